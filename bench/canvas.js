@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import { canvasPath } from '../test/canvas/support.js';
 import { Chat } from '../test/support/chat.js';
 import { fileTask } from '../test/support/plain-sandbox.js';
+import { canvasPath } from '../test/ui/canvas/support.js';
 import { median, timed } from './support/measure.js';
 
 /** Of the children that have ended. Unlike the clock, it says something on a busy machine. Only Linux tells. */

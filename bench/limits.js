@@ -1,7 +1,8 @@
 // What it costs to refuse input that is past a limit, and to take input that is just inside one.
 // The times are the program's CPU time, start-up included, which other load on the machine changes little.
+
 import assert from 'node:assert/strict';
-import { CAP_MB, inside, past } from '../test/limits/cases.js';
+import { CAP_MB, inside, past } from '../test/cli/limits/cases.js';
 import { Sandbox } from '../test/support/plain-sandbox.js';
 
 function worstOf(what, cases, limit) {

@@ -24,16 +24,16 @@ const common = {
   lineLimit: 200,
 };
 
-const define = { STATE_SHAPE: JSON.stringify(hashOf('src/core')) };
+const define = { STATE_SHAPE: JSON.stringify(hashOf('src/engine')) };
 
 /** All that the small programs below may load with import(). */
 const modules = {
   main: 'src/cli/main.ts',
-  'hook-loop': 'src/chat/on-event.ts',
-  'hook-canvas': 'src/canvas/canvas.ts',
+  'hook-loop': 'src/modes/chat/hook/loop-events.ts',
+  'hook-canvas': 'src/ui/canvas/canvas.ts',
   'hook-guard': 'src/guard/rules.ts',
-  'hook-commands': 'src/chat/hook-commands.ts',
-  'hook-yaml': 'src/chat/hook-yaml.ts',
+  'hook-commands': 'src/modes/chat/hook/user-commands.ts',
+  'hook-yaml': 'src/modes/chat/hook/yaml.ts',
 };
 
 const library = { index: 'src/index.ts', reasoning: 'src/reasoning/index.ts' };
@@ -44,7 +44,7 @@ for (const name of Object.keys(library)) writeModule(name, metafile);
 // Each worker has Temporal's SDK make this into code for its sandbox.
 await build({
   ...common,
-  entryPoints: { 'cluster-workflow': 'src/cluster/workflow.ts' },
+  entryPoints: { 'cluster-workflow': 'src/modes/cluster/workflow.ts' },
   format: 'esm',
   external: ['@temporalio/workflow'],
 });
@@ -52,7 +52,7 @@ await build({
 // These run in processes of their own.
 const children = await build({
   ...common,
-  entryPoints: { 'cursor-sdk': 'src/agents/cursor-sdk/main.ts', probe: 'src/checks/probe/main.ts' },
+  entryPoints: { 'cursor-sdk': 'src/agents/cursor-sdk/main.ts', probe: 'src/conditions/probe/main.ts' },
   format: 'esm',
   // Bundled CommonJS libraries call require() for Node's own modules.
   banner: {
@@ -67,9 +67,9 @@ const programs = await build({
     tillgreen: 'src/cli/bin.ts',
     hook: 'src/cli/hook.ts',
     'status-json': 'src/cli/status-json.ts',
-    'tasksolver-run': 'src/compat/tasksolver-run.ts',
-    'tasksolver-status': 'src/compat/tasksolver-status.ts',
-    'tasksolver-sync-hooks': 'src/compat/tasksolver-sync-hooks.ts',
+    'tasksolver-run': 'src/cli/tasksolver/tasksolver-run.ts',
+    'tasksolver-status': 'src/cli/tasksolver/tasksolver-status.ts',
+    'tasksolver-sync-hooks': 'src/cli/tasksolver/tasksolver-sync-hooks.ts',
   },
   outExtension: { '.js': '.cjs' },
   format: 'cjs',
@@ -91,7 +91,7 @@ const programs = await build({
 
 const heavy = Object.entries(programs.metafile.outputs['dist/hook.cjs'].inputs).find(
   ([file, { bytesInOutput }]) =>
-    bytesInOutput > 0 && /node_modules|^src\/(?:runner|goals|checks|git|agents)\//.test(file),
+    bytesInOutput > 0 && /node_modules|^src\/(?:run|steps|goals|checks|git|agents)\//.test(file),
 );
 if (heavy) throw new Error(`The hook's bundle holds ${heavy[0]}. Load it with import(), where an event needs it.`);
 
@@ -101,7 +101,7 @@ await compileAhead(['hook.cjs', 'status-json.cjs']);
 // decides whether Node reads it as CommonJS or as a module, and it must run as either.
 const taskctl = await build({
   ...common,
-  entryPoints: { taskctl: 'src/compat/taskctl/bin.ts' },
+  entryPoints: { taskctl: 'src/taskctl/bin.ts' },
   outExtension: { '.js': '.cjs' },
   format: 'iife',
   define,
@@ -165,6 +165,9 @@ function licences(inputs) {
 
 function hashOf(folder) {
   const hash = createHash('sha256');
-  for (const file of readdirSync(folder).sort()) hash.update(readFileSync(join(folder, file)));
+  for (const file of readdirSync(folder, { recursive: true })
+    .filter((f) => f.endsWith('.ts'))
+    .sort())
+    hash.update(readFileSync(join(folder, file)));
   return hash.digest('hex').slice(0, 16);
 }

@@ -1,15 +1,14 @@
-import { runWithCanvas } from './canvas/run-with-canvas.ts';
-import type { Activity } from './core/activity.ts';
-import type { Agent } from './core/agent.ts';
-import type { Goal as FullGoal } from './core/goal.ts';
-import { Refusal } from './core/refusal.ts';
-import { type Status, statusOf } from './core/status.ts';
-import { openGoal } from './goals/open-goal.ts';
+import { runWithCanvas } from './commands/run.ts';
+import type { Activity, Agent } from './engine/agent.ts';
+import type { Goal as FullGoal } from './engine/goal.ts';
+import { Refusal } from './errors.ts';
+import { openGoal } from './goals/load-goal.ts';
+import { type Status, statusOf } from './views/status.ts';
 
-export type { Agent, AgentEvent, Role, Turn, TurnResult, Usage } from './core/agent.ts';
-export type { Problem } from './core/refusal.ts';
-export type { QuestionStatus, Status, TaskStatus } from './core/status.ts';
+export type { Agent, AgentEvent, Role, Turn, TurnResult, Usage } from './engine/agent.ts';
+export type { Problem } from './errors.ts';
 export * from './reasoning/index.ts';
+export type { QuestionStatus, Status, TaskStatus } from './views/status.ts';
 export { type Activity, Refusal };
 
 /** A goal that has been read and found sound. */

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'react';
-import type { Reply } from '../src/core/dashboard.ts';
+import type { Reply } from '../src/views/dashboard.ts';
 import { type Params, queryOf } from './address.ts';
 import { keep, recall } from './stored.ts';
 

@@ -1,6 +1,6 @@
 import { Component, type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from 'react';
-import { type Action, needsOf, type Reply, type View } from '../src/core/dashboard.ts';
-import { progress } from '../src/core/wording.ts';
+import { type Action, needsOf, type Reply, type View } from '../src/views/dashboard.ts';
+import { progress } from '../src/views/wording.ts';
 import { type Address, href, useAddress } from './address.ts';
 import { messageOf, pathOf, request } from './api.ts';
 import { type Connection, useLive } from './live.ts';

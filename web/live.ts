@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import type { View } from '../src/core/dashboard.ts';
+import type { View } from '../src/views/dashboard.ts';
 import { pathOf, request, token } from './api.ts';
 
 export type Connection = 'connecting' | 'live' | 'lost' | 'closed' | 'refused';

@@ -1,5 +1,5 @@
 import { createContext, use, useState } from 'react';
-import type { Action } from '../src/core/dashboard.ts';
+import type { Action } from '../src/views/dashboard.ts';
 
 /** What every view of a goal needs. */
 export interface Session {

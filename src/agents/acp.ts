@@ -1,4 +1,4 @@
-import type { Agent } from '../core/agent.ts';
+import type { Agent } from '../engine/agent.ts';
 
 /** Any shell command that speaks the Agent Client Protocol on stdio. The protocol's library is large, and loads on use. */
 export function acpAgent(command: string, shell?: string): Agent {

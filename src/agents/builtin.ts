@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
-import type { Agent } from '../core/agent.ts';
-import { Refusal } from '../core/refusal.ts';
+import type { Agent } from '../engine/agent.ts';
+import { Refusal } from '../errors.ts';
 import type { Scope } from '../guard/scope.ts';
 import type { Mode } from '../reasoning/complexity.ts';
 import { findEndpoint, HOW_TO_CONFIGURE } from '../reasoning/endpoint.ts';

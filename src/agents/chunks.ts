@@ -1,4 +1,4 @@
-import type { AgentEvent } from '../core/agent.ts';
+import type { AgentEvent } from '../engine/agent.ts';
 
 /** Events are the signs of life, so a long text goes out in parts. */
 const HOLD_MS = 5000;

@@ -1,4 +1,4 @@
-import type { Agent, Turn, TurnResult } from '../core/agent.ts';
+import type { Agent, Turn, TurnResult } from '../engine/agent.ts';
 import { runProcess } from '../process/run-process.ts';
 import { LastWords } from './last-words.ts';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type { AgentEvent, TurnResult } from '../core/agent.ts';
+import type { AgentEvent, TurnResult } from '../engine/agent.ts';
 import { detail, maybe, number, text } from './fields.ts';
 import type { Adapter, Reader } from './streaming.ts';
 import { failure, type Trouble, troubleOfStatus } from './trouble.ts';

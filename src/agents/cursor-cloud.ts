@@ -1,12 +1,11 @@
 import { hostname } from 'node:os';
-import type { Agent, Turn, TurnResult } from '../core/agent.ts';
-import { messageOf } from '../core/errors.ts';
-import { code, sections } from '../core/markdown.ts';
-import { safeName } from '../core/names.ts';
-import { Refusal } from '../core/refusal.ts';
+import type { Agent, Turn, TurnResult } from '../engine/agent.ts';
+import { messageOf, Refusal } from '../errors.ts';
+import { digestOf } from '../files/files.ts';
 import { git } from '../git/git.ts';
 import { Remote } from '../git/remote.ts';
-import { digestOf } from '../process/digest.ts';
+import { code, sections } from '../text/markdown.ts';
+import { safeName } from '../text/safe-name.ts';
 import { launch } from './cursor-sdk/launch.ts';
 
 /** For deleting our branch after a cancelled turn, which must end soon, and after any other. */

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
-import type { Agent } from '../core/agent.ts';
-import { Refusal } from '../core/refusal.ts';
+import type { Agent } from '../engine/agent.ts';
+import { Refusal } from '../errors.ts';
 import { launch } from './cursor-sdk/launch.ts';
 
 /** Cursor's agent through its SDK, with the tools running in the worktree. */

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import * as z from 'zod/mini';
-import type { AgentEvent, TurnResult } from '../core/agent.ts';
+import type { AgentEvent, TurnResult } from '../engine/agent.ts';
 import { findProgram } from '../process/find-program.ts';
 import { count, detail, maybe, number, text } from './fields.ts';
 import type { Adapter, Reader } from './streaming.ts';

@@ -1,7 +1,7 @@
 import { PassThrough } from 'node:stream';
-import type { AgentEvent, Turn, TurnResult } from '../core/agent.ts';
-import { parseObject } from '../core/json.ts';
+import type { AgentEvent, Turn, TurnResult } from '../engine/agent.ts';
 import { type ProcessEnd, type ProcessOptions, runProcess } from '../process/run-process.ts';
+import { parseObject } from '../text/json.ts';
 import { LastWords } from './last-words.ts';
 import { Lines } from './lines.ts';
 import { clipEvent, withoutResult } from './program-events.ts';

@@ -1,6 +1,5 @@
 import * as z from 'zod/mini';
-import type { AgentEvent, TurnResult } from '../core/agent.ts';
-import { messageBytes } from '../core/agent.ts';
+import { type AgentEvent, messageBytes, type TurnResult } from '../engine/agent.ts';
 import { count, detail, maybe, text } from './fields.ts';
 import type { Adapter, Reader } from './streaming.ts';
 import { failure, type Trouble, troubleOfStatus, troubleOfWords, type Wordings } from './trouble.ts';

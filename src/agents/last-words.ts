@@ -1,4 +1,4 @@
-import { messageBytes, type Role } from '../core/agent.ts';
+import { messageBytes, type Role } from '../engine/agent.ts';
 import { lastBytes, plainText } from '../process/plain-text.ts';
 
 /** The end of what a program printed, as the message of its turn. */

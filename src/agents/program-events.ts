@@ -1,5 +1,5 @@
 // What the turns of all agent programs share, whether they only stream or also answer.
-import type { AgentEvent, TurnResult } from '../core/agent.ts';
+import type { AgentEvent, TurnResult } from '../engine/agent.ts';
 import { firstBytes } from '../process/plain-text.ts';
 import type { ProcessEnd } from '../process/run-process.ts';
 

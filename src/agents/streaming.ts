@@ -1,4 +1,5 @@
 // What is common to the agent programs that print one JSON event a line.
+
 import {
   type Agent,
   type AgentEvent,
@@ -7,12 +8,12 @@ import {
   type Turn,
   type TurnResult,
   type Usage,
-} from '../core/agent.ts';
-import { parseObject } from '../core/json.ts';
+} from '../engine/agent.ts';
+import type { Variables } from '../process/environment.ts';
 import { findProgram } from '../process/find-program.ts';
 import { lastBytes } from '../process/plain-text.ts';
 import { runProcess } from '../process/run-process.ts';
-import type { Variables } from '../process/variables.ts';
+import { parseObject } from '../text/json.ts';
 import { LastWords } from './last-words.ts';
 import { Lines } from './lines.ts';
 import { clip, clipEvent, withoutResult } from './program-events.ts';

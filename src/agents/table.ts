@@ -1,8 +1,8 @@
 import { closest, distance } from 'fastest-levenshtein';
-import type { Agent } from '../core/agent.ts';
-import type { AgentSpec } from '../core/goal.ts';
-import { Refusal } from '../core/refusal.ts';
-import { expandVariables, type Variables } from '../process/variables.ts';
+import type { Agent } from '../engine/agent.ts';
+import type { AgentSpec } from '../engine/goal.ts';
+import { Refusal } from '../errors.ts';
+import { expandVariables, type Variables } from '../process/environment.ts';
 import { findEndpoint } from '../reasoning/endpoint.ts';
 import { acpAgent } from './acp.ts';
 import { type BuiltinOptions, builtin, builtinMissing } from './builtin.ts';

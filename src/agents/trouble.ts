@@ -1,4 +1,4 @@
-import type { TurnResult } from '../core/agent.ts';
+import type { TurnResult } from '../engine/agent.ts';
 
 /** Why a model's service turned an agent away. */
 export type Trouble = 'login' | 'credit' | 'limit' | 'outage';

@@ -1,4 +1,4 @@
-import type { Usage } from '../core/agent.ts';
+import type { Usage } from '../engine/agent.ts';
 
 /** One turn's share of totals that cover a whole conversation, of which `earlier` has been counted already. */
 export function usageSince(total: Usage, earlier: Usage | undefined): Usage {

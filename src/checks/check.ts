@@ -1,6 +1,6 @@
-import type { CheckResult } from '../core/evidence.ts';
-import { type Condition, describeCondition, type Goal, isLasting, type Task } from '../core/goal.ts';
-import type { State } from '../core/state.ts';
+import { type Condition, describeCondition, type Goal, isLasting, type Task } from '../engine/goal.ts';
+import type { CheckResult } from '../engine/results.ts';
+import type { State } from '../engine/state.ts';
 
 /** A condition, gate or acceptance, ready to be run. */
 export interface Check {

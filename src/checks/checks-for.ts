@@ -1,5 +1,6 @@
-import { type Condition, isLasting } from '../core/goal.ts';
-import { type State, taskOf, type Work } from '../core/state.ts';
+import { typeOf } from '../conditions/table.ts';
+import { type Condition, isLasting } from '../engine/goal.ts';
+import { type State, taskOf, type Work } from '../engine/state.ts';
 import {
   type Check,
   checkOf,
@@ -11,7 +12,6 @@ import {
   ownChecks,
   withPreludes,
 } from './check.ts';
-import { typeOf } from './conditions/table.ts';
 
 /** What a candidate must pass. */
 export interface Checks {

@@ -1,8 +1,8 @@
-import type { CheckResult } from '../core/evidence.ts';
-import { type Condition, commandOf } from '../core/goal.ts';
+import { nameOf, type Outcome } from '../conditions/condition.ts';
+import { typeOf } from '../conditions/table.ts';
+import { type Condition, commandOf } from '../engine/goal.ts';
+import type { CheckResult } from '../engine/results.ts';
 import type { Check } from './check.ts';
-import { nameOf, type Outcome } from './conditions/condition.ts';
-import { typeOf } from './conditions/table.ts';
 import type { Site } from './site.ts';
 
 /** What commands gave on one tree. */

@@ -1,5 +1,6 @@
-import type { CheckResult } from '../core/evidence.ts';
-import type { CheckCommand, Outcome } from './conditions/condition.ts';
+import type { CheckCommand, Outcome } from '../conditions/condition.ts';
+import type { CheckResult } from '../engine/results.ts';
+import { type State, stateOf, type Work } from '../engine/state.ts';
 
 /** A place where checks run. */
 export interface Site {
@@ -15,4 +16,14 @@ export interface Site {
   renew(): Promise<void>;
   /** Runs a check's command. `task` is the one whose condition it is. */
   run(command: CheckCommand, options: { timeoutMs?: number; task?: string }): Promise<Outcome>;
+}
+
+/** What a check is told of the run, wherever it runs. `task` is the one whose condition it is. */
+export function runVariables(state: State, work: Work | undefined, task?: string) {
+  return {
+    TILLGREEN_GOAL: state.goal.id,
+    TILLGREEN_TASK: task ?? work?.tasks.join() ?? '',
+    TILLGREEN_ATTEMPT: String(work ? Math.max(1, stateOf(state, work.task).attempts) : 1),
+    TILLGREEN_ROLE: work?.repair ? 'repair' : 'worker',
+  };
 }

@@ -1,15 +1,16 @@
-import { branchOf, count, some } from '../core/names.ts';
-import { isOpen, type State, tasksLeft } from '../core/state.ts';
-import { refreshReport } from '../report/refresh.ts';
-import { carryOn } from '../report/summary.ts';
-import { type Accepted, acceptAsPullRequest, accept as acceptHere } from '../runner/accept.ts';
+import { type Accepted, acceptAsPullRequest, accept as acceptHere } from '../commands/accept/accept.ts';
+import { branchOf } from '../engine/git-names.ts';
+import { isOpen, type State, tasksLeft } from '../engine/state.ts';
+import { count, some } from '../text/text.ts';
+import { refreshReport } from '../ui/report/refresh.ts';
+import { carryOn } from '../ui/terminal/summary.ts';
 import { asErrand, findHeadlessRun } from './errand.ts';
 import { print, warn } from './terminal.ts';
 
 export async function accept(name: string | undefined, { pr }: { pr?: boolean }): Promise<void> {
   const { project, state } = await findHeadlessRun('accept', name);
   const { id } = state.goal;
-  const describe = async () => (await import('../report/report.ts')).markdownReport(project, id);
+  const describe = async () => (await import('../ui/report/report.ts')).markdownReport(project, id);
   await asErrand(project, async (errand) => {
     const accepted = await (pr ? acceptAsPullRequest(errand, id, describe) : acceptHere(errand, id));
     print([outcome(accepted), ...whatIsLeft(accepted.state)].join('\n'));

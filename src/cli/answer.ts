@@ -1,9 +1,9 @@
-import { isApproval, isGate } from '../core/questions.ts';
-import { isOpen } from '../core/state.ts';
-import { questionNamed, answer as record } from '../journal/amend.ts';
+import { questionNamed, answer as record } from '../commands/steer.ts';
+import { isApproval, isGate } from '../engine/questions.ts';
+import { isOpen } from '../engine/state.ts';
 import { isLive } from '../journal/liveness.ts';
-import { refreshReport } from '../report/refresh.ts';
-import { carryOn } from '../report/summary.ts';
+import { refreshReport } from '../ui/report/refresh.ts';
+import { carryOn } from '../ui/terminal/summary.ts';
 import { type FoundRun, findRunAsPerson } from './find-run.ts';
 import { print } from './terminal.ts';
 

@@ -1,4 +1,4 @@
-import { ASKED, askUser, outboxAt } from '../worker/ask.ts';
+import { ASKED, askUser, outboxAt } from '../commands/for-agents/ask.ts';
 import { seatHere } from './seat-here.ts';
 import { print } from './terminal.ts';
 

@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { switchOff, switchOn } from '../canvas/canvas.ts';
-import { isKnownToCursor, workspaceOf } from '../canvas/place.ts';
-import { canvasSource } from '../canvas/source.ts';
-import { canvasWorkspace } from '../chat/marks.ts';
-import { Refusal } from '../core/refusal.ts';
+import { Refusal } from '../errors.ts';
+import { canvasWorkspace } from '../journal/marks.ts';
 import { findProject, Project } from '../journal/project.ts';
+import { switchOff, switchOn } from '../ui/canvas/canvas.ts';
+import { isKnownToCursor, workspaceOf } from '../ui/canvas/place.ts';
+import { canvasSource } from '../ui/canvas/source.ts';
 import { note, print, say } from './terminal.ts';
 
 export async function canvas(flags: { off?: boolean; print?: boolean; workspace?: string }): Promise<void> {

@@ -1,6 +1,6 @@
-import { cleanEnv } from '../git/git.ts';
-import { firstStopSignal } from '../process/stop-signals.ts';
-import { checkWork } from '../worker/check.ts';
+import { checkWork } from '../commands/for-agents/check.ts';
+import { cleanEnv } from '../process/environment.ts';
+import { firstStopSignal } from '../process/signals.ts';
 import { exitCodes } from './exit-codes.ts';
 import { seatHere } from './seat-here.ts';
 import { print } from './terminal.ts';

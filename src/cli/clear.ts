@@ -1,4 +1,4 @@
-import { forget } from '../chat/forget.ts';
+import { forget } from '../commands/clear.ts';
 import { findRunAsPerson } from './find-run.ts';
 import { recall } from './recall.ts';
 import { print, warn } from './terminal.ts';

@@ -1,5 +1,5 @@
-import type { Cluster } from '../core/events.ts';
-import { Refusal } from '../core/refusal.ts';
+import type { Cluster } from '../engine/events.ts';
+import { Refusal } from '../errors.ts';
 
 export interface ClusterFlags {
   temporal?: string;

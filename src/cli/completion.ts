@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { oneLine, shorten } from '../core/names.ts';
 import { plainText } from '../process/plain-text.ts';
+import { oneLine, shorten } from '../text/text.ts';
 import { wordsOfLine } from './completion/line.ts';
 import { offerFor } from './completion/offer.ts';
 import { scripts } from './completion/scripts.ts';

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
-import type { Action } from '../core/dashboard.ts';
 import { Journal } from '../journal/journal.ts';
 import { findProject, Project } from '../journal/project.ts';
-import { firstStopSignal } from '../process/stop-signals.ts';
-import { type Dashboard, serveDashboard } from '../server/serve.ts';
+import { firstStopSignal } from '../process/signals.ts';
+import { type Dashboard, serveDashboard } from '../ui/dashboard/serve.ts';
+import type { Action } from '../views/dashboard.ts';
 import { answerIn } from './answer.ts';
 import { refuseChat } from './errand.ts';
 import { findRun, findRunAsPerson, refuseAgent } from './find-run.ts';

@@ -1,8 +1,8 @@
-import { count } from '../core/names.ts';
-import { cleanEnv } from '../git/git.ts';
-import { diagnose } from '../install/doctor/diagnose.ts';
+import { diagnose } from '../commands/doctor/diagnose.ts';
 import { findProject } from '../journal/project.ts';
-import { quoted, styleFor } from '../report/style.ts';
+import { cleanEnv } from '../process/environment.ts';
+import { count } from '../text/text.ts';
+import { quoted, styleFor } from '../ui/terminal/style.ts';
 import { exitCodes } from './exit-codes.ts';
 import { print } from './terminal.ts';
 

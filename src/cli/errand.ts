@@ -1,17 +1,17 @@
-import type { Activity } from '../core/activity.ts';
-import { oneLine, shorten } from '../core/names.ts';
-import { Refusal } from '../core/refusal.ts';
+import type { CommandOptions } from '../commands/between-runs.ts';
+import type { Activity } from '../engine/agent.ts';
+import { Refusal } from '../errors.ts';
 import type { Project } from '../journal/project.ts';
-import { onStopSignal } from '../process/stop-signals.ts';
-import { styleFor } from '../report/style.ts';
-import type { Errand } from '../runner/hold.ts';
+import { onStopSignal } from '../process/signals.ts';
+import { oneLine, shorten } from '../text/text.ts';
+import { styleFor } from '../ui/terminal/style.ts';
 import { exitCodes } from './exit-codes.ts';
 import { type FoundRun, findRunAsPerson } from './find-run.ts';
 import { recall } from './recall.ts';
 import { say } from './terminal.ts';
 
 /** Does a command's work between runs, with its checks named on stderr. Ctrl-C ends them, and lets it tidy up. */
-export async function asErrand(project: Project, work: (errand: Errand) => Promise<void>): Promise<void> {
+export async function asErrand(project: Project, work: (errand: CommandOptions) => Promise<void>): Promise<void> {
   const style = styleFor(process.stderr);
   const stop = new AbortController();
 

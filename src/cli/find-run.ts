@@ -1,12 +1,13 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { some } from '../core/names.ts';
-import { Refusal } from '../core/refusal.ts';
-import type { State } from '../core/state.ts';
+import type { State } from '../engine/state.ts';
+import { Refusal } from '../errors.ts';
 import { activeGoalFile } from '../goals/active-goal.ts';
 import { findProject, Project, projectOfGoal, topOf } from '../journal/project.ts';
+import { cleanEnv } from '../process/environment.ts';
 import { isAncestor } from '../process/identity.ts';
+import { some } from '../text/text.ts';
 import { type FoundRun, lookIn, runsIn } from './project-runs.ts';
 
 export type { FoundRun };
@@ -57,7 +58,7 @@ function runOfFile(here: Project, file: string): FoundRun | undefined {
 async function projectsBelow(cwd: string): Promise<Project[]> {
   const top = topOf(cwd);
   if (!top) return [];
-  const { cleanEnv, fields, tryGit } = await import('../git/git.ts');
+  const { fields, tryGit } = await import('../git/git.ts');
   const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
   const ignored = await tryGit(args, { cwd: top, env: cleanEnv(process.env) }).catch(() => ({ stdout: '' }));
   return fields(ignored.stdout).flatMap((path) =>

@@ -1,4 +1,4 @@
-import type { State } from '../core/state.ts';
+import type { State } from '../engine/state.ts';
 import { type Journal, watchJournal } from '../journal/journal.ts';
 import { isLive } from '../journal/liveness.ts';
 

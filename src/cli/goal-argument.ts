@@ -1,9 +1,8 @@
 import { statSync } from 'node:fs';
-import type { Goal } from '../core/goal.ts';
+import type { Goal } from '../engine/goal.ts';
 import { activeGoalFile } from '../goals/active-goal.ts';
 import { reloadGoal } from '../goals/carry-on.ts';
-import { type GoalOverrides, loadGoal } from '../goals/load-goal.ts';
-import { openGoal } from '../goals/open-goal.ts';
+import { type GoalOverrides, loadGoal, openGoal } from '../goals/load-goal.ts';
 import { findProject } from '../journal/project.ts';
 import { findRun } from './find-run.ts';
 import { note } from './terminal.ts';

@@ -1,6 +1,6 @@
-import { type Goal, uncheckedTasks } from '../core/goal.ts';
-import { graphOf } from '../core/graph.ts';
-import { some } from '../core/names.ts';
+import { type Goal, uncheckedTasks } from '../engine/goal.ts';
+import { graphOf } from '../engine/graph.ts';
+import { some } from '../text/text.ts';
 import { warn } from './terminal.ts';
 
 export function warnOfUnchecked(goal: Goal): void {

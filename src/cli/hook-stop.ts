@@ -1,8 +1,8 @@
-import { beginInChat } from '../chat/begin.ts';
-import { replyToStop } from '../chat/reply.ts';
-import { onStop } from '../chat/stop.ts';
 import { Journal } from '../journal/journal.ts';
 import { Project } from '../journal/project.ts';
+import { beginInChat } from '../modes/chat/begin.ts';
+import { replyToStop } from '../modes/chat/reply.ts';
+import { onStop } from '../modes/chat/stop.ts';
 import { refuseAgent } from './find-run.ts';
 import { goalArgument } from './goal-argument.ts';
 import { print } from './terminal.ts';

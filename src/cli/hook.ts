@@ -1,9 +1,10 @@
 // The hook program: loading this file runs it. Whatever happens, it prints one JSON object and exits 0, because a host
 // may take anything else for a refusal.
+
 import { fstatSync, readSync } from 'node:fs';
-import { refreshCanvas } from '../canvas/refresh.ts';
-import { answerHook } from '../chat/hook.ts';
-import { messageOf } from '../core/errors.ts';
+import { messageOf } from '../errors.ts';
+import { answerHook } from '../modes/chat/hook/answer.ts';
+import { refreshCanvas } from '../ui/canvas/refresh.ts';
 import { patiently, write } from './descriptors.ts';
 
 const INPUT_LIMIT = 32 * 2 ** 20;

@@ -1,7 +1,7 @@
-import { Refusal } from '../core/refusal.ts';
+import { Refusal } from '../errors.ts';
 import { goalText } from '../goals/goal-text.ts';
-import { openGoal } from '../goals/open-goal.ts';
-import { shellWord } from '../report/style.ts';
+import { openGoal } from '../goals/load-goal.ts';
+import { shellWord } from '../process/shell-words.ts';
 import { type PlanFlags, planOverrides } from './goal-argument.ts';
 import { warnOfUnchecked } from './goal-warnings.ts';
 import { note, print } from './terminal.ts';

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { cleanEnv } from '../git/git.ts';
 import type { Change } from '../install/edits.ts';
 import { hosts as allHosts, defaultHosts, hostsNamed } from '../install/hosts/table.ts';
 import { type Installed, install, uninstall } from '../install/install.ts';
 import { findProject, Project } from '../journal/project.ts';
+import { cleanEnv } from '../process/environment.ts';
 import { refuseAgent } from './find-run.ts';
 import { print, warn } from './terminal.ts';
 

@@ -1,5 +1,5 @@
 import { killAllNow } from '../process/ledger.ts';
-import { onStopSignal } from '../process/stop-signals.ts';
+import { onStopSignal } from '../process/signals.ts';
 import { exitCodes } from './exit-codes.ts';
 
 /** `npx` and `npm run` pass on a Ctrl-C that the terminal has sent us too, so under them one press arrives twice. */

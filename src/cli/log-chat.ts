@@ -1,11 +1,11 @@
-import { chatsFolder, recordedChats } from '../chat/activity-archive.ts';
-import { itemOf } from '../chat/activity-items.ts';
-import { type ReviewedEntry, reviewChat } from '../chat/activity-review.ts';
-import { count, oneLine, shorten, some } from '../core/names.ts';
-import { Refusal } from '../core/refusal.ts';
-import { clock } from '../core/wording.ts';
+import { chatsFolder, recordedChats } from '../activity/archive.ts';
+import { itemOf } from '../activity/items.ts';
+import { type ReviewedEntry, reviewChat } from '../activity/review.ts';
+import { Refusal } from '../errors.ts';
 import { findProject, Project } from '../journal/project.ts';
-import { quoted, type Style, styleFor } from '../report/style.ts';
+import { count, oneLine, shorten, some } from '../text/text.ts';
+import { quoted, type Style, styleFor } from '../ui/terminal/style.ts';
+import { clock } from '../views/wording.ts';
 import { print } from './terminal.ts';
 
 const LINE_LENGTH = 200;

@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { Refusal } from '../core/refusal.ts';
+import { Refusal } from '../errors.ts';
 import { exitCodes } from './exit-codes.ts';
 import { createProgram } from './program.ts';
 import { fail } from './terminal.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { cleanEnv } from '../git/git.ts';
 import { serve } from '../mcp/server.ts';
-import { firstStopSignal } from '../process/stop-signals.ts';
+import { cleanEnv } from '../process/environment.ts';
+import { firstStopSignal } from '../process/signals.ts';
 import { say } from './terminal.ts';
 
 export function mcp(version: string): void {

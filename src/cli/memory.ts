@@ -1,5 +1,5 @@
+import { describeNotes, Notebook, type Scope } from '../commands/for-agents/notebook.ts';
 import { readPipedInput } from '../process/piped-input.ts';
-import { describeNotes, Notebook, type Scope } from '../worker/notebook.ts';
 import { seatHere } from './seat-here.ts';
 import { print, printFile, printJson } from './terminal.ts';
 

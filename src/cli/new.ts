@@ -1,13 +1,14 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { cleanEnv, type Env, tryGit } from '../git/git.ts';
+import { portablePath } from '../files/files.ts';
+import { tryGit } from '../git/git.ts';
 import { defaultHosts, hostsNamed } from '../install/hosts/table.ts';
 import { launchOf } from '../install/install.ts';
 import { findsUs, withoutHookRoot } from '../install/launch.ts';
 import { findProject, foldersUp } from '../journal/project.ts';
-import { portablePath } from '../process/files.ts';
-import { packageRoot } from '../process/package-root.ts';
-import { shellWord } from '../report/style.ts';
+import { packageRoot } from '../packages/manifest.ts';
+import { cleanEnv, type Env } from '../process/environment.ts';
+import { shellWord } from '../process/shell-words.ts';
 import { newComponents } from '../scaffold/new-component.ts';
 import { newProject } from '../scaffold/new-project.ts';
 import { refuseAgent } from './find-run.ts';

@@ -1,6 +1,6 @@
-import { pause as record } from '../journal/amend.ts';
+import { pause as record } from '../commands/steer.ts';
 import { currentStatus } from '../journal/liveness.ts';
-import { shellWord } from '../report/style.ts';
+import { shellWord } from '../process/shell-words.ts';
 import { type FoundRun, findRunAsPerson } from './find-run.ts';
 import { print } from './terminal.ts';
 

@@ -1,4 +1,4 @@
-import { Refusal } from '../core/refusal.ts';
+import { Refusal } from '../errors.ts';
 
 /** What `--port` gives. Zero stands for any free one. */
 export function portOf(flag = '0'): number {

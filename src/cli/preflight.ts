@@ -1,10 +1,12 @@
-import { agentName, count, duration, oneLine, shorten } from '../core/names.ts';
-import { questionsOf } from '../core/status.ts';
+import type { Finding } from '../commands/preflight/findings.ts';
+import { type Preflight, preflight as tryGoal } from '../commands/preflight/preflight.ts';
+import { agentName } from '../engine/goal.ts';
 import { Project } from '../journal/project.ts';
-import { quoted, type Style, shellWord, styleFor } from '../report/style.ts';
-import { answerCommand, describeQuestion } from '../report/summary.ts';
-import type { Finding } from '../runner/findings.ts';
-import { type Preflight, preflight as tryGoal } from '../runner/preflight.ts';
+import { shellWord } from '../process/shell-words.ts';
+import { count, duration, oneLine, shorten } from '../text/text.ts';
+import { quoted, type Style, styleFor } from '../ui/terminal/style.ts';
+import { answerCommand, describeQuestion } from '../ui/terminal/summary.ts';
+import { questionsOf } from '../views/status.ts';
 import { asErrand } from './errand.ts';
 import { exitCodes } from './exit-codes.ts';
 import { refuseAgent } from './find-run.ts';

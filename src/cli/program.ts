@@ -1,4 +1,4 @@
-import { ownManifest } from '../process/package-root.ts';
+import { ownManifest } from '../packages/manifest.ts';
 import { plainText } from '../process/plain-text.ts';
 import { Command } from './command.ts';
 import { declareFollowing } from './groups/following.ts';

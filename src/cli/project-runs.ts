@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import type { State } from '../core/state.ts';
+import type { State } from '../engine/state.ts';
 import { activeGoalFile } from '../goals/active-goal.ts';
 import { Journal } from '../journal/journal.ts';
 import type { Project } from '../journal/project.ts';

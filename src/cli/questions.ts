@@ -1,6 +1,6 @@
-import { questionsOf } from '../core/status.ts';
-import { styleFor } from '../report/style.ts';
-import { answerCommand, describeQuestion } from '../report/summary.ts';
+import { styleFor } from '../ui/terminal/style.ts';
+import { answerCommand, describeQuestion } from '../ui/terminal/summary.ts';
+import { questionsOf } from '../views/status.ts';
 import { findRun } from './find-run.ts';
 import { print, printJson } from './terminal.ts';
 

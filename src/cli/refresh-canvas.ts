@@ -1,5 +1,5 @@
-import { refreshCanvas } from '../canvas/refresh.ts';
 import { findProject, Project } from '../journal/project.ts';
+import { refreshCanvas } from '../ui/canvas/refresh.ts';
 
 export async function refreshCanvasHere(): Promise<void> {
   try {

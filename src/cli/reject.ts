@@ -1,8 +1,9 @@
-import { branchOf, count, some, workBranchOf } from '../core/names.ts';
-import { refreshReport } from '../report/refresh.ts';
-import { carryOn } from '../report/summary.ts';
-import type { Errand } from '../runner/hold.ts';
-import { type Rejected, reject as takeOut } from '../runner/reject.ts';
+import type { CommandOptions } from '../commands/between-runs.ts';
+import { type Rejected, reject as takeOut } from '../commands/reject/reject.ts';
+import { branchOf, workBranchOf } from '../engine/git-names.ts';
+import { count, some } from '../text/text.ts';
+import { refreshReport } from '../ui/report/refresh.ts';
+import { carryOn } from '../ui/terminal/summary.ts';
 import { asErrand, findHeadlessRun } from './errand.ts';
 import { print } from './terminal.ts';
 
@@ -12,7 +13,7 @@ export async function reject(task: string, flags: { goal?: string; reason?: stri
 }
 
 /** Gives what to tell the person. */
-export async function rejectIn(errand: Errand, goal: string, task: string, reason = ''): Promise<string> {
+export async function rejectIn(errand: CommandOptions, goal: string, task: string, reason = ''): Promise<string> {
   const rejected = await takeOut(errand, { goal, task, reason: reason.trim() || null });
   await refreshReport(errand.project, goal);
   return describe(rejected);

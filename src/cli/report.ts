@@ -1,4 +1,4 @@
-import { htmlReport, loadReport, markdownReport } from '../report/report.ts';
+import { htmlReport, loadReport, markdownReport } from '../ui/report/report.ts';
 import { findRun } from './find-run.ts';
 import { print, printJson } from './terminal.ts';
 

@@ -1,9 +1,9 @@
-import { count } from '../core/names.ts';
-import { Refusal } from '../core/refusal.ts';
-import { refuseUnknownTask, type State, stateOf } from '../core/state.ts';
-import { amend } from '../journal/amend.ts';
+import { amend } from '../commands/steer.ts';
+import { refuseUnknownTask, type State, stateOf } from '../engine/state.ts';
+import { Refusal } from '../errors.ts';
 import { isLive } from '../journal/liveness.ts';
-import { shellWord } from '../report/style.ts';
+import { shellWord } from '../process/shell-words.ts';
+import { count } from '../text/text.ts';
 import { type FoundRun, findRunAsPerson } from './find-run.ts';
 import { print } from './terminal.ts';
 

@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { runWithCanvas } from '../canvas/run-with-canvas.ts';
-import type { Recorded } from '../core/events.ts';
-import type { Goal } from '../core/goal.ts';
-import { agentName, count, oneLine, shorten } from '../core/names.ts';
-import { Refusal } from '../core/refusal.ts';
-import type { State } from '../core/state.ts';
-import { statusOf } from '../core/status.ts';
+import { runWithCanvas } from '../commands/run.ts';
+import type { Recorded } from '../engine/events.ts';
+import { agentName, type Goal } from '../engine/goal.ts';
+import type { State } from '../engine/state.ts';
+import { Refusal } from '../errors.ts';
 import { Project } from '../journal/project.ts';
-import { lineOf, renderLine } from '../report/event-line.ts';
-import { canRedraw, styleFor } from '../report/style.ts';
-import { summary } from '../report/summary.ts';
-import type { RunOptions } from '../runner/run-goal.ts';
+import type { RunOptions } from '../run/run-goal.ts';
+import { count, oneLine, shorten } from '../text/text.ts';
+import { lineOf, renderLine } from '../ui/terminal/event-line.ts';
+import { canRedraw, styleFor } from '../ui/terminal/style.ts';
+import { summary } from '../ui/terminal/summary.ts';
+import { statusOf } from '../views/status.ts';
 import { exitCodes } from './exit-codes.ts';
 import { onInterrupt } from './interrupt.ts';
 import { recall } from './recall.ts';
@@ -24,7 +24,7 @@ export async function runInTerminal(
 ): Promise<number> {
   const style = styleFor(process.stderr);
   const isLive = !json && canRedraw(process.stderr);
-  const live = isLive ? new (await import('../report/live-view.ts')).LiveView(process.stderr, style) : undefined;
+  const live = isLive ? new (await import('../ui/terminal/live-view.ts')).LiveView(process.stderr, style) : undefined;
   const show = live ? (line: string) => live.print(line) : say;
 
   let introduced = false;

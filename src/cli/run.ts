@@ -1,11 +1,10 @@
-import type { Limits } from '../core/events.ts';
-import type { AgentSpec, Goal } from '../core/goal.ts';
-import { Refusal } from '../core/refusal.ts';
-import { cleanEnv } from '../git/git.ts';
-import { parseDeadline } from '../goals/deadline.ts';
-import { parseDuration } from '../goals/duration.ts';
+import type { Limits } from '../engine/events.ts';
+import type { AgentSpec, Goal } from '../engine/goal.ts';
+import { Refusal } from '../errors.ts';
 import { type GoalOverrides, oneTaskGoal } from '../goals/load-goal.ts';
 import { findProject } from '../journal/project.ts';
+import { parseDeadline, parseDuration } from '../parsing/times.ts';
+import { cleanEnv } from '../process/environment.ts';
 import { type ClusterFlags, clusterOf } from './cluster-flags.ts';
 import { goalArgument, type PlanFlags, planOverrides } from './goal-argument.ts';
 import { warnOfSerialOrder } from './goal-warnings.ts';
@@ -60,7 +59,7 @@ async function coordinatorOf({ temporal, remote, workerTimeout }: RunFlags, root
   const heartbeatMs = parseDuration(workerTimeout ?? '30s') ?? 0;
   if (heartbeatMs < LEAST_WORKER_TIMEOUT_MS)
     throw new Refusal(`--worker-timeout ${workerTimeout} is not a time of 2s or more.`, 'Write it as 30s or 2m.');
-  const { Coordinator } = await import('../cluster/coordinator.ts');
+  const { Coordinator } = await import('../modes/cluster/coordinator.ts');
   return Coordinator.connect({ ...cluster, heartbeatMs, root, cwd: process.cwd(), env: cleanEnv(process.env) });
 }
 

@@ -1,6 +1,6 @@
-import { cleanEnv } from '../git/git.ts';
-import { findSeat, type Seat } from '../worker/seat.ts';
+import { type Caller, findCaller } from '../commands/for-agents/caller.ts';
+import { cleanEnv } from '../process/environment.ts';
 
-export function seatHere(): Seat {
-  return findSeat(process.cwd(), cleanEnv(process.env));
+export function seatHere(): Caller {
+  return findCaller(process.cwd(), cleanEnv(process.env));
 }

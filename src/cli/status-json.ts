@@ -1,8 +1,9 @@
 // `tillgreen status --json` as a small program: loading this file runs it. Status bars and scripts call it in a loop,
 // and the command line's parser alone takes as long as all of this.
-import { spellUnseen } from '../core/names.ts';
+
 import { currentStatus } from '../journal/liveness.ts';
 import { findProject, Project } from '../journal/project.ts';
+import { spellUnseen } from '../text/text.ts';
 import { write } from './descriptors.ts';
 import { lookIn } from './project-runs.ts';
 

@@ -1,10 +1,10 @@
 import { relative } from 'node:path';
-import type { State } from '../core/state.ts';
-import { isTakenIn } from '../git/taken.ts';
+import { isTakenIn } from '../branch/taken.ts';
+import type { State } from '../engine/state.ts';
 import { Journal } from '../journal/journal.ts';
 import { currentStatus } from '../journal/liveness.ts';
-import { canRedraw, styleFor } from '../report/style.ts';
-import { summary } from '../report/summary.ts';
+import { canRedraw, styleFor } from '../ui/terminal/style.ts';
+import { summary } from '../ui/terminal/summary.ts';
 import { awaitRun, findRun } from './find-run.ts';
 import { whileLive } from './follow.ts';
 import { note, print, printJson } from './terminal.ts';

@@ -1,10 +1,10 @@
-import { stopHookLimits } from '../chat/hook-limits.ts';
-import { cleanEnv } from '../git/git.ts';
+import { stopHookLimits } from '../hosts/hook-limits.ts';
 import { cursor } from '../install/hosts/cursor.ts';
 import { hosts as allHosts } from '../install/hosts/table.ts';
 import { install } from '../install/install.ts';
 import { stopSecondsFor } from '../install/stop-timeout.ts';
 import { Project } from '../journal/project.ts';
+import { cleanEnv } from '../process/environment.ts';
 import { refuseAgent } from './find-run.ts';
 import { goalArgument } from './goal-argument.ts';
 import { report } from './init.ts';

@@ -1,8 +1,7 @@
-import { isSystemError } from '../core/errors.ts';
-import { spellUnseen } from '../core/names.ts';
-import { describeRefusal, Refusal } from '../core/refusal.ts';
+import { describeRefusal, isSystemError, Refusal } from '../errors.ts';
 import { plainText } from '../process/plain-text.ts';
-import { quoted, styleFor } from '../report/style.ts';
+import { spellUnseen } from '../text/text.ts';
+import { quoted, styleFor } from '../ui/terminal/style.ts';
 
 const ended = (text: string) => (text.endsWith('\n') ? text : `${text}\n`);
 

@@ -1,7 +1,7 @@
-import { refuseUnknownTask } from '../core/state.ts';
+import { refuseUnknownTask } from '../engine/state.ts';
 import { readEvents } from '../journal/journal.ts';
-import { styleFor } from '../report/style.ts';
-import { renderTrace, traceOf } from '../report/trace.ts';
+import { styleFor } from '../ui/terminal/style.ts';
+import { renderTrace, traceOf } from '../ui/terminal/trace.ts';
 import { findRun } from './find-run.ts';
 import { print, printJson } from './terminal.ts';
 

@@ -1,11 +1,10 @@
 import { createAgent } from '../agents/table.ts';
-import { listProtected } from '../checks/protection/list.ts';
-import { describeCondition, type Goal } from '../core/goal.ts';
-import { graphOf } from '../core/graph.ts';
-import { addTo } from '../core/lists.ts';
-import { count, oneLine, shorten } from '../core/names.ts';
+import { describeCondition, type Goal } from '../engine/goal.ts';
+import { addTo, graphOf } from '../engine/graph.ts';
 import { idleKeysWarning } from '../goals/defaults.ts';
-import { type Style, styleFor } from '../report/style.ts';
+import { listProtected } from '../protection/list.ts';
+import { count, oneLine, shorten } from '../text/text.ts';
+import { type Style, styleFor } from '../ui/terminal/style.ts';
 import { goalArgument, type PlanFlags, planOverrides } from './goal-argument.ts';
 import { warnOfSerialOrder, warnOfUnchecked } from './goal-warnings.ts';
 import { print, printJson, warn } from './terminal.ts';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
+import { portablePath } from '../files/files.ts';
 import { vendoredProgram } from '../install/launch.ts';
 import { vendor as copyPackage } from '../install/vendor.ts';
-import { portablePath } from '../process/files.ts';
 import { print } from './terminal.ts';
 
 export function vendor(folder: string): void {

@@ -1,10 +1,10 @@
-import type { Order } from '../cluster/order.ts';
-import { type News, runWorker } from '../cluster/worker.ts';
-import { count, oneLine } from '../core/names.ts';
-import { Refusal } from '../core/refusal.ts';
-import { clock } from '../core/wording.ts';
-import { cleanEnv } from '../git/git.ts';
-import { styleFor } from '../report/style.ts';
+import { Refusal } from '../errors.ts';
+import type { Order } from '../modes/cluster/order.ts';
+import { type News, runWorker } from '../modes/cluster/worker.ts';
+import { cleanEnv } from '../process/environment.ts';
+import { count, oneLine } from '../text/text.ts';
+import { styleFor } from '../ui/terminal/style.ts';
+import { clock } from '../views/wording.ts';
 import { type ClusterFlags, clusterOf } from './cluster-flags.ts';
 import { onInterrupt } from './interrupt.ts';
 import { say, warn } from './terminal.ts';

@@ -1,6 +1,6 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { listIfThere, readIfThere } from '../process/files.ts';
+import { listIfThere, readIfThere } from '../files/files.ts';
 import { GitError } from './git.ts';
 import type { Repository } from './repository.ts';
 

@@ -1,9 +1,11 @@
 // The one place that changes the user's own checkout, and only when they ask for it.
+
 import { existsSync, lstatSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { some } from '../core/names.ts';
-import { Refusal } from '../core/refusal.ts';
-import { cleanEnv, fields } from './git.ts';
+import { Refusal } from '../errors.ts';
+import { cleanEnv } from '../process/environment.ts';
+import { some } from '../text/text.ts';
+import { fields } from './git.ts';
 import type { Repository } from './repository.ts';
 
 const UNDER_WAY = {

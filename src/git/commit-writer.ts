@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, unlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Env, GitResult } from './git.ts';
+import type { Env } from '../process/environment.ts';
+import type { GitResult } from './git.ts';
 import type { StandingGits } from './standing.ts';
 
 const ROLES = ['AUTHOR', 'COMMITTER'] as const;

@@ -1,10 +1,8 @@
 import { spawn } from 'node:child_process';
 import { devNull } from 'node:os';
-import type { Variables } from '../process/variables.ts';
+import type { Env } from '../process/environment.ts';
 import { inTime } from './in-time.ts';
 import { type Call, launch, type Reply } from './launcher.ts';
-
-export type Env = Readonly<Record<string, string>>;
 
 export interface GitOptions {
   cwd: string;
@@ -64,18 +62,6 @@ const SETTINGS = [
 const STDERR_LENGTH = 4000;
 
 const FIXED = { LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', GIT_NO_REPLACE_OBJECTS: '1' };
-
-/** The user's environment, less what would point git at their checkout when we were started from a git hook or alias. */
-export function cleanEnv(env: Variables): Env {
-  const local = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|OBJECT_DIRECTORY|\w+_PATHSPECS)$/;
-  // Windows spells it Path. Only process.env itself ignores case, and a copy could end up with both spellings.
-  const spelt = (name: string) => (process.platform === 'win32' && name.toUpperCase() === 'PATH' ? 'PATH' : name);
-  return Object.fromEntries(
-    Object.entries(env).flatMap(([name, value]) =>
-      value === undefined || local.test(name) ? [] : [[spelt(name), value]],
-    ),
-  );
-}
 
 /** The whole arguments and environment of one of our calls. */
 export function commandOf(args: readonly string[], env: Env): { args: string[]; env: Env } {

@@ -1,5 +1,5 @@
-import type { FoundCommit } from '../core/events.ts';
-import { trailers } from '../core/names.ts';
+import type { FoundCommit } from '../engine/events.ts';
+import { trailers } from '../engine/git-names.ts';
 import { fields } from './git.ts';
 import type { Repository } from './repository.ts';
 

@@ -1,5 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
-import { duration } from '../core/names.ts';
+import { duration } from '../text/text.ts';
 
 /** `reply`, unless it takes longer than `ms`. Then `leader` is killed with its group, and this rejects. */
 export function inTime<T>(reply: Promise<T>, leader: ChildProcess, ms: number | undefined): Promise<T> {

@@ -1,4 +1,4 @@
-import { anyOf } from '../core/patterns.ts';
+import { anyOf } from '../text/text.ts';
 import type { Repository } from './repository.ts';
 
 const SOURCE = anyOf(

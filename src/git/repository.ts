@@ -1,9 +1,10 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, posix, resolve } from 'node:path';
-import { Refusal } from '../core/refusal.ts';
+import { Refusal } from '../errors.ts';
+import type { Env } from '../process/environment.ts';
 import { CommitWriter } from './commit-writer.ts';
-import { type Env, fields, GitError, type GitOptions, type GitResult, git, tryGit } from './git.ts';
+import { fields, GitError, type GitOptions, type GitResult, git, tryGit } from './git.ts';
 import { newEnd } from './read-until.ts';
 import { type Request, StandingGits } from './standing.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { some } from '../core/names.ts';
-import { readIfThere } from '../process/files.ts';
+import { readIfThere } from '../files/files.ts';
+import { some } from '../text/text.ts';
 import type { Repository } from './repository.ts';
 
 /** What every worktree shares with the user's checkout, and so what an agent or `setup` can change for them. */

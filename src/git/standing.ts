@@ -1,7 +1,8 @@
 import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { commandOf, type Env } from './git.ts';
+import type { Env } from '../process/environment.ts';
+import { commandOf } from './git.ts';
 import { readUntil } from './read-until.ts';
 
 export interface Request {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Env, fields, git, tryGit } from './git.ts';
+import type { Env } from '../process/environment.ts';
+import { fields, git, tryGit } from './git.ts';
 
 /**
  * Fills a worktree's submodules from those in the user's checkout. `git submodule update` would write to the shared

@@ -12,9 +12,10 @@ import {
 } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
-import { listIfThere, makeWritable, readIfThere, removeFolder } from '../process/files.ts';
+import { listIfThere, makeWritable, readIfThere, removeFolder } from '../files/files.ts';
+import type { Env } from '../process/environment.ts';
 import { folderOf, linkedWorktrees } from './branches.ts';
-import { type Env, fields, GitError, type GitOptions, type GitResult, tryGit } from './git.ts';
+import { fields, GitError, type GitOptions, type GitResult, tryGit } from './git.ts';
 import type { Repository } from './repository.ts';
 
 /** Concurrent `git worktree add`s trip over each other's half-written folders. */

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { parseObject } from '../core/json.ts';
-import { Refusal } from '../core/refusal.ts';
-import { readText } from './read-text.ts';
+import { Refusal } from '../errors.ts';
+import { readText } from '../parsing/read-text.ts';
+import { parseObject } from '../text/json.ts';
 
 /** The goal file that TaskSolver's variable or pointer file names. */
 export function activeGoalFile(root: string): string | undefined {

@@ -1,10 +1,11 @@
 // A goal that has run is read again with what its flags gave it then.
+
 import { join } from 'node:path';
-import type { Goal } from '../core/goal.ts';
-import { isUnfinishedChat, type State } from '../core/state.ts';
+import type { Goal } from '../engine/goal.ts';
+import { isUnfinishedChat, type State } from '../engine/state.ts';
+import { portablePath } from '../files/files.ts';
 import { Journal } from '../journal/journal.ts';
 import { Project } from '../journal/project.ts';
-import { portablePath } from '../process/files.ts';
 import { type GoalOptions, type GoalOverrides, loadGoal, oneTaskGoal } from './load-goal.ts';
 
 type Options = Omit<GoalOptions, 'earlier' | 'foundGates'>;

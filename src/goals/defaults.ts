@@ -1,19 +1,20 @@
 // tillgreen.yaml, apart from the goal reader so that the hook can have it without the readers of plans.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { ChatSettings, Goal } from '../core/goal.ts';
-import { checkShape } from './check-shape.ts';
-import { type Reading, read, refusal } from './reading.ts';
-import * as schema from './schema.ts';
+import type { ChatSettings, Goal } from '../engine/goal.ts';
+import { checkShape } from '../parsing/check-shape.ts';
+import { type Reading, read, refusal } from './read-checked.ts';
+import { defaultsSchema, goalOnlyKeys, type Settings } from './schema.ts';
 
-export function readDefaults(root: string): Reading<schema.Settings> {
+export function readDefaults(root: string): Reading<Settings> {
   const file = join(root, 'tillgreen.yaml');
   if (!existsSync(file)) return { data: {}, problems: [] };
   return read(file, (value) => {
-    const { data, faults } = checkShape(schema.defaultsSchema, value, 'the file');
+    const { data, faults } = checkShape(defaultsSchema, value, 'the file');
     for (const fault of faults) {
       const key = fault.place.join();
-      if (schema.goalOnlyKeys.includes(key)) fault.message = `"${key}" belongs in a goal file, not in the defaults`;
+      if (goalOnlyKeys.includes(key)) fault.message = `"${key}" belongs in a goal file, not in the defaults`;
     }
     return { data, faults };
   });
@@ -39,9 +40,7 @@ export function idleKeysWarning({ chat, path }: Goal, root: string): string | un
   return `${keys.join(' and ')} ${has} no effect in ${path}. Move ${it} to tillgreen.yaml, which holds when no goal is active.`;
 }
 
-export function chatSettings(
-  setting: <K extends keyof schema.Settings>(key: K) => schema.Settings[K],
-): ChatSettings | undefined {
+export function chatSettings(setting: <K extends keyof Settings>(key: K) => Settings[K]): ChatSettings | undefined {
   const guard = setting('guard');
   const settings: ChatSettings = {
     autoResume: setting('auto_resume_on_session'),

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { readIfThere } from '../files/files.ts';
 import { foldersUp } from '../journal/project.ts';
-import { readIfThere } from '../process/files.ts';
-import { readManifest } from '../process/manifest.ts';
-import { scriptRunner } from '../process/package-managers.ts';
+import { readManifest } from '../packages/manifest.ts';
+import { scriptRunner } from '../packages/package-managers.ts';
 
 /** For each kind of check, the quick kinds first, the names that a script or a make target goes by. */
 const NAMES = [

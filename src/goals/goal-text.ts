@@ -1,6 +1,6 @@
 import { dump } from 'js-yaml';
-import type { Goal } from '../core/goal.ts';
-import { oneLine } from '../core/names.ts';
+import type { Goal } from '../engine/goal.ts';
+import { oneLine } from '../text/text.ts';
 
 /** The goal of a plan as a goal file. It has no `id`, since the plan's belongs to the plan's path. */
 export function goalText({ id, title, path, model, gates, tasks }: Goal): string {

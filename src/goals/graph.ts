@@ -1,4 +1,4 @@
-import { type Fault, maxFaults, nearest, type Place, quote } from './fault.ts';
+import { type Fault, maxFaults, nearest, type Place, quote } from '../parsing/faults.ts';
 
 /** A task's id, or a reference to one, and where it is written. */
 export interface Mention {

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
+import { listItems } from '../parsing/shapes.ts';
 import { goalSchema, namedParts } from './schema.ts';
-import { listItems } from './shapes.ts';
 
 type Part = z.core.JSONSchema.BaseSchema;
 

@@ -1,21 +1,24 @@
-import { parse } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, parse, resolve } from 'node:path';
 import type * as z from 'zod/mini';
-import type { AgentSpec, Goal, PlanFormat, Task } from '../core/goal.ts';
-import { isMapping } from '../core/json.ts';
-import { Refusal } from '../core/refusal.ts';
-import { digestOf } from '../process/digest.ts';
-import { portablePath } from '../process/files.ts';
-import { checkShape } from './check-shape.ts';
+import type { AgentSpec, Goal, Task } from '../engine/goal.ts';
+import { Refusal } from '../errors.ts';
+import { digestOf, portablePath } from '../files/files.ts';
+import { projectOfGoal } from '../journal/project.ts';
+import { checkShape } from '../parsing/check-shape.ts';
+import { type Fault, maxFaults, nearest, quote } from '../parsing/faults.ts';
+import { count as countField, id as idField, text as textField } from '../parsing/fields.ts';
+import { readRawText, typedName } from '../parsing/read-text.ts';
+import { isMapping } from '../text/json.ts';
 import { chatSettings, readDefaults } from './defaults.ts';
-import { type Fault, maxFaults, nearest, quote } from './fault.ts';
 import { findGates } from './find-gates.ts';
 import { checkGraph, type GraphTask } from './graph.ts';
 import { maxTasks } from './plans/limits.ts';
+import type { PlanFormat } from './plans/plan.ts';
 import { type GoalContents, readPlan, refuseOtherSchema } from './plans/read-plan.ts';
 import { readerOf } from './plans/table.ts';
-import { readRawText, typedName } from './read-text.ts';
-import { read, refusal } from './reading.ts';
-import * as schema from './schema.ts';
+import { read, refusal } from './read-checked.ts';
+import { type GoalFile, goalSchema, protection as protectionField, type Settings, setAside } from './schema.ts';
 import { slug } from './slug.ts';
 
 /** The flags. They beat the goal, which beats tillgreen.yaml. */
@@ -76,7 +79,7 @@ export function loadGoal(file: string, { root, overrides = {}, earlier, foundGat
   }
 
   if (!defaults.data) throw refusal([defaults]);
-  const include = (overrides.include ?? []).map((kind) => flag('--include', schema.setAside, kind));
+  const include = (overrides.include ?? []).map((kind) => flag('--include', setAside, kind));
   const { id, anyOrder = false } = overrides;
   const plan = readPlan(reader, source, { root, id, earlier, include, anyOrder, note });
   const gates = defaults.data.gates?.length || overrides.gates?.length ? undefined : (foundGates ?? findGates(root));
@@ -98,10 +101,10 @@ export function oneTaskGoal(
   { root, overrides = {} }: GoalOptions,
 ): Goal {
   refusePlanFlags(undefined, overrides);
-  const whole = flag('--task', schema.text, text).replace(/\r\n?/g, '\n');
+  const whole = flag('--task', textField, text).replace(/\r\n?/g, '\n');
   const done_when = checks.map((check) => ({
     kind: 'command_passes' as const,
-    run: flag('--check', schema.text, check),
+    run: flag('--check', textField, check),
   }));
   const defaults = readDefaults(root);
   if (!defaults.data) throw refusal([defaults]);
@@ -114,14 +117,14 @@ export function oneTaskGoal(
 
 function idFromName(file: string): string {
   const { name } = parse(file);
-  return checkShape(schema.id, name, 'id').data ?? (slug(name) || 'goal');
+  return checkShape(idField, name, 'id').data ?? (slug(name) || 'goal');
 }
 
-function checkGoal(value: unknown): { data?: schema.GoalFile; faults: Fault[] } {
+function checkGoal(value: unknown): { data?: GoalFile; faults: Fault[] } {
   const tasks = isMapping(value) ? [value.tasks].flat() : [];
   if (tasks.length > maxTasks)
     return { faults: [{ place: ['tasks'], message: 'over the limit of 10,000 tasks; split it up' }] };
-  const { data, faults } = checkShape(schema.goalSchema, value, 'the file');
+  const { data, faults } = checkShape(goalSchema, value, 'the file');
   if (data?.tasks.length === 0) faults.push({ place: ['tasks'], message: '"tasks" needs at least one task' });
   const ids = data?.tasks.map(({ id }) => id) ?? [];
   data?.human_gates?.forEach(({ task }, at) => {
@@ -153,16 +156,15 @@ function flag<S extends z.ZodMiniType>(name: string, shape: S, value: unknown): 
   return data;
 }
 
-function assemble(file: GoalContents, path: string | null, defaults: schema.Settings, flags: GoalOverrides): Goal {
-  const setting = <K extends keyof schema.Settings>(key: K): schema.Settings[K] =>
-    (file as schema.Settings)[key] ?? defaults[key];
+function assemble(file: GoalContents, path: string | null, defaults: Settings, flags: GoalOverrides): Goal {
+  const setting = <K extends keyof Settings>(key: K): Settings[K] => (file as Settings)[key] ?? defaults[key];
   const given = <S extends z.ZodMiniType>(name: string, shape: S, value: unknown) =>
     value === undefined ? undefined : flag(name, shape, value);
   for (const agent of flags.agents ?? []) {
-    if ('name' in agent) flag('--agent', schema.text, agent.name);
-    else flag('--agent-command', schema.text, agent.command);
+    if ('name' in agent) flag('--agent', textField, agent.name);
+    else flag('--agent-command', textField, agent.command);
   }
-  const id = given('--id', schema.id, flags.id) ?? file.id;
+  const id = given('--id', idField, flags.id) ?? file.id;
   const goal: Goal = {
     id,
     title: file.title ?? id,
@@ -170,27 +172,24 @@ function assemble(file: GoalContents, path: string | null, defaults: schema.Sett
     tag: file.tag,
     path,
     agents: flags.agents?.length ? flags.agents : (setting('agent') ?? []),
-    model: given('--model', schema.text, flags.model) ?? file.model,
+    model: given('--model', textField, flags.model) ?? file.model,
     models: setting('models'),
     prices: setting('prices'),
-    jobs: given('--jobs', schema.count(1), flags.jobs) ?? setting('jobs'),
+    jobs: given('--jobs', countField(1), flags.jobs) ?? setting('jobs'),
     checkJobs: setting('check_jobs'),
     maxRetries: setting('max_retries_per_task') ?? 3,
-    maxRounds: given('--max-rounds', schema.count(1), flags.maxRounds) ?? setting('max_auto_rounds'),
+    maxRounds: given('--max-rounds', countField(1), flags.maxRounds) ?? setting('max_auto_rounds'),
     timeoutMs: setting('timeout') ?? 30 * minute,
     idleTimeoutMs: setting('idle_timeout') ?? 10 * minute,
     checkTimeoutMs: setting('check_timeout') ?? 15 * minute,
     shell: setting('shell'),
     setup: setting('setup'),
     copy: setting('copy') ?? [],
-    gates: unique([
-      ...(setting('gates') ?? []),
-      ...(flags.gates ?? []).map((gate) => flag('--gate', schema.text, gate)),
-    ]),
+    gates: unique([...(setting('gates') ?? []), ...(flags.gates ?? []).map((gate) => flag('--gate', textField, gate))]),
     acceptance: setting('acceptance') ?? [],
     protect: setting('protect') ?? [],
     mayChange: setting('may_change') ?? [],
-    protection: given('--protection', schema.protection, flags.protection) ?? setting('protection') ?? 'strict',
+    protection: given('--protection', protectionField, flags.protection) ?? setting('protection') ?? 'strict',
     tasks: file.tasks.map((task) => toTask(flags.agents?.length ? { ...task, agent: undefined } : task)),
     humanGates: file.human_gates?.length ? file.human_gates : undefined,
     proof: setting('proof'),
@@ -226,7 +225,7 @@ function assemble(file: GoalContents, path: string | null, defaults: schema.Sett
   return JSON.parse(JSON.stringify(goal));
 }
 
-function toTask(task: schema.GoalFile['tasks'][number]): Task {
+function toTask(task: GoalFile['tasks'][number]): Task {
   return {
     id: task.id,
     title: task.title,
@@ -250,3 +249,17 @@ function toTask(task: schema.GoalFile['tasks'][number]): Task {
 }
 
 const unique = (items: string[] = []) => [...new Set(items)];
+
+/** Reads a goal file or plan as a user names it, and finds the project that it belongs to. */
+export function openGoal(
+  name: string,
+  cwd: string,
+  overrides?: GoalOverrides,
+  onNote?: GoalOptions['onNote'],
+  load = loadGoal,
+): { goal: Goal; root: string } {
+  const typed = resolve(cwd, name);
+  const file = existsSync(dirname(typed)) ? join(realpathSync.native(dirname(typed)), basename(typed)) : typed;
+  const root = projectOfGoal(file, cwd);
+  return { goal: load(file, { root, overrides, onNote }), root };
+}

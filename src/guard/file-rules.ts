@@ -1,7 +1,8 @@
 // Which files the usual programs write or remove.
+
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { isFolder, isInside } from '../process/files.ts';
+import { isFolder, isInside } from '../files/files.ts';
 import { has, option, programOf, readArguments } from './arguments.ts';
 import { gitFolders, guardedFiles, removalFault, type Scope, writeFault } from './scope.ts';
 import { nameMatcher, pathOf } from './words.ts';

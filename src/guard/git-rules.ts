@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { isInside } from '../files/files.ts';
 import { STATE_FOLDER } from '../journal/project.ts';
-import { isInside } from '../process/files.ts';
 import { type Arguments, has, option, readArguments } from './arguments.ts';
 import { changesFault, changesOf } from './file-rules.ts';
 import { removalFault, type Scope } from './scope.ts';

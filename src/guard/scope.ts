@@ -2,10 +2,9 @@
 
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { HOST_SETTINGS } from '../core/host-files.ts';
+import { isInside, readIfThere, realPath } from '../files/files.ts';
+import { HOST_SETTINGS } from '../hosts/host-files.ts';
 import { STATE_FOLDER, topOf } from '../journal/project.ts';
-import { isInside, readIfThere } from '../process/files.ts';
-import { realPath } from '../process/real-path.ts';
 
 export interface Scope {
   /** The project's root, with no link in it. */

@@ -1,10 +1,11 @@
 // Expands a word as the shell would, as far as that can be known without running anything.
+
 import { readdirSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import type { Word, WordPart } from 'unbash';
+import { realPath } from '../files/files.ts';
 import { foldersUp } from '../journal/project.ts';
-import { realPath } from '../process/real-path.ts';
 
 /** Stands for text that only running the command would tell. A word that holds it matches no rule. */
 export const UNKNOWN = '\ufffc';

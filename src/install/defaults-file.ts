@@ -1,4 +1,4 @@
-import { digestOf } from '../process/digest.ts';
+import { digestOf } from '../files/files.ts';
 import type { Edit } from './edits.ts';
 
 export const DEFAULTS_FILE = 'tillgreen.yaml';

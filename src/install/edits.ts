@@ -10,10 +10,10 @@ import {
   statSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isMapping, parseObject } from '../core/json.ts';
-import { Refusal } from '../core/refusal.ts';
+import { Refusal } from '../errors.ts';
+import { isInside, readIfThere, replaceFile } from '../files/files.ts';
 import type { Project } from '../journal/project.ts';
-import { isInside, readIfThere, replaceFile } from '../process/files.ts';
+import { isMapping, parseObject } from '../text/json.ts';
 
 /** A file's text, or undefined for no file. */
 export type Content = string | undefined;

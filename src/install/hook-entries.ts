@@ -1,6 +1,6 @@
 import type { JSONPath } from 'jsonc-parser/lib/esm/main.js';
-import { hookSettings, isOurHook } from '../chat/hook-limits.ts';
-import { isMapping } from '../core/json.ts';
+import { hookSettings, isOurHook } from '../hosts/hook-limits.ts';
+import { isMapping } from '../text/json.ts';
 import type { Content, Edit } from './edits.ts';
 import type { Host } from './host.ts';
 import { JsonText } from './json-text.ts';

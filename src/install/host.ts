@@ -1,4 +1,4 @@
-import type { HostName } from '../chat/hook-event.ts';
+import type { HostName } from '../hosts/hook-event.ts';
 import type { Edit } from './edits.ts';
 import type { Server } from './launch.ts';
 import type { McpEdit } from './mcp-entry.ts';

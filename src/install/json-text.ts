@@ -6,7 +6,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from 'jsonc-parser/lib/esm/main.js';
-import { Refusal } from '../core/refusal.ts';
+import { Refusal } from '../errors.ts';
 
 const COMMENTS_TO_LINE_END = /^(?:[ \t]*\/\*.*?\*\/)*(?:[ \t]*\/\/[^\r\n]*)?(?=[ \t]*[\r\n])/;
 const UP_TO_COMMA = /^(?:\s|\/\/[^\r\n]*|\/\*[\s\S]*?\*\/)*/;

@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
-import { isMapping } from '../core/json.ts';
-import type { Env } from '../git/git.ts';
+import { portablePath } from '../files/files.ts';
 import { foldersUp } from '../journal/project.ts';
-import { portablePath } from '../process/files.ts';
+import { packageRoot, readManifest } from '../packages/manifest.ts';
+import type { Env } from '../process/environment.ts';
 import { findProgram } from '../process/find-program.ts';
-import { readManifest } from '../process/manifest.ts';
-import { packageRoot } from '../process/package-root.ts';
+import { isMapping } from '../text/json.ts';
 import { isVendored } from './vendor.ts';
 
 /** How a project starts tillgreen. Nothing in it is particular to one machine, so all of it can be committed. */

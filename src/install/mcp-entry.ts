@@ -1,7 +1,8 @@
 // Our server among a host's MCP servers. An entry of that name which `init` did not write is the user's, and stays.
+
 import { parse, TomlError } from 'smol-toml';
-import { isMapping } from '../core/json.ts';
-import { Refusal } from '../core/refusal.ts';
+import { Refusal } from '../errors.ts';
+import { isMapping } from '../text/json.ts';
 import type { Content, Edit } from './edits.ts';
 import type { Mapping } from './host.ts';
 import { JsonText } from './json-text.ts';

@@ -1,5 +1,5 @@
-import { isMapping } from '../core/json.ts';
-import { Refusal } from '../core/refusal.ts';
+import { Refusal } from '../errors.ts';
+import { isMapping } from '../text/json.ts';
 import type { Edit } from './edits.ts';
 import { JsonText } from './json-text.ts';
 import { type Launch, vendoredProgram } from './launch.ts';

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { hookSettings, isOurHook } from '../chat/hook-limits.ts';
-import { isMapping } from '../core/json.ts';
-import { Refusal } from '../core/refusal.ts';
+import { Refusal } from '../errors.ts';
+import { hookSettings, isOurHook } from '../hosts/hook-limits.ts';
+import { isMapping } from '../text/json.ts';
 import { readExactly } from './edits.ts';
 import { type Entry, entriesOf } from './hook-entries.ts';
 import type { Host } from './host.ts';

@@ -1,4 +1,4 @@
-import { commandOf, type Goal, timeoutOf } from '../core/goal.ts';
+import { commandOf, type Goal, timeoutOf } from '../engine/goal.ts';
 import { oneTaskGoal } from '../goals/load-goal.ts';
 
 export const LEAST_STOP_SECONDS = 3600;

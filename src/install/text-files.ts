@@ -1,4 +1,4 @@
-import { Refusal } from '../core/refusal.ts';
+import { Refusal } from '../errors.ts';
 import type { Content, Edit } from './edits.ts';
 
 const NOTICE = 'Written by `tillgreen init`. To keep your own changes, delete this line.';

@@ -12,11 +12,10 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { Refusal } from '../core/refusal.ts';
-import { isInside } from '../process/files.ts';
+import { Refusal } from '../errors.ts';
+import { isInside } from '../files/files.ts';
+import { packageRoot, readManifest } from '../packages/manifest.ts';
 import { COMPILED } from '../process/load-code.ts';
-import { readManifest } from '../process/manifest.ts';
-import { packageRoot } from '../process/package-root.ts';
 
 export function isVendored(folder: string): boolean {
   const { name, vendored } = readManifest(folder);

@@ -11,9 +11,9 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import type { Event, Recorded } from '../core/events.ts';
-import { reduce } from '../core/reduce.ts';
-import { initialState, type State } from '../core/state.ts';
+import type { Event, Recorded } from '../engine/events.ts';
+import { reduce } from '../engine/reduce/reduce.ts';
+import { initialState, type State } from '../engine/state.ts';
 import { encode, type Position, readEntries } from './records.ts';
 import { readSnapshot, writeSnapshot } from './snapshot.ts';
 

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
-import { duration } from '../core/names.ts';
-import type { State } from '../core/state.ts';
-import { type Status, statusOf } from '../core/status.ts';
+import type { State } from '../engine/state.ts';
 import { isRunning } from '../process/identity.ts';
+import { duration } from '../text/text.ts';
+import { type Status, statusOf } from '../views/status.ts';
 
 export const CUT_SHORT = "The checks were cut short, most likely by the host's time-out for hooks.";
 

@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { safeName } from '../core/names.ts';
-import { Refusal } from '../core/refusal.ts';
-import { replaceFile } from '../process/files.ts';
+import { Refusal } from '../errors.ts';
+import { replaceFile } from '../files/files.ts';
+import { safeName } from '../text/safe-name.ts';
 import { journalFile } from './journal.ts';
 
 export const STATE_FOLDER = '.tillgreen';
@@ -103,3 +103,5 @@ export class Project {
     replaceFile(file, text);
   }
 }
+
+export const promptFileOf = (project: Project) => join(project.folder, 'resume-prompt.txt');

@@ -1,6 +1,6 @@
 import { readSync } from 'node:fs';
-import type { Recorded } from '../core/events.ts';
-import { Refusal } from '../core/refusal.ts';
+import type { Recorded } from '../engine/events.ts';
+import { Refusal } from '../errors.ts';
 
 /** Every record carries it, so that a later release can append to an older journal and an older one will notice. */
 const FORMAT = 1;

@@ -1,6 +1,6 @@
 import { readFileSync, readSync } from 'node:fs';
-import type { State } from '../core/state.ts';
-import { replaceFile } from '../process/files.ts';
+import type { State } from '../engine/state.ts';
+import { replaceFile } from '../files/files.ts';
 
 /** A hash of the reducer's source, set by the build. A snapshot that another reducer made is ignored. */
 declare const STATE_SHAPE: string | undefined;

@@ -1,16 +1,16 @@
 // What a worker can do from its shell, as MCP tools. None of them finishes a task, answers a question or accepts work.
+
 import { McpServer, type ToolAnnotations } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
-import { describeRun } from '../chat/reply.ts';
-import { describeRefusal, Refusal } from '../core/refusal.ts';
-import type { Env } from '../git/git.ts';
+import { ASKED, askUser, outboxAt } from '../commands/for-agents/ask.ts';
+import { briefAt, type Caller, findCaller } from '../commands/for-agents/caller.ts';
+import { checkWork } from '../commands/for-agents/check.ts';
+import { describeNotes, Notebook } from '../commands/for-agents/notebook.ts';
+import { describeRefusal, Refusal } from '../errors.ts';
 import { Journal } from '../journal/journal.ts';
-import { ASKED, askUser, outboxAt } from '../worker/ask.ts';
-import { briefAt } from '../worker/brief.ts';
-import { checkWork } from '../worker/check.ts';
-import { describeNotes, Notebook } from '../worker/notebook.ts';
-import { findSeat, type Seat } from '../worker/seat.ts';
+import type { Env } from '../process/environment.ts';
+import { describeRun } from '../ui/terminal/summary.ts';
 
 export interface ServeOptions {
   /** Any folder of the project, or of a worker's worktree. */
@@ -39,13 +39,13 @@ function createServer({ folder, env, version }: ServeOptions): McpServer {
   function tool<Shape extends z.ZodRawShape>(
     toolName: string,
     { input, ...about }: { description: string; input: Shape; annotations: ToolAnnotations },
-    act: (seat: Seat, given: z.infer<z.ZodObject<Shape>>, signal: AbortSignal) => string | Promise<string>,
+    act: (seat: Caller, given: z.infer<z.ZodObject<Shape>>, signal: AbortSignal) => string | Promise<string>,
   ): void {
     const inputSchema: z.ZodType<z.infer<z.ZodObject<Shape>>> = z.object(input);
     server.registerTool(toolName, { ...about, inputSchema }, async (given, { mcpReq }) => {
       try {
         // The server outlives tasks and goals, so each call looks afresh.
-        return { content: [{ type: 'text', text: await act(findSeat(folder, env), given, mcpReq.signal) }] };
+        return { content: [{ type: 'text', text: await act(findCaller(folder, env), given, mcpReq.signal) }] };
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         return { isError: true, content: [{ type: 'text', text: describeRefusal(error) }] };

@@ -1,7 +1,7 @@
-import type { Lessons } from '../core/agent.ts';
-import { oneLine, shorten } from '../core/names.ts';
-import type { Note } from '../core/notes.ts';
+import type { Lessons } from '../engine/agent.ts';
+import { oneLine, shorten } from '../text/text.ts';
 import type { Writing } from './memory.ts';
+import type { Note } from './notes.ts';
 import { search } from './recall.ts';
 
 const NAME = 'lessons.md';

@@ -1,11 +1,11 @@
 // A project's memory, as one task sees it: the shared notes, and its own.
+
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { safeName } from '../core/names.ts';
-import type { Note } from '../core/notes.ts';
-import { Refusal } from '../core/refusal.ts';
+import { Refusal } from '../errors.ts';
 import type { Project } from '../journal/project.ts';
-import { changeNote, checkName, listNotes, maxNoteBytes, readNote } from './notes.ts';
+import { safeName } from '../text/safe-name.ts';
+import { changeNote, checkName, listNotes, maxNoteBytes, type Note, readNote } from './notes.ts';
 
 /** Whose private notes are meant. A batch reads those of all its tasks, and writes to those of the first. */
 export interface Owner {

@@ -1,10 +1,10 @@
 // A folder of notes: one plain file each, which people may read and edit too.
 import { closeSync, constants, lstatSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { oneLine, shorten } from '../core/names.ts';
-import { Refusal } from '../core/refusal.ts';
-import { replaceFile } from '../process/files.ts';
+import { Refusal } from '../errors.ts';
+import { replaceFile } from '../files/files.ts';
 import { withLock } from '../process/lock.ts';
+import { oneLine, shorten } from '../text/text.ts';
 
 export const maxNoteBytes = 1024 * 1024;
 
@@ -97,4 +97,17 @@ function sizeOf(file: string): number | undefined {
 export function checkSize(name: string, bytes: number): void {
   if (bytes > maxNoteBytes)
     throw new Refusal(`The note ${name} is over the limit of 1 MB.`, 'Shorten it, or split it up.');
+}
+
+export interface Note {
+  name: string;
+  /** Otherwise it is private to a task. */
+  shared: boolean;
+  text: string;
+}
+
+/** The notes that go into one prompt, and how many more there are. */
+export interface Recalled {
+  notes: Note[];
+  leftOut: number;
 }

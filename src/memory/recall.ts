@@ -1,13 +1,11 @@
 // Choosing notes: for a prompt, and for a search.
 
-import { isSystemError } from '../core/errors.ts';
-import { describeCondition, type Task } from '../core/goal.ts';
-import { oneLine, shorten } from '../core/names.ts';
-import type { Note, Recalled } from '../core/notes.ts';
-import { Refusal } from '../core/refusal.ts';
+import { isSystemError, Refusal } from '../errors.ts';
 import { firstBytes, plainText } from '../process/plain-text.ts';
 import { bm25, terms } from '../reasoning/bm25.ts';
+import { oneLine, shorten } from '../text/text.ts';
 import type { Memory, StoredNote } from './memory.ts';
+import type { Note, Recalled } from './notes.ts';
 
 const SHARED_BYTES = 4000;
 const PRIVATE_BYTES = 2000;
@@ -18,17 +16,6 @@ const FRAME_BYTES = 30;
 export interface Found extends Note {
   /** The line that fits best. */
   excerpt: string;
-}
-
-export function topicOf(tasks: readonly Task[]): string {
-  return tasks
-    .flatMap(({ title, description, files, conditions }) => [
-      title,
-      description,
-      ...files,
-      ...conditions.map(describeCondition),
-    ])
-    .join('\n');
 }
 
 /** What a prompt on `topic` carries. A memory that cannot be read gives nothing: no task should wait for its notes. */

@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import type { Variables } from './variables.ts';
+import type { Variables } from './environment.ts';
 
 /** Where the PATH of `env` has a program. Starts nothing. */
 export function findProgram(name: string, env: Variables): string | undefined {

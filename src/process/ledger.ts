@@ -1,7 +1,8 @@
 // What a run has started, kept on disk so that the next run can end it after a kill. One file for each process tree.
+
 import { mkdirSync, readdirSync, readFileSync, unlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { replaceFile } from './files.ts';
+import { replaceFile } from '../files/files.ts';
 import { isRunning, ownProcessId, type ProcessId } from './identity.ts';
 import { isMark, ProcessTree } from './process-tree.ts';
 

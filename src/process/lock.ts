@@ -3,15 +3,15 @@
 // The lock is a folder that holds one file, named for its holder. It is taken by renaming such a folder into place,
 // which fails while another is there. It is broken by deleting the dead holder's file, by that name: so however many
 // break it at once, and however late, none can take it from a new holder.
+
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { duration } from '../core/names.ts';
-import { Refusal } from '../core/refusal.ts';
-import { digestOf } from './digest.ts';
-import { listIfThere } from './files.ts';
+import { Refusal } from '../errors.ts';
+import { digestOf, listIfThere } from '../files/files.ts';
+import { duration } from '../text/text.ts';
 import { isRunning, ownProcessId } from './identity.ts';
 
 export interface LockOptions {

@@ -1,6 +1,6 @@
 import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { Telling } from './telling.ts';
+import { Excerpt } from './excerpt.ts';
 
 const HEAD_BYTES = 8_000_000;
 const TAIL_BYTES = 2_000_000;
@@ -8,7 +8,7 @@ const TAIL_BYTES = 2_000_000;
 /** The output of a check or an agent, of any size. The file gets its head as it comes, and its tail at `close`. */
 export class Output {
   readonly #file: string;
-  readonly #telling = new Telling();
+  readonly #telling = new Excerpt();
   #descriptor: number | undefined;
   /** False after `close`, and after a failed write: a log must never fail the work that it describes. */
   #writable = true;

@@ -1,6 +1,6 @@
 import { fstatSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import { Refusal } from '../core/refusal.ts';
+import { Refusal } from '../errors.ts';
 
 export interface PipedInputOptions {
   /** How long a pipe may stay silent before it counts as empty. The default suits content that was also given as arguments. */

@@ -3,9 +3,9 @@ import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import spawnProgram from 'cross-spawn';
-import { LONGEST_TIMER_MS } from '../reasoning/cancel.ts';
 import { record } from './ledger.ts';
 import { ProcessTree } from './process-tree.ts';
+import { LONGEST_TIMER_MS } from './signals.ts';
 import { openStdio, type Stdio } from './stdio.ts';
 import { table } from './tables/platform.ts';
 

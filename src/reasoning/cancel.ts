@@ -1,5 +1,4 @@
-/** A longer delay would make a timer fire at once. */
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+import { LONGEST_TIMER_MS } from '../process/signals.ts';
 
 /** A signal that aborts with its parent, or when its time is up. */
 export class Deadline {

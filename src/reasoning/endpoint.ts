@@ -1,4 +1,4 @@
-import { Refusal } from '../core/refusal.ts';
+import { Refusal } from '../errors.ts';
 import type { EndpointOptions } from './types.ts';
 
 export interface Endpoint {

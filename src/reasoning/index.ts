@@ -1,5 +1,5 @@
 // `tillgreen/reasoning`. Nothing that this loads may use top-level await, or `require` would refuse it.
-export { Refusal } from '../core/refusal.ts';
+export { Refusal } from '../errors.ts';
 export { type Complexity, evaluateComplexity, type Mode } from './complexity.ts';
 export { InMemoryLessons } from './lessons.ts';
 export { ModelError } from './model-error.ts';

@@ -1,9 +1,9 @@
 // The MCP client is slow to load, so import this file only with import().
+
 import { type CallToolResult, Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { messageOf } from '../core/errors.ts';
-import { Refusal } from '../core/refusal.ts';
-import { LONGEST_TIMER_MS } from './cancel.ts';
+import { messageOf, Refusal } from '../errors.ts';
+import { LONGEST_TIMER_MS } from '../process/signals.ts';
 import type { McpServer, Tool } from './tool-registry.ts';
 
 type McpTool = Tool<Record<string, unknown>>;

@@ -1,4 +1,4 @@
-import { Refusal } from '../core/refusal.ts';
+import { Refusal } from '../errors.ts';
 import { type Complexity, evaluateComplexity } from './complexity.ts';
 import { describeEvent } from './describe-event.ts';
 import { requireEndpoint } from './endpoint.ts';

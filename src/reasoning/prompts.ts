@@ -1,5 +1,6 @@
 // What the loop says to the model, and how it reads the replies.
-import { sections } from '../core/markdown.ts';
+
+import { sections } from '../text/markdown.ts';
 import type { Lesson } from './types.ts';
 
 const MOST_PLAN_STEPS = 12;

@@ -1,7 +1,8 @@
 // The loop itself. It brings in the AI SDK, so import this file only with import().
+
 import type { ToolResultPart } from 'ai';
-import { messageOf } from '../core/errors.ts';
-import { sections } from '../core/markdown.ts';
+import { messageOf } from '../errors.ts';
+import { sections } from '../text/markdown.ts';
 import { Deadline } from './cancel.ts';
 import { evaluateComplexity, type Mode } from './complexity.ts';
 import { ModelError } from './model-error.ts';

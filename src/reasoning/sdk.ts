@@ -1,9 +1,9 @@
 // All use of the AI SDK. It is slow to load, so import this file only with import().
+
 import { createAnthropic } from '@ai-sdk/anthropic';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import * as ai from 'ai';
-import { messageOf } from '../core/errors.ts';
-import { Refusal } from '../core/refusal.ts';
+import { messageOf, Refusal } from '../errors.ts';
 import { type Endpoint, requireEndpoint } from './endpoint.ts';
 import { ModelError } from './model-error.ts';
 import type { EmbeddingModel, EndpointOptions, LanguageModel, TokenUsage } from './types.ts';

@@ -1,4 +1,4 @@
-import { Refusal } from '../core/refusal.ts';
+import { Refusal } from '../errors.ts';
 import { best, bm25, terms } from './bm25.ts';
 import type { EmbeddingModel, EndpointOptions } from './types.ts';
 

@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import { inspect } from 'node:util';
-import { messageOf } from '../core/errors.ts';
-import { isMapping } from '../core/json.ts';
-import { Refusal } from '../core/refusal.ts';
+import { messageOf, Refusal } from '../errors.ts';
+import { isMapping } from '../text/json.ts';
 import { Deadline } from './cancel.ts';
 import { type Params, paramsOf } from './params.ts';
 import type { Call, Request } from './sdk.ts';

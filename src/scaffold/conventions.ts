@@ -1,12 +1,12 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
-import { findTestRunner } from '../checks/components/test-runner.ts';
-import { layersOf } from '../checks/modules/tsconfig.ts';
-import { some } from '../core/names.ts';
-import { Refusal } from '../core/refusal.ts';
+import { findTestRunner } from '../conditions/components/test-runner.ts';
+import { layersOf } from '../conditions/modules/tsconfig.ts';
+import { Refusal } from '../errors.ts';
+import { isFile, listIfThere, readIfThere } from '../files/files.ts';
 import { foldersUp } from '../journal/project.ts';
-import { isFile, listIfThere, readIfThere } from '../process/files.ts';
-import { readManifest } from '../process/manifest.ts';
+import { readManifest } from '../packages/manifest.ts';
+import { some } from '../text/text.ts';
 import type { Conventions } from './component-files.ts';
 
 const NOT_SOURCE = /^(?:\.|(?:node_modules|dist|build|out|coverage|public|vendor|e2e|cypress|playwright)$)/;

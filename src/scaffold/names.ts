@@ -1,4 +1,4 @@
-import { Refusal } from '../core/refusal.ts';
+import { Refusal } from '../errors.ts';
 import { slug } from '../goals/slug.ts';
 
 const LONGEST_NAME = 60;

@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Refusal } from '../core/refusal.ts';
-import { isInside } from '../process/files.ts';
+import { Refusal } from '../errors.ts';
+import { isInside } from '../files/files.ts';
 
 /** Texts by their path from the project's root. */
 export type Files = ReadonlyMap<string, string>;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect } from 'vitest';
 import { createAgent, detectAgent, missingAgent, whatAgentReports } from '../../src/agents/table.ts';
-import { Refusal } from '../../src/core/refusal.ts';
+import { Refusal } from '../../src/errors.ts';
 import { test } from '../support/sandbox.js';
 import { startTurn } from './turn.js';
 

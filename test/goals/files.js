@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { afterAll, expect } from 'vitest';
-import { Refusal } from '../../src/core/refusal.ts';
+import { Refusal } from '../../src/errors.ts';
 import { loadGoal } from '../../src/goals/load-goal.ts';
 
 export const root = fs.mkdtempSync(path.join(os.tmpdir(), 'tillgreen-test-'));

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { parseDuration } from '../../src/goals/duration.ts';
 import { oneTaskGoal } from '../../src/goals/load-goal.ts';
+import { parseDuration } from '../../src/parsing/times.ts';
 import { load, refusalOf, root, withSettings, withTask, write } from './files.js';
 
 const named = (name) => ({ kind: 'named', name });

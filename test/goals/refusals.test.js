@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Refusal } from '../../src/core/refusal.ts';
+import { Refusal } from '../../src/errors.ts';
 import { loadGoal } from '../../src/goals/load-goal.ts';
 import { load, refusalOf, root, withSettings, withTask } from './files.js';
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { load } from 'js-yaml';
 import { parse as parseToml } from 'smol-toml';
 import { expect } from 'vitest';
-import { stopHookLimits } from '../../src/chat/hook-limits.ts';
+import { stopHookLimits } from '../../src/hosts/hook-limits.ts';
 import { fileTask, test } from '../support/sandbox.js';
 import { contents, everyHost, forgetInstall, settingsFiles, stopHook } from './support.js';
 

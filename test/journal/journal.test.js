@@ -3,10 +3,10 @@ import path from 'node:path';
 import { buildSync } from 'esbuild';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { initialState } from '../../src/core/state.ts';
+import { initialState } from '../../src/engine/state.ts';
 import { Journal, journalFile, readEvents } from '../../src/journal/journal.ts';
 import { encode } from '../../src/journal/records.ts';
-import { goalOf, Simulation } from '../core/simulation.js';
+import { goalOf, Simulation } from '../engine/simulation.js';
 import { packageRoot, test } from '../support/sandbox.js';
 
 const warning = (text) => ({ type: 'warned', text });

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect } from 'vitest';
+import { Excerpt } from '../../src/process/excerpt.ts';
 import { Output } from '../../src/process/output.ts';
-import { Telling } from '../../src/process/telling.ts';
 import { test } from '../support/sandbox.js';
 
 function telling(...chunks) {
-  const kept = new Telling();
+  const kept = new Excerpt();
   for (const chunk of chunks) kept.write(chunk);
   return kept.text();
 }

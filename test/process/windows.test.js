@@ -1,13 +1,14 @@
 // What is done differently on Windows, tried on any system by giving the platform's name.
+
 import { existsSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
-import { cleanEnv } from '../../src/git/git.ts';
-import { renameOver } from '../../src/process/files.ts';
+import { renameOver } from '../../src/files/files.ts';
+import { cleanEnv } from '../../src/process/environment.ts';
+import { shellWord } from '../../src/process/shell-words.ts';
 import { forWindowsPowerShell } from '../../src/process/tables/windows.ts';
-import { shellWord } from '../../src/report/style.ts';
-import { Home } from '../../src/runner/home.ts';
+import { WorkspaceRoot } from '../../src/workspace/root.ts';
 
 vi.mock('node:fs', async (original) => ({ ...(await original()), renameSync: vi.fn() }));
 
@@ -52,7 +53,7 @@ test.for([
 test("an agent's tillgreen.cmd holds no path, and its variables lead to the program", () => {
   const state = mkdtempSync(join(tmpdir(), 'tillgreen-test-'));
   onTestFinished(() => rmSync(state, { recursive: true }));
-  const home = new Home(state, 'g', { XDG_STATE_HOME: state });
+  const home = new WorkspaceRoot(state, 'g', { XDG_STATE_HOME: state });
   on('win32');
   const env = home.withOurPrograms({});
   const script = readFileSync(join(home.folder, 'bin/tillgreen.cmd'), 'utf8');

@@ -1,7 +1,7 @@
 import { chromium } from 'playwright-core';
 import { expect } from 'vitest';
-import { busyProject, canvasPath, HOSTILE, pageScript } from '../canvas/support.js';
 import { findProgram, test } from '../support/sandbox.js';
+import { busyProject, canvasPath, HOSTILE, pageScript } from '../ui/canvas/support.js';
 
 const executablePath = findProgram('chromium');
 const args = ['background-networking', 'component-update', 'sync', 'quic'].map((name) => `--disable-${name}`);

@@ -1,7 +1,8 @@
 // component_test_passes with real Vitest and real Jest.
+
 import { describe, expect } from 'vitest';
-import { events, run } from '../runner/support.js';
 import { Chat } from '../support/chat.js';
+import { events, run } from '../support/runs.js';
 import { test } from '../support/sandbox.js';
 import { expectResults } from './support/conditions.js';
 import { installPackage } from './support/install.js';

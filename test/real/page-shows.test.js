@@ -1,8 +1,9 @@
 // page_shows with real Chromium.
+
 import fs from 'node:fs';
 import { expect } from 'vitest';
-import { ends, events, run } from '../runner/support.js';
 import { Chat } from '../support/chat.js';
+import { ends, events, run } from '../support/runs.js';
 import { findProgram, isAlive, test, until } from '../support/sandbox.js';
 import { expectResults } from './support/conditions.js';
 import { installPackage } from './support/install.js';

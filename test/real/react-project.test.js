@@ -3,8 +3,8 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
-import { awaitLanded, ends, events, expectTidy } from '../runner/support.js';
 import { commandsIn, typeAll } from '../support/manual.js';
+import { awaitLanded, ends, events, expectTidy } from '../support/runs.js';
 import { packageRoot, test } from '../support/sandbox.js';
 
 /** All that the sandbox gets from this machine: where npm's registry is, and whose certificates to trust. */

@@ -1,6 +1,6 @@
 import { type SyntheticEvent, useState } from 'react';
-import type { GoalView } from '../../src/core/dashboard.ts';
-import { count } from '../../src/core/names.ts';
+import { count } from '../../src/text/text.ts';
+import type { GoalView } from '../../src/views/dashboard.ts';
 import { useAction } from '../session.ts';
 import { Dialog, Diff } from './basics.tsx';
 import { Icon } from './icon.tsx';

@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
-import { diffLines } from '../../src/core/diff-lines.ts';
+import { diffLines } from '../../src/views/diff-lines.ts';
 import { Icon, type IconName } from './icon.tsx';
 
 interface CardProps {

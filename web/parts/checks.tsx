@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
-import type { CheckView } from '../../src/core/dashboard.ts';
-import { duration } from '../../src/core/names.ts';
-import { facts } from '../../src/core/wording.ts';
+import { duration } from '../../src/text/text.ts';
+import type { CheckView } from '../../src/views/dashboard.ts';
+import { facts } from '../../src/views/wording.ts';
 import { messageOf, pathOf, request, useFetched } from '../api.ts';
 import { Fold, Output } from './basics.tsx';
 import { Icon } from './icon.tsx';

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from 'react';
-import { type GoalView, needsOf, type View } from '../../src/core/dashboard.ts';
-import { isUnderWay } from '../../src/core/status.ts';
+import { type GoalView, needsOf, type View } from '../../src/views/dashboard.ts';
+import { isUnderWay } from '../../src/views/status.ts';
 import { type Address, href } from '../address.ts';
 import type { Connection } from '../live.ts';
 import { useAction } from '../session.ts';

@@ -1,5 +1,5 @@
-import type { ActivityItem, ActivityKind } from '../../src/core/activity-view.ts';
-import { oneLine, shorten } from '../../src/core/names.ts';
+import { oneLine, shorten } from '../../src/text/text.ts';
+import type { ActivityItem, ActivityKind } from '../../src/views/activity.ts';
 import { Output } from './basics.tsx';
 import { Icon } from './icon.tsx';
 

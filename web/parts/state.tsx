@@ -1,6 +1,6 @@
-import type { TaskRow } from '../../src/core/overview.ts';
-import type { Status } from '../../src/core/status.ts';
-import { stateText } from '../../src/core/wording.ts';
+import type { TaskRow } from '../../src/views/overview.ts';
+import type { Status } from '../../src/views/status.ts';
+import { stateText } from '../../src/views/wording.ts';
 import { href } from '../address.ts';
 import { Icon, type IconName } from './icon.tsx';
 

@@ -1,8 +1,8 @@
 import { useState } from 'react';
-import type { ActivityItem, ActivitySource } from '../../src/core/activity-view.ts';
-import type { ActivitySummary } from '../../src/core/dashboard.ts';
-import { count, oneLine } from '../../src/core/names.ts';
-import { clock, dayAndTime, facts } from '../../src/core/wording.ts';
+import { count, oneLine } from '../../src/text/text.ts';
+import type { ActivityItem, ActivitySource } from '../../src/views/activity.ts';
+import type { ActivitySummary } from '../../src/views/dashboard.ts';
+import { clock, dayAndTime, facts } from '../../src/views/wording.ts';
 import { type Address, adjust, href, type Params } from '../address.ts';
 import { pathOf, useFetched } from '../api.ts';
 import { Card, Chip, Command, Dialog, Empty, figure, Loading, Search } from '../parts/basics.tsx';

@@ -1,6 +1,6 @@
-import type { TurnView } from '../../src/core/dashboard.ts';
-import { count, some } from '../../src/core/names.ts';
-import { dayAndTime, facts, fileName, fileSize, turnEnd, turnFacts, turnName } from '../../src/core/wording.ts';
+import { count, some } from '../../src/text/text.ts';
+import type { TurnView } from '../../src/views/dashboard.ts';
+import { dayAndTime, facts, fileName, fileSize, turnEnd, turnFacts, turnName } from '../../src/views/wording.ts';
 import { Card, Diff, Fold, Output } from '../parts/basics.tsx';
 import { Checks } from '../parts/checks.tsx';
 import { Icon } from '../parts/icon.tsx';

@@ -1,7 +1,7 @@
 import { memo, useCallback, useState } from 'react';
-import type { ActivityItem } from '../../src/core/activity-view.ts';
-import { ACTIVITY_PAGE } from '../../src/core/dashboard.ts';
-import { clock } from '../../src/core/wording.ts';
+import type { ActivityItem } from '../../src/views/activity.ts';
+import { ACTIVITY_PAGE } from '../../src/views/dashboard.ts';
+import { clock } from '../../src/views/wording.ts';
 import type { Params } from '../address.ts';
 import { pathOf, useFetched } from '../api.ts';
 import { Empty, Loading } from '../parts/basics.tsx';

@@ -1,8 +1,8 @@
 import { memo, type PointerEvent, type RefObject, useLayoutEffect, useMemo, useRef, useState } from 'react';
-import type { GoalView } from '../../src/core/dashboard.ts';
-import { BOX, type GraphLayout, type Point } from '../../src/core/graph-layout.ts';
-import { type GraphView, graphViewOf } from '../../src/core/graph-view.ts';
-import { count, some } from '../../src/core/names.ts';
+import { count, some } from '../../src/text/text.ts';
+import type { GoalView } from '../../src/views/dashboard.ts';
+import { type GraphView, graphViewOf } from '../../src/views/graph.ts';
+import { BOX, type GraphLayout, type Point } from '../../src/views/graph-layout.ts';
 import { href } from '../address.ts';
 import { pathOf, useFetched } from '../api.ts';
 import { Loading } from '../parts/basics.tsx';

@@ -1,9 +1,18 @@
 import { type ReactNode, useMemo, useState } from 'react';
-import { type GoalView, type News, needsOf } from '../../src/core/dashboard.ts';
-import { count, duration } from '../../src/core/names.ts';
-import type { Phase } from '../../src/core/state.ts';
-import { isUnderWay } from '../../src/core/status.ts';
-import { clock, concernLabels, costText, dayAndTime, facts, money, placeOf, progress } from '../../src/core/wording.ts';
+import type { Phase } from '../../src/engine/state.ts';
+import { count, duration } from '../../src/text/text.ts';
+import { type GoalView, type News, needsOf } from '../../src/views/dashboard.ts';
+import { isUnderWay } from '../../src/views/status.ts';
+import {
+  clock,
+  concernLabels,
+  costText,
+  dayAndTime,
+  facts,
+  money,
+  placeOf,
+  progress,
+} from '../../src/views/wording.ts';
 import { href } from '../address.ts';
 import { useNow } from '../live.ts';
 import { Question, Retry } from '../parts/actions.tsx';

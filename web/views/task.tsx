@@ -1,8 +1,8 @@
-import type { GoalView, TaskView } from '../../src/core/dashboard.ts';
-import type { Turn } from '../../src/core/history.ts';
-import type { TaskRow } from '../../src/core/overview.ts';
-import { isUnderWay } from '../../src/core/status.ts';
-import { evidenceMeanings, facts, taskFacts, turnName } from '../../src/core/wording.ts';
+import type { GoalView, TaskView } from '../../src/views/dashboard.ts';
+import type { TurnSummary } from '../../src/views/history.ts';
+import type { TaskRow } from '../../src/views/overview.ts';
+import { isUnderWay } from '../../src/views/status.ts';
+import { evidenceMeanings, facts, taskFacts, turnName } from '../../src/views/wording.ts';
 import { type Address, href } from '../address.ts';
 import { pathOf, useFetched } from '../api.ts';
 import { Question, Reject, Retry } from '../parts/actions.tsx';
@@ -119,7 +119,7 @@ function Story({ goal, task, view }: { goal: GoalView; task: TaskRow; view: Task
   );
 }
 
-function lookOfTurn({ result }: Turn, isBusy: boolean): [tone: string, IconName] {
+function lookOfTurn({ result }: TurnSummary, isBusy: boolean): [tone: string, IconName] {
   if (result === 'landed' || result === 'passed') return ['good', 'done'];
   if (result === 'asked' || result === 'needs-approval') return ['warning', 'question'];
   if (result === null) return isBusy ? ['running', 'running'] : ['pending', 'skipped'];

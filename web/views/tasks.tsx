@@ -1,8 +1,8 @@
 import { memo } from 'react';
-import type { GoalView } from '../../src/core/dashboard.ts';
-import { duration } from '../../src/core/names.ts';
-import type { TaskRow } from '../../src/core/overview.ts';
-import { money } from '../../src/core/wording.ts';
+import { duration } from '../../src/text/text.ts';
+import type { GoalView } from '../../src/views/dashboard.ts';
+import type { TaskRow } from '../../src/views/overview.ts';
+import { money } from '../../src/views/wording.ts';
 import { type Address, adjust, href } from '../address.ts';
 import { Chip, Empty, figure, Search } from '../parts/basics.tsx';
 import { Icon } from '../parts/icon.tsx';

@@ -1,10 +1,10 @@
 import { useMemo } from 'react';
-import type { GoalView } from '../../src/core/dashboard.ts';
-import type { RunTimeline } from '../../src/core/history.ts';
-import { count, duration } from '../../src/core/names.ts';
-import { isUnderWay } from '../../src/core/status.ts';
-import { type Bar, type Lane, timelinesOf } from '../../src/core/timeline-view.ts';
-import { clock, dayAndTime, tickLabel } from '../../src/core/wording.ts';
+import { count, duration } from '../../src/text/text.ts';
+import type { GoalView } from '../../src/views/dashboard.ts';
+import type { RunTimeline } from '../../src/views/history.ts';
+import { isUnderWay } from '../../src/views/status.ts';
+import { type Bar, type Lane, timelinesOf } from '../../src/views/timeline.ts';
+import { clock, dayAndTime, tickLabel } from '../../src/views/wording.ts';
 import { type Address, adjust, href } from '../address.ts';
 import { pathOf, useFetched } from '../api.ts';
 import { useNow } from '../live.ts';

@@ -1,6 +1,6 @@
 import { type ClientContext, PROTOCOL_VERSION, RequestError } from '@agentclientprotocol/sdk';
 import * as z from 'zod/mini';
-import type { Turn, TurnResult, Usage } from '../../core/agent.ts';
+import type { Turn, TurnResult, Usage } from '../../engine/agent.ts';
 import { TROUBLES } from '../claude.ts';
 import { count, maybe, number, text } from '../fields.ts';
 import { failure, type Trouble, troubleOfStatus } from '../trouble.ts';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type AnyMessage, client, type PermissionOption, type Stream } from '@agentclientprotocol/sdk';
 import * as z from 'zod/mini';
-import type { Turn, TurnResult } from '../../core/agent.ts';
+import type { Turn, TurnResult } from '../../engine/agent.ts';
 import { Dialogue } from '../dialogue.ts';
 import { Session } from './session.ts';
 import { Updates } from './updates.ts';

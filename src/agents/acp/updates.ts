@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type { AgentEvent } from '../../core/agent.ts';
+import type { AgentEvent } from '../../engine/agent.ts';
 import { Chunks } from '../chunks.ts';
 import { detail, maybe, text } from '../fields.ts';
 

@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
+import { portablePath } from '../../files/files.ts';
 import { tryGit } from '../../git/git.ts';
-import { portablePath } from '../../process/files.ts';
 import type { Tool } from '../../reasoning/tool-registry.ts';
 import { confine, readText, schema, text, type Workspace } from './workspace.ts';
 

@@ -1,7 +1,7 @@
 import { guard } from '../../guard/guard.ts';
 import type { Scope } from '../../guard/scope.ts';
+import { Excerpt } from '../../process/excerpt.ts';
 import { runProcess } from '../../process/run-process.ts';
-import { Telling } from '../../process/telling.ts';
 import type { Tool } from '../../reasoning/tool-registry.ts';
 import { schema, text, type Workspace } from './workspace.ts';
 
@@ -28,7 +28,7 @@ export function shellTool(
     async fn({ command, timeout = DEFAULT_SECONDS }, { signal }) {
       const refusal = await guard({ command, cwd, edits: [] }, scope);
       if (refusal) throw new Error(refusal);
-      const output = new Telling();
+      const output = new Excerpt();
       const running = runProcess({
         command,
         shell,

@@ -1,8 +1,7 @@
 import { lstatSync, readFileSync, statSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
-import type { Env } from '../../git/git.ts';
-import { isInside } from '../../process/files.ts';
-import { realPath } from '../../process/real-path.ts';
+import { isInside, realPath } from '../../files/files.ts';
+import type { Env } from '../../process/environment.ts';
 
 /** Where the tools work. Neither path has a link in it. */
 export interface Workspace {

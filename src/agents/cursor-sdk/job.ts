@@ -1,5 +1,5 @@
 // What passes between a turn and the process that holds Cursor's SDK.
-import type { AgentEvent, TurnResult } from '../../core/agent.ts';
+import type { AgentEvent, TurnResult } from '../../engine/agent.ts';
 
 /** The one line on the process's stdin. The end of stdin cancels it. */
 export interface Job {

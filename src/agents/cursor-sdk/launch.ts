@@ -1,8 +1,7 @@
 import { join } from 'node:path';
-import type { Turn } from '../../core/agent.ts';
-import { findPeer } from '../../process/find-peer.ts';
-import { packageRoot } from '../../process/package-root.ts';
-import type { Variables } from '../../process/variables.ts';
+import type { Turn } from '../../engine/agent.ts';
+import { findPeer, packageRoot } from '../../packages/manifest.ts';
+import type { Variables } from '../../process/environment.ts';
 import { Dialogue } from '../dialogue.ts';
 import type { Job, JobResult, Report } from './job.ts';
 

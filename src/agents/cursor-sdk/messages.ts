@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type { AgentEvent, Usage } from '../../core/agent.ts';
+import type { AgentEvent, Usage } from '../../engine/agent.ts';
 import { Chunks } from '../chunks.ts';
 import { count, detail, text } from '../fields.ts';
 import type { SdkTokens } from './sdk.ts';

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AgentEvent } from '../../core/agent.ts';
+import type { AgentEvent } from '../../engine/agent.ts';
 import { failure, type Trouble, troubleOfStatus } from '../trouble.ts';
 import type { Job, JobResult } from './job.ts';
 import { Messages } from './messages.ts';

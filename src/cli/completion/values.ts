@@ -1,5 +1,5 @@
-import { questionsOf } from '../../core/status.ts';
 import { findProject, Project } from '../../journal/project.ts';
+import { questionsOf } from '../../views/status.ts';
 import { findRun } from '../find-run.ts';
 import { runsIn } from '../project-runs.ts';
 

@@ -1,16 +1,16 @@
-import { addTo, countBelow } from '../../core/lists.ts';
-import { shorten } from '../../core/names.ts';
-import { type Flaw, parseYaml } from '../parse-yaml.ts';
-import { compose, type Node } from '../read-yaml.ts';
+import { addTo } from '../../engine/graph.ts';
+import { type Flaw, parseYaml } from '../../parsing/parse-yaml.ts';
+import { compose, type Node } from '../../parsing/read-yaml.ts';
+import { shorten } from '../../text/text.ts';
 import { applyEdits, type Edit } from './edits.ts';
+import { countBelow } from './json-plan.ts';
 import { checkSize } from './limits.ts';
 import { mayBeMarkdown, readBoxes, tickBoxes } from './markdown/box-plan.ts';
 import { markdownOf } from './markdown/lines.ts';
 import { idsOf, titleOf, wordsOf } from './markdown/names.ts';
 import { orderUnlinked } from './markdown/order.ts';
 import { asideOf } from './markdown/words.ts';
-import type { Plan, PlanItem, PlanReader, PlanSource } from './plan.ts';
-import { refuseAt } from './plan.ts';
+import { type Plan, type PlanItem, type PlanReader, type PlanSource, refuseAt } from './plan.ts';
 
 const maxSection = 8000;
 

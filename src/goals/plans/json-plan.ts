@@ -1,5 +1,4 @@
 // What the readers of JSON plans share. They work on the syntax tree, which knows spellings and positions.
-
 import {
   createScanner,
   type Node,
@@ -7,12 +6,10 @@ import {
   parseTree,
   printParseErrorCode,
 } from 'jsonc-parser/lib/esm/main.js';
-import { countBelow } from '../../core/lists.ts';
-import { Refusal } from '../../core/refusal.ts';
-import { maxDepth } from '../parse-yaml.ts';
+import { Refusal } from '../../errors.ts';
+import { maxDepth } from '../../parsing/parse-yaml.ts';
 import { applyEdits } from './edits.ts';
-import type { PlanSource } from './plan.ts';
-import { refuseAt } from './plan.ts';
+import { type PlanSource, refuseAt } from './plan.ts';
 
 export type { Node };
 
@@ -156,4 +153,15 @@ function isBounded(text: string): boolean {
     if (closers.length > maxDepth || tokens > maxTokens) return false;
   }
   return true;
+}
+
+/** How many of the ascending `numbers` are less than `limit`. */
+export function countBelow(numbers: readonly number[], limit: number): number {
+  let [low, high] = [0, numbers.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((numbers[middle] ?? 0) < limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

@@ -1,6 +1,6 @@
 import { findNodeAtLocation, type Node, type ParseError, parseTree } from 'jsonc-parser/lib/esm/main.js';
-import { addTo } from '../../core/lists.ts';
-import { shorten } from '../../core/names.ts';
+import { addTo } from '../../engine/graph.ts';
+import { shorten } from '../../text/text.ts';
 import { allTasks, mayBeMarkdown, planOf, readBoxes, tickBoxes } from './markdown/box-plan.ts';
 import { markdownOf } from './markdown/lines.ts';
 import { titleOf } from './markdown/names.ts';

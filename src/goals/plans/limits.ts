@@ -1,5 +1,5 @@
-import { Refusal } from '../../core/refusal.ts';
-import { maxPlanBytes } from '../read-text.ts';
+import { Refusal } from '../../errors.ts';
+import { maxPlanBytes } from '../../parsing/read-text.ts';
 import type { PlanSource } from './plan.ts';
 
 export const maxTasks = 10_000;

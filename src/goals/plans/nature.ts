@@ -1,6 +1,6 @@
 // Tells what kind of step an item is from its words, in English, Chinese, Japanese and Russian. A wrong "checkpoint"
 // lets a task pass with no work and a wrong "manual" stops it, so whatever is in doubt is ordinary work.
-import { anyOf } from '../../core/patterns.ts';
+import { anyOf } from '../../text/text.ts';
 import type { PlanItem } from './plan.ts';
 
 const phrases = (...patterns: RegExp[]) => anyOf(patterns, 'iu');

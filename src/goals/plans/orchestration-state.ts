@@ -1,5 +1,5 @@
-import { addTo } from '../../core/lists.ts';
-import { shorten } from '../../core/names.ts';
+import { addTo } from '../../engine/graph.ts';
+import { shorten } from '../../text/text.ts';
 import { applyEdits, type Edit } from './edits.ts';
 import { mayBeMarkdown } from './markdown/box-plan.ts';
 import { type Line, markdownOf, tooManyTasks } from './markdown/lines.ts';
@@ -7,8 +7,7 @@ import { idsOf, titleOf, wordsOf } from './markdown/names.ts';
 import { orderUnlinked } from './markdown/order.ts';
 import { boxesOf } from './markdown/outline.ts';
 import { asideOf } from './markdown/words.ts';
-import type { Plan, PlanItem, PlanReader, PlanSource } from './plan.ts';
-import { refuseAt } from './plan.ts';
+import { type Plan, type PlanItem, type PlanReader, type PlanSource, refuseAt } from './plan.ts';
 
 const maxRows = 40_000;
 const maxColumns = 64;

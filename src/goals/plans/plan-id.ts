@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
-import type { Goal } from '../../core/goal.ts';
-import { safeName } from '../../core/names.ts';
+import type { Goal } from '../../engine/goal.ts';
+import { digestOf } from '../../files/files.ts';
 import { Journal } from '../../journal/journal.ts';
 import { Project } from '../../journal/project.ts';
-import { digestOf } from '../../process/digest.ts';
+import { safeName } from '../../text/safe-name.ts';
 import { slug } from '../slug.ts';
 import type { Plan } from './plan.ts';
 

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { count } from '../../core/names.ts';
-import { Refusal } from '../../core/refusal.ts';
-import { checkShape } from '../check-shape.ts';
-import { type Fault, maxFaults } from '../fault.ts';
+import { Refusal } from '../../errors.ts';
+import { checkShape } from '../../parsing/check-shape.ts';
+import { type Fault, maxFaults } from '../../parsing/faults.ts';
+import { count } from '../../text/text.ts';
 import { checkGraph } from '../graph.ts';
-import * as schema from '../schema.ts';
+import { type GoalFile, goalSchema } from '../schema.ts';
 import { checkSize } from './limits.ts';
 import { naturesOf } from './nature.ts';
 import { addEdge, dropPosition, type Edge, putInOrder, type Step } from './order.ts';
@@ -29,7 +29,7 @@ const siblings: Record<string, string> = {
 };
 
 /** A plan's items as a goal file's tasks. They never have conditions: no text of a plan's is run. */
-export function tasksOf(plan: Plan, source: PlanSource, options: TaskOptions): schema.GoalFile['tasks'] {
+export function tasksOf(plan: Plan, source: PlanSource, options: TaskOptions): GoalFile['tasks'] {
   const { items } = plan;
   const { root, include, anyOrder, note } = options;
   const sum = (size: (item: PlanItem) => number) => items.reduce((total, item) => total + size(item), 0);
@@ -67,7 +67,7 @@ export function tasksOf(plan: Plan, source: PlanSource, options: TaskOptions): s
 
   const origin = originOf(plan, source.path, root);
   const tasks = steps.map((step) => toTask(step, origin));
-  const { data, faults } = checkShape(schema.goalSchema, { tasks }, 'the plan');
+  const { data, faults } = checkShape(goalSchema, { tasks }, 'the plan');
   refuseFaults(faults, items, source);
   return data?.tasks ?? [];
 }

@@ -1,5 +1,4 @@
-import type { PlanFormat } from '../../core/goal.ts';
-import { Refusal } from '../../core/refusal.ts';
+import { Refusal } from '../../errors.ts';
 
 /** A plan's file, decoded. Line ends are as they were, and there is no BOM. */
 export interface PlanSource {
@@ -62,3 +61,6 @@ export interface PlanItem {
 export function refuseAt({ name }: PlanSource, line: number, message: string): never {
   throw new Refusal(`${name} cannot be read.`, 'Mend it and try again.', [{ file: name, line, message }]);
 }
+
+export type PlanFormat =
+  'speckit' | 'kiro' | 'taskmaster' | 'ralph' | 'cursor-plan' | 'checklist' | 'orchestration-state';

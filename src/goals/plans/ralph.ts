@@ -1,4 +1,4 @@
-import { quote } from '../fault.ts';
+import { quote } from '../../parsing/faults.ts';
 import { slug } from '../slug.ts';
 import { field, JsonPlan, type Node, numbering, sections } from './json-plan.ts';
 import { checkSize } from './limits.ts';

@@ -1,14 +1,15 @@
-import type { Goal, PlanFormat } from '../../core/goal.ts';
-import { isMapping } from '../../core/json.ts';
-import { Refusal } from '../../core/refusal.ts';
-import * as schema from '../schema.ts';
+import type { Goal } from '../../engine/goal.ts';
+import { Refusal } from '../../errors.ts';
+import { title as titleField } from '../../parsing/fields.ts';
+import { isMapping } from '../../text/json.ts';
+import { type GoalFile, goalOnlyKeys, settingKeys } from '../schema.ts';
 import { looksLikeJson } from './json-plan.ts';
-import type { PlanReader, PlanSource } from './plan.ts';
+import type { PlanFormat, PlanReader, PlanSource } from './plan.ts';
 import { planId } from './plan-id.ts';
 import { type TaskOptions, tasksOf } from './plan-tasks.ts';
 
 /** A goal file as it was read, or what a plan comes to in its place. */
-export type GoalContents = schema.GoalFile & { id: string; format?: PlanFormat; tag?: string; model?: string };
+export type GoalContents = GoalFile & { id: string; format?: PlanFormat; tag?: string; model?: string };
 
 const formats =
   'docs/plans.md lists the plans that tillgreen reads; `tillgreen plan FILE` drafts a goal from any text.';
@@ -25,7 +26,7 @@ export function readPlan(
   return {
     tasks: tasksOf(plan, source, options),
     id: id ?? planId({ plan, format, path: source.path, root: options.root }, earlier, options.note),
-    title: schema.title.safeParse(plan.title).data,
+    title: titleField.safeParse(plan.title).data,
     format,
     tag: plan.tag,
     model: plan.model,
@@ -42,8 +43,8 @@ function noTasks({ name }: PlanSource, tag?: string): Refusal {
 export function refuseOtherSchema(value: unknown, source: PlanSource): void {
   const isJson = looksLikeJson(source.text) || /\.jsonc?$/i.test(source.path);
   const mapping = isMapping(value) ? value : {};
-  const keys = Object.keys(mapping).filter((key) => !schema.goalOnlyKeys.includes(key) && key !== '$schema');
-  if (keys.some((key) => schema.settingKeys.includes(key))) return;
+  const keys = Object.keys(mapping).filter((key) => !goalOnlyKeys.includes(key) && key !== '$schema');
+  if (keys.some((key) => settingKeys.includes(key))) return;
   if ([mapping.tasks].flat().some((task) => isMapping(task) && 'title' in task)) return;
   const isOther = isJson ? keys.length > 0 || Array.isArray(value) : keys.length > 1 && !('tasks' in mapping);
   if (!isOther) return;

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
-import { addTo } from '../../core/lists.ts';
-import { some } from '../../core/names.ts';
-import { Refusal } from '../../core/refusal.ts';
-import { quote } from '../fault.ts';
-import { readText } from '../read-text.ts';
+import { addTo } from '../../engine/graph.ts';
+import { Refusal } from '../../errors.ts';
+import { quote } from '../../parsing/faults.ts';
+import { readText } from '../../parsing/read-text.ts';
+import { some } from '../../text/text.ts';
 import { field, JsonPlan, keysOf, type Node, numbering, sections } from './json-plan.ts';
 import { checkSize } from './limits.ts';
 import type { PlanItem, PlanReader, PlanSource } from './plan.ts';

@@ -1,6 +1,6 @@
-import type { Goal } from '../../core/goal.ts';
-import { decodeText, encodeLike } from '../read-text.ts';
-import * as schema from '../schema.ts';
+import type { Goal } from '../../engine/goal.ts';
+import { title as titleField } from '../../parsing/fields.ts';
+import { decodeText, encodeLike } from '../../parsing/read-text.ts';
 import type { Plan, PlanItem, PlanSource } from './plan.ts';
 import { planReaders } from './table.ts';
 
@@ -48,6 +48,6 @@ function stillTheSame(ids: readonly string[], { tasks }: Pick<Goal, 'tasks'>, { 
   const wanted = new Set(ids);
   const titles = new Map(tasks.map(({ id, title }) => [id, title]));
   return items.flatMap(({ id, title }) =>
-    wanted.has(id) && titles.get(id) === (schema.title.safeParse(title).data ?? id) ? id : [],
+    wanted.has(id) && titles.get(id) === (titleField.safeParse(title).data ?? id) ? id : [],
   );
 }

@@ -1,4 +1,4 @@
-import { isMapping } from '../../core/json.ts';
+import { isMapping } from '../../text/json.ts';
 import type { Host } from '../host.ts';
 import { commandText, ruleText, summary, workerFile } from '../instructions.ts';
 import { jsonMcpEntry } from '../mcp-entry.ts';

@@ -1,6 +1,6 @@
 // Claude Code's layout, which Codex and Gemini share: each event has a list of groups, and each group a list of hooks.
 
-import { isMapping, parseObject } from '../../core/json.ts';
+import { isMapping, parseObject } from '../../text/json.ts';
 import type { Mapping } from '../host.ts';
 
 export function groupedEntry(_event: string, hook: Mapping): Mapping {

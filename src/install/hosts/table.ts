@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { hookSettings } from '../../chat/hook-limits.ts';
-import { Refusal } from '../../core/refusal.ts';
-import type { Env } from '../../git/git.ts';
+import { Refusal } from '../../errors.ts';
+import { hookSettings } from '../../hosts/hook-limits.ts';
+import type { Env } from '../../process/environment.ts';
 import { findProgram } from '../../process/find-program.ts';
 import type { Host } from '../host.ts';
 import { claude } from './claude.ts';

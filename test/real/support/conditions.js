@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { ends, events } from '../../runner/support.js';
+import { ends, events } from '../../support/runs.js';
 
 /** Gives what each condition makes of the project, from the first look of a run. */
 async function resultsOf(box, conditions, settings = {}) {

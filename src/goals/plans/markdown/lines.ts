@@ -1,8 +1,7 @@
 import MarkdownIt, { type Token } from 'markdown-it';
-import { maxDepth, tooDeep } from '../../parse-yaml.ts';
-import { pastCount } from '../../read-text.ts';
-import type { PlanSource } from '../plan.ts';
-import { refuseAt } from '../plan.ts';
+import { maxDepth, tooDeep } from '../../../parsing/parse-yaml.ts';
+import { pastCount } from '../../../parsing/read-text.ts';
+import { type PlanSource, refuseAt } from '../plan.ts';
 
 /** A hostile line can open dozens of lists, so neither bytes nor lines bound the parser's work. */
 const maxTokens = 3_000_000;

@@ -1,5 +1,5 @@
-import { oneLine, shorten } from '../../../core/names.ts';
-import { digestOf } from '../../../process/digest.ts';
+import { digestOf } from '../../../files/files.ts';
+import { oneLine, shorten } from '../../../text/text.ts';
 
 /** At four bytes each, this leaves room in an id for two hashes and a count. */
 const maxSlug = 44;

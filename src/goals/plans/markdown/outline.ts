@@ -1,7 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import { maxDepth, tooDeep } from '../../parse-yaml.ts';
-import type { PlanSource } from '../plan.ts';
-import { refuseAt } from '../plan.ts';
+import { maxDepth, tooDeep } from '../../../parsing/parse-yaml.ts';
+import { type PlanSource, refuseAt } from '../plan.ts';
 import { type Line, type LineKind, markdownOf, maxBoxes, tooManyTasks } from './lines.ts';
 
 /** A heading, a box, or a plain bullet or label that has boxes beneath it. */

@@ -1,5 +1,5 @@
-import { addTo } from '../../../core/lists.ts';
-import { shorten } from '../../../core/names.ts';
+import { addTo } from '../../../engine/graph.ts';
+import { shorten } from '../../../text/text.ts';
 import { checkSize } from '../limits.ts';
 import type { PlanItem, PlanSource } from '../plan.ts';
 import { idsOf, titleOf } from './names.ts';

@@ -1,0 +1,94 @@
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import type { Recorded } from '../engine/events.ts';
+import { Journal, journalFile, readEvents } from '../journal/journal.ts';
+import type { Project } from '../journal/project.ts';
+import { oneLine, shorten } from '../text/text.ts';
+import type { ActivityItem, ActivitySource } from '../views/activity.ts';
+import { activityFile, chatsFolder, partsOf, recordedChats } from './archive.ts';
+import { parseEntry } from './chat-record.ts';
+import { goalActivityOf } from './goal-activity.ts';
+import { itemOf } from './items.ts';
+import { reviewChat } from './review.ts';
+import { TurnReader } from './turn-reader.ts';
+
+const TITLE_LENGTH = 80;
+const HEAD_BYTES = 2 ** 15;
+const GLANCED_TURNS = 16;
+
+/** Reads what agents did in a project. Keep one while a run goes on: it does not read a finished turn again. */
+export class ActivityReader {
+  readonly #project: Project;
+  /** Of the goal that was read last. */
+  #turns: TurnReader | undefined;
+
+  constructor(project: Project) {
+    this.#project = project;
+  }
+
+  /** Every goal and the latest chats, the one that was written to last first. */
+  sources(mostChats = 20, goalIn = (folder: string) => Journal.read(folder).goal): ActivitySource[] {
+    const project = this.#project;
+    const goals = project.goalFolders().map((folder): ActivitySource => {
+      const { id, title } = goalIn(folder);
+      return { type: 'goal', id, title: title || id, at: changedAt(journalFile(folder)) };
+    });
+    const chats = recordedChats(chatsFolder(project))
+      .slice(0, mostChats)
+      .map((id): ActivitySource => {
+        const file = activityFile(project, id);
+        const parts = [...partsOf(file), file];
+        const at = parts.map(changedAt).sort().at(-1) ?? '';
+        return { type: 'chat', id, title: shorten(oneLine(firstPrompt(parts[0] ?? file)) || id, TITLE_LENGTH), at };
+      });
+    return [...goals, ...chats].filter(({ id }) => id !== '').sort((a, b) => byTime(b, a));
+  }
+
+  /** Oldest first. Nothing, for a goal or chat that is unknown. */
+  async read({ type, id }: Pick<ActivitySource, 'type' | 'id'>): Promise<ActivityItem[]> {
+    if (type === 'chat') return this.#chat(id);
+    if (!this.#project.hasGoal(id)) return [];
+    const folder = this.#project.goalFolder(id);
+    return this.goal(folder, readEvents(folder));
+  }
+
+  /** A goal's headless turns, what its chats did while they owned it, and the checks on each candidate. */
+  async goal(folder: string, events: Iterable<Recorded>): Promise<ActivityItem[]> {
+    const { turns, owners, checks } = goalActivityOf(events);
+    const inChats = owners.flatMap(({ chat, from, to }) =>
+      this.#chat(chat).filter(({ at }) => at >= from && at <= (to ?? at)),
+    );
+    if (this.#turns?.folder !== folder) this.#turns = new TurnReader(this.#project.root, folder);
+    return (await this.#turns.read(turns)).concat(inChats, checks).sort(byTime);
+  }
+
+  /** Only the last turns and the checks, which are quick to read however long the night was. */
+  async glance(folder: string, events: Iterable<Recorded>): Promise<ActivityItem[]> {
+    const { turns, owners, checks } = goalActivityOf(events);
+    if (owners.length > 0 || turns.length <= GLANCED_TURNS) return [];
+    // A reader of its own does not wait behind a reading of everything.
+    const items = await new TurnReader(this.#project.root, folder).read(turns.slice(-GLANCED_TURNS));
+    return items.concat(checks).sort(byTime);
+  }
+
+  #chat(id: string): ActivityItem[] {
+    return reviewChat(this.#project, id).map(itemOf);
+  }
+}
+
+const byTime = (a: { at: string }, b: { at: string }) => (a.at < b.at ? -1 : a.at > b.at ? 1 : 0);
+const changedAt = (file: string) => statSync(file, { throwIfNoEntry: false })?.mtime.toISOString() ?? '';
+
+function firstPrompt(file: string): string {
+  const head = Buffer.alloc(HEAD_BYTES);
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(file, 'r');
+    const lines = head.toString('utf8', 0, readSync(descriptor, head)).split('\n');
+    return lines.flatMap(parseEntry).flatMap((entry) => (entry.kind === 'prompt' ? entry.text : []))[0] ?? '';
+  } catch {
+    // It was archived this instant.
+    return '';
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}

@@ -1,0 +1,95 @@
+import { delimiter } from 'node:path';
+import type { Agent, Turn } from '../engine/agent.ts';
+import { type AgentSpec, agentName, type Goal } from '../engine/goal.ts';
+import { Refusal } from '../errors.ts';
+import type { Env } from '../process/environment.ts';
+import { evaluateComplexity } from '../reasoning/complexity.ts';
+import { createAgent, detectAgent, missingAgent, variablesOf, whatAgentReports } from './table.ts';
+
+/** Marks the tasks that begin on `models.deep`. The journal keeps the marks, so a later scorer cannot change a replay. */
+export function routed(goal: Goal): Goal {
+  if (!goal.models?.fast || !goal.models.deep || goal.model) return goal;
+  const tasks = goal.tasks.map((task) =>
+    evaluateComplexity(`${task.title}\n${task.description ?? ''}`).mode === 'system2'
+      ? { ...task, hard: true as const }
+      : task,
+  );
+  return { ...goal, tasks };
+}
+
+/** The goal with its agents settled, and those agents by name. */
+export function chooseAgents(
+  goal: Goal,
+  { agent: own, root, isRemote }: { agent?: Agent; root: string; isRemote?: boolean },
+  env: Env,
+): { goal: Goal; agents: Map<string, Agent> } {
+  if (own) {
+    const tasks = goal.tasks.map((task) => ({ ...task, agents: undefined }));
+    return {
+      goal: { ...goal, tasks, agents: [{ kind: 'own', name: own.name }] },
+      agents: new Map([[own.name, own]]),
+    };
+  }
+  const usesDefault = goal.tasks.some((task) => !task.agents);
+  const detected = goal.agents.length === 0 && usesDefault ? detectAgent(env) : undefined;
+  const defaults = detected ? [detected] : goal.agents;
+  // A plan that is finished needs none.
+  if (defaults.length === 0 && goal.tasks.some((task) => !task.agents && !task.status)) {
+    throw new Refusal(
+      'The goal names no agent, and none that tillgreen knows is installed.',
+      isRemote
+        ? 'Name the one that the workers have, with --agent or --agent-command.'
+        : 'Install one, pass --agent builtin to use a model directly, or pass --agent-command CMD to run any program that reads a prompt on stdin.',
+    );
+  }
+
+  const guard = { goal: goal.path, deny: goal.chat?.guard?.deny, allow: goal.chat?.guard?.allow };
+  // A model's name means something to the goal's first agent only.
+  const modelOf = (spec: AgentSpec) =>
+    agentName(spec) === agentName(defaults[0] ?? spec)
+      ? (goal.model ?? goal.models?.fast ?? goal.models?.deep)
+      : undefined;
+  const agents = new Map<string, Agent>();
+  const lists = new Set<AgentSpec[]>(goal.tasks.map((task) => task.agents ?? defaults));
+  if (isRemote) {
+    // Only a name that no machine could know is refused here.
+    for (const spec of [...lists].flat()) createAgent(spec);
+    return { goal: { ...goal, agents: defaults }, agents };
+  }
+  for (const list of lists) {
+    const isNew = list.some((spec) => !agents.has(agentName(spec)));
+    for (const spec of list)
+      agents.set(
+        agentName(spec),
+        withEnv(createAgent(spec, { shell: goal.shell, root, guard }), variablesOf(spec, env)),
+      );
+    const missing =
+      isNew || list.length === 1 ? list.map((spec) => missingAgent(spec, env, root, modelOf(spec))) : [undefined];
+    if (missing.length > 0 && missing.every(Boolean)) throw new Refusal(missing.join('\n'));
+  }
+  return { goal: { ...goal, agents: defaults }, agents };
+}
+
+/**
+ * A budget that could not be kept is worse than none. A library user's own agent is taken on trust. So is
+ * an ACP agent, since only a turn shows what it reports: if that has no cost, the run stops after it.
+ */
+export function refuseUnpriced(goal: Goal): void {
+  const hasPrices = Object.keys(goal.prices ?? {}).length > 0;
+  for (const spec of new Set(goal.tasks.flatMap((task) => task.agents ?? goal.agents))) {
+    const reports = spec.kind === 'own' || spec.kind === 'acp' ? 'cost' : whatAgentReports(spec);
+    if (reports === 'cost' || (reports === 'tokens' && hasPrices)) continue;
+    throw new Refusal(
+      `--budget cannot be kept: the agent ${agentName(spec)} reports ${reports === 'tokens' ? 'tokens, but no cost' : 'no cost'}.`,
+      `${reports === 'tokens' ? "Give its model's `prices` in the goal" : '`prices` help only with an agent that reports tokens. Choose such a one'}, or bound the run with --max-rounds N or --until TIME.`,
+    );
+  }
+}
+
+function withEnv(agent: Agent, added: Env): Agent {
+  if (Object.keys(added).length === 0) return agent;
+  // A PATH of its own must not cost it our programs, which come first on the usual one.
+  const ours = (turn: Turn): Env =>
+    added.PATH === undefined ? {} : { PATH: [turn.env.PATH?.split(delimiter)[0], added.PATH].join(delimiter) };
+  return { ...agent, run: (turn) => agent.run({ ...turn, env: { ...turn.env, ...added, ...ours(turn) } }) };
+}

@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Agent, type AgentEvent, messageBytes, type Turn, type TurnResult, type Usage } from '../engine/agent.ts';
+import type { TurnEnd } from '../engine/events.ts';
+import { messageOf } from '../errors.ts';
+import { lastBytes, plainText } from '../process/plain-text.ts';
+import { LONGEST_TIMER_MS } from '../process/signals.ts';
+
+/** How long an agent that has been told to stop is waited for. */
+const GRACE_MS = 10_000;
+
+/** Runs an agent under the time-outs, and turns anything that it does into an end. */
+export async function oversee(
+  agent: Agent,
+  turn: Turn,
+  { timeoutMs, idleMs }: { timeoutMs: number; idleMs: number },
+): Promise<TurnEnd> {
+  const began = performance.now();
+  const [stop, over] = [new AbortController(), new AbortController()];
+  let cutShort: 'timeout' | 'idle' | 'interrupted' | undefined;
+  const cut = (why: NonNullable<typeof cutShort>) => () => {
+    cutShort ??= why;
+    stop.abort();
+  };
+  const timer = setTimeout(cut('timeout'), Math.min(timeoutMs, LONGEST_TIMER_MS));
+  const idle = setTimeout(cut('idle'), Math.min(idleMs, LONGEST_TIMER_MS));
+  turn.signal.addEventListener('abort', cut('interrupted'), { signal: over.signal });
+  if (turn.signal.aborted) cut('interrupted')();
+
+  let usage: Usage | undefined;
+  let acted: true | undefined;
+  const emit = (event: AgentEvent) => {
+    if (over.signal.aborted) return;
+    idle.refresh();
+    if (event.type === 'usage') usage = event.usage;
+    if (event.type === 'tool-call') acted = true;
+    turn.emit(event);
+  };
+  const run = async (): Promise<TurnResult> => {
+    try {
+      return (await agent.run({ ...turn, signal: stop.signal, emit })) ?? {};
+    } catch (error) {
+      return { outcome: 'failed', message: messageOf(error) };
+    }
+  };
+  // A library user's agent may ignore its signal, and every run must end.
+  const giveUp = async (): Promise<TurnResult> => {
+    if (!stop.signal.aborted) await new Promise((resolve) => stop.signal.addEventListener('abort', resolve));
+    return sleep(GRACE_MS, {}, { signal: over.signal }).catch(() => ({}));
+  };
+
+  const result = await Promise.race([run(), giveUp()]);
+  over.abort();
+  clearTimeout(timer);
+  clearTimeout(idle);
+  return {
+    outcome: cutShort ?? result.outcome ?? 'finished',
+    ms: Math.round(performance.now() - began),
+    message: result.message ? lastBytes(plainText(result.message), messageBytes(turn.role)).trim() : undefined,
+    usage: result.usage ?? usage,
+    resetsAt: result.resetsAt,
+    session: result.session,
+    acted,
+  };
+}

@@ -1,0 +1,114 @@
+import type { Event, FoundCommit } from '../engine/events.ts';
+import { branchOf, subjectOf, trailers } from '../engine/git-names.ts';
+import { landingKey } from '../engine/reduce/branch.ts';
+import type { ProtectedEdit } from '../engine/results.ts';
+import { hasTask, type State, stateOf, taskOf } from '../engine/state.ts';
+import { Refusal } from '../errors.ts';
+import { type LoggedCommit, log } from '../git/history.ts';
+import type { Repository } from '../git/repository.ts';
+import { keepCommit, saveWork } from './work-branch.ts';
+
+/** The run's branch as git has it. */
+export interface Line {
+  base: string;
+  tip: string;
+  /** From `base` to `tip`, oldest first, whoever made them. */
+  commits: LoggedCommit[];
+}
+
+/** Reads the branch that ends at `tip`. Where it has left the journal's base, it begins at its fork from `head`. */
+export async function readLine(repo: Repository, state: State, tip: string, head: string): Promise<Line> {
+  const keepsBase = state.base !== '' && (tip === state.tip || (await repo.isAncestor(state.base, tip)));
+  const base = keepsBase ? state.base : await findBase(repo, state, tip, head);
+  return { base, tip, commits: tip === base ? [] : await log(repo, `${base}..${tip}`) };
+}
+
+async function findBase(repo: Repository, { base, goal }: State, tip: string, head: string): Promise<string> {
+  const fork = await repo.mergeBase(tip, head);
+  if (!fork) {
+    throw new Refusal(
+      `${branchOf(goal.id)} has no history in common with HEAD.`,
+      'Rename or delete that branch, or give the goal another --id.',
+    );
+  }
+  if (base !== '') return fork;
+  // With no journal and a branch that has been merged, only the trailers say where it began.
+  const merged = await log(repo, '--fixed-strings', `--grep=${trailers.goal}: ${goal.id}`, fork);
+  return merged.find((commit) => commit.goal === goal.id)?.parent || fork;
+}
+
+/** Takes the branch as it stands. Landed work that it has lost is carried, to land again. */
+export async function adopt(repo: Repository, state: State, line: Line): Promise<Event> {
+  const found = line.commits.filter((commit) => isOurs(state, commit)).map(forJournal);
+  const carried = await carry(repo, state, await droppedFrom(repo, state, line));
+  const edits = line.base !== state.base && state.edits.length > 0 ? await rebasedEdits(repo, state, line) : undefined;
+  return { type: 'branch-adopted', base: line.base, tip: line.tip, found, carried, edits };
+}
+
+/** The protected edits that are still on the line. One that replaced the old base's version now replaces the new one's. */
+async function rebasedEdits(repo: Repository, state: State, { base, tip }: Line): Promise<ProtectedEdit[]> {
+  const byPath = async (from: string, to: string) =>
+    new Map((await repo.changes(from, to)).map((change) => [repo.inProject(change.path), change]));
+  const onLine = await byPath(base, tip);
+  const beneath = (await repo.commitOf(state.base)) ? await byPath(state.base, base) : undefined;
+  return state.edits.flatMap((edit) => {
+    if (!onLine.has(edit.path)) return [];
+    const moved = beneath?.get(edit.path);
+    return moved && moved.before?.blob === edit.before?.blob ? { ...edit, before: moved.after } : edit;
+  });
+}
+
+/** Where the journal does not know a commit, a task whose title has changed since is not taken for the same. */
+export function isOurs(state: State, commit: LoggedCommit): boolean {
+  const { tasks, goal = state.goal.id, message } = commit;
+  if (tasks.length === 0 || goal !== state.goal.id) return false;
+  const subjects = message.split('\n').flatMap((line) => [line, line.replace(/^(?:- |Repair: )/, '')]);
+  const isNamed = (id: string) => hasTask(state, id) && subjects.includes(subjectOf(taskOf(state, id)));
+  return tasks.every(isNamed) || hasLanded(state, commit);
+}
+
+/** Whether the journal knows of this landing, under this commit or one that it was rebased from. */
+export function hasLanded(state: State, commit: FoundCommit): boolean {
+  return state.landings.some((landing) => landingKey(landing) === landingKey(commit));
+}
+
+/** The landed commits that the line has lost, and that git still has. */
+export async function droppedFrom(repo: Repository, state: State, { tip, commits }: Line): Promise<FoundCommit[]> {
+  const present = new Set(commits.map(landingKey));
+  const dropped: FoundCommit[] = [];
+  for (const { tasks, commit, repair } of state.landings) {
+    // A commit that came in by a merge is not on the line of first parents, but is not lost either.
+    if (!commit || present.has(landingKey({ tasks, repair })) || (await repo.isAncestor(commit, tip))) continue;
+    const parent = await repo.commitOf(`${commit}~`);
+    if (parent) dropped.push({ tasks, commit, parent, repair });
+  }
+  return dropped;
+}
+
+/**
+ * Puts landed commits back on their tasks' work branches, from where they land again without an agent, and gives those.
+ * One that is no task's own any more, such as a repair, is only kept.
+ */
+export async function carry(repo: Repository, state: State, commits: readonly FoundCommit[]): Promise<FoundCommit[]> {
+  const goal = state.goal.id;
+  const carried: FoundCommit[] = [];
+  for (const found of commits) {
+    const { tasks, commit } = found;
+    const [task] = tasks;
+    if (task !== undefined && canCarry(state, found)) {
+      await saveWork(repo, { goal, task }, null, commit);
+      carried.push(forJournal(found));
+    } else {
+      await keepCommit(repo, goal, commit);
+    }
+  }
+  return carried;
+}
+
+export function canCarry(state: State, { tasks, commit, repair }: FoundCommit): boolean {
+  return !repair && tasks.every((id) => hasTask(state, id) && stateOf(state, id).commit === commit);
+}
+
+function forJournal({ tasks, commit, parent, repair }: FoundCommit): FoundCommit {
+  return { tasks, commit, parent, repair };
+}

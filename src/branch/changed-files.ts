@@ -1,0 +1,122 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import { fields, type GitOptions, tryGit } from '../git/git.ts';
+import { cleanEnv } from '../process/environment.ts';
+import type { Change, ChangedFile, Report, TaskReport } from '../views/report.ts';
+
+const FLAGS = ['-r', '-M', '--relative', '--no-ext-diff', '--no-textconv'];
+/** Caps on one change's diff. */
+const MOST_FILES = 30;
+const MOST_LINES = 1000;
+const MOST_BYTES = 60_000;
+
+type Changed = Pick<Report, 'concerns'> & { tasks: Pick<TaskReport, 'id' | 'state' | 'changes'>[] };
+
+/** Where git finds a goal's commits: a chat keeps its snapshots in the goal's folder, with or without a repository. */
+export function storeOf(root: string, folder: string, inChat: boolean): GitOptions {
+  const env = cleanEnv(process.env);
+  const snapshots = join(folder, 'snapshots');
+  if (!inChat) return { cwd: root, env };
+  return existsSync(join(snapshots, 'HEAD'))
+    ? { cwd: root, env: { ...env, GIT_DIR: snapshots, GIT_WORK_TREE: root } }
+    : { cwd: root, env: { ...env, GIT_OBJECT_DIRECTORY: join(snapshots, 'objects') } };
+}
+
+/** Fills in the files of every change, with one call of git. Without git, the report does without them. */
+export async function addFiles({ tasks }: Changed, store: GitOptions): Promise<void> {
+  const all = [...new Set(tasks.flatMap((task) => task.changes))];
+  if (all.length === 0) return;
+  const ask = async (args: string[], lines: string[]) =>
+    (await tryGit(args, { ...store, input: `${lines.join('\n')}\n` }).catch(() => undefined))?.stdout ?? '';
+  // One commit that is gone would end the call for all that follow it.
+  const known = await ask(['cat-file', '--batch-check=%(objectname)'], all.flatMap(endsOf));
+  const exists = new Set(known.split('\n'));
+  const changes = all.filter((change) => endsOf(change).every((commit) => exists.has(commit)));
+  const input = changes.map((change) => endsOf(change).toReversed().join(' '));
+  const parts = fields(await ask(['diff-tree', '--stdin', '--always', '--numstat', '-z', ...FLAGS], input)).values();
+
+  const waiting = changes.values();
+  let files: ChangedFile[] = [];
+  for (const part of parts) {
+    const [, added, removed, path] = /^(\d+|-)\t(\d+|-)\t(.*)$/s.exec(part) ?? [];
+    if (path === undefined) {
+      files = [];
+      Object.assign(waiting.next().value ?? {}, { files });
+      continue;
+    }
+    const renamedFrom = path === '' ? (parts.next().value ?? '') : null;
+    files.push({
+      path: path || (parts.next().value ?? ''),
+      renamed_from: renamedFrom,
+      added: added === '-' ? null : Number(added),
+      removed: removed === '-' ? null : Number(removed),
+    });
+  }
+}
+
+/** Fills in the diffs of at most `most` changes, beginning with the tasks and files that need a careful look. */
+export async function addDiffs({ tasks, concerns }: Changed, store: GitOptions, most: number): Promise<void> {
+  const paths = new Set(concerns.map(({ path }) => path));
+  const ids = new Set(concerns.flatMap(({ path, tasks }) => (path === null ? [] : tasks)));
+  const ranked = firstThose(tasks, ({ id, state }) => ids.has(id) || state === 'blocked');
+  const changes = [...new Set(ranked.flatMap((task) => task.changes))].slice(0, most);
+  const shown = (change: Change) => withinCaps(firstThose(change.files ?? [], ({ path }) => paths.has(path)));
+  const small = await wholeDiffs(
+    changes.filter((change) => change.files && shown(change).length === change.files.length),
+    store,
+  );
+  const load = async (change: Change) => {
+    const files = shown(change);
+    if (files.length === 0) return;
+    const names = files.flatMap(({ path, renamed_from }) => (renamed_from ? [renamed_from, path] : [path]));
+    const args = ['--literal-pathspecs', 'diff-tree', '-p', '--no-commit-id', ...FLAGS, ...endsOf(change), '--'];
+    const stdout = small.get(change) ?? (await tryGit([...args, ...names], { ...store, maxBytes: MOST_BYTES })).stdout;
+    const patches = stdout.split(/^(?=diff --git )/m);
+    // Half a diff would pass for the whole.
+    if (Buffer.byteLength(stdout) >= MOST_BYTES) patches.pop();
+    for (const file of files) {
+      const header = `diff --git a/${file.renamed_from ?? file.path} b/${file.path}\n`;
+      const own = patches.filter((patch) => patch.startsWith(header));
+      if (own.length > 0) file.diff = own.join('');
+    }
+  };
+  const limit = pLimit(4);
+  await Promise.all(changes.map((change) => limit(load, change)));
+}
+
+/** The diffs of changes that are shown whole, with one call of git. Those that prove too large are left out. */
+async function wholeDiffs(changes: readonly Change[], store: GitOptions): Promise<Map<Change, string>> {
+  if (changes.length === 0) return new Map();
+  const input = changes.map((change) => `${endsOf(change).toReversed().join(' ')}\n`).join('');
+  const maxBytes = changes.length * MOST_BYTES;
+  const { code, stdout } = await tryGit(['diff-tree', '--stdin', '--always', '-p', ...FLAGS], {
+    ...store,
+    input,
+    maxBytes,
+  });
+  const diffs = stdout.split(/(?<=^|\n)[\da-f]{40,64}\n/).slice(1);
+  if (code !== 0 || diffs.length !== changes.length || Buffer.byteLength(stdout) >= maxBytes) return new Map();
+  const pairs = changes.map((change, at) => [change, diffs[at] ?? ''] as const);
+  return new Map(pairs.filter(([, diff]) => Buffer.byteLength(diff) < MOST_BYTES));
+}
+
+function endsOf({ from, to }: Change): string[] {
+  return from === null ? [to] : [from, to];
+}
+
+function firstThose<T>(items: readonly T[], isFirst: (item: T) => boolean): T[] {
+  return [...items.filter(isFirst), ...items.filter((item) => !isFirst(item))];
+}
+
+function withinCaps(files: readonly ChangedFile[]): ChangedFile[] {
+  const chosen: ChangedFile[] = [];
+  let left = MOST_LINES;
+  for (const file of files) {
+    const lines = (file.added ?? 0) + (file.removed ?? 0);
+    if (lines === 0 || lines > left || chosen.length === MOST_FILES) continue;
+    left -= lines;
+    chosen.push(file);
+  }
+  return chosen;
+}

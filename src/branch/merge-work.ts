@@ -1,0 +1,68 @@
+import { posix } from 'node:path';
+import type { Conflict } from '../engine/events.ts';
+import type { Goal } from '../engine/goal.ts';
+import type { SavedWork } from '../engine/state.ts';
+import { log } from '../git/history.ts';
+import type { Blob, Repository } from '../git/repository.ts';
+import { mergeManifest } from '../packages/merge-manifest.ts';
+import { isLockfile } from '../packages/package-managers.ts';
+import { replayWork } from './ticks.ts';
+
+const MOST_PATHS = 50;
+
+/** Work on top of a tip that has moved on. Paths are from the project's root. */
+export interface MergedWork extends Pick<Conflict, 'files' | 'lockfiles' | 'details' | 'origin'> {
+  /** It holds markers in `files`, and the tip's version of `lockfiles`. */
+  tree: string;
+  /** The commits that landed meanwhile, as a range. */
+  since: string;
+}
+
+/** Replays work on `tip`, and settles the conflicts that need no judgement. */
+export async function mergeWork(
+  repo: Repository,
+  goal: Goal,
+  { commit, base }: Pick<SavedWork, 'commit' | 'base'>,
+  tip: string,
+): Promise<MergedWork> {
+  const { tree, conflicts, details } = await replayWork(repo, goal, { commit, base }, tip);
+  const settled = new Map<string, Blob | null>();
+  for (const path of conflicts) {
+    if (isLockfile(path)) settled.set(path, await repo.entry(tip, path));
+    if (posix.basename(path) !== 'package.json') continue;
+    const [old = '', landed = '', own = ''] = await Promise.all(
+      [base, tip, commit].map((side) => repo.read(`${side}:${path}`)),
+    );
+    const merged = mergeManifest(old, landed, own);
+    if (merged) settled.set(path, await repo.write(merged));
+  }
+  return {
+    tree: await repo.editTree(tree, settled),
+    files: conflicts.filter((path) => !settled.has(path)).map((path) => repo.inProject(path)),
+    lockfiles: conflicts.filter(isLockfile).map((path) => repo.inProject(path)),
+    details,
+    origin: commit,
+    since: `${base}..${tip}`,
+  };
+}
+
+/** What a resolver is told. */
+export async function conflictOf(
+  repo: Repository,
+  { files, lockfiles, details, origin, since }: MergedWork,
+): Promise<Conflict> {
+  const paths = files.slice(0, MOST_PATHS).map((path) => repo.inRepository(path));
+  const touching = new Set((await repo.git(['--literal-pathspecs', 'rev-list', since, '--', ...paths])).split('\n'));
+  const others = (await log(repo, since)).flatMap(({ commit, tasks }) => (touching.has(commit) ? tasks : []));
+  return { files, lockfiles, details, others: [...new Set(others)], origin };
+}
+
+/** The files of an earlier conflict in which the work still has markers. */
+export async function stillMarked(repo: Repository, { commit, conflict }: SavedWork): Promise<string[]> {
+  const marked: string[] = [];
+  for (const file of conflict?.files ?? []) {
+    if (/^(?:<{7}|>{7}) |^={7}\r?$/m.test((await repo.read(`${commit}:${repo.inRepository(file)}`)) ?? ''))
+      marked.push(file);
+  }
+  return marked;
+}

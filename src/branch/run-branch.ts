@@ -1,0 +1,113 @@
+// Brings the journal in line with the run's branch, which anyone may have moved. Git is right where they disagree.
+
+import type { Event, FoundCommit } from '../engine/events.ts';
+import { branchOf } from '../engine/git-names.ts';
+import type { State } from '../engine/state.ts';
+import { Refusal } from '../errors.ts';
+import { moveBranch, tipOf } from '../git/branches.ts';
+import { notTaken } from '../git/history.ts';
+import type { Repository } from '../git/repository.ts';
+import { protectedEdits } from '../protection/edits.ts';
+import { some } from '../text/text.ts';
+import { adopt, canCarry, carry, droppedFrom, hasLanded, isOurs, type Line, readLine } from './adopt.ts';
+import { untickedTasks } from './ticks.ts';
+
+/**
+ * At the start of a run: begins the branch at HEAD if there is none, if nothing has landed, or if the user has taken
+ * work from it; otherwise takes it as git has it. To be called until it gives no event.
+ */
+export async function openBranch(repo: Repository, state: State, head: string): Promise<Event | undefined> {
+  const tip = await tipOf(repo, branchOf(state.goal.id));
+  if (!tip) return beginAtHead(repo, state, { from: null, head, left: await leftOfDeleted(repo, state, head) });
+
+  const line = await readLine(repo, state, tip, head);
+  // What is on a branch that the journal does not know must be noted as done before it can be seen as taken.
+  if (tip !== state.tip || line.base !== state.base) return adopt(repo, state, line);
+  if (tip === head && line.base === head) return undefined;
+
+  const left = await notTaken(repo, line.commits, head);
+  return (await isSpent(repo, state, { line, left, head }))
+    ? beginAtHead(repo, state, { from: tip, head, left })
+    : undefined;
+}
+
+/** The commit that the next run would build on. Unlike `openBranch`, it changes nothing. */
+export async function startingPoint(repo: Repository, state: State, head: string): Promise<string> {
+  const tip = state.rewinding ? state.tip : await tipOf(repo, branchOf(state.goal.id));
+  if (!tip) return head;
+  const line = await readLine(repo, state, tip, head);
+  return (await isSpent(repo, state, { line, left: await notTaken(repo, line.commits, head), head })) ? head : tip;
+}
+
+/** Whether the branch has served its purpose. `left` are those of its commits that HEAD lacks. */
+async function isSpent(
+  repo: Repository,
+  state: State,
+  { line, left, head }: { line: Line; left: Line['commits']; head: string },
+): Promise<boolean> {
+  // With nothing on the branch, the done tasks' commits lie under its base, and HEAD may be on a line that lacks them.
+  if (line.commits.length === 0) return !state.tasks.some((task) => task.commit) || repo.isAncestor(line.base, head);
+  // Only a task's own commit can land again. A person's, a repair or a removed task's would be dropped.
+  if (!left.every((commit) => isOurs(state, commit) && canCarry(state, commit))) return false;
+  return left.length === 0 || left.length < line.commits.filter((commit) => isOurs(state, commit)).length;
+}
+
+/** What HEAD lacks of a branch that has been deleted, as far as git still has its commits. */
+async function leftOfDeleted(repo: Repository, state: State, head: string): Promise<FoundCommit[]> {
+  const isKept = state.tip !== '' && (await repo.commitOf(state.tip)) !== undefined;
+  if (!isKept) return droppedFrom(repo, state, { base: head, tip: head, commits: [] });
+  return notTaken(repo, (await readLine(repo, state, state.tip, head)).commits, head);
+}
+
+async function beginAtHead(
+  repo: Repository,
+  state: State,
+  { from, head, left }: { from: string | null; head: string; left: readonly FoundCommit[] },
+): Promise<Event> {
+  const branch = branchOf(state.goal.id);
+  const untaken = new Set(left.flatMap(({ tasks }) => tasks));
+  const taken = state.tasks.flatMap(({ id }) => (untaken.has(id) ? [] : id));
+  const unticked = await untickedTasks(repo, state, taken, head);
+  // First, so that the commits are on some branch at every instant.
+  const carried = await carry(repo, state, left);
+  if (!(await moveBranch(repo, branch, from, head)))
+    throw new Refusal(`${branch} is being moved by someone else.`, 'Run again.');
+  return {
+    type: 'branch-adopted',
+    base: head,
+    tip: head,
+    found: [],
+    carried,
+    ...(unticked.length > 0 && { unticked }),
+  };
+}
+
+/** In a live run, when the branch is not where we left it. Gives no event if it was only deleted, and is back now. */
+export async function followBranch(repo: Repository, state: State): Promise<Event | undefined> {
+  const branch = branchOf(state.goal.id);
+  const tip = await tipOf(repo, branch);
+  if (!tip) await moveBranch(repo, branch, null, state.tip);
+  if (!tip || tip === state.tip) return undefined;
+
+  // An agent can move the branch as well as a person can. That must be no way round protection,
+  const edited = await unapprovedEdits(repo, state, tip);
+  if (edited.length > 0) {
+    const [from, to] = [state.tip.slice(0, 8), tip.slice(0, 8)];
+    const detail = `Someone moved ${branch} from ${from} to ${to}, changing protected files: ${some(edited)}. If that was you, run again to build on it. If not, \`git branch --force ${branch} ${from}\` undoes it.`;
+    return { type: 'run-stopping', ending: { state: 'stopped', reason: 'branch', detail } };
+  }
+  // and a trailer that an agent wrote must not finish a task.
+  const line = await readLine(repo, state, tip, state.base);
+  return adopt(repo, state, { ...line, commits: line.commits.filter((commit) => hasLanded(state, commit)) });
+}
+
+export async function unapprovedEdits(
+  repo: Repository,
+  { goal, tip: approved }: State,
+  tip: string,
+): Promise<string[]> {
+  const changes = await repo.changes(approved, tip);
+  const allowances = { mayChange: goal.mayChange, approved: [] };
+  const edits = await protectedEdits(repo, goal, { approved, changes, allowances });
+  return edits.filter((edit) => !edit.approved).map(({ path }) => path);
+}

@@ -1,0 +1,82 @@
+// The plan's file is ours to write: a commit has the file from beneath it, with its own tasks ticked and nothing else.
+
+import { type Goal, planPath } from '../engine/goal.ts';
+import { type SavedWork, type State, stateOf, taskOf } from '../engine/state.ts';
+import type { Merge, Repository } from '../git/repository.ts';
+import { markedAs, tickPlan } from '../goals/plans/ticks.ts';
+
+/** Replays work on `onto`. Whatever it did to the plan is dropped, so ticks never conflict. */
+export async function replayWork(
+  repo: Repository,
+  goal: Goal,
+  { commit, base }: Pick<SavedWork, 'commit' | 'base'>,
+  onto: string,
+): Promise<Merge> {
+  return withPlanOf(repo, goal, await repo.replay(commit, base, onto), onto);
+}
+
+/** For a branch whose only edits of the plan are our ticks: those of `brought` are made afresh in `head`'s plan. */
+export async function mergeTicks(
+  repo: Repository,
+  { goal, tasks }: State,
+  merge: Merge,
+  head: string,
+  brought: readonly string[],
+): Promise<Merge> {
+  const { tree, ...rest } = await withPlanOf(repo, goal, merge, head);
+  const done = tasks.flatMap(({ id, status }) => (status === 'done' && brought.includes(id) ? id : []));
+  return { ...rest, tree: await withTicks(repo, goal, tree, done) };
+}
+
+async function withPlanOf(repo: Repository, goal: Goal, merge: Merge, onto: string): Promise<Merge> {
+  const path = planIn(repo, goal);
+  if (path === undefined) return merge;
+  const [beneath, merged] = await Promise.all([repo.entry(onto, path), repo.entry(merge.tree, path)]);
+  const isSame = beneath?.blob === merged?.blob && beneath?.mode === merged?.mode;
+  const tree = isSame ? merge.tree : await repo.editTree(merge.tree, new Map([[path, beneath]]));
+  return { ...merge, tree, conflicts: merge.conflicts.filter((conflict) => conflict !== path) };
+}
+
+/** `tree` with `tasks` ticked. A plan that is not committed has nowhere to be ticked. */
+export async function withTicks(repo: Repository, goal: Goal, tree: string, tasks: readonly string[]): Promise<string> {
+  const path = planIn(repo, goal);
+  const file = path === undefined ? null : await repo.entry(tree, path);
+  if (path === undefined || !file?.mode.startsWith('100')) return tree;
+  const before = await repo.readBytes(file.blob);
+  const after = tickPlan(before, goal, tasks);
+  return after.equals(before)
+    ? tree
+    : repo.editTree(tree, new Map([[path, { ...(await repo.write(after)), mode: file.mode }]]));
+}
+
+/** Those of `taken` whose own commit has their tick, and whose box `head` has open again, as after a revert. */
+export async function untickedTasks(
+  repo: Repository,
+  state: State,
+  taken: readonly string[],
+  head: string,
+): Promise<string[]> {
+  const { goal } = state;
+  const path = planIn(repo, goal);
+  const ids = taken.filter((id) => {
+    const { status, commit } = stateOf(state, id);
+    return status === 'done' && commit && taskOf(state, id).status === undefined;
+  });
+  if (path === undefined || ids.length === 0) return [];
+  const marked = async (status: 'open' | 'done', commit: string, among: string[]) => {
+    const file = await repo.entry(commit, path);
+    return file?.mode.startsWith('100') ? markedAs(status, await repo.readBytes(file.blob), goal, among) : [];
+  };
+  const unticked: string[] = [];
+  for (const id of await marked('open', head, ids)) {
+    const own = await repo.commitOf(stateOf(state, id).commit ?? '');
+    if (own) unticked.push(...(await marked('done', own, [id])));
+  }
+  return unticked;
+}
+
+function planIn(repo: Repository, goal: Goal): string | undefined {
+  const path = planPath(goal);
+  const inRepository = path === undefined ? undefined : repo.inRepository(path);
+  return inRepository?.startsWith('../') ? undefined : inRepository;
+}

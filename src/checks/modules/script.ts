@@ -1,2 +1,0 @@
-/** The ending of a JavaScript or TypeScript file. */
-export const SCRIPT = /\.[cm]?[jt]sx?$/;

@@ -1,0 +1,182 @@
+import { isOurs, type Line } from '../../branch/adopt.ts';
+import { isTaken } from '../../branch/taken.ts';
+import { mergeTicks } from '../../branch/ticks.ts';
+import { doneTasks, finalChecks } from '../../checks/check.ts';
+import { checkCommit } from '../../checks/run-checks.ts';
+import { branchOf, workBranchesOf } from '../../engine/git-names.ts';
+import { describeFailures, failuresOf } from '../../engine/results.ts';
+import type { State } from '../../engine/state.ts';
+import { Refusal } from '../../errors.ts';
+import { currentBranch, fastForward, refuseHalfDone, refuseOverwriting } from '../../git/checkout.ts';
+import { notTaken } from '../../git/history.ts';
+import type { Repository } from '../../git/repository.ts';
+import { oneLine, some } from '../../text/text.ts';
+import { finalCheck } from '../../verdict/final-check.ts';
+import type { Context } from '../../workspace/context.ts';
+import { Workspace } from '../../workspace/workspace.ts';
+import { type CommandOptions, currentLine, headOf, holding } from '../between-runs.ts';
+import { destinationOf, openPullRequest } from './pull-request.ts';
+
+export type Accepted = { state: State } & (
+  | { how: 'already'; into: string }
+  | { how: 'fast-forward' | 'merge'; into: string; commit: string; tasks: string[] }
+  | { how: 'opened' | 'updated'; url: string; remote: string }
+);
+
+/** Brings the run's branch into the user's current one. */
+export function accept(errand: CommandOptions, goal: string): Promise<Accepted> {
+  return holding(errand, { goal, command: 'accept' }, async (context) => {
+    const { repo, journal } = context;
+    const into = await targetBranch(repo, goal);
+    const head = await headOf(repo);
+    const line = await currentLine(context, head);
+    if (await isTaken(repo, journal.state, head)) {
+      // Also after a kill between the merge and its record.
+      const { accepted, tip } = journal.state;
+      if (accepted?.commit !== tip) journal.append({ type: 'accepted', commit: tip, into });
+      return { how: 'already', into, state: journal.state };
+    }
+    refuseEmpty(journal.state, line);
+
+    const left = await notTaken(repo, line.commits, head);
+    const tasks = [...new Set(left.flatMap((commit) => commit.tasks))];
+    const target = await combine(repo, journal.state, { head, into, line, tasks });
+    await refuseOverwriting(repo, head, target);
+    await passFinalCheck(context, errand.signal);
+    await checkMerge(context, { target, into }, errand.signal);
+
+    errand.signal.throwIfAborted();
+    await fastForward(repo, { branch: into, head, target });
+    journal.append({ type: 'accepted', commit: line.tip, into });
+    return { how: target === line.tip ? 'fast-forward' : 'merge', into, commit: target, tasks, state: journal.state };
+  });
+}
+
+/** Offers the run's branch as a pull request, with what `describe` gives as its text. */
+export function acceptAsPullRequest(
+  errand: CommandOptions,
+  goal: string,
+  describe: () => Promise<string>,
+): Promise<Accepted> {
+  return holding(errand, { goal, command: 'accept' }, async (context) => {
+    const { repo, journal } = context;
+    const destination = await destinationOf(repo, goal);
+    refuseEmpty(journal.state, await currentLine(context, await headOf(repo)));
+    await passFinalCheck(context, errand.signal);
+    const { how, url } = await openPullRequest(context, { ...destination, body: await describe() }, errand.signal);
+    journal.append({ type: 'accepted', commit: journal.state.tip, url });
+    return { how, url, remote: destination.remote, state: journal.state };
+  });
+}
+
+async function targetBranch(repo: Repository, goal: string): Promise<string> {
+  await refuseHalfDone(repo);
+  const branch = await currentBranch(repo);
+  if (branch !== undefined && branch !== branchOf(goal) && !branch.startsWith(workBranchesOf(goal))) return branch;
+  throw new Refusal(
+    branch === undefined ? 'HEAD is detached.' : `You are on ${branch}, which is the run's own.`,
+    'Switch to the branch that should get the work, and accept again.',
+  );
+}
+
+function refuseEmpty(state: State, line: Line | undefined): asserts line is Line {
+  if (line && line.commits.length > 0) return;
+  const branch = branchOf(state.goal.id);
+  if (!line && state.tip !== state.base) {
+    throw new Refusal(
+      `${branch} has been deleted.`,
+      `\`git branch ${branch} ${state.tip.slice(0, 8)}\` brings it back, and so does \`tillgreen run\`.`,
+    );
+  }
+  throw new Refusal(`Nothing has landed on ${branch}, so there is nothing to accept.`, '`tillgreen status` says why.');
+}
+
+/** The commit that the user's branch would move to. Making it changes no branch and no file. */
+async function combine(
+  repo: Repository,
+  state: State,
+  { head, into, line, tasks }: { head: string; into: string; line: Line; tasks: readonly string[] },
+): Promise<string> {
+  const { goal, base, tip } = state;
+  const branch = branchOf(goal.id);
+  if (await repo.isAncestor(head, tip)) {
+    if (head === base || (await repo.isAncestor(base, head))) return tip;
+  } else if (await repo.isAncestor(base, head)) {
+    const merge = await repo.merge(head, tip);
+    // A person's commit on the branch may have edited the plan, and that must not be dropped.
+    const isAllOurs = line.commits.every((commit) => isOurs(state, commit));
+    const { tree, conflicts } = isAllOurs ? await mergeTicks(repo, state, merge, head, tasks) : merge;
+    if (conflicts.length === 0)
+      return repo.commit(tree, [head, tip], `Merge branch '${branch}' into ${into}\n\n${oneLine(goal.title)}\n`);
+    const files = conflicts.map((path) => repo.inProject(path));
+    throw new Refusal(
+      `${branch} conflicts with ${into} in ${some(files, 10)}. Nothing has been changed.`,
+      `Resolve it with \`git merge ${branch}\`, or take out the task that clashes with \`tillgreen reject TASK\`.`,
+    );
+  }
+  throw new Refusal(
+    `${branch} began at ${base.slice(0, 8)}, which ${into} lacks, so it would bring along commits that are not the run's.`,
+    `Switch to the branch that the run began on. Or move it first: \`git rebase --onto ${into} ${base.slice(0, 8)} ${branch}\`, and switch back.`,
+  );
+}
+
+/** A task that has failed on the branch no longer counts as done, so the final check would not try its conditions. */
+function refuseBroken({ goal, tasks, landings }: State): void {
+  const landed = new Set(landings.flatMap((landing) => (landing.commit ? landing.tasks : [])));
+  const failing = tasks.find(
+    ({ id, status, commit, broken }) =>
+      status !== 'done' && status !== 'skipped' && (broken || (commit && landed.has(id))),
+  );
+  if (!failing) return;
+  const { id, reason, broken } = failing;
+  const branch = branchOf(goal.id);
+  const culprit = broken?.by ?? id;
+  const takeOut = landed.has(culprit) && tasks.some((task) => task.id === culprit);
+  throw new Refusal(
+    broken
+      ? `${id} fails in the final check of ${branch}, and no repair has passed.`
+      : `${id} is on ${branch}, but ${reason ?? 'fails its conditions there'}.`,
+    takeOut
+      ? `Take out ${culprit === id ? 'its work' : `${culprit}, which broke it,`} with \`tillgreen reject ${culprit}\`, or try again with \`tillgreen run --resume\`.`
+      : `Try again with \`tillgreen run --resume\`, or give ${id} \`status: skipped\` and run again.`,
+  );
+}
+
+/** A failure that is on record is tried again, since its cause may have lain outside the tree. */
+async function passFinalCheck(context: Context, signal: AbortSignal): Promise<void> {
+  const { repo, journal } = context;
+  const branch = branchOf(journal.state.goal.id);
+  refuseBroken(journal.state);
+  if (journal.state.final?.failures.length === 0) return;
+
+  const { state } = journal;
+  const checked = await finalCheck(state, repo, new Workspace(context, 1, signal));
+  journal.append({ type: 'final-checked', commit: state.tip, ...checked });
+  if (checked.failures.length === 0) return;
+  const culprit = checked.failures.find((failure) => failure.culprit)?.culprit;
+  throw new Refusal(
+    `The final check fails on ${branch}. Nothing has been changed.\n${describeFailures(checked.results)}`,
+    culprit
+      ? `\`tillgreen run --resume\` has it repaired, and \`tillgreen reject ${culprit}\` takes out the task that it was traced to.`
+      : "It fails without any task's work too. Mend that, and accept again.",
+  );
+}
+
+async function checkMerge(
+  context: Context,
+  { target, into }: { target: string; into: string },
+  signal: AbortSignal,
+): Promise<void> {
+  const { repo } = context;
+  const { state } = context.journal;
+  if ((await repo.treeOf(target)) === (await repo.treeOf(state.tip))) return;
+  const site = new Workspace(context, 1, signal);
+  await site.renew();
+  const results = await checkCommit(site, target, finalChecks(state.goal, doneTasks(state), state.redGates));
+  if (failuresOf(results).length === 0) return;
+  const branch = branchOf(state.goal.id);
+  throw new Refusal(
+    `${into} has moved, and merged with ${branch} it fails. Nothing has been changed.\n${describeFailures(results)}`,
+    `Mend it on ${into}, and accept again. Or \`git merge ${branch}\` all the same, and \`tillgreen run\` works on the tasks that then fail.`,
+  );
+}

@@ -1,0 +1,102 @@
+// A worker's own look at its checks. Nothing is recorded, and nothing outside its folder need be writable.
+
+import { checksFor, withinReach } from '../../checks/checks-for.ts';
+import { runUnrecorded } from '../../checks/command.ts';
+import { type Outcomes, runChecks } from '../../checks/run-checks.ts';
+import { runVariables, type Site } from '../../checks/site.ts';
+import { type CheckResult, describeCheck } from '../../engine/results.ts';
+import type { State, Work } from '../../engine/state.ts';
+import { Refusal } from '../../errors.ts';
+import { fields, git } from '../../git/git.ts';
+import { isSandboxed } from '../../hosts/sandbox.ts';
+import { isTrusted } from '../../journal/marks.ts';
+import type { Env } from '../../process/environment.ts';
+import { freePort } from '../../process/free-port.ts';
+import { sections } from '../../text/markdown.ts';
+import { count } from '../../text/text.ts';
+import { Snapshots } from '../../workspace/snapshots.ts';
+import { type Caller, workAt } from './caller.ts';
+
+export interface CheckOptions {
+  task?: string;
+  env: Env;
+  signal: AbortSignal;
+}
+
+export async function checkWork(seat: Caller, options: CheckOptions): Promise<{ ok: boolean; text: string }> {
+  const { state, works } = workAt(seat, 'check', options.task);
+  if (!seat.turn && !isTrusted(seat.project))
+    throw new Refusal('This goal was not started in this clone.', 'Begin it with `tillgreen start GOAL`.');
+  const outcomes: Outcomes = new Map();
+  const results = new Map<string, CheckResult>();
+  for (const work of works) {
+    const paths = await changedPaths(seat, state, work, options.env);
+    const { own, others } = checksFor(state, work, [], paths);
+    // A second try is for telling a flaky check from a fault, which is the verdict's business.
+    const checks = [...own, ...(await withinReach(others, paths, seat.folder))].map((check) => ({
+      ...check,
+      shouldPass: false,
+    }));
+    const site = siteAt(seat, state, work, options);
+    for (const result of await runChecks(site, checks, { changed: async () => paths, outcomes }))
+      results.set(describeCheck(result, works.length > 1 ? [] : work.tasks), result);
+  }
+
+  const failures = [...results].filter(([, { ok, tolerated }]) => !ok && !tolerated);
+  const red = [...results].filter(([, { tolerated }]) => tolerated).map(([name]) => name);
+  const total = count(results.size - red.length, 'check');
+  const text = sections(
+    ...failures.map(([name, { output }]) => `Failed: ${name}${output ? `\n${output}` : ''}`),
+    ...red.map((name) => `Red from the start, and not enforced yet: ${name}`),
+    failures.length > 0 &&
+      isSandboxed(undefined) &&
+      'They ran in your sandbox, which may refuse ports and the network.',
+    failures.length > 0
+      ? `${failures.length} of ${total} failed.`
+      : `${total} passed. Nothing is recorded: they are run again when you end your turn.`,
+  );
+  return { ok: failures.length === 0, text };
+}
+
+function siteAt({ folder, project }: Caller, state: State, work: Work, { env, signal }: CheckOptions): Site {
+  const nothing = async () => undefined;
+  return {
+    folder,
+    root: project.root,
+    // The worker's files are checked as they lie, and never put back.
+    show: nothing,
+    restore: nothing,
+    renew: nothing,
+    async run(command, { timeoutMs, task }) {
+      // The worker's own PORT may be taken by its server. A sandbox may refuse to find another.
+      const port = await freePort().then(String, () => env.PORT ?? '0');
+      const ours = runVariables(state, work, task);
+      // The journal counts an attempt only once its turn has ended.
+      const variables = {
+        ...env,
+        ...ours,
+        PWD: folder,
+        PORT: port,
+        TILLGREEN_ATTEMPT: env.TILLGREEN_ATTEMPT ?? ours.TILLGREEN_ATTEMPT,
+      };
+      return runUnrecorded({ command, cwd: folder, env: variables, goal: state.goal, timeoutMs, signal });
+    },
+  };
+}
+
+/** Since the task began, from the project's root. */
+async function changedPaths({ project, folder, turn }: Caller, state: State, work: Work, env: Env): Promise<string[]> {
+  if (!('turn' in work.phase)) return [];
+  const { base } = work.phase.turn;
+  if (turn) {
+    const lists = await Promise.all([
+      git(['diff', '--name-only', '-z', '--no-renames', '--relative', base, '--'], { cwd: folder, env }),
+      git(['ls-files', '-z', '--others', '--exclude-standard'], { cwd: folder, env }),
+    ]);
+    return lists.flatMap(fields);
+  }
+  const snapshots = await Snapshots.open(folder, project.goalFolder(state.goal.id), state.goal);
+  const { prefix } = snapshots.repo;
+  const changes = await snapshots.repo.changes(base, await snapshots.take());
+  return changes.flatMap(({ path }) => (path.startsWith(prefix) ? [path.slice(prefix.length)] : []));
+}

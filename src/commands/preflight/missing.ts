@@ -1,0 +1,57 @@
+import { posix } from 'node:path';
+import type { Task } from '../../engine/goal.ts';
+import { matches } from '../../files/globs.ts';
+import { readManifest } from '../../packages/manifest.ts';
+import { escapeRegExp } from '../../text/text.ts';
+
+/** What a command needs, and does not find. */
+export interface Missing {
+  kind: 'program' | 'script';
+  name: string;
+}
+
+const NOT_FOUND = process.platform === 'win32' ? /\[exit (?:127|9009)\]$/ : /\[exit 127\]$/;
+/** How dash, bash, zsh and cmd.exe name it. The exit status is what decides. */
+const NAMED = /not found: (\S+)|([^\s:]+): (?:(?:command )?not found|No such file)|'([^']+)' is not recognized/;
+const SCRIPT =
+  /(?:^|[\s;&|(])p?npm\s+(?:-\S+\s+)*(?:run(?:-script)?\s+(?:-\S+\s+)*([\w@][\w:./@-]*)|(test)(?![\w:-]))/g;
+/** With these, another package.json is meant, or a missing script is no error. */
+const ELSEWHERE =
+  /(?:^|[\s;&|(])(?:cd|pushd|--prefix|--dir|-C|--workspaces?|-ws?|--filter|-F|-r|--recursive|--if-present)[\s=]/;
+
+/** What a command that failed in `folder` with `output` lacks, if that is why it failed. */
+export function whatIsMissing(command: string, output: string, folder: string): Missing | undefined {
+  if (!ELSEWHERE.test(`${command} `)) {
+    const scripts = new Set(Object.keys(readManifest(folder).scripts ?? {}));
+    const name = [...command.matchAll(SCRIPT)]
+      .map(([, run, test]) => run ?? test ?? '')
+      .find((one) => !scripts.has(one));
+    if (name) return { kind: 'script', name };
+  }
+  if (!NOT_FOUND.test(output)) return undefined;
+  const named = NAMED.exec(output)?.slice(1).find(Boolean);
+  return { kind: 'program', name: named ?? programOf(command) };
+}
+
+// These two know the probe's own words.
+export const isUnserved = (output: string): boolean =>
+  /` (?:did not listen on port|exited with \d+ before it listened)/.test(output);
+export const lacksRunner = (output: string): boolean =>
+  /names Vitest or Jest\.|is not installed: no node_modules/.test(output);
+
+/** The first word of a command, past any variables that it sets. */
+export function programOf(command: string): string {
+  return command.split(/\s+/).find((word) => word !== '' && !/^\w+=/.test(word)) ?? command;
+}
+
+/** Whether the goal gives reason to think that `task` will create it: by its words, its files or its conditions. */
+export function mayCreate(task: Task, { kind, name }: Missing): boolean {
+  const path = posix.normalize(name.replaceAll('\\', '/'));
+  const texts = task.conditions.flatMap((condition) => ('text' in condition && condition.text) || []);
+  const word = escapeRegExp(posix.basename(path));
+  if (new RegExp(`(?<![\\w-])${word}(?![\\w-])`, 'i').test([task.title, task.description, ...texts].join('\n')))
+    return true;
+  if (kind === 'program' && !/[\\/]/.test(name)) return false;
+  const places = task.conditions.flatMap((condition) => ('path' in condition ? [condition.path] : []));
+  return matches(kind === 'script' ? 'package.json' : path, [...task.files, ...task.mayChange, ...places]);
+}

@@ -1,0 +1,217 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { chooseAgents } from '../../agents/choose.ts';
+import { startingPoint } from '../../branch/run-branch.ts';
+import { acceptanceChecks, type Check, gateChecks, ownChecks, withPreludes } from '../../checks/check.ts';
+import { runChecks } from '../../checks/run-checks.ts';
+import { admitConditions } from '../../conditions/table.ts';
+import { commandOf, type Goal, type Task } from '../../engine/goal.ts';
+import { dueQuestion } from '../../engine/questions.ts';
+import { loadGoal } from '../../engine/reduce/goal-edits.ts';
+import type { CheckResult } from '../../engine/results.ts';
+import { initialState, type State, tasksLeft } from '../../engine/state.ts';
+import { Refusal } from '../../errors.ts';
+import { removeFolder } from '../../files/files.ts';
+import { Repository } from '../../git/repository.ts';
+import { Journal } from '../../journal/journal.ts';
+import { cleanEnv } from '../../process/environment.ts';
+import { findProgram } from '../../process/find-program.ts';
+import { endOrphans } from '../../process/ledger.ts';
+import {
+  admitRepository,
+  refuseCheckedOut,
+  refuseLive,
+  refuseOtherPath,
+  refuseUnchecked,
+  refuseUncommittedTests,
+} from '../../run/admit.ts';
+import { admitAnnouncements } from '../../run/announcer.ts';
+import { superviseGit } from '../../run/recover.ts';
+import { noteOnCheckout } from '../../run/run-goal.ts';
+import { checkingTime, type Timings, widthOf } from '../../views/forecast.ts';
+import type { Context } from '../../workspace/context.ts';
+import { Pool } from '../../workspace/pool.ts';
+import { WorkspaceRoot } from '../../workspace/root.ts';
+import { Workspace } from '../../workspace/workspace.ts';
+import { type CommandOptions, holding } from '../between-runs.ts';
+import { amend } from '../steer.ts';
+import { type Finding, findingsOf } from './findings.ts';
+import { programOf } from './missing.ts';
+
+/** No run has this worker, so what a killed run left in its worktrees is not touched. */
+const WORKER = 0;
+
+export interface Preflight {
+  /** With its agents settled, if they could be. */
+  goal: Goal;
+  /** Those that are not done. */
+  tasks: Task[];
+  findings: Finding[];
+  /** Undefined if no worktree could be made ready. */
+  trial?: { commit: string; results: CheckResult[]; setupMs: number; checkingMs: number };
+  width: ReturnType<typeof widthOf>;
+  /** The goal's state, with the human gates that can be answered now. */
+  state: State;
+}
+
+/** Tries all that a run would do before its first agent, and says what would stop it or waste its time. */
+export async function preflight(errand: CommandOptions, given: Goal, { allowRed = false } = {}): Promise<Preflight> {
+  const { project } = errand;
+  const env = cleanEnv(process.env);
+  const repo = await Repository.open(project.root, env);
+  const known = project.hasGoal(given.id) ? Journal.read(project.goalFolder(given.id)) : initialState;
+  refuseOtherPath(project, known, given);
+  refuseLive(known);
+
+  const findings: Finding[] = [];
+  const attempt = async <T>(step: () => T | Promise<T>): Promise<T | undefined> => {
+    try {
+      return await step();
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      findings.push({ level: 'problem', text: error.message, mend: error.hint });
+      return undefined;
+    }
+  };
+  await attempt(() => refuseUnchecked(given));
+  await attempt(() => admitAnnouncements(project.root, given, env));
+  const goal = (await attempt(() => chooseAgents(given, { root: project.root }, env).goal)) ?? given;
+  await attempt(() => admitConditions(goal, project.root, env));
+  const planned = loadGoal(known, goal);
+  const tasks = tasksLeft(planned);
+  const width = widthOf(goal, tasks);
+
+  const home = new WorkspaceRoot(project.root, goal.id, env);
+  home.refuseHeld();
+  home.hold('preflight');
+  let trial: Preflight['trial'];
+  try {
+    const head = await attempt(() => admitRepository(repo, goal));
+    await attempt(() => refuseCheckedOut(repo, goal.id, home));
+    await attempt(() => refuseUncommittedTests(repo, goal));
+    const pool = await attempt(() => Pool.open(repo, home, goal));
+    const commit = head && (await attempt(() => startingPoint(repo, known, head)));
+    if (commit && pool) {
+      const tried = await withScratchJournal(errand, { repo, pool, goal }, (context) =>
+        tryChecks(context, errand, { commit, tasks, allowRed }),
+      );
+      findings.push(...tried.findings);
+      const checkingMs = tried.ms && checkingTime(goal, tried.ms, { tasks: tasks.length, workers: width.allowed });
+      trial = tried.ms && { commit, results: tried.results, setupMs: tried.ms.setup, checkingMs: checkingMs ?? 0 };
+    }
+    const uncommitted = await noteOnCheckout(repo, goal);
+    if (uncommitted) findings.push({ level: 'note', text: uncommitted, mend: 'Commit what the tasks need.' });
+    // Tracked state is refused, and so is not ours to write.
+    if (!head) return { goal, tasks, findings, width, state: planned };
+  } finally {
+    await home.tidy();
+  }
+  return { goal, tasks, findings, trial, width, state: await askHumanGates(errand, known, planned) };
+}
+
+/** Checks take their settings and their log folder from a journal, and these must leave nothing in the goal's own. */
+async function withScratchJournal<T>(
+  { onActivity }: CommandOptions,
+  { repo, pool, goal }: { repo: Repository; pool: Pool; goal: Goal },
+  work: (context: Context) => Promise<T>,
+): Promise<T> {
+  const { home } = pool;
+  await endOrphans(home.ledger);
+  await removeFolder(home.scratch);
+  const journal = new Journal(home.scratch);
+  try {
+    journal.append({ type: 'goal-loaded', goal });
+    const env = home.withOurPrograms(cleanEnv(process.env));
+    return await superviseGit(repo, home, () => {
+      return work({ repo, journal, pool, agents: new Map(), env, onActivity });
+    });
+  } finally {
+    journal.close();
+    await pool.slot(WORKER).worktree.remove();
+  }
+}
+
+async function tryChecks(
+  context: Context,
+  { project, signal }: CommandOptions,
+  { commit, tasks, allowRed }: { commit: string; tasks: readonly Task[]; allowRed: boolean },
+): Promise<{ findings: Finding[]; results: CheckResult[]; ms?: Timings }> {
+  const { goal } = context.journal.state;
+  const site = new Workspace(context, WORKER, signal);
+  const began = performance.now();
+  const failure = await site.show(commit);
+  const setup = performance.now() - began;
+  if (failure) {
+    const text = `Set-up fails in a fresh worktree, so no check was tried: \`${failure.name}\``;
+    const mend = 'Mend `setup`. An ignored file that it needs, such as .env, goes under `copy`.';
+    return { findings: [{ level: 'problem', text, output: failure.output, mend }], results: [] };
+  }
+
+  const isUncommitted = (path: string) => existsSync(join(project.root, path)) && !existsSync(join(site.folder, path));
+  const agents = missingAgentCommands(context, site.folder, isUncommitted);
+  const checks = [
+    ...gateChecks(goal, []),
+    ...tasks.flatMap((task) => withPreludes(ownChecks(task))),
+    ...acceptanceChecks(goal),
+  ];
+  const results = await runChecks(site, checks);
+  await site.restore('remove');
+  const findings = findingsOf({ goal, tasks, checks, results, folder: site.folder, allowRed, isUncommitted });
+  return { findings: [...agents, ...findings], results, ms: { setup, ...timingsOf(checks, results) } };
+}
+
+/** A command that several checks share ran once here, but will run for each of them. */
+function timingsOf(checks: readonly Check[], results: readonly CheckResult[]): Omit<Timings, 'setup'> {
+  const first = new Map<string, number>();
+  const sums = { gate: 0, condition: 0, acceptance: 0 };
+  for (const [at, { kind, condition, name }] of checks.entries()) {
+    const key = commandOf(condition) ?? name;
+    if (!first.has(key)) first.set(key, results[at]?.ms ?? 0);
+    sums[kind] += first.get(key) ?? 0;
+  }
+  return { gates: sums.gate, conditions: sums.condition, acceptance: sums.acceptance };
+}
+
+/** An agent is never started, so only a command that plainly begins with a program can be looked into. */
+function missingAgentCommands(
+  { journal, env }: Context,
+  folder: string,
+  isUncommitted: (path: string) => boolean,
+): Finding[] {
+  const { goal } = journal.state;
+  const specs = goal.tasks.flatMap((task) => task.agents ?? goal.agents);
+  const commands = specs.flatMap((spec) => ('command' in spec && spec.env?.PATH === undefined ? [spec.command] : []));
+  return [...new Set(commands)].flatMap((command): Finding[] => {
+    const program = programOf(command);
+    if (!/^[\w./\\:-]+$/.test(program) || /^\s*\w+=/.test(command) || SHELL_WORDS.has(program)) return [];
+    const isPath = /[\\/]/.test(program);
+    if (isPath ? existsSync(isAbsolute(program) ? program : join(folder, program)) : findProgram(program, env))
+      return [];
+    const mend = isUncommitted(program)
+      ? 'It runs in a worktree, so commit it, or give its full path.'
+      : 'Install it, or mend the command.';
+    return [{ level: 'problem', text: `The agent ${program} does not exist.`, mend }];
+  });
+}
+
+const SHELL_WORDS = new Set(
+  '. : call case cd command echo eval exec exit export for if read set source time trap ulimit umask unset until while'.split(
+    ' ',
+  ),
+);
+
+/** Puts the human gates that are due into the goal's journal, where `answer` finds them. Otherwise it writes nothing. */
+async function askHumanGates(errand: CommandOptions, known: State, planned: State): Promise<State> {
+  const { goal } = planned;
+  // A chat that is under way asks its own.
+  if (!dueQuestion(planned) || (known.chat && !known.run.ending)) return planned;
+  const { project } = errand;
+  project.create();
+  amend(project.goalFolder(goal.id), ({ seq }) => (seq === 0 ? { type: 'goal-loaded', goal } : undefined));
+  return holding(errand, { goal: goal.id, command: 'preflight' }, async ({ journal }) => {
+    if (JSON.stringify(journal.state.goal) !== JSON.stringify(goal)) journal.append({ type: 'goal-loaded', goal });
+    while (journal.decide(dueQuestion));
+    project.setLatest(goal.id);
+    return journal.state;
+  });
+}

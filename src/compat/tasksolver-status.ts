@@ -1,3 +1,0 @@
-#!/usr/bin/env node
-process.argv.splice(2, 0, 'status');
-void import('../cli/main.ts');

@@ -1,3 +1,0 @@
-#!/usr/bin/env node
-process.argv.splice(2, 0, 'sync-hooks');
-void import('../cli/main.ts');

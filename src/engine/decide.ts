@@ -1,0 +1,211 @@
+import { oneLine, shorten } from '../text/text.ts';
+import { type Availability, availability } from './agent-choice.ts';
+import type { Ending, Event } from './events.ts';
+import { nextStep } from './extra-turns.ts';
+import { agentName, isLasting, type Task } from './goal.ts';
+import { advanceQueue } from './landing-queue.ts';
+import { isPastDeadline, type Limit, limitOn } from './limits.ts';
+import { dueQuestion, whatIsLeft } from './questions.ts';
+import { type CheckResult, describeCheck, failsEveryTask, type TracedFailure } from './results.ts';
+import { batchOf, fitsIn, freeWorker, hasRoom, isSettled, leftOut, readyTasks } from './schedule.ts';
+import { isOpen, type State, stateOf, type TaskState, taskOf, type Work } from './state.ts';
+import type { Decision, Step } from './steps.ts';
+
+/** Why a turn cannot begin now. */
+type Hold = Exclude<Availability, { kind: 'ready' }> | Limit;
+
+/** What to do next in a run that has started and not ended. */
+export function decide(state: State, now: number): Decision {
+  const question = dueQuestion(state);
+  if (question) return { event: question };
+  // At the deadline the turns that still run are stopped, with their work kept, and no pause holds the end up.
+  const deadline = isPastDeadline(state, now) ? undefined : state.run.deadline;
+  const paused = !isPastDeadline(state, now) && state.paused;
+  const halted = state.run.stopping !== null || paused === 'now';
+  const steps: Step[] = [];
+
+  for (const work of state.active) {
+    const next = advanceWork(state, work, halted, now);
+    if (next && 'type' in next) return { event: next };
+    if (next) steps.push(next);
+  }
+  if (halted) {
+    const { stopping } = state.run;
+    return stopping && state.active.length === 0 ? end(stopping) : { steps, wakeAt: deadline };
+  }
+
+  if (!state.run.tipChecked && state.tasks.some((task) => needsTipChecked(state, task))) {
+    return { steps: [...steps, { name: 'check-tip', key: `check-tip ${state.tip}`, worker: freeWorker(state) }] };
+  }
+  const [obstacle] = state.run.obstacles;
+  if (obstacle) return { event: { type: 'run-stopping', ending: obstructed(obstacle) } };
+
+  const queue = advanceQueue(state);
+  if (!Array.isArray(queue)) return { event: queue };
+  steps.push(...queue);
+  if (paused) return { steps, wakeAt: deadline };
+
+  const holds: Hold[] = [];
+  if (!state.suspect && hasRoom(state)) {
+    const ready = readyTasks(state);
+    for (const task of ready) {
+      if (!fitsIn(state, task)) continue;
+      const hold = holdOn(state, task, now);
+      if (!hold) return pick(state, batchOf(state, task), false);
+      holds.push(hold);
+    }
+  }
+  const wakeAt = earliest(holds);
+  if (state.active.length > 0 || wakeAt !== undefined) return { steps, wakeAt: wakeAt ?? deadline };
+  return conclude(state, holds, now);
+}
+
+function needsTipChecked(state: State, task: TaskState): boolean {
+  return (task.status === 'pending' && !task.question) || (task.doubted !== null && isCheckable(state, task));
+}
+
+/** Of a task that only the plan calls done, nothing but a condition can say otherwise. */
+function isCheckable(state: State, { id, evidence }: TaskState): boolean {
+  return evidence !== 'imported' || taskOf(state, id).conditions.some(isLasting);
+}
+
+/** The next step of work that is not in the landing queue yet. When halted, only saving it is left to do. */
+function advanceWork(state: State, work: Work, halted: boolean, now: number): Event | Step | undefined {
+  const { phase, task } = work;
+  const release: Event = { type: 'task-released', task, why: 'stopping' };
+  switch (phase.name) {
+    case 'preparing':
+      return halted ? release : { name: 'prepare', key: `prepare ${work.picked}`, work };
+    case 'prepared':
+      return (halted || state.paused ? undefined : startTurn(state, work, now)) ?? release;
+    case 'working':
+      return {
+        name: 'turn',
+        key: `turn ${phase.turn.seq}`,
+        work,
+        turn: phase.turn,
+        cancelled: halted || isPastDeadline(state, now),
+      };
+    case 'capturing':
+      return { name: 'capture', key: `capture ${phase.turn.seq}`, work, turn: phase.turn };
+    case 'queued':
+      return state.run.stopping ? (lastLanding(state, work) ?? release) : undefined;
+  }
+}
+
+/** A landing that is due may be half done, so even a run that is stopping completes it. */
+function lastLanding(state: State, work: Work): Step | undefined {
+  const queue = state.run.stopping?.state === 'interrupted' ? advanceQueue(state) : [];
+  return Array.isArray(queue) ? queue.find((step) => step.name === 'land' && step.work === work) : undefined;
+}
+
+function startTurn(state: State, { task, repair, worker }: Work, now: number): Event | undefined {
+  const turns = state.active.filter(({ phase }) => phase.name === 'working' || phase.name === 'capturing').length;
+  const available = availability(state, taskOf(state, task), now);
+  if (available.kind !== 'ready' || limitOn(state, taskOf(state, task), turns, now)) return undefined;
+  const { attempts, failures, feedback, work, session, review, steps } = stateOf(state, task);
+  const resolving =
+    work?.conflict && (feedback?.kind === 'conflict' || feedback?.failures.some(({ kind }) => kind === 'rule'));
+  const agent = agentName(available.agent);
+  // The first retry goes on with the conversation. After that, what the agent believes is more likely the trouble.
+  const role = resolving ? 'resolver' : repair ? 'repair' : review === 'due' ? 'reviewer' : 'worker';
+  const resumes =
+    failures === 1 &&
+    role === 'worker' &&
+    !taskOf(state, task).reAct &&
+    session?.agent === agent &&
+    session.worker === worker;
+  return {
+    type: 'turn-started',
+    task,
+    attempt: attempts + (steps.length > 0 ? 0 : 1),
+    step: role === 'worker' ? nextStep(state, { task, repair })?.step : undefined,
+    role,
+    agent,
+    model: available.model,
+    resume: resumes || undefined,
+  };
+}
+
+function holdOn(state: State, task: Task, now: number): Hold | undefined {
+  if (
+    stateOf(state, task.id).work?.ready ||
+    (task.nature === 'manual' && stateOf(state, task.id).failures === 0 && stateOf(state, task.id).status === 'pending')
+  )
+    return undefined;
+  const promised = state.active.filter(({ phase }) => phase.name !== 'queued').length;
+  const limit = limitOn(state, task, promised, now);
+  if (limit) return limit;
+  const available = availability(state, task, now);
+  return available.kind === 'ready' ? undefined : available;
+}
+
+function pick(state: State, tasks: string[], repair: boolean): Decision {
+  const [task = ''] = tasks;
+  const worker = freeWorker(state, stateOf(state, task).worker);
+  const without = repair ? [] : leftOut(state, task, tasks);
+  return { event: { type: 'task-picked', task, tasks, worker, repair, ...(without.length > 0 && { without }) } };
+}
+
+/** Nothing is active, and nothing more can be picked: the final check, its repairs, and then the end. */
+function conclude(state: State, holds: Hold[], now: number): Decision {
+  const stops = () => holds.filter((hold) => hold.kind === 'stopped');
+  if (
+    !state.final &&
+    (state.suspect ||
+      state.tasks.some((task) => task.status === 'done' && isCheckable(state, task)) ||
+      (state.goal.acceptance.length > 0 && state.tasks.every(isSettled)))
+  ) {
+    return { steps: [{ name: 'final-check', key: `final-check ${state.tip}`, worker: freeWorker(state) }] };
+  }
+
+  const failures = state.final?.failures ?? [];
+  for (const failure of failures) {
+    const next = mend(state, failure, now);
+    if (next && 'kind' in next) holds.push(next);
+    else if (next) return next;
+  }
+  const wakeAt = earliest(holds);
+  if (wakeAt !== undefined) return { steps: [], wakeAt };
+
+  const obstacle = failures.find(({ result, culprit }) => culprit === null && failsEveryTask(result));
+  if (obstacle) return end(obstructed(obstacle.result));
+  const stop = stops().find(({ reason }) => reason === 'agent') ?? stops()[0];
+  // An answer may yet free a task that is short enough.
+  const awaitsAnswer = state.run.wait && state.questions.some(isOpen) && !isPastDeadline(state, now);
+  if (stop && !(awaitsAnswer && stop.reason === 'deadline'))
+    return end({ state: 'stopped', reason: stop.reason, detail: stop.detail });
+  if (failures.length === 0 && state.tasks.every(isSettled)) return end({ state: 'done' });
+  if (awaitsAnswer) return { steps: [], wakeAt: state.run.deadline };
+  if (state.run.wait && state.questions.some(isOpen)) {
+    return end({ state: 'stopped', reason: 'deadline', detail: whatIsLeft(state) });
+  }
+  return end({ state: 'blocked', detail: whatIsLeft(state) });
+}
+
+function mend(state: State, { result, culprit }: TracedFailure, now: number): Decision | Hold | undefined {
+  const repairer = culprit === null ? undefined : stateOf(state, culprit);
+  if (repairer?.question) return undefined;
+  if (repairer?.status === 'done' && (repairer.work?.ready || repairer.repairs <= state.goal.maxRetries)) {
+    return holdOn(state, taskOf(state, repairer.id), now) ?? pick(state, [repairer.id], true);
+  }
+  if (result.task === undefined) return undefined;
+  const reason = `fails in the final check, and no repair passed: ${shorten(oneLine(result.name), 120)}`;
+  return { event: { type: 'task-blocked', task: result.task, reason } };
+}
+
+function obstructed(result: CheckResult): Ending {
+  const detail = `${describeCheck(result)} fails without any task's work.\n${result.output ?? ''}`.trimEnd();
+  return { state: 'stopped', reason: result.kind === 'setup' ? 'setup' : 'gate', detail };
+}
+
+function earliest(holds: readonly Hold[]): number | undefined {
+  return holds.reduce<number | undefined>(
+    (time, hold) => (hold.kind === 'waiting' ? Math.min(time ?? hold.until, hold.until) : time),
+    undefined,
+  );
+}
+
+function end(ending: Ending): Decision {
+  return { event: { type: 'run-ended', ending } };
+}

@@ -1,0 +1,220 @@
+import type { Role, TurnResult, Usage } from './agent.ts';
+import type { Goal } from './goal.ts';
+import type { CheckResult, ProtectedEdit, Suppression, TracedFailure, Verdict } from './results.ts';
+
+export interface Landing {
+  tasks: string[];
+  /** Null when the tasks changed nothing. */
+  commit: string | null;
+  /** What its changes are measured from, in a chat: a snapshot has no parent. */
+  base?: string;
+  /** The tip after it. */
+  tip: string;
+  repair: boolean;
+  suppressions: Suppression[];
+  flaky: string[];
+}
+
+/**
+ * Everything that can happen to a goal. Users' journals hold these for good: add types and optional fields, but never
+ * change what an existing one means. `task` is the first task of a batch.
+ */
+export type Event =
+  | { type: 'goal-loaded'; goal: Goal }
+  | {
+      type: 'run-started';
+      runner: Runner;
+      allowRed: boolean;
+      limits?: Limits;
+      cluster?: Cluster;
+      chat?: true /** Rounds that stay spent. */;
+      rounds?: number;
+    }
+  /** The branch was begun, or is no longer where the journal left it. */
+  | {
+      type: 'branch-adopted';
+      base: string;
+      tip: string;
+      found: FoundCommit[];
+      carried: FoundCommit[];
+      /** Tasks that the user took, and has opened again in the plan. */
+      unticked?: string[];
+      /** The protected edits that a rebased branch still holds. */
+      edits?: ProtectedEdit[];
+    }
+  /** A work branch holds something that the journal does not know of. */
+  | { type: 'work-found'; task: string; commit: string; base: string; conflict?: Conflict }
+  /** The gates, and the done tasks that were in doubt, before any work begins. */
+  | { type: 'tip-checked'; commit: string; results: CheckResult[] }
+  /** `without`: tasks whose shares the saved work holds, and which are not part of it now. */
+  | { type: 'task-picked'; task: string; tasks: string[]; worker: number; repair: boolean; without?: string[] }
+  /** The worktree is at `commit`: the tip `base`, with the work so far on top. `results` are the first look. */
+  | { type: 'prepared'; task: string; base: string; commit: string; conflict?: Conflict; results?: CheckResult[] }
+  | {
+      type: 'turn-started';
+      task: string;
+      attempt: number;
+      role: Role;
+      agent: string;
+      model?: string;
+      resume?: true /** Under `rea_ct`: which of its attempt's steps it is. */;
+      step?: number;
+    }
+  | ({ type: 'turn-ended'; task: string } & TurnEnd)
+  | {
+      type: 'captured';
+      task: string;
+      commit: string;
+      changed: boolean /** It shared a turn that is counted already, or only answered the user. */;
+      counts?: 'no-round' | 'nothing';
+      /** In a chat, where it is not the turn's: the turn has changed another task's unapproved edit. */
+      base?: string;
+    }
+  | { type: 'stacked'; task: string; onto: string; candidate: string }
+  | { type: 'conflicted'; task: string; onto: string; files: string[] }
+  | { type: 'checked'; task: string; candidate: string; verdict: Verdict; machine?: string }
+  | { type: 'landed'; task: string; commit: string }
+  /** The task gives up its worker, and keeps its work. */
+  | {
+      type: 'task-released';
+      task: string;
+      why: 'failed' | 'conflict' | 'gate-broken' | 'review' | 'observed' | 'stopping';
+    }
+  | { type: 'task-blocked'; task: string; reason: string }
+  | ({ type: 'question-asked' } & Asked)
+  | { type: 'question-answered'; task: string; question: string; answer: string }
+  | { type: 'final-checked'; commit: string; results: CheckResult[]; failures: TracedFailure[]; unproven: string[] }
+  /** Tasks that ran out of retries get one more attempt, or all their retries back. */
+  | { type: 'retries-granted'; how: 'one' | 'all' /** The one task that is meant. */; only?: string }
+  | { type: 'paused'; now: boolean }
+  | { type: 'resumed' }
+  | { type: 'warned'; text: string }
+  /** Why a cluster takes no steps, or null once it does again. */
+  | { type: 'stalled'; why: string | null }
+  /** `activity` is the file in which the hook records that chat. */
+  | { type: 'chat-owned'; chat: string; host: string; activity: string }
+  | { type: 'chat-began'; snapshot: string }
+  /** A hook or a command takes hold of a chat's run, until it leaves. `stop` names the stop that it answers. */
+  | { type: 'chat-entered'; runner: Runner; stop?: string }
+  | { type: 'chat-left'; snapshot?: string; cut?: string; aborted?: boolean; idleStops?: number }
+  /** The user typed a message. `bases` are what tasks began with and have saved, now with the user's own edits. */
+  | { type: 'chat-spoke'; snapshot: string; bases: { task: string; base: string; commit?: string }[] }
+  /** A person's command holds the goal between runs, for as long as its process lives. */
+  | { type: 'goal-held'; runner: Runner; command: string }
+  | { type: 'goal-released' }
+  | { type: 'pushing'; remote: string; commit: string }
+  /** The branch's tip went `into` a branch of the user's, or to the pull request at `url`. */
+  | { type: 'accepted'; commit: string; into?: string; url?: string }
+  /** This is the decision. The branch follows it, and then it is `rewound`. */
+  | ({ type: 'rejected' } & Rejection)
+  | { type: 'rewound' }
+  | { type: 'run-stopping'; ending: Ending }
+  | { type: 'run-ended'; ending: Ending };
+
+/** An event in the journal. `at` is an ISO 8601 time. */
+export type Recorded<E extends Event = Event> = E & { seq: number; at: string };
+
+export type EventOf<T extends Event['type']> = Recorded<Extract<Event, { type: T }>>;
+
+export interface Limits {
+  budgetUsd?: number;
+  /** In milliseconds since 1970. */
+  deadline?: number;
+  /** With questions open and nothing else to do, the run stays up. */
+  wait?: boolean;
+  /** It takes the place of a run that was killed, whose rounds and cost stay spent. */
+  continues?: true;
+}
+
+/** Where a run's workers are. The remote is without any password. */
+export interface Cluster {
+  address: string;
+  remote: string;
+}
+
+export type AgentQuestion = Pick<Asked, 'text' | 'options' | 'recommended'>;
+
+export interface Runner {
+  pid: number;
+  started: string;
+}
+
+export interface TurnEnd {
+  outcome: NonNullable<TurnResult['outcome']> | 'timeout' | 'idle' | 'interrupted';
+  ms: number;
+  message?: string;
+  usage?: Usage;
+  resetsAt?: number;
+  session?: string;
+  /** It called a tool, so a model was reached however the turn ended. */
+  acted?: true;
+  questions?: AgentQuestion[];
+  /** The file with the agent's events, relative to the goal's state folder. */
+  log?: string;
+  /** On a cluster: the worker's host name. */
+  machine?: string;
+}
+
+export interface Conflict {
+  /** The files that are left for a resolver. */
+  files: string[];
+  /** Lockfiles that are to be regenerated once it has finished. */
+  lockfiles: string[];
+  /** Git's account, which also covers conflicts that leave no markers. */
+  details: string;
+  /** The landed tasks that changed those files. */
+  others: string[];
+  /** The task's own change, before it was merged. */
+  origin: string;
+}
+
+/** A commit that carries our trailers. */
+export interface FoundCommit {
+  tasks: string[];
+  commit: string;
+  parent: string;
+  repair: boolean;
+}
+
+export interface Rejection {
+  task: string;
+  /** It, and the rest of its batch. */
+  tasks: string[];
+  reason: string | null;
+  dependants: string[];
+  /** They need none of those by the goal, but do not apply or pass without them. */
+  displaced: string[];
+  /** The commits that went to work branches. */
+  kept: FoundCommit[];
+  /** The branch before and after, and what it then holds. */
+  from: string;
+  tip: string;
+  replayed: [from: string, to: string][];
+  landings: Landing[];
+  edits: ProtectedEdit[];
+  redGates: string[];
+}
+
+export interface Asked {
+  question: string;
+  task: string;
+  /** Every task that waits for the answer. */
+  tasks: string[];
+  /** `before` and `after` are human gates, and `manual` is a task that a person does. */
+  kind: 'protected-edit' | 'agent' | 'before' | 'after' | 'manual';
+  text: string;
+  options: string[];
+  recommended: string | null;
+  diff?: string;
+  shown?: Verdict['shown'];
+  /** The digests of the edits that `approve` allows. */
+  edits?: string[];
+}
+
+export type StopReason =
+  'rounds' | 'budget' | 'deadline' | 'usage-limit' | 'agent' | 'gate' | 'setup' | 'branch' | 'rejected';
+
+export type Ending =
+  | { state: 'done' | 'interrupted' }
+  | { state: 'blocked'; detail: string }
+  | { state: 'stopped'; reason: StopReason; detail: string };

@@ -1,0 +1,33 @@
+import { safeName } from '../text/safe-name.ts';
+import { oneLine, shorten } from '../text/text.ts';
+import type { Task } from './goal.ts';
+import { type State, stateOf, taskOf, type Work } from './state.ts';
+
+export const branchOf = (goal: string) => `tillgreen/${safeName(goal)}`;
+export const workBranchesOf = (goal: string) => `tillgreen-work/${safeName(goal)}/`;
+export const workBranchOf = (goal: string, task: string) => workBranchesOf(goal) + safeName(task);
+
+export const trailers = { goal: 'Tillgreen-Goal', task: 'Tillgreen-Task', repair: 'Tillgreen-Repair' } as const;
+
+export function subjectOf(task: Task): string {
+  return shorten(oneLine(task.title), 100);
+}
+
+/** The commit message of some work. A task has one commit with its own trailer; any later one is a repair. */
+export function workMessage(state: State, work: Pick<Work, 'task' | 'tasks' | 'repair'>): string {
+  const repair = isRepair(state, work);
+  const subjects = work.tasks.map((id) => subjectOf(taskOf(state, id)));
+  const more = subjects.length > 1 ? ` (and ${subjects.length - 1} more)` : '';
+  return `${[
+    `${repair ? 'Repair: ' : ''}${subjects[0]}${more}`,
+    ...(more ? [subjects.map((subject) => `- ${subject}`).join('\n')] : []),
+    [
+      `${trailers.goal}: ${state.goal.id}`,
+      ...work.tasks.map((id) => `${repair ? trailers.repair : trailers.task}: ${id}`),
+    ].join('\n'),
+  ].join('\n\n')}\n`;
+}
+
+export function isRepair(state: State, { task, repair }: Pick<Work, 'task' | 'repair'>): boolean {
+  return repair || stateOf(state, task).commit !== null;
+}

@@ -1,0 +1,201 @@
+import { hash } from '../text/safe-name.ts';
+
+/** The same program with other arguments or variables, a second account for one, has limits of its own. */
+export function agentName(spec: AgentSpec): string {
+  const name = 'name' in spec ? spec.name : spec.command;
+  const settings = [spec.kind === 'named' ? spec.args : undefined, spec.env];
+  return settings.some(Boolean) ? `${name}#${hash(JSON.stringify(settings)).slice(-4)}` : name;
+}
+
+/**
+ * A goal after reading: defaults applied, durations in milliseconds, paths relative to the project's root with forward
+ * slashes. It is stored in the journal as it stands, so it is plain JSON, and a field added later must be optional.
+ */
+export interface Goal {
+  id: string;
+  idFromFlag?: true;
+  title: string;
+  /** `goal`, or the name of the reader of another tool's plan. */
+  format: string;
+  /** Which of the plans in its file it is. */
+  tag?: string;
+  /** The goal file, relative to the project's root. Null for a goal that has no file. */
+  path: string | null;
+  /** Tried in order. Empty when the goal leaves the choice open. */
+  agents: AgentSpec[];
+  /** Beats `models`. */
+  model?: string;
+  models?: { fast?: string; deep?: string };
+  /** USD per million tokens, by model. */
+  prices?: Record<string, { input: number; output: number; cached?: number }>;
+  jobs?: number;
+  checkJobs?: number;
+  maxRetries: number;
+  maxRounds?: number;
+  timeoutMs: number;
+  idleTimeoutMs: number;
+  checkTimeoutMs: number;
+  shell?: string;
+  /** Undefined: inferred from the lockfile. Empty: nothing to do. */
+  setup?: string[];
+  copy: string[];
+  gates: string[];
+  /** The gates were found among the project's own scripts. */
+  gatesFound?: true;
+  acceptance: string[];
+  protect: string[];
+  mayChange: string[];
+  protection: 'strict' | 'flag' | 'off';
+  /** For tasks with no conditions. Undefined means `try`. */
+  proof?: 'try' | 'required' | 'off';
+  tasks: Task[];
+  humanGates?: HumanGate[];
+  /** A webhook's `$NAME` is expanded only when it is called, so that the journal holds no secret. */
+  notify?: ({ command: string } | { webhook: string })[];
+  stateFile?: string;
+  chat?: ChatSettings;
+  /** The flags that are folded in above, and that hold again when the goal is run by its id; the last two only in a chat. */
+  flags?: Pick<Partial<Goal>, 'agents' | 'model' | 'jobs' | 'gates' | 'maxRounds' | 'protection' | 'tag'> & {
+    include?: string[];
+    anyOrder?: boolean;
+  };
+}
+
+/** A question that a person must approve before a task begins, or before anything builds on it. */
+export interface HumanGate {
+  task: string;
+  when: 'before' | 'after';
+  question: string;
+}
+
+/** What holds in a chat. All of it is off by default. */
+export interface ChatSettings {
+  autoResume?: boolean;
+  delegate?: boolean;
+  /** `deny` and `allow` are command prefixes. With `always`, the guard is on outside a run too. */
+  guard?: { deny: string[]; allow: string[]; always: boolean };
+  afterEdit?: string;
+  afterStop?: string;
+}
+
+export interface Task {
+  id: string;
+  title: string;
+  description?: string;
+  dependsOn: string[];
+  after: string[];
+  parallelGroup?: string;
+  batch?: string;
+  files: string[];
+  mayChange: string[];
+  estimateMs?: number;
+  /** Overrides the goal's. */
+  agents?: AgentSpec[];
+  timeoutMs?: number;
+  subagents?: { type: string; promptHint?: string }[];
+  review?: true;
+  reAct?: { maxSteps: number; reflectEvery: number };
+  /** It looks hard enough to begin on `models.deep`. */
+  hard?: true;
+  /** Its plan says that it is done already, or that it is not to be done. */
+  status?: 'done' | 'skipped';
+  /** A checkpoint need not change anything. A manual task is a person's to do. */
+  nature?: 'checkpoint' | 'manual';
+  conditions: Condition[];
+}
+
+export type AgentSpec = (
+  | { kind: 'named'; name: string; args?: string[] }
+  | { kind: 'command'; command: string }
+  | { kind: 'acp'; command: string }
+  /** One that a library user supplies. */
+  | { kind: 'own'; name: string }
+) & {
+  /** Added to its environment. `$NAME` in a value stands for that variable, so that no secret need be written down. */
+  env?: Record<string, string>;
+};
+
+export type Condition = (
+  | { kind: 'file_exists'; path: string }
+  | { kind: 'file_contains'; path: string; text: string }
+  | { kind: 'file_contains'; path: string; pattern: string }
+  | { kind: 'command_passes'; run: string; timeoutMs?: number; inputs?: string[] }
+  | { kind: 'git_has_changes_in'; path: string }
+  | { kind: 'exports_symbol'; path: string; symbol: string }
+  /** `test` is a component's name, or a test file's path. */
+  | { kind: 'component_test_passes'; test: string }
+  | ({ kind: 'page_shows'; timeoutMs?: number; inputs?: string[] } & Page)
+) & {
+  /** Later tasks may undo it, so it is checked only when its own task lands. */
+  once?: true;
+};
+
+/** What an app must show. With both `text` and `selector`, the text must be in that element. */
+export interface Page {
+  /** The command that serves it on `PORT`. */
+  start: string;
+  /** The path of its URL. */
+  route: string;
+  text?: string;
+  selector?: string;
+  startTimeoutMs?: number;
+  waitMs?: number;
+}
+
+/** A condition as the goal file would spell it, on one line. */
+export function describeCondition(condition: Condition): string {
+  switch (condition.kind) {
+    case 'file_exists':
+    case 'git_has_changes_in':
+      return `${condition.kind}: ${condition.path}`;
+    case 'file_contains':
+      return `file_contains: ${condition.path} ${'text' in condition ? JSON.stringify(condition.text) : `/${condition.pattern}/`}`;
+    case 'command_passes':
+      return `command_passes: ${condition.run}`;
+    case 'exports_symbol':
+      return `exports_symbol: ${condition.symbol} from ${condition.path}`;
+    case 'component_test_passes':
+      return `component_test_passes: ${condition.test}`;
+    case 'page_shows':
+      return `page_shows: ${describeSight(condition)} at ${condition.route}, served by ${condition.start}`;
+  }
+}
+
+export function describeSight({ text, selector }: Page): string {
+  return [text && JSON.stringify(text), selector].filter(Boolean).join(' in ');
+}
+
+/** Names the process that a condition runs, if it runs one. Conditions that have the same name share a result. */
+export function commandOf(condition: Condition): string | undefined {
+  if (condition.kind === 'command_passes') return condition.run;
+  return condition.kind === 'component_test_passes' || condition.kind === 'page_shows'
+    ? describeCondition(condition)
+    : undefined;
+}
+
+/** How long that process may take. */
+export function timeoutOf(condition: Condition, { checkTimeoutMs }: Pick<Goal, 'checkTimeoutMs'>): number {
+  return ('timeoutMs' in condition && condition.timeoutMs) || checkTimeoutMs;
+}
+
+/** Whether a condition must stay true after its task has landed. */
+export function isLasting(condition: Condition): boolean {
+  return !condition.once && condition.kind !== 'git_has_changes_in';
+}
+
+/** The file in which tasks are ticked: that of another tool's plan. */
+export function planPath({ format, path }: Goal): string | undefined {
+  return format === 'goal' || path === null ? undefined : path;
+}
+
+/** Whether a task has nothing but the gates to show that it did something, and so is asked for a test. */
+export function needsProof({ proof }: Goal, { conditions, nature }: Task): boolean {
+  return proof !== 'off' && conditions.length === 0 && nature === undefined;
+}
+
+/** Tasks that nothing could decide: they have no conditions, and the goal has no gates. */
+export function uncheckedTasks(goal: Goal): Task[] {
+  return goal.gates.length > 0
+    ? []
+    : goal.tasks.filter((task) => task.conditions.length === 0 && !task.status && task.nature !== 'manual');
+}

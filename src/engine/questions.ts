@@ -1,0 +1,92 @@
+import { count } from '../text/text.ts';
+import type { Asked, Event } from './events.ts';
+import type { HumanGate, Task } from './goal.ts';
+import { describeCheck } from './results.ts';
+import { isBlocked, readyTasks } from './schedule.ts';
+import { isOpen, type Question, type State, stateOf } from './state.ts';
+
+/** `approve`, alone or before a remark for the agent. */
+export function isApproval(answer: string): boolean {
+  return /^approved?\s*(?:$|[.!,:;–—-])/i.test(answer.trim());
+}
+
+/**
+ * The next question that is due: one that an agent has left, or a human gate. A gate before a task is due from the
+ * start, so that it can be answered long before it holds anything up; and again at once, if the answer was not yes.
+ */
+export function dueQuestion(state: State): Event | undefined {
+  const asking = (asked: Omit<Asked, 'question'>): Event => ({
+    type: 'question-asked',
+    question: nextQuestionId(state),
+    ...asked,
+  });
+  const [unasked] = state.unasked;
+  if (unasked) return asking(unasked);
+  const gate = [...(state.goal.humanGates ?? []), ...manualSteps(state)].find((candidate) => isDue(state, candidate));
+  return (
+    gate &&
+    asking({
+      task: gate.task,
+      tasks: [gate.task],
+      kind: gate.when,
+      text: gate.question,
+      options: ['approve'],
+      recommended: null,
+    })
+  );
+}
+
+export function nextQuestionId(state: State): string {
+  return `Q${state.questions.length + 1}`;
+}
+
+type Gate = Omit<HumanGate, 'when'> & { when: HumanGate['when'] | 'manual' };
+
+/** A manual task is asked for when its turn has come, and not before. */
+function manualSteps(state: State): Gate[] {
+  if (!state.goal.tasks.some((task, at) => task.nature === 'manual' && state.tasks[at]?.status === 'pending'))
+    return [];
+  return readyTasks(state)
+    .filter((task) => task.nature === 'manual')
+    .map(manualStep);
+}
+
+export function manualStep({ id, title }: Task): Gate {
+  return {
+    task: id,
+    when: 'manual',
+    question: `This step is a person's to do: ${title.replace(/[\p{L}\p{N}]$/u, '$&.')}\nApprove once it is done, or to go on without it.`,
+  };
+}
+
+function isDue(state: State, gate: Gate): boolean {
+  const { status, evidence } = stateOf(state, gate.task);
+  if (status === 'skipped' || evidence === 'imported' || (status === 'done') !== (gate.when === 'after')) return false;
+  return !state.questions.some(
+    (asked) => asks(asked, gate) && !asked.withdrawn && (asked.answer === null || isApproval(asked.answer)),
+  );
+}
+
+export function asks({ task, kind, text }: Question, gate: Gate): boolean {
+  return task === gate.task && kind === gate.when && text === gate.question;
+}
+
+export function isGate({ kind }: Pick<Question, 'kind'>): boolean {
+  return kind === 'before' || kind === 'after' || kind === 'manual';
+}
+
+/** Why a run ends with work left. */
+export function whatIsLeft(state: State): string {
+  const blocked = state.tasks.filter((task) => isBlocked(task) && task.status !== 'done').length;
+  const questions = state.questions.filter(isOpen).length;
+  return [
+    [blocked > 0 && `${count(blocked, 'task')} blocked.`, questions > 0 && `${count(questions, 'question')} open.`]
+      .filter(Boolean)
+      .join(' '),
+    ...(state.final?.failures ?? []).map(({ result }) =>
+      `The final check fails: ${describeCheck(result)}\n${result.output ?? ''}`.trimEnd(),
+    ),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

@@ -1,0 +1,98 @@
+import type { EventOf } from '../events.ts';
+import { type Chat, hasTask, type State, type TaskState, updateRun, updateTasks } from '../state.ts';
+
+// In a chat nothing is committed. Where a headless run has commits, it has snapshots of the user's working tree.
+
+const uncut = { cut: null, aborted: false };
+const unowned: Chat = {
+  ...uncut,
+  owner: null,
+  afterHeadless: false,
+  seen: '',
+  seenAt: '',
+  spoke: false,
+  lastStop: null,
+  leftAt: '',
+  idleStops: 0,
+};
+
+/**
+ * A goal that moves between a chat and headless has a new base: nothing that was true of the old one is kept. So has one
+ * that was done in a chat, since anything may have become of the working tree.
+ */
+export function chooseMode(state: State, inChat: boolean): State {
+  const keepsBase = state.chat ? inChat && state.run.ending?.state !== 'done' : !inChat;
+  if (keepsBase) return updateChat(state, uncut);
+  const tasks = state.tasks.map((task) => ({
+    ...task,
+    commit: null,
+    work: null,
+    feedback: null,
+    doubted: task.status === 'done' ? (task.doubted ?? []) : null,
+  }));
+  return {
+    ...state,
+    chat: inChat ? { ...unowned, afterHeadless: state.chat?.afterHeadless ?? state.run.startedAt !== '' } : null,
+    tasks,
+    base: '',
+    tip: '',
+    landings: [],
+    edits: [],
+    active: [],
+    redGates: [],
+    final: null,
+    rewinding: null,
+  };
+}
+
+export function reduceChat(
+  state: State,
+  event: EventOf<`chat-${'owned' | 'began' | 'entered' | 'left' | 'spoke'}`>,
+): State {
+  switch (event.type) {
+    case 'chat-owned':
+      return updateChat(state, { owner: { id: event.chat, host: event.host, activity: event.activity }, idleStops: 0 });
+    case 'chat-began':
+      return {
+        ...updateChat(state, { seen: event.snapshot, seenAt: event.at }),
+        base: event.snapshot,
+        tip: event.snapshot,
+      };
+    case 'chat-entered':
+      return updateRun(updateChat(state, { ...uncut, lastStop: event.stop ?? state.chat?.lastStop ?? null }), {
+        runner: event.runner,
+      });
+    case 'chat-left': {
+      const { snapshot, cut = null, aborted = false, idleStops = 0, at } = event;
+      const seen = snapshot === undefined ? {} : { seen: snapshot, seenAt: at };
+      return updateRun(updateChat(state, { ...seen, cut, aborted, idleStops, leftAt: at, spoke: false }), {
+        runner: null,
+      });
+    }
+    case 'chat-spoke':
+      return spoke(state, event);
+  }
+}
+
+/** The user's own edits become part of what each task began with, and so are neither its work nor its fault. */
+function spoke(state: State, { snapshot, bases, at }: EventOf<'chat-spoke'>): State {
+  const baseOf = new Map(bases.map(({ task, base }) => [task, base]));
+  const commitOf = new Map(bases.map(({ task, commit }) => [task, commit]));
+  const rebased = ({ id, work }: TaskState) => ({
+    work: work && { ...work, base: baseOf.get(id) ?? work.base, commit: commitOf.get(id) ?? work.commit },
+  });
+  const present = [...baseOf.keys()].filter((id) => hasTask(state, id));
+  const retired = state.retired.map((entry) => ({ ...entry, state: { ...entry.state, ...rebased(entry.state) } }));
+  const next = { ...updateTasks(state, present, rebased), retired };
+  const active = state.active.map((work) => {
+    const { phase } = work;
+    return phase.name === 'working'
+      ? { ...work, phase: { ...phase, turn: { ...phase.turn, base: baseOf.get(work.task) ?? phase.turn.base } } }
+      : work;
+  });
+  return updateChat({ ...next, active }, { seen: snapshot, seenAt: at, spoke: true, idleStops: 0 });
+}
+
+function updateChat(state: State, change: Partial<Chat>): State {
+  return state.chat ? { ...state, chat: { ...state.chat, ...change } } : state;
+}

@@ -1,0 +1,142 @@
+import { createHash } from 'node:crypto';
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+
+const HELD = new Set(['EPERM', 'EACCES', 'EBUSY']);
+const LONGEST_PAUSE_MS = 1024;
+
+/** A file's text, or nothing where there is no such file. */
+export function readIfThere(file: string): string {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+interface Replacing {
+  /** Where the draft is made, unless that is on another disk. By default, beside the file. */
+  drafts?: string;
+  makeFolder?: boolean;
+  /** The new file's exact permissions. */
+  mode?: number;
+  /** Waits for the disk, so that a power cut too leaves the old text or the new. */
+  flush?: boolean;
+}
+
+/** Writes a file so that no reader sees half of it. A link at `file` is replaced, and never followed. */
+export function replaceFile(file: string, text: string | Buffer, options: Replacing = {}): void {
+  const { drafts = dirname(file), makeFolder, mode, flush } = options;
+  if (makeFolder) mkdirSync(dirname(file), { recursive: true });
+  // Process ids repeat, after a kill and across sandboxes. The hook cannot afford to load node:crypto.
+  const draft = join(drafts, `.draft-${process.pid}-${Math.random().toString(36).slice(2)}`);
+  try {
+    writeFileSync(draft, text, { flag: 'wx', mode, flush });
+    if (mode !== undefined) chmodSync(draft, mode);
+    renameOver(draft, file);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    if ((error as NodeJS.ErrnoException).code !== 'EXDEV' || drafts === dirname(file)) throw error;
+    replaceFile(file, text, { ...options, drafts: undefined });
+  }
+}
+
+/** Windows refuses a rename while either file is open, as in a reader or a virus scanner. That passes in a moment. */
+export function renameOver(draft: string, file: string): void {
+  for (let pause = 1; ; pause *= 2) {
+    try {
+      renameSync(draft, file);
+      return;
+    } catch (error) {
+      const isHeld = process.platform === 'win32' && HELD.has((error as NodeJS.ErrnoException).code ?? '');
+      if (!isHeld || pause > LONGEST_PAUSE_MS) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
+    }
+  }
+}
+
+/** The paths in a folder, or none where there is no such folder. */
+export function listIfThere(folder: string): string[] {
+  try {
+    return readdirSync(folder).map((name) => join(folder, name));
+  } catch {
+    return [];
+  }
+}
+
+/** Whether the absolute `path` is `folder` or lies under it. Links are not resolved. */
+export function isInside(path: string, folder: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
+}
+
+/** The way from `folder` to `path` with forward slashes, as goals and git spell it on every system. */
+export function portablePath(folder: string, path: string): string {
+  return relative(folder, path).replaceAll(sep, '/');
+}
+
+/** False also for a path that cannot be looked at. */
+export function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** Likewise. */
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Removes a folder. Links and junctions in it are removed themselves, and never followed. */
+export async function removeFolder(folder: string): Promise<void> {
+  if (!lstatSync(folder, { throwIfNoEntry: false })) return;
+  const remove = () => rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  await remove().catch(() => {
+    makeWritable(folder);
+    return remove();
+  });
+}
+
+/** Some tools, Go's module cache for one, leave folders that nobody may write. */
+export function makeWritable(folder: string): void {
+  const stats = lstatSync(folder, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return;
+  if ((stats.mode & 0o700) !== 0o700) chmodSync(folder, stats.mode | 0o700);
+  for (const path of listIfThere(folder)) makeWritable(path);
+}
+
+/** Deeper than this, a path that does not exist is not worth the search. */
+const MOST_MISSING = 64;
+
+/** An absolute path with its links resolved, as far as it exists. */
+export function realPath(path: string, missing = 0): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    const folder = dirname(path);
+    return folder === path || missing > MOST_MISSING ? path : join(realPath(folder, missing + 1), basename(path));
+  }
+}
+
+/** The first `length` hex digits of a text's SHA-256. */
+export function digestOf(text: string, length = 64): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, length);
+}

@@ -1,0 +1,53 @@
+import { spellClaudeFormat } from './claude.ts';
+import { fields, pathIn, text } from './fields.ts';
+import type { HookEvent, ToolCall } from './hook-event.ts';
+import type { Host, Payload } from './host.ts';
+
+export const gemini: Host = {
+  name: 'gemini',
+  sent: (payload) =>
+    /^(?:Before|After)/.test(text(payload.hook_event_name)) ||
+    (text(payload.hook_event_name).startsWith('Session') && 'timestamp' in payload),
+  variables: ['GEMINI_PROJECT_DIR'],
+  read,
+  spell: (reply, event, payload) =>
+    event.type === 'before-tool' && reply.deny
+      ? { decision: 'deny', reason: reply.deny }
+      : spellClaudeFormat(reply, event, payload),
+};
+
+function read(payload: Payload, base: string): HookEvent | undefined {
+  const from = { host: 'gemini', chat: text(payload.session_id) } as const;
+  switch (payload.hook_event_name) {
+    case 'SessionStart':
+      return { ...from, type: 'session-start' };
+    case 'SessionEnd':
+      return { ...from, type: 'session-end' };
+    case 'BeforeAgent':
+      return { ...from, type: 'prompt', text: text(payload.prompt) };
+    case 'BeforeTool':
+      return { ...from, type: 'before-tool', tool: toolOf(payload, base) };
+    case 'AfterTool': {
+      const tool = toolOf(payload, base);
+      const { error, llmContent, returnDisplay } = fields(payload.tool_response);
+      // A command's exit code is only in the text for the model.
+      const ok = !error && !(tool.command !== undefined && /^Exit Code: [1-9]/m.test(text(llmContent).slice(-500)));
+      const output = text(fields(error).message) || text(error) || text(returnDisplay);
+      return { ...from, type: 'after-tool', tool, ok, output };
+    }
+    case 'AfterAgent':
+      return { ...from, type: 'stop', status: 'completed', reply: text(payload.prompt_response) || undefined };
+    default:
+      return undefined;
+  }
+}
+
+function toolOf(payload: Payload, base: string): ToolCall {
+  const name = text(payload.tool_name);
+  const input = fields(payload.tool_input);
+  if (name === 'run_shell_command') {
+    const [cwd = base] = pathIn(base, input.dir_path, input.directory);
+    return { name, command: text(input.command), cwd, edits: [] };
+  }
+  return { name, edits: name === 'write_file' || name === 'replace' ? pathIn(base, input.file_path) : [] };
+}

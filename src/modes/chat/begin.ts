@@ -1,0 +1,162 @@
+import { activityFile } from '../../activity/archive.ts';
+import { amend } from '../../commands/steer.ts';
+import { admitConditions } from '../../conditions/table.ts';
+import type { Event, Runner } from '../../engine/events.ts';
+import type { Goal } from '../../engine/goal.ts';
+import { isUnfinishedChat, type State } from '../../engine/state.ts';
+import { Refusal } from '../../errors.ts';
+import { idleKeysWarning } from '../../goals/defaults.ts';
+import { Journal } from '../../journal/journal.ts';
+import { isHeld } from '../../journal/liveness.ts';
+import { type Beginning, type Claim, readMark, trust, writeMark } from '../../journal/marks.ts';
+import type { Project } from '../../journal/project.ts';
+import { refuseTrackedState } from '../../journal/tracked-state.ts';
+import { cleanEnv } from '../../process/environment.ts';
+import { ownProcessId } from '../../process/identity.ts';
+import { endOrphans } from '../../process/ledger.ts';
+import { refuseLive, refuseOtherPath, refuseUnchecked } from '../../run/admit.ts';
+import { admitAnnouncements } from '../../run/announcer.ts';
+import { WorkspaceRoot } from '../../workspace/root.ts';
+import { heldSettings } from './held-settings.ts';
+import { timeoutWarning } from './host-caps.ts';
+import { freshClaim } from './owner.ts';
+import { advance, captured } from './steps.ts';
+import { handBackUnchecked } from './stop.ts';
+import { mirror, type Visit, visit } from './visit.ts';
+
+/**
+ * Begins a goal in a chat, or takes it up where it stands. Gives the state in which the agent is to go on. `stop` is the
+ * key of the stop that this answers, if it answers one.
+ */
+export async function beginInChat(project: Project, beginning: Beginning, stop?: string): Promise<State> {
+  const { how, allowRed = false } = beginning;
+  const claim = freshClaim(project);
+  const asker = askerOf(claim);
+  const read = forChat(beginning.goal);
+  const fixed = await heldSettings(project, read, asker === 'terminal' ? how : undefined);
+  const goal = fixed?.goal ?? read;
+  const before = await admit(project, goal, claim);
+  writeMark(project, 'claim', undefined);
+  if (before.chat && isHeld(before)) return before;
+  if (!before.chat && before.active.length > 0 && !isHeld(before))
+    await endOrphans(new WorkspaceRoot(project.root, goal.id, cleanEnv(process.env)).ledger);
+
+  const reloads = JSON.stringify(before.goal) !== JSON.stringify(goal) && mayReload(before, asker, how);
+  const enter = (state: State, runner: Runner): Event => {
+    refuseLive(state);
+    project.setLatest(goal.id);
+    if (state.chat && !state.run.ending && !reloads) return { type: 'chat-entered', runner };
+    return { type: 'run-started', runner, allowRed, chat: true, rounds: roundsCarriedOver(state, asker) };
+  };
+  const state = await visit(project, goal.id, enter, async (held) => {
+    const { journal, snapshots } = held;
+    if (stop !== undefined) journal.append({ type: 'chat-entered', runner: ownProcessId(), stop });
+    if (claim && takesOver(claim, journal.state)) {
+      const { chat, host } = claim;
+      journal.append({ type: 'chat-owned', chat, host, activity: activityFile(project, chat) });
+    }
+    if (journal.state.paused && (how === 'resume' || asker === 'person')) journal.append({ type: 'resumed' });
+    const now = await snapshots.take();
+    handBackUnchecked(held, now);
+    if (reloads) await reload(held, goal, now);
+    // If the checks are cut short, the next stop must still find its way here.
+    mirror(project, journal.state);
+    for (const text of [fixed?.warning, idleKeysWarning(goal, project.root), timeoutWarning(project, journal.state)]) {
+      if (text && !journal.state.run.warnings.includes(text)) journal.append({ type: 'warned', text });
+    }
+    return { snapshot: await advance(held, now) };
+  });
+  if (!state) throw new Refusal(`The run of ${goal.id} was cleared meanwhile.`);
+  return state;
+}
+
+/** Refuses a goal that may not begin here. Gives its state so far. */
+async function admit(project: Project, goal: Goal, claim: Claim | undefined): Promise<State> {
+  if (process.env.TILLGREEN_ROLE !== undefined)
+    throw new Refusal('A run is under way here already, and it checks your work when you stop.', 'Just do your task.');
+  refuseUnchecked(goal);
+  admitAnnouncements(project.root, goal, cleanEnv(process.env));
+  const reviewed = goal.tasks.find((task) => task.review);
+  if (reviewed)
+    throw new Refusal(
+      `${reviewed.id} has \`review: true\`, and a chat has no second agent whose verdict the hook could read.`,
+      'Run the goal headless, or take that key out.',
+    );
+  await refuseTrackedState(project.root);
+  await admitConditions(goal, project.root, cleanEnv(process.env));
+  if (askerOf(claim) === 'agent') refuseSecondGoal(project, goal);
+  trust(project);
+  const state = amend(project.goalFolder(goal.id), ({ seq }) =>
+    seq === 0 ? { type: 'goal-loaded', goal } : undefined,
+  );
+  refuseOtherPath(project, state, goal);
+  return state;
+}
+
+/** A person's words in a chat, a command of its agent's, or a command that no hook saw. */
+type Asker = 'person' | 'agent' | 'terminal';
+
+function askerOf(claim: Claim | undefined): Asker {
+  if (!claim) return 'terminal';
+  return claim.by === 'person' ? 'person' : 'agent';
+}
+
+/** Once work has begun, an agent cannot get a goal that it may have edited by beginning again. */
+function mayReload(state: State, asker: Asker, how: Beginning['how']): boolean {
+  const hasBegun =
+    isUnfinishedChat(state) && (state.run.rounds + state.active.length > 0 || state.tasks.some(({ work }) => work));
+  if (!hasBegun || asker === 'person') return true;
+  return asker === 'terminal' && (how === 'resume' || state.run.ending !== null);
+}
+
+/** Rounds count over the whole goal, and at the limit an agent cannot begin a new count. */
+function roundsCarriedOver(state: State, asker: Asker): number {
+  const isRenewed = state.run.ending?.state === 'stopped' && asker !== 'agent';
+  return isUnfinishedChat(state) && !isRenewed ? state.run.rounds : 0;
+}
+
+/** An agent's `start` takes no run from another chat. */
+function takesOver({ chat, by }: Claim, state: State): boolean {
+  const owner = state.chat?.owner;
+  return chat !== owner?.id && (by !== 'start' || !owner);
+}
+
+/** A chat does one task or one group at a time, and is the only agent. */
+function forChat(goal: Goal): Goal {
+  const tasks = goal.tasks.map((task) => ({ ...task, agents: undefined }));
+  return JSON.parse(
+    JSON.stringify({
+      ...goal,
+      tasks,
+      jobs: undefined,
+      model: undefined,
+      models: undefined,
+      agents: [{ kind: 'own', name: 'chat' }],
+    }),
+  );
+}
+
+/** The turns that are under way belong to the old goal, so they end first, at no cost. */
+async function reload(held: Visit, goal: Goal, now: string): Promise<void> {
+  const { journal } = held;
+  for (const work of journal.state.active) {
+    const { task, phase } = work;
+    if (phase.name !== 'working' && phase.name !== 'capturing') continue;
+    journal.append({ type: 'turn-ended', task, outcome: 'interrupted', ms: 0 });
+    journal.append(await captured(held, work, phase.turn.base, now));
+  }
+  journal.append({ type: 'goal-loaded', goal });
+}
+
+/** One working tree holds one goal at a time, and starting another must be no way for an agent out of its own. */
+function refuseSecondGoal(project: Project, goal: Goal): void {
+  const active = readMark(project, 'active');
+  if (!active || active.goal === goal.id || !project.hasGoal(active.goal)) return;
+  const { chat, run } = Journal.read(project.goalFolder(active.goal));
+  if (chat && !run.ending) {
+    throw new Refusal(
+      `The goal ${active.goal} is unfinished in this working tree.`,
+      `To switch, the user types: Run the tillgreen workflow for ${goal.path}`,
+    );
+  }
+}

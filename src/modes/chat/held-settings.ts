@@ -1,0 +1,54 @@
+import type { Goal } from '../../engine/goal.ts';
+import { isUnfinishedChat } from '../../engine/state.ts';
+import { Journal } from '../../journal/journal.ts';
+import type { Project } from '../../journal/project.ts';
+import { Snapshots } from '../../workspace/snapshots.ts';
+import { openEdits } from './open-edits.ts';
+import { noteUserMessage } from './user-edits.ts';
+import { activeGoal } from './visit.ts';
+
+/** The way out for a person whose own edit was taken for the agent's. */
+export const IF_YOURS = 'If the edit is yours, change the file once more, and try again.';
+
+/**
+ * The run's own goal, if `read` is that goal from files with an agent's edit that nobody has approved. `inTerminal` is
+ * the command that no hook saw.
+ */
+export async function heldSettings(
+  project: Project,
+  read: Goal,
+  inTerminal: 'start' | 'resume' | undefined,
+): Promise<{ goal: Goal; warning: string } | undefined> {
+  const id = activeGoal(project);
+  if (id === undefined) return undefined;
+  const before = Journal.read(project.goalFolder(id));
+  const { goal } = before;
+  // The id in a goal file can be edited like any other key.
+  const isSame = read.path === goal.path && (read.id === id || (read.format === 'goal' && !read.idFromFlag));
+  if (!isSame || !isUnfinishedChat(before) || JSON.stringify(read) === JSON.stringify(goal)) return undefined;
+
+  // A `start` of the run that is under way reads nothing again, and may come from a script of the agent's.
+  const isRestart = inTerminal === 'start' && read.id === id && !before.run.ending;
+  const path = await editedSettings(project, goal, inTerminal !== undefined && !isRestart);
+  if (path === undefined) return undefined;
+  const warning = `The goal was not read again, since ${path} has an agent's edit that nobody has approved. ${IF_YOURS}`;
+  return { goal, warning };
+}
+
+/**
+ * The goal's file or tillgreen.yaml, if it has an agent's open edit. A person who is `inTerminal` has typed no message,
+ * so their own edits to these have yet to be noted.
+ */
+export async function editedSettings(project: Project, goal: Goal, inTerminal: boolean): Promise<string | undefined> {
+  const folder = project.goalFolder(goal.id);
+  const isSettings = (path: string) => path === goal.path || path === 'tillgreen.yaml';
+  if (inTerminal) await noteUserMessage(project, goal.id, isSettings);
+
+  const snapshots = await Snapshots.open(project.root, folder, goal);
+  const { repo } = snapshots;
+  const now = await snapshots.take();
+  for (const { path, before: approved } of await openEdits(repo, Journal.read(folder), now)) {
+    if (isSettings(path) && (await repo.entry(now, repo.inRepository(path)))?.blob !== approved?.blob) return path;
+  }
+  return undefined;
+}

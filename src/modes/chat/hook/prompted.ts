@@ -1,0 +1,66 @@
+import { forget } from '../../../commands/clear.ts';
+import { amend, answer, pause } from '../../../commands/steer.ts';
+import type { HookEvent, HookReply } from '../../../hosts/hook-event.ts';
+import { Journal } from '../../../journal/journal.ts';
+import { writeMark } from '../../../journal/marks.ts';
+import type { Project } from '../../../journal/project.ts';
+import { shellWord } from '../../../process/shell-words.ts';
+import { some } from '../../../text/text.ts';
+import { describeRun } from '../../../ui/terminal/summary.ts';
+import { claimOf, goalOfChat, stakeClaim } from '../owner.ts';
+import { noteUserMessage } from '../user-edits.ts';
+import { activeGoal } from '../visit.ts';
+import type { Request } from './requests.ts';
+
+/** Acts on what a person has typed into a chat. */
+export async function prompted(project: Project, event: HookEvent, request: Request | undefined): Promise<HookReply> {
+  const goal = activeGoal(project);
+  const claim = (name?: string) => stakeClaim(project, event, 'person', name);
+  // A later message replaces the one that asked for a start, which the person may have interrupted.
+  if (!request && claimOf(project, event.chat)) writeMark(project, 'claim', undefined);
+  const takesUp = ['start', 'resume', 'answer'].includes(request?.command ?? '');
+  if (goal !== undefined && (takesUp || goalOfChat(project, event))) await noteUserMessage(project, goal);
+  if (!request) return {};
+  if (request.command === 'start') {
+    claim(request.goal);
+    return {
+      context: `Run \`tillgreen start${request.goal ? ` ${shellWord(request.goal)}` : ''}\` and do what it prints, or just end your turn and you will be sent the first task.`,
+    };
+  }
+
+  // The person's own words are acted on here, since the guard lets no agent do these for them.
+  const id = goal ?? project.latest();
+  if (id === undefined) return { context: 'No tillgreen goal is under way in this project. Tell the user.' };
+  const folder = project.goalFolder(id);
+  const done = (what: string) => ({
+    context: `tillgreen has ${what}, as the user asked. Run no command for that.\n\n${describeRun(Journal.read(folder))}`,
+  });
+  switch (request.command) {
+    case 'status':
+      return done('looked up its status');
+    case 'pause':
+      pause(folder, false);
+      return done('paused');
+    case 'resume':
+      if (request.force) amend(folder, () => ({ type: 'retries-granted', how: 'all' }));
+      amend(folder, ({ paused }) => (paused ? { type: 'resumed' } : undefined));
+      if (goal === undefined) return done('resumed');
+      claim(id);
+      return {
+        context:
+          'Run `tillgreen resume` and do what it prints, or just end your turn and you will be sent the current task.',
+      };
+    case 'answer':
+      if (answer(folder, request.question, request.text).run.ending && goal !== undefined) claim(id);
+      return done('recorded the answer');
+    case 'clear': {
+      const { kept, warnings } = await forget(project, id);
+      const branches =
+        kept.length > 0 ? [`These branches hold work that they have not taken, and stay: ${some(kept, 20)}.`] : [];
+      const news = [...branches, ...warnings].join('\n');
+      return {
+        context: `tillgreen has cleared the run of ${id}, as the user asked. Run no command for that, and stop working on it.${news && `\n\nTell the user: ${news}`}`,
+      };
+    }
+  }
+}

@@ -1,0 +1,107 @@
+// A chat's tasks share one working tree, so the protected edits of a task that is stuck stay in it, unapproved.
+
+import type { Task } from '../../engine/goal.ts';
+import type { ProtectedEdit } from '../../engine/results.ts';
+import { type State, stateOf, type TaskState, taskOf, type Work, workOf } from '../../engine/state.ts';
+import type { Change, Repository } from '../../git/repository.ts';
+import { protectedEdits, withoutEdits } from '../../protection/edits.ts';
+import type { Leftovers } from '../../verdict/candidate.ts';
+
+interface Unlanded {
+  changes: Change[];
+  edits: ProtectedEdit[];
+}
+
+/** The protected edits that have neither landed nor been approved. Those of a turn under way come first. */
+export async function openEdits(repo: Repository, state: State, now: string): Promise<ProtectedEdit[]> {
+  const works: Unlanded[] = [];
+  for (const { task, phase } of state.active) {
+    if (phase.name === 'working')
+      works.push(await between(repo, state, taskOf(state, task), stateOf(state, task), [phase.turn.base, now]));
+  }
+  works.push(...(await setAside(repo, state, (id) => workOf(state, id)?.phase.name !== 'working')));
+  return works.flatMap(({ edits }) => edits);
+}
+
+/** What other tasks have left beneath the candidate of `work`. Nothing, unless it holds an open edit. */
+export async function leftoversUnder(
+  repo: Repository,
+  state: State,
+  work: Work,
+  { base, candidate }: { base: string; candidate: string },
+): Promise<Leftovers | undefined> {
+  const others = await setAside(repo, state, (id) => !work.tasks.includes(id));
+  const { kept } = await inherited(repo, state, work, others, [base, candidate]);
+  if (kept.length === 0) return undefined;
+  const own = new Set((await repo.changes(base, candidate)).map(({ path }) => path));
+  const changes: Change[] = [];
+  for (const change of others.flatMap((other) => other.changes)) {
+    if (!own.has(change.path) && (await repo.entry(candidate, change.path))?.blob === change.after?.blob)
+      changes.push(change);
+  }
+  return { edits: kept, changes };
+}
+
+/** The base of a turn that began at `base` and ends at `now`. To change another task's open edit is to make it one's own. */
+export async function approvedBase(
+  repo: Repository,
+  state: State,
+  work: Work,
+  { base, now }: { base: string; now: string },
+): Promise<string | undefined> {
+  const others = await setAside(repo, state, (id) => !work.tasks.includes(id));
+  const { changed } = await inherited(repo, state, work, others, [base, now]);
+  return changed.length > 0 ? withoutEdits(repo, base, changed) : undefined;
+}
+
+/** The open edits of `others` that `work` began with, by whether it has left them as they were. */
+async function inherited(
+  repo: Repository,
+  state: State,
+  { tasks }: Work,
+  others: readonly Unlanded[],
+  [base, end]: [string, string],
+): Promise<{ kept: ProtectedEdit[]; changed: ProtectedEdit[] }> {
+  const open = others.flatMap(({ edits }) => edits);
+  if (open.length === 0) return { kept: [], changed: [] };
+  const approved = await withoutEdits(repo, base, open);
+  const mayChange = tasks.flatMap((id) => taskOf(state, id).mayChange);
+  const editsAt = async (commit: string) =>
+    (await between(repo, state, { mayChange }, { approved: [] }, [approved, commit])).edits;
+  const atFirst = await editsAt(base);
+  const digests = new Set((await editsAt(end)).map(({ digest }) => digest));
+  return {
+    kept: atFirst.filter(({ digest }) => digests.has(digest)),
+    changed: atFirst.filter(({ digest }) => !digests.has(digest)),
+  };
+}
+
+/** The saved work of the chosen tasks, also of those that have been edited out of the goal. */
+async function setAside(repo: Repository, state: State, isChosen: (id: string) => boolean): Promise<Unlanded[]> {
+  const present = state.tasks.flatMap((own) => (own.work ? [{ task: taskOf(state, own.id), state: own }] : []));
+  const works: Unlanded[] = [];
+  for (const { task, state: own } of [...present, ...state.retired]) {
+    if (!own.work || !isChosen(task.id)) continue;
+    const { changes, edits } = await between(repo, state, task, own, [own.work.base, own.work.commit]);
+    // Where another edit has landed, of the same version or on top of this one, that is the approved one now.
+    const isOvertaken = ({ path, before }: ProtectedEdit) => {
+      const versions = [before?.blob, changes.find((change) => change.path === repo.inRepository(path))?.after?.blob];
+      return state.edits.some((landed) => landed.path === path && versions.includes(landed.before?.blob));
+    };
+    works.push({ changes, edits: edits.filter((edit) => !isOvertaken(edit)) });
+  }
+  return works;
+}
+
+async function between(
+  repo: Repository,
+  { goal }: State,
+  { mayChange }: Pick<Task, 'mayChange'>,
+  { approved }: Pick<TaskState, 'approved'>,
+  [base, end]: [string, string],
+): Promise<Unlanded> {
+  const changes = await repo.changes(base, end);
+  const allowances = { mayChange: [...goal.mayChange, ...mayChange], approved };
+  const edits = await protectedEdits(repo, goal, { approved: base, changes, allowances });
+  return { changes, edits: edits.filter((edit) => !edit.approved) };
+}

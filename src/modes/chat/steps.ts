@@ -1,0 +1,154 @@
+import { ownChecks } from '../../checks/check.ts';
+import { type Outcomes, runChecks } from '../../checks/run-checks.ts';
+import { decide } from '../../engine/decide.ts';
+import type { Event } from '../../engine/events.ts';
+import { planPath } from '../../engine/goal.ts';
+import { isSettled } from '../../engine/schedule.ts';
+import { type State, stateOf, taskOf, type Work } from '../../engine/state.ts';
+import type { Step, StepOf } from '../../engine/steps.ts';
+import { some } from '../../text/text.ts';
+import { checkTip, finalCheck } from '../../verdict/final-check.ts';
+import { verdictOn } from '../../verdict/verdict.ts';
+import { approvedBase, leftoversUnder, openEdits } from './open-edits.ts';
+import { tick } from './ticks.ts';
+import type { Visit } from './visit.ts';
+import { WorkingTree } from './working-tree.ts';
+
+/**
+ * Carries out what the core decides, one step at a time, until all that is left is the agent's to do. Gives the latest
+ * snapshot. `now` is the working tree as the agent left it.
+ */
+export async function advance(visit: Visit, now: string): Promise<string> {
+  const { journal } = visit;
+  if (!journal.state.base) journal.append({ type: 'chat-began', snapshot: now });
+  // The whole visit looks at one working tree, so identical commands run once.
+  const outcomes: Outcomes = new Map();
+  for (;;) {
+    let step: Step | undefined;
+    const recorded = journal.decide((state) => {
+      const decision = state.run.ending ? { steps: [] } : decide(state, Date.now());
+      step = 'steps' in decision ? decision.steps.find(({ name }) => name !== 'turn') : undefined;
+      return 'event' in decision ? decision.event : undefined;
+    });
+    if (recorded) continue;
+    if (!step) return latest(visit, now, outcomes);
+    journal.sync();
+    journal.append(await perform(visit, step, now, outcomes));
+    visit.signal.throwIfAborted();
+  }
+}
+
+/** The working tree, which only our commands and ticks can have changed since `now`. */
+async function latest({ journal, snapshots }: Visit, now: string, outcomes: Outcomes): Promise<string> {
+  return outcomes.size > 0 || planPath(journal.state.goal) !== undefined ? snapshots.take() : now;
+}
+
+async function perform(visit: Visit, step: Step, now: string, outcomes: Outcomes): Promise<Event> {
+  const { state } = visit.journal;
+  const { repo } = visit.snapshots;
+  switch (step.name) {
+    case 'check-tip': {
+      const results = await WorkingTree.use(visit, { snapshot: state.tip }, (site) =>
+        checkTip(withoutGatesIfBegun(state), repo, site, outcomes),
+      );
+      return { type: 'tip-checked', commit: state.tip, results };
+    }
+    case 'prepare':
+      return prepare(visit, step.work, now, outcomes);
+    case 'turn':
+    case 'capture':
+      return captured(visit, step.work, step.turn.base, now);
+    case 'stack':
+      return {
+        type: 'stacked',
+        task: step.work.task,
+        onto: step.onto,
+        candidate: stateOf(state, step.work.task).work?.commit ?? now,
+      };
+    case 'check':
+      return check(visit, step, outcomes);
+    case 'land':
+      tick(visit, step.work.tasks);
+      return { type: 'landed', task: step.work.task, commit: step.candidate };
+    case 'final-check':
+      await warnOfOpenEdits(visit, now);
+      return {
+        type: 'final-checked',
+        commit: state.tip,
+        ...(await WorkingTree.use(visit, { snapshot: state.tip }, (site) => finalCheck(state, repo, site))),
+      };
+  }
+}
+
+/** A task that was skipped or removed asks nobody about the edits that it left. */
+async function warnOfOpenEdits({ journal, snapshots }: Visit, now: string): Promise<void> {
+  if (!journal.state.tasks.every(isSettled)) return;
+  const paths = new Set((await openEdits(snapshots.repo, journal.state, now)).map(({ path }) => path));
+  const text = `The final check ran with edits that nobody approved, left by a task that did not land: ${some([...paths])}.`;
+  if (paths.size > 0 && !journal.state.run.warnings.includes(text)) journal.append({ type: 'warned', text });
+}
+
+/** The end of a turn of `work` that began at `base`. */
+export async function captured(
+  { journal, snapshots }: Visit,
+  work: Work,
+  base: string,
+  now: string,
+): Promise<Extract<Event, { type: 'captured' }>> {
+  return {
+    type: 'captured',
+    task: work.task,
+    commit: now,
+    changed: true,
+    base: await approvedBase(snapshots.repo, journal.state, work, { base, now }),
+  };
+}
+
+/** Once a task's unfinished work lies in the working tree, a red gate is that task's to mend, and no reason not to start. */
+function withoutGatesIfBegun(state: State): State {
+  if (!state.tasks.some(({ work }) => work) && state.active.length === 0) return state;
+  return { ...state, goal: { ...state.goal, gates: state.redGates }, run: { ...state.run, allowRed: true } };
+}
+
+async function prepare(visit: Visit, work: Work, now: string, outcomes: Outcomes): Promise<Event> {
+  const { journal, snapshots } = visit;
+  const { state } = journal;
+  const { work: saved, feedback } = stateOf(state, work.task);
+  const looks = !feedback && !work.repair && !saved?.ready;
+  const checks = looks ? work.tasks.flatMap((id) => ownChecks(taskOf(state, id))) : [];
+  const results = await WorkingTree.use(visit, { snapshot: now, work }, (site) =>
+    runChecks(site, checks, { outcomes }),
+  );
+
+  // What checks and other tasks have written since this task's last turn is not its work.
+  const commit = await latest(visit, now, outcomes);
+  let base = commit;
+  if (saved) {
+    const own = new Set((await snapshots.repo.changes(saved.base, saved.commit)).map(({ path }) => path));
+    base = await snapshots.amend(
+      saved.base,
+      (await snapshots.repo.changes(saved.commit, commit)).filter(({ path }) => !own.has(path)),
+    );
+  }
+  return { type: 'prepared', task: work.task, base, commit, results: looks ? results : undefined };
+}
+
+/** A task is judged by what changed since it began, whatever has landed beside it. */
+async function check(visit: Visit, step: StepOf<'check'>, outcomes: Outcomes): Promise<Event> {
+  const { work, candidate } = step;
+  const { state } = visit.journal;
+  // The tasks of a group share one turn, and nothing tells whose edit is whose.
+  const { parallelGroup } = taskOf(state, work.task);
+  const shared = state.goal.tasks.flatMap((task) =>
+    parallelGroup !== undefined && task.parallelGroup === parallelGroup ? task.mayChange : [],
+  );
+  const judged =
+    shared.length > 0 ? { ...state, goal: { ...state.goal, mayChange: [...state.goal.mayChange, ...shared] } } : state;
+  const onto = stateOf(state, work.task).work?.base ?? step.onto;
+  const { repo } = visit.snapshots;
+  const leftovers = await leftoversUnder(repo, judged, work, { base: onto, candidate });
+  const verdict = await WorkingTree.use(visit, { snapshot: candidate, work }, (site) =>
+    verdictOn({ ...step, onto, state: judged, repo, site, outcomes, leftovers }),
+  );
+  return { type: 'checked', task: work.task, candidate, verdict };
+}

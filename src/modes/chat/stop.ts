@@ -1,0 +1,89 @@
+import { messageBytes } from '../../engine/agent.ts';
+import type { Event, Runner } from '../../engine/events.ts';
+import { type State, stateOf } from '../../engine/state.ts';
+import type { Stop } from '../../hosts/hook-event.ts';
+import { isHeld } from '../../journal/liveness.ts';
+import type { Project } from '../../journal/project.ts';
+import { shorten } from '../../text/text.ts';
+import { chatOutbox, collect } from '../../workspace/outbox.ts';
+import { capAhead } from './host-caps.ts';
+import { advance, captured } from './steps.ts';
+import { dropAgentTicks } from './ticks.ts';
+import { type Visit, visit } from './visit.ts';
+
+const CUTS = {
+  aborted: 'You stopped the agent. The loop goes on when it next ends a turn.',
+  error: 'The agent ended its turn with an error. The loop goes on when it next ends one.',
+};
+
+/** Checks the owner's work when it stops. Gives the state to answer from, or nothing if the chat is to be left alone. */
+export async function onStop(project: Project, goal: string, stop: Stop): Promise<State | undefined> {
+  const enter = (state: State, runner: Runner): Event | undefined => {
+    const { chat, run } = state;
+    if (!chat || (chat.owner?.id ?? '') !== stop.chat || run.ending || isHeld(state)) return undefined;
+    // Without a key, a second delivery gives itself away by having begun before the first was answered.
+    const isRepeat =
+      stop.key === undefined ? performance.timeOrigin < Date.parse(chat.leftAt) : stop.key === chat.lastStop;
+    return isRepeat ? undefined : { type: 'chat-entered', runner, stop: stop.key ?? '' };
+  };
+  const state = await visit(project, goal, enter, async (held) => {
+    // Taken whatever ended the turn, so that nothing the agent did in it can later pass for the user's edit.
+    await dropAgentTicks(held);
+    const now = await held.snapshots.take();
+    if (stop.status !== 'completed')
+      return { snapshot: now, cut: CUTS[stop.status], aborted: stop.status === 'aborted' };
+    const before = held.journal.refresh();
+    if (before.paused) return { snapshot: now };
+    handBackUnchecked(held, now);
+    await endTurns(held, now, stop.reply);
+    const snapshot = await advance(held, now);
+    return { snapshot, ...(held.journal.state.run.ending ? {} : capAhead(project, before, stop)) };
+  });
+  return stop.status === 'completed' ? state : undefined;
+}
+
+/** One turn of the chat ends the turns of all the tasks that were handed out in it. */
+async function endTurns(held: Visit, now: string, reply: string | undefined): Promise<void> {
+  const { project, journal, snapshots } = held;
+  const { chat, active } = journal.state;
+  const onlyAnswered = chat?.spoke === true && (await snapshots.same(now, chat.seen));
+  const ms = Math.max(0, Date.now() - Date.parse(chat?.leftAt ?? '') || 0);
+  const posted = collect(chatOutbox(project, journal.state.goal.id), (text) =>
+    journal.append({ type: 'warned', text }),
+  );
+  let counted = false;
+  for (const work of active) {
+    const { task, tasks, phase } = work;
+    if (phase.name !== 'working') continue;
+    const questions = posted.flatMap(({ task: about = task, ...question }) =>
+      tasks.includes(about) ? [question] : [],
+    );
+    const changed = !(await snapshots.same(now, phase.turn.commit));
+    // There is nothing to check, and a weak check must not skip the work: the task is simply asked for again.
+    if (onlyAnswered && !changed && questions.length === 0) continue;
+    journal.append({
+      type: 'turn-ended',
+      task,
+      outcome: 'finished',
+      questions: questions.length > 0 ? questions : undefined,
+      ms,
+      message: reply && !onlyAnswered ? shorten(reply, messageBytes()) : undefined,
+    });
+    journal.append({
+      ...(await captured(held, work, phase.turn.base, now)),
+      changed,
+      counts: onlyAnswered ? 'nothing' : counted ? 'no-round' : undefined,
+    });
+    counted ||= questions.length === 0;
+  }
+}
+
+/** Work whose checks were cut short is picked again, and checked on the working tree as it is now. */
+export function handBackUnchecked({ journal }: Visit, now: string): void {
+  for (const { task, phase } of journal.state.active) {
+    if (phase.name === 'working' || phase.name === 'capturing') continue;
+    const { work } = stateOf(journal.state, task);
+    journal.append({ type: 'task-released', task, why: 'stopping' });
+    if (work) journal.append({ type: 'work-found', task, commit: now, base: work.base });
+  }
+}

@@ -1,0 +1,131 @@
+import { constants, cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, realpathSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { runCommand } from '../../checks/command.ts';
+import { runVariables, type Site } from '../../checks/site.ts';
+import type { CheckCommand, Outcome } from '../../conditions/condition.ts';
+import type { Work } from '../../engine/state.ts';
+import { removeFolder } from '../../files/files.ts';
+import { fields } from '../../git/git.ts';
+import type { Repository } from '../../git/repository.ts';
+import { STATE_FOLDER } from '../../journal/project.ts';
+import { cleanEnv } from '../../process/environment.ts';
+import { freePort } from '../../process/free-port.ts';
+import { safeName } from '../../text/safe-name.ts';
+import type { Visit } from './visit.ts';
+
+let commandsRun = 0;
+
+/**
+ * Where a chat's checks run: the user's own working tree for the snapshot that stands for it, and a scratch copy for
+ * any other. We never change the user's files, so there is nothing to restore.
+ */
+export class WorkingTree implements Site {
+  folder: string;
+  readonly root: string;
+  readonly #visit: Visit;
+  readonly #snapshot: string;
+  readonly #work: Work | undefined;
+  #scratch: string | undefined;
+
+  private constructor(visit: Visit, snapshot: string, work: Work | undefined) {
+    this.#visit = visit;
+    this.#snapshot = snapshot;
+    this.#work = work;
+    this.root = visit.project.root;
+    this.folder = this.root;
+  }
+
+  static async use<T>(
+    visit: Visit,
+    { snapshot, work }: { snapshot: string; work?: Work },
+    action: (site: Site) => Promise<T>,
+  ): Promise<T> {
+    const site = new WorkingTree(visit, snapshot, work);
+    try {
+      return await action(site);
+    } finally {
+      await site.show(snapshot);
+    }
+  }
+
+  async show(commit: string): Promise<undefined> {
+    if (this.#scratch) await removeFolder(this.#scratch);
+    [this.#scratch, this.folder] = [undefined, this.#visit.project.root];
+    if (commit === this.#snapshot) return;
+    const { repo } = this.#visit.snapshots;
+    const { top, remove } = await scratchCopy(repo, commit);
+    [this.#scratch, this.folder] = [remove, join(top, repo.prefix)];
+  }
+
+  async restore(): Promise<void> {}
+
+  async renew(): Promise<void> {}
+
+  async run(command: CheckCommand, { timeoutMs, task }: { timeoutMs?: number; task?: string }): Promise<Outcome> {
+    const { journal, signal, ledger, promptFile } = this.#visit;
+    const { goal, seq } = journal.state;
+    const work = this.#work;
+    const env = {
+      ...cleanEnv(process.env),
+      PWD: this.folder,
+      PORT: String(await freePort()),
+      ...runVariables(journal.state, work, task),
+      TILLGREEN_PROMPT_FILE: promptFile,
+    };
+    const log = `logs/${work ? `${safeName(work.task)}/` : ''}${seq}-${++commandsRun}.log`;
+    return runCommand({ command, cwd: this.folder, env, goal, timeoutMs, signal, ledger, folder: journal.folder, log });
+  }
+}
+
+/** Too large to copy, and checks only read them. */
+const INSTALLED = new Set(['node_modules', '.venv', 'venv', 'vendor', '.yarn', '.tox']);
+const MOST_COPIED_BYTES = 200 << 20;
+const MOST_COPIED_FILES = 20_000;
+
+/** A temporary folder with the files of `commit`, and the ignored files that the user's checks may need. */
+export async function scratchCopy(repo: Repository, commit: string): Promise<{ top: string; remove: string }> {
+  const remove = realpathSync.native(mkdtempSync(join(tmpdir(), 'tillgreen-')));
+  const top = join(remove, basename(repo.top) || 'project');
+  const env = { ...repo.env, GIT_INDEX_FILE: join(remove, '.index') };
+  await repo.git(['read-tree', commit], { env });
+  await repo.git(['checkout-index', '--all', `--prefix=${top}/`], { env });
+  mkdirSync(join(top, repo.prefix), { recursive: true });
+
+  const ignored = fields(
+    await repo.git(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'], { env }),
+  );
+  const submodules = [
+    ...(await repo.git(['ls-files', '-z', '--stage'], { env })).matchAll(/(?:^|\0)160000 [^\t]*\t([^\0]*)/g),
+  ].map(([, path = '']) => path);
+  let [bytes, files] = [0, 0];
+  const filter = (source: string, target: string) => {
+    const stats = lstatSync(source);
+    if (basename(source) === STATE_FOLDER || basename(source) === '.git') return false;
+    if (stats.isDirectory() && INSTALLED.has(basename(source))) {
+      if (!existsSync(target)) symlinkSync(source, target, 'junction');
+      return false;
+    }
+    bytes += stats.size;
+    return (
+      (stats.isDirectory() || stats.isFile() || stats.isSymbolicLink()) &&
+      bytes < MOST_COPIED_BYTES &&
+      ++files < MOST_COPIED_FILES
+    );
+  };
+  // Installed folders come first, and then single files, so that build output cannot use up their allowance.
+  const rank = (path: string) => (INSTALLED.has(basename(path)) ? 0 : path.endsWith('/') ? 2 : 1);
+  for (const entry of [...ignored.sort((a, b) => rank(a) - rank(b)), ...submodules]) {
+    const path = entry.replace(/\/$/, '');
+    if (!lstatSync(join(repo.top, path), { throwIfNoEntry: false })) continue;
+    mkdirSync(dirname(join(top, path)), { recursive: true });
+    cpSync(join(repo.top, path), join(top, path), {
+      recursive: true,
+      force: false,
+      filter,
+      verbatimSymlinks: true,
+      mode: constants.COPYFILE_FICLONE,
+    });
+  }
+  return { top, remove };
+}

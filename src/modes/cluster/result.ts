@@ -1,0 +1,76 @@
+// A result: what a worker hands in for an order, with the files that its events point to.
+
+import { lstatSync, mkdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Activity } from '../../engine/agent.ts';
+import type { Event } from '../../engine/events.ts';
+import { listIfThere, portablePath, replaceFile } from '../../files/files.ts';
+import type { Writing } from '../../memory/memory.ts';
+import type { Mask } from '../../secrets/cluster.ts';
+import type { Files } from './transport.ts';
+
+export interface Result {
+  /** The event that reports the step and, after a turn's, that of its capture. None while it is under way. */
+  events: Event[];
+  warnings: string[];
+  notes: Writing[];
+  /** The identity of the worker. */
+  worker: string;
+  /** The latest, for live views. */
+  activity?: Activity;
+}
+
+const RESULT = 'result.json';
+/** No part of it can lead out of the folder. */
+const LOG = /^logs(?:\/[^./\\][^/\\]*)+$/;
+const MOST_LOG_BYTES = 64_000_000;
+/** What is kept of each log once those before it have taken the room. */
+const TAIL_BYTES = 100_000;
+/** The fields that hold what a program said. The others are ours, and must arrive as they are. */
+const SPOKEN = new Set('output message text detail options recommended reason warnings'.split(' '));
+
+/** `folder` is the goal's state folder on the worker, which holds only what this step wrote. Without it, no log is sent. */
+export function filesOfResult(result: Result, folder: string | undefined, mask: Mask): Files {
+  const masked = (key: string, value: unknown): unknown => {
+    if (!SPOKEN.has(key)) return value;
+    if (Array.isArray(value)) return value.map((item) => masked(key, item));
+    return typeof value === 'string' ? mask(value) : value;
+  };
+  const files = new Map<string, string | Buffer>([[RESULT, JSON.stringify(result, masked)]]);
+  if (folder === undefined) return files;
+  let room = MOST_LOG_BYTES;
+  for (const file of filesUnder(join(folder, 'logs'))) {
+    const path = portablePath(folder, file);
+    let content = readFileSync(file);
+    if (!path.endsWith('.png')) {
+      content = Buffer.from(mask(content.toString()));
+      if (content.length > Math.max(room, TAIL_BYTES))
+        content = Buffer.concat([Buffer.from('[… only the end was sent …]\n'), content.subarray(-TAIL_BYTES)]);
+    }
+    room -= content.length;
+    files.set(path, content);
+  }
+  return files;
+}
+
+/** Puts the logs into the goal's state folder on the coordinator. */
+export function takeResult(files: Files, folder: string): Result {
+  for (const [path, content] of files) {
+    if (!LOG.test(path)) continue;
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    replaceFile(join(folder, path), content);
+  }
+  return JSON.parse(String(files.get(RESULT)));
+}
+
+/** The commits that a result's events name, and that only its worker has. */
+export function commitsIn({ events }: Result): string[] {
+  return events.flatMap((event) => (event.type === 'prepared' || event.type === 'captured' ? event.commit : []));
+}
+
+function filesUnder(folder: string): string[] {
+  return listIfThere(folder).flatMap((path) => {
+    const stats = lstatSync(path);
+    return stats.isDirectory() ? filesUnder(path) : stats.isFile() ? path : [];
+  });
+}

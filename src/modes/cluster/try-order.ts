@@ -1,0 +1,112 @@
+// One try at an order, on a worker: carry it out, and push the result.
+
+import { randomBytes } from 'node:crypto';
+import { hostname } from 'node:os';
+import type { Activity } from '../../engine/agent.ts';
+import type { Event } from '../../engine/events.ts';
+import { sleptThrough } from '../../process/signals.ts';
+import { oneLine, shorten } from '../../text/text.ts';
+import type { Order } from './order.ts';
+import type { TakenOrder } from './order-runner.ts';
+import type { PushedCommit } from './protocol.ts';
+import { commitsIn, filesOfResult, type Result } from './result.ts';
+import { type GitTransport, isTurnedDown, REFS } from './transport.ts';
+
+/** A turn's log is sent on ahead, ever less often, so that it can be followed. */
+const FIRST_PROGRESS_MS = 5000;
+const SLOWEST_PROGRESS_MS = 60_000;
+const MOST_ACTIVITY_LENGTH = 500;
+const MOST_CAUSE_LENGTH = 500;
+
+export interface Try {
+  /** From 1. */
+  number: number;
+  /** The identity of this worker. */
+  worker: string;
+  signal: AbortSignal;
+  /** The step has been given to another worker, or nobody waits for it any more. */
+  isDisowned(): boolean;
+  onProgress(parcel: PushedCommit): void;
+}
+
+/** Gives the result, or nothing if there is none to hand in. */
+export async function tryOrder(
+  depot: GitTransport,
+  job: TakenOrder,
+  { order, parcel }: { order: Order; parcel: PushedCommit },
+  { number, worker, signal, isDisowned, onProgress }: Try,
+): Promise<{ parcel: PushedCommit; events: Event[] } | undefined> {
+  // Each try has a ref of its own, so a late one cannot pass for the one that counts.
+  const ref = parcel.ref.replace(/order$/, `result-${randomBytes(4).toString('hex')}`);
+  let latest = parcel.commit;
+  const send = async (result: Result, withLogs = true): Promise<PushedCommit> => {
+    const files = filesOfResult(result, withLogs ? job.desk.journal.folder : undefined, job.mask);
+    const commit = await depot.pack(files, [latest, ...commitsIn(result)]);
+    await depot.push([{ ref, commit }]);
+    latest = commit;
+    return { ref, commit };
+  };
+
+  let activity: Activity | undefined;
+  const over = new AbortController();
+  const progress = (async () => {
+    let sent: Activity | undefined | null = null;
+    for (let pause = FIRST_PROGRESS_MS; ; pause = Math.min(pause * 1.25, SLOWEST_PROGRESS_MS)) {
+      if (!(await sleptThrough(pause, over.signal))) return;
+      if (activity === sent || signal.aborted) continue;
+      sent = activity;
+      await send({ events: [], warnings: [], notes: [], worker, activity: brief(sent, job) }).then(
+        onProgress,
+        () => {},
+      );
+    }
+  })();
+
+  const events = await job
+    .carryOut(signal, (now) => {
+      activity = now;
+    })
+    .finally(() => {
+      over.abort();
+      return progress;
+    });
+  if (events.length === 0 || isDisowned()) return undefined;
+  const warnings = [...job.desk.warnings, ...(number > 1 ? [takenOver(order)] : [])];
+  const signed = events.map((event) =>
+    event.type === 'turn-ended' || event.type === 'checked' ? { ...event, machine: hostname() } : event,
+  );
+  const result = { events: signed, warnings, notes: job.desk.writings(), worker };
+  const sent = await send(result).catch(async (error: unknown) => {
+    // Another try would be paid for, and be turned down too.
+    if (!isTurnedDown(error)) throw error;
+    return send(await withoutWork(depot, result, error.message), false);
+  });
+  return { events, parcel: sent };
+}
+
+/** Leaves the commit that a result names on this machine, and blocks its task. A turn still gets onto the bill. */
+async function withoutWork(depot: GitTransport, result: Result, cause: string): Promise<Result> {
+  const events: Event[] = [];
+  for (const event of result.events) {
+    if (event.type === 'prepared' || (event.type === 'captured' && event.changed)) {
+      const ref = `${REFS}/kept/${event.commit.slice(0, 12)}`;
+      await depot.keep({ ref, commit: event.commit });
+      const reason = `the remote turned its work down, which is kept as ${ref} on ${hostname()}`;
+      events.push({ type: 'task-blocked', task: event.task, reason });
+    } else events.push(event);
+  }
+  const warning = `The remote turned down a result of ${hostname()}, so its logs are missing: ${shorten(oneLine(cause), MOST_CAUSE_LENGTH)}`;
+  return { ...result, events, warnings: [...result.warnings, warning] };
+}
+
+function brief(activity: Activity | undefined, { mask }: TakenOrder): Activity | undefined {
+  return activity && 'text' in activity
+    ? { ...activity, text: shorten(mask(activity.text), MOST_ACTIVITY_LENGTH) }
+    : activity;
+}
+
+function takenOver({ step }: Order): string {
+  const what = 'work' in step ? `The ${step.name} step of ${step.work.task}` : `The ${step.name} step`;
+  const bill = step.name === 'turn' ? ' It costs no attempt, and what the lost turn spent is not in the bill.' : '';
+  return `${what} was lost with its worker, and ${hostname()} did it again.${bill}`;
+}

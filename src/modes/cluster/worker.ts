@@ -1,0 +1,222 @@
+import { realpathSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import type { Context as ActivityContext } from '@temporalio/activity';
+import pLimit from 'p-limit';
+import type { Event } from '../../engine/events.ts';
+import { describeRefusal, Refusal } from '../../errors.ts';
+import { digestOf } from '../../files/files.ts';
+import { git, tryGit } from '../../git/git.ts';
+import { Repository } from '../../git/repository.ts';
+import { ownManifest, packageRoot } from '../../packages/manifest.ts';
+import type { Env } from '../../process/environment.ts';
+import { keepAwake } from '../../process/keep-awake.ts';
+import { endOrphans, supervised } from '../../process/ledger.ts';
+import { WorkspaceRoot } from '../../workspace/root.ts';
+import { type Order, orderIn } from './order.ts';
+import { OrderRunner } from './order-runner.ts';
+import { type Activities, DECLINED, type PushedCommit, REFUSED, type WorkflowInput } from './protocol.ts';
+import { loadWorkerSdk, type WorkerSdk } from './sdk.ts';
+import { causeOf, noNamespace, readSettings, type Settings, unreachable } from './settings.ts';
+import { GitTransport, REFS } from './transport.ts';
+import { tryOrder } from './try-order.ts';
+
+/** A cancellation reaches a worker only as the answer to a heartbeat. */
+const HEARTBEAT_MS = 1000;
+
+const identity = () => `${process.pid}@${hostname()}`;
+
+export type News =
+  | { type: 'orphans'; count: number }
+  | { type: 'ready'; settings: Settings; folder: string }
+  | { type: 'began' | 'dropped'; order: Order }
+  | { type: 'ended'; order: Order; events: Event[] }
+  | { type: 'trouble'; text: string };
+
+export interface WorkerOptions {
+  address: string;
+  remote: string;
+  jobs: number;
+  cwd: string;
+  env: Env;
+  /** Running turns hand in their work so far, and other steps go to other workers. */
+  signal: AbortSignal;
+  tell(news: News): void;
+}
+
+export async function runWorker(options: WorkerOptions): Promise<void> {
+  const { address, remote, cwd, env, tell } = options;
+  const settings = readSettings(address, env);
+  const sdk = loadWorkerSdk(cwd);
+  const { clone, home, folder } = await moveIn(cwd, env);
+  const letSleep = keepAwake(env);
+  try {
+    const count = await endOrphans(home.ledger);
+    if (count > 0) tell({ type: 'orphans', count });
+    await supervised(home.ledger, async (marks) => {
+      clone.addToEnv(marks);
+      const workshop = new OrderRunner(clone, home, env);
+      await workshop.removeWorktrees();
+      const depot = await GitTransport.open(clone, remote, cwd);
+      const seen = `${REFS}/workers/${digestOf(home.folder, 12)}`;
+      try {
+        const activities = activitiesOf(sdk, { depot, workshop, seen, tell });
+        await poll(sdk, settings, activities, options, () => tell({ type: 'ready', settings, folder }));
+      } finally {
+        await workshop.removeWorktrees();
+        await depot.forget(seen);
+      }
+    });
+  } finally {
+    letSleep();
+    await home.tidy();
+  }
+}
+
+/** Outside a clone, a worker keeps a repository of its own. */
+async function moveIn(cwd: string, env: Env): Promise<{ clone: Repository; home: WorkspaceRoot; folder: string }> {
+  const found = await tryGit(['rev-parse', '--show-toplevel'], { cwd, env }).catch(() => undefined);
+  const folder = realpathSync.native(found?.code === 0 ? found.stdout.trim() : cwd);
+  const home = new WorkspaceRoot(folder, '@worker', env);
+  try {
+    home.refuseHeld();
+  } catch {
+    throw new Refusal(
+      `A worker is already running in ${folder}.`,
+      'Give that one more --jobs, or start this one in another clone.',
+    );
+  }
+  home.hold('worker');
+  const own = found && found.code !== 0 ? join(home.folder, 'repository') : undefined;
+  if (own) await git(['init', '--quiet', own], { cwd, env });
+  return { clone: await Repository.open(own ?? folder, env), home, folder };
+}
+
+async function poll(
+  { worker: { DefaultLogger, NativeConnection, Runtime, Worker }, modules }: WorkerSdk,
+  settings: Settings,
+  activities: Activities,
+  { jobs, signal, tell }: WorkerOptions,
+  onReady: () => void,
+): Promise<void> {
+  Runtime.install({
+    logger: new DefaultLogger('ERROR', ({ message }) => tell({ type: 'trouble', text: message })),
+    telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
+    shutdownSignals: [],
+  });
+  const connection = await NativeConnection.connect(settings.connection).catch((error: unknown) => {
+    throw unreachable(settings, error);
+  });
+  try {
+    const { namespace, taskQueue } = settings;
+    await connection.workflowService.describeNamespace({ namespace }).catch((error: unknown) => {
+      throw noNamespace(settings, error);
+    });
+    const worker = await Worker.create({
+      connection,
+      namespace,
+      taskQueue,
+      activities,
+      identity: identity(),
+      workflowsPath: join(packageRoot(), 'dist/cluster-workflow.js'),
+      bundlerOptions: {
+        // In a global install, the workflow's file cannot find the SDK's own dependencies by itself.
+        webpackConfigHook: ({ resolve, ...config }) => ({
+          ...config,
+          resolve: { ...resolve, modules: [...(resolve?.modules ?? ['node_modules']), modules] },
+        }),
+      },
+      maxConcurrentActivityTaskExecutions: jobs,
+      maxHeartbeatThrottleInterval: HEARTBEAT_MS,
+      // A cached workflow is tied to its worker, and waits for it when that has died. These are replayed in no time.
+      maxCachedWorkflows: 0,
+    });
+    if (signal.aborted) return await worker.runUntil(async () => {});
+    signal.addEventListener('abort', () => worker.getState() === 'RUNNING' && worker.shutdown());
+    const running = worker.run();
+    onReady();
+    await running;
+  } finally {
+    await connection.close();
+  }
+}
+
+function activitiesOf(
+  { activity: { ApplicationFailure, Context } }: WorkerSdk,
+  {
+    depot,
+    workshop,
+    seen,
+    tell,
+  }: { depot: GitTransport; workshop: OrderRunner; seen: string; tell: WorkerOptions['tell'] },
+): Activities {
+  const { version } = ownManifest();
+  const fetching = pLimit(1);
+
+  const fetchOrder = async (ticket: WorkflowInput): Promise<Order> => {
+    if (ticket.version !== version)
+      throw new Refusal(`It has tillgreen ${version}, and the run has ${ticket.version}.`, 'Install the same on both.');
+    if (!(await fetching(() => depot.fetch(ticket.order.ref, seen))))
+      throw new Refusal(
+        "Its remote does not have the run's order.",
+        'Give both the same --remote. For another repository, use another TEMPORAL_TASK_QUEUE.',
+      );
+    return orderIn(await depot.unpack(ticket.order.commit));
+  };
+
+  const carryOut = async (
+    ticket: WorkflowInput,
+    context: ActivityContext,
+    onProgress: (parcel: PushedCommit) => void,
+  ) => {
+    const order = await fetchOrder(ticket);
+    const job = await workshop.take(order);
+    tell({ type: 'began', order });
+    const handed = await tryOrder(
+      depot,
+      job,
+      { order, parcel: ticket.order },
+      {
+        number: context.info.attempt,
+        worker: identity(),
+        signal: context.cancellationSignal,
+        isDisowned: () => Boolean(context.cancellationDetails?.notFound || context.cancellationDetails?.timedOut),
+        onProgress,
+      },
+    )
+      .catch((error: unknown) => {
+        if (!context.cancellationSignal.aborted) throw error;
+      })
+      .finally(() => job.release());
+    tell(handed ? { type: 'ended', order, events: handed.events } : { type: 'dropped', order });
+    return handed?.parcel;
+  };
+
+  return {
+    async carryOut(ticket) {
+      if (ticket.passedOver?.includes(identity()))
+        throw ApplicationFailure.nonRetryable('The run passes this worker over.', DECLINED);
+      const context = Context.current();
+      let progress: PushedCommit | undefined;
+      const heart = setInterval(() => context.heartbeat(progress), Math.min(HEARTBEAT_MS, ticket.heartbeatMs) / 4);
+      let result: PushedCommit | undefined;
+      try {
+        result = await carryOut(ticket, context, (parcel) => {
+          progress = parcel;
+        });
+      } catch (error) {
+        const isRefusal = error instanceof Refusal;
+        const text = isRefusal ? describeRefusal(error) : causeOf(error);
+        tell({ type: 'trouble', text });
+        // A refusal is in our own words. Any other error may quote anything, and stays on this machine.
+        const message = `The worker ${hostname()} ${isRefusal ? `cannot serve this run: ${text}` : 'failed. Its own output says why.'}`;
+        throw ApplicationFailure.create({ message, type: isRefusal ? REFUSED : 'Error', nonRetryable: isRefusal });
+      } finally {
+        clearInterval(heart);
+      }
+      if (result) return result;
+      if (context.cancellationDetails?.cancelRequested) throw context.cancellationSignal.reason;
+      throw ApplicationFailure.create({ message: `The worker ${hostname()} was stopped.` });
+    },
+  };
+}

@@ -1,0 +1,201 @@
+import { posix } from 'node:path';
+import type { Goal } from '../engine/goal.ts';
+import type { ProtectedEdit } from '../engine/results.ts';
+import { digestOf } from '../files/files.ts';
+import { matches } from '../files/globs.ts';
+import type { Blob, Change, Repository } from '../git/repository.ts';
+import { isManifest } from '../packages/package-managers.ts';
+import { manifestType, scriptsCalled, scriptsOf } from './manifests.ts';
+import { commandsOf, isFixture, isLoadedUnasked, isTest, type Kind, protectionOf } from './patterns.ts';
+import {
+  exitsGreen,
+  importName,
+  isCode,
+  isIgnoreFile,
+  namesFile,
+  rulesThatHide,
+  silencesOthers,
+  startsFile,
+} from './side-effects.ts';
+
+export interface Allowances {
+  /** Globs that are approved in advance. */
+  mayChange: readonly string[];
+  /** Digests of the edits that a person has approved. */
+  approved: readonly string[];
+}
+
+const LINK_MODE = '120000';
+
+/** The edits to protected files among `changes`, which lead away from the commit `approved`. */
+export async function protectedEdits(
+  repo: Repository,
+  goal: Goal,
+  { approved, changes, allowances }: { approved: string; changes: readonly Change[]; allowances: Allowances },
+): Promise<ProtectedEdit[]> {
+  if (goal.protection === 'off' || changes.length === 0) return [];
+  const manifest = await repo.read(`${approved}:${repo.inRepository('package.json')}`);
+  const review = new Review(repo, approved, changes, goal, scriptsOf(manifest ?? ''));
+
+  const edits: ProtectedEdit[] = [];
+  for (const change of changes) {
+    const found = await review.classify(change);
+    if (!found) continue;
+    const path = repo.inProject(change.path);
+    const content = found.part ?? `${change.after?.mode} ${change.after?.blob}`;
+    const digest = digestOf(`${path}\0${content}`, 24);
+    edits.push({
+      path,
+      kind: found.kind,
+      change: !change.before ? 'added' : change.after ? 'modified' : wasMoved(change, changes) ? 'moved' : 'deleted',
+      before: change.before,
+      digest,
+      approved: matches(path, allowances.mayChange) || allowances.approved.includes(digest),
+    });
+  }
+  return edits;
+}
+
+/** Whether the edit needs a person's approval even if the checks pass without it. */
+export function alwaysAsks({ kind, change }: ProtectedEdit): boolean {
+  return kind === 'settings' || change === 'deleted';
+}
+
+/** A commit like `commit`, with the versions from before `edits` put back. It is only ever checked, never landed. */
+export async function withoutEdits(repo: Repository, commit: string, edits: readonly ProtectedEdit[]): Promise<string> {
+  const files = new Map<string, Blob | null>();
+  for (const { path: inProject, kind, before } of edits) {
+    const path = repo.inRepository(inProject);
+    const putBack = kind === 'config' ? manifestType(path) : undefined;
+    const now = putBack && (await repo.entry(commit, path));
+    if (!putBack || !now || isLink(now) || isLink(before)) {
+      files.set(path, before);
+      continue;
+    }
+    const restored = putBack(await text(repo, before), await text(repo, now), true);
+    if (restored) files.set(path, restored.text.trim() === '' ? null : await repo.write(restored.text));
+  }
+  const tree = await repo.editTree(await repo.treeOf(commit), files);
+  return repo.commit(tree, [commit], 'With the approved versions put back\n');
+}
+
+interface Finding {
+  kind: Kind;
+  /** Where only a part is protected, that alone names the edit: an approval survives a merge with a new dependency. */
+  part?: string;
+}
+
+/** Tells which of one candidate's changes are edits. Its paths are from the repository's top. */
+class Review {
+  readonly #repo: Repository;
+  readonly #approved: string;
+  readonly #changes: readonly Change[];
+  readonly #goal: Goal;
+  readonly #scripts: readonly string[];
+  readonly #kindOf: (path: string) => Kind | undefined;
+  #listing: Promise<{ files: string[]; tests: string[]; modules: Set<string | undefined> }> | undefined;
+
+  constructor(repo: Repository, approved: string, changes: readonly Change[], goal: Goal, scripts: readonly string[]) {
+    const kindOf = protectionOf(goal, scripts);
+    this.#goal = goal;
+    this.#scripts = scripts;
+    this.#repo = repo;
+    this.#approved = approved;
+    this.#changes = changes;
+    this.#kindOf = (path) => kindOf(repo.inProject(path));
+  }
+
+  async classify(change: Change): Promise<Finding | undefined> {
+    const { path, before } = change;
+    const kind = this.#kindOf(path);
+    if (kind === 'settings' || (kind && before)) return { kind };
+    if (isIgnoreFile(path)) return this.#ignoreRules(change);
+    if (kind === 'config' || manifestType(path))
+      return before || (await this.#swaysTests(path)) ? this.#settingsOfChecks(change) : undefined;
+    return kind === 'test' && (await this.#displacesTests(change)) ? { kind } : undefined;
+  }
+
+  /** What the approved commit holds. */
+  #existing() {
+    this.#listing ??= this.#repo.files(this.#approved).then((files) => {
+      const tests = files.filter((path) => this.#kindOf(path) === 'test');
+      return { files, tests, modules: new Set(tests.map(importName)) };
+    });
+    return this.#listing;
+  }
+
+  async #settingsOfChecks({ path, before, after }: Change): Promise<Finding | undefined> {
+    const putBack = manifestType(path);
+    // Through a link, a manifest's text lies in a file that nothing protects.
+    if (!putBack || !after || isLink(after) || isLink(before)) return { kind: 'config' };
+    const [old, edited] = await Promise.all([text(this.#repo, before), text(this.#repo, after)]);
+    const restored = putBack(old, edited, (await this.#existing()).tests.length > 0);
+    return restored && { kind: 'config', part: restored.edit };
+  }
+
+  /** Whether new settings can change how the existing tests run. Those of a new package or fixture cannot. */
+  async #swaysTests(path: string): Promise<boolean> {
+    const { files, tests } = await this.#existing();
+    if (tests.length === 0) return false;
+    if (isLoadedUnasked(this.#repo.inProject(path))) return true;
+    const packages = this.#changes.flatMap((added) => (!added.before && isManifest(added.path) ? [added.path] : []));
+    return ![...packages, ...(isFixture(this.#repo.inProject(path)) ? [path] : [])]
+      .map((file) => `${posix.dirname(file)}/`)
+      .some((folder) => path.startsWith(folder) && !files.some((file) => file.startsWith(folder)));
+  }
+
+  /** A new test is welcome, unless it stops the others from running, or is imported in place of a helper of theirs. */
+  async #displacesTests({ path, after }: Change): Promise<boolean> {
+    if (!isCode(path)) return false;
+    const { tests, modules } = await this.#existing();
+    const name = importName(path);
+    if (name !== undefined && modules.has(name)) return true;
+    if (tests.length === 0 || isFixture(path)) return false;
+    const code = await text(this.#repo, after);
+    return silencesOthers(code) || (exitsGreen(code) && !(await this.#runsAlone(path)));
+  }
+
+  /** Whether a check, a script or another of the changed tests runs the file by its name. */
+  async #runsAlone(path: string): Promise<boolean> {
+    const commands = [...commandsOf(this.#goal), ...this.#scripts];
+    if (commands.some((command) => namesFile(command, this.#repo.inProject(path)))) return true;
+    for (const other of this.#changes) {
+      if (posix.basename(other.path) === 'package.json') {
+        const scripts = scriptsCalled(await text(this.#repo, other.after), commands);
+        const inPackage = posix.relative(`/${posix.dirname(other.path)}`, `/${path}`);
+        if (scripts.some((script) => namesFile(script, inPackage))) return true;
+      } else if (other.path !== path && isCode(other.path) && isTest(other.path)) {
+        if (startsFile(await text(this.#repo, other.after), path)) return true;
+      }
+    }
+    return false;
+  }
+
+  async #ignoreRules({ path, before, after }: Change): Promise<Finding | undefined> {
+    const [old, edited] = await Promise.all([text(this.#repo, before), text(this.#repo, after)]);
+    const files = new Set((await this.#existing()).files);
+    for (const change of this.#changes) change.after ? files.add(change.path) : files.delete(change.path);
+    const rules = rulesThatHide(path, old, edited, [...files]);
+    return rules.length > 0 ? { kind: 'config', part: rules.join('\n') } : undefined;
+  }
+}
+
+/** The same test under the same name in another folder, as an ordinary refactor leaves it. */
+function wasMoved({ path, before }: Change, changes: readonly Change[]): boolean {
+  return changes.some(
+    (added) =>
+      !added.before &&
+      added.after?.blob === before?.blob &&
+      posix.basename(added.path) === posix.basename(path) &&
+      isTest(added.path) &&
+      isFixture(added.path) === isFixture(path),
+  );
+}
+
+function isLink(file: Blob | null): boolean {
+  return file?.mode === LINK_MODE;
+}
+
+async function text(repo: Repository, file: Blob | null): Promise<string> {
+  return (file && (await repo.read(file.blob))) ?? '';
+}

@@ -1,0 +1,108 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { findTests } from '../conditions/components/find-tests.ts';
+import { branchOf, workBranchesOf } from '../engine/git-names.ts';
+import { type Goal, uncheckedTasks } from '../engine/goal.ts';
+import type { State } from '../engine/state.ts';
+import { Refusal } from '../errors.ts';
+import { isInside } from '../files/files.ts';
+import { checkedOut, listBranches } from '../git/branches.ts';
+import { fields } from '../git/git.ts';
+import type { Repository } from '../git/repository.ts';
+import { isHeld } from '../journal/liveness.ts';
+import type { Project } from '../journal/project.ts';
+import { refuseTrackedState } from '../journal/tracked-state.ts';
+import { isRunning } from '../process/identity.ts';
+import { some } from '../text/text.ts';
+import { busyWith, type WorkspaceRoot } from '../workspace/root.ts';
+
+// The reasons for which a run does not start.
+
+export function refuseUnchecked(goal: Goal): void {
+  const unchecked = uncheckedTasks(goal).map(({ id }) => id);
+  if (unchecked.length === 0) return;
+  throw new Refusal(
+    `Nothing could decide whether ${some(unchecked)} ${unchecked.length > 1 ? 'are' : 'is'} done: there are no conditions, and no gates.`,
+    goal.path === null
+      ? 'Add --check CMD.'
+      : goal.format === 'goal'
+        ? 'Add `done_when` to the task, `gates` to the goal, or --gate CMD.'
+        : `Add --gate CMD, or \`gates\` to tillgreen.yaml. If it has run before, \`tillgreen run ${goal.id}\` keeps that run's flags.`,
+  );
+}
+
+/** Gives HEAD. */
+export async function admitRepository(repo: Repository, goal: Goal): Promise<string> {
+  const [head, inTheWay] = await Promise.all([
+    repo.commitOf('HEAD'),
+    listBranches(repo, 'tillgreen', 'tillgreen-work'),
+    refuseTrackedState(join(repo.top, repo.prefix)),
+  ]);
+  if (!head)
+    throw new Refusal('This repository has no commit yet, and a run begins at HEAD.', 'Commit the project first.');
+  const clash = ['tillgreen', 'tillgreen-work', workBranchesOf(goal.id).slice(0, -1)].find((name) =>
+    inTheWay.has(name),
+  );
+  if (clash)
+    throw new Refusal(
+      `Git cannot keep branches under ${clash}/ while there is a branch ${clash}.`,
+      `Rename it: \`git branch -m ${clash} NEW-NAME\`.`,
+    );
+  return head;
+}
+
+/** No worktree would have such a test, so the agent would write its own, and be judged by that. */
+export async function refuseUncommittedTests(repo: Repository, goal: Goal): Promise<void> {
+  const names = goal.tasks
+    .flatMap((task) => (task.status ? [] : task.conditions))
+    .flatMap((condition) => (condition.kind === 'component_test_passes' ? [condition.test] : []));
+  if (names.length === 0) return;
+  const changes = fields(await repo.git(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all']));
+  const added = new Set(changes.flatMap((change) => (/^(?:\?\?|A.| A)/.test(change) ? [change.slice(3)] : [])));
+  if (added.size === 0) return;
+  const tip = await repo.commitOf(`refs/heads/${branchOf(goal.id)}`);
+  const missing: string[] = [];
+  for (const test of new Set([...(await findTests(join(repo.top, repo.prefix), names)).values()].flat())) {
+    const path = repo.inRepository(test);
+    if (added.has(path) && !(tip && (await repo.entry(tip, path)))) missing.push(test);
+  }
+  if (missing.length === 0) return;
+  throw new Refusal(
+    `The goal is checked by ${some(missing)}, which ${missing.length > 1 ? 'are' : 'is'} not committed, and a run begins at HEAD.`,
+    'Commit the tests and the files that they need, and run again.',
+  );
+}
+
+export async function refuseCheckedOut(repo: Repository, goal: string, home: WorkspaceRoot): Promise<void> {
+  for (const [branch, place] of await checkedOut(repo)) {
+    if ((branch === branchOf(goal) || branch.startsWith(workBranchesOf(goal))) && !isInside(place, home.folder)) {
+      throw new Refusal(
+        `${branch} is checked out in ${place}, and a run would move it under you.`,
+        'Switch to another branch there, and run again.',
+      );
+    }
+  }
+}
+
+export function refuseLive(state: State): void {
+  const { holder, run, paused } = state;
+  if (holder && isRunning(holder.runner)) throw busyWith(holder.command, holder.runner.pid);
+  if (!isHeld(state)) return;
+  const how = paused ? ' It is paused, which keeps it.' : run.wait ? ' With --wait, it stays up for answers.' : '';
+  throw new Refusal(
+    `This goal is already running, in process ${run.runner?.pid}.${how}`,
+    `Follow it with \`tillgreen status --watch\`, or stop it with Ctrl-C in its terminal${process.platform === 'win32' ? '' : ` or \`kill ${run.runner?.pid}\``}. Its work is kept.`,
+  );
+}
+
+export function refuseOtherPath(project: Project, { goal: known }: State, goal: Goal): void {
+  if (known.id === '' || known.path === goal.path) return;
+  const moved =
+    known.path !== null && !existsSync(join(project.root, known.path))
+      ? 'If you moved the file, `tillgreen clear` forgets the old path and keeps the commits. Otherwise give'
+      : 'Give';
+  throw new Refusal(
+    `The goal id "${goal.id}" already belongs to ${known.path ?? 'a --task run'}.`,
+    `${moved} this goal another \`id\`, or pass --id.`,
+  );
+}

@@ -1,0 +1,105 @@
+import type { Recorded } from '../engine/events.ts';
+import type { Goal } from '../engine/goal.ts';
+import type { State } from '../engine/state.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { Project } from '../journal/project.ts';
+import { endNotice, noticeOf } from '../notify/notices.ts';
+import { Notifier, refuseBadWebhooks } from '../notify/notifier.ts';
+import type { Env } from '../process/environment.ts';
+import { statusOf } from '../views/status.ts';
+import { costText } from '../views/wording.ts';
+import { placeOfStateFile, writeStateFile } from './state-file.ts';
+
+/** The state file is rewritten at most this often, and for a large goal once in a millisecond a task. */
+const VIEW_MS = 200;
+const WARM_UP_MS = 2000;
+
+/** If the code cannot be loaded, saving the report says so. */
+const warmUp = () => import('../ui/report/report.ts').catch(() => {});
+
+/** Refuses a goal whose `notify` or `state_file` could not work. */
+export function admitAnnouncements(root: string, goal: Goal, env: Env): void {
+  refuseBadWebhooks(goal, env);
+  placeOfStateFile(root, goal);
+}
+
+/** Tells the world outside about a run: the state file, `notify` and the saved report. Its failures are only warnings. */
+export class Announcer {
+  readonly #project: Project;
+  readonly #journal: Journal;
+  readonly #env: Env;
+  readonly #notifies: boolean;
+  #notifier: Notifier | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #warming: NodeJS.Timeout | undefined;
+  #closed = false;
+  #hasEnded = false;
+
+  constructor(project: Project, journal: Journal, env: Env, { notifies = true } = {}) {
+    this.#project = project;
+    this.#journal = journal;
+    this.#env = env;
+    this.#notifies = notifies;
+  }
+
+  /** The journal calls this while it reads, so nothing here may write to it at once. */
+  note(event: Recorded, state: State): void {
+    if (this.#closed) return;
+    this.#hasEnded ||= event.type === 'run-ended';
+    // The first wait for an agent is a better time to load the report's code than the end, when someone waits for us.
+    if (event.type === 'turn-started' && !state.chat) this.#warming ??= setTimeout(warmUp, WARM_UP_MS).unref();
+    const notice = state.goal.notify?.length ? noticeOf(event, state) : undefined;
+    if (notice) this.#notifierOf(state)?.send(notice);
+    // A chat's snapshots leave out the file that the goal named when the visit began, so there it waits for the end.
+    if (state.goal.stateFile !== undefined && !state.chat)
+      this.#timer ??= setTimeout(() => this.#writeView(), Math.max(VIEW_MS, state.tasks.length));
+  }
+
+  /** Waits for every delivery. The end is told last, so that whoever hears of it finds the report written. */
+  async finish(hasEnded = this.#hasEnded): Promise<void> {
+    this.close();
+    const { state } = this.#journal;
+    this.#writeView();
+    await this.#notifier?.settled();
+    if (!hasEnded) return;
+    try {
+      await (await import('../ui/report/report.ts')).saveReport(this.#project, state.goal.id);
+    } catch (error) {
+      this.#warn(`The report was not saved: ${(error as Error).message}`);
+    }
+    const status = statusOf(state, false);
+    this.#notifierOf(state)?.send(endNotice(status, costText(status)));
+    await this.#notifier?.settled();
+  }
+
+  /** Takes no more events, and leaves no timer behind. */
+  close(): void {
+    this.#closed = true;
+    clearTimeout(this.#timer);
+    clearTimeout(this.#warming);
+  }
+
+  #notifierOf({ goal, chat }: State): Notifier | undefined {
+    if (!this.#notifies) return undefined;
+    const onFailure = (text: string) => this.#warn(text);
+    this.#notifier ??= new Notifier({ project: this.#project, goal, env: this.#env, inChat: chat !== null, onFailure });
+    return this.#notifier;
+  }
+
+  #writeView(): void {
+    this.#timer = undefined;
+    try {
+      writeStateFile(this.#project.root, this.#journal.state);
+    } catch (error) {
+      this.#warn(`The state file was not written: ${(error as Error).message}`);
+    }
+  }
+
+  #warn(text: string): void {
+    try {
+      this.#journal.decide(({ run }) => (run.warnings.includes(text) ? undefined : { type: 'warned', text }));
+    } catch {
+      // A journal that cannot be written is the run's own failure to report.
+    }
+  }
+}

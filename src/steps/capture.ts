@@ -1,0 +1,73 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { heldBy, saveWork } from '../branch/work-branch.ts';
+import type { Event } from '../engine/events.ts';
+import { workMessage } from '../engine/git-names.ts';
+import { type StartedTurn, type State, stateOf, type Work } from '../engine/state.ts';
+import type { StepOf } from '../engine/steps.ts';
+import { readIfThere } from '../files/files.ts';
+import type { Worktree } from '../git/worktree.ts';
+import { parseObject } from '../text/json.ts';
+import type { Context } from '../workspace/context.ts';
+
+/** Beside a worktree for as long as it may hold the only copy of some work. It serves where the journal is lost. */
+interface OpenTurn {
+  task: string;
+  base: string;
+  commit: string;
+  message: string;
+  /** The second parent of work that holds a merge. */
+  origin?: string;
+}
+
+type Saving = Pick<Context, 'repo' | 'journal' | 'pool' | 'movesNoBranch'>;
+
+const markOf = (worktree: Worktree) => join(worktree.notes, 'open-turn.json');
+
+function describeTurn(state: State, work: Work, { base, commit }: StartedTurn): OpenTurn {
+  const origin = stateOf(state, work.task).work?.conflict?.origin;
+  return { task: work.task, base, commit, message: workMessage(state, work), origin };
+}
+
+export function markOpenTurn(
+  worktree: Worktree,
+  state: State,
+  { work, turn }: Pick<StepOf<'turn'>, 'work' | 'turn'>,
+): void {
+  writeFileSync(markOf(worktree), JSON.stringify(describeTurn(state, work, turn)));
+}
+
+export function openTurn(worktree: Worktree): OpenTurn | undefined {
+  return parseObject(readIfThere(markOf(worktree)));
+}
+
+/** Makes all that the agent changed, committed or not, one commit on the task's work branch. */
+export async function capture(
+  context: Saving,
+  { work, turn }: Pick<StepOf<'capture'>, 'work' | 'turn'>,
+): Promise<Event> {
+  const { state } = context.journal;
+  // A reviewer only reads: the next checkout throws its edits away.
+  if (turn.role === 'reviewer') return { type: 'captured', task: work.task, commit: turn.commit, changed: false };
+  const slot = context.pool.slot(work.worker);
+  // What set-up made may have gone with the rest, so the check gets a new worktree.
+  if (!slot.worktree.isIntact) slot.commit = undefined;
+  const commit = await saveTurn(context, state.goal.id, slot.worktree, describeTurn(state, work, turn));
+  return { type: 'captured', task: work.task, commit, changed: commit !== turn.commit };
+}
+
+export async function saveTurn(
+  { repo, pool, movesNoBranch }: Saving,
+  goal: string,
+  worktree: Worktree,
+  turn: OpenTurn,
+): Promise<string> {
+  // A worktree that was deleted has nothing to give.
+  if (!worktree.hasFiles) return turn.commit;
+  const [tree, before] = await Promise.all([worktree.capture(pool.copies), repo.treeOf(turn.commit)]);
+  const parents = turn.origin ? [turn.base, turn.origin] : [turn.base];
+  const commit = tree === before ? turn.commit : await repo.commit(tree, parents, turn.message);
+  if (commit !== turn.commit && !movesNoBranch) await saveWork(repo, { goal, task: turn.task }, heldBy(turn), commit);
+  rmSync(markOf(worktree), { force: true });
+  return commit;
+}

@@ -1,0 +1,84 @@
+import { join } from 'node:path';
+import { conflictOf, mergeWork, stillMarked } from '../branch/merge-work.ts';
+import { heldBy, saveWork } from '../branch/work-branch.ts';
+import { ownChecks, withPreludes } from '../checks/check.ts';
+import { runChecks } from '../checks/run-checks.ts';
+import type { Conflict, Event } from '../engine/events.ts';
+import { workMessage } from '../engine/git-names.ts';
+import { type SavedWork, type State, stateOf, taskOf, type Work } from '../engine/state.ts';
+import type { StepOf } from '../engine/steps.ts';
+import { lockCommand } from '../packages/package-managers.ts';
+import type { Context } from '../workspace/context.ts';
+import { Workspace } from '../workspace/workspace.ts';
+
+/** Brings the worktree to the tip with the work so far on top, and takes the first look at the task's conditions. */
+export async function prepare(context: Context, { work }: StepOf<'prepare'>, signal: AbortSignal): Promise<Event> {
+  const { state } = context.journal;
+  const place = new Workspace(context, work, signal);
+  const { work: saved, feedback } = stateOf(state, work.task);
+  const { commit, conflict } =
+    saved && heldBy(saved)
+      ? await restack(context, state, place, work, saved)
+      : { commit: state.tip, conflict: undefined };
+  const event = { type: 'prepared', task: work.task, base: state.tip, commit, conflict } as const;
+  if (saved?.ready && !conflict) return event;
+
+  if (work.repair) await place.renew();
+  // If set-up fails on the work so far, mending that is part of the work: the check after the turn will say so.
+  const setupFailure = await place.show(commit);
+  const firstLook = async () => {
+    if (setupFailure) return [setupFailure];
+    const checks = work.tasks.flatMap((id) => withPreludes(ownChecks(taskOf(state, id))));
+    return runChecks(place, checks, { outcomes: context.pool.outcomesOn(commit) });
+  };
+  const results = feedback || conflict || work.repair ? undefined : await firstLook();
+  // The agent must not find, and so commit, what the checks or a failed set-up wrote.
+  await place.restore('remove');
+  return { ...event, results };
+}
+
+/** Regenerates lockfiles, given from the project's root. Says whether that worked. */
+export async function regenerate(place: Workspace, lockfiles: readonly string[]): Promise<boolean> {
+  for (const lockfile of lockfiles) {
+    const command = lockCommand(join(place.folder, lockfile));
+    if (!command || !(await place.execute(command)).ok) return false;
+  }
+  return true;
+}
+
+/** The saved work on top of the tip. What needs judgement is left as markers. */
+async function restack(
+  { repo, pool, movesNoBranch }: Context,
+  state: State,
+  place: Workspace,
+  work: Work,
+  saved: SavedWork,
+): Promise<{ commit: string; conflict?: Conflict }> {
+  const { tip, goal } = state;
+  if (saved.base === tip) return { commit: saved.commit };
+  const message = workMessage(state, work);
+  const merge = await mergeWork(repo, state.goal, saved, tip);
+  let { tree, files } = merge;
+
+  if (files.length === 0 && merge.lockfiles.length > 0) {
+    await place.checkOut(await repo.commit(tree, [tip], message));
+    if (await regenerate(place, merge.lockfiles)) {
+      // Only the lockfiles are taken: some package managers install as they lock.
+      const written = await place.slot.worktree.capture(pool.copies);
+      const paths = merge.lockfiles.map((path) => repo.inRepository(path));
+      const blobs = await Promise.all(paths.map(async (path) => [path, await repo.entry(written, path)] as const));
+      tree = await repo.editTree(tree, new Map(blobs));
+    } else {
+      files = merge.lockfiles;
+    }
+  }
+
+  // Markers are counted against `origin`, so that must be a commit from before the first of them was written.
+  const marked = await stillMarked(repo, saved);
+  const origin = files.length > 0 && marked.length === 0 ? saved.commit : saved.conflict?.origin;
+  // While a merge is unresolved, the task's own change stays reachable as a second parent.
+  const commit = await repo.commit(tree, origin ? [tip, origin] : [tip], message);
+  if (!movesNoBranch) await saveWork(repo, { goal: goal.id, task: work.task }, saved.commit, commit);
+  if (files.length === 0 || !origin) return { commit };
+  return { commit, conflict: await conflictOf(repo, { ...merge, origin, files: [...new Set([...files, ...marked])] }) };
+}

@@ -1,0 +1,96 @@
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { runCommand } from '../checks/command.ts';
+import { Refusal } from '../errors.ts';
+import { readIfThere } from '../files/files.ts';
+import type { Repository } from '../git/repository.ts';
+import { Worktree } from '../git/worktree.ts';
+import { affectsSetup, type Command, inferSetup } from '../packages/package-managers.ts';
+import { checkShape } from '../parsing/check-shape.ts';
+import { readYaml } from '../parsing/read-yaml.ts';
+import { convert, list, optional } from '../parsing/shapes.ts';
+import { parseDuration } from '../parsing/times.ts';
+import type { Layout } from './layout.ts';
+import { whileAddingWorktree } from './make-layout.ts';
+import { MergeFailure } from './result.ts';
+
+const DEFAULT_TIMEOUT_MS = 15 * 60_000;
+
+/** YAML reads the commands `true` and `false` as something else. */
+const commands = list(convert(z.union([z.string(), z.boolean()]), (value) => String(value)));
+const timeout = convert(
+  z.union([z.string(), z.number()]),
+  (value, refuse) => parseDuration(value) ?? refuse('must be a duration, such as 90s or 20m'),
+);
+
+/** The other keys belong to whoever planned the task. */
+const configSchema = z.object({
+  gates: optional(commands, 'Commands that the merged tree must pass.'),
+  setup: optional(commands, 'What the gates need first.'),
+  check_timeout: optional(timeout, 'For each of those commands.'),
+});
+
+/** Fails unless `commit` passes the task's gates, in a worktree that is kept for them. The merge lock must be held. */
+export async function passGates(
+  repo: Repository,
+  layout: Layout,
+  { commit, session, signal }: { commit: string; session: string; signal: AbortSignal },
+): Promise<void> {
+  const { gates = [], setup, check_timeout = DEFAULT_TIMEOUT_MS } = readConfig(layout.config);
+  if (gates.length === 0) return;
+
+  const worktree = new Worktree(repo, join(layout.state, 'gates'));
+  if (!worktree.isIntact) await whileAddingWorktree(repo, () => worktree.create(commit, ''));
+  await worktree.checkOut(commit);
+
+  const atTop = (command: string) => ({ command, cwd: worktree.folder });
+  const pass = async (kind: string, all: readonly Command[]) => {
+    const [goal, log] = [{ checkTimeoutMs: check_timeout }, join('logs', `${session}.log`)];
+    for (const one of all) {
+      const outcome = await runCommand({
+        ...one,
+        env: repo.env,
+        goal,
+        signal,
+        ledger: layout.ledger,
+        folder: layout.state,
+        log,
+      });
+      if (outcome.ok) continue;
+      const what = `The ${kind} \`${one.command}\` fails on the merged tree, so nothing was merged.`;
+      throw new MergeFailure('gate_failed', `${what}\n${outcome.output}`);
+    }
+  };
+
+  const steps = setup?.map(atTop) ?? inferSetup(worktree.folder, worktree.folder);
+  const stamp = join(worktree.notes, 'set-up');
+  const [lastCommit, lastSteps] = readIfThere(stamp).split('\n');
+  const isCurrent =
+    lastCommit &&
+    lastSteps === JSON.stringify(steps) &&
+    (await repo.commitOf(lastCommit)) &&
+    !(await repo.changes(lastCommit, commit)).some(({ path }) => affectsSetup(path));
+  if (steps.length > 0 && !isCurrent) {
+    rmSync(stamp, { force: true });
+    await pass('set-up command', steps);
+    worktree.exclude(await worktree.untracked());
+    // Gates judge the merged tree, and not what set-up did to its tracked files.
+    await worktree.checkOut(commit);
+    writeFileSync(stamp, `${commit}\n${JSON.stringify(steps)}`);
+  }
+  await pass('gate', gates.map(atTop));
+}
+
+/** A file that cannot be read may have gates in it, so it stops the merge. */
+function readConfig(file: string): z.output<typeof configSchema> {
+  if (!existsSync(file)) return {};
+  try {
+    const { value, locate } = readYaml(file);
+    const { data, faults } = checkShape(configSchema, value ?? {}, 'config.yaml');
+    if (data) return data;
+    throw new Refusal('config.yaml is not valid.', undefined, locate(faults));
+  } catch (error) {
+    throw error instanceof Refusal ? new MergeFailure('config_invalid', error.message) : error;
+  }
+}

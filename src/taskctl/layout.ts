@@ -1,0 +1,99 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { Refusal } from '../errors.ts';
+import { isPlainName } from '../memory/notes.ts';
+import { oneLine } from '../text/text.ts';
+
+export const ROOT_NAME = 'worktrees';
+
+/** A session with one of these names would share a folder with the task itself. */
+const RESERVED = /^(?:task-base|shared|common)$/i;
+
+/** The folders and branches of one task: `worktrees/<task>/`. */
+export class Layout {
+  readonly folder: string;
+  readonly task: string;
+  readonly branch: string;
+  /** The worktree of `branch`. */
+  readonly base: string;
+  readonly shared: string;
+  readonly config: string;
+  /** What only taskctl reads: locks, logs, capabilities, and the worktree for gates. */
+  readonly state: string;
+  /** The processes that the holder of the merge lock has started. */
+  readonly ledger: string;
+
+  constructor(folder: string) {
+    this.folder = folder;
+    this.task = basename(folder);
+    this.branch = taskBranch(this.task);
+    this.base = join(folder, 'task-base');
+    this.shared = join(folder, 'shared', '.agent');
+    this.config = join(this.shared, 'config.yaml');
+    this.state = join(folder, '.taskctl');
+    this.ledger = join(this.state, 'processes');
+  }
+
+  worktreeOf(session: string): string {
+    return join(this.folder, session);
+  }
+
+  branchOf(session: string): string {
+    return `agent/${session}/${this.task}`;
+  }
+}
+
+export const taskBranch = (task: string): string => `task/${task}`;
+
+/** There is no session in task-base, the shared folder or the task's own. */
+export interface Place {
+  layout: Layout;
+  session: string | undefined;
+}
+
+/** The worktree that this process runs in or, failing that, the one that the program is installed in. */
+export function findPlace(): Place {
+  const program = process.argv[1];
+  const installed = program ? [dirname(program), dirname(realpathSync(program))] : [];
+  const [here, ...others] = [process.cwd(), ...installed].map(placeOf);
+  // A copy in another task says nothing about who works in this one.
+  const places = [here, ...others.filter((other) => !here || other?.layout.folder === here.layout.folder)];
+  const place = places.find((candidate) => candidate?.session) ?? places.find(Boolean);
+  if (place) return place;
+  throw new Refusal(
+    `${process.cwd()} is not in a task's folder (${ROOT_NAME}/TASK/SESSION).`,
+    'Change to one, or make one with `taskctl init TASK` and `taskctl join TASK SESSION`.',
+  );
+}
+
+function placeOf(start: string): Place | undefined {
+  for (
+    let [folder, child] = [start, ''];
+    folder !== dirname(folder);
+    [folder, child] = [dirname(folder), basename(folder)]
+  ) {
+    if (basename(dirname(folder)) !== ROOT_NAME) continue;
+    if (!existsSync(join(folder, 'task-base')) && !existsSync(join(folder, 'shared', '.agent'))) continue;
+    const isSession = isPlainName(child) && !RESERVED.test(child);
+    return { layout: new Layout(realpathSync.native(folder)), session: isSession ? child : undefined };
+  }
+  return undefined;
+}
+
+export function sessionOf({ layout, session }: Place): string {
+  if (session) return session;
+  throw new Refusal(
+    "This command belongs in a session's own worktree.",
+    `Change to one, or make one with \`taskctl join ${layout.task} SESSION\`.`,
+  );
+}
+
+/** An id names a folder and a part of a branch, so it must suit both. */
+export function checkId(kind: 'task' | 'session', id: string): void {
+  const suitsGit = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]*$/u.test(id) && !/\.\.|\.lock$/.test(id);
+  if (suitsGit && isPlainName(id) && !(kind === 'session' && RESERVED.test(id))) return;
+  throw new Refusal(
+    `"${oneLine(id)}" cannot be the name of a ${kind}.`,
+    'Use letters, digits, "-", "_" and ".". No session may be named task-base, shared or common.',
+  );
+}

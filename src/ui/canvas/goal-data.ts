@@ -1,0 +1,111 @@
+// The canvas can import nothing of ours, so its words and positions are all worked out here. Every list has a bound.
+import { Journal, readEvents } from '../../journal/journal.ts';
+import { currentStatus, isLive } from '../../journal/liveness.ts';
+import { count, duration, some } from '../../text/text.ts';
+import { type GraphView, graphViewOf, linkedPart, nearTrouble } from '../../views/graph.ts';
+import { BOX } from '../../views/graph-layout.ts';
+import { historyOf } from '../../views/history.ts';
+import { type Report, reportOf } from '../../views/report.ts';
+import { timelinesOf } from '../../views/timeline.ts';
+import * as words from '../../views/wording.ts';
+import { layOut, readablePart } from '../report/lay-out.ts';
+import { looks } from '../terminal/style.ts';
+import { shown } from './text.ts';
+
+const MOST = { questions: 5, tasks: 12, focus: 14, lanes: 16, bars: 400 };
+const ID_LENGTH = 40;
+const URGENCY = ['blocked', 'running', 'checking', 'pending', 'done', 'skipped'] as const;
+
+export async function goalData(folder: string) {
+  const state = Journal.read(folder);
+  const report = reportOf(state, currentStatus(state), historyOf(readEvents(folder)));
+  const { tasks, questions, rounds, started_at, ended_at } = report;
+  const listed = URGENCY.flatMap((wanted) => tasks.filter((task) => task.state === wanted)).slice(0, MOST.tasks);
+  return {
+    title: shown(report.title || report.goal, 120),
+    state: words.stateText(report),
+    facts: ended_at ? `ended ${words.dayAndTime(ended_at)}` : started_at && `started ${words.dayAndTime(started_at)}`,
+    detail: shown(report.detail ?? '', 300),
+    done: `${tasks.filter((task) => task.state === 'done').length} of ${tasks.length}`,
+    rounds: `${rounds.used} of ${rounds.limit}`,
+    cost: words.costText(report) ?? 'unknown',
+    shares: (['done', 'checking', 'running', 'blocked', 'pending', 'skipped'] as const)
+      .map((state) => ({ state, count: tasks.filter((task) => task.state === state).length }))
+      .filter((share) => share.count > 0),
+    signs: Object.fromEntries(Object.entries(looks).map(([state, { sign }]) => [state, sign])),
+    openQuestions: questions.length,
+    questions: questions.slice(0, MOST.questions).map(({ id, task, text, options, unblocks }) => ({
+      id,
+      title: `${id} · ${shown(task, ID_LENGTH)} · unblocks ${count(unblocks, 'task')}`,
+      text: shown(text, 400),
+      options: shown(some(options), 200),
+    })),
+    tasks: listed.map((task) => ({
+      id: shown(task.id, ID_LENGTH),
+      title: shown(task.title, 100),
+      state: task.state,
+      note: shown(task.reason ?? '', 160),
+      facts: words.facts(task.evidence, words.taskFacts(task)),
+    })),
+    moreTasks: tasks.length - listed.length,
+    graphs: await Promise.all(partsToDraw(report).map((part) => graphData(part, tasks.length))),
+    timeline: timelineData(report, isLive(state)),
+  };
+}
+
+/** What can be taken in at a glance and then, if there is more, as much as can be read. */
+function partsToDraw({ tasks }: Report): GraphView[] {
+  const readable = readablePart(linkedPart(graphViewOf(tasks)));
+  return [...new Set([nearTrouble(readable, MOST.focus), readable])].filter(({ nodes }) => nodes.length > 0);
+}
+
+async function graphData(part: GraphView, taskCount: number) {
+  const { width, height, nodes, edges } = await layOut(part);
+  return {
+    width,
+    height,
+    box: BOX,
+    nodes: nodes.map(({ id, title, state, x, y }) => ({
+      name: shown(id, 18),
+      title: shown(title, 24),
+      tip: `${shown(id, ID_LENGTH)}: ${shown(title, 100)} (${state})`,
+      state,
+      x,
+      y,
+    })),
+    edges: edges.map(({ path, kind, critical }) => ({ path, dashed: kind === 'after', critical })),
+    note: words.facts(
+      part.criticalPath.length > 1 &&
+        `Critical path, in thick arrows: ${shown(part.criticalPath.slice(0, 60).join(' → '), 120)}`,
+      edges.some(({ kind }) => kind === 'after') && 'A dashed arrow only orders two tasks',
+      nodes.length < taskCount && `${nodes.length} of ${taskCount} tasks drawn`,
+    ),
+  };
+}
+
+/** Of the latest run in which an agent worked. */
+function timelineData(report: Report, live: boolean) {
+  const run = timelinesOf(report, { now: live ? Date.now() : undefined, mostBars: MOST.bars }).at(-1);
+  if (!run) return null;
+  return {
+    note: words.facts(
+      `${words.dayAndTime(run.from)}, for ${duration(run.ms)}`,
+      run.omitted > 0 && `without the ${count(run.omitted, 'shortest step')}`,
+      run.lanes.length > MOST.lanes && `${MOST.lanes} of ${run.lanes.length} workers`,
+    ),
+    // A canvas shares the window with an editor, and has room for few labels.
+    ticks: run.ticks
+      .filter((_, at) => run.ticks.length <= 5 || at % 2 === 0)
+      .map(({ at, left }) => ({ left, label: words.tickLabel(at, run.tickMs) })),
+    lanes: run.lanes.slice(0, MOST.lanes).map(({ worker, bars }) => ({
+      worker,
+      bars: bars.map(({ activity, failed, task, ms, left, width }) => ({
+        look: failed ? 'failed' : activity,
+        task: shown(task ?? '', ID_LENGTH),
+        took: duration(ms),
+        left,
+        width,
+      })),
+    })),
+  };
+}

@@ -1,0 +1,37 @@
+// A check's files. A request gives only the number of a result, and the journal says where that one's files lie.
+
+import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { CheckResult } from '../../engine/results.ts';
+import { isInside } from '../../files/files.ts';
+import { lastBytes, plainText } from '../../process/plain-text.ts';
+
+const PNG = Buffer.from('\x89PNG\r\n\x1a\n', 'latin1');
+const MOST_FILE_BYTES = 32 * 2 ** 20;
+const MOST_LOG_BYTES = 200_000;
+
+/** The end of a check's output. */
+export function logOf(folder: string, { log }: CheckResult): string | undefined {
+  const text = readStateFile(folder, log)?.toString();
+  if (text === undefined) return undefined;
+  const end = lastBytes(text, MOST_LOG_BYTES);
+  return `${end.length < text.length ? `[The start is in ${log}, in the goal's state folder.]\n` : ''}${plainText(end)}`;
+}
+
+export function screenshotOf(folder: string, result: CheckResult): Uint8Array<ArrayBuffer> | undefined {
+  const bytes = readStateFile(folder, result.screenshot);
+  return bytes?.subarray(0, PNG.length).equals(PNG) ? new Uint8Array(bytes) : undefined;
+}
+
+/** A regular file in the goal's state folder. An agent may have written there, so no link leads out of it. */
+export function readStateFile(folder: string, path: string | undefined): Buffer | undefined {
+  if (path === undefined) return undefined;
+  try {
+    const file = realpathSync(resolve(folder, path));
+    const found = statSync(file);
+    const isOurs = isInside(file, realpathSync(folder)) && found.isFile() && found.size <= MOST_FILE_BYTES;
+    return isOurs ? readFileSync(file) : undefined;
+  } catch {
+    return undefined;
+  }
+}

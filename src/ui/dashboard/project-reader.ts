@@ -1,0 +1,147 @@
+import { statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { chatsFolder } from '../../activity/archive.ts';
+import { ActivityReader } from '../../activity/reader.ts';
+import { logsOf } from '../../activity/turn-reader.ts';
+import { isTakenIn } from '../../branch/taken.ts';
+import type { Goal } from '../../engine/goal.ts';
+import { describeRefusal, messageOf, Refusal } from '../../errors.ts';
+import { listIfThere } from '../../files/files.ts';
+import { Journal, readEvents } from '../../journal/journal.ts';
+import { currentStatus, isLive } from '../../journal/liveness.ts';
+import type { Project } from '../../journal/project.ts';
+import type { ActivityItem, ActivitySource } from '../../views/activity.ts';
+import type { GoalView, View } from '../../views/dashboard.ts';
+import { graphViewOf } from '../../views/graph.ts';
+import type { GraphLayout } from '../../views/graph-layout.ts';
+import { overviewOf } from '../../views/overview.ts';
+import { isUnderWay } from '../../views/status.ts';
+import { layOut } from '../report/lay-out.ts';
+import { nextCommands } from '../terminal/summary.ts';
+import { GoalReader } from './goal-reader.ts';
+
+const MOST_CHATS = 50;
+/** The page does these itself. */
+const OWN_COMMANDS = /^\/?tillgreen (?:answer|log)\b/;
+
+/** What the dashboard knows of a project. Every page shares it. */
+export class ProjectReader {
+  readonly project: Project;
+  /** The time that reading activity has taken so far. Each pulse may cause more. */
+  readingMs = 0;
+  readonly #defaultGoal: string | undefined;
+  readonly #readers = new Map<string, GoalReader>();
+  readonly #names = new Map<string, View['goals']>();
+  readonly #layouts = new WeakMap<Goal, Promise<GraphLayout>>();
+  readonly #activity: ActivityReader;
+  #lastRead: { stamp: string; items: Promise<ActivityItem[]> } | undefined;
+
+  constructor(project: Project, defaultGoal: string | undefined) {
+    this.project = project;
+    this.#defaultGoal = defaultGoal;
+    this.#activity = new ActivityReader(project);
+  }
+
+  /** The goal as it stands now, if it has a journal. */
+  goal(given: string | undefined): GoalReader | undefined {
+    const id = given ?? this.#defaultGoal ?? this.project.latest() ?? '';
+    if (!this.project.hasGoal(id)) return undefined;
+    const known = this.#readers.get(id);
+    const reader = known?.isCurrent() ? known : new GoalReader(this.project.goalFolder(id));
+    this.#readers.set(id, reader);
+    reader.refresh();
+    return reader.state.seq > 0 ? reader : undefined;
+  }
+
+  /** Cheap to take. `view` changes whenever the view may have, and `logs` whenever an agent has done something. */
+  stamps(id: string | undefined): { view: string; logs: string } {
+    try {
+      const goal = this.goal(id);
+      const chats = listIfThere(chatsFolder(this.project)).filter((file) => file.endsWith('.jsonl'));
+      const logs = goal?.state.active.flatMap(({ task }) => logsOf(goal.folder, task, 'agent.jsonl')) ?? [];
+      // A runner that is killed, and a chat that falls silent, leave nothing in the journal.
+      const run = goal && [goal.folder, goal.events[0]?.at, goal.state.seq, isLive(goal.state)];
+      return {
+        view: JSON.stringify([run, this.project.goalFolders()]),
+        logs: [...chats, ...logs].map((file) => statSync(file, { throwIfNoEntry: false })?.size).join(),
+      };
+    } catch (error) {
+      return { view: explain(error), logs: '' };
+    }
+  }
+
+  async view(id: string | undefined): Promise<View> {
+    const { project } = this;
+    const around = {
+      project: basename(project.root),
+      goals: project.goalFolders().flatMap((folder) => this.#nameOf(folder)),
+    };
+    try {
+      const goal = this.goal(id);
+      return { ...around, goal: goal ? await this.#goalView(goal) : null, problem: null };
+    } catch (error) {
+      return { ...around, goal: null, problem: explain(error) };
+    }
+  }
+
+  /** Only its places count: the page knows each task's state. */
+  layout({ state, history }: GoalReader): Promise<GraphLayout> {
+    const layout =
+      this.#layouts.get(state.goal) ?? layOut(graphViewOf(overviewOf(state, currentStatus(state), history).tasks));
+    this.#layouts.set(state.goal, layout);
+    return layout;
+  }
+
+  sources(): ActivitySource[] {
+    const known = (folder: string) =>
+      [...this.#readers.values()].find((each) => each.folder === folder && each.isCurrent());
+    return this.#activity.sources(MOST_CHATS, (folder) => (known(folder)?.state ?? Journal.read(folder)).goal);
+  }
+
+  /** Of a goal, or of the chat with that id. */
+  activity(source: GoalReader | string): Promise<ActivityItem[]> {
+    const isChat = typeof source === 'string';
+    const stamp = JSON.stringify([isChat && source, this.stamps(isChat ? undefined : source.state.goal.id)]);
+    if (this.#lastRead?.stamp === stamp) return this.#lastRead.items;
+    const began = performance.now();
+    const reading = isChat
+      ? this.#activity.read({ type: 'chat', id: source })
+      : this.#activity.goal(source.folder, source.events);
+    const items = reading.finally(() => {
+      this.readingMs += performance.now() - began;
+    });
+    this.#lastRead = { stamp, items };
+    items.catch(() => {
+      this.#lastRead = undefined;
+    });
+    return items;
+  }
+
+  glance({ folder, events }: GoalReader): Promise<ActivityItem[]> {
+    return this.#activity.glance(folder, events);
+  }
+
+  async #goalView({ state, history, news }: GoalReader): Promise<GoalView> {
+    const status = currentStatus(state);
+    const isTaken = isUnderWay(status) ? undefined : await isTakenIn(this.project.root, state);
+    const commands = nextCommands(state, status, this.project.latest() === state.goal.id, isTaken)
+      .filter(([command]) => status.state !== 'paused' && !OWN_COMMANDS.test(command))
+      .map(([command, why]) => ({ command, why }));
+    return { ...overviewOf(state, status, history), commands, news };
+  }
+
+  #nameOf(folder: string): View['goals'] {
+    try {
+      const [first] = this.#names.has(folder) ? [] : readEvents(folder);
+      if (first?.type === 'goal-loaded') this.#names.set(folder, [{ id: first.goal.id, title: first.goal.title }]);
+    } catch {
+      // One journal that cannot be read must not hide the others.
+    }
+    return this.#names.get(folder) ?? [];
+  }
+}
+
+export function explain(error: unknown): string {
+  if (error instanceof Refusal) return describeRefusal(error, ' ');
+  return messageOf(error);
+}

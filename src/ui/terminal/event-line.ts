@@ -1,0 +1,210 @@
+import { waitingUntil } from '../../engine/agent-choice.ts';
+import type { EventOf, Recorded } from '../../engine/events.ts';
+import { branchOf } from '../../engine/git-names.ts';
+import { agentName } from '../../engine/goal.ts';
+import { type CheckResult, describeCheck, failuresOf } from '../../engine/results.ts';
+import { hasTask, type State, stateOf, taskOf } from '../../engine/state.ts';
+import { count, duration, oneLine, shorten, some } from '../../text/text.ts';
+import { clock, money, turnEnds } from '../../views/wording.ts';
+import type { Style } from './style.ts';
+
+export interface Line {
+  text: string;
+  tone: 'good' | 'bad' | 'warning' | 'plain';
+  /** Worth a line during a run, and not only in the log. */
+  notable: boolean;
+  /** Failed checks, whose output the log shows. */
+  failures?: CheckResult[];
+}
+
+const tones = { good: ['✓', 'green'], bad: ['✗', 'red'], warning: ['!', 'yellow'], plain: ['·', 'dim'] } as const;
+
+export function renderLine(event: Recorded, { text, tone }: Line, style: Style): string {
+  const [sign, format] = tones[tone];
+  return `${style('dim', clock(event.at))} ${style(format, sign)} ${'task' in event ? `${style('bold', event.task)} ` : ''}${oneLine(text)}`;
+}
+
+/** An event in words. `state` is the state after it. */
+export function lineOf(event: Recorded, state: State): Line {
+  const detail = (text: string): Line => ({ text, tone: 'plain', notable: false });
+  const news = (text: string, tone: Line['tone'] = 'plain'): Line => ({ text, tone, notable: true });
+  switch (event.type) {
+    case 'goal-loaded':
+      return detail(`read the goal ${event.goal.id}: ${count(event.goal.tasks.length, 'task')}`);
+    case 'run-started':
+      return detail(`run started in process ${event.runner.pid}`);
+    case 'branch-adopted': {
+      const carried =
+        event.carried.length > 0 ? `, carrying over ${some(event.carried.flatMap(({ tasks }) => tasks))}` : '';
+      return news(
+        `${branchOf(state.goal.id)} ${event.base === event.tip ? 'begins at' : 'is taken as it stands, at'} ${short(event.tip)}${carried}`,
+      );
+    }
+    case 'work-found':
+      return news(`carries on from ${short(event.commit)}`);
+    case 'tip-checked':
+      return checksLine(event.results, `before any work, on ${short(event.commit)}`, false);
+    case 'task-picked':
+      return detail(
+        `goes to ${state.chat ? 'the chat' : `worker ${event.worker}`}${event.tasks.length > 1 ? `, with ${some(event.tasks.slice(1))}` : ''}`,
+      );
+    case 'prepared':
+      if (event.conflict)
+        return news(
+          `conflicts with ${some(event.conflict.others) || 'the branch'} in ${some(event.conflict.files)}`,
+          'warning',
+        );
+      return {
+        ...detail(
+          `${state.chat ? 'ready' : 'worktree ready'}${event.results ? `; ${count(failuresOf(event.results).length, 'condition')} failing` : ''}`,
+        ),
+        failures: failuresOf(event.results ?? []),
+      };
+    case 'turn-started': {
+      const title = hasTask(state, event.task) ? shorten(taskOf(state, event.task).title, 80) : '';
+      const how = [
+        event.role !== 'worker' && event.role,
+        event.step !== undefined && `step ${event.step}`,
+        event.attempt > 1 && `attempt ${event.attempt}`,
+        isUsualAgent(event, state) ? '' : event.agent,
+        event.model,
+      ]
+        .filter(Boolean)
+        .join(', ');
+      return news(`started${how && ` (${how})`}: ${title}`);
+    }
+    case 'turn-ended':
+      return turnLine(event);
+    case 'captured': {
+      const saved = event.changed ? `work saved as ${short(event.commit)}` : 'changed nothing';
+      const until = waitingUntil(state);
+      return until ? news(`${saved}; waiting until ${clock(new Date(until).toISOString())}`, 'warning') : detail(saved);
+    }
+    case 'stacked':
+      return detail(`candidate ${short(event.candidate)} on ${short(event.onto)}`);
+    case 'conflicted':
+      return detail(`does not apply to ${short(event.onto)}: ${some(event.files)}`);
+    case 'checked':
+      return verdictLine(event);
+    case 'landed': {
+      const landing = state.landings.at(-1);
+      const others = landing && landing.tasks.length > 1 ? `, with ${some(landing.tasks.slice(1))}` : '';
+      const what = state.chat
+        ? 'passed'
+        : landing?.commit
+          ? `${landing.repair ? 'repair ' : ''}landed as ${short(event.commit)}`
+          : 'passed with no change';
+      return news(`${what}${others} (${stateOf(state, event.task).evidence})`, 'good');
+    }
+    case 'task-released':
+      return event.why === 'gate-broken'
+        ? news('is not to blame: the gate fails without its work too', 'warning')
+        : detail(`${state.chat ? 'is put back' : 'gives up its worker'} (${event.why})`);
+    case 'task-blocked':
+      return news(`is blocked: ${event.reason}`, 'bad');
+    case 'question-asked':
+      return news(`needs you, ${event.question}: ${event.text}`, 'warning');
+    case 'question-answered':
+      return news(`${event.question} answered: ${shorten(event.answer, 200)}`);
+    case 'final-checked':
+      return checksLine(event.results, `final check of ${short(event.commit)}`, true);
+    case 'retries-granted':
+      if (event.only !== undefined) return news(`${event.only} gets its retries back`);
+      return detail(`blocked tasks get ${event.how === 'one' ? 'one more attempt' : 'their retries back'}`);
+    case 'paused':
+      return news(
+        `paused${event.now ? '' : ': running turns finish, and no new one begins'}. \`tillgreen resume\` carries on`,
+        'warning',
+      );
+    case 'resumed':
+      return news('resumed');
+    case 'warned':
+      return news(event.text, 'warning');
+    case 'stalled':
+      return event.why ? news(event.why, 'warning') : news('no longer waiting for the cluster');
+    case 'chat-owned':
+      return detail(`owned by the ${event.host} chat ${event.chat}`);
+    case 'chat-began':
+      return detail('begins with the working tree as it is');
+    case 'chat-entered':
+      return detail(event.stop === undefined ? 'taken up' : 'the agent stopped');
+    case 'chat-left':
+      return event.cut ? news(event.cut, 'warning') : detail('handed back to the chat');
+    case 'chat-spoke':
+      return detail('the user wrote a message');
+    case 'goal-held':
+      return detail(`held by \`${event.command}\` in process ${event.runner.pid}`);
+    case 'goal-released':
+      return detail('no longer held');
+    case 'pushing':
+      return detail(`pushing ${short(event.commit)} to ${event.remote}`);
+    case 'accepted':
+      return news(
+        `${short(event.commit)} ${event.url ? `offered as ${event.url}` : `accepted into ${event.into}`}`,
+        'good',
+      );
+    case 'rejected': {
+      const others = [...event.tasks, ...event.dependants, ...event.displaced].filter((id) => id !== event.task);
+      return news(
+        `rejected${others.length > 0 ? `, taking out ${some(others)} too` : ''}${event.reason ? `: ${shorten(event.reason, 200)}` : ''}`,
+        'warning',
+      );
+    }
+    case 'rewound':
+      return detail('the branch has followed the rejection');
+    case 'run-stopping':
+      return event.ending.state === 'interrupted'
+        ? news('stopping, and saving the work so far. Ctrl-C again stops at once', 'warning')
+        : detail('stopping');
+    case 'run-ended':
+      return detail(`run ended: ${event.ending.state}${'reason' in event.ending ? ` (${event.ending.reason})` : ''}`);
+    default:
+      return detail(String((event satisfies never as Recorded).type));
+  }
+}
+
+function isUsualAgent({ agent }: EventOf<'turn-started'>, { goal }: State): boolean {
+  return goal.agents[0] !== undefined && agentName(goal.agents[0]) === agent;
+}
+
+function turnLine({ outcome, ms, usage, message, machine }: EventOf<'turn-ended'>): Line {
+  const spent = [
+    duration(ms),
+    usage?.costUsd !== undefined && money(usage.costUsd, usage.estimated ? 'estimated' : null),
+  ]
+    .filter(Boolean)
+    .join(', ');
+  const said = message ? `: ${shorten(oneLine(message), 200)}` : '';
+  const isFine = outcome === 'finished' || outcome === 'interrupted';
+  return {
+    text: `agent ${turnEnds[outcome]}${on(machine)} (${spent})${said}`,
+    tone: isFine ? 'plain' : 'warning',
+    notable: !isFine,
+  };
+}
+
+function verdictLine({ task, candidate, verdict, machine }: EventOf<'checked'>): Line {
+  const failures = failuresOf(verdict.results);
+  if (verdict.outcome !== 'needs-approval')
+    return checksLine(verdict.results, `checked ${short(candidate)}${on(machine)}`, false, task);
+  const paths = verdict.edits.filter(({ approved }) => !approved).map(({ path }) => path);
+  return { text: `cannot land with its edit to ${some(paths)}`, tone: 'bad', notable: true, failures };
+}
+
+function checksLine(results: readonly CheckResult[], what: string, alwaysNotable: boolean, task = ''): Line {
+  const names = (wanted: readonly CheckResult[]) =>
+    some([...new Set(wanted.map((result) => shorten(describeCheck(result, [task]), 80)))], 3);
+  const failures = failuresOf(results);
+  if (failures.length > 0) return { text: `${what}, failed: ${names(failures)}`, tone: 'bad', notable: true, failures };
+  const [flaky, red] = [results.filter((result) => result.flaky), results.filter((result) => result.tolerated)];
+  const notes = `${flaky.length > 0 ? `; flaky: ${names(flaky)}` : ''}${red.length > 0 ? `; red, and not enforced yet: ${names(red)}` : ''}`;
+  return {
+    text: `${what}: ${count(results.length - red.length, 'check')} passed${notes}`,
+    tone: notes ? 'warning' : 'good',
+    notable: alwaysNotable || flaky.length > 0 || (red.length > 0 && task === ''),
+    failures: red,
+  };
+}
+
+const short = (commit: string) => commit.slice(0, 8);
+const on = (machine: string | undefined) => (machine ? ` on ${machine}` : '');

@@ -1,0 +1,38 @@
+import { styleText } from 'node:util';
+import { plainText } from '../../process/plain-text.ts';
+import type { TaskStatus } from '../../views/status.ts';
+
+type Format = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
+
+export type Style = (format: Format, text: string) => string;
+
+export const unstyled: Style = (_, text) => text;
+
+/** Colour on a terminal, unless NO_COLOR or the terminal says otherwise. FORCE_COLOR beats both, in a pipe too. */
+export function styleFor(stream: NodeJS.WriteStream): Style {
+  const forced = process.env.FORCE_COLOR;
+  const hasColour = forced === undefined ? stream.isTTY && stream.hasColors() : forced !== '0' && forced !== 'false';
+  return hasColour ? (format, text) => styleText(format, text, { validateStream: false }) : unstyled;
+}
+
+/** Whether what has been written can be drawn over. */
+export function canRedraw(stream: NodeJS.WriteStream): boolean {
+  return stream.isTTY && process.env.TERM !== 'dumb';
+}
+
+/** Each state has a sign of its own, so that colour is never the only signal. */
+export const looks: Record<TaskStatus['state'], { sign: string; format: Format }> = {
+  pending: { sign: '·', format: 'dim' },
+  running: { sign: '▸', format: 'cyan' },
+  checking: { sign: '◆', format: 'cyan' },
+  done: { sign: '✓', format: 'green' },
+  blocked: { sign: '✗', format: 'red' },
+  skipped: { sign: '–', format: 'dim' },
+};
+
+/** Someone else's text, set in, and unable to drive the terminal. */
+export function quoted(text: string, indent = '    '): string {
+  return plainText(text)
+    .trimEnd()
+    .replace(/^(?=.)/gm, indent);
+}

@@ -1,0 +1,233 @@
+import { waitingFor } from '../../engine/agent-choice.ts';
+import { isGate } from '../../engine/questions.ts';
+import type { State } from '../../engine/state.ts';
+import { currentStatus } from '../../journal/liveness.ts';
+import { shellWord } from '../../process/shell-words.ts';
+import { count, duration, oneLine, shorten, some } from '../../text/text.ts';
+import { plainDiff } from '../../views/diff-lines.ts';
+import { isUnderWay, type QuestionStatus, type Status, type TaskStatus } from '../../views/status.ts';
+import { clock, costText, progress } from '../../views/wording.ts';
+import { looks, quoted, type Style, unstyled } from './style.ts';
+import { padded, widthOf, wrap } from './wrap.ts';
+
+export function describeRun(state: State): string {
+  return summary(state, currentStatus(state), { style: unstyled });
+}
+
+/** Above this many tasks, those that need no attention are counted instead of listed. */
+const MOST_LISTED = 40;
+const MOST_DIFF_LINES = 40;
+
+export interface SummaryOptions {
+  style: Style;
+  /** The terminal's width. A pipe has none, and gets whole lines. */
+  columns?: number;
+  /** False when a command that names no goal would find another. */
+  isLatest?: boolean;
+  /** The ending's detail has been printed as an error already. */
+  withoutDetail?: boolean;
+  /** Whether the user's branch has all that landed, where git has been asked. */
+  isTaken?: boolean;
+  /** Where the HTML report was saved. */
+  reportFile?: string;
+}
+
+/** Where a goal stands, and the next command to type. */
+export function summary(state: State, status: Status, options: SummaryOptions): string {
+  const { style, columns = Infinity } = options;
+  const sections = [
+    wrap(headline(state, status, style), columns),
+    wrap(taskTable(status.tasks, style), columns, '  '),
+    !options.withoutDetail && status.detail && wrap(quoted(status.detail, ''), columns),
+    ...status.questions.map((question) => describeQuestion(question, style, columns)),
+    wrap(closerLook(state, status, style), columns, '  '),
+    nextSteps(state, status, options),
+  ];
+  return `${sections.filter(Boolean).join('\n\n')}\n`;
+}
+
+function headline(state: State, status: Status, style: Style): string {
+  const { run } = state;
+  if (status.state === 'not-started')
+    return `${style('bold', status.goal)}: not started · ${count(status.tasks.length, 'task')}`;
+
+  const why = status.reason
+    ? ` (${status.reason})`
+    : status.waiting_until
+      ? ` until ${clock(status.waiting_until)} (${waitingFor(state) ?? 'usage limit'})`
+      : '';
+  const format = status.state === 'done' ? 'green' : status.state === 'running' ? 'cyan' : 'yellow';
+  const end = run.endedAt ? Date.parse(run.endedAt) : status.state === 'interrupted' ? undefined : Date.now();
+  return [
+    `${style('bold', status.goal)}: ${style(format, `${status.state}${why}`)}`,
+    progress(status),
+    count(status.rounds.used, 'round'),
+    end && run.startedAt && duration(end - Date.parse(run.startedAt)),
+    costText(status) ?? 'cost unknown',
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+function taskTable(tasks: readonly TaskStatus[], style: Style): string {
+  const isQuiet = ({ state, evidence }: TaskStatus) =>
+    state === 'pending' || state === 'skipped' || (state === 'done' && evidence !== 'unproven');
+  const listed = tasks.length > MOST_LISTED ? tasks.filter((task) => !isQuiet(task)) : tasks;
+  const width = Math.min(24, Math.max(0, ...listed.map(({ id }) => widthOf(id))));
+  const rows = listed.map((task) => {
+    const { sign, format } = looks[task.state];
+    const facts = [
+      task.commit?.slice(0, 8),
+      task.evidence,
+      task.attempts > 1 && `${task.attempts} attempts`,
+      task.state !== 'done' && task.state,
+    ];
+    const notes =
+      task.state === 'blocked'
+        ? [task.reason && oneLine(task.reason), task.work_branch && `its work is on ${task.work_branch}`]
+        : [];
+    return [
+      `  ${style(format, sign)} ${padded(task.id, width)}  ${shorten(oneLine(task.title), 70)}  ${style('dim', facts.filter(Boolean).join(' · '))}`,
+      ...notes.flatMap((note) => (note ? [`${' '.repeat(width + 6)}${note}`] : [])),
+    ].join('\n');
+  });
+  if (listed.length < tasks.length)
+    rows.push(
+      style('dim', `  and ${tasks.length - listed.length} done or waiting; \`tillgreen status --json\` lists them all`),
+    );
+  return rows.join('\n');
+}
+
+export function describeQuestion(
+  { id, task, text, options, recommended, unblocks, diff }: QuestionStatus,
+  style: Style,
+  columns = Infinity,
+): string {
+  const lines = plainDiff(diff);
+  const choices = options.map((option) => `${oneLine(option)}${option === recommended ? ' (recommended)' : ''}`);
+  return [
+    `${style('yellow', id)} on ${task} ${style('dim', `(unblocks ${count(unblocks, 'task')})`)}`,
+    wrap(quoted(text, '  '), columns),
+    lines.length > 0 && quoted(lines.slice(0, MOST_DIFF_LINES).join('\n')),
+    lines.length > MOST_DIFF_LINES && style('dim', `    … \`tillgreen status --json\` has more of the diff`),
+    choices.length > 0 && wrap(`  Options: ${choices.join(' | ')}`, columns),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+/** What passed, yet deserves a careful look. */
+function closerLook({ edits, landings }: State, status: Status, style: Style): string {
+  const suppressions = landings.flatMap((landing) => landing.suppressions);
+  const flaky = [...new Set(landings.flatMap((landing) => landing.flaky))];
+  const unproven = status.tasks.filter(({ evidence }) => evidence === 'unproven').map(({ id }) => id);
+  const notes = [
+    unproven.length > 0 && `Unproven, since they pass only with edited protected files: ${some(unproven, 10)}`,
+    edits.length > 0 && `Protected files edited: ${some([...new Set(edits.map(({ path }) => path))], 10)}`,
+    suppressions.length > 0 &&
+      `New skips and suppressions: ${some(
+        suppressions.map(({ path, line }) => `${path}:${line}`),
+        10,
+      )}`,
+    flaky.length > 0 && `Flaky: ${some(flaky)}`,
+    ...status.warnings,
+  ];
+  return notes.flatMap((note) => (note ? [`${style('yellow', '!')} ${oneLine(note)}`] : [])).join('\n');
+}
+
+export function answerCommand(
+  { goal, chat }: State,
+  { id, recommended, options }: QuestionStatus,
+  isLatest: boolean,
+  text = recommended ?? options[0] ?? 'TEXT',
+): string {
+  const words = oneLine(text);
+  // In a chat the person's words reach the hook as they are, with no shell between.
+  if (chat) return `/tillgreen answer ${id} ${words}`;
+  const which = isLatest ? '' : ` --goal ${shellWord(goal.id)}`;
+  return `tillgreen answer ${id}${words.startsWith('-') ? `${which} -- ${shellWord(words)}` : ` ${shellWord(words)}${which}`}`;
+}
+
+/** Nothing but `approve` passes a human gate. */
+export function takesOwnWords({ questions }: State, { id }: QuestionStatus): boolean {
+  return !questions.some((asked) => asked.question === id && isGate(asked));
+}
+
+export function carryOn({ goal, chat, run: { cluster } }: State): string {
+  const where = cluster ? ` --temporal ${shellWord(cluster.address)} --remote ${shellWord(cluster.remote)}` : '';
+  return chat ? 'tillgreen resume' : `tillgreen run ${shellWord(goal.id)}${where}`;
+}
+
+/** What to type next, each with its purpose. */
+export function nextCommands(
+  state: State,
+  status: Status,
+  isLatest: boolean,
+  isTaken?: boolean,
+): [command: string, why: string][] {
+  const again = carryOn(state);
+  const { branch } = status;
+  const which = isLatest ? '' : ` --goal ${shellWord(status.goal)}`;
+  const [question] = status.questions;
+  const stuck = state.tasks.find((task) => task.status === 'blocked');
+  const accepted = state.accepted?.commit === state.tip ? state.accepted : undefined;
+  const hasLanded =
+    branch !== null && state.landings.some(({ commit }) => commit) && !(isTaken ?? accepted?.into !== undefined);
+  const isOver = !isUnderWay(status);
+  const rerun = !state.chat && state.run.allowRed && state.redGates.length > 0 ? `${again} --allow-red` : again;
+  const steps: (false | undefined | [string, string])[] = [
+    question && [
+      answerCommand(state, question, isLatest),
+      takesOwnWords(state, question) ? 'or answer in your own words' : 'pass this gate',
+    ],
+    status.state === 'paused' && [`tillgreen resume${which}`, 'carry on'],
+    stuck && [`tillgreen log ${shellWord(stuck.id)}${which}`, 'see why it failed'],
+    isOver &&
+      status.reason === 'gate' && [
+        `${state.chat ? 'tillgreen start' : again} --allow-red`,
+        'if mending that gate is part of the goal',
+      ],
+    isOver &&
+      status.state !== 'done' &&
+      (stuck || (status.state === 'blocked' && !question && state.final?.failures.length)
+        ? [`${rerun} ${state.chat ? '--force' : '--resume'}`, 'carry on, and try what is stuck again']
+        : [
+            rerun,
+            status.reason === 'agent'
+              ? 'once the agent works; or add --agent or --agent-command'
+              : status.state === 'not-started'
+                ? 'begin'
+                : 'carry on',
+          ]),
+    isOver && hasLanded && [`git log -p ${state.base.slice(0, 8)}..${branch}`, 'review what landed'],
+    isOver &&
+      hasLanded &&
+      !state.final?.failures.length &&
+      !state.tasks.some(({ broken, status }) => broken && status === 'blocked') &&
+      (accepted?.url
+        ? [`gh pr view --web ${shellWord(accepted.url)}`, 'it is offered as a pull request']
+        : [`tillgreen accept${which}`, 'take what landed; `tillgreen reject TASK` takes one out first']),
+  ];
+  return steps.flatMap((step) => (step ? [step] : []));
+}
+
+function nextSteps(
+  state: State,
+  status: Status,
+  { style, columns = Infinity, isLatest = true, isTaken, reportFile }: SummaryOptions,
+): string {
+  const rows = nextCommands(state, status, isLatest, isTaken);
+  if (state.run.ending && (status.questions.length > 0 || state.tasks.some(({ attempts }) => attempts > 0))) {
+    const command = `tillgreen report${isLatest ? '' : ` ${shellWord(status.goal)}`}`;
+    rows.unshift([command, reportFile ? `read the report, or open ${reportFile}` : 'read the report']);
+  }
+  const width = Math.min(60, Math.max(0, ...rows.map(([command]) => widthOf(command))));
+  const lines = rows.map(([command, why]) => {
+    const beside = `  ${style('cyan', padded(command, width))}  ${style('dim', `# ${why}`)}`;
+    // A command is never broken, since it could not be pasted then.
+    return widthOf(beside) <= columns
+      ? beside
+      : `  ${style('cyan', command)}\n${style('dim', wrap(`    # ${why}`, columns, '# '))}`;
+  });
+  return lines.length > 0 ? ['Next:', ...lines].join('\n') : '';
+}

@@ -1,0 +1,65 @@
+import { gateChecks, gave } from '../checks/check.ts';
+import { checkCommit } from '../checks/run-checks.ts';
+import { needsProof } from '../engine/goal.ts';
+import { type CheckResult, failuresOf, type Verdict } from '../engine/results.ts';
+import { stateOf, taskOf } from '../engine/state.ts';
+import type { Change } from '../git/repository.ts';
+import { isLockfile, isManifest } from '../packages/package-managers.ts';
+import { protectionOf } from '../protection/patterns.ts';
+import type { Candidate } from './candidate.ts';
+
+const OTHER_LOCKFILE = /\.lock$|(?:^|\/)go\.sum$/;
+
+/**
+ * For a candidate that has passed, of a task with no conditions: the gates are run on its tests without the rest of its
+ * change. If they fail there, the tests show that the change does something.
+ */
+export async function prove(
+  { state, repo, site, work, onto }: Candidate,
+  changes: readonly Change[],
+  results: CheckResult[],
+): Promise<Partial<Verdict>> {
+  const { goal } = state;
+  const { work: saved } = stateOf(state, work.task);
+  if (work.repair || !work.tasks.some((id) => needsProof(goal, taskOf(state, id)))) return {};
+  // Work that has landed once may have nothing left to change.
+  if (saved?.carried && changes.length === 0) return {};
+
+  const kindOf = protectionOf(goal, []);
+  const locks = ({ path }: Change) => isLockfile(path) || OTHER_LOCKFILE.test(path);
+  const isTest = (change: Change) =>
+    kindOf(repo.inProject(change.path)) === 'test' || kindOf(repo.inProject(change.path)) === 'snapshot';
+  // A test that fails only for want of its new library, or of its runner's settings, proves nothing.
+  const addsLibrary = changes.some(locks);
+  const isTooling = (change: Change) =>
+    kindOf(repo.inProject(change.path)) === 'config' || (addsLibrary && (locks(change) || isManifest(change.path)));
+  const tests = changes.filter((change) => isTest(change) || isTooling(change));
+
+  let why = 'The change has no new or changed test.';
+  if (changes.some((change) => change.after && isTest(change))) {
+    why =
+      tests.length === changes.length
+        ? 'The change is nothing but tests, and they pass.'
+        : 'The gates pass with only its tests applied, so those do not test the change.';
+    if (tests.length < changes.length) {
+      const tree = await repo.editTree(await repo.treeOf(onto), new Map(tests.map(({ path, after }) => [path, after])));
+      const gates = gateChecks(goal, state.redGates).filter(
+        (gate) => !gate.tolerated && results.some((result) => result.ok && gave(gate, result)),
+      );
+      const tried = await checkCommit(
+        site,
+        await repo.commit(tree, [onto], 'Only the tests\n'),
+        gates.map((gate) => ({ ...gate, shouldPass: false })),
+      );
+      const failed = failuresOf(tried).find(({ kind }) => kind === 'gate');
+      if (failed) return { proof: failed };
+    }
+  }
+  const mendsGate = results.some(({ ok, kind, name: gate }) => ok && kind === 'gate' && state.redGates.includes(gate));
+  if (goal.proof !== 'required' || mendsGate) return {};
+  const output = `${why} This goal requires a test that fails without the change and passes with it, and that the gates run.`;
+  return {
+    outcome: 'failed',
+    results: [...results, { kind: 'rule', name: 'a test that proves the change', ok: false, ms: 0, output }],
+  };
+}

@@ -1,0 +1,73 @@
+import type { ProtectedEdit } from '../engine/results.ts';
+import { hasTask, type State, stateOf } from '../engine/state.ts';
+import type { History } from './history.ts';
+import type { Status } from './status.ts';
+
+/** In the order in which they deserve a look. */
+const KINDS = [
+  'snapshot',
+  'flagged-edit',
+  'protected-edit',
+  'suppression',
+  'unproven',
+  'weak',
+  'flaky',
+  'warning',
+] as const;
+
+/** Something that passed, and yet needs a careful look. */
+export interface Concern {
+  kind: (typeof KINDS)[number];
+  tasks: string[];
+  path: string | null;
+  line: number | null;
+  text: string;
+}
+
+const FLAKY = /^Flaky: /;
+
+export function concernsOf(state: State, status: Status, history: History): Concern[] {
+  const concern = (kind: Concern['kind'], tasks: string[], text: string, path?: string, line?: number): Concern => ({
+    kind,
+    tasks,
+    path: path ?? null,
+    line: line ?? null,
+    text,
+  });
+  const withEvidence = (wanted: string) =>
+    status.tasks.flatMap(({ id, evidence }) => (evidence === wanted ? [id] : []));
+  const isOnBranch = (id: string) =>
+    !hasTask(state, id) || stateOf(state, id).status === 'done' || stateOf(state, id).commit !== null;
+  const weak = withEvidence('checked');
+
+  const flaky = new Map<string, string[]>();
+  for (const { tasks, flaky: names } of state.landings)
+    for (const name of names) flaky.set(name, [...(flaky.get(name) ?? []), ...tasks]);
+  for (const name of status.warnings.flatMap((text) => (FLAKY.test(text) ? [text.replace(FLAKY, '')] : [])))
+    flaky.set(name, flaky.get(name) ?? []);
+
+  return [
+    ...state.edits.flatMap((edit) => {
+      const tasks = history.editors.get(edit.digest) ?? [];
+      const [kind, text] = describeEdit(edit, state);
+      return tasks.length === 0 || tasks.some(isOnBranch) ? [concern(kind, tasks, text, edit.path)] : [];
+    }),
+    ...state.landings.flatMap(({ tasks, suppressions }) =>
+      suppressions.map(({ path, line, text }) => concern('suppression', tasks, text.trim(), path, line)),
+    ),
+    ...withEvidence('unproven').map((id) =>
+      concern('unproven', [id], 'passes only thanks to a protected edit that nobody approved'),
+    ),
+    ...(weak.length > 0 ? [concern('weak', weak, 'no check failed before the work, so passing proves little')] : []),
+    ...[...flaky].map(([name, tasks]) => concern('flaky', [...new Set(tasks)], name)),
+    ...status.warnings.flatMap((text) => (FLAKY.test(text) ? [] : [concern('warning', [], text)])),
+  ].sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+}
+
+function describeEdit({ kind, change, approved }: ProtectedEdit, { goal }: State): [Concern['kind'], string] {
+  if (kind === 'snapshot') return ['snapshot', change];
+  if (approved) return ['protected-edit', `${change}, with approval`];
+  return goal.protection === 'flag'
+    ? ['flagged-edit', `${change}, and nobody approved it`]
+    : ['protected-edit', `${change}; the checks also pass without it`];
+}

@@ -1,0 +1,102 @@
+// What the dashboard's server and its page say to each other. Both ship in one package, so none of it is public.
+
+import type { CheckResult } from '../engine/results.ts';
+import type { ActivityItem, countsByKind, FileEdits } from './activity.ts';
+import type { TurnSummary } from './history.ts';
+import type { Overview } from './overview.ts';
+import type { ChangedFile, TaskReport } from './report.ts';
+
+/** The stream's `view` event. Each is whole, so a page that has missed some is right again with the next. */
+export interface View {
+  project: string;
+  goals: { id: string; title: string }[];
+  /** Null where there is no such goal, or none at all. */
+  goal: GoalView | null;
+  /** Why the goal cannot be read. */
+  problem: string | null;
+}
+
+export interface GoalView extends Overview {
+  /** What to type in a terminal. */
+  commands: { command: string; why: string }[];
+  /** The latest first. */
+  news: News[];
+}
+
+/** Open questions, and tasks that are out of retries. */
+export function needsOf({ questions, tasks }: GoalView): number {
+  return questions.length + tasks.filter(({ exhausted }) => exhausted).length;
+}
+
+export interface News {
+  seq: number;
+  at: string;
+  task: string | null;
+  text: string;
+  tone: 'good' | 'bad' | 'warning' | 'plain';
+}
+
+export interface TaskView extends Pick<TaskReport, 'turns' | 'answers'> {
+  id: string;
+  description: string | null;
+  conditions: string[];
+  /** The checks on which it landed, or else those that failed last. */
+  checks: CheckView[];
+  turn: TurnView | null;
+}
+
+export interface TurnView extends TurnSummary {
+  /** Its place among the task's turns, from 1. */
+  number: number;
+  /** Null where its file is gone. */
+  prompt: string | null;
+  reply: { reflection: string | null; thought: string | null; action: string | null };
+  steps: ActivityItem[];
+  /** How many earlier steps are left out. */
+  steps_cut: number;
+  first_look: CheckView[];
+  results: CheckView[] | null;
+  /** Null until its work is captured, and once git no longer has it. */
+  files: ChangedFile[] | null;
+  /** Files that the task names, and that neither this turn nor one before it changed. */
+  untouched: string[];
+}
+
+export interface CheckView extends Pick<CheckResult, 'ok' | 'ms' | 'output' | 'flaky' | 'tolerated'> {
+  name: string;
+  /** Its place among all the journal's results, by which its log and screenshot are asked for. */
+  number: number;
+  has_log: boolean;
+  has_screenshot: boolean;
+}
+
+export const ACTIVITY_PAGE = 200;
+
+/** `failed` is `calls` for tool calls only, or anything else for all that failed. */
+export type ActivityQuery = Partial<Record<'kind' | 'failed' | 'task' | 'file' | 'text', string>>;
+
+/** Only `matches` and `latest` heed the query. The lists hold the first few, of those that are counted beside them. */
+export interface ActivitySummary {
+  total: number;
+  matches: number;
+  /** The top of the list, so that it is drawn without a second request. */
+  latest: ActivityItem[];
+  counts: ReturnType<typeof countsByKind>;
+  failed_calls: number;
+  failures: ActivityItem[];
+  edited_files: number;
+  files: FileEdits[];
+  findings: ActivityItem[];
+}
+
+export type Action =
+  | { type: 'answer'; question: string; text: string }
+  | { type: 'pause'; now: boolean }
+  | { type: 'resume' }
+  | { type: 'retry'; task?: string }
+  | { type: 'reject'; task: string; reason?: string };
+
+/** The answer to an action, and the body of every error. */
+export interface Reply {
+  message: string;
+}

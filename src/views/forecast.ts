@@ -1,0 +1,50 @@
+import type { Goal, Task } from '../engine/goal.ts';
+import { graphOf, longestChains } from '../engine/graph.ts';
+
+/** How many of `tasks` could work side by side if each took as long as the next, and how many the goal lets. */
+export function widthOf(goal: Goal, tasks: readonly Task[]): { possible: number; allowed: number } {
+  const { index, earlier, sorted } = graphOf(goal);
+  const wanted = new Map(tasks.map((task) => [index.get(task.id), task]));
+  const chains = longestChains({ earlier, sorted: sorted.filter((at) => wanted.has(at)) }, () => 1);
+  const waves: Task[][] = [];
+  for (const at of sorted) {
+    const task = wanted.get(at);
+    if (!task) continue;
+    const depth = (chains[at] ?? 1) - 1;
+    waves[depth] ??= [];
+    waves[depth].push(task);
+  }
+
+  let [possible, grouped] = [0, 0];
+  for (const wave of waves) {
+    const groups = new Map<string, number>();
+    const batches = new Set<string>();
+    let turns = 0;
+    for (const { batch, parallelGroup } of wave) {
+      if (batch !== undefined && batches.size === batches.add(batch).size) continue;
+      turns++;
+      if (parallelGroup !== undefined) groups.set(parallelGroup, (groups.get(parallelGroup) ?? 0) + 1);
+    }
+    possible = Math.max(possible, turns);
+    grouped = Math.max(grouped, 1, ...groups.values());
+  }
+  return { possible, allowed: Math.min(possible, goal.jobs ?? grouped) };
+}
+
+/** What each kind of check took once. `conditions` is the sum over the tasks. */
+export interface Timings {
+  setup: number;
+  gates: number;
+  conditions: number;
+  acceptance: number;
+}
+
+/** The time that set-up and checks alone take, when `workers` land `tasks` tasks at the first attempt. */
+export function checkingTime(goal: Goal, ms: Timings, { tasks, workers }: { tasks: number; workers: number }): number {
+  const atOnce = Math.max(1, Math.min(workers, goal.checkJobs ?? workers));
+  const before = ms.setup + ms.gates;
+  // A task's conditions run before its work and after it.
+  const during = (workers > 1 ? ms.setup : 0) + (2 * ms.conditions + tasks * ms.gates) / atOnce;
+  const final = ms.setup + ms.conditions + ms.gates + ms.acceptance;
+  return before + during + final;
+}

@@ -1,0 +1,134 @@
+import { waitingUntil } from '../engine/agent-choice.ts';
+import { addBills, type Bill, type CostBasis, costOf, emptyBill } from '../engine/cost.ts';
+import type { StopReason } from '../engine/events.ts';
+import { branchOf, workBranchOf } from '../engine/git-names.ts';
+import { dependantsOf } from '../engine/graph.ts';
+import type { Evidence } from '../engine/results.ts';
+import { isBlocked, readyTasks, roundLimit } from '../engine/schedule.ts';
+import { isOpen, type State, type TaskState, type Work } from '../engine/state.ts';
+
+/** What `status --json` prints. Fields and states may be added. */
+export interface Status {
+  schema: 1;
+  goal: string;
+  title: string;
+  branch: string | null;
+  state: 'not-started' | 'running' | 'waiting' | 'paused' | 'interrupted' | 'stopped' | 'blocked' | 'done';
+  reason: StopReason | null;
+  /** Why the run ended with work left, or why it cannot go on, in words. */
+  detail: string | null;
+  /** When a usage limit is expected to lift. */
+  waiting_until: string | null;
+  rounds: { used: number; limit: number };
+  /** Null when it is unknown. */
+  cost_usd: number | null;
+  cost_basis: CostBasis | null;
+  tasks: TaskStatus[];
+  questions: QuestionStatus[];
+  warnings: string[];
+}
+
+export interface TaskStatus {
+  id: string;
+  title: string;
+  state: 'pending' | 'running' | 'checking' | 'done' | 'blocked' | 'skipped';
+  attempts: number;
+  commit: string | null;
+  reason: string | null;
+  evidence: Evidence | null;
+  cost_usd: number | null;
+  cost_basis: CostBasis | null;
+  /** The branch that holds its work, while that has not landed. */
+  work_branch: string | null;
+}
+
+export interface QuestionStatus {
+  id: string;
+  task: string;
+  text: string;
+  options: string[];
+  recommended: string | null;
+  /** How many unfinished tasks wait for it, its own included. */
+  unblocks: number;
+  diff: string | null;
+}
+
+/** `alive` says whether the process that began the latest run still exists. */
+export function statusOf(state: State, alive: boolean): Status {
+  const { goal, run } = state;
+  const live = alive && !run.ending;
+  const works = new Map(live ? state.active.flatMap((work) => work.tasks.map((id) => [id, work] as const)) : []);
+  const until = live ? waitingUntil(state) : undefined;
+  const stalled = live ? run.stalled : undefined;
+  const isIdle = state.active.length === 0;
+  const awaitsAnswers = run.wait && isIdle && state.questions.some(isOpen) && readyTasks(state).length === 0;
+
+  // `preflight` records a goal's human gates before its first run.
+  const atRest = run.startedAt === '' ? 'not-started' : 'interrupted';
+
+  return {
+    schema: 1,
+    goal: goal.id,
+    title: goal.title,
+    branch: state.chat ? null : branchOf(goal.id),
+    state:
+      run.ending?.state ??
+      (!live ? atRest : state.paused ? 'paused' : until || awaitsAnswers || stalled ? 'waiting' : 'running'),
+    reason: run.ending?.state === 'stopped' ? run.ending.reason : null,
+    detail: run.ending && 'detail' in run.ending ? run.ending.detail : (stalled ?? null),
+    waiting_until: until ? new Date(until).toISOString() : null,
+    rounds: { used: run.rounds, limit: roundLimit(state) },
+    ...costOf(billOfGoal(state)),
+    tasks: state.tasks.map((task, at) => taskStatus(state, task, goal.tasks[at]?.title ?? '', works.get(task.id))),
+    questions: questionsOf(state),
+    warnings: run.warnings,
+  };
+}
+
+export function isUnderWay({ state }: Pick<Status, 'state'>): boolean {
+  return state === 'running' || state === 'waiting' || state === 'paused';
+}
+
+function taskStatus(state: State, task: TaskState, title: string, work: Work | undefined): TaskStatus {
+  // A task that has landed is done, also while its result waits for approval.
+  const resting = isBlocked(task) && (task.status !== 'done' || task.work) ? 'blocked' : task.status;
+  return {
+    id: task.id,
+    title,
+    state: !work ? resting : work.phase.name === 'queued' ? 'checking' : 'running',
+    attempts: task.attempts + (work && isTurn(work) && task.steps.length === 0 ? 1 : 0),
+    commit: task.commit,
+    reason: task.question ? `waits for an answer to ${task.question}` : task.reason,
+    evidence: resting === 'done' ? task.evidence : null,
+    ...costOf(task.bill),
+    work_branch:
+      !state.chat && task.work && task.work.commit !== task.work.base ? workBranchOf(state.goal.id, task.id) : null,
+  };
+}
+
+/** The open questions: those that unblock most come first, and otherwise the older. */
+export function questionsOf(state: State): QuestionStatus[] {
+  const undone = new Set(
+    state.tasks.filter((task) => task.status !== 'done' && task.status !== 'skipped').map((task) => task.id),
+  );
+  return state.questions
+    .filter(isOpen)
+    .map(({ question, task, tasks, text, options, recommended, diff }) => ({
+      id: question,
+      task,
+      text,
+      options,
+      recommended,
+      unblocks: [...tasks, ...dependantsOf(state.goal, tasks)].filter((id) => undone.has(id)).length,
+      diff: diff ?? null,
+    }))
+    .sort((a, b) => b.unblocks - a.unblocks);
+}
+
+function isTurn({ phase }: Work): boolean {
+  return phase.name === 'working' || phase.name === 'capturing';
+}
+
+function billOfGoal({ tasks, retired }: State): Bill {
+  return [...tasks, ...retired.map((entry) => entry.state)].reduce((sum, task) => addBills(sum, task.bill), emptyBill);
+}

@@ -1,0 +1,148 @@
+// What the reports and the dashboard say alike. All of it is plain text, for each to escape in its own way.
+
+import type { CostBasis } from '../engine/cost.ts';
+import type { Evidence } from '../engine/results.ts';
+import { count, duration, oneLine, shorten } from '../text/text.ts';
+import type { Concern } from './concerns.ts';
+import type { TurnSummary } from './history.ts';
+import type { Change, ChangedFile, CheckReport, Report, TaskReport } from './report.ts';
+import type { Status, TaskStatus } from './status.ts';
+
+export const concernLabels: Record<Concern['kind'], string> = {
+  snapshot: 'Snapshot update',
+  'flagged-edit': 'Flagged edit',
+  'protected-edit': 'Protected edit',
+  suppression: 'New suppression',
+  unproven: 'Unproven',
+  weak: 'Weak evidence',
+  flaky: 'Flaky check',
+  warning: 'Warning',
+};
+
+export const evidenceMeanings: Record<Evidence, string> = {
+  proven: 'a check failed before the work, and passes after it',
+  checked: 'all checks pass, but none failed before the work',
+  unproven: 'it passes only thanks to a protected edit that nobody approved',
+  imported: 'the plan already said that it was done',
+};
+
+export const changeLabels: Record<Change['kind'], string> = {
+  landed: 'Changed',
+  repair: 'Repair',
+  unlanded: 'Not landed',
+};
+
+export const turnEnds: Record<NonNullable<TurnSummary['result'] | TurnSummary['outcome']>, string> = {
+  landed: 'passed',
+  passed: 'passed',
+  failed: 'failed',
+  'needs-approval': 'passed only with a protected edit',
+  'gate-broken': 'met a gate that was broken already',
+  conflict: 'conflicted with other work',
+  asked: 'asked a question',
+  'sent-back': 'was sent back by the reviewer',
+  rejected: 'passed, and you rejected it',
+  finished: 'finished',
+  limited: 'hit a usage limit',
+  outage: 'could not reach its service',
+  unusable: 'could not work',
+  timeout: 'timed out',
+  idle: 'timed out in silence',
+  interrupted: 'was interrupted',
+};
+
+export const facts = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join(' · ');
+
+export function costText({ cost_usd, cost_basis }: Pick<Status, 'cost_usd' | 'cost_basis'>): string | null {
+  return cost_usd === null ? null : money(cost_usd, cost_basis);
+}
+
+export function progress({ tasks }: Pick<Status, 'tasks'>): string {
+  return `${tasks.filter(({ state }) => state === 'done').length} of ${count(tasks.length, 'task')} done`;
+}
+
+export function stateText({ state, reason }: Pick<Status, 'state' | 'reason'>): string {
+  return reason ? `${state} (${reason})` : state;
+}
+
+export function runFacts(report: Report): string {
+  const { started_at: start, ended_at: end } = report;
+  return facts(
+    count(report.rounds.used, 'round'),
+    end && duration(Date.parse(end) - Date.parse(start)),
+    costText(report) ?? 'cost unknown',
+    end ? `ended ${dayAndTime(end)}` : start && `started ${dayAndTime(start)}`,
+  );
+}
+
+export function taskFacts(task: TaskStatus & Pick<TaskReport, 'ms'>): string {
+  return facts(task.attempts > 0 && count(task.attempts, 'attempt'), task.ms > 0 && duration(task.ms), costText(task));
+}
+
+export function turnName({ role, attempt }: TurnSummary): string {
+  return role === 'reviewer' ? 'Review' : `Attempt ${attempt}${role === 'worker' ? '' : ` (${role})`}`;
+}
+
+export function turnFacts(turn: TurnSummary): string {
+  const { agent, model, ms } = turn;
+  return facts(shorten(oneLine(agent), 60), model, ms !== null && duration(ms), costText(turn));
+}
+
+export function turnEnd({ outcome, result, failed }: TurnSummary): string {
+  if (outcome === null) return 'has not ended';
+  if (result === null) return turnEnds[outcome];
+  const cutShort = outcome === 'timeout' || outcome === 'idle' ? `${turnEnds[outcome]}, and ` : '';
+  const names = result === 'failed' ? shorten(failed.join(', '), 200) : '';
+  return `${cutShort}${turnEnds[result]}${names && ` on ${names}`}`;
+}
+
+export function checkNotes({ ok, failed_before, flaky, ms }: CheckReport): string {
+  return facts(
+    !ok && 'red, and not enforced yet',
+    failed_before && 'failed before the work',
+    flaky && 'flaky',
+    ms >= 1000 && duration(ms),
+  );
+}
+
+export function fileName({ path, renamed_from }: ChangedFile): string {
+  return oneLine(renamed_from ? `${renamed_from} → ${path}` : path);
+}
+
+export function fileSize({ added, removed }: ChangedFile): string {
+  return added === null ? 'binary' : `+${added} −${removed}`;
+}
+
+export function placeOf({ path, line }: Concern): string | null {
+  return path && oneLine(line === null ? path : `${path}:${line}`);
+}
+
+/** Tasks with a story to tell, those that need a person first; and the rest, each with what it waits for. */
+export function sortTasks({ tasks }: Report): { told: TaskReport[]; waiting: [TaskReport, string[]][] } {
+  const done = new Set(tasks.flatMap(({ id, state }) => (state === 'done' ? [id] : [])));
+  const isWaiting = ({ state, turns }: TaskReport) => state === 'pending' && turns.length === 0;
+  const rank = ({ state }: TaskReport) => (state === 'blocked' ? 0 : state === 'done' ? 2 : 1);
+  return {
+    told: tasks.filter((task) => !isWaiting(task)).sort((a, b) => rank(a) - rank(b)),
+    waiting: tasks.filter(isWaiting).map((task) => [task, task.depends_on.filter((id) => !done.has(id))]),
+  };
+}
+
+export function dayAndTime(time: string | number): string {
+  const date = new Date(time);
+  return `${date.toDateString().slice(0, 10)} ${date.toTimeString().slice(0, 5)}`;
+}
+
+export function money(usd: number, basis: CostBasis | null = null): string {
+  const qualifier = basis === 'partial' ? 'at least ' : basis === 'estimated' ? 'about ' : '';
+  return `${qualifier}$${usd > 0 && usd < 0.001 ? usd.toFixed(6).replace(/0+$/, '') : usd.toFixed(usd > 0 && usd < 0.1 ? 3 : 2)}`;
+}
+
+export function clock(time: string | number): string {
+  return new Date(time).toTimeString().slice(0, 8);
+}
+
+/** A time on an axis whose marks are `apartMs` apart. */
+export function tickLabel(at: number, apartMs: number): string {
+  return apartMs >= 43_200_000 ? dayAndTime(at) : clock(at).slice(0, apartMs < 60_000 ? 8 : 5);
+}

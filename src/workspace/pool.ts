@@ -1,0 +1,115 @@
+import { basename, dirname, join } from 'node:path';
+import pLimit, { type LimitFunction } from 'p-limit';
+import type { Outcomes } from '../checks/run-checks.ts';
+import type { Goal } from '../engine/goal.ts';
+import { listIfThere, readIfThere } from '../files/files.ts';
+import { linkedWorktrees } from '../git/branches.ts';
+import type { Repository } from '../git/repository.ts';
+import { Worktree } from '../git/worktree.ts';
+import { freePort } from '../process/free-port.ts';
+import { findCopies } from './copies.ts';
+import type { WorkspaceRoot } from './root.ts';
+
+const MOST_TREES = 64;
+
+/** A worker's worktree, and what is known of its contents. */
+export interface Slot {
+  worktree: Worktree;
+  port: Promise<number>;
+  /** It is being made ahead of its first step, which must wait for this. */
+  opening?: Promise<unknown>;
+  /** The commit that is checked out. */
+  commit?: string;
+  /** What may differ from it: nothing, untracked files, or any file. */
+  stray: 'nothing' | 'untracked' | 'anything';
+  /** The commit on which `setup` last passed. */
+  setUpOn?: string;
+  /** The folders that `setup` made, from the worktree's top. */
+  folders: string[];
+  /** It was found deleted in the middle of a step. */
+  wasLost?: boolean;
+}
+
+/** The worktrees of a run: one for each worker, made on first use and then reused. */
+export class Pool {
+  readonly home: WorkspaceRoot;
+  /** Paths from the repository's top. */
+  readonly copies: readonly string[];
+  /** The user's global ignore patterns, which our own file stands in for. */
+  readonly excludes: string;
+  /** Holds `check_jobs`. */
+  readonly checking: LimitFunction;
+  readonly #repo: Repository;
+  readonly #slots = new Map<number, Slot>();
+  readonly #ports = new Set<number>();
+  readonly #choosingPort = pLimit(1);
+  readonly #outcomes = new Map<string, Outcomes>();
+
+  constructor(
+    repo: Repository,
+    home: WorkspaceRoot,
+    { copies = [], excludes = '', checkJobs }: { copies?: string[]; excludes?: string; checkJobs?: number } = {},
+  ) {
+    this.#repo = repo;
+    this.home = home;
+    this.copies = copies;
+    this.excludes = excludes;
+    this.checking = pLimit(checkJobs ?? Number.POSITIVE_INFINITY);
+  }
+
+  static async open(repo: Repository, home: WorkspaceRoot, { copy, checkJobs }: Goal): Promise<Pool> {
+    const [copies, configured] = await Promise.all([
+      findCopies(repo, copy),
+      repo.tryGit(['config', '--path', 'core.excludesFile']),
+    ]);
+    const usual = join(
+      repo.env.XDG_CONFIG_HOME ?? join(repo.env.HOME ?? repo.env.USERPROFILE ?? '', '.config'),
+      'git',
+      'ignore',
+    );
+    return new Pool(repo, home, { copies, checkJobs, excludes: readIfThere(configured.stdout.trim() || usual) });
+  }
+
+  slot(worker: number): Slot {
+    let slot = this.#slots.get(worker);
+    if (!slot) {
+      const port = this.#choosingPort(async () => {
+        const free = await freePort(this.#ports);
+        this.#ports.add(free);
+        return free;
+      });
+      const worktree = new Worktree(this.#repo, join(this.home.folder, `w${worker}`));
+      slot = { worktree, port, stray: 'anything', folders: [] };
+      this.#slots.set(worker, slot);
+    }
+    return slot;
+  }
+
+  /** Waits for the worktrees that are being made ahead. */
+  async opened(): Promise<void> {
+    await Promise.all([...this.#slots.values()].map(({ opening }) => opening));
+  }
+
+  /** What commands have given on a commit, so that a first look need not run them again. */
+  outcomesOn(commit: string, replacement?: Outcomes): Outcomes {
+    const outcomes = replacement ?? this.#outcomes.get(commit) ?? new Map();
+    this.#outcomes.delete(commit);
+    this.#outcomes.set(commit, outcomes);
+    const [oldest = ''] = this.#outcomes.keys();
+    if (this.#outcomes.size > MOST_TREES) this.#outcomes.delete(oldest);
+    return outcomes;
+  }
+
+  forgetOutcomes(): void {
+    this.#outcomes.clear();
+  }
+
+  /** The workers that have anything on disk, from this run or a killed one. */
+  workersOnDisk(): number[] {
+    const { folder } = this.home;
+    // Git remembers a worktree whose folder has been deleted.
+    const remembered = linkedWorktrees(this.#repo).flatMap(([, path]) => (dirname(path) === folder ? [path] : []));
+    const names = [...listIfThere(folder), ...remembered].map((path) => basename(path));
+    return [...new Set(names.flatMap((name) => /^w(\d+)(?:\.notes)?$/.exec(name)?.[1] ?? []))].map(Number);
+  }
+}

@@ -1,0 +1,99 @@
+import { mkdirSync, realpathSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, delimiter, isAbsolute, join } from 'node:path';
+import { Refusal } from '../errors.ts';
+import { digestOf, readIfThere, removeFolder } from '../files/files.ts';
+import { ownManifest, packageRoot } from '../packages/manifest.ts';
+import type { Env } from '../process/environment.ts';
+import { isRunning, ownProcessId } from '../process/identity.ts';
+import { safeName } from '../text/safe-name.ts';
+
+/** A goal's folder outside the checkout: its worktrees, the ledger of its processes, and our programs for its agents. */
+export class WorkspaceRoot {
+  readonly folder: string;
+  readonly ledger: string;
+  /** For what a command needs only while it works. */
+  readonly scratch: string;
+
+  constructor(root: string, goal: string, env: Env) {
+    // Tools choke on a percent sign in their path, and Windows on a long one.
+    const label = (name: string) => safeName(name).replace(/%../g, '_').slice(0, 24);
+    const hash = digestOf(`${root}\0${goal}`, 10);
+    const folder = join(stateFolder(env), `${label(basename(root))}-${label(goal)}-${hash}`);
+    mkdirSync(folder, { recursive: true });
+    this.folder = realpathSync.native(folder);
+    this.ledger = join(this.folder, 'processes');
+    this.scratch = join(this.folder, 'scratch');
+  }
+
+  /** The journal says who holds a goal, but `git clean -x` can delete it under a live run, whose worktrees are here. */
+  refuseHeld(): void {
+    const [, pid, started, command] = /^(\d+) (.+)(?:\n(.+))?$/.exec(readIfThere(this.#holder)) ?? [];
+    if (!started || !isRunning({ pid: Number(pid), started })) return;
+    if (command) throw busyWith(command, Number(pid));
+    throw new Refusal(
+      `This goal is still running, in process ${pid}, though its state folder has been deleted.`,
+      'Let it end, or stop it with Ctrl-C in its terminal. The next run finds its work.',
+    );
+  }
+
+  /** `command` names a holder that is no run. */
+  hold(command?: string): void {
+    const { pid, started } = ownProcessId();
+    writeFileSync(this.#holder, `${pid} ${started}${command ? `\n${command}` : ''}`);
+  }
+
+  release(): void {
+    rmSync(this.#holder, { force: true });
+  }
+
+  get #holder(): string {
+    return join(this.folder, 'runner');
+  }
+
+  /** `env` with this very copy of tillgreen first on its PATH. */
+  withOurPrograms(env: Env): Env {
+    const folder = join(this.folder, 'bin');
+    mkdirSync(folder, { recursive: true });
+    const { bin } = ownManifest();
+    // cmd.exe reads a script in the console's code page, which would garble a path with non-Latin letters.
+    const isWindows = process.platform === 'win32';
+    const paths: Env = isWindows ? { TILLGREEN_NODE: process.execPath, TILLGREEN_PACKAGE: packageRoot() } : {};
+    for (const [name, file] of Object.entries(bin)) {
+      const command = [process.execPath, join(packageRoot(), file)];
+      const quoted = command.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
+      writeFileSync(join(folder, name), `#!/bin/sh\nexec ${quoted} "$@"\n`, { mode: 0o755 });
+      if (isWindows)
+        writeFileSync(join(folder, `${name}.cmd`), `@"%TILLGREEN_NODE%" "%TILLGREEN_PACKAGE%/${file}" %*\r\n`);
+    }
+    const path = Object.keys(env).find((name) => name.toUpperCase() === 'PATH') ?? 'PATH';
+    return { ...env, ...paths, [path]: [folder, env[path]].filter(Boolean).join(delimiter) };
+  }
+
+  /** Leaves nothing behind but what was set aside. */
+  async tidy(): Promise<void> {
+    await removeFolder(join(this.folder, 'bin'));
+    await removeFolder(this.scratch);
+    this.release();
+    for (const folder of [this.ledger, this.folder]) {
+      try {
+        rmdirSync(folder);
+      } catch {
+        // It is gone, or holds something that must stay.
+      }
+    }
+  }
+}
+
+export function busyWith(command: string, pid: number): Refusal {
+  return new Refusal(
+    `\`tillgreen ${command}\` is at work on this goal, in process ${pid}.`,
+    'Let it end, or stop it with Ctrl-C in its terminal.',
+  );
+}
+
+/** Where every project's worktrees live. */
+export function stateFolder(env: Env): string {
+  const chosen = env.XDG_STATE_HOME ?? (process.platform === 'win32' ? env.LOCALAPPDATA : undefined);
+  return join(chosen && isAbsolute(chosen) ? chosen : join(env.HOME ?? homedir(), '.local', 'state'), 'tillgreen');
+}

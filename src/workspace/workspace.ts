@@ -1,0 +1,161 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { runCommand } from '../checks/command.ts';
+import { runVariables, type Site } from '../checks/site.ts';
+import { type CheckCommand, nameOf, type Outcome } from '../conditions/condition.ts';
+import type { CheckResult } from '../engine/results.ts';
+import type { Work } from '../engine/state.ts';
+import { fillSubmodules } from '../git/submodules.ts';
+import { affectsSetup, inferSetup } from '../packages/package-managers.ts';
+import type { Env } from '../process/environment.ts';
+import { safeName } from '../text/safe-name.ts';
+import type { Context } from './context.ts';
+import { placeCopies } from './copies.ts';
+import { madeBySetup, remake } from './made-by-setup.ts';
+import { OUTBOX } from './outbox.ts';
+import type { Slot } from './pool.ts';
+
+/** Husky's installer would point the user's own checkout at hooks that exist only in this worktree. */
+const SETUP_ENV = { HUSKY: '0' };
+
+let commandsRun = 0;
+
+/** A worker's worktree, for the length of one step. */
+export class Workspace implements Site {
+  readonly folder: string;
+  readonly root: string;
+  readonly slot: Slot;
+  readonly #context: Context;
+  readonly #worker: number;
+  readonly #work: Work | undefined;
+  readonly #signal: AbortSignal;
+
+  constructor(context: Context, holder: Work | number, signal: AbortSignal) {
+    this.#context = context;
+    this.#signal = signal;
+    [this.#worker, this.#work] = typeof holder === 'number' ? [holder, undefined] : [holder.worker, holder];
+    this.slot = context.pool.slot(this.#worker);
+    this.root = join(context.repo.top, context.repo.prefix);
+    this.folder = join(this.slot.worktree.folder, context.repo.prefix).replace(/[\\/]$/, '');
+  }
+
+  get promptFile(): string {
+    return join(this.slot.worktree.notes, 'prompt.md');
+  }
+
+  /** The variables that agents and checks share. */
+  async env(): Promise<Env> {
+    const { env, journal } = this.#context;
+    return {
+      ...env,
+      PWD: this.folder,
+      PORT: String(await this.slot.port),
+      ...runVariables(journal.state, this.#work),
+      TILLGREEN_PROMPT_FILE: this.promptFile,
+    };
+  }
+
+  /** A new file for this step's task, relative to the goal's state folder. */
+  logName(suffix: string): string {
+    return `logs/${this.#work ? `${safeName(this.#work.task)}/` : ''}${this.#context.journal.state.seq}-${suffix}`;
+  }
+
+  async show(commit: string): Promise<CheckResult | undefined> {
+    const fault = await this.checkOut(commit);
+    return fault ? { kind: 'setup', name: 'submodules', ok: false, ms: 0, output: fault } : this.#setUp(commit);
+  }
+
+  /** `show` without `setup`. Gives the reason if a submodule cannot be filled. */
+  async checkOut(commit: string, untracked: 'remove' | 'keep' = 'remove'): Promise<string | undefined> {
+    const { slot } = this;
+    const { repo, pool } = this.#context;
+    this.#signal.throwIfAborted();
+    const isNew = slot.commit === undefined || !slot.worktree.isIntact;
+    if (isNew) {
+      slot.wasLost ||= slot.commit !== undefined;
+      await slot.worktree.create(commit, pool.excludes);
+      slot.worktree.exclude([...pool.copies, repo.inRepository(OUTBOX)]);
+      slot.setUpOn = undefined;
+      slot.folders = [];
+    } else if (slot.commit === commit && this.#isAsCheckedOut(untracked)) {
+      return undefined;
+    }
+    const mustClean = untracked === 'remove' && !isNew;
+    await slot.worktree.checkOut(commit, mustClean ? 'remove' : 'keep');
+    slot.commit = commit;
+    mkdirSync(this.folder, { recursive: true });
+    remake(slot.worktree.folder, slot.folders);
+    placeCopies(pool.copies, repo.top, slot.worktree.folder);
+    const fault = await fillSubmodules(slot.worktree.folder, repo.top, repo.env);
+    slot.stray = fault ? 'anything' : untracked === 'keep' && !isNew ? 'untracked' : 'nothing';
+    return fault;
+  }
+
+  async restore(untracked: 'remove' | 'keep'): Promise<void> {
+    const { commit, worktree } = this.slot;
+    this.#signal.throwIfAborted();
+    if (!commit || this.#isAsCheckedOut(untracked)) return;
+    await (worktree.isIntact ? this.checkOut(commit, untracked) : this.show(commit));
+  }
+
+  async renew(): Promise<void> {
+    this.slot.commit = undefined;
+  }
+
+  run(command: CheckCommand, { timeoutMs, task }: { timeoutMs?: number; task?: string }): Promise<Outcome> {
+    const env: Env = task === undefined ? {} : { TILLGREEN_TASK: task };
+    return this.#context.pool.checking(() => this.execute({ command, cwd: this.folder }, env, timeoutMs));
+  }
+
+  /** Runs a command as checks are run, but outside `check_jobs`. */
+  async execute(
+    { command, cwd }: { command: CheckCommand; cwd: string },
+    extra: Env = SETUP_ENV,
+    limitMs?: number,
+  ): Promise<Outcome> {
+    const { journal, pool, onActivity } = this.#context;
+    onActivity({ type: 'command', command: nameOf(command), worker: this.#worker, task: this.#work?.task });
+    this.slot.stray = 'anything';
+    return runCommand({
+      command,
+      cwd,
+      env: { ...(await this.env()), ...extra },
+      goal: journal.state.goal,
+      timeoutMs: limitMs,
+      signal: this.#signal,
+      ledger: pool.home.ledger,
+      folder: journal.folder,
+      log: this.logName(`${++commandsRun}.log`),
+    });
+  }
+
+  #isAsCheckedOut(untracked: 'remove' | 'keep'): boolean {
+    return this.slot.stray === 'nothing' || (this.slot.stray === 'untracked' && untracked === 'keep');
+  }
+
+  async #setUp(commit: string): Promise<CheckResult | undefined> {
+    const { slot } = this;
+    const { repo, journal } = this.#context;
+    const commands =
+      journal.state.goal.setup?.map((command) => ({ command, cwd: this.folder })) ??
+      inferSetup(this.folder, slot.worktree.folder);
+    if (commands.length === 0) return undefined;
+    if (slot.setUpOn && !(await repo.changes(slot.setUpOn, commit)).some(({ path }) => affectsSetup(path)))
+      return undefined;
+
+    slot.setUpOn = undefined;
+    for (const command of commands) {
+      const began = performance.now();
+      const outcome = await this.execute(command);
+      if (!outcome.ok)
+        return { kind: 'setup', name: command.command, ...outcome, ms: Math.round(performance.now() - began) };
+    }
+    slot.setUpOn = commit;
+    // What set-up made belongs to the worktree, also where the project forgot to ignore it.
+    const { kept, folders } = await madeBySetup(slot.worktree);
+    slot.worktree.exclude(kept);
+    slot.folders = folders;
+    await this.checkOut(commit);
+    return undefined;
+  }
+}

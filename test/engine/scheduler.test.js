@@ -1,0 +1,156 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { isBlocked, roundLimit } from '../../src/engine/schedule.ts';
+import { stateOf, taskOf, workOf } from '../../src/engine/state.ts';
+import { goalOf, Simulation } from './simulation.js';
+
+const maybe = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });
+const edges = fc.uniqueArray(fc.nat(8), { maxLength: 3 });
+const node = fc.record({
+  dependsOn: edges,
+  after: edges,
+  parallelGroup: maybe(fc.constantFrom('p', 'q')),
+  batch: maybe(fc.constantFrom('x', 'y')),
+  place: fc.nat(),
+});
+
+/** Edges point to lower numbers, so there is no cycle. The file's order has nothing to do with them. */
+function tasksOf(nodes) {
+  const below = (at, others) => others.filter((other) => other < at).map((other) => `T${other}`);
+  return nodes
+    .map((task, at) => ({ ...task, id: `T${at}`, dependsOn: below(at, task.dependsOn), after: below(at, task.after) }))
+    .sort((a, b) => a.place - b.place);
+}
+
+const goals = (settings) =>
+  fc
+    .record({
+      tasks: fc.array(node, { minLength: 1, maxLength: 10 }).map(tasksOf),
+      jobs: maybe(fc.integer({ min: 1, max: 5 })),
+      maxRetries: fc.nat(3),
+      ...settings,
+    })
+    .map(goalOf);
+
+const mishaps = 'red conflict limited failed timeout needs-approval gate-broken regression'.split(' ');
+const odds = fc.record({
+  ...Object.fromEntries(mishaps.map((name) => [name, fc.constantFrom(0, 0, 0, 0.1, 0.1, 0.4, 0.4, 1)])),
+  interrupt: fc.constantFrom(0, 0, 0.03),
+});
+
+/** Asserts something of two runs in a row, of any goal with any luck. The simulation throws if one does not end. */
+function always(holds) {
+  const anyGoal = goals({ maxRounds: maybe(fc.integer({ min: 1, max: 15 })) });
+  const property = fc.property(anyGoal, fc.nat(), odds, (goal, seed, chances) => {
+    const simulation = new Simulation(goal, seed, chances);
+    for (let runs = 0; runs < 2; runs++) holds(simulation, simulation.run());
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+}
+
+const isDone = (state, id) => stateOf(state, id).status === 'done';
+const isStuck = (state, id) =>
+  !isDone(state, id) &&
+  (isBlocked(stateOf(state, id)) || taskOf(state, id).dependsOn.some((other) => isStuck(state, other)));
+
+test('no task starts before its dependencies are done, and those that it comes after are settled', () => {
+  always((simulation) => {
+    const early = simulation.events('task-picked').filter(({ event, before }) => {
+      const tasks = event.repair ? [] : event.tasks.map((id) => taskOf(before, id));
+      return tasks.some(
+        ({ dependsOn, after }) =>
+          !dependsOn.every((id) => isDone(before, id)) ||
+          !after.every((id) => isDone(before, id) || isStuck(before, id) || event.tasks.includes(id)),
+      );
+    });
+    expect(early.map(({ event }) => event)).toEqual([]);
+  });
+});
+
+test('no more run at once than `jobs`, or else one parallel group, and none shares a task or a worker', () => {
+  const isDistinct = (items) => new Set(items).size === items.length;
+  always(({ history }) => {
+    const crowded = history.find(({ before }) => {
+      const { active, goal } = before;
+      const groups = active.map(({ task }) => taskOf(before, task).parallelGroup);
+      const oneGroup = groups.every((group) => group !== undefined && group === groups[0]);
+      const fits = goal.jobs ? active.length <= goal.jobs : active.length <= 1 || oneGroup;
+      return (
+        !fits || !isDistinct(active.flatMap(({ tasks }) => tasks)) || !isDistinct(active.map(({ worker }) => worker))
+      );
+    });
+    expect(crowded?.before.active).toBeUndefined();
+  });
+});
+
+test('every run ends, within its rounds, with no work in hand, and says `done` only if it is', () => {
+  const endings = new Set();
+  always(({ state }, ending) => {
+    endings.add(ending.reason ?? ending.state);
+    expect(state.run.rounds).toBeLessThanOrEqual(roundLimit(state));
+    expect(state.active).toEqual([]);
+    if (ending.state === 'done') {
+      expect(state.tasks.filter(({ status }) => status !== 'done')).toEqual([]);
+      expect(state.final).toEqual({ failures: [] });
+    } else if (ending.state !== 'interrupted') expect(ending.detail).not.toBe('');
+  });
+  // Otherwise the odds would not be putting the scheduler to the test.
+  expect([...endings].sort()).toEqual(['agent', 'blocked', 'done', 'interrupted', 'rounds', 'usage-limit']);
+});
+
+test('only a candidate that passed on the very tip lands, and no task lands twice', () => {
+  always((simulation) => {
+    for (const { event, before } of simulation.events('landed')) {
+      const work = workOf(before, event.task);
+      const { onto, candidate, verdict } = work.phase.stack;
+      expect([onto, candidate, verdict.outcome]).toEqual([before.tip, event.commit, 'passed']);
+      expect(work.tasks.some((id) => isDone(before, id))).toBe(work.repair);
+    }
+  });
+});
+
+test('a hopeless task uses its retries, and holds back only those that depend on it', () => {
+  const property = fc.property(goals(), fc.nat(), (batched, seed) => {
+    // A batch shares its fate.
+    const goal = { ...batched, tasks: batched.tasks.map((task) => ({ ...task, batch: undefined })) };
+    const simulation = new Simulation(goal, seed, { hopeless: ['T0'] });
+    expect(simulation.run().state).toBe('blocked');
+    const { state } = simulation;
+    const needs = (id) => id === 'T0' || taskOf(state, id).dependsOn.some(needs);
+    expect(stateOf(state, 'T0')).toMatchObject({ status: 'blocked', attempts: goal.maxRetries + 1 });
+    for (const { id, status, attempts } of state.tasks.filter((task) => task.id !== 'T0'))
+      expect([status, attempts]).toEqual(needs(id) ? ['pending', 0] : ['done', 1]);
+  });
+  fc.assert(property, { seed: 2, numRuns: 300 });
+});
+
+test('conflicts, usage limits and interruptions alone never keep a goal from being done', () => {
+  const property = fc.property(goals(), fc.nat(), (goal, seed) => {
+    const simulation = new Simulation(goal, seed, { conflict: 0.5, limited: 0.2, interrupt: 0.02 });
+    let ending = simulation.run();
+    while (ending.state === 'interrupted') ending = simulation.run();
+    expect(ending).toEqual({ state: 'done' });
+  });
+  fc.assert(property, { seed: 3, numRuns: 300 });
+});
+
+test('tasks go in file order, but with `jobs` the longest path goes first', () => {
+  const tasks = [{ id: 'short' }, { id: 'long' }, { id: 'tail', dependsOn: ['long'] }];
+  const orderWith = (jobs) => {
+    const simulation = new Simulation(goalOf({ tasks, jobs }), 1);
+    simulation.run();
+    return simulation.events('task-picked').map(({ event }) => event.task);
+  };
+  expect(orderWith(undefined)).toEqual(['short', 'long', 'tail']);
+  expect(orderWith(1)).toEqual(['long', 'short', 'tail']);
+});
+
+test('a usage limit is waited out for 5 s, doubling up to 15 minutes, and for eight hours at most', () => {
+  const simulation = new Simulation(goalOf({ tasks: [{ id: 'A' }] }), 1, { limited: 1 });
+  expect(simulation.run()).toMatchObject({ state: 'stopped', reason: 'usage-limit' });
+  const starts = simulation.events('turn-started').map(({ event }) => Date.parse(event.at) / 1000);
+  const waits = starts.slice(1).map((start, at) => Math.round(start - starts[at]));
+  expect(waits.slice(0, 10)).toEqual([5, 10, 20, 40, 80, 160, 320, 640, 900, 900]);
+  expect((starts.at(-1) - starts[0]) / 3600).toBeCloseTo(7.9, 0);
+  expect([simulation.state.run.rounds, simulation.state.tasks[0].attempts]).toEqual([0, 0]);
+});

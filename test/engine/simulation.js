@@ -1,0 +1,136 @@
+// Plays the runner's part with no I/O: steps end in a random order, with random results.
+
+import { decide } from '../../src/engine/decide.ts';
+import { reduce } from '../../src/engine/reduce/reduce.ts';
+import { initialState, stateOf } from '../../src/engine/state.ts';
+
+/** A goal as the reader gives it. */
+export function goalOf({ tasks, ...settings }) {
+  const task = (given) => ({
+    title: `Do ${given.id}`,
+    dependsOn: [],
+    after: [],
+    files: [],
+    mayChange: [],
+    conditions: [{ kind: 'file_exists', path: given.id }],
+    ...given,
+  });
+  const agents = [{ kind: 'named', name: 'agent' }];
+  return { ...initialState.goal, id: 'g', agents, ...settings, tasks: tasks.map(task) };
+}
+
+/** Far more than any goal of the tests' size needs. */
+const MOST_MOVES = 50_000;
+
+export class Simulation {
+  state = initialState;
+  /** Each event, with the state that it found. */
+  history = [];
+  #now = Date.UTC(2030, 0);
+  #commits = 0;
+  #random;
+  #odds;
+
+  /**
+   * `odds` are the chances of each mishap. `odds.hopeless` lists tasks that never pass, `odds.poisoned` those on whose
+   * saved work the agent dies, and `odds.turns` how the first turns end.
+   */
+  constructor(goal, seed, odds = {}) {
+    let next = seed >>> 0;
+    this.#random = () => {
+      next = (Math.imul(next, 1664525) + 1013904223) >>> 0;
+      return next / 2 ** 32;
+    };
+    this.#odds = odds;
+    this.record({ type: 'goal-loaded', goal });
+  }
+
+  /** One `tillgreen run`. Gives its ending. */
+  run() {
+    this.record({ type: 'run-started', runner: { pid: 1, started: '' }, allowRed: false });
+    if (!this.state.tip) this.record({ type: 'branch-adopted', base: 'c0', tip: 'c0', found: [], carried: [] });
+    let running = new Map();
+    for (let moves = 0; !this.state.run.ending; moves++) {
+      if (moves > MOST_MOVES) throw new Error('The run does not end');
+      const decision = decide(this.state, this.#now);
+      if (decision.event) {
+        this.record(decision.event);
+        continue;
+      }
+      // A step sees the state in which it began, however long it takes.
+      running = new Map(decision.steps.map(({ key }) => [key, running.get(key) ?? this.state]));
+      const step = decision.steps[Math.floor(this.#random() * decision.steps.length)];
+      if (!this.state.run.stopping && this.#happens('interrupt')) {
+        this.record({ type: 'run-stopping', ending: { state: 'interrupted' } });
+      } else if (step) {
+        this.record(this.#perform(step, running.get(step.key)));
+        running.delete(step.key);
+      } else if (decision.wakeAt > this.#now) this.#now = decision.wakeAt;
+      else throw new Error('The run waits for nothing');
+    }
+    return this.state.run.ending;
+  }
+
+  events(type) {
+    return this.history.filter(({ event }) => event.type === type);
+  }
+
+  record(event) {
+    const recorded = { ...event, seq: this.state.seq + 1, at: new Date(++this.#now).toISOString() };
+    this.history.push({ event: recorded, before: this.state });
+    this.state = reduce(this.state, recorded);
+  }
+
+  #happens(mishap) {
+    return this.#random() < (this.#odds[mishap] ?? 0);
+  }
+
+  #perform({ name, work, ...step }, state) {
+    const task = work?.task;
+    const commit = `c${++this.#commits}`;
+    const failed = (id) => ({ kind: 'condition', name: `file_exists: ${id}`, task: id, ok: false, ms: 1 });
+    switch (name) {
+      case 'check-tip':
+        return { type: 'tip-checked', commit: state.tip, results: [] };
+      case 'prepare': {
+        const files = stateOf(state, task).work?.clashes;
+        const conflict = files && { files, lockfiles: [], details: '', others: [], origin: commit };
+        return { type: 'prepared', task, base: state.tip, commit, conflict };
+      }
+      case 'turn': {
+        if (stateOf(state, task).work && this.#odds.poisoned?.includes(task))
+          return { type: 'turn-ended', task, ms: 1, outcome: 'failed' };
+        const scripted = this.#odds.turns?.shift();
+        if (scripted) return { type: 'turn-ended', task, ms: 1, ...scripted };
+        const outcome = ['limited', 'failed', 'timeout'].find((mishap) => this.#happens(mishap)) ?? 'finished';
+        return { type: 'turn-ended', task, outcome: step.cancelled ? 'interrupted' : outcome, ms: 1 };
+      }
+      case 'capture':
+        return { type: 'captured', task, commit, changed: work.phase.end.outcome === 'finished' };
+      case 'stack':
+        // Work cannot conflict with the commit that it was made on.
+        return step.onto !== stateOf(state, task).work.base && this.#happens('conflict')
+          ? { type: 'conflicted', task, onto: step.onto, files: ['shared'] }
+          : { type: 'stacked', task, onto: step.onto, candidate: commit };
+      case 'check': {
+        const isHopeless = work.tasks.some((id) => this.#odds.hopeless?.includes(id));
+        const mishap = ['needs-approval', 'gate-broken'].find((outcome) => this.#happens(outcome));
+        const outcome = isHopeless || this.#happens('red') ? 'failed' : (mishap ?? 'passed');
+        const results = outcome === 'passed' ? [] : [failed(task)];
+        const verdict = { outcome, results, edits: [], suppressions: [] };
+        return { type: 'checked', task, candidate: step.candidate, verdict };
+      }
+      case 'land':
+        return { type: 'landed', task, commit: step.candidate };
+      case 'final-check': {
+        const done = state.tasks.filter(({ status }) => status === 'done').map(({ id }) => id);
+        const anyDone = () => done[Math.floor(this.#random() * done.length)];
+        const isBroken = done.length > 0 && this.#happens('regression');
+        const failures = isBroken ? [{ result: failed(anyDone()), culprit: anyDone() }] : [];
+        return { type: 'final-checked', commit: state.tip, results: [], failures, unproven: [] };
+      }
+      default:
+        throw new Error(`The simulation has no step ${name}`);
+    }
+  }
+}

@@ -1,0 +1,147 @@
+import fs from 'node:fs';
+import fc from 'fast-check';
+import { expect } from 'vitest';
+import { happeningsOf } from '../../src/activity/entries.ts';
+import { nativePath } from '../../src/hosts/fields.ts';
+import { isOurPrompt } from '../../src/hosts/hook-event.ts';
+import { hosts } from '../../src/hosts/table.ts';
+import { test } from '../support/sandbox.js';
+
+const hostOf = (payload) => hosts.find(({ sent }) => sent(payload));
+const read = (payload) => hostOf(payload)?.read(payload, '/repo');
+const spell = (payload, reply) => hostOf(payload).spell(reply, read(payload), payload);
+const cursor = (name, fields) => ({ hook_event_name: name, cursor_version: '3', conversation_id: 'c1', ...fields });
+const captured = (host) =>
+  fs
+    .readFileSync(new URL(`../fixtures/hooks/${host}.jsonl`, import.meta.url), 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+
+const shell = 'echo oops >&2; exit 3';
+const turn = (failure) => [
+  { kind: 'session-start' },
+  { kind: 'prompt', text: 'Do task one' },
+  { kind: 'edit', files: ['a.txt'] },
+  { kind: 'shell', command: shell, output: expect.stringMatching(/oops/), ...failure },
+  { kind: 'reply', text: 'done 0' },
+  { kind: 'stop', status: 'completed' },
+];
+
+test.for([
+  ['claude', [...turn({ ok: false }), { kind: 'session-end' }, { kind: 'reply' }, { kind: 'stop', status: 'error' }]],
+  ['codex', turn({})],
+  ['gemini', [...turn({ ok: false }), { kind: 'session-end' }]],
+])('what the real %s sent is understood', ([host, expected]) => {
+  const events = captured(host).map(read);
+  expect(new Set(events.map((event) => `${event.host} ${event.chat} ${event.key}`))).toEqual(
+    new Set([`${host} c1 undefined`]),
+  );
+  expect(events.flatMap((event) => happeningsOf(event, '/repo'))).toMatchObject(expected);
+  expect(events.find(({ type }) => type === 'before-tool').tool.edits).toEqual(['/repo/a.txt']);
+});
+
+test.for(['claude', 'codex', 'gemini'])('replies are spelled as %s reads them', (host) => {
+  const payload = (type) => captured(host).find((candidate) => read(candidate).type === type);
+  expect(spell(payload('stop'), { followUp: 'next' })).toEqual({ decision: 'block', reason: 'next' });
+  expect(spell(payload('stop'), { notice: 'all done' })).toEqual({ systemMessage: 'all done' });
+  for (const type of ['session-start', 'prompt'])
+    expect(spell(payload(type), { context: 'more' })).toEqual({
+      hookSpecificOutput: { hookEventName: payload(type).hook_event_name, additionalContext: 'more' },
+    });
+  expect(spell(payload('before-tool'), { deny: 'why' })).toEqual(
+    host === 'gemini'
+      ? { decision: 'deny', reason: 'why' }
+      : {
+          hookSpecificOutput: {
+            hookEventName: 'PreToolUse',
+            permissionDecision: 'deny',
+            permissionDecisionReason: 'why',
+          },
+        },
+  );
+});
+
+test('replies are spelled as Cursor reads them, also to a hook in the settings of Claude Code', () => {
+  for (const name of ['stop', 'Stop'])
+    expect(spell(cursor(name, { status: 'completed' }), { followUp: 'next' })).toEqual({ followup_message: 'next' });
+  const { followup_message: passedOn } = spell(cursor('stop', { status: 'completed' }), { notice: 'all done' });
+  expect([isOurPrompt(passedOn), passedOn.endsWith('all done')]).toEqual([true, true]);
+  expect(spell(cursor('stop', { status: 'aborted' }), { notice: 'paused' })).toEqual({});
+  expect(spell(cursor('sessionStart'), { context: 'more' })).toEqual({ additional_context: 'more' });
+  expect(spell(cursor('preToolUse'), { deny: 'why' })).toEqual({
+    permission: 'deny',
+    user_message: 'why',
+    agent_message: 'why',
+  });
+});
+
+test("a Cursor stop's key tells a second delivery from a second stop", () => {
+  const key = (fields) => read(cursor('stop', { generation_id: 'g', loop_count: 0, ...fields })).key;
+  expect(key({ hook_event_name: 'Stop' })).toBe(key({}));
+  expect(new Set([{}, { loop_count: 1 }, { generation_id: 'h' }, { conversation_id: 'c2' }].map(key)).size).toBe(4);
+  expect(key({ generation_id: undefined })).toBeUndefined();
+});
+
+test("a subagent's end is no stop", () => {
+  const subagent = { subagent_id: 's1', parent_conversation_id: 'c1', status: 'completed', summary: 'did it' };
+  expect(read(cursor('subagentStart', subagent))).toMatchObject({ type: 'subagent-start', chat: 'c1', subagent: 's1' });
+  expect(read(cursor('subagentStop', subagent))).toMatchObject({ type: 'reply', chat: 's1', parent: 'c1' });
+  expect(read({ hook_event_name: 'SubagentStop', session_id: 'c1' })).toBeUndefined();
+});
+
+test('Windows paths lose the slash before their drive', () => {
+  expect(['/c:/Users/a b', '/C%3A/x', 'c:\\x', '/c/x'].map(nativePath)).toEqual([
+    'c:/Users/a b',
+    'C:/x',
+    'c:\\x',
+    '/c/x',
+  ]);
+});
+
+test("every file of a Codex patch is named, and a patch's failure is seen", () => {
+  const patch =
+    '*** Begin Patch\n*** Update File: a b.ts\n*** Move to: c.ts\n+*** Add File: no\n*** Delete File: ../d.ts\n*** End Patch';
+  const call = (tool_name, command, more) =>
+    read({ hook_event_name: 'PostToolUse', turn_id: 't', tool_name, tool_input: { command }, ...more });
+  expect(call('Bash', `cd src && apply_patch <<'P'\n${patch}\nP`).tool.edits).toEqual([
+    '/repo/src/a b.ts',
+    '/repo/src/c.ts',
+    '/repo/d.ts',
+  ]);
+  expect(call('Bash', `cat <<'P' >notes\n${patch}\nP`).tool.edits).toEqual([]);
+  expect(call('apply_patch', patch, { tool_response: 'Exit code: 1\nOutput:\nno match' }).ok).toBe(false);
+});
+
+test('no damaged payload throws, and an empty reply never says anything', () => {
+  const cursors =
+    'stop subagentStart subagentStop beforeSubmitPrompt beforeShellExecution preToolUse postToolUse postToolUseFailure afterFileEdit afterAgentResponse'
+      .split(' ')
+      .map((name) =>
+        cursor(name, {
+          tool_name: 'Write',
+          tool_input: {},
+          tool_output: '{}',
+          file_path: 'a',
+          status: 'completed',
+          loop_count: 0,
+        }),
+      );
+  const samples = [...['claude', 'codex', 'gemini'].flatMap(captured), ...cursors];
+  const damage = fc.dictionary(
+    fc.constantFrom(...new Set(samples.flatMap(Object.keys))),
+    fc.jsonValue({ maxDepth: 2 }),
+    { maxKeys: 6 },
+  );
+  fc.assert(
+    fc.property(fc.constantFrom(...samples), damage, (sample, changes) => {
+      const payload = { ...sample, ...changes };
+      const event = read(payload);
+      fc.pre(event !== undefined);
+      expect(typeof event.chat).toBe('string');
+      expect(happeningsOf(event, '/repo').length).toBeLessThan(3);
+      expect(spell(payload, {})).toEqual({});
+    }),
+    { seed: 4, numRuns: 1000 },
+  );
+});
