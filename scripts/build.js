@@ -1,12 +1,13 @@
 // Bundles src/ with its libraries into dist/, so that an install has no dependencies and starts quickly.
 import { execFileSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { join, resolve } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
 import { build } from 'esbuild';
 import { buildParts, PARTS, writeModule } from './build-parts.js';
-import { compileAhead, loader } from './compile-ahead.js';
+import { stateHash } from './state-hash.js';
+
+const LIBRARY = { index: 'src/index.ts', reasoning: 'src/reasoning/index.ts' };
 
 process.chdir(join(import.meta.dirname, '..'));
 rmSync('dist', { recursive: true, force: true });
@@ -24,22 +25,28 @@ const common = {
   lineLimit: 200,
 };
 
-const define = { STATE_SHAPE: JSON.stringify(hashOf('src/engine')) };
+const define = { STATE_HASH: JSON.stringify(stateHash(process.cwd())) };
 
-/** All that the small programs below may load with import(). */
-const modules = {
-  main: 'src/cli/main.ts',
-  'hook-loop': 'src/modes/chat/hook/loop-events.ts',
-  'hook-canvas': 'src/ui/canvas/canvas.ts',
-  'hook-guard': 'src/guard/rules.ts',
-  'hook-commands': 'src/modes/chat/hook/user-commands.ts',
-  'hook-yaml': 'src/modes/chat/hook/yaml.ts',
-};
+/** The entry points of dist/parts/: the library's, and whatever a small program loads with import(). */
+const parts = { ...LIBRARY };
 
-const library = { index: 'src/index.ts', reasoning: 'src/reasoning/index.ts' };
+const hook = await buildPrograms('hook', { hook: 'src/cli/hook.ts' });
+const heavy = Object.entries(hook.metafile.outputs['dist/hook.cjs'].inputs).find(
+  ([file, { bytesInOutput }]) =>
+    bytesInOutput > 0 && /node_modules|^src\/(?:run|steps|goals|checks|git|agents)\//.test(file),
+);
+if (heavy) throw new Error(`The hook's bundle holds ${heavy[0]}. Load it with import(), where an event needs it.`);
 
-const metafile = await buildParts({ ...common, define, entryPoints: { ...modules, ...library } });
-for (const name of Object.keys(library)) writeModule(name, metafile);
+await buildPrograms('main', {
+  tillgreen: 'src/cli/bin.ts',
+  'status-json': 'src/cli/status-json.ts',
+  'tasksolver-run': 'src/cli/tasksolver.ts',
+  'tasksolver-status': 'src/cli/tasksolver.ts',
+  'tasksolver-sync-hooks': 'src/cli/tasksolver.ts',
+});
+
+const metafile = await buildParts({ ...common, define, entryPoints: parts });
+for (const name of Object.keys(LIBRARY)) writeModule(name, metafile);
 
 // Each worker has Temporal's SDK make this into code for its sandbox.
 await build({
@@ -60,43 +67,6 @@ const children = await build({
   },
 });
 
-// The hook runs on every tool call, and Node starts a CommonJS file sooner than a module.
-const programs = await build({
-  ...common,
-  entryPoints: {
-    tillgreen: 'src/cli/bin.ts',
-    hook: 'src/cli/hook.ts',
-    'status-json': 'src/cli/status-json.ts',
-    'tasksolver-run': 'src/cli/tasksolver/tasksolver-run.ts',
-    'tasksolver-status': 'src/cli/tasksolver/tasksolver-status.ts',
-    'tasksolver-sync-hooks': 'src/cli/tasksolver/tasksolver-sync-hooks.ts',
-  },
-  outExtension: { '.js': '.cjs' },
-  format: 'cjs',
-  define,
-  // import() would start Node's module loader, which takes a third as long as Node's own start.
-  supported: { 'dynamic-import': false },
-  // These print no stack traces.
-  minifyIdentifiers: true,
-  banner: { js: `'use strict';\n${await loader()}` },
-  plugins: [
-    {
-      name: 'load-on-demand',
-      setup(bundler) {
-        bundler.onResolve({ filter: /^\./ }, onDemand);
-      },
-    },
-  ],
-});
-
-const heavy = Object.entries(programs.metafile.outputs['dist/hook.cjs'].inputs).find(
-  ([file, { bytesInOutput }]) =>
-    bytesInOutput > 0 && /node_modules|^src\/(?:run|steps|goals|checks|git|agents)\//.test(file),
-);
-if (heavy) throw new Error(`The hook's bundle holds ${heavy[0]}. Load it with import(), where an event needs it.`);
-
-await compileAhead(['hook.cjs', 'status-json.cjs']);
-
 // taskctl is one file, because people copy it into a worktree. There it has no extension, so the project around it
 // decides whether Node reads it as CommonJS or as a module, and it must run as either.
 const taskctl = await build({
@@ -104,7 +74,8 @@ const taskctl = await build({
   entryPoints: { taskctl: 'src/taskctl/bin.ts' },
   outExtension: { '.js': '.cjs' },
   format: 'iife',
-  define,
+  // A copy has no package around it, so nothing in it may ask where that is. `undefined` makes such a call throw.
+  define: { ...define, 'import.meta.dirname': 'undefined' },
   banner: { js: "'use strict';\n((require) => {" },
   footer: { js: "})(typeof require === 'function' ? require : process.getBuiltinModule);" },
 });
@@ -140,14 +111,32 @@ if (!process.argv.includes('--no-types')) {
   });
 }
 
-/** Leaves what is imported on demand out of a small program, and points to its place in dist/. */
-function onDemand({ kind, path, resolveDir }) {
-  if (kind === 'require-call') return { path: path.replace(/\.ts$/, '.cjs'), external: true };
-  if (kind !== 'dynamic-import') return undefined;
-  const name = Object.keys(modules).find((entry) => resolve(modules[entry]) === resolve(resolveDir, path));
-  return name
-    ? { path: `./${PARTS}/${name}.cjs`, external: true }
-    : { errors: [{ text: `Add ${path} to \`modules\`.` }] };
+/**
+ * Builds programs that must start quickly. What they load with import() is left out, and added to `parts` under a name
+ * that starts with `prefix`. What they load with require() must be another of these programs.
+ */
+function buildPrograms(prefix, entryPoints) {
+  const leaveOut = ({ kind, path, resolveDir }) => {
+    if (kind === 'require-call') return { path: path.replace(/\.ts$/, '.cjs'), external: true };
+    if (kind !== 'dynamic-import') return undefined;
+    const file = resolve(resolveDir, path);
+    const name = [prefix, ...relative('src', file).replace(/\.ts$/, '').split(sep)].join('-');
+    parts[name] = file;
+    return { path: `./${PARTS}/${name}.cjs`, external: true };
+  };
+  return build({
+    ...common,
+    entryPoints,
+    outExtension: { '.js': '.cjs' },
+    // Node's loader of ES modules, which import() would start too, adds a third to Node's own start.
+    format: 'cjs',
+    supported: { 'dynamic-import': false },
+    define,
+    // These print no stack traces.
+    minifyIdentifiers: true,
+    banner: { js: "'use strict';" },
+    plugins: [{ name: 'leave-out', setup: (bundler) => bundler.onResolve({ filter: /^\./ }, leaveOut) }],
+  });
 }
 
 /** The licence of every package that has code in the bundle. */
@@ -161,13 +150,4 @@ function licences(inputs) {
       return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), 'utf8').trim() : ''}`;
     });
   return `${notices.sort().join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
-}
-
-function hashOf(folder) {
-  const hash = createHash('sha256');
-  for (const file of readdirSync(folder, { recursive: true })
-    .filter((f) => f.endsWith('.ts'))
-    .sort())
-    hash.update(readFileSync(join(folder, file)));
-  return hash.digest('hex').slice(0, 16);
 }

@@ -2,9 +2,9 @@ import { readFileSync, readSync } from 'node:fs';
 import type { State } from '../engine/state.ts';
 import { replaceFile } from '../files/files.ts';
 
-/** A hash of the reducer's source, set by the build. A snapshot that another reducer made is ignored. */
-declare const STATE_SHAPE: string | undefined;
-const shape = typeof STATE_SHAPE === 'string' ? STATE_SHAPE : 'source';
+/** Set by the build, in scripts/state-hash.js. A snapshot that other code made is ignored. */
+declare const STATE_HASH: string | undefined;
+const shape = typeof STATE_HASH === 'string' ? STATE_HASH : 'source';
 
 /** Only a cache of the journal up to `offset`: losing it costs a replay, nothing more. */
 interface Snapshot {
