@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { relative } from 'node:path';
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { Refusal } from '../errors.ts';
 
 export const maxPlanBytes = 16 * 1024 * 1024;
@@ -28,24 +29,28 @@ export function pastCount(text: string, pattern: RegExp, limit: number): number 
   return undefined;
 }
 
-/** Another encoding is never guessed: a wrong guess would change the text that a condition looks for. */
+/** UTF-8, or the UTF-16 that a BOM names. Bytes that are not valid there become U+FFFD. */
+export const decodeLoosely = (bytes: Buffer): string => legacyHookDecode(bytes);
+
+/** The same, but it refuses invalid bytes: a damaged character would change the text that a condition looks for. */
 export function decodeText(bytes: Buffer, name: string): string {
-  const encoding = encodingOf(bytes);
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    const damaged = new TextDecoder(encoding).decode(bytes);
-    const before = damaged.slice(0, damaged.indexOf('\ufffd'));
-    const line = before.split('\n', maxLines).length;
-    throw new Refusal(`${name}:${line} is not valid ${encoding.toUpperCase()}.`, 'Save the file as UTF-8.');
-  }
+  const text = decodeLoosely(bytes);
+  const refuse = (character: string, fault: string) => {
+    const line = text.slice(0, text.indexOf(character)).split('\n', maxLines).length;
+    return new Refusal(`${name}:${line} ${fault}.`, 'Save the file as UTF-8.');
+  };
+  if (text.includes('\0')) throw refuse('\0', 'holds a NUL character, as UTF-16 without a byte order mark does');
+  // U+FFFD may also be what the file really says.
+  if (text.includes('\ufffd') && !encodeLike(bytes, text).equals(bytes))
+    throw refuse('\ufffd', `is not valid ${(getBOMEncoding(bytes) ?? 'utf-8').toUpperCase()}`);
+  return text;
 }
 
 /** Text in the encoding of `original`, with a BOM if that has one. */
 export function encodeLike(original: Buffer, text: string): Buffer {
-  const encoding = encodingOf(original);
-  const hasBom = new TextDecoder(encoding, { ignoreBOM: true }).decode(original.subarray(0, 4)).startsWith('\ufeff');
-  const bytes = Buffer.from(hasBom ? `\ufeff${text}` : text, encoding === 'utf-8' ? 'utf8' : 'utf16le');
+  const encoding = getBOMEncoding(original);
+  if (encoding === null) return Buffer.from(text);
+  const bytes = Buffer.from(`\ufeff${text}`, encoding === 'utf-8' ? 'utf8' : 'utf16le');
   return encoding === 'utf-16be' ? bytes.swap16() : bytes;
 }
 
@@ -65,11 +70,4 @@ function readBytes(file: string): Buffer {
     }
     throw new Refusal(`${name} cannot be read: ${message}`, 'Check the path and its permissions.');
   }
-}
-
-/** Without a BOM, UTF-16 shows by the zero half of its first character. */
-function encodingOf([first, second]: Buffer): string {
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
-  return 'utf-8';
 }

@@ -95,12 +95,51 @@ describe('what a file exports', () => {
         'tsconfig.json': '{ "references": [{ "path": "./tsconfig.app.json" }], }',
         'tsconfig.app.json': '// app\n{ "extends": "./config/base" }',
         'config/base.json': {
-          extends: '../tsconfig.app.json',
           compilerOptions: { baseUrl: '..', paths: { '@/*': ['none/*', 'src/*'], '@/deep/*': ['lib/*'] } },
         },
         'src/a.ts': 'export const a = 1',
         'lib/b.ts': 'export const b = 1',
         'src/c.ts': 'export const c = 1',
+      },
+    ],
+    ...['./.generated/tsconfig.json', './tsconfig.json'].map((base) => [
+      `its own paths, where it cannot extend ${base}`,
+      'a',
+      {
+        'i.ts': 'export * from "@/a"',
+        'tsconfig.json': `\ufeff${JSON.stringify({ extends: base, compilerOptions: { paths: { '@/*': ['./src/*'] } } })}`,
+        'src/a.ts': 'export const a = 1',
+      },
+    ]),
+    [
+      'a jsconfig.json, and folders with # or ? in their names',
+      'a b',
+      {
+        'c#/why?/i.js': 'export * from "./a"; export * from "~/b"',
+        'c#/why?/a.js': 'export const a = 1',
+        'c#/why?/jsconfig.json': { compilerOptions: { paths: { '~/*': ['./#lib/*'] } } },
+        'c#/why?/#lib/b.js': 'export const b = 1',
+      },
+    ],
+    [
+      'what is beside a broken package.json or tsconfig.json',
+      'a',
+      {
+        'i.ts': 'export * from "./a"; export * from "b"',
+        'a.ts': 'export const a = 1',
+        'package.json': '{ "name": ',
+        'tsconfig.json': { references: [null, 1], compilerOptions: { paths: { '**': 1 } } },
+      },
+    ],
+    [
+      'a package whose types were not built',
+      'a b',
+      {
+        'i.ts': 'export * from "p"; export * from "#b"',
+        'package.json': '\ufeff{ "imports": { "#b": "./b.js" } }',
+        'b.ts': 'export const b = 1',
+        'node_modules/p/package.json': { exports: { types: './dist/a.d.ts', import: './src/a.js' } },
+        'node_modules/p/src/a.ts': 'export const a = 1',
       },
     ],
     [

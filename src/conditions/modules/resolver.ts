@@ -1,125 +1,106 @@
+import fs from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { dirname, join, resolve, sep } from 'node:path';
-import { isFile, realPath } from '../../files/files.ts';
+import enhanced from 'enhanced-resolve';
+import { createPathsMatcher, type TsConfigResult } from 'get-tsconfig';
+import { isFile, portablePath, realPath } from '../../files/files.ts';
 import { foldersUp } from '../../journal/project.ts';
 import { readManifest } from '../../packages/manifest.ts';
-import { layersOf, referencesOf } from './tsconfig.ts';
+import { parseObject } from '../../text/json.ts';
+import { readTsconfig } from './tsconfig.ts';
 
 /** A file of the project or of its workspace; or someone else's package, with its entry if that was found. */
 export type Resolved = { isPackage: false; file: string } | { isPackage: true; file?: string };
 
-/** From a tsconfig.json, with absolute targets. */
-interface Aliases {
-  paths?: Record<string, string[]>;
-  baseUrl?: string;
-}
+/** Unlike the library's own, it caches nothing of a worktree, and takes a package.json that is broken or has a BOM. */
+const fileSystem = { ...fs, readJsonSync: (file: unknown) => parseObject(fs.readFileSync(String(file), 'utf8')) ?? {} };
 
-const ENDINGS = ['.ts', '.tsx', '.js', '.jsx', '.mts', '.mjs', '.cts', '.cjs', '.d.ts', '.json'];
-const CONDITIONS = new Set(['source', 'types', 'import', 'require', 'node', 'default']);
+const CONDITIONS = ['source', 'import', 'require', 'node'];
 
-/** Finds the file behind a specifier as TypeScript and bundlers do. It remembers what it has read, so it serves one tree. */
+/** The second is for a workspace package whose `types` point to a build that has not been made. */
+const resolvers = [['types', ...CONDITIONS], CONDITIONS].map((conditionNames) =>
+  enhanced.create.sync({
+    fileSystem,
+    conditionNames,
+    mainFields: ['types', 'main'],
+    extensions: ['.ts', '.tsx', '.js', '.jsx', '.mts', '.mjs', '.cts', '.cjs', '.d.ts', '.json'],
+    extensionAlias: {
+      '.js': ['.ts', '.tsx', '.js', '.jsx', '.d.ts'],
+      '.jsx': ['.ts', '.tsx', '.jsx'],
+      '.mjs': ['.mts', '.mjs', '.d.mts'],
+      '.cjs': ['.cts', '.cjs', '.d.cts'],
+    },
+    extensionAliasForExports: true,
+  }),
+);
+
+/** Finds the file behind a specifier as TypeScript and bundlers do. It caches tsconfig files, so it serves one tree. */
 export class Resolver {
-  readonly #aliases = new Map<string, Aliases[]>();
+  readonly #configs = new Map<string, TsConfigResult[]>();
 
   resolve(specifier: string, importer: string): Resolved | undefined {
-    const name = specifier.replace(/\?.*/, '');
+    const [name, folder] = [specifier.replace(/\?.*/, ''), dirname(importer)];
     if (name.startsWith('node:')) return { isPackage: true };
-    if (/^\.\.?(?:\/|$)/.test(name)) return resolved(fileAt(join(dirname(importer), name)));
-    const folders = foldersUp(dirname(importer));
-    for (const { paths = {}, baseUrl } of this.#aliasesFor(folders)) {
-      const places = [...substitute(paths, name, (targets) => targets), ...(baseUrl ? [join(baseUrl, name)] : [])];
-      const file = firstFile(places);
-      if (file) return resolved(file);
+    if (name.startsWith('.')) return find(name, folder);
+    for (const path of this.#configsFor(folder).flatMap((config) => aliasTargets(config, name))) {
+      const found = find(`./${portablePath(folder, path)}`, folder);
+      if (found) return found;
     }
     if (isBuiltin(name)) return { isPackage: true };
-    return name.startsWith('#') ? ownImport(name, folders) : inPackage(name, folders);
+    return find(name, folder) ?? (isDependency(name, folder) ? { isPackage: true } : undefined);
   }
 
-  #aliasesFor(folders: readonly string[]): Aliases[] {
-    const file = folders
-      .flatMap((folder) => ['tsconfig.json', 'jsconfig.json'].map((name) => join(folder, name)))
+  /** The nearest tsconfig.json or jsconfig.json, and those that it refers to: Vite's template keeps its options there. */
+  #configsFor(folder: string): TsConfigResult[] {
+    const nearest = foldersUp(folder)
+      .flatMap((each) => [join(each, 'tsconfig.json'), join(each, 'jsconfig.json')])
       .find(isFile);
-    if (!file) return [];
-    let found = this.#aliases.get(file);
-    if (!found) {
-      // Vite's template keeps its options in the files that it refers to.
-      found = [file, ...referencesOf(file)].map(aliasesIn);
-      this.#aliases.set(file, found);
+    if (!nearest) return [];
+    let configs = this.#configs.get(nearest);
+    if (!configs) {
+      const referred = [readTsconfig(nearest).references]
+        .flat()
+        .flatMap((reference) => (typeof reference?.path === 'string' ? resolve(dirname(nearest), reference.path) : []))
+        .map((path) => (isFile(path) ? path : join(path, 'tsconfig.json')));
+      configs = [nearest, ...referred].map((path) => ({ path, config: readTsconfig(path) }));
+      this.#configs.set(nearest, configs);
     }
-    return found;
+    return configs;
   }
 }
 
-function resolved(file: string | undefined): Resolved | undefined {
-  if (file === undefined) return undefined;
-  const real = realPath(file);
-  return { isPackage: real.includes(`${sep}node_modules${sep}`), file: real };
-}
-
-const firstFile = (places: readonly string[]) => places.map(fileAt).find(Boolean);
-
-/** `a.js` may be what `a.ts` compiles to. */
-function fileAt(path: string): string | undefined {
-  const [, stem, kind] = /^(.*)\.([cm]?)jsx?$/.exec(path) ?? [];
-  const sources = stem === undefined ? [] : [`${stem}.${kind}ts`, `${stem}.tsx`];
-  const declarations = stem === undefined ? [] : [`${stem}.jsx`, `${stem}.d.${kind}ts`];
-  const ended = (base: string) => ENDINGS.map((ending) => base + ending);
-  return [...sources, path, ...declarations, ...ended(path), ...ended(join(path, 'index'))].find(isFile);
-}
-
-/** The targets of the key that fits `name` best, each with its `*` filled in. */
-function substitute<T>(map: Record<string, T>, name: string, targetsOf: (value: T) => string[]): string[] {
-  const fits = Object.entries(map).flatMap(([key, value]) => {
-    const [before = '', after] = key.split('*');
-    if (after === undefined) return key === name ? [{ rank: Infinity, value, rest: '' }] : [];
-    const isFit = name.length >= key.length - 1 && name.startsWith(before) && name.endsWith(after);
-    return isFit ? [{ rank: before.length, value, rest: name.slice(before.length, name.length - after.length) }] : [];
-  });
-  const [best] = fits.sort((a, b) => b.rank - a.rank);
-  return best ? targetsOf(best.value).map((target) => target.replaceAll('*', () => best.rest)) : [];
-}
-
-/** The paths in a value of a package's `exports` or `imports`. */
-function targetsIn(value: unknown): string[] {
-  if (typeof value === 'string') return [value];
-  if (Array.isArray(value)) return value.flatMap(targetsIn);
-  return Object.entries(value ?? {}).flatMap(([key, inner]) => (CONDITIONS.has(key) ? targetsIn(inner) : []));
-}
-
-function ownImport(name: string, folders: readonly string[]): Resolved | undefined {
-  const folder = folders.find((each) => isFile(join(each, 'package.json')));
-  if (!folder) return undefined;
-  const targets = substitute(readManifest(folder).imports ?? {}, name, targetsIn);
-  return resolved(firstFile(targets.map((target) => join(folder, target))));
-}
-
-function inPackage(specifier: string, folders: readonly string[]): Resolved | undefined {
-  const [, name = '', rest = ''] = /^((?:@[^/]+\/)?[^/]+)(.*)$/.exec(specifier) ?? [];
-  const installed = folders
-    .map((folder) => join(folder, 'node_modules', name))
-    .find((folder) => isFile(join(folder, 'package.json')));
-  if (!installed) {
-    const declares = ({ dependencies, devDependencies, peerDependencies }: ReturnType<typeof readManifest>) =>
-      Object.hasOwn({ ...dependencies, ...devDependencies, ...peerDependencies }, name);
-    return folders.map(readManifest).some(declares) ? { isPackage: true } : undefined;
+function aliasTargets(config: TsConfigResult, name: string): string[] {
+  try {
+    return createPathsMatcher(config)?.(name) ?? [];
+  } catch {
+    // TypeScript refuses these `paths` too.
+    return [];
   }
-  const { exports, types, main } = readManifest(installed);
-  const hasPaths = typeof exports === 'object' && Object.keys(exports ?? {}).some((key) => key.startsWith('.'));
-  const targets = exports
-    ? substitute(hasPaths ? (exports as Record<string, unknown>) : { '.': exports }, `.${rest}`, targetsIn)
-    : targetsIn(rest || [types, main, '.']);
-  const entry = resolved(firstFile(targets.map((target) => join(installed, target))));
-  return entry ?? (resolved(join(installed, 'package.json'))?.isPackage ? { isPackage: true } : undefined);
 }
 
-function aliasesIn(file: string): Aliases {
-  const aliases: Aliases = {};
-  for (const { folder, options } of layersOf(file)) {
-    if (typeof options.baseUrl === 'string') aliases.baseUrl = resolve(folder, options.baseUrl);
-    if (!options.paths) continue;
-    const absolute = (targets: unknown) =>
-      targetsIn(targets).map((target) => resolve(aliases.baseUrl ?? folder, target));
-    aliases.paths = Object.fromEntries(Object.entries(options.paths).map(([key, targets]) => [key, absolute(targets)]));
+function find(request: string, folder: string): Resolved | undefined {
+  for (const resolver of resolvers) {
+    try {
+      // The library escapes a `#` in a path with a NUL.
+      const file = (resolver(folder, request) || '').replaceAll('\0', '');
+      if (file) return { isPackage: isInstalled(file), file: realPath(file) };
+    } catch {
+      // Not found under these conditions.
+    }
   }
-  return aliases;
+  return undefined;
 }
+
+/** Whether `specifier` is in someone else's package: one that is installed, or only listed in a package.json. */
+function isDependency(specifier: string, folder: string): boolean {
+  const name = /^(?:@[^/]+\/)?[^/]+/.exec(specifier)?.[0] ?? '';
+  const folders = foldersUp(folder);
+  const manifest = folders.map((each) => join(each, 'node_modules', name, 'package.json')).find(isFile);
+  if (manifest) return isInstalled(manifest);
+  return folders
+    .map(readManifest)
+    .some((each) => Object.hasOwn({ ...each.dependencies, ...each.devDependencies, ...each.peerDependencies }, name));
+}
+
+/** False for a workspace package, which node_modules only links to. */
+const isInstalled = (file: string) => realPath(file).includes(`${sep}node_modules${sep}`);

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { type ParserPlugin, parse } from '@babel/parser';
 import type { Node, Program } from '@babel/types';
-import { decode } from '../decode.ts';
+import { decodeLoosely } from '../../parsing/read-text.ts';
 
 const MOST_BYTES = 8 << 20;
 
@@ -11,7 +11,7 @@ export function parseFile(file: string): Program | string {
   if (!stats?.isFile()) return 'is not a file';
   if (!SCRIPT.test(file)) return 'is neither JavaScript nor TypeScript';
   if (stats.size > MOST_BYTES) return 'is larger than 8 MB';
-  const source = decode(readFileSync(file));
+  const source = decodeLoosely(readFileSync(file));
   let fault: string | undefined;
   for (const plugins of dialectsOf(file)) {
     try {
