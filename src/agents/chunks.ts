@@ -1,6 +1,6 @@
 import type { AgentEvent } from '../engine/agent.ts';
 
-/** Events are the signs of life, so a long text goes out in parts. */
+/** The longest that text is held back. An agent that emits no event for `idle_timeout` is stopped. */
 const HOLD_MS = 5000;
 
 /** Joins text that arrives a few characters at a time into events that are worth a line in the log. */
@@ -8,7 +8,7 @@ export class Chunks {
   /** What the agent has said since its last tool call. */
   lastText = '';
   readonly #emit: (event: AgentEvent) => void;
-  /** Copilot speaks while a tool runs. That is not the beginning of what it says once the tool is done. */
+  /** Set by a tool's result: text that Copilot sends while a tool runs is not part of what it says afterwards. */
   #startsOver = false;
   #held: { type: 'text' | 'output'; text: string; since: number } | undefined;
 

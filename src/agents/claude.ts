@@ -1,20 +1,19 @@
 import * as z from 'zod/mini';
 import type { AgentEvent, TurnResult, Usage } from '../engine/agent.ts';
 import { count, detail, maybe, number, text } from './fields.ts';
-import type { Adapter, Reader } from './streaming.ts';
+import { type Reader, streamingAgent, usageSince } from './streaming.ts';
 import { failure, type Trouble, troubleOfStatus } from './trouble.ts';
-import { usageSince } from './usage-since.ts';
 
-export const claude: Adapter = {
+export const claude = streamingAgent({
   name: 'claude',
   title: 'Claude Code',
   program: 'claude',
   install: 'npm install -g @anthropic-ai/claude-code',
   login: 'Run `claude` and log in, or set a valid ANTHROPIC_API_KEY.',
   reports: 'cost',
-  // Skipping permissions altogether is refused for root.
+  // Not --dangerously-skip-permissions, which it refuses when run as root.
   permissions: ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash,mcp__tillgreen'],
-  // Its usual ten take three minutes, in which another agent could work.
+  // Its default of ten retries takes three minutes, in which another agent could work.
   env: () => ({ CLAUDE_CODE_MAX_RETRIES: '4' }),
   args: ({ model, resume }, permissions) => [
     ...['-p', '--output-format', 'stream-json', '--verbose'],
@@ -23,62 +22,52 @@ export const claude: Adapter = {
     ...permissions,
   ],
   reader: ({ resume }) => new ClaudeReader(resume?.usage),
-};
+});
 
-const Tokens = z.lazy(() =>
+const Tokens = z.object({
+  input_tokens: count,
+  cache_creation_input_tokens: count,
+  cache_read_input_tokens: count,
+  output_tokens: count,
+});
+const ModelTokens = z.object({
+  inputTokens: count,
+  cacheCreationInputTokens: count,
+  cacheReadInputTokens: count,
+  outputTokens: count,
+});
+const Block = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('text'), text: z.string() }),
+  z.object({ type: z.literal('tool_use'), id: text, name: z.string(), input: detail }),
   z.object({
-    input_tokens: count,
-    cache_creation_input_tokens: count,
-    cache_read_input_tokens: count,
-    output_tokens: count,
-  }),
-);
-const ModelTokens = z.lazy(() =>
-  z.object({
-    inputTokens: count,
-    cacheCreationInputTokens: count,
-    cacheReadInputTokens: count,
-    outputTokens: count,
-  }),
-);
-const Block = z.lazy(() =>
-  z.discriminatedUnion('type', [
-    z.object({ type: z.literal('text'), text: z.string() }),
-    z.object({ type: z.literal('tool_use'), id: text, name: z.string(), input: detail }),
-    z.object({
-      type: z.literal('tool_result'),
-      tool_use_id: text,
-      is_error: maybe(z.boolean()),
-      content: maybe(z.union([z.string(), z.array(z.object({ text }))])),
-    }),
-  ]),
-);
-const Message = z.lazy(() => z.object({ id: text, usage: maybe(Tokens), content: z.catch(z.array(maybe(Block)), []) }));
-const Result = z.lazy(() =>
-  z.object({
-    type: z.literal('result'),
+    type: z.literal('tool_result'),
+    tool_use_id: text,
     is_error: maybe(z.boolean()),
-    session_id: text,
-    api_error: text,
-    api_error_status: number,
-    result: text,
-    errors: maybe(z.array(z.string())),
-    total_cost_usd: maybe(z.number().check(z.nonnegative())),
-    usage: maybe(Tokens),
-    modelUsage: maybe(z.record(z.string(), ModelTokens)),
+    content: maybe(z.union([z.string(), z.array(z.object({ text }))])),
   }),
-);
-const Line = z.lazy(() =>
-  z.discriminatedUnion('type', [
-    z.object({ type: z.literal('system'), subtype: text, model: text, error: text, error_status: number }),
-    z.object({ type: z.literal('rate_limit_event'), rate_limit_info: z.object({ status: text, resetsAt: number }) }),
-    z.object({ type: z.literal('assistant'), message: Message, error: text }),
-    z.object({ type: z.literal('user'), message: Message }),
-    Result,
-  ]),
-);
+]);
+const Message = z.object({ id: text, usage: maybe(Tokens), content: z.catch(z.array(maybe(Block)), []) });
+const Result = z.object({
+  type: z.literal('result'),
+  is_error: maybe(z.boolean()),
+  session_id: text,
+  api_error: text,
+  api_error_status: number,
+  result: text,
+  errors: maybe(z.array(z.string())),
+  total_cost_usd: maybe(z.number().check(z.nonnegative())),
+  usage: maybe(Tokens),
+  modelUsage: maybe(z.record(z.string(), ModelTokens)),
+});
+const Line = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('system'), subtype: text, model: text, error: text, error_status: number }),
+  z.object({ type: z.literal('rate_limit_event'), rate_limit_info: z.object({ status: text, resetsAt: number }) }),
+  z.object({ type: z.literal('assistant'), message: Message, error: text }),
+  z.object({ type: z.literal('user'), message: Message }),
+  Result,
+]);
 
-/** By Claude Code's kind of error, which its ACP adapter passes on too. */
+/** By Claude Code's name for the error. Its ACP adapter uses the same names. */
 export const TROUBLES = new Map<string | undefined, Trouble>([
   ['authentication_failed', 'login'],
   ['billing_error', 'credit'],
@@ -116,7 +105,7 @@ class ClaudeReader implements Reader {
         return [];
       }
       case 'rate_limit_event': {
-        // It also comes as a mere warning, and a rejected plan may go on with extra usage. So it gives only the time.
+        // This event is no limit by itself: it may be a warning, or extra usage may take over. Only its time is kept.
         const { status, resetsAt } = line.rate_limit_info;
         this.#resetsAt = status === 'rejected' && resetsAt ? inMilliseconds(resetsAt) : undefined;
         return [];
@@ -134,7 +123,7 @@ class ClaudeReader implements Reader {
         return line.message.content.filter((block) => block?.type === 'tool_result').flatMap(toEvents);
       case 'result':
         this.session = line.session_id;
-        this.result = this.#outcome(line);
+        this.result = this.#resultOf(line);
         return [{ type: 'usage', usage: this.#finalUsage(line) }];
       case undefined:
         return [];
@@ -142,7 +131,7 @@ class ClaudeReader implements Reader {
   }
 
   /** `subtype` is no guide: it says "success" after an API error too. */
-  #outcome({ is_error, api_error, api_error_status: status, result, errors }: z.infer<typeof Result>): TurnResult {
+  #resultOf({ is_error, api_error, api_error_status: status, result, errors }: z.infer<typeof Result>): TurnResult {
     const message = result || errors?.join('\n');
     if (!is_error) return { outcome: 'finished', message };
     return failure(claude, troubleOf(this.#error, status) ?? TROUBLES.get(api_error), message, this.#resetsAt);
@@ -158,7 +147,7 @@ class ClaudeReader implements Reader {
     }));
     const parts = byModel.length > 0 ? byModel : usage ? [usage] : [...this.#tokens.values()];
     const total = { ...this.#usage(parts), ...(costUsd !== undefined && { costUsd }) };
-    // Where it did not restore the earlier totals, they are too small to hold both turns.
+    // A resumed conversation does not always restore its totals. If not, they are too small to hold both turns.
     const isCumulative = (total.outputTokens ?? 0) >= (this.#earlier?.outputTokens ?? 0) + (usage?.output_tokens ?? 0);
     return isCumulative ? usageSince(total, this.#earlier) : total;
   }
@@ -194,7 +183,7 @@ function troubleOf(error: string | undefined, status: number | undefined): Troub
   return TROUBLES.get(error) ?? troubleOfStatus(status);
 }
 
-/** Streams show seconds, and some descriptions of them milliseconds. No date of this era can be read as both. */
+/** Captured streams give seconds, and some documentation says milliseconds. The size tells which. */
 function inMilliseconds(time: number): number {
   return time < 1e11 ? time * 1000 : time;
 }

@@ -1,11 +1,10 @@
 import * as z from 'zod/mini';
 import type { AgentEvent, TurnResult, Usage } from '../engine/agent.ts';
 import { count, maybe, text } from './fields.ts';
-import type { Adapter, Reader } from './streaming.ts';
+import { type Reader, streamingAgent, usageSince } from './streaming.ts';
 import { failure, type Trouble, troubleOfStatus, troubleOfWords, type Wordings } from './trouble.ts';
-import { usageSince } from './usage-since.ts';
 
-export const codex: Adapter = {
+export const codex = streamingAgent({
   name: 'codex',
   title: 'Codex',
   program: 'codex',
@@ -24,37 +23,33 @@ export const codex: Adapter = {
     '-',
   ],
   reader: ({ resume }) => new CodexReader(resume?.usage),
-};
+});
 
-const Item = z.lazy(() =>
+const Item = z.object({
+  id: text,
+  type: z.string(),
+  status: text,
+  text,
+  command: text,
+  aggregated_output: text,
+  changes: maybe(z.array(z.object({ path: text }))),
+  tool: text,
+  query: text,
+});
+const Line = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('thread.started'), thread_id: text }),
+  z.object({ type: z.literal(['item.started', 'item.completed']), item: Item }),
   z.object({
-    id: text,
-    type: z.string(),
-    status: text,
-    text,
-    command: text,
-    aggregated_output: text,
-    changes: maybe(z.array(z.object({ path: text }))),
-    tool: text,
-    query: text,
+    type: z.literal('turn.completed'),
+    usage: maybe(z.object({ input_tokens: count, cached_input_tokens: count, output_tokens: count })),
   }),
-);
-const Line = z.lazy(() =>
-  z.discriminatedUnion('type', [
-    z.object({ type: z.literal('thread.started'), thread_id: text }),
-    z.object({ type: z.literal(['item.started', 'item.completed']), item: Item }),
-    z.object({
-      type: z.literal('turn.completed'),
-      usage: maybe(z.object({ input_tokens: count, cached_input_tokens: count, output_tokens: count })),
-    }),
-    z.object({ type: z.literal('turn.failed'), error: maybe(z.object({ message: text })) }),
-    z.object({ type: z.literal('error'), message: z.string() }),
-  ]),
-);
+  z.object({ type: z.literal('turn.failed'), error: maybe(z.object({ message: text })) }),
+  z.object({ type: z.literal('error'), message: z.string() }),
+]);
 
 const TOOLS = new Set(['command_execution', 'file_change', 'mcp_tool_call', 'web_search']);
 
-/** Its errors carry a sentence and no code. Anchored, since the rest of one may quote anything. */
+/** Its errors have no code. The patterns are anchored, since the rest of a message may quote anything. */
 const WORDINGS: Wordings = {
   login: /^(Missing environment variable|Your access token could not be refreshed|To use Codex with your ChatGPT plan)/,
   credit: /^(Quota exceeded|Your workspace is out of credits)/,
@@ -69,7 +64,7 @@ class CodexReader implements Reader {
   readonly #earlier: Usage | undefined;
   readonly #running = new Set<string | undefined>();
   #said: string | undefined;
-  #waits = 0;
+  #networkWaits = 0;
 
   constructor(earlier: Usage | undefined) {
     this.#earlier = earlier;
@@ -85,7 +80,7 @@ class CodexReader implements Reader {
       case 'item.completed':
         if (line.item.type === 'error') return [];
         // The network is back.
-        this.#waits = 0;
+        this.#networkWaits = 0;
         if (this.result?.outcome === 'outage') this.result = undefined;
         return line.type === 'item.started' ? this.#begin(line.item) : this.#complete(line.item);
       case 'turn.completed': {
@@ -101,18 +96,19 @@ class CodexReader implements Reader {
         return [];
       }
       case 'error':
-        this.#notice(line.message);
+        this.#readRetryNotice(line.message);
         return [];
       case undefined:
         return [];
     }
   }
 
-  /** It would retry a bad key, which cannot help, and wait for the network without end. */
-  #notice(message: string): void {
+  /** Ends the turn where Codex would keep retrying: with a refused key, or with no network. */
+  #readRetryNotice(message: string): void {
     const [, progress, cause = ''] = /^Reconnecting\.\.\. ([^(]*) \((.*)\)$/s.exec(message) ?? [];
     if (troubleOf(cause) === 'login') this.result = failure(codex, 'login', cause);
-    else if (progress === 'waiting for network' && ++this.#waits > 1) this.result = failure(codex, 'outage', cause);
+    else if (progress === 'waiting for network' && ++this.#networkWaits > 1)
+      this.result = failure(codex, 'outage', cause);
   }
 
   #begin({ id, type, tool, command, changes, query }: z.infer<typeof Item>): AgentEvent[] {

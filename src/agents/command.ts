@@ -1,6 +1,6 @@
 import type { Agent, Turn, TurnResult } from '../engine/agent.ts';
 import { runProcess } from '../process/run-process.ts';
-import { LastWords } from './last-words.ts';
+import { LastWords } from './output.ts';
 
 /** EX_TEMPFAIL in sysexits.h. */
 const USAGE_LIMIT = 75;

@@ -1,10 +1,10 @@
 import * as z from 'zod/mini';
 import type { AgentEvent, TurnResult } from '../engine/agent.ts';
 import { detail, maybe, number, text } from './fields.ts';
-import type { Adapter, Reader } from './streaming.ts';
+import { type Reader, streamingAgent } from './streaming.ts';
 import { failure, type Trouble, troubleOfStatus } from './trouble.ts';
 
-export const copilot: Adapter = {
+export const copilot = streamingAgent({
   name: 'copilot',
   title: 'Copilot CLI',
   program: 'copilot',
@@ -19,30 +19,26 @@ export const copilot: Adapter = {
     ...permissions,
   ],
   reader: () => new CopilotReader(),
-};
+});
 
-const Problem = z.lazy(() => z.object({ errorType: text, statusCode: number, message: text }));
-const ToolEnd = z.lazy(() =>
+const Problem = z.object({ errorType: text, statusCode: number, message: text });
+const ToolEnd = z.object({
+  toolCallId: text,
+  success: maybe(z.boolean()),
+  shellExecution: maybe(z.object({ exitCode: number })),
+  result: maybe(z.object({ content: text })),
+  error: maybe(z.object({ message: text })),
+});
+const Line = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('assistant.message'), data: z.object({ content: text }) }),
   z.object({
-    toolCallId: text,
-    success: maybe(z.boolean()),
-    shellExecution: maybe(z.object({ exitCode: number })),
-    result: maybe(z.object({ content: text })),
-    error: maybe(z.object({ message: text })),
+    type: z.literal('tool.execution_start'),
+    data: z.object({ toolCallId: text, toolName: z.string(), arguments: detail }),
   }),
-);
-const Line = z.lazy(() =>
-  z.discriminatedUnion('type', [
-    z.object({ type: z.literal('assistant.message'), data: z.object({ content: text }) }),
-    z.object({
-      type: z.literal('tool.execution_start'),
-      data: z.object({ toolCallId: text, toolName: z.string(), arguments: detail }),
-    }),
-    z.object({ type: z.literal('tool.execution_complete'), data: ToolEnd }),
-    z.object({ type: z.literal('session.error'), data: Problem }),
-    z.object({ type: z.literal('result'), sessionId: text, exitCode: number }),
-  ]),
-);
+  z.object({ type: z.literal('tool.execution_complete'), data: ToolEnd }),
+  z.object({ type: z.literal('session.error'), data: Problem }),
+  z.object({ type: z.literal('result'), sessionId: text, exitCode: number }),
+]);
 
 const TROUBLES = new Map<string | undefined, Trouble>([
   ['authentication', 'login'],

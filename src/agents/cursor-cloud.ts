@@ -1,29 +1,34 @@
 import { hostname } from 'node:os';
-import type { Agent, Turn, TurnResult } from '../engine/agent.ts';
+import type { Turn, TurnResult } from '../engine/agent.ts';
 import { messageOf, Refusal } from '../errors.ts';
 import { digestOf } from '../files/files.ts';
 import { git } from '../git/git.ts';
 import { Remote } from '../git/remote.ts';
 import { code, sections } from '../text/markdown.ts';
 import { safeName } from '../text/safe-name.ts';
-import { launch } from './cursor-sdk/launch.ts';
+import { launch, sdkMissing } from './cursor-sdk/launch.ts';
+import type { NamedAgent } from './named-agent.ts';
 
-/** For deleting our branch after a cancelled turn, which must end soon, and after any other. */
+/** How long deleting our branch on the remote may take. A cancelled turn must end soon. */
 const TIDY_MS = { cancelled: 4000, otherwise: 60_000 };
 
 /**
  * Cursor's agent on Cursor's machines. Every turn is a new agent that starts from the worktree's HEAD: a retry's work
  * has been put on a newer tip, which an earlier agent's copy knows nothing of.
  */
-export function cursorCloud(args: readonly string[], root: string): Agent {
-  const remote = args.length === 0 ? 'origin' : /^--remote[=\n](.+)$/.exec(args.join('\n'))?.[1];
-  if (!remote)
+export const cursorCloud: NamedAgent = {
+  name: 'cursor-cloud',
+  reports: 'tokens',
+  missing: (env, { root }) => sdkMissing(env, root),
+  create({ args = [], root }) {
+    const remote = args.length === 0 ? 'origin' : /^--remote[=\n](.+)$/.exec(args.join('\n'))?.[1];
+    if (remote) return (turn) => run(turn, remote, root);
     throw new Refusal(
       `The agent cursor-cloud does not take "${args.join(' ')}".`,
       'Its only argument is --remote=NAME.',
     );
-  return { name: 'cursor-cloud', run: (turn) => run(turn, remote, root) };
-}
+  },
+};
 
 async function run(turn: Turn, name: string, root: string): Promise<TurnResult> {
   const { cwd, env, signal } = turn;
@@ -61,7 +66,7 @@ async function run(turn: Turn, name: string, root: string): Promise<TurnResult> 
   }
 }
 
-/** The same for each turn on a task, so that what a kill leaves is tidied by the next; different for each clone. */
+/** Every turn on a task uses one name, so the next deletes a branch that a kill left. Clones do not share names. */
 function startingBranch({ goal, tasks: [task = ''] }: Turn, root: string): string {
   const clone = digestOf(`${hostname()}\n${root}`, 8);
   return `tillgreen-cloud/${clone}/${safeName(goal)}/${safeName(task)}`;

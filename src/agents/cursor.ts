@@ -3,10 +3,10 @@ import * as z from 'zod/mini';
 import type { AgentEvent, TurnResult } from '../engine/agent.ts';
 import { findProgram } from '../process/find-program.ts';
 import { count, detail, maybe, number, text } from './fields.ts';
-import type { Adapter, Reader } from './streaming.ts';
+import { type Reader, streamingAgent } from './streaming.ts';
 import { failure, troubleOfWords, type Wordings } from './trouble.ts';
 
-export const cursor: Adapter = {
+export const cursor = streamingAgent({
   name: 'cursor',
   title: 'Cursor CLI',
   program: 'cursor-agent',
@@ -14,17 +14,17 @@ export const cursor: Adapter = {
   install: 'curl https://cursor.com/install -fsS | bash',
   login: 'Run `agent login`, or set a valid CURSOR_API_KEY.',
   reports: 'tokens',
-  // With nobody to ask, it would run no command.
+  // Without it, it runs no command when there is no person to approve one.
   permissions: ['--force'],
   args: ({ model, resume }, permissions) => [
-    // Its text format is silent until the end, which would look like a stall. --trust allows no tool.
+    // Its text format is silent until the end, which would look like a stall. --trust only trusts the folder.
     ...['-p', '--output-format', 'stream-json', '--trust'],
     ...(model ? ['--model', model] : []),
     ...(resume ? ['--resume', resume.session] : []),
     ...permissions,
   ],
   reader: () => new CursorReader(),
-};
+});
 
 /** Many programs are called `agent`. Cursor's is a link into a folder named cursor-agent, or lies in one. */
 function ifCursors(file: string | undefined): string | undefined {
@@ -32,40 +32,34 @@ function ifCursors(file: string | undefined): string | undefined {
 }
 
 const Ran = maybe(z.object({ exitCode: number, stdout: text, stderr: text }));
-const Tool = z.lazy(() =>
+const Tool = z.object({
+  /** Set for the key `function`. Any other tool is named by its key. */
+  name: text,
+  args: detail,
+  result: maybe(z.object({ success: Ran, failure: Ran })),
+});
+const Tokens = z.object({
+  inputTokens: z.number().check(z.nonnegative()),
+  cacheReadTokens: count,
+  cacheWriteTokens: count,
+  outputTokens: count,
+});
+const Line = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('assistant'), message: z.object({ content: z.array(z.object({ text })) }) }),
   z.object({
-    /** Of a `function`; any other tool is named by its key. */
-    name: text,
-    args: detail,
-    result: maybe(z.object({ success: Ran, failure: Ran })),
+    type: z.literal('tool_call'),
+    subtype: text,
+    call_id: text,
+    tool_call: z.record(z.string(), maybe(Tool)),
   }),
-);
-const Tokens = z.lazy(() =>
   z.object({
-    inputTokens: z.number().check(z.nonnegative()),
-    cacheReadTokens: count,
-    cacheWriteTokens: count,
-    outputTokens: count,
+    type: z.literal('result'),
+    is_error: maybe(z.boolean()),
+    result: text,
+    session_id: text,
+    usage: maybe(Tokens),
   }),
-);
-const Line = z.lazy(() =>
-  z.discriminatedUnion('type', [
-    z.object({ type: z.literal('assistant'), message: z.object({ content: z.array(z.object({ text })) }) }),
-    z.object({
-      type: z.literal('tool_call'),
-      subtype: text,
-      call_id: text,
-      tool_call: z.record(z.string(), maybe(Tool)),
-    }),
-    z.object({
-      type: z.literal('result'),
-      is_error: maybe(z.boolean()),
-      result: text,
-      session_id: text,
-      usage: maybe(Tokens),
-    }),
-  ]),
-);
+]);
 
 /** It gives its errors no code, only a line such as "Error: Authentication required." */
 const WORDINGS: Wordings = {
@@ -98,7 +92,8 @@ class CursorReader implements Reader {
       }
       case 'result': {
         this.session = line.session_id;
-        // `result` runs all of the model's messages together, so it is neither its last words nor safe to judge by.
+        // `result` joins all of the model's messages, so it is searched for error wordings only if the model said
+        // nothing.
         this.result = line.is_error
           ? failure(cursor, this.#said ? undefined : troubleOfWords(WORDINGS, line.result ?? ''), line.result)
           : { outcome: 'finished', message: this.#said ?? line.result };

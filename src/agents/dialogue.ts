@@ -2,16 +2,14 @@ import { PassThrough } from 'node:stream';
 import type { AgentEvent, Turn, TurnResult } from '../engine/agent.ts';
 import { type ProcessEnd, type ProcessOptions, runProcess } from '../process/run-process.ts';
 import { parseObject } from '../text/json.ts';
-import { LastWords } from './last-words.ts';
-import { Lines } from './lines.ts';
-import { clipEvent, withoutResult } from './program-events.ts';
+import { clipEvent, LastWords, Lines, withoutResult } from './output.ts';
 
 interface Options extends Pick<ProcessOptions, 'command' | 'shell'> {
-  /** Takes one parsed line. One that it does not know is kept as raw output. */
+  /** Takes one parsed line. If it returns false, the line is logged as raw output. */
   onMessage(message: unknown): boolean;
 }
 
-/** A turn's program that reads JSON lines as well as printing them, and that ends when its stdin does. */
+/** An agent program with which we exchange JSON lines, and which exits when its stdin closes. */
 export class Dialogue {
   /** Resolves when the program and all that it started are gone. */
   readonly ended: Promise<ProcessEnd>;
@@ -66,7 +64,7 @@ export class Dialogue {
     return this.ended.finally(() => clearTimeout(timer));
   }
 
-  /** The end of a turn whose program gave no result. */
+  /** The result of a turn whose program reported none. */
   withoutResult(title: string, end: ProcessEnd): TurnResult {
     const wasStopped = end.how === 'exited' && this.#turn.signal.aborted;
     return withoutResult(title, wasStopped ? { how: 'aborted' } : end, this.#lastWords.text());

@@ -1,5 +1,5 @@
-// For reading another program's JSON. A field that is absent or has changed its shape must not cost the rest of its line.
-// Adapters put their schemas in `z.lazy`: making them all would cost every run 20 ms, and it reads one agent.
+// For reading another program's JSON. A field that is absent or of another type reads as undefined or 0, so that
+// the rest of its line still counts.
 import * as z from 'zod/mini';
 
 export const maybe = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);

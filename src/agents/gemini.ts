@@ -1,10 +1,10 @@
 import * as z from 'zod/mini';
 import { type AgentEvent, messageBytes, type TurnResult } from '../engine/agent.ts';
 import { count, detail, maybe, text } from './fields.ts';
-import type { Adapter, Reader } from './streaming.ts';
+import { type Reader, streamingAgent } from './streaming.ts';
 import { failure, type Trouble, troubleOfStatus, troubleOfWords, type Wordings } from './trouble.ts';
 
-export const gemini: Adapter = {
+export const gemini = streamingAgent({
   name: 'gemini',
   title: 'Gemini CLI',
   program: 'gemini',
@@ -22,27 +22,23 @@ export const gemini: Adapter = {
     ...permissions,
   ],
   reader: () => new GeminiReader(),
-};
+});
 
 const Problem = maybe(z.object({ message: text }));
-const Stats = z.lazy(() =>
-  z.object({
-    total_tokens: count,
-    input_tokens: count,
-    cached: count,
-    output_tokens: count,
-    models: maybe(z.record(z.string(), z.object({ total_tokens: count }))),
-  }),
-);
-const Line = z.lazy(() =>
-  z.discriminatedUnion('type', [
-    z.object({ type: z.literal('init'), session_id: text }),
-    z.object({ type: z.literal('message'), role: z.literal('assistant'), content: z.string() }),
-    z.object({ type: z.literal('tool_use'), tool_id: text, tool_name: z.string(), parameters: detail }),
-    z.object({ type: z.literal('tool_result'), tool_id: text, status: text, output: text }),
-    z.object({ type: z.literal('result'), status: text, error: Problem, stats: maybe(Stats) }),
-  ]),
-);
+const Stats = z.object({
+  total_tokens: count,
+  input_tokens: count,
+  cached: count,
+  output_tokens: count,
+  models: maybe(z.record(z.string(), z.object({ total_tokens: count }))),
+});
+const Line = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('init'), session_id: text }),
+  z.object({ type: z.literal('message'), role: z.literal('assistant'), content: z.string() }),
+  z.object({ type: z.literal('tool_use'), tool_id: text, tool_name: z.string(), parameters: detail }),
+  z.object({ type: z.literal('tool_result'), tool_id: text, status: text, output: text }),
+  z.object({ type: z.literal('result'), status: text, error: Problem, stats: maybe(Stats) }),
+]);
 
 /** For the errors whose exit code says too little: Google answers a bad key with a 400. */
 const WORDINGS: Wordings = {
@@ -50,12 +46,12 @@ const WORDINGS: Wordings = {
   limit: /^\[API Error: You have exhausted your/,
   outage: /^\[API Error: .*fetch failed/,
 };
-/** On stderr. A delay is named only when a quota has given one. */
+/** Its notice on stderr of a retry. The form with a delay and no status means a quota, and so a 429. */
 const RETRY =
   /^Attempt (\d+) failed(?: with (?:status )?(429|5\d\d|5xx)\b.* Retrying with backoff|: .* Retrying after \d+ms)\.\.\./;
 /**
- * This one fails after about a minute, and its tenth after four, in which another agent could work. Its side requests
- * have given up by then, and the turn goes on without them.
+ * The attempt at which we stop waiting, after about a minute. Gemini would go on to ten, which takes four. An earlier
+ * notice may be about a side request, which gives up by itself while the turn goes on.
  */
 const LAST_TRY = 5;
 const NOT_LOGGED_IN = 41;
@@ -65,7 +61,7 @@ const MOST_SAID = messageBytes('reviewer');
 class GeminiReader implements Reader {
   result: TurnResult | undefined;
   session: string | undefined;
-  /** Since its last tool call. */
+  /** What the model has said since its last tool call. */
   #said = '';
 
   read(json: unknown): AgentEvent[] {
@@ -110,7 +106,7 @@ class GeminiReader implements Reader {
   }
 }
 
-/** After an API error it exits with the HTTP status, of which all systems but Windows keep the lowest byte. */
+/** After an API error it exits with the HTTP status, which every system but Windows cuts to its lowest byte. */
 function troubleOfExit(code: number): Trouble | undefined {
   return troubleOfStatus([401, 402, 429, 500, 502, 503, 504].find((status) => status % 256 === code % 256));
 }
@@ -122,7 +118,7 @@ function usageOf({
   output_tokens,
   models = {},
 }: z.infer<typeof Stats>): AgentEvent {
-  // It may route between models, and one price must serve for the turn.
+  // A turn may use several models but is priced by one, so the most used is named.
   const [model] = Object.entries(models).sort(([, a], [, b]) => b.total_tokens - a.total_tokens)[0] ?? [];
   // Thinking is billed as output, and shows only in the total.
   const outputTokens = Math.max(output_tokens, total_tokens - input_tokens);

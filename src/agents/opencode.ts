@@ -1,10 +1,10 @@
 import * as z from 'zod/mini';
 import type { AgentEvent, TurnResult } from '../engine/agent.ts';
 import { count, detail, maybe, number, text } from './fields.ts';
-import type { Adapter, Reader } from './streaming.ts';
+import { type Reader, streamingAgent } from './streaming.ts';
 import { failure, type Trouble, troubleOfStatus } from './trouble.ts';
 
-export const opencode: Adapter = {
+export const opencode = streamingAgent({
   name: 'opencode',
   title: 'opencode',
   program: 'opencode',
@@ -21,50 +21,42 @@ export const opencode: Adapter = {
     ...permissions,
   ],
   reader: () => new OpencodeReader(),
-};
+});
 
-const ToolState = z.lazy(() =>
-  z.object({
-    status: text,
-    input: detail,
-    output: text,
-    error: text,
-    metadata: maybe(z.object({ exit: number })),
-  }),
-);
-const Tokens = z.lazy(() =>
-  z.object({
-    input: count,
-    output: count,
-    reasoning: count,
-    cache: maybe(z.object({ read: count, write: count })),
-  }),
-);
-const Problem = z.lazy(() =>
-  z.object({
-    name: text,
-    data: maybe(
-      z.object({
-        message: text,
-        statusCode: number,
-        isRetryable: maybe(z.boolean()),
-        responseHeaders: maybe(z.object({ 'retry-after': text })),
-        responseBody: text,
-      }),
-    ),
-  }),
-);
-const Line = z.lazy(() =>
-  z.discriminatedUnion('type', [
-    z.object({ type: z.literal('step_start'), sessionID: text }),
-    z.object({ type: z.literal('text'), part: z.object({ text: z.string() }) }),
-    z.object({ type: z.literal('tool_use'), part: z.object({ callID: text, tool: z.string(), state: ToolState }) }),
-    z.object({ type: z.literal('step_finish'), part: z.object({ reason: text, tokens: maybe(Tokens), cost: count }) }),
-    z.object({ type: z.literal('error'), error: Problem }),
-  ]),
-);
+const ToolState = z.object({
+  status: text,
+  input: detail,
+  output: text,
+  error: text,
+  metadata: maybe(z.object({ exit: number })),
+});
+const Tokens = z.object({
+  input: count,
+  output: count,
+  reasoning: count,
+  cache: maybe(z.object({ read: count, write: count })),
+});
+const Problem = z.object({
+  name: text,
+  data: maybe(
+    z.object({
+      message: text,
+      statusCode: number,
+      isRetryable: maybe(z.boolean()),
+      responseHeaders: maybe(z.object({ 'retry-after': text })),
+      responseBody: text,
+    }),
+  ),
+});
+const Line = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('step_start'), sessionID: text }),
+  z.object({ type: z.literal('text'), part: z.object({ text: z.string() }) }),
+  z.object({ type: z.literal('tool_use'), part: z.object({ callID: text, tool: z.string(), state: ToolState }) }),
+  z.object({ type: z.literal('step_finish'), part: z.object({ reason: text, tokens: maybe(Tokens), cost: count }) }),
+  z.object({ type: z.literal('error'), error: Problem }),
+]);
 
-/** Its stream has no result: a turn is a row of steps, each with its own usage. */
+/** Its stream has no final line: a turn is a series of steps, each with its own usage. */
 class OpencodeReader implements Reader {
   result: TurnResult | undefined;
   session: string | undefined;

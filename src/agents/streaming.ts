@@ -1,51 +1,39 @@
 // What is common to the agent programs that print one JSON event a line.
 
-import {
-  type Agent,
-  type AgentEvent,
-  messageBytes,
-  type Role,
-  type Turn,
-  type TurnResult,
-  type Usage,
-} from '../engine/agent.ts';
+import { type AgentEvent, messageBytes, type Role, type Turn, type TurnResult, type Usage } from '../engine/agent.ts';
 import type { Variables } from '../process/environment.ts';
 import { findProgram } from '../process/find-program.ts';
 import { lastBytes } from '../process/plain-text.ts';
-import { runProcess } from '../process/run-process.ts';
+import { type ProcessEnd, runProcess } from '../process/run-process.ts';
 import { parseObject } from '../text/json.ts';
-import { LastWords } from './last-words.ts';
-import { Lines } from './lines.ts';
-import { clip, clipEvent, withoutResult } from './program-events.ts';
-
-/** The most that an agent says of what a turn has used. */
-export type Reports = 'cost' | 'tokens' | 'nothing';
+import type { NamedAgent, Reports } from './named-agent.ts';
+import { clip, clipEvent, LastWords, Lines, withoutResult } from './output.ts';
 
 /** All that is particular to one program. */
 export interface Adapter {
   readonly name: string;
-  /** As its makers write it. */
+  /** Its name in messages, as its makers write it. */
   readonly title: string;
   readonly program: string;
-  /** The command to start, where finding `program` on the PATH is not the whole story. Starts nothing. */
+  /** Finds the command to start, if looking for `program` on the PATH is not enough. */
   find?(env: Variables): string | undefined;
   /** The command that installs it. */
   readonly install: string;
   /** A sentence on how to log in. */
   readonly login: string;
   readonly reports: Reports;
-  /** The least that lets it edit files and run tests. The user's `args` take their place. */
+  /** The least flags that let it edit files and run tests. The user's `args` take their place. */
   readonly permissions: readonly string[];
   /** Variables for it, unless the user has set them. */
   env?(turn: Turn): Readonly<Record<string, string>>;
-  /** The prompt goes on stdin, never here. */
+  /** Its command line, without the prompt, which goes on stdin. */
   args(turn: Turn, permissions: readonly string[]): string[];
-  /** A reader for one turn. */
   reader(turn: Turn): Reader;
 }
 
+/** Reads the output of one turn. */
 export interface Reader {
-  /** What one parsed line means. A line that means nothing is kept as raw output. */
+  /** The events in one parsed line. A line with none is logged as raw output. */
   read(line: unknown): AgentEvent[];
   /** How the turn ended, once the stream has said so. `unusable` ends the program at once. */
   readonly result: TurnResult | undefined;
@@ -57,21 +45,27 @@ export interface Reader {
   exited?(code: number, stderr: string): void;
 }
 
-/** How long a program may stay after its result. */
+/** How long a program may keep running after its result. */
 const LINGER_MS = 3000;
-/** The same after an error, where the exit code has more to tell. */
+/** The same after an error, for a program whose exit code tells what kind of error it was. */
 const EXIT_MS = 15_000;
 /** A session's name becomes an argument, which on Windows passes through a shell. */
 const SESSION = /^\w[\w.:-]{0,199}$/;
 
-export function streamingAgent(adapter: Adapter, permissions = adapter.permissions): Agent {
-  return { name: adapter.name, run: (turn) => run(adapter, permissions, turn) };
+export function streamingAgent(adapter: Adapter): Adapter & NamedAgent {
+  return {
+    ...adapter,
+    create:
+      ({ args }) =>
+      (turn) =>
+        run(adapter, args ?? adapter.permissions, turn),
+    missing: (env) => (commandOf(adapter, env) ? undefined : howToInstall(adapter)),
+    isDetected: (env) => commandOf(adapter, env) !== undefined,
+  };
 }
 
-/** Why the program cannot be started, if it is not on the PATH. */
-export function notInstalled(adapter: Adapter, env: Variables): string | undefined {
-  if (commandOf(adapter, env)) return undefined;
-  return `${adapter.title} is not installed: \`${adapter.program}\` is not on the PATH. Install it with \`${adapter.install}\`.`;
+function howToInstall({ title, program, install }: Adapter): string {
+  return `${title} is not installed: \`${program}\` is not on the PATH. Install it with \`${install}\`.`;
 }
 
 function commandOf({ find, program }: Adapter, env: Variables): string | undefined {
@@ -80,43 +74,11 @@ function commandOf({ find, program }: Adapter, env: Variables): string | undefin
 
 async function run(adapter: Adapter, permissions: readonly string[], turn: Turn): Promise<TurnResult> {
   const command = commandOf(adapter, turn.env);
-  if (!command) return { outcome: 'unusable', message: notInstalled(adapter, turn.env) };
-  const reader = adapter.reader(turn);
-  const lastWords = new LastWords();
+  if (!command) return { outcome: 'unusable', message: howToInstall(adapter) };
+  const output = new StreamedOutput(adapter, turn);
   const stop = new AbortController();
   const abort = () => stop.abort();
-  let linger: NodeJS.Timeout | undefined;
-  let usage: Usage | undefined;
-  let answered = false;
-
-  const lines = new Lines((line) => {
-    const parsed = parseObject(line);
-    if (parsed === undefined) lastWords.write(`${line}\n`);
-    const events = parsed === undefined ? [] : reader.read(parsed);
-    // Every line gives an event, since any event is a sign of life.
-    if (events.length === 0) turn.emit({ type: 'output', text: `${clip(line)}\n` });
-    answered ||= events.length > 0;
-    for (const event of events) {
-      if (event.type === 'usage') usage = event.usage;
-      turn.emit(clipEvent(event));
-    }
-    endIfOver();
-  });
-  const warnings = new Lines((line) => {
-    reader.warned?.(line);
-    endIfOver();
-  });
-
-  function endIfOver(): void {
-    const { result, exited } = reader;
-    if (result?.outcome === 'unusable') abort();
-    else if (result) linger ??= setTimeout(abort, result.outcome === 'failed' && exited ? EXIT_MS : LINGER_MS);
-    else {
-      // A program may take up its work again after a result.
-      clearTimeout(linger);
-      linger = undefined;
-    }
-  }
+  let timer: NodeJS.Timeout | undefined;
 
   // Not AbortSignal.any, whose signals can be collected too early on Node 20.
   turn.signal.addEventListener('abort', abort);
@@ -129,37 +91,110 @@ async function run(adapter: Adapter, permissions: readonly string[], turn: Turn)
       input: turn.prompt,
       signal: stop.signal,
       onOutput(text, stream) {
-        if (stream === 'stdout') {
-          lines.write(text);
-          // A program may print its result with no newline, and then stay.
-          if (text.trimEnd().endsWith('}')) lines.passIf((line) => parseObject(line) !== undefined);
-          return;
+        output.write(text, stream);
+        const { graceMs } = output;
+        if (graceMs === 0) abort();
+        else if (graceMs) timer ??= setTimeout(abort, graceMs);
+        else {
+          // A program may take up its work again after a result.
+          clearTimeout(timer);
+          timer = undefined;
         }
-        lastWords.write(text);
-        if (reader.warned) warnings.write(text);
-        turn.emit({ type: 'output', text });
       },
     });
-    lines.end();
-    if (end.how === 'missing') return { outcome: 'unusable', message: end.message };
-    if (end.how === 'exited') reader.exited?.(end.code, lastWords.text());
-    const { message, ...result } = reader.result ?? withoutResult(adapter.title, end, lastWords.text());
-    const { session } = reader;
-    // It left without a word from a model, as it does when the conversation is gone.
-    if (turn.resume && !answered && end.how === 'exited' && result.outcome === 'failed') usage ??= { costUsd: 0 };
-    return {
-      ...result,
-      ...(message && { message: fitted(message, turn.role) }),
-      ...(usage && { usage }),
-      ...(result.outcome === 'finished' && session && SESSION.test(session) && { session }),
-    };
+    return output.end(end);
   } finally {
-    clearTimeout(linger);
+    clearTimeout(timer);
     turn.signal.removeEventListener('abort', abort);
   }
 }
 
-/** An account says most at its start, and a reviewer gives its verdict at the end. */
+/** Makes a turn's events and its result from what the program prints. It does no I/O. */
+export class StreamedOutput {
+  readonly #title: string;
+  readonly #turn: Turn;
+  readonly #reader: Reader;
+  readonly #lastWords = new LastWords();
+  readonly #stdout = new Lines((line) => this.#read(line));
+  readonly #stderr = new Lines((line) => this.#reader.warned?.(line));
+  #usage: Usage | undefined;
+  #hasEvents = false;
+
+  constructor(adapter: Adapter, turn: Turn) {
+    this.#title = adapter.title;
+    this.#turn = turn;
+    this.#reader = adapter.reader(turn);
+  }
+
+  /** How long the program may still run, now that it has given a result. Undefined while it has none. */
+  get graceMs(): number | undefined {
+    const { result, exited } = this.#reader;
+    if (result?.outcome === 'unusable') return 0;
+    return result && (result.outcome === 'failed' && exited ? EXIT_MS : LINGER_MS);
+  }
+
+  write(text: string, stream: 'stdout' | 'stderr'): void {
+    if (stream === 'stdout') {
+      this.#stdout.write(text);
+      // A program may print its result with no newline, and then keep running.
+      if (text.trimEnd().endsWith('}')) this.#stdout.passIf((line) => parseObject(line) !== undefined);
+    } else {
+      this.#lastWords.write(text);
+      this.#stderr.write(text);
+      this.#turn.emit({ type: 'output', text });
+    }
+  }
+
+  end(end: ProcessEnd): TurnResult {
+    this.#stdout.end();
+    const said = this.#lastWords.text();
+    if (end.how === 'exited') this.#reader.exited?.(end.code, said);
+    const { message, ...result } = this.#reader.result ?? withoutResult(this.#title, end, said);
+    const { session } = this.#reader;
+    // A conversation that no longer exists makes it exit before any request, so the turn is known to be free.
+    if (this.#turn.resume && !this.#hasEvents && end.how === 'exited' && result.outcome === 'failed')
+      this.#usage ??= { costUsd: 0 };
+    return {
+      ...result,
+      ...(message && { message: fitted(message, this.#turn.role) }),
+      ...(this.#usage && { usage: this.#usage }),
+      ...(result.outcome === 'finished' && session && SESSION.test(session) && { session }),
+    };
+  }
+
+  #read(line: string): void {
+    const parsed = parseObject(line);
+    if (parsed === undefined) this.#lastWords.write(`${line}\n`);
+    const events = parsed === undefined ? [] : this.#reader.read(parsed);
+    // Every line must give an event, or the agent would be stopped as idle.
+    if (events.length === 0) this.#turn.emit({ type: 'output', text: `${clip(line)}\n` });
+    for (const event of events) {
+      this.#hasEvents = true;
+      if (event.type === 'usage') this.#usage = event.usage;
+      this.#turn.emit(clipEvent(event));
+    }
+  }
+}
+
+/** Keeps the start of a long message, but the end of a reviewer's, where its verdict is. */
 function fitted(message: string, role: Role): string {
   return (role === 'reviewer' ? lastBytes : clip)(message, messageBytes(role));
+}
+
+/** One turn's share of totals that cover a whole conversation, of which `earlier` has been counted already. */
+export function usageSince(total: Usage, earlier: Usage | undefined): Usage {
+  // Totals that have shrunk restarted from zero with this turn.
+  if (!earlier || (total.outputTokens ?? 0) < (earlier.outputTokens ?? 0)) return total;
+  const since = (key: 'inputTokens' | 'cachedTokens' | 'outputTokens' | 'costUsd') =>
+    Math.max(0, (total[key] ?? 0) - (earlier[key] ?? 0));
+  // Our estimate of earlier turns cannot be taken off a reported total. This turn then gets no cost, and is estimated
+  // too.
+  const hasCost = total.costUsd !== undefined && earlier.costUsd !== undefined && !earlier.estimated;
+  return {
+    inputTokens: since('inputTokens'),
+    cachedTokens: since('cachedTokens'),
+    outputTokens: since('outputTokens'),
+    ...(hasCost && { costUsd: since('costUsd') }),
+    ...(total.model && { model: total.model }),
+  };
 }

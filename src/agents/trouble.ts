@@ -17,7 +17,7 @@ export function troubleOfWords(wordings: Wordings, error: string): Trouble | und
   return (['login', 'credit', 'limit', 'outage'] as const).find((trouble) => wordings[trouble]?.test(error));
 }
 
-/** The end of a turn that met an error. `login` tells the user how to log in. */
+/** The result of a turn that met an error. `login` tells the user how to log in. */
 export function failure(
   { title, login }: { title: string; login: string },
   trouble: Trouble | undefined,

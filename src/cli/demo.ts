@@ -22,7 +22,7 @@ export async function demo(flags: { agent?: string; model?: string }): Promise<v
   const script = `node ${process.platform === 'win32' ? `"${file}"` : shellWord(file)}`;
   const agents = agentsOf(flags) ?? [{ kind: 'command', command: script }];
   const env = cleanEnv(process.env);
-  // Before there is a folder to leave behind.
+  // An unknown or missing agent is refused before the folder is made.
   for (const agent of agents) createAgent(agent);
   const missing = agents.map((agent) => missingAgent(agent, env, undefined, flags.model));
   if (missing.every(Boolean)) throw new Refusal(missing.join('\n'));

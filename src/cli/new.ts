@@ -50,7 +50,7 @@ function printSteps(root: string, steps: readonly string[]): void {
   print(`\nNext:\n${[...(way ? [`cd ${shellWord(way)}`] : []), ...steps].map((step) => `  ${step}`).join('\n')}`);
 }
 
-/** A run begins at the last commit, so these come before it. */
+/** The commands that commit the new files, which a run needs since it starts from the last commit. */
 async function commitSteps(
   root: string,
   paths: readonly string[],

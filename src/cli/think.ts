@@ -1,4 +1,4 @@
-import { readTool, searchTool } from '../agents/builtin/reading-tools.ts';
+import { readTool, searchTool } from '../agents/builtin/tools.ts';
 import { Notebook } from '../commands/for-agents/notebook.ts';
 import { Refusal } from '../errors.ts';
 import { realPath } from '../files/files.ts';
@@ -6,8 +6,7 @@ import { lessonsIn } from '../memory/lessons.ts';
 import { cleanEnv } from '../process/environment.ts';
 import { plainText } from '../process/plain-text.ts';
 import { describeEvent } from '../reasoning/describe-event.ts';
-import { requireEndpoint } from '../reasoning/endpoint.ts';
-import { ModelError } from '../reasoning/model-error.ts';
+import { ModelError, requireEndpoint } from '../reasoning/endpoint.ts';
 import { ReActOrchestrator } from '../reasoning/orchestrator.ts';
 import type { ExecuteOptions, ReasoningEvent } from '../reasoning/types.ts';
 import { exitCodes } from './exit-codes.ts';
@@ -32,7 +31,7 @@ export async function think(question: string, flags: ThinkFlags): Promise<void> 
   if (!model) throw new Refusal('No model is named.', `Pass --model ID, or set ${provider.toUpperCase()}_MODEL.`);
 
   const cwd = realPath(process.cwd());
-  const workspace = { cwd, boundary: cwd, env };
+  const area = { cwd, boundary: cwd, env };
   const notebook = () => new Notebook(seatHere(), { shared: true });
   const orchestrator = new ReActOrchestrator({
     memory: lessonsIn({ notes: () => notebook().list(), write: ({ name, text }) => notebook().write(name, text) }),
@@ -41,7 +40,7 @@ export async function think(question: string, flags: ThinkFlags): Promise<void> 
     env,
     temperature: null,
     instructions: 'The tools show the folder that the user is in. Use them if the request is about it.',
-  }).registerTools([readTool(workspace), searchTool(workspace)]);
+  }).registerTools([readTool(area), searchTool(area)]);
 
   const interrupt = new AbortController();
   process.once('SIGINT', () => interrupt.abort());

@@ -1,16 +1,16 @@
-// tillgreen.yaml, apart from the goal reader so that the hook can have it without the readers of plans.
+// Reads tillgreen.yaml. This is kept out of load-goal.ts so that the hook can load it without the readers of plans.
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ChatSettings, Goal } from '../engine/goal.ts';
 import { checkShape } from '../parsing/check-shape.ts';
-import { type Reading, read, refusal } from './read-checked.ts';
+import { type Checked, readChecked, refusalOf } from './read-checked.ts';
 import { defaultsSchema, goalOnlyKeys, type Settings } from './schema.ts';
 
-export function readDefaults(root: string): Reading<Settings> {
+export function readDefaults(root: string): Checked<Settings> {
   const file = join(root, 'tillgreen.yaml');
   if (!existsSync(file)) return { data: {}, problems: [] };
-  return read(file, (value) => {
+  return readChecked(file, (value) => {
     const { data, faults } = checkShape(defaultsSchema, value, 'the file');
     for (const fault of faults) {
       const key = fault.place.join();
@@ -23,11 +23,11 @@ export function readDefaults(root: string): Reading<Settings> {
 /** What tillgreen.yaml says about chats, for when no goal is active. */
 export function loadChatSettings(root: string): ChatSettings {
   const defaults = readDefaults(root);
-  if (!defaults.data) throw refusal([defaults]);
+  if (!defaults.data) throw refusalOf([defaults]);
   return chatSettings((key) => defaults.data?.[key]) ?? {};
 }
 
-/** Names the goal's keys that are for when no goal is active, and that the hook therefore reads only from tillgreen.yaml. */
+/** Warns of keys in a goal file that apply only while no goal is active, and so work only in tillgreen.yaml. */
 export function idleKeysWarning({ chat, path }: Goal, root: string): string | undefined {
   if (!chat?.guard?.always && chat?.afterStop === undefined) return undefined;
   const defaults = readDefaults(root).data;

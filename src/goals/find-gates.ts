@@ -5,7 +5,7 @@ import { foldersUp } from '../journal/project.ts';
 import { readManifest } from '../packages/manifest.ts';
 import { scriptRunner } from '../packages/package-managers.ts';
 
-/** For each kind of check, the quick kinds first, the names that a script or a make target goes by. */
+/** The usual names of scripts and make targets for linting, type checking and testing, quickest first. */
 const NAMES = [
   ['lint', 'lint:check', 'lint:ci'],
   ['typecheck', 'type-check', 'check-types', 'check:types', 'test:types', 'types', 'tsc'],
@@ -30,6 +30,7 @@ export function findGates(root: string): string[] {
   });
 }
 
+/** One command, or none, for each row of `NAMES`. */
 type ByKind = (string | undefined)[];
 
 function javascript(root: string): ByKind {

@@ -2,7 +2,7 @@ import { dump } from 'js-yaml';
 import type { Goal } from '../engine/goal.ts';
 import { oneLine } from '../text/text.ts';
 
-/** The goal of a plan as a goal file. It has no `id`, since the plan's belongs to the plan's path. */
+/** The goal of a plan as a goal file. It gets no `id`, since the plan's id is tied to the plan's own path. */
 export function goalText({ id, title, path, model, gates, tasks }: Goal): string {
   const yaml = (value: object, flowLevel = -1) =>
     dump(Object.fromEntries(Object.entries(value).filter(([, each]) => each !== undefined && each.length !== 0)), {

@@ -1,7 +1,7 @@
 import { type Fault, maxFaults, nearest, type Place, quote } from '../parsing/faults.ts';
 
 /** A task's id, or a reference to one, and where it is written. */
-export interface Mention {
+interface Mention {
   id: string;
   place: Place;
 }

@@ -13,11 +13,10 @@ import { isMapping } from '../text/json.ts';
 import { chatSettings, readDefaults } from './defaults.ts';
 import { findGates } from './find-gates.ts';
 import { checkGraph, type GraphTask } from './graph.ts';
-import { maxTasks } from './plans/limits.ts';
-import type { PlanFormat } from './plans/plan.ts';
+import { maxTasks, type PlanReader, tooManyTasks } from './plans/plan.ts';
 import { type GoalContents, readPlan, refuseOtherSchema } from './plans/read-plan.ts';
 import { readerOf } from './plans/table.ts';
-import { read, refusal } from './read-checked.ts';
+import { readChecked, refusalOf } from './read-checked.ts';
 import { type GoalFile, goalSchema, protection as protectionField, type Settings, setAside } from './schema.ts';
 import { slug } from './slug.ts';
 
@@ -44,11 +43,11 @@ export interface GoalOptions {
   /** The project's root, where tillgreen.yaml is. */
   root: string;
   overrides?: GoalOverrides;
-  /** The goal that is carried on by its id. Its tag holds, and so does its id unless the file now has another plan. */
+  /** The goal as an earlier run read it. Its tag is kept, and so is its id unless the file now holds another plan. */
   earlier?: Goal;
   /** The gates that were found for this plan before, and are not to be looked for again. */
   foundGates?: string[];
-  /** Told what the user should know about how a plan was read. */
+  /** Receives what the user should know about how a plan was read. */
   onNote?(text: string): void;
 }
 
@@ -60,15 +59,15 @@ export function loadGoal(file: string, { root, overrides = {}, earlier, foundGat
   const path = portablePath(root, file);
   const source = { text: readRawText(file), path, name: typedName(file), tag: overrides.tag ?? earlier?.tag };
   const reader = readerOf(source);
-  refusePlanFlags(reader?.format, overrides);
+  refusePlanFlags(reader, overrides);
   const defaults = readDefaults(root);
 
   if (!reader) {
-    const goal = read(file, (value) => {
+    const goal = readChecked(file, (value) => {
       refuseOtherSchema(value, source);
       return checkGoal(value);
     });
-    if (!goal.data || !defaults.data) throw refusal([goal, defaults]);
+    if (!goal.data || !defaults.data) throw refusalOf([goal, defaults]);
     const id = earlier?.id ?? goal.data.id ?? idFromName(file);
     const tasks = overrides.anyOrder ? goal.data.tasks.map((task) => ({ ...task, after: [] })) : goal.data.tasks;
     const idFromFlag = overrides.id !== undefined || earlier?.idFromFlag;
@@ -78,7 +77,7 @@ export function loadGoal(file: string, { root, overrides = {}, earlier, foundGat
     };
   }
 
-  if (!defaults.data) throw refusal([defaults]);
+  if (!defaults.data) throw refusalOf([defaults]);
   const include = (overrides.include ?? []).map((kind) => flag('--include', setAside, kind));
   const { id, anyOrder = false } = overrides;
   const plan = readPlan(reader, source, { root, id, earlier, include, anyOrder, note });
@@ -88,10 +87,10 @@ export function loadGoal(file: string, { root, overrides = {}, earlier, foundGat
   return gates?.length ? { ...goal, gatesFound: true } : goal;
 }
 
-function refusePlanFlags(format: PlanFormat | undefined, { tag, include }: GoalOverrides): void {
-  if (tag !== undefined && format !== 'taskmaster')
+function refusePlanFlags(reader: PlanReader | undefined, { tag, include }: GoalOverrides): void {
+  if (tag !== undefined && !reader?.hasTags)
     throw new Refusal("--tag is for Task Master's tasks.json, and this is not one.", 'Leave it out.');
-  if (include?.length && !format)
+  if (include?.length && !reader)
     throw new Refusal("--include is for another tool's plan.", 'In a goal file, take `status: skipped` off the task.');
 }
 
@@ -107,7 +106,7 @@ export function oneTaskGoal(
     run: flag('--check', textField, check),
   }));
   const defaults = readDefaults(root);
-  if (!defaults.data) throw refusal([defaults]);
+  if (!defaults.data) throw refusalOf([defaults]);
   const line = [...(whole.split('\n', 1)[0] ?? whole).trim()];
   const title = line.length > 72 ? `${line.slice(0, 71).join('').trimEnd()}…` : line.join('');
   const id = `${slug(whole) || 'task'}-${digestOf(whole, 6)}`;
@@ -122,8 +121,7 @@ function idFromName(file: string): string {
 
 function checkGoal(value: unknown): { data?: GoalFile; faults: Fault[] } {
   const tasks = isMapping(value) ? [value.tasks].flat() : [];
-  if (tasks.length > maxTasks)
-    return { faults: [{ place: ['tasks'], message: 'over the limit of 10,000 tasks; split it up' }] };
+  if (tasks.length > maxTasks) return { faults: [{ place: ['tasks'], message: tooManyTasks }] };
   const { data, faults } = checkShape(goalSchema, value, 'the file');
   if (data?.tasks.length === 0) faults.push({ place: ['tasks'], message: '"tasks" needs at least one task' });
   const ids = data?.tasks.map(({ id }) => id) ?? [];

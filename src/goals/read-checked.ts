@@ -6,14 +6,14 @@ import { typedName } from '../parsing/read-text.ts';
 import { readYaml } from '../parsing/read-yaml.ts';
 
 /** A YAML file that was read and checked: its data, or else its problems. */
-export interface Reading<T> {
+export interface Checked<T> {
   data?: T;
   problems: readonly Problem[];
   /** Set when the file could not be read as text at all. */
   unreadable?: Refusal;
 }
 
-export function read<T>(file: string, check: (value: unknown) => { data?: T; faults: Fault[] }): Reading<T> {
+export function readChecked<T>(file: string, check: (value: unknown) => { data?: T; faults: Fault[] }): Checked<T> {
   try {
     const { value, locate } = readYaml(file);
     const { data, faults } = check(value ?? {});
@@ -29,7 +29,7 @@ export function read<T>(file: string, check: (value: unknown) => { data?: T; fau
   }
 }
 
-export function refusal(readings: Reading<unknown>[]): Refusal {
+export function refusalOf(readings: Checked<unknown>[]): Refusal {
   const problems = readings.flatMap((reading) => reading.problems);
   const unreadable = readings.find((reading) => reading.unreadable)?.unreadable;
   if (unreadable && problems.length === 1) return unreadable;

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { isFolder, isInside } from '../files/files.ts';
 import { has, option, programOf, readArguments } from './arguments.ts';
-import { gitFolders, guardedFiles, removalFault, type Scope, writeFault } from './scope.ts';
+import { type GuardScope, gitFolders, guardedFiles, removalFault, writeFault } from './scope.ts';
 import { nameMatcher, pathOf } from './words.ts';
 
 /** Paths as they were written. */
@@ -13,7 +13,11 @@ export interface Changes {
   removes?: string[];
 }
 
-export function changesFault({ writes = [], removes = [] }: Changes, cwd: string, scope: Scope): string | undefined {
+export function changesFault(
+  { writes = [], removes = [] }: Changes,
+  cwd: string,
+  scope: GuardScope,
+): string | undefined {
   const first = (words: string[], fault: typeof writeFault) => {
     for (const word of words) {
       const path = pathOf(word, cwd);
@@ -50,7 +54,7 @@ export function changesOf([first, ...args]: readonly string[], cwd: string): Cha
 }
 
 /** The command that a `find` runs, with the files that it would find among those that we guard. */
-export function commandOfFind(args: readonly string[], cwd: string, scope: Scope): string[] | undefined {
+export function commandOfFind(args: readonly string[], cwd: string, scope: GuardScope): string[] | undefined {
   const paths = args.slice(/^-[HLP]$/.test(args[0] ?? '') ? 1 : 0);
   const end = paths.findIndex((arg) => /^[-(!]/.test(arg));
   const action = paths.findIndex((arg) => /^-(?:delete|exec|execdir)$/.test(arg));
@@ -58,7 +62,7 @@ export function commandOfFind(args: readonly string[], cwd: string, scope: Scope
   const starts = (end === 0 ? ['.'] : paths.slice(0, end)).flatMap((word) => pathOf(word, cwd) ?? []);
   const tests = paths.slice(end, action);
   const guarded = [...gitFolders(scope), ...guardedFiles(scope).map(({ path }) => path)].filter(existsSync);
-  // Any other test may well leave our files out.
+  // With any other test we cannot tell what is found, and assume that no guarded file is.
   const understood = tests.every((test) => !/^[-!]/.test(test) || /^-(?:i?name|type|depth|mindepth)$/.test(test));
   const names = tests.filter((_, at) => /^-i?name$/.test(tests[at - 1] ?? '')).map((name) => nameMatcher(name, true));
   const isFound = (path: string) =>

@@ -3,7 +3,7 @@ import { isInside } from '../files/files.ts';
 import { STATE_FOLDER } from '../journal/project.ts';
 import { type Arguments, has, option, readArguments } from './arguments.ts';
 import { changesFault, changesOf } from './file-rules.ts';
-import { removalFault, type Scope } from './scope.ts';
+import { type GuardScope, removalFault } from './scope.ts';
 import { pathOf, UNKNOWN } from './words.ts';
 
 /** A git command without git's own options, and the folder that they move it to. */
@@ -12,7 +12,7 @@ export function gitCommand(args: readonly string[], from: string): { words: stri
   return { words: read.operands, cwd: pathOf(option(read, '-C') || '.', from) ?? UNKNOWN };
 }
 
-export function gitFault([verb, ...args]: readonly string[], cwd: string, scope: Scope): string | undefined {
+export function gitFault([verb, ...args]: readonly string[], cwd: string, scope: GuardScope): string | undefined {
   const read = readArguments(args, '-o -e -m -s -b -B --push-option --repo --exclude --message --source');
   const state = join(scope.root, STATE_FOLDER);
   if (has(read, '-h', '--help')) return undefined;

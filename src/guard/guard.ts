@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import { guardedFiles, type Scope, writeFault } from './scope.ts';
+import { type GuardScope, guardedFiles, writeFault } from './scope.ts';
 
 /** What a tool call would do. */
 interface Action {
@@ -9,7 +9,7 @@ interface Action {
   edits: readonly string[];
 }
 
-/** The parser takes some hundred bytes for each character. */
+/** The parser needs about a hundred bytes of memory for each character. */
 const LONGEST_COMMAND = 2 ** 20;
 
 const ALWAYS_READ =
@@ -18,8 +18,8 @@ const GIT_VERB = /\b(?:push|reset|clean|stash|checkout|restore)\b/;
 const WRITES =
   />(?!&\d|\s*\/dev\/null)|\s-[a-z0-9]*i|--in-place|\b(?:tee|cp|copy|install|rsync|ln|dd|truncate|touch|chmod|chown|sponge|\w+-content|out-file|copy-item)\b/;
 
-/** Why a tool call is refused, in words for the agent. Nothing means "no objection", which is not a permission. */
-export async function guard(tool: Action, scope: Scope): Promise<string | undefined> {
+/** Why a tool call is refused, in words for the agent. Undefined leaves the decision to the host. */
+export async function guard(tool: Action, scope: GuardScope): Promise<string | undefined> {
   const { command = '', cwd = scope.root, edits } = tool;
   let fault = edits.map((path) => writeFault(path, scope)).find(Boolean);
   if (command.length > LONGEST_COMMAND) fault ??= 'the command is over 1 MB, which is too long to be read';
@@ -31,8 +31,8 @@ export async function guard(tool: Action, scope: Scope): Promise<string | undefi
   );
 }
 
-/** A cheap look that spares most commands the parser. It must hold for every command that a rule would refuse. */
-function couldMatch(command: string, cwd: string, scope: Scope): boolean {
+/** A quick test, so that most commands never load the parser. It must be true for every command that a rule refuses. */
+function couldMatch(command: string, cwd: string, scope: GuardScope): boolean {
   const text = command.replace(/\\\r?\n|\\|"|(?<!\$)'/g, '').toLowerCase();
   const names = (path: string) => text.includes(basename(path).toLowerCase());
   if (ALWAYS_READ.test(text) || (text.includes('git') && GIT_VERB.test(text))) return true;

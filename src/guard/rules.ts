@@ -1,21 +1,23 @@
 // The guard's rules for a shell command. This is an entry of its own, so that the parser loads only when it is needed.
+
 import { has, programOf, readArguments } from './arguments.ts';
 import { changesFault, changesOf, commandOfFind } from './file-rules.ts';
 import { gitCommand, gitFault } from './git-rules.ts';
-import type { Scope } from './scope.ts';
+import type { GuardScope } from './scope.ts';
 import { type Effects, effectsOf, effectsOfWords, type SimpleCommand } from './shell.ts';
 
+/** Our commands, and flags by their command, that only a person may run. */
 const PERSONS_COMMANDS = ['answer', 'accept', 'reject', 'clear', 'dashboard'];
 const PERSONS_FLAGS = new Map(
   Object.entries({ resume: '--force', init: '--remove', start: '--protection', run: '--dashboard' }),
 );
 
 /** What is wrong with running `script` in `cwd`. */
-export function commandFault(script: string, cwd: string, scope: Scope): string | undefined {
+export function commandFault(script: string, cwd: string, scope: GuardScope): string | undefined {
   return effectsFault(effectsOf(script, cwd), cwd, scope);
 }
 
-function effectsFault({ commands, writes }: Effects, cwd: string, scope: Scope): string | undefined {
+function effectsFault({ commands, writes }: Effects, cwd: string, scope: GuardScope): string | undefined {
   for (const command of commands) {
     const fault = simpleFault(command, scope);
     if (fault) return fault;
@@ -23,7 +25,7 @@ function effectsFault({ commands, writes }: Effects, cwd: string, scope: Scope):
   return changesFault({ writes }, cwd, scope);
 }
 
-function simpleFault({ forms, words, cwd }: SimpleCommand, scope: Scope): string | undefined {
+function simpleFault({ forms, words, cwd }: SimpleCommand, scope: GuardScope): string | undefined {
   const [first = '', ...args] = words;
   const program = programOf(first);
   const git = program === 'git' ? gitCommand(args, cwd) : undefined;
@@ -34,7 +36,7 @@ function simpleFault({ forms, words, cwd }: SimpleCommand, scope: Scope): string
 
   if (git) return gitFault(git.words, git.cwd, scope);
   if (program === 'tillgreen') return ownCommandFault(args);
-  // By its file, or through the launcher that `init` writes.
+  // The hook, run by its file or through the launcher that `init` writes.
   if ((program === 'hook' || program === 'node') && words.some((word) => /dist[\\/]hook\.cjs/.test(word)))
     return ownCommandFault(['hook']);
   if (program !== 'find') return changesFault(changesOf(words, cwd), cwd, scope);

@@ -6,7 +6,7 @@ import { isInside, readIfThere, realPath } from '../files/files.ts';
 import { HOST_SETTINGS } from '../hosts/host-files.ts';
 import { STATE_FOLDER, topOf } from '../journal/project.ts';
 
-export interface Scope {
+export interface GuardScope {
   /** The project's root, with no link in it. */
   root: string;
   /** The goal file, from there. */
@@ -18,7 +18,7 @@ export interface Scope {
 
 interface Guarded {
   path: string;
-  /** What the agent is told that it is. */
+  /** How the refusal describes it to the agent. */
   what: string;
 }
 
@@ -26,7 +26,7 @@ interface Guarded {
 const fold = (path: string) => (process.platform === 'linux' ? path : path.toLowerCase());
 const within = (path: string, folder: string) => isInside(fold(path), fold(folder));
 
-export function guardedFiles({ root, goal }: Scope): Guarded[] {
+export function guardedFiles({ root, goal }: GuardScope): Guarded[] {
   return [
     { path: join(root, STATE_FOLDER), what: `${STATE_FOLDER}/, which holds tillgreen's state` },
     ...(goal ? [{ path: resolve(root, goal), what: `${goal}, the goal that decides when the work is done` }] : []),
@@ -36,7 +36,7 @@ export function guardedFiles({ root, goal }: Scope): Guarded[] {
 }
 
 /** The repository's `.git` and, from a worktree, the one that it points into. */
-export function gitFolders({ root }: Scope): string[] {
+export function gitFolders({ root }: GuardScope): string[] {
   const top = topOf(root);
   if (!top) return [];
   const own = join(top, '.git');
@@ -45,14 +45,14 @@ export function gitFolders({ root }: Scope): string[] {
 }
 
 /** What is wrong with writing to the absolute `path`. */
-export function writeFault(path: string, scope: Scope): string | undefined {
+export function writeFault(path: string, scope: GuardScope): string | undefined {
   const real = realPath(path);
   const hit = guardedFiles(scope).find((file) => within(path, file.path) || within(real, realPath(file.path)));
   return hit && `it would change ${hit.what}`;
 }
 
 /** What is wrong with removing or moving the absolute `path`, and all that is in it. */
-export function removalFault(path: string, scope: Scope): string | undefined {
+export function removalFault(path: string, scope: GuardScope): string | undefined {
   // Removing a link leaves what it points to.
   const real = join(realPath(dirname(path)), basename(path));
   const breaks = (git: string) =>

@@ -7,7 +7,7 @@ import { unwrap } from './wrappers.ts';
 export interface SimpleCommand {
   /** As it was written, and then as each wrapper passes it on: `sudo rm x`, `rm x`. */
   forms: string[][];
-  /** The last of those. */
+  /** The last of `forms`: the command that really runs. */
   words: string[];
   cwd: string;
 }
@@ -37,7 +37,7 @@ export function effectsOfWords(words: string[], cwd: string): Effects {
 
 const subshell = ({ cwd, variables }: Shell): Shell => ({ cwd, variables: new Map(variables) });
 
-/** Every branch is taken, and every `cd` succeeds. */
+/** Walks a script as if every branch were taken and every `cd` succeeded. */
 class ScriptReader implements Effects {
   readonly commands: SimpleCommand[] = [];
   readonly writes: string[] = [];
@@ -68,7 +68,7 @@ class ScriptReader implements Effects {
     if (/^(?:cd|pushd|popd|set-location)$/.test(programOf(words[0]))) changeFolder(words, shell);
   }
 
-  /** Gives what the node prints, where that is plain to see. */
+  /** Returns what the node prints, if that is known without running it. */
   #visit(node: SyntaxNode, shell: Shell, input?: string): string | undefined {
     switch (node.type) {
       case 'Command':

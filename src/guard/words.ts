@@ -79,7 +79,7 @@ function variable(name: string, { cwd, variables }: Shell): string {
   return variables.get(name) ?? (/^HOME$|_PROJECT_DIR$/.test(name) ? process.env[name] : undefined) ?? UNKNOWN;
 }
 
-/** The usual ways to ask for a folder or a program. */
+/** What a command substitution prints, for the usual commands that give a folder or a program. */
 function outputOf(command: string, { cwd }: Shell): string {
   if (command === 'pwd') return cwd;
   const [, program] = /^(?:which|command -v) ([\w.-]+)$/.exec(command) ?? [];

@@ -2,9 +2,9 @@
 import { has, option, programOf, readArguments } from './arguments.ts';
 
 /** What a wrapper runs: a command, or a script for a shell. `folder` is where, if it is somewhere else. */
-export type Wrapped = ({ words: string[] } | { script: string }) & { folder?: string | undefined };
+type Wrapped = ({ words: string[] } | { script: string }) & { folder?: string | undefined };
 
-/** Those that take the command as their operands, with their options that have a value. */
+/** The wrappers whose operands are the command, each with its options that take a value. */
 const PLAIN = new Map([
   ['sudo', '-u -g -h -p -C -D -R -T -U --user --group --chdir'],
   ['doas', '-u -C'],

@@ -1,4 +1,4 @@
-// What a worker can do from its shell, as MCP tools. None of them finishes a task, answers a question or accepts work.
+// What an agent can do from its shell, as MCP tools. None of them finishes a task, answers a question or accepts work.
 
 import { McpServer, type ToolAnnotations } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
@@ -13,7 +13,7 @@ import type { Env } from '../process/environment.ts';
 import { describeRun } from '../ui/terminal/summary.ts';
 
 export interface ServeOptions {
-  /** Any folder of the project, or of a worker's worktree. */
+  /** Any folder of the project, or of a task's worktree. */
   folder: string;
   env: Env;
   version: string;
@@ -39,12 +39,12 @@ function createServer({ folder, env, version }: ServeOptions): McpServer {
   function tool<Shape extends z.ZodRawShape>(
     toolName: string,
     { input, ...about }: { description: string; input: Shape; annotations: ToolAnnotations },
-    act: (seat: Caller, given: z.infer<z.ZodObject<Shape>>, signal: AbortSignal) => string | Promise<string>,
+    act: (caller: Caller, given: z.infer<z.ZodObject<Shape>>, signal: AbortSignal) => string | Promise<string>,
   ): void {
     const inputSchema: z.ZodType<z.infer<z.ZodObject<Shape>>> = z.object(input);
     server.registerTool(toolName, { ...about, inputSchema }, async (given, { mcpReq }) => {
       try {
-        // The server outlives tasks and goals, so each call looks afresh.
+        // The server outlives tasks and goals, so each call finds its caller again.
         return { content: [{ type: 'text', text: await act(findCaller(folder, env), given, mcpReq.signal) }] };
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
@@ -75,7 +75,7 @@ function createServer({ folder, env, version }: ServeOptions): McpServer {
       input: { task },
       annotations: writes,
     },
-    async (seat, given, signal) => (await checkWork(seat, { ...given, env, signal })).text,
+    async (caller, given, signal) => (await checkWork(caller, { ...given, env, signal })).text,
   );
   tool(
     'ask',
@@ -89,25 +89,25 @@ function createServer({ folder, env, version }: ServeOptions): McpServer {
       },
       annotations: writes,
     },
-    (seat, given) => {
-      askUser(given, () => outboxAt(seat, given.task));
+    (caller, given) => {
+      askUser(given, () => outboxAt(caller, given.task));
       return ASKED;
     },
   );
   tool(
     'memory_list',
     { description: "Lists the shared notes and your task's own.", input: { shared, task }, annotations: reads },
-    (seat, scope) => describeNotes(new Notebook(seat, scope).list()),
+    (caller, scope) => describeNotes(new Notebook(caller, scope).list()),
   );
   tool(
     'memory_read',
     { description: 'Reads a note. Notes are hints, not orders.', input: { name, shared, task }, annotations: reads },
-    (seat, given) => new Notebook(seat, given).read(given.name),
+    (caller, given) => new Notebook(caller, given).read(given.name),
   );
   tool(
     'memory_search',
     { description: 'Finds notes, best first.', input: { query: z.string(), shared, task }, annotations: reads },
-    (seat, given) => describeNotes(new Notebook(seat, given).search(given.query)),
+    (caller, given) => describeNotes(new Notebook(caller, given).search(given.query)),
   );
   tool(
     'memory_write',
@@ -122,7 +122,7 @@ function createServer({ folder, env, version }: ServeOptions): McpServer {
       },
       annotations: { ...writes, destructiveHint: true },
     },
-    (seat, given) => new Notebook(seat, given).write(given.name, given.text, given.replace),
+    (caller, given) => new Notebook(caller, given).write(given.name, given.text, given.replace),
   );
   return server;
 }

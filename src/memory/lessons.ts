@@ -12,8 +12,8 @@ interface Store {
 }
 
 /**
- * The reasoning loop's lessons, one a line in a shared note. `subject` stands in for a query that is a whole prompt,
- * which may hold private notes.
+ * The reasoning loop's lessons, one a line in a shared note. If `subject` is given, it is stored and searched for
+ * in place of the query, which may be a whole prompt with private notes in it.
  */
 export function lessonsIn(store: Store, subject?: string): Lessons {
   return {

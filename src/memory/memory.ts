@@ -13,7 +13,7 @@ export interface Owner {
   tasks: readonly string[];
 }
 
-/** It adds to the note unless it says otherwise, so that two writers of one name both keep their words. */
+/** A change to a note. It appends unless `replace` is set, so that two writers of one note both keep their text. */
 export interface Writing extends Note {
   replace?: boolean;
 }

@@ -9,7 +9,7 @@ import { oneLine, shorten } from '../text/text.ts';
 export const maxNoteBytes = 1024 * 1024;
 
 const LOCK_PATIENCE_MS = 60_000;
-/** Separators, drives and streams of any system; hidden files; what Windows would trim, or take for a device. */
+/** Control and path characters of any system, hidden files, and names that Windows trims or reads as a device. */
 const UNSAFE = /[\p{Cc}/\\:*?"<>|]|^[. ]|[. ]$|^(?:con|conin\$|conout\$|prn|aux|nul|(?:com|lpt)[\d¹²³]) *(?:\.|$)/iu;
 
 /** Whether `name` means one visible file directly in its folder, on every system. */
@@ -56,6 +56,7 @@ async function change(folder: string, name: string, newText: () => string): Prom
   const file = fileOf(folder, name);
   mkdirSync(folder, { recursive: true });
   await withLock(join(folder, '.lock'), { patienceMs: LOCK_PATIENCE_MS }, () => {
+    // Refuses to replace a link or a folder.
     sizeOf(file);
     const text = newText();
     checkSize(name, Buffer.byteLength(text));

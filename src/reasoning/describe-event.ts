@@ -1,5 +1,5 @@
 import { numbered } from './prompts.ts';
-import { clip } from './transcript.ts';
+import { clipMiddle } from './transcript.ts';
 import type { ReasoningEvent } from './types.ts';
 
 /** An event in words for a person, if it is worth any. */
@@ -28,4 +28,4 @@ export function describeEvent(event: ReasoningEvent): string | undefined {
   }
 }
 
-const brief = (text: string) => clip(text, 160).replace(/\s+/g, ' ');
+const brief = (text: string) => clipMiddle(text, 160).replace(/\s+/g, ' ');

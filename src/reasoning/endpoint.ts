@@ -1,5 +1,5 @@
 import { Refusal } from '../errors.ts';
-import type { EndpointOptions } from './types.ts';
+import type { EndpointOptions, HistoryItem, TokenUsage } from './types.ts';
 
 export interface Endpoint {
   provider: 'openai' | 'anthropic';
@@ -18,7 +18,7 @@ const OFFICIAL = { openai: 'https://api.openai.com/v1', anthropic: 'https://api.
 export const HOW_TO_CONFIGURE =
   'Set OPENAI_BASE_URL for any OpenAI-compatible server (Ollama: http://localhost:11434/v1), OPENAI_API_KEY, ANTHROPIC_API_KEY or ANTHROPIC_BASE_URL.';
 
-/** Nothing, unless an address or a key was given: no request goes to a host that nobody chose. */
+/** Undefined unless an address or a key was given, so that no request goes to a host that nobody chose. */
 export function findEndpoint(options: EndpointOptions, model?: string): Endpoint | undefined {
   const { env = process.env } = options;
   const provider = options.provider ?? inferProvider({ ...options, env }, model);
@@ -58,4 +58,22 @@ function inferProvider({ baseURL, apiKey, env = {} }: EndpointOptions, model = '
   if (Boolean(openai) !== Boolean(anthropic)) return anthropic ? 'anthropic' : 'openai';
   const isAnthropics = model ? model.startsWith('claude') : env.ANTHROPIC_MODEL && !env.OPENAI_MODEL;
   return isAnthropics ? 'anthropic' : 'openai';
+}
+
+/** A model's service refused a request, or could not be reached, also after the retries. */
+export class ModelError extends Error {
+  override readonly name = 'ModelError';
+  /** The HTTP status, if there was one. */
+  readonly status: number | undefined;
+  /** How long the service asked to be left alone, in seconds. */
+  readonly retryAfter: number | undefined;
+  /** What the run had done and used until then. */
+  history: HistoryItem[] = [];
+  usage: TokenUsage | undefined;
+
+  constructor(message: string, details: { status?: number; retryAfter?: number; cause?: unknown } = {}) {
+    super(message, { cause: details.cause });
+    this.status = details.status;
+    this.retryAfter = details.retryAfter;
+  }
 }

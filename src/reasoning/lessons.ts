@@ -1,5 +1,17 @@
 import { best, bm25, terms } from './bm25.ts';
-import type { Lesson, LessonStore } from './types.ts';
+
+export interface Lesson {
+  /** What was being worked on. */
+  query: string;
+  text: string;
+}
+
+/** Keeps what reflection has taught from one run to the next. */
+export interface LessonStore {
+  remember(lesson: Lesson): void | Promise<void>;
+  /** The lessons of similar queries, best first. */
+  recall(query: string, limit: number): readonly Lesson[] | Promise<readonly Lesson[]>;
+}
 
 const MOST_KEPT = 1000;
 

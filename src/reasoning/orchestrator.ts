@@ -3,15 +3,18 @@ import { type Complexity, evaluateComplexity } from './complexity.ts';
 import { describeEvent } from './describe-event.ts';
 import { requireEndpoint } from './endpoint.ts';
 import { checkNumber, type Settings, settingsOf } from './settings.ts';
-import { type McpServer, type ToolFunction, type ToolMetadata, ToolRegistry } from './tool-registry.ts';
+import { ToolRegistry } from './tool-registry.ts';
 import type {
   EmbeddingModel,
   ExecuteOptions,
   HistoryItem,
   LanguageModel,
+  McpServer,
   OrchestratorOptions,
   ReasoningEvent,
   ReasoningResult,
+  ToolFunction,
+  ToolMetadata,
 } from './types.ts';
 
 /** Only for an endpoint that was given by its address: neither OpenAI nor Anthropic serves it. */
@@ -37,7 +40,7 @@ export class ReActOrchestrator {
   }
 
   registerTools(
-    // As a method, `fn` may declare narrower parameters.
+    // `fn` is written as a method so that TypeScript accepts a function with narrower parameters.
     tools: readonly { name: string; fn(...args: Parameters<ToolFunction>): unknown; metadata?: ToolMetadata }[],
   ): this {
     for (const { name, fn, metadata } of tools) this.toolRegistry.register(name, fn as ToolFunction<unknown>, metadata);
@@ -80,8 +83,8 @@ export class ReActOrchestrator {
       settings.onEvent?.(event);
       options.onEvent?.(event);
     };
-    const { Run } = await import('./run.ts');
-    return new Run({ ...options, query, model, settings, registry: this.toolRegistry, onEvent }).execute();
+    const { ReasoningLoop } = await import('./loop.ts');
+    return new ReasoningLoop({ ...options, query, model, settings, registry: this.toolRegistry, onEvent }).execute();
   }
 
   async #model(): Promise<LanguageModel> {

@@ -21,7 +21,7 @@ interface StandardResult {
   issues?: { message: string; path?: (PropertyKey | { key: PropertyKey })[] }[];
 }
 
-/** A model that is shown no properties tends to send none. */
+/** For a tool with no schema. A model that is shown no properties tends to send no arguments. */
 const ANY = {
   type: 'object',
   properties: { query: { type: 'string', description: 'What to look for or work on' } },

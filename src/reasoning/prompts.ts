@@ -1,7 +1,7 @@
 // What the loop says to the model, and how it reads the replies.
 
 import { sections } from '../text/markdown.ts';
-import type { Lesson } from './types.ts';
+import type { Lesson } from './lessons.ts';
 
 const MOST_PLAN_STEPS = 12;
 
@@ -16,8 +16,8 @@ export function systemPrompt(instructions: string | undefined, lessons: readonly
   );
 }
 
-/** A request about the work, in which no tool can be called. */
-export function aside(query: string, soFar: string, question: string): string {
+/** A question about the work, such as for a plan or a summary. It is sent without tools. */
+export function sideQuestion(query: string, soFar: string, question: string): string {
   return sections(
     `# Request\n${query}`,
     soFar && `# So far\n${soFar}`,

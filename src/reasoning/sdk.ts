@@ -4,8 +4,7 @@ import { createAnthropic } from '@ai-sdk/anthropic';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import * as ai from 'ai';
 import { messageOf, Refusal } from '../errors.ts';
-import { type Endpoint, requireEndpoint } from './endpoint.ts';
-import { ModelError } from './model-error.ts';
+import { type Endpoint, ModelError, requireEndpoint } from './endpoint.ts';
 import type { EmbeddingModel, EndpointOptions, LanguageModel, TokenUsage } from './types.ts';
 
 export interface Request {
@@ -44,7 +43,7 @@ export function modelAt(endpoint: Endpoint, name: string): LanguageModel {
   return ai.wrapLanguageModel({ model, middleware: withoutWarnings });
 }
 
-/** The SDK prints them, on stdout too. */
+/** The SDK would print its warnings, some on stdout. */
 const withoutWarnings: ai.LanguageModelMiddleware = {
   specificationVersion: 'v3',
   async wrapStream({ doStream }) {
@@ -110,7 +109,7 @@ function usageOf({ inputTokens, outputTokens, inputTokenDetails }: ai.LanguageMo
 function modelError({ modelId }: { modelId: string }, error: unknown): ModelError {
   const cause = ai.RetryError.isInstance(error) ? error.lastError : error;
   const call = ai.APICallError.isInstance(cause) ? cause : undefined;
-  // A stream that breaks off has had its 200.
+  // A stream that breaks off has the status 200, which says nothing about the error.
   const status = call?.statusCode !== undefined && call.statusCode >= 300 ? call.statusCode : undefined;
   const wait = call?.responseHeaders?.['retry-after'] ?? '';
   const seconds = /^[\d.]+$/.test(wait) ? Number(wait) : (Date.parse(wait) - Date.now()) / 1000;

@@ -1,45 +1,14 @@
 import { Refusal } from '../errors.ts';
 import { best, bm25, terms } from './bm25.ts';
-import type { EmbeddingModel, EndpointOptions } from './types.ts';
-
-export interface ToolContext {
-  /** Aborts at the tool's time-out, at the run's, and when the run is cancelled. */
-  signal: AbortSignal;
-}
-
-/** What it returns or throws is the model's observation. */
-export type ToolFunction<Params = Record<string, unknown>> = (params: Params, context: ToolContext) => unknown;
-
-export interface ToolMetadata<Params = unknown> {
-  description?: string;
-  /** More words for `match` to find it by. */
-  keywords?: readonly string[];
-  /** A zod schema, any other Standard Schema, or a JSON Schema. */
-  paramSchema?: { readonly '~standard': { readonly types?: { readonly output: Params } } } | JsonSchema;
-  /** In seconds. Default: only the run's. */
-  timeout?: number;
-  /** The same call twice in a row makes sense, as in polling. */
-  repeatable?: boolean;
-}
-
-export type JsonSchema = { readonly [keyword: string]: unknown; readonly '~standard'?: undefined };
-
-export interface Tool<Params = never> {
-  name: string;
-  fn: ToolFunction<Params>;
-  metadata?: ToolMetadata;
-}
-
-export type ToolMatch = Required<Tool<unknown>> & { score: number };
-
-/** A program that speaks MCP on stdio, or a server that speaks it over HTTP. */
-export type McpServer = (
-  | { command: string; args?: string[]; env?: Record<string, string>; cwd?: string }
-  | { url: string; headers?: Record<string, string> }
-) & {
-  /** Goes before each tool's name. */
-  prefix?: string;
-};
+import type {
+  EmbeddingModel,
+  EndpointOptions,
+  McpServer,
+  Tool,
+  ToolFunction,
+  ToolMatch,
+  ToolMetadata,
+} from './types.ts';
 
 type Embedder = string | EmbeddingModel | undefined;
 type Matches<E extends Embedder> = E extends undefined ? ToolMatch[] : Promise<ToolMatch[]>;
@@ -81,7 +50,7 @@ export class ToolRegistry<E extends Embedder = undefined> {
 
   /** Adds a server's tools, and gives their names. The connection stays open until `close`. */
   async registerMcpServer(server: McpServer): Promise<string[]> {
-    const { tools, close } = await (await import('./mcp.ts')).connect(server);
+    const { tools, close } = await (await import('./mcp-client.ts')).connect(server);
     const names = tools.map(({ name }) => name);
     const taken = names.find((name) => this.#tools.has(name));
     if (taken) {

@@ -2,12 +2,12 @@ import { createHash } from 'node:crypto';
 import { inspect } from 'node:util';
 import { messageOf, Refusal } from '../errors.ts';
 import { isMapping } from '../text/json.ts';
-import { Deadline } from './cancel.ts';
+import { Deadline } from './deadline.ts';
 import { type Params, paramsOf } from './params.ts';
 import type { Call, Request } from './sdk.ts';
-import type { ToolMetadata, ToolRegistry } from './tool-registry.ts';
-import { clip } from './transcript.ts';
-import type { EmbeddingModel } from './types.ts';
+import type { ToolRegistry } from './tool-registry.ts';
+import { clipMiddle } from './transcript.ts';
+import type { EmbeddingModel, ToolMetadata } from './types.ts';
 
 export type Registry = ToolRegistry<string | EmbeddingModel | undefined>;
 
@@ -24,7 +24,7 @@ export class Toolbox {
   offered: NonNullable<Request['tools']> = [];
   readonly #registry: Registry;
   readonly #mostCharacters: number;
-  /** Tools' names, by those that the model knows. */
+  /** Each tool's own name, by the name that the model was given for it. */
   readonly #names = new Map<string, string>();
   readonly #used = new Set<string>();
   /** How often each call has had each result. */
@@ -57,7 +57,7 @@ export class Toolbox {
 
   async run(call: Call, signal: AbortSignal): Promise<Observation> {
     const { ok, text } = await this.#observe(call, signal);
-    return { ok, text: clip(text, this.#mostCharacters) };
+    return { ok, text: clipMiddle(text, this.#mostCharacters) };
   }
 
   async #observe(call: Call, signal: AbortSignal): Promise<Observation> {
@@ -69,7 +69,8 @@ export class Toolbox {
       );
     const { name, fn, metadata } = tool;
     this.#used.add(name);
-    if (!isMapping(input)) return failed(`the arguments for ${name} are not a JSON object: ${clip(show(input), 300)}`);
+    if (!isMapping(input))
+      return failed(`the arguments for ${name} are not a JSON object: ${clipMiddle(show(input), 300)}`);
 
     const key = digest(
       name + inspect(input, { sorted: true, depth: null, maxArrayLength: null, maxStringLength: null }),
@@ -82,16 +83,16 @@ export class Toolbox {
 
     const deadline = new Deadline(signal);
     if (metadata.timeout) deadline.set(metadata.timeout);
-    // What throws may be a passing fault, so it can be tried once more.
+    // An error may be temporary, so a call that fails may be repeated once.
     this.#last = { key, mayRetry: !again };
     try {
       const checked = await deadline.within(async () => (await params(name, metadata)).check(structuredClone(input)));
       if (checked.faults) return failed(`bad arguments for ${name}: ${checked.faults.join('; ')}`);
       const text = show(await deadline.within(() => fn(checked.value, { signal: deadline.signal })));
       this.#last.mayRetry = false;
-      const outcome = digest(key + text);
-      const times = (this.#seen.get(outcome) ?? 0) + 1;
-      this.#seen.set(outcome, times);
+      const callAndResult = digest(key + text);
+      const times = (this.#seen.get(callAndResult) ?? 0) + 1;
+      this.#seen.set(callAndResult, times);
       if (times < 3 || metadata.repeatable) return { ok: true, text };
       return { ok: false, text: `${text}\n\nThis call has now given the same result ${times} times. Try another way.` };
     } catch (error) {
@@ -113,7 +114,7 @@ function params(name: string, metadata: ToolMetadata): Promise<Params> {
 
 const digest = (text: string) => createHash('sha256').update(text).digest('hex');
 
-/** Services take only such names. */
+/** Model services take only tool names of up to 64 letters, digits, `_` and `-`. */
 function wireName(name: string): string {
   return /^[\w-]{1,64}$/.test(name)
     ? name

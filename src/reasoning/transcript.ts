@@ -8,7 +8,7 @@ interface Entry {
   tokens: number;
 }
 
-/** On the safe side for code and for Chinese. */
+/** Low enough not to undercount the tokens of code or of Chinese. */
 export const BYTES_A_TOKEN = 3;
 
 /** What the model is sent after the query. */
@@ -63,7 +63,7 @@ function entry(messages: ModelMessage[], text: string): Entry {
 const prose = (entries: Entry[]) => entries.map(({ text }) => text).join('\n\n');
 
 /** A text's start and end, with no character cut in half. */
-export function clip(text: string, most: number): string {
+export function clipMiddle(text: string, most: number): string {
   if (text.length <= most) return text;
   const half = Math.floor(most / 2);
   const head = text.slice(0, half).replace(/[\ud800-\udbff]$/, '');

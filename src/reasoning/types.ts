@@ -1,5 +1,7 @@
 // The public types. None names the AI SDK or zod, which a user need not have installed.
+
 import type { Complexity, Mode } from './complexity.ts';
+import type { LessonStore } from './lessons.ts';
 
 /** A language model of the AI SDK, such as `openai('gpt-5')`. */
 export interface LanguageModel {
@@ -23,19 +25,6 @@ export interface EndpointOptions {
   provider?: 'openai' | 'anthropic';
   /** Where `OPENAI_*` and `ANTHROPIC_*` are read. Default: this process's environment. */
   env?: Readonly<Record<string, string | undefined>>;
-}
-
-export interface Lesson {
-  /** What was being worked on. */
-  query: string;
-  text: string;
-}
-
-/** Keeps what reflection has taught from one run to the next. */
-export interface LessonStore {
-  remember(lesson: Lesson): void | Promise<void>;
-  /** The lessons of similar queries, best first. */
-  recall(query: string, limit: number): readonly Lesson[] | Promise<readonly Lesson[]>;
 }
 
 export interface OrchestratorOptions extends EndpointOptions {
@@ -127,7 +116,9 @@ export interface ReasoningResult {
 
 export type ReasoningEvent =
   | { type: 'mode'; mode: Mode; reason: string }
-  /** A piece of a reply as it arrives; empty for a piece of a tool call. The whole follows as one of the next events. */
+  /**
+   * A piece of a reply as it arrives; empty for a piece of a tool call. The whole follows as one of the next events.
+   */
   | { type: 'delta'; text: string }
   | { type: 'plan'; steps: string[] }
   | { type: 'thought' | 'reflection' | 'summary' | 'answer' | 'warning'; text: string }
@@ -135,3 +126,42 @@ export type ReasoningEvent =
   | { type: 'observation'; id: string; tool: string; ok: boolean; text: string }
   /** The totals of the run so far. */
   | { type: 'usage'; usage: TokenUsage };
+
+export interface ToolContext {
+  /** Aborts at the tool's time-out, at the run's, and when the run is cancelled. */
+  signal: AbortSignal;
+}
+
+/** What it returns or throws is the model's observation. */
+export type ToolFunction<Params = Record<string, unknown>> = (params: Params, context: ToolContext) => unknown;
+
+export interface ToolMetadata<Params = unknown> {
+  description?: string;
+  /** More words for `match` to find it by. */
+  keywords?: readonly string[];
+  /** A zod schema, any other Standard Schema, or a JSON Schema. */
+  paramSchema?: { readonly '~standard': { readonly types?: { readonly output: Params } } } | JsonSchema;
+  /** In seconds. Default: only the run's. */
+  timeout?: number;
+  /** The same call twice in a row makes sense, as in polling. */
+  repeatable?: boolean;
+}
+
+export type JsonSchema = { readonly [keyword: string]: unknown; readonly '~standard'?: undefined };
+
+export interface Tool<Params = never> {
+  name: string;
+  fn: ToolFunction<Params>;
+  metadata?: ToolMetadata;
+}
+
+export type ToolMatch = Required<Tool<unknown>> & { score: number };
+
+/** A program that speaks MCP on stdio, or a server that speaks it over HTTP. */
+export type McpServer = (
+  | { command: string; args?: string[]; env?: Record<string, string>; cwd?: string }
+  | { url: string; headers?: Record<string, string> }
+) & {
+  /** Goes before each tool's name. */
+  prefix?: string;
+};

@@ -13,7 +13,7 @@ const NOT_SOURCE = /^(?:\.|(?:node_modules|dist|build|out|coverage|public|vendor
 const TEST = /\.(test|spec)\.[jt]sx?$/;
 const TEST_FOLDER = /^((?:src\/)?(?:tests?|spec|__tests__))\//;
 const USUAL_FOLDERS = ['src/components', 'components', 'app/components', 'src/app/components'];
-/** Enough to see a habit. */
+/** How many components are read to learn the project's style. */
 const MOST_READ = 20;
 
 /** Whether the project, or the workspace around it, declares a package. */
@@ -24,7 +24,7 @@ export function uses(root: string, name: string): boolean {
   });
 }
 
-/** The scripts of a project, by their path from its root. */
+/** The JavaScript and TypeScript files of a project, by their path from its root. */
 export function sourcesIn(root: string, folder = ''): string[] {
   return readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
     const path = posix.join(folder, entry.name);
@@ -87,7 +87,7 @@ export function conventionsOf(root: string, sources: readonly string[]): Convent
   };
 }
 
-/** Such as `frontend` and `apps/web`. */
+/** The folders below `root` that hold a React package, such as `frontend` and `apps/web`. */
 function reactPackagesIn(root: string, folder = '', depth = 2): string[] {
   if (existsSync(join(root, folder, 'package.json')) && uses(join(root, folder), 'react')) return [folder];
   const inside = depth > 0 ? listIfThere(join(root, folder)).map((path) => basename(path)) : [];
@@ -132,7 +132,7 @@ export function shapeOf(file: string): { name: string; layout: Conventions['layo
 
 function testHabits(sources: readonly string[], folder: string): Conventions['tests'] {
   const all = sources.filter((file) => TEST.test(file));
-  // Those of components say most, and tests of other things may lie where the runner does not look.
+  // Tests of components are the best guide. Other tests may lie in folders where this runner does not look.
   const tests =
     [(file: string) => /(?:^|\/)components\//i.test(file), (file: string) => /x$/.test(file)]
       .map((fits) => all.filter(fits))

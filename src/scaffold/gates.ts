@@ -10,8 +10,8 @@ const NAMES_TESTS = /\btest\b(?!:types)/;
 const PLAIN_COMMAND = /^[\w:./ -][\w=:./ -]*$/;
 
 /**
- * A project's gates, as they can pass while the tests of stubs are red. Otherwise the run would not start, and no
- * component could land before all the others.
+ * A project's gates, changed so that they can pass while the tests of stubs are red. Otherwise the run would not start,
+ * and no component could land before all the others.
  */
 export function gatesWithStubs(
   gates: readonly string[],

@@ -18,7 +18,7 @@ import { componentName, kebab } from './names.ts';
 import { fill, inScript, inYaml } from './templates.ts';
 import { alreadyThere, isThere, writeNew } from './write-new.ts';
 
-export interface NewComponents {
+interface NewComponents {
   goal: string;
   files: string[];
   /** The project's own gates that the new tests make red. */
@@ -90,7 +90,7 @@ function setupFor(root: string, home: string): string[] {
   return [...inferSetup(root, root), ...own].map(({ command, cwd }) => runIn(root, cwd, command));
 }
 
-/** A goal's commands begin at `root`. */
+/** A goal's commands start in `root`, so one for another folder needs a `cd`. */
 function runIn(root: string, folder: string, command: string): string {
   return folder === root ? command : `cd ${shellWord(portablePath(root, folder))} && ${command}`;
 }
@@ -116,7 +116,7 @@ function refuseNamesakes(names: readonly string[], sources: readonly string[], {
   if (taken.length > 0) throw alreadyThere(taken);
 }
 
-/** A goal's id is its file's name, and one that has run belongs to its first path. */
+/** A goal's id comes from its file's name, so the name must be free both as a file and as the id of an earlier run. */
 function freeGoalFile(root: string, name: string): string {
   const project = new Project(root);
   for (let n = 1; ; n++) {
@@ -125,7 +125,7 @@ function freeGoalFile(root: string, name: string): string {
   }
 }
 
-/** What starts the app, where it would serve a preview as it is, and a browser can be driven. */
+/** The command that starts the app, if plain Vite would serve a preview page and Playwright is there. */
 function devServer(root: string): string | undefined {
   const config = ['ts', 'js', 'mts', 'mjs'].map((ending) => readIfThere(join(root, `vite.config.${ending}`))).join('');
   const isPlainVite =

@@ -19,14 +19,14 @@ import { kebab, packageName } from './names.ts';
 import { fill, inHtml, inScript, inYaml, templatesIn } from './templates.ts';
 import { type Files, isThere, writeNew } from './write-new.ts';
 
-export interface ProjectOptions {
+interface ProjectOptions {
   name: string;
   title?: string;
   hosts: readonly Host[];
   env: Env;
 }
 
-export interface NewProject {
+interface NewProject {
   root: string;
   goal: string;
   launch: Launch;
@@ -36,7 +36,7 @@ export interface NewProject {
 
 const VENDORED = 'tools/tillgreen';
 
-/** Those of templates/project. */
+/** The conventions of templates/project. */
 const conventions: Conventions = {
   folder: 'src/components',
   layout: 'file',
@@ -66,19 +66,19 @@ export async function newProject(target: string, options: ProjectOptions): Promi
   try {
     const root = realpathSync.native(target);
     // 1 means that a repository holds the folder and does not ignore it.
-    const isHeld = (await tryGit(['check-ignore', '--quiet', 'package.json'], { cwd: root, env })).code === 1;
-    if (!isHeld) await initRepository(root, env);
+    const isInRepository = (await tryGit(['check-ignore', '--quiet', 'package.json'], { cwd: root, env })).code === 1;
+    if (!isInRepository) await initRepository(root, env);
     const repo = await Repository.open(root, env);
 
     const launch = lastingLaunch(root, env);
     const goal = `goals/${kebab(name)}.yaml`;
     writeNew(root, projectFiles({ name, title, goal, cli: launch.cli }));
     await install(new Project(root), { hosts, env, launch });
-    if (!isHeld) {
+    if (!isInRepository) {
       await repo.git(['add', '--all']);
       await repo.git(['commit', '--quiet', '--message', `Start ${name}`]);
     }
-    return { root, goal, launch, committed: !isHeld };
+    return { root, goal, launch, committed: !isInRepository };
   } catch (error) {
     const ours = made ? [made] : listIfThere(target).filter((path) => !before.includes(path));
     for (const path of ours) rmSync(path, { recursive: true, force: true });

@@ -2,7 +2,10 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { packageRoot } from '../packages/manifest.ts';
 
-/** It keeps npm from dropping a .gitignore, and a project's tools from taking a vendored template for their own file. */
+/**
+ * This ending keeps npm from dropping a .gitignore, and a project's tools from taking a vendored template for their own
+ * file.
+ */
 const ENDING = '.tmpl';
 
 const folder = () => join(packageRoot(), 'templates');

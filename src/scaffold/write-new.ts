@@ -6,7 +6,7 @@ import { isInside } from '../files/files.ts';
 /** Texts by their path from the project's root. */
 export type Files = ReadonlyMap<string, string>;
 
-/** A link to nothing counts too. */
+/** Unlike `existsSync`, this is true for a broken link. */
 export function isThere(path: string): boolean {
   try {
     return lstatSync(path, { throwIfNoEntry: false }) !== undefined;

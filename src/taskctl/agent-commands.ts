@@ -1,33 +1,34 @@
-// What an agent runs while it works. These know only a Context.
+// What an agent runs while it works.
 import { print, printFile, say } from '../cli/terminal.ts';
 import { Refusal } from '../errors.ts';
 import { maxNoteBytes } from '../memory/notes.ts';
 import { readPipedInput } from '../process/piped-input.ts';
 import { firstStopSignal } from '../process/signals.ts';
 import { quoted } from '../ui/terminal/style.ts';
-import { chooseContext, type Document } from './context.ts';
 import { mergeByService, usesService } from './service/client.ts';
+import { currentTask, type Document } from './task-view.ts';
 
 type Kind = 'common' | 'private';
 
-/** Callers match on these words. */
+/** Programs that call taskctl match on these exact words. */
 const EMPTY = { listing: '(空)', common: '(无公共记忆)', private: '(无私有记忆)' };
 /** How long stdin may stay silent when it is the only source of content. */
 const INPUT_WAIT_MS = 5000;
 
-export async function list(): Promise<void> {
-  print((await chooseContext()).listing().join('\n') || EMPTY.listing);
+export function list(): void {
+  print(currentTask().listing().join('\n') || EMPTY.listing);
 }
 
-export async function summary(): Promise<void> {
-  printFile(sections((await chooseContext()).summary()));
+export function summary(): void {
+  printFile(sections(currentTask().summary()));
 }
 
-export async function readMemory(kind: Kind, name: string | undefined): Promise<void> {
-  const notes = (await chooseContext()).notes(kind);
+export function readMemory(kind: Kind, name: string | undefined): void {
+  const notes = currentTask().notes(kind);
   if (name === undefined) {
     const all = notes.list().map((note) => ({ name: `memory/${note}`, text: notes.read(note) ?? '' }));
-    return printFile(sections(all) || EMPTY[kind]);
+    printFile(sections(all) || EMPTY[kind]);
+    return;
   }
   const text = notes.read(name);
   if (text === undefined)
@@ -36,7 +37,7 @@ export async function readMemory(kind: Kind, name: string | undefined): Promise<
 }
 
 export async function writeMemory(kind: Kind, name: string, words: string[]): Promise<void> {
-  const notes = (await chooseContext()).notes(kind);
+  const notes = currentTask().notes(kind);
   const given = words.join(' ');
   const waitMs = given === '-' ? Number.POSITIVE_INFINITY : given === '' ? INPUT_WAIT_MS : undefined;
   const text = (await readPipedInput({ waitMs, maxBytes: maxNoteBytes })) || (given === '-' ? '' : given);
@@ -50,10 +51,10 @@ export async function writeMemory(kind: Kind, name: string, words: string[]): Pr
 
 export async function merge(): Promise<void> {
   const signal = firstStopSignal();
-  // The service comes before any look at paths: its client may be installed and run anywhere.
+  // A client of the service may run anywhere, so the service is tried before looking for a task's folder.
   const { ok, text } = usesService(process.env)
     ? await mergeByService(process.env, signal)
-    : await (await chooseContext()).merge(signal);
+    : await currentTask().merge(signal);
   if (ok) return print(text);
   say(quoted(text, ''));
   process.exitCode = 1;

@@ -3,7 +3,7 @@ import { CommanderError } from 'commander';
 import { fail } from '../cli/terminal.ts';
 import { createProgram } from './program.ts';
 
-// A reader that has gone away must not end a merge.
+// A closed pipe must not end a merge halfway.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 createProgram()

@@ -48,7 +48,7 @@ export async function passGates(
   const pass = async (kind: string, all: readonly Command[]) => {
     const [goal, log] = [{ checkTimeoutMs: check_timeout }, join('logs', `${session}.log`)];
     for (const one of all) {
-      const outcome = await runCommand({
+      const ran = await runCommand({
         ...one,
         env: repo.env,
         goal,
@@ -57,9 +57,9 @@ export async function passGates(
         folder: layout.state,
         log,
       });
-      if (outcome.ok) continue;
+      if (ran.ok) continue;
       const what = `The ${kind} \`${one.command}\` fails on the merged tree, so nothing was merged.`;
-      throw new MergeFailure('gate_failed', `${what}\n${outcome.output}`);
+      throw new MergeFailure('gate_failed', `${what}\n${ran.output}`);
     }
   };
 

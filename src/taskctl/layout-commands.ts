@@ -1,4 +1,5 @@
-// What makes and tends a `worktrees/<task>/` layout. Folders go to stdout, so that `cd "$(taskctl join …)"` works.
+// The commands that make and manage a `worktrees/<task>/` layout. Folders go to stdout, so that `cd "$(taskctl join
+// …)"` works.
 
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
@@ -9,7 +10,7 @@ import { Repository } from '../git/repository.ts';
 import { parseDuration } from '../parsing/times.ts';
 import { cleanEnv } from '../process/environment.ts';
 import { firstStopSignal } from '../process/signals.ts';
-import { checkId, findPlace, sessionOf } from './layout.ts';
+import { checkId, findLocation, sessionOf } from './layout.ts';
 import { initTask, joinTask } from './make-layout.ts';
 import { openBase } from './merge.ts';
 import { openConflict } from './resolve.ts';
@@ -29,9 +30,9 @@ export async function join(task: string, session: string): Promise<void> {
 }
 
 export async function resolve(named: string | undefined): Promise<void> {
-  const place = findPlace();
-  const { layout } = place;
-  const session = named ?? sessionOf(place);
+  const location = findLocation();
+  const { layout } = location;
+  const session = named ?? sessionOf(location);
   const conflict = await openConflict(await openBase(layout, process.env), layout, session);
   if (!conflict) return say(`The commits of ${session} do not conflict with ${layout.branch}. Run \`taskctl merge\`.`);
   print(conflict.folder);
@@ -42,7 +43,7 @@ export async function resolve(named: string | undefined): Promise<void> {
 
 export async function serve(options: { port: string }): Promise<void> {
   const port = portOf(options.port);
-  const endpoint = await startService(findPlace().layout, {
+  const endpoint = await startService(findLocation().layout, {
     port,
     env: process.env,
     signal: firstStopSignal(),
@@ -54,7 +55,7 @@ export async function serve(options: { port: string }): Promise<void> {
 }
 
 export function grant(session: string, options: { ttl: string; runId?: string; planTask?: string; json?: true }): void {
-  const { layout } = findPlace();
+  const { layout } = findLocation();
   checkId('session', session);
   if (!existsSync(layout.worktreeOf(session)))
     throw new Refusal(`${session} has not joined.`, `Run \`taskctl join ${layout.task} ${session}\` first.`);

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { Refusal } from '../errors.ts';
+import { replaceFile } from '../files/files.ts';
 import { isPlainName } from '../memory/notes.ts';
 import { oneLine } from '../text/text.ts';
 
@@ -45,28 +46,28 @@ export class Layout {
 
 export const taskBranch = (task: string): string => `task/${task}`;
 
-/** There is no session in task-base, the shared folder or the task's own. */
-export interface Place {
+/** Where a command was run. `session` is undefined in task-base, the shared folder and the task's own folder. */
+export interface Location {
   layout: Layout;
   session: string | undefined;
 }
 
 /** The worktree that this process runs in or, failing that, the one that the program is installed in. */
-export function findPlace(): Place {
+export function findLocation(): Location {
   const program = process.argv[1];
   const installed = program ? [dirname(program), dirname(realpathSync(program))] : [];
-  const [here, ...others] = [process.cwd(), ...installed].map(placeOf);
-  // A copy in another task says nothing about who works in this one.
-  const places = [here, ...others.filter((other) => !here || other?.layout.folder === here.layout.folder)];
-  const place = places.find((candidate) => candidate?.session) ?? places.find(Boolean);
-  if (place) return place;
+  const [here, ...others] = [process.cwd(), ...installed].map(locationOf);
+  // A copy of the program that is installed in another task must not decide the session in this one.
+  const locations = [here, ...others.filter((other) => !here || other?.layout.folder === here.layout.folder)];
+  const location = locations.find((candidate) => candidate?.session) ?? locations.find(Boolean);
+  if (location) return location;
   throw new Refusal(
     `${process.cwd()} is not in a task's folder (${ROOT_NAME}/TASK/SESSION).`,
     'Change to one, or make one with `taskctl init TASK` and `taskctl join TASK SESSION`.',
   );
 }
 
-function placeOf(start: string): Place | undefined {
+function locationOf(start: string): Location | undefined {
   for (
     let [folder, child] = [start, ''];
     folder !== dirname(folder);
@@ -80,7 +81,7 @@ function placeOf(start: string): Place | undefined {
   return undefined;
 }
 
-export function sessionOf({ layout, session }: Place): string {
+export function sessionOf({ layout, session }: Location): string {
   if (session) return session;
   throw new Refusal(
     "This command belongs in a session's own worktree.",
@@ -96,4 +97,9 @@ export function checkId(kind: 'task' | 'session', id: string): void {
     `"${oneLine(id)}" cannot be the name of a ${kind}.`,
     'Use letters, digits, "-", "_" and ".". No session may be named task-base, shared or common.',
   );
+}
+
+/** Written whole and flushed, since other processes read these files at any time. */
+export function storeJson(file: string, value: object, mode?: number): void {
+  replaceFile(file, `${JSON.stringify(value, null, 2)}\n`, { makeFolder: true, flush: true, mode });
 }

@@ -9,11 +9,11 @@ import { endOrphans, supervised } from '../process/ledger.ts';
 import { withLock } from '../process/lock.ts';
 import { passGates } from './gates.ts';
 import type { Layout } from './layout.ts';
-import { type ErrorCode, type GitFacts, MergeFailure, type Outcome, type Summary } from './result.ts';
+import { type ErrorCode, type GitFacts, MergeFailure, type MergeRecord, type MergeSummary } from './result.ts';
 import { commitSession, isOnBranch } from './session.ts';
 import { advanceBase, recoverBase, requireCleanBase } from './task-base.ts';
 
-/** The holder may be running gates. */
+/** An hour, since the lock's holder may be running gates. */
 const LOCK_PATIENCE_MS = 3_600_000;
 
 interface Merging {
@@ -26,17 +26,17 @@ interface Merging {
   conflicts: string[];
 }
 
-/** Commits a session's work and merges it into the task's branch. Every expected failure is an outcome. */
+/** Commits a session's work and merges it into the task's branch. Expected failures are returned, not thrown. */
 export async function mergeSession(
   layout: Layout,
   session: string,
   { env, signal }: { env: Variables; signal: AbortSignal },
-): Promise<Outcome> {
+): Promise<MergeRecord> {
   const started_at = new Date().toISOString();
   const facts: GitFacts = { source_commit: '', target_commit: '', merge_base: '', aborted: false };
   const conflicts: string[] = [];
-  let summary: Summary = { status: 'merged' };
-  /** The code of an error that names none. */
+  let summary: MergeSummary = { status: 'merged' };
+  /** The error code for a failure at this stage, unless the error has its own. */
   let stage: ErrorCode = 'target_missing';
   try {
     const repo = await openBase(layout, env);
@@ -46,7 +46,7 @@ export async function mergeSession(
     mkdirSync(layout.state, { recursive: true });
     await withLock(join(layout.state, 'merge.lock'), { patienceMs: LOCK_PATIENCE_MS, signal }, async () => {
       stage = 'merge_failed';
-      // The git and the gates of a killed holder outlive it, and must not go on behind our back.
+      // If the lock's last holder was killed, its git and gates may still be running.
       await endOrphans(layout.ledger);
       await supervised(layout.ledger, (marks) => {
         repo.addToEnv(marks);

@@ -8,7 +8,7 @@ import { isMerging, isOnBranch, statusOf, unmergedIn } from './session.ts';
 
 const RESOLVER = 'resolve-';
 
-export interface OpenConflict {
+interface OpenConflict {
   folder: string;
   /** Those that are not settled yet. */
   files: string[];
@@ -24,7 +24,7 @@ export async function openConflict(
   session: string,
 ): Promise<OpenConflict | undefined> {
   checkId('session', session);
-  // Asked in a resolver's own worktree, the question is what is left to settle there.
+  // In a resolver's own worktree, this lists what is left to settle there.
   const own = layout.worktreeOf(session);
   if (
     session.startsWith(RESOLVER) &&

@@ -4,7 +4,6 @@ import { Refusal } from '../errors.ts';
 import { isPlainName } from '../memory/notes.ts';
 import type { Variables } from '../process/environment.ts';
 import { oneLine } from '../text/text.ts';
-import type { MergeReport } from './context.ts';
 import type { Layout } from './layout.ts';
 
 export type ErrorCode =
@@ -30,7 +29,7 @@ export class MergeFailure extends Error {
 }
 
 /** Who asked for a merge. */
-export interface Caller {
+export interface Requester {
   run_id: string;
   attempt: number;
   root_run_id?: string;
@@ -41,14 +40,14 @@ export interface Caller {
 }
 
 /** What happened, without the git facts. */
-export interface Summary {
+export interface MergeSummary {
   status: 'merged' | 'conflict' | 'failed';
   conflict_files?: string[];
   error_code?: string;
   error_message?: string;
 }
 
-/** A commit that was not reached is empty. */
+/** A commit is the empty string if the merge failed before finding it. */
 export interface GitFacts {
   source_commit: string;
   target_commit: string;
@@ -58,12 +57,12 @@ export interface GitFacts {
   aborted: boolean;
 }
 
-export type Outcome = Summary & GitFacts & { started_at: string; finished_at: string };
+export type MergeRecord = MergeSummary & GitFacts & { started_at: string; finished_at: string };
 
 export const variable = (env: Variables, name: string): string | undefined =>
   env[`AGENTHUB_${name}`]?.trim() || undefined;
 
-export function callerFrom(env: Variables): Caller {
+export function requesterFrom(env: Variables): Requester {
   const nanoseconds = BigInt(Date.now()) * 1_000_000n + (process.hrtime.bigint() % 1_000_000n);
   const run = variable(env, 'RUN_ID') ?? `legacy-${nanoseconds}`;
   if (!isPlainName(run))
@@ -83,27 +82,33 @@ export function callerFrom(env: Variables): Caller {
 }
 
 /** Version 2 is addressed by its operation, and has neither `task_id` nor `workspace_id`. */
-export function resultOf(layout: Layout, session: string, caller: Caller, outcome: Outcome) {
-  const form = caller.integration_operation_id
+export function resultOf(layout: Layout, session: string, requester: Requester, record: MergeRecord) {
+  const form = requester.integration_operation_id
     ? { version: 2 }
-    : { version: 1, task_id: caller.plan_task_id ?? layout.task, workspace_id: caller.workspace_handle };
+    : { version: 1, task_id: requester.plan_task_id ?? layout.task, workspace_id: requester.workspace_handle };
   return {
     ...form,
-    ...caller,
+    ...requester,
     integration_scope_id: layout.task,
     session_id: session,
     source_branch: layout.branchOf(session),
     target_branch: layout.branch,
-    ...outcome,
+    ...record,
   };
 }
 
 /** The client of a service does not know the `branch`. */
 export function reportOf(
-  { status, conflict_files = [], error_code, error_message }: Summary,
+  { status, conflict_files = [], error_code, error_message }: MergeSummary,
   branch?: string,
 ): MergeReport {
   if (status === 'merged') return { ok: true, text: branch ? `merged to ${branch}` : 'merged' };
   const head = `${status}${error_code ? ` (${error_code})` : ''}${error_message ? `: ${error_message}` : ''}`;
   return { ok: false, text: [head, ...conflict_files.map((file) => `  ${file}`)].join('\n') };
+}
+
+/** What to tell whoever asked for a merge. */
+export interface MergeReport {
+  ok: boolean;
+  text: string;
 }

@@ -10,8 +10,8 @@ import { copilot } from '../../src/agents/copilot.ts';
 import { cursor } from '../../src/agents/cursor.ts';
 import { Messages } from '../../src/agents/cursor-sdk/messages.ts';
 import { gemini } from '../../src/agents/gemini.ts';
-import { Lines } from '../../src/agents/lines.ts';
 import { opencode } from '../../src/agents/opencode.ts';
+import { Lines } from '../../src/agents/output.ts';
 import { damaged, fixture, settings } from '../support/damage.js';
 
 // What the journal, the budget and the screens rely on. Zod's numbers are finite.

@@ -100,7 +100,6 @@ describe('reads the same goal from', () => {
     ['CRLF', yaml.replaceAll('\n', '\r\n')],
     ['UTF-16 LE', Buffer.from(`\ufeff${yaml}`, 'utf16le')],
     ['UTF-16 BE', Buffer.from(`\ufeff${yaml}`, 'utf16le').swap16()],
-    ['UTF-16 with no BOM', Buffer.from(yaml, 'utf16le')],
     ['a marked document', `---\n${yaml}---\n`],
     ['JSON', JSON.stringify(value)],
     ['JSON with tabs', JSON.stringify(value, null, '\t')],

@@ -8,7 +8,7 @@ import type { Updates } from './updates.ts';
 
 const AUTH_REQUIRED = -32000;
 /** The Claude adapter, up to 0.49 at least, gives the cost of its process where the protocol asks for the session's. */
-const COUNTS_ANEW = /\/claude-agent-acp 0\.[1-4]?\d\./;
+const COST_IS_PER_PROCESS = /\/claude-agent-acp 0\.[1-4]?\d\./;
 
 const Greeting = z.object({
   protocolVersion: number,
@@ -24,7 +24,7 @@ const Greeting = z.object({
 const Opened = z.object({
   sessionId: text,
   configOptions: z.catch(z.array(z.object({ id: text, category: text, currentValue: text })), []),
-  /** The older way to offer models. */
+  /** How agents that predate `configOptions` offer models. */
   models: maybe(z.object({ currentModelId: text })),
 });
 const Tokens = z.object({
@@ -55,7 +55,7 @@ export class Session {
     return this.#greeting !== undefined;
   }
 
-  /** Gives whether there was a prompt to cancel. */
+  /** Returns false if no prompt has been sent yet. */
   cancel(): boolean {
     this.#cancel?.();
     return this.#cancel !== undefined;
@@ -145,8 +145,8 @@ export class Session {
     const total = this.#updates.costUsd;
     const earlier = this.#turn.resume?.usage;
     const { name = '', version = '' } = this.#greeting?.agentInfo ?? {};
-    const before = earlier?.estimated || COUNTS_ANEW.test(`${name} ${version}`) ? 0 : (earlier?.costUsd ?? 0);
-    // The protocol's cost is the session's, but a total that has not grown began again with this process.
+    const before = earlier?.estimated || COST_IS_PER_PROCESS.test(`${name} ${version}`) ? 0 : (earlier?.costUsd ?? 0);
+    // The total covers the whole session, so earlier turns are taken off. If it has not grown, it restarted from zero.
     const costUsd = total !== undefined && total > before ? total - before : total;
     // opencode counts only the last request of a turn, and an estimate from that would be far too low.
     const counts = name === 'OpenCode' ? undefined : tokens;

@@ -6,9 +6,9 @@ import { Dialogue } from '../dialogue.ts';
 import { Session } from './session.ts';
 import { Updates } from './updates.ts';
 
-/** For the answer to `session/cancel`, which may still carry the turn's usage. */
+/** How long to wait for the answer to `session/cancel`, which may still carry the turn's usage. */
 const CANCEL_MS = 2000;
-/** For the program to save its conversation and leave. */
+/** How long the program may take to save its conversation and exit. */
 const LINGER_MS = 3000;
 /** The shell's codes for a program that it cannot run or find. */
 const NOT_STARTED = [126, 127];
@@ -23,15 +23,17 @@ const Message = z.object({
 const anything = z.unknown();
 
 /** One turn: a process of its own, one session and one prompt. */
-export async function acpTurn(program: { command: string; shell?: string }, turn: Turn): Promise<TurnResult> {
+export async function acpTurn(command: string, shell: string | undefined, turn: Turn): Promise<TurnResult> {
   const updates = new Updates((event) => dialogue.emit(event));
   const incoming = new TransformStream<AnyMessage, AnyMessage>();
   const toLibrary = incoming.writable.getWriter();
   const awaited = new Set<unknown>();
 
-  // The library prints what it cannot place or parse, so it gets only requests, and answers to its own.
+  // The library prints any message that it does not expect, so it is given only the agent's requests and the answers
+  // to its own. Everything else is read or logged here.
   const dialogue: Dialogue = new Dialogue(turn, {
-    ...program,
+    command,
+    shell,
     onMessage(json) {
       const { id, method, params } = Message.safeParse(json).data ?? {};
       if (id === undefined) return method === 'session/update' && updates.read(params);
@@ -51,18 +53,18 @@ export async function acpTurn(program: { command: string; shell?: string }, turn
     }),
   };
 
-  const session = new Session(turn, updates, program.command);
+  const session = new Session(turn, updates, command);
   let result: TurnResult | undefined;
   const answered = client({ name: 'tillgreen' })
     .onRequest('session/request_permission', ({ params }) => ({ outcome: choose(params.options, turn.signal) }))
-    // Cursor's agent waits for these two, and nobody is here to answer.
+    // Cursor's agent blocks until these two are answered, and no person is there to do it.
     .onRequest('cursor/ask_question', anything, () => ({ outcome: { outcome: 'skipped' } }))
     .onRequest('cursor/create_plan', anything, () => ({ outcome: { outcome: 'accepted' } }))
     .connectWith(stream, (agent) => session.run(agent))
     .then((given) => {
       result = given;
     })
-    // The connection closed first, and the program's own end says why.
+    // The connection closed before the answer. How the program ended explains that below.
     .catch(() => {});
 
   await dialogue.until(answered);
@@ -74,7 +76,7 @@ export async function acpTurn(program: { command: string; shell?: string }, turn
   updates.flush();
   if (result) return result;
 
-  const crash = dialogue.withoutResult(program.command, end);
+  const crash = dialogue.withoutResult(command, end);
   const isMissing = !session.greeted && end.how === 'exited' && NOT_STARTED.includes(end.code);
   return isMissing ? { ...crash, outcome: 'unusable' } : crash;
 }

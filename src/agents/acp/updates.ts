@@ -25,7 +25,7 @@ const Permission = z.object({ toolCall: ToolCall });
 
 /** Turns `session/update` notifications into events. */
 export class Updates extends Chunks {
-  /** The last total that the agent gave. */
+  /** The session's cost so far, as the agent last reported it. */
   costUsd: number | undefined;
   /** Until the prompt is sent, updates only replay an earlier turn. */
   #begun = false;
@@ -35,7 +35,7 @@ export class Updates extends Chunks {
     this.#begun = true;
   }
 
-  /** Gives whether the notification was used. */
+  /** Returns false for a notification that should be logged as raw output. */
   read(params: unknown): boolean {
     const update = this.#begun ? Notification.safeParse(params).data?.update : undefined;
     switch (update?.sessionUpdate) {
@@ -59,7 +59,7 @@ export class Updates extends Chunks {
     if (call) this.#tool(call, true);
   }
 
-  /** A call comes in instalments, and is announced once: when its input is known, or at the latest when it starts. */
+  /** A call arrives in several updates, and is reported once: when its input is known, or else when it starts. */
   #tool(
     { toolCallId: id, title, kind, status, rawInput, content }: z.infer<typeof ToolCall>,
     starts: boolean,

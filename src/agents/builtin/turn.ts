@@ -4,20 +4,23 @@ import type { Turn, TurnResult, Usage } from '../../engine/agent.ts';
 import { describeRefusal, Refusal } from '../../errors.ts';
 import { realPath } from '../../files/files.ts';
 import { topOf } from '../../journal/project.ts';
+import type { Mode } from '../../reasoning/complexity.ts';
 import { describeEvent } from '../../reasoning/describe-event.ts';
-import { findEndpoint } from '../../reasoning/endpoint.ts';
-import { ModelError } from '../../reasoning/model-error.ts';
+import { findEndpoint, ModelError } from '../../reasoning/endpoint.ts';
 import { ReActOrchestrator } from '../../reasoning/orchestrator.ts';
 import type { ReasoningEvent, TokenUsage } from '../../reasoning/types.ts';
 import { sections } from '../../text/markdown.ts';
-import { type BuiltinSettings, builtinMissing } from '../builtin.ts';
+import type { AgentOptions } from '../named-agent.ts';
 import { failure, troubleOfStatus } from '../trouble.ts';
-import { readTool, searchTool } from './reading-tools.ts';
-import { shellTool } from './shell-tool.ts';
-import type { Workspace } from './workspace.ts';
-import { editTool, writeTool } from './writing-tools.ts';
+import { editTool, readTool, searchTool, shellTool, type ToolArea, writeTool } from './tools.ts';
 
-/** The engine's time-outs rule. The step limits only end a model that goes round in circles. */
+export interface BuiltinArguments {
+  model: string | undefined;
+  mode: Mode | 'auto';
+  contextTokens: number | undefined;
+}
+
+/** The engine times the turn, so the loop has no time-outs. The step limits only stop a model that goes in circles. */
 const LIMITS = {
   system1Timeout: Infinity,
   system2Timeout: Infinity,
@@ -30,25 +33,22 @@ const INSTRUCTIONS =
   'You are a software engineer who works unattended in a project. Read code before you change it, keep to its style, ' +
   'and run the checks that the task names before you finish. End with a short account of what you did.';
 
-/** How often a reply that is still arriving counts as a sign of life. */
+/** While a reply streams in, an empty event this often keeps the turn from being stopped as idle. */
 const ALIVE_MS = 2000;
 
-/** `service` is shared by the turns of a run. */
+/** `endpoint` records, across the turns of a run, whether the model's server has ever answered. */
 export async function takeTurn(
   turn: Turn,
-  settings: BuiltinSettings,
-  service: { hasAnswered: boolean },
+  settings: AgentOptions & BuiltinArguments,
+  endpoint: { hasAnswered: boolean },
 ): Promise<TurnResult> {
   const { env, signal } = turn;
-  const asked = turn.model ?? settings.model;
-  const missing = builtinMissing([], env, asked);
-  if (missing) return { outcome: 'unusable', message: missing };
-  const { model, provider } = findEndpoint({ env }, asked) ?? {};
+  const { model, provider } = findEndpoint({ env }, settings.model) ?? {};
 
   const cwd = realPath(turn.cwd);
-  const workspace: Workspace = { cwd, env, boundary: topOf(cwd) ?? cwd };
+  const area: ToolArea = { cwd, env, boundary: topOf(cwd) ?? cwd };
   const scope = { ...settings.guard, root: cwd };
-  const shell = shellTool(workspace, scope, {
+  const shell = shellTool(area, scope, {
     shell: settings.shell,
     onOutput: (text) => turn.emit({ type: 'output', text }),
   });
@@ -59,21 +59,15 @@ export async function takeTurn(
     model,
     provider,
     env,
-    // Many reasoning models refuse any other than their own.
+    // Many reasoning models refuse any temperature but their default.
     temperature: null,
     contextTokens: settings.contextTokens,
     instructions: sections(INSTRUCTIONS, notes && `First read ${notes}, which holds the project's own rules.`),
-  }).registerTools([
-    readTool(workspace),
-    searchTool(workspace),
-    editTool(workspace, scope),
-    writeTool(workspace, scope),
-    shell,
-  ]);
+  }).registerTools([readTool(area), searchTool(area), editTool(area, scope), writeTool(area, scope), shell]);
 
   const report = reporter(turn, model);
   const onEvent = (event: ReasoningEvent) => {
-    if (event.type === 'delta' || event.type === 'action') service.hasAnswered = true;
+    if (event.type === 'delta' || event.type === 'action') endpoint.hasAnswered = true;
     report(event);
   };
   try {
@@ -85,14 +79,17 @@ export async function takeTurn(
   } catch (error) {
     if (error instanceof Refusal) return { outcome: 'unusable', message: describeRefusal(error, ' ') };
     if (!(error instanceof ModelError)) throw error;
-    return { ...endOf(error, `${provider?.toUpperCase()}`, service.hasAnswered), usage: usageOf(error.usage, model) };
+    return {
+      ...resultOfError(error, `${provider?.toUpperCase()}`, endpoint.hasAnswered),
+      usage: usageOf(error.usage, model),
+    };
   } finally {
     await shell.settled();
   }
 }
 
-/** `prefix` is that of the endpoint's variables. */
-function endOf({ status, message, retryAfter }: ModelError, prefix: string, hasAnswered: boolean): TurnResult {
+/** `prefix` begins the endpoint's variables: OPENAI or ANTHROPIC. */
+function resultOfError({ status, message, retryAfter }: ModelError, prefix: string, hasAnswered: boolean): TurnResult {
   // An endpoint that has never answered is more likely mistyped, or not started, than down for a while.
   const isUnreachable = status === undefined && !hasAnswered && /ECONNREFUSED|ENOTFOUND|bad port/.test(message);
   if (isUnreachable || status === 403 || status === 404)

@@ -1,13 +1,34 @@
+// Starts main.ts, the process that holds Cursor's SDK for one turn, and talks to it.
+
 import { join } from 'node:path';
-import type { Turn } from '../../engine/agent.ts';
+import type { AgentEvent, Turn, TurnResult } from '../../engine/agent.ts';
 import { findPeer, packageRoot } from '../../packages/manifest.ts';
 import type { Variables } from '../../process/environment.ts';
 import { Dialogue } from '../dialogue.ts';
-import type { Job, JobResult, Report } from './job.ts';
+
+/** The one line on the process's stdin. The end of stdin cancels it. */
+export interface SdkRequest {
+  /** The SDK's entry file. */
+  sdk: string;
+  name: string;
+  prompt: string;
+  model?: string;
+  place:
+    | { kind: 'local'; sandbox: boolean /** A folder for conversations. */; store?: string; resume?: string }
+    | { kind: 'cloud'; url: string; startingRef: string };
+}
+
+export interface SdkResult extends TurnResult {
+  /** Where a cloud agent has pushed its work. */
+  branch?: string;
+}
+
+/** A line on its stdout. The key `tillgreen` sets it apart from whatever the SDK prints there. */
+export type SdkReport = { tillgreen: 'event'; event: AgentEvent } | { tillgreen: 'result'; result: SdkResult };
 
 /** Without the version, npm gives Node 20 an old release that has to be compiled. */
 const INSTALL = 'npm install --save-dev --save-exact @cursor/sdk@1.5.3';
-/** For a run to be cancelled. With a cloud turn's tidying, this fits into the time that a stopped agent is given. */
+/** How long cancelling may take. With deleting a cloud turn's branch, it must fit in oversee.ts's grace time. */
 const CANCEL_MS = 5000;
 
 /** Why Cursor's SDK cannot be used for the project at `root`, if it cannot. Loads nothing. */
@@ -19,16 +40,16 @@ export function sdkMissing(env: Variables, root: string): string | undefined {
   return faults.filter(Boolean).join('\n') || undefined;
 }
 
-/** Runs a job in a process that has the turn's folder and environment. */
+/** Runs a request in a process that has the turn's folder and environment. */
 export async function launch(
   turn: Turn,
   root: string,
-  { prompt, place }: Pick<Job, 'prompt' | 'place'>,
-): Promise<JobResult> {
+  { prompt, place }: Pick<SdkRequest, 'prompt' | 'place'>,
+): Promise<SdkResult> {
   const [sdk, missing] = [findPeer('@cursor/sdk', root), sdkMissing(turn.env, root)];
   if (!sdk || missing) return { outcome: 'unusable', message: missing };
 
-  let result: JobResult | undefined;
+  let result: SdkResult | undefined;
   let arrived = () => {};
   const arrival = new Promise<void>((resolve) => {
     arrived = resolve;
@@ -36,7 +57,7 @@ export async function launch(
   const dialogue: Dialogue = new Dialogue(turn, {
     command: [process.execPath, join(packageRoot(), 'dist/cursor-sdk.js')],
     onMessage(message) {
-      const report = message as Report;
+      const report = message as SdkReport;
       if (report.tillgreen === 'event') dialogue.emit(report.event);
       else if (report.tillgreen === 'result') {
         result = report.result;
@@ -46,7 +67,7 @@ export async function launch(
     },
   });
   const name = `tillgreen ${turn.goal}: ${turn.tasks.join(', ')}`.slice(0, 100);
-  if (!turn.signal.aborted) dialogue.send({ sdk, name, prompt, model: turn.model, place } satisfies Job);
+  if (!turn.signal.aborted) dialogue.send({ sdk, name, prompt, model: turn.model, place } satisfies SdkRequest);
   await dialogue.until(arrival);
   const end = await dialogue.close(CANCEL_MS);
   return result ?? dialogue.withoutResult("Cursor's SDK", end);

@@ -67,7 +67,7 @@ export class Messages extends Chunks {
     }
   }
 
-  /** Of the run's own total if it gave one, or else of what its stream has said. */
+  /** From the run's own total if it gave one, or else from the sum of its stream's usage messages. */
   usage(total = this.#tokens): Usage | undefined {
     return total && this.#usageOf(total);
   }

@@ -1,11 +1,11 @@
-// The part of `@cursor/sdk` that is used. The package is optional, so its own types cannot be.
+// Types for the part of `@cursor/sdk` that we use. The package is optional, so its own cannot be imported.
 
 export interface Sdk {
   Agent: {
     create(options: object): Promise<SdkAgent>;
     resume(id: string, options: object): Promise<SdkAgent>;
   };
-  Cursor: { models: { list(options: object): Promise<{ id: string; aliases?: string[] }[]> } };
+  Cursor: { models: { list(options: object): Promise<{ id: string }[]> } };
   JsonlLocalAgentStore?: new (folder: string) => object;
 }
 

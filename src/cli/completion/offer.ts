@@ -1,8 +1,8 @@
 import type { Command, Option } from 'commander';
 import { type Offer, oneOf, sources } from './values.ts';
 
-/** How far a line has got. */
-interface Place {
+/** What the words before the cursor have settled. */
+interface ParsedLine {
   command: Command;
   operands: string[];
   /** A flag that still lacks its value. */
@@ -16,12 +16,12 @@ const NOTHING: Offer = { candidates: [] };
 /** What the last of `words` may become, read from the declared commands. Each candidate is that whole word. */
 export async function offerFor(program: Command, words: readonly string[]): Promise<Offer> {
   const typed = words.at(-1) ?? '';
-  const place = words.slice(0, -1).reduce(step, { command: program, operands: [] });
-  const isFlag = !place.open && !place.flagsEnded && typed.startsWith('-');
+  const line = words.slice(0, -1).reduce(takeWord, { command: program, operands: [] });
+  const isFlag = !line.open && !line.flagsEnded && typed.startsWith('-');
   const flagWithValue = isFlag ? /^[^=]+=/.exec(typed)?.[0] : undefined;
-  if (flagWithValue) place.open = optionOf(place.command, flagWithValue.slice(0, -1));
+  if (flagWithValue) line.open = optionOf(line.command, flagWithValue.slice(0, -1));
 
-  const { candidates, paths, isList } = isFlag && !place.open ? flagsOf(place.command) : await valuesAt(place);
+  const { candidates, paths, isList } = isFlag && !line.open ? flagsOf(line.command) : await valuesAt(line);
   const before = (isList && /^.*,/s.exec(typed)?.[0]) || flagWithValue || '';
   return {
     paths,
@@ -32,18 +32,18 @@ export async function offerFor(program: Command, words: readonly string[]): Prom
   };
 }
 
-function step(place: Place, word: string): Place {
-  const { command, operands, open } = place;
-  if (open) return { ...place, open: undefined, goal: open.long === '--goal' ? word : place.goal };
-  if (!place.flagsEnded && word.startsWith('-')) {
-    if (word === '--') return { ...place, flagsEnded: true };
+function takeWord(line: ParsedLine, word: string): ParsedLine {
+  const { command, operands, open } = line;
+  if (open) return { ...line, open: undefined, goal: open.long === '--goal' ? word : line.goal };
+  if (!line.flagsEnded && word.startsWith('-')) {
+    if (word === '--') return { ...line, flagsEnded: true };
     const [, flag = word, value] = /^([^=]+)=(.*)$/s.exec(word) ?? [];
     const option = optionOf(command, flag);
-    if (!option?.required) return place;
-    return value === undefined ? { ...place, open: option } : step({ ...place, open: option }, value);
+    if (!option?.required) return line;
+    return value === undefined ? { ...line, open: option } : takeWord({ ...line, open: option }, value);
   }
   const inner = operands.length === 0 && command.commands.find((each) => each.name() === word);
-  return inner ? { ...place, command: inner } : { ...place, operands: [...operands, word] };
+  return inner ? { ...line, command: inner } : { ...line, operands: [...operands, word] };
 }
 
 function optionOf(command: Command, flag: string): Option | undefined {
@@ -55,12 +55,12 @@ function flagsOf(command: Command): Offer {
   return { candidates: options.map(({ long, short, description }) => ({ value: long ?? short ?? '', description })) };
 }
 
-async function valuesAt({ command, operands, open, goal }: Place): Promise<Offer> {
+async function valuesAt({ command, operands, open, goal }: ParsedLine): Promise<Offer> {
   const known = async (...keys: string[]) => {
     try {
       return (await keys.map((key) => sources[key]).find(Boolean)?.(goal)) ?? NOTHING;
     } catch {
-      // With no run, or one that cannot be read, the command itself will say so. A prompt is no place for it.
+      // With no run, or one that cannot be read, the command itself will say so. An error would garble the prompt.
       return NOTHING;
     }
   };

@@ -38,8 +38,8 @@ const questions: Source = async (goal) => {
 };
 
 /**
- * By what `--help` shows: a whole flag, a command's argument, or a name in any command. So a new command that takes a
- * `[goal]`, `<task>`, `<file>` or `<dir>` needs no entry.
+ * Keyed as `--help` shows them: a whole flag, a command and its argument, or any argument's name.
+ * So a new command that takes a `[goal]`, `<task>`, `<file>` or `<dir>` needs no entry.
  */
 export const sources: Readonly<Record<string, Source>> = {
   '--agent <name>': async () => listOf((await import('../../agents/table.ts')).agentNames),

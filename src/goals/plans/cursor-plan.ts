@@ -2,15 +2,22 @@ import { addTo } from '../../engine/graph.ts';
 import { type Flaw, parseYaml } from '../../parsing/parse-yaml.ts';
 import { compose, type Node } from '../../parsing/read-yaml.ts';
 import { shorten } from '../../text/text.ts';
-import { applyEdits, type Edit } from './edits.ts';
 import { countBelow } from './json-plan.ts';
-import { checkSize } from './limits.ts';
 import { mayBeMarkdown, readBoxes, tickBoxes } from './markdown/box-plan.ts';
 import { markdownOf } from './markdown/lines.ts';
 import { idsOf, titleOf, wordsOf } from './markdown/names.ts';
 import { orderUnlinked } from './markdown/order.ts';
 import { asideOf } from './markdown/words.ts';
-import { type Plan, type PlanItem, type PlanReader, type PlanSource, refuseAt } from './plan.ts';
+import {
+  applyEdits,
+  checkSize,
+  type Edit,
+  type Plan,
+  type PlanItem,
+  type PlanReader,
+  type PlanSource,
+  refuseAt,
+} from './plan.ts';
 
 const maxSection = 8000;
 

@@ -8,15 +8,14 @@ import {
 } from 'jsonc-parser/lib/esm/main.js';
 import { Refusal } from '../../errors.ts';
 import { maxDepth } from '../../parsing/parse-yaml.ts';
-import { applyEdits } from './edits.ts';
-import { type PlanSource, refuseAt } from './plan.ts';
+import { applyEdits, type PlanSource, refuseAt } from './plan.ts';
 
 export type { Node };
 
 const maxTokens = 2_500_000;
 const parsed = new WeakMap<PlanSource, JsonPlan | undefined>();
 
-/** Whether the text begins as a JSON object or a comment of JSON's does. */
+/** Whether the text begins with a brace or a JSONC comment. */
 export const looksLikeJson = (text: string): boolean => /^\s*(\{|\/[/*])/.test(text);
 
 export class JsonPlan {
@@ -26,15 +25,15 @@ export class JsonPlan {
   readonly #errors: ParseError[] = [];
   #lineStarts: number[] | undefined;
 
-  /** Undefined for what is no JSON object, or is past the limits, which the goal reader then names. */
+  /** Undefined if it is no JSON object or is past the limits. The reader of goal files then reports the limit. */
   static of(source: PlanSource): JsonPlan | undefined {
     if (!parsed.has(source))
       parsed.set(source, looksLikeJson(source.text) && isBounded(source.text) ? new JsonPlan(source) : undefined);
     return parsed.get(source);
   }
 
-  /** Refuses a file with a syntax error. */
-  static sound(source: PlanSource): JsonPlan {
+  /** Like `of`, but refuses a file with a syntax error. */
+  static valid(source: PlanSource): JsonPlan {
     const json = JsonPlan.of(source);
     if (!json) throw new Refusal(`${source.name} is not a JSON object.`, 'Mend it and try again.');
     const [first] = json.#errors;
@@ -52,7 +51,9 @@ export class JsonPlan {
     this.root = parseTree(source.text, this.#errors, { allowTrailingComma: true });
   }
 
-  /** A string, or a number or boolean as it is spelled: `10.10` is not `10.1`. Only `2.0` is `2`, as exporters write it. */
+  /**
+   * A string, or a number or boolean as it is spelled: `10.10` is not `10.1`. Only `2.0` is `2`, as exporters write it.
+   */
   scalar(node: Node | undefined): string | undefined {
     if (node?.type === 'string') return String(node.value).trim() || undefined;
     if (node?.type !== 'number' && node?.type !== 'boolean') return undefined;
@@ -124,7 +125,7 @@ export function keysOf(object: Node | undefined): string[] {
 }
 
 /** The parts that there are, each under its label if it has one. */
-export function sections(...parts: [label: string, text: string | undefined][]): string | undefined {
+export function labelled(...parts: [label: string, text: string | undefined][]): string | undefined {
   return (
     parts.flatMap(([label, text]) => (text ? (label ? `${label}:\n${text}` : text) : [])).join('\n\n') || undefined
   );

@@ -14,7 +14,7 @@ import type { Plan, PlanReader, PlanSource } from './plan.ts';
 const maxGraphLength = 1_000_000;
 
 /** Numbered boxes on two levels, and in newer files a graph of waves. */
-export const kiro: PlanReader = { format: 'kiro', recognises, read, tick: (source, ids) => tickBoxes(source, ids) };
+export const kiro: PlanReader = { format: 'kiro', recognises, read, tick: tickBoxes };
 
 const graphOf = (source: PlanSource) => markdownOf(source).fences.findLast(({ text }) => /"waves"\s*:/.test(text));
 
@@ -34,7 +34,7 @@ function read(source: PlanSource): Plan {
   carryParents(found);
   const waves = wavesOf(source, found);
   if (waves.size === 0) return readBoxes(source, found);
-  // The waves are the whole order, so headings add no phases.
+  // The waves fix the whole order, so headings are not read as phases.
   orderByDependency(writtenEdges(source, found, byNumber).edges, () => undefined);
   const tasks = inWaveOrder(found.tasks, waves);
   orderByPosition(tasks, (task) => (waves.get(task)?.isWhole ? waves.get(task)?.wave : undefined));
@@ -66,7 +66,7 @@ function carryParents({ tasks }: BoxTasks): void {
   }
 }
 
-/** The children of a parent that a wave names are in that wave, but follow one another. */
+/** `isWhole` is false where the wave names a parent: its children are in that wave, but run one after another. */
 type Waves = Map<BoxTask, { wave: number; isWhole: boolean }>;
 
 function wavesOf(source: PlanSource, { byKey, notes }: BoxTasks): Waves {

@@ -1,15 +1,22 @@
 import { addTo } from '../../engine/graph.ts';
 import { shorten } from '../../text/text.ts';
-import { applyEdits, type Edit } from './edits.ts';
 import { mayBeMarkdown } from './markdown/box-plan.ts';
-import { type Line, markdownOf, tooManyTasks } from './markdown/lines.ts';
+import { type Line, markdownOf, maxBoxes } from './markdown/lines.ts';
 import { idsOf, titleOf, wordsOf } from './markdown/names.ts';
 import { orderUnlinked } from './markdown/order.ts';
 import { boxesOf } from './markdown/outline.ts';
 import { asideOf } from './markdown/words.ts';
-import { type Plan, type PlanItem, type PlanReader, type PlanSource, refuseAt } from './plan.ts';
+import {
+  applyEdits,
+  type Edit,
+  type Plan,
+  type PlanItem,
+  type PlanReader,
+  type PlanSource,
+  refuseAt,
+  tooManyTasks,
+} from './plan.ts';
 
-const maxRows = 40_000;
 const maxColumns = 64;
 
 /** A `Meta` list, and a queue as a table with the columns id, title, status, depends_on and notes. */
@@ -25,7 +32,7 @@ const textIn = ({ cells }: Row, column: string) => cells.get(column)?.text ?? ''
 const unmarked = (text: string) => text.replace(/^[`*"']{1,3}|[`*"']{1,3}$/g, '');
 const isNothing = (text: string) => /^([-–—]*|none|null|n\/a|нет)$/i.test(text);
 
-/** A plain checklist may have a table that sums it up. */
+/** A table alone is not enough, since a plain checklist may have one as its summary. */
 function recognises(source: PlanSource): boolean {
   if (!mayBeMarkdown(source)) return false;
   const { lines } = markdownOf(source);
@@ -66,7 +73,7 @@ function rowsOf(source: PlanSource): Row[] {
     } else if (columns && (line.continues || line.text.trimStart().startsWith('|'))) {
       const row = { line, cells: new Map(cellsOf(line).map((cell, at) => [columns?.[at] ?? '', cell])) };
       if (!row.cells.has('status')) refuseAt(source, line.number, 'this row has no status cell');
-      if (rows.push(row) > maxRows) refuseAt(source, line.number, tooManyTasks);
+      if (rows.push(row) > maxBoxes) refuseAt(source, line.number, tooManyTasks);
     }
   }
   return rows;
@@ -94,7 +101,7 @@ function namesOf(rows: Row[]) {
   return named.map((each, index) => ({ ...each, id: ids[index] ?? '' }));
 }
 
-/** What the section of blocked tasks says, by each word in it that could be an id. */
+/** The lines of the section "Blocked", by the task whose id each mentions first. */
 function questionsOf(source: PlanSource, ids: Map<string, string>): Map<string, string[]> {
   const questions = new Map<string, string[]>();
   let isBlocked = false;
@@ -120,7 +127,7 @@ function read(source: PlanSource): Plan {
   const idOf = (name: string) => ids.get(unmarked(name).toLowerCase());
   const items = named.map(({ row, id, title }): PlanItem => {
     const names = textIn(row, 'depends-on')
-      .split(/[,;]/, maxRows)
+      .split(/[,;]/, maxBoxes)
       .flatMap((name) => (idOf(name.trim()) ? name.trim() : name.trim().split(/\s+/, maxColumns)))
       .filter((name) => !isNothing(name));
     const asked = questions.get(id)?.join('\n');

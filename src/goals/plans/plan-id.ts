@@ -5,35 +5,35 @@ import { Journal } from '../../journal/journal.ts';
 import { Project } from '../../journal/project.ts';
 import { safeName } from '../../text/safe-name.ts';
 import { slug } from '../slug.ts';
-import type { Plan } from './plan.ts';
+import type { Plan, PlanReader } from './plan.ts';
 
-interface Reading {
+interface PlanFile {
   plan: Plan;
-  format: Goal['format'];
+  reader: PlanReader;
   path: string;
   root: string;
 }
 
 /**
- * A slug of the plan's path and its tag or branch. A `prd.json` is reused for one feature after another, often under
- * one branch name, so it is compared with the goals that have run from it: new stories get `-2`, `-3` and so on.
+ * The id of a plan's goal: a slug of its path and its tag or branch. A file that is reused for one feature after
+ * another is compared with the goals that have run from it, and a plan of mostly new items gets `-2`, `-3` and so on.
  */
-export function planId(reading: Reading, earlier: Goal | undefined, note: (text: string) => void): string {
-  if (earlier && carriesOn(earlier, reading)) return earlier.id;
-  const base = baseId(reading);
-  const known = reading.format === 'ralph' ? goalsLike(base, reading.root) : [];
+export function planId(file: PlanFile, earlier: Goal | undefined, note: (text: string) => void): string {
+  if (earlier && carriesOn(earlier, file)) return earlier.id;
+  const base = baseId(file);
+  const known = file.reader.reusesFile ? goalsLike(base, file.root) : [];
   const [best] = known
-    .filter((goal) => goal.path === reading.path && carriesOn(goal, reading))
-    .sort((a, b) => sharedStories(b, reading.plan) - sharedStories(a, reading.plan));
+    .filter((goal) => goal.path === file.path && carriesOn(goal, file))
+    .sort((a, b) => sharedItems(b, file.plan) - sharedItems(a, file.plan));
   const taken = new Set([earlier?.id, ...known.map(({ id }) => id)]);
   let id = best?.id ?? base;
   for (let number = 2; !best && taken.has(id); number++) id = `${base}-${number}`;
   if (earlier || (!best && id !== base))
-    note(`${reading.path} now gives another plan than that of ${earlier?.id ?? base}, so this is the goal ${id}.`);
+    note(`${file.path} now gives another plan than that of ${earlier?.id ?? base}, so this is the goal ${id}.`);
   return id;
 }
 
-function baseId({ path, plan }: Reading): string {
+function baseId({ path, plan }: PlanFile): string {
   const name = `${path.replace(/(\.plan)?\.\w+$/, '')} ${plan.variant ?? ''}`;
   const whole = slug(name, 400) || 'plan';
   if (Buffer.byteLength(whole) <= 80 && name.length <= 400) return whole;
@@ -48,13 +48,13 @@ function goalsLike(base: string, root: string): Goal[] {
     .map((folder) => Journal.read(folder).goal);
 }
 
-function carriesOn(earlier: Goal, { plan, format }: Reading): boolean {
-  if (format !== 'ralph') return earlier.tag === undefined || earlier.tag === plan.tag;
-  return sharedStories(earlier, plan) * 2 >= Math.min(earlier.tasks.length, plan.items.length);
+function carriesOn(earlier: Goal, { plan, reader }: PlanFile): boolean {
+  if (!reader.reusesFile) return earlier.tag === undefined || earlier.tag === plan.tag;
+  return sharedItems(earlier, plan) * 2 >= Math.min(earlier.tasks.length, plan.items.length);
 }
 
-/** Ids restart with each feature. A story is known by its title or, if that was edited, by its first paragraph. */
-function sharedStories({ tasks }: Goal, { items }: Plan): number {
+/** Ids restart with each feature. An item is known by its title or, if that was edited, by its first paragraph. */
+function sharedItems({ tasks }: Goal, { items }: Plan): number {
   const words = (title: string) => slug(title, 400);
   const titles = new Set(tasks.map(({ title }) => words(title)));
   const opening = (text = '') => /^(?!.*:\n).{20,}/.exec(text)?.[0];

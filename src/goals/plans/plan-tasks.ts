@@ -6,21 +6,20 @@ import { type Fault, maxFaults } from '../../parsing/faults.ts';
 import { count } from '../../text/text.ts';
 import { checkGraph } from '../graph.ts';
 import { type GoalFile, goalSchema } from '../schema.ts';
-import { checkSize } from './limits.ts';
 import { naturesOf } from './nature.ts';
-import { addEdge, dropPosition, type Edge, putInOrder, type Step } from './order.ts';
-import type { Plan, PlanItem, PlanSource } from './plan.ts';
+import { addEdge, dropPosition, type Edge, type PlanTask, putInOrder } from './order.ts';
+import { checkSize, type Plan, type PlanItem, type PlanSource } from './plan.ts';
 import { batchTestsFirst, joinBatch } from './test-first.ts';
 
 export interface TaskOptions {
   root: string;
-  /** The kinds of item that are done though the plan sets them aside. */
+  /** From `--include`: the kinds of item to work on although the plan sets them aside. */
   include: readonly string[];
   anyOrder: boolean;
   note(text: string): void;
 }
 
-/** What the tools keep beside a plan of that name. */
+/** By a plan's file name, the documents that its tool keeps beside it. Those that exist are named to the agent. */
 const siblings: Record<string, string> = {
   'tasks.md':
     'spec.md requirements.md bugfix.md proposal.md plan.md design.md data-model.md research.md quickstart.md contracts/ specs/',
@@ -28,7 +27,7 @@ const siblings: Record<string, string> = {
   'prd.json': 'prd.md progress.txt',
 };
 
-/** A plan's items as a goal file's tasks. They never have conditions: no text of a plan's is run. */
+/** A plan's items as a goal file's tasks. They never have conditions: nothing written in a plan is ever run. */
 export function tasksOf(plan: Plan, source: PlanSource, options: TaskOptions): GoalFile['tasks'] {
   const { items } = plan;
   const { root, include, anyOrder, note } = options;
@@ -40,25 +39,25 @@ export function tasksOf(plan: Plan, source: PlanSource, options: TaskOptions): G
   });
 
   const natures = naturesOf(items);
-  const steps = items.map((item, at): Step => {
+  const tasks = items.map((item, at): PlanTask => {
     const { status, batch, parallelGroup } = item;
     const settled = status === 'done' ? status : status === 'open' || include.includes(status) ? undefined : 'skipped';
     return { item, status: settled, nature: natures[at], batch, parallelGroup, waits: new Map() };
   });
-  refuseFaults(checkEdges(steps), items, source);
-  const byId = new Map(steps.map((step) => [step.item.id, step]));
-  for (const step of steps) {
+  refuseFaults(checkEdges(tasks), items, source);
+  const byId = new Map(tasks.map((task) => [task.item.id, task]));
+  for (const task of tasks) {
     const link = (ids: string[], edge: Edge) => {
-      for (const to of ids.flatMap((id) => byId.get(id) ?? [])) addEdge(step, to, edge);
+      for (const to of ids.flatMap((id) => byId.get(id) ?? [])) addEdge(task, to, edge);
     };
-    link(step.item.dependsOn, { kind: 'depends_on', isWritten: true });
-    link(step.item.after, { kind: 'after', isWritten: false });
+    link(task.item.dependsOn, { kind: 'depends_on', isWritten: true });
+    link(task.item.after, { kind: 'after', isWritten: false });
   }
-  const batches = batchTestsFirst(putInOrder(steps, source), note);
-  if (anyOrder) dropPosition(steps, source);
+  const batches = batchTestsFirst(putInOrder(tasks, source), note);
+  if (anyOrder) dropPosition(tasks, source);
   for (const members of batches) joinBatch(members);
 
-  const skipped = steps.filter(({ status }) => status === 'skipped');
+  const skipped = tasks.filter(({ status }) => status === 'skipped');
   const kinds = [...new Set(skipped.map(({ item }) => item.status))].join(',');
   if (kinds)
     note(
@@ -66,16 +65,16 @@ export function tasksOf(plan: Plan, source: PlanSource, options: TaskOptions): G
     );
 
   const origin = originOf(plan, source.path, root);
-  const tasks = steps.map((step) => toTask(step, origin));
-  const { data, faults } = checkShape(goalSchema, { tasks }, 'the plan');
+  const written = tasks.map((task) => asWritten(task, origin));
+  const { data, faults } = checkShape(goalSchema, { tasks: written }, 'the plan');
   refuseFaults(faults, items, source);
   return data?.tasks ?? [];
 }
 
 /** What finished tasks waited for no longer matters, so only the others can have a missing id or a cycle. */
-function checkEdges(steps: Step[]): Fault[] {
+function checkEdges(tasks: PlanTask[]): Fault[] {
   return checkGraph(
-    steps.map(({ item, status }, at) => {
+    tasks.map(({ item, status }, at) => {
       const place = ['tasks', at];
       return { id: item.id, place, waitsFor: status ? [] : item.dependsOn.map((id) => ({ id, place })) };
     }),
@@ -108,7 +107,8 @@ function originOf({ tag, documents = [] }: Plan, path: string, root: string): st
   return background.length > 0 ? `${from}\nBackground: ${background.join(', ')}` : from;
 }
 
-function toTask({ item, status, nature, batch, parallelGroup, waits }: Step, origin: string) {
+/** The task as a goal file would have it. */
+function asWritten({ item, status, nature, batch, parallelGroup, waits }: PlanTask, origin: string) {
   const ids = (kind: Edge['kind']) => [...waits].flatMap(([to, edge]) => (edge.kind === kind ? to.item.id : []));
   const section = item.headings.length > 0 ? `Under: ${item.headings.join(' > ')}\n` : '';
   return {

@@ -1,20 +1,26 @@
 import { Refusal } from '../../errors.ts';
+import { maxPlanBytes } from '../../parsing/read-text.ts';
 
 /** A plan's file, decoded. Line ends are as they were, and there is no BOM. */
 export interface PlanSource {
   text: string;
   /** From the project's root, with forward slashes. */
   path: string;
-  /** As the user would type it, for problems. */
+  /** As the user would type it, for messages. */
   name: string;
   /** Which of the plans in the file is meant, where it can hold several. */
   tag?: string;
 }
 
-/** All that is particular to one tool's plans. */
+/** All that is particular to one tool's plans: one row of the table in table.ts. */
 export interface PlanReader {
-  format: PlanFormat;
-  /** By the file's shape. Readers are asked in the order of their table. */
+  /** Its name in `validate` and in journals. */
+  format: string;
+  /** One file can hold several plans, and `--tag` chooses among them. */
+  hasTags?: true;
+  /** The tool writes one feature after another to the same file, so mostly new items mean a new goal. */
+  reusesFile?: true;
+  /** Whether the file is in this format. It is asked about every file, goal files included. */
   recognises(source: PlanSource): boolean;
   /** Throws a `Refusal` for a file that it cannot read without guessing. */
   read(source: PlanSource): Plan;
@@ -24,7 +30,7 @@ export interface PlanReader {
 
 export interface Plan {
   title?: string;
-  /** What tells this plan from others that have had the same path: its tag or branch. */
+  /** Its tag or branch. This goes into the goal's id, to tell it from other plans at the same path. */
   variant?: string;
   /** The tag that was read. */
   tag?: string;
@@ -48,13 +54,13 @@ export interface PlanItem {
   headings: string[];
   line?: number;
   status: 'open' | 'done' | 'optional' | 'deferred' | 'cancelled';
-  /** Written dependencies and phase boundaries. */
+  /** Ids that must be done first: the dependencies that the plan states, and the phase before. */
   dependsOn: string[];
-  /** Mere position. */
+  /** Ids that come first only by their position. One that is blocked does not hold this item up. */
   after: string[];
   parallelGroup?: string;
   batch?: string;
-  /** Only where the format itself says so. Otherwise it is told from the item's words. */
+  /** Only where the format itself says so. Otherwise it is inferred from the item's words. */
   nature?: 'checkpoint' | 'manual' | 'test-first';
 }
 
@@ -62,5 +68,31 @@ export function refuseAt({ name }: PlanSource, line: number, message: string): n
   throw new Refusal(`${name} cannot be read.`, 'Mend it and try again.', [{ file: name, line, message }]);
 }
 
-export type PlanFormat =
-  'speckit' | 'kiro' | 'taskmaster' | 'ralph' | 'cursor-plan' | 'checklist' | 'orchestration-state';
+export interface Edit {
+  start: number;
+  end: number;
+  text: string;
+}
+
+/** `edits` must be in the order of the text, and not overlap. */
+export function applyEdits(text: string, edits: Edit[]): string {
+  const parts = edits.map((edit, index) => text.slice(edits[index - 1]?.end ?? 0, edit.start) + edit.text);
+  return parts.join('') + text.slice(edits.at(-1)?.end ?? 0);
+}
+
+export const maxTasks = 10_000;
+export const tooManyTasks = 'over the limit of 10,000 tasks; split it up';
+/** Waiting for a parent or a phase is waiting for each task in it, so a small file can imply very many edges. */
+const maxEdges = 300_000;
+
+/** Refuses a plan that is, or would grow, past the limits. */
+export function checkSize(
+  { name }: PlanSource,
+  { tasks = 0, edges = 0, characters = 0 }: { tasks?: number; edges?: number; characters?: number },
+): void {
+  const limit =
+    (tasks > maxTasks && '10,000 tasks') ||
+    (edges > maxEdges && '300,000 dependencies between tasks') ||
+    (characters > maxPlanBytes && "16 MB, once each task has its parents' text");
+  if (limit) throw new Refusal(`${name} is over the limit of ${limit}.`, 'Split it up.');
+}

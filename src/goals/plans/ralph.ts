@@ -1,8 +1,7 @@
 import { quote } from '../../parsing/faults.ts';
 import { slug } from '../slug.ts';
-import { field, JsonPlan, type Node, numbering, sections } from './json-plan.ts';
-import { checkSize } from './limits.ts';
-import type { PlanItem, PlanReader } from './plan.ts';
+import { field, JsonPlan, labelled, type Node, numbering } from './json-plan.ts';
+import { checkSize, type PlanItem, type PlanReader } from './plan.ts';
 
 const listKeys = ['userStories', 'user_stories', 'stories'];
 const dependencyKeys = ['dependsOn', 'depends_on', 'dependencies'];
@@ -11,11 +10,12 @@ const namedPriorities = ['critical', 'high', 'medium', 'low'];
 /** A `prd.json`: a flat list of user stories, each with `passes`. */
 export const ralph: PlanReader = {
   format: 'ralph',
+  reusesFile: true,
 
   recognises: (source) => listKeyOf(JsonPlan.of(source)?.root) !== undefined,
 
   read(source) {
-    const json = JsonPlan.sound(source);
+    const json = JsonPlan.valid(source);
     const top = (key: string) => json.scalar(field(json.root, key));
     const notes: string[] = [];
     const stories = storiesOf(json, notes);
@@ -29,7 +29,7 @@ export const ralph: PlanReader = {
       return {
         id,
         title,
-        details: sections(
+        details: labelled(
           ['', text('description')],
           ['Acceptance criteria', text('acceptanceCriteria') ?? text('acceptance_criteria')],
           ['Notes', text('notes')],
@@ -46,7 +46,7 @@ export const ralph: PlanReader = {
   },
 
   tick(source, ids) {
-    const json = JsonPlan.sound(source);
+    const json = JsonPlan.valid(source);
     const wanted = new Set(ids);
     const open = storiesOf(json, []).flatMap(({ id, node }) => (wanted.has(id) && !passes(json, node) ? node : []));
     return json.withField(open, 'passes', 'true');

@@ -4,12 +4,12 @@ import { title as titleField } from '../../parsing/fields.ts';
 import { isMapping } from '../../text/json.ts';
 import { type GoalFile, goalOnlyKeys, settingKeys } from '../schema.ts';
 import { looksLikeJson } from './json-plan.ts';
-import type { PlanFormat, PlanReader, PlanSource } from './plan.ts';
+import type { PlanReader, PlanSource } from './plan.ts';
 import { planId } from './plan-id.ts';
 import { type TaskOptions, tasksOf } from './plan-tasks.ts';
 
-/** A goal file as it was read, or what a plan comes to in its place. */
-export type GoalContents = GoalFile & { id: string; format?: PlanFormat; tag?: string; model?: string };
+/** A goal file as it was read, or a plan converted to the same shape. */
+export type GoalContents = GoalFile & { id: string; format?: string; tag?: string; model?: string };
 
 const formats =
   'docs/plans.md lists the plans that tillgreen reads; `tillgreen plan FILE` drafts a goal from any text.';
@@ -19,15 +19,14 @@ export function readPlan(
   source: PlanSource,
   { id, earlier, ...options }: TaskOptions & { id?: string; earlier?: Goal },
 ): GoalContents {
-  const { format } = reader;
   const plan = reader.read(source);
   if (plan.items.length === 0) throw noTasks(source, plan.tag);
   for (const text of plan.notes?.slice(0, 10) ?? []) options.note(text);
   return {
     tasks: tasksOf(plan, source, options),
-    id: id ?? planId({ plan, format, path: source.path, root: options.root }, earlier, options.note),
+    id: id ?? planId({ plan, reader, path: source.path, root: options.root }, earlier, options.note),
     title: titleField.safeParse(plan.title).data,
-    format,
+    format: reader.format,
     tag: plan.tag,
     model: plan.model,
   };

@@ -2,7 +2,7 @@ import { mayBeMarkdown, planOf, tickBoxes } from './markdown/box-plan.ts';
 import { markdownOf } from './markdown/lines.ts';
 import { markedGroup, namedPhase, orderByDependency, orderByPosition } from './markdown/order.ts';
 import { type Box, boxesOf } from './markdown/outline.ts';
-import { type BoxTask, type BoxTasks, type Label, tasksOf } from './markdown/tasks.ts';
+import { type BoxTask, type BoxTasks, boxTasksOf, type Label } from './markdown/tasks.ts';
 import { listOf, type Naming, type WrittenEdges, writtenEdges } from './markdown/written-edges.ts';
 import type { Plan, PlanReader, PlanSource } from './plan.ts';
 
@@ -24,7 +24,7 @@ export const speckit: PlanReader = {
   tick: (source, ids) => tickBoxes(source, ids, findTasks(source)),
 };
 
-/** "T5 support" in a plain checklist must not hide all its other boxes. */
+/** Boxes without an id are left out, so one "T5 support" must not make a plain checklist pass for Spec Kit. */
 function recognises(source: PlanSource): boolean {
   const boxes = mayBeMarkdown(source) ? boxesOf(source) : [];
   const keys = boxes.flatMap((box) => labelOf(box).key ?? []);
@@ -63,7 +63,7 @@ function findTasks(source: PlanSource): BoxTasks {
       return false;
     return seen.add(key);
   });
-  return tasksOf(source, boxes, labelOf);
+  return boxTasksOf(source, boxes, labelOf);
 }
 
 function read(source: PlanSource): Plan {
@@ -99,7 +99,7 @@ function addProse(source: PlanSource, tasks: BoxTask[], { edges, resolve, spend 
   const own = new Set(boxesOf(source).map((box) => box.line));
   let pointsForward = [...edges].some(([task, others]) => [...others].some((other) => other.box.line > task.box.line));
 
-  /** Prose is read by its look, so an edge that would close a cycle is taken for a misreading. */
+  /** Reading prose is guesswork, so an edge that would close a cycle is taken for a misreading. */
   function link(later: BoxTask[], earlier: BoxTask[], line: number): void {
     spend(later.length * earlier.length, line);
     if (later.some((task) => earlier.includes(task))) return;

@@ -1,18 +1,24 @@
-import { looksLikeJson } from './json-plan.ts';
-import { markdownReaders } from './markdown-readers.ts';
+import { checklist } from './checklist.ts';
+import { cursorPlan } from './cursor-plan.ts';
+import { kiro } from './kiro.ts';
+import { orchestrationState } from './orchestration-state.ts';
 import type { PlanReader, PlanSource } from './plan.ts';
 import { ralph } from './ralph.ts';
+import { speckit } from './speckit.ts';
 import { taskmaster } from './taskmaster.ts';
 
-const jsonReaders: readonly PlanReader[] = [ralph, taskmaster];
+/** The first that recognises a file reads it. `checklist` takes any Markdown, so it stays last. */
+export const planReaders: readonly PlanReader[] = [
+  ralph,
+  taskmaster,
+  cursorPlan,
+  orchestrationState,
+  speckit,
+  kiro,
+  checklist,
+];
 
-export const planReaders: readonly PlanReader[] = [...jsonReaders, ...markdownReaders];
-
-const isMarkdownName = (path: string): boolean => /\.(md|markdown|mdx|mdc)$/i.test(path);
-
-/** The reader of this file, if it is another tool's plan. A goal's descriptions may hold boxes, and it is still a goal. */
+/** Undefined for a goal file, and for a format that no reader knows. */
 export function readerOf(source: PlanSource): PlanReader | undefined {
-  const { path, text } = source;
-  const isData = /\.(ya?ml|json[c5]?)$/i.test(path) || looksLikeJson(text) || /^tasks[ \t]*:/m.test(text);
-  return (isData && !isMarkdownName(path) ? jsonReaders : planReaders).find((reader) => reader.recognises(source));
+  return planReaders.find((reader) => reader.recognises(source));
 }

@@ -1,13 +1,11 @@
-import { existsSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { addTo } from '../../engine/graph.ts';
 import { Refusal } from '../../errors.ts';
 import { quote } from '../../parsing/faults.ts';
 import { readText } from '../../parsing/read-text.ts';
 import { some } from '../../text/text.ts';
-import { field, JsonPlan, keysOf, type Node, numbering, sections } from './json-plan.ts';
-import { checkSize } from './limits.ts';
-import type { PlanItem, PlanReader, PlanSource } from './plan.ts';
+import { field, JsonPlan, keysOf, labelled, type Node, numbering } from './json-plan.ts';
+import { checkSize, type PlanItem, type PlanReader, type PlanSource } from './plan.ts';
 
 /** A task or a subtask. */
 interface Entry {
@@ -17,7 +15,7 @@ interface Entry {
   /** As it is written, such as `2`. */
   ownId: string;
   title: string;
-  /** With its parents' taken into account. */
+  /** A done parent makes it done, and an open one takes its parent's status. */
   status: PlanItem['status'];
   /** Outermost first. */
   parents: Entry[];
@@ -37,6 +35,7 @@ const goalKeys = ['gates', 'acceptance', 'human_gates', 'done_when', 'depends_on
 /** Task Master's `tasks.json`, with one plan or with one for each tag. */
 export const taskmaster: PlanReader = {
   format: 'taskmaster',
+  hasTags: true,
 
   recognises(source) {
     const root = JsonPlan.of(source)?.root;
@@ -60,7 +59,7 @@ export const taskmaster: PlanReader = {
   },
 
   read(source) {
-    const json = JsonPlan.sound(source);
+    const json = JsonPlan.valid(source);
     const notes: string[] = [];
     const { tag, holder } = chooseTag(json, source, notes);
     const entries = entriesOf(json, holder, source, notes);
@@ -68,7 +67,7 @@ export const taskmaster: PlanReader = {
     const own = new Map(
       entries.map((entry) => {
         const text = (key: string) => json.prose(field(entry.node, key));
-        const details = sections(
+        const details = labelled(
           ['', text('description')],
           ['', text('details')],
           ['Acceptance criteria', text('acceptanceCriteria')],
@@ -95,7 +94,7 @@ export const taskmaster: PlanReader = {
           `It is one step of task ${parent.id}`,
           own.get(parent)?.details,
         ]);
-      const details = sections(['', own.get(leaf)?.details], ...background);
+      const details = labelled(['', own.get(leaf)?.details], ...background);
       size.characters += details?.length ?? 0;
       checkSize(source, size);
       const parent = leaf.parents.at(-1);
@@ -115,7 +114,7 @@ export const taskmaster: PlanReader = {
   },
 
   tick(source, ids) {
-    const json = JsonPlan.sound(source);
+    const json = JsonPlan.valid(source);
     const { holder } = chooseTag(json, source, []);
     const wanted = new Set(ids);
     const ticked = new Set<Entry>();
@@ -163,11 +162,11 @@ function chooseTag(json: JsonPlan, source: PlanSource, notes: string[]): { tag?:
   return { tag, holder: tags.get(tag ?? '') };
 }
 
-/** The one that the user has switched to in Task Master. */
+/** The tag that the user has switched to in Task Master. */
 function currentTag({ name }: PlanSource): string | undefined {
   const file = join(dirname(name), '..', 'state.json');
   try {
-    return existsSync(file) ? String(JSON.parse(readText(file)).currentTag) : undefined;
+    return String(JSON.parse(readText(file)).currentTag);
   } catch {
     return undefined;
   }
@@ -212,7 +211,7 @@ function entriesOf(json: JsonPlan, holder: Node | undefined, source: PlanSource,
   return entries;
 }
 
-/** Gives the leaves that a dependency stands for. One that names nothing is given back, to be reported. */
+/** Gives the leaves that a dependency stands for. One that names nothing is returned as it is, to be reported. */
 function resolver(entries: Entry[]): (from: Entry, reference: string) => string[] {
   const [byId, bySlug] = [new Map<string, Entry[]>(), new Map<string, Entry[]>()];
 

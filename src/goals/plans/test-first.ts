@@ -1,13 +1,13 @@
 // A test that is written first turns the gates red, so it can land only together with the work that makes it pass.
-import { addEdge, type Step } from './order.ts';
+import { addEdge, type PlanTask } from './order.ts';
 
 /** How far ahead a task that depends on a test is looked for. */
 const reach = 50;
 
-/** Batches each run of test-first steps with its work. `sorted` holds the open steps, each after what it waits for. */
-export function batchTestsFirst(sorted: readonly Step[], note: (text: string) => void): Step[][] {
+/** Batches each run of test-first tasks with its work. `sorted` holds the open tasks, each after what it waits for. */
+export function batchTestsFirst(sorted: readonly PlanTask[], note: (text: string) => void): PlanTask[][] {
   const order = [...sorted];
-  const batches: Step[][] = [];
+  const batches: PlanTask[][] = [];
   for (let at = 0; at < order.length; at++) {
     const first = order[at];
     if (first?.nature !== 'test-first') continue;
@@ -25,8 +25,8 @@ export function batchTestsFirst(sorted: readonly Step[], note: (text: string) =>
     }
     // No member waits for the rest of the span, so this is still an order, and later batches cannot reach back into it.
     const isMember = new Set(members);
-    [...members, ...span.filter((step) => !isMember.has(step))].forEach((step, offset) => {
-      order[at + offset] = step;
+    [...members, ...span.filter((task) => !isMember.has(task))].forEach((task, offset) => {
+      order[at + offset] = task;
     });
     at += members.length - 1;
     batches.push(members);
@@ -34,39 +34,39 @@ export function batchTestsFirst(sorted: readonly Step[], note: (text: string) =>
   return batches;
 }
 
-/** The section or parent that follows the tests; in a flat list, as many steps as there are tests. */
-function workFor(tests: Step[], order: Step[], from: number): Step[] {
-  // The whole of the next phase depends on the tests too, so nothing further off than the next step counts.
+/** The section or parent that follows the tests; in a flat list, as many tasks as there are tests. */
+function workFor(tests: PlanTask[], order: PlanTask[], from: number): PlanTask[] {
+  // The whole next phase depends on the tests too, so only tasks that share as many headings as the next one count.
   const depth = sharedHeadings(tests.at(-1), order[from]);
-  const needsTest = (step: Step) =>
-    !step.nature &&
-    sharedHeadings(tests.at(-1), step) >= depth &&
-    tests.some((test) => step.waits.get(test)?.kind === 'depends_on');
+  const needsTest = (task: PlanTask) =>
+    !task.nature &&
+    sharedHeadings(tests.at(-1), task) >= depth &&
+    tests.some((test) => task.waits.get(test)?.kind === 'depends_on');
   const start = from + Math.max(0, order.slice(from, from + reach).findIndex(needsTest));
   const lead = order[start];
   if (!lead) return [];
-  const sectionOf = (step: Step | undefined) => step?.item.headings.join('\n');
+  const sectionOf = (task: PlanTask | undefined) => task?.item.headings.join('\n');
   const section = sectionOf(lead);
   const isWhole = lead.batch !== undefined || (section !== '' && section !== sectionOf(tests.at(-1)));
-  const work: Step[] = [];
-  for (let step: Step | undefined = lead; step && !step.nature; step = order[start + work.length]) {
-    if (sectionOf(step) !== section || (!isWhole && work.length === tests.length)) break;
-    work.push(step);
+  const work: PlanTask[] = [];
+  for (let task: PlanTask | undefined = lead; task && !task.nature; task = order[start + work.length]) {
+    if (sectionOf(task) !== section || (!isWhole && work.length === tests.length)) break;
+    work.push(task);
   }
   return work;
 }
 
-function sharedHeadings(a: Step | undefined, b: Step | undefined): number {
+function sharedHeadings(a: PlanTask | undefined, b: PlanTask | undefined): number {
   const headings = a?.item.headings ?? [];
   const parting = headings.findIndex((heading, at) => heading !== b?.item.headings[at]);
   return parting < 0 ? headings.length : parting;
 }
 
-/** With all in the span that they wait for. Undefined if they depend on a manual step there, which cannot join. */
-function membersOf(span: Step[], core: Step[]): Step[] | undefined {
+/** `core`, and all in `span` that it waits for. Undefined if it depends on a manual task, which cannot be batched. */
+function membersOf(span: PlanTask[], core: PlanTask[]): PlanTask[] | undefined {
   const within = new Set(span);
   const members = new Set(core);
-  const passed: [Step, Step][] = [];
+  const passed: [PlanTask, PlanTask][] = [];
   for (const member of members) {
     for (const [to, { kind }] of member.waits) {
       if (!within.has(to)) continue;
@@ -76,11 +76,14 @@ function membersOf(span: Step[], core: Step[]): Step[] | undefined {
     }
   }
   for (const [member, manual] of passed) member.waits.delete(manual);
-  return span.filter((step) => members.has(step));
+  return span.filter((task) => members.has(task));
 }
 
-/** The engine gives members one turn across `after` but not `depends_on`, and begins it once the first is ready. */
-export function joinBatch(members: Step[]): void {
+/**
+ * The engine batches tasks across `after` but not `depends_on`, and starts when the first is ready. So edges between
+ * members become `after`, and the first takes on every edge that leads outside.
+ */
+export function joinBatch(members: PlanTask[]): void {
   const [first] = members;
   if (!first) return;
   const isMember = new Set(members);

@@ -5,9 +5,8 @@ import https from 'node:https';
 import { Refusal } from '../../errors.ts';
 import type { Variables } from '../../process/environment.ts';
 import { oneLine } from '../../text/text.ts';
-import type { MergeReport } from '../context.ts';
-import { reportOf, type Summary, variable } from '../result.ts';
-import { isUuid, readFields } from './protocol.ts';
+import { type MergeReport, type MergeSummary, reportOf, variable } from '../result.ts';
+import { isUuid, readFields } from './operations.ts';
 
 /** The service answers only once the merge has had its turn, and its gates. */
 const TIMEOUT_MS = 3_600_000;
@@ -40,7 +39,7 @@ async function execute(
   url: URL,
   { operation, run, capability }: { operation: string; run: string; capability: string },
   signal: AbortSignal,
-): Promise<Summary> {
+): Promise<MergeSummary> {
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const headers = { authorization: `Bearer ${capability}`, 'content-type': 'application/json' };
     const options = { method: 'POST', headers, signal, timeout: TIMEOUT_MS, agent: false };
@@ -63,6 +62,6 @@ async function execute(
   };
 }
 
-function failure(error_message: string): Summary {
+function failure(error_message: string): MergeSummary {
   return { status: 'failed', error_code: 'integration_service_execute_failed', error_message };
 }

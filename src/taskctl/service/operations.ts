@@ -1,14 +1,16 @@
-// Operations are files, so that a capability stays spent when the service restarts. Only its hash is kept.
+// The service's operations: how they are addressed, issued and spent. They are files, so that a capability stays spent
+// when the service restarts. Only its hash is kept.
 
 import { createHash, randomBytes, randomUUID, timingSafeEqual } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readIfThere, replaceFile } from '../../files/files.ts';
-import type { Layout } from '../layout.ts';
-import { isUuid } from './protocol.ts';
+import type { Readable } from 'node:stream';
+import { readIfThere } from '../../files/files.ts';
+import { parseObject } from '../../text/json.ts';
+import { type Layout, storeJson } from '../layout.ts';
 
-/** Leave to merge one session's work, once. */
-export interface Operation {
+/** Permission to merge one session's work, once. */
+interface Operation {
   id: string;
   session: string;
   run: string;
@@ -18,7 +20,7 @@ export interface Operation {
 }
 
 export type Refused = 'foreign' | 'expired' | 'spent';
-export type Redeemed = { operation: Operation } | { refused: Refused };
+type Redeemed = { operation: Operation } | { refused: Refused };
 
 const fileOf = (layout: Layout, id: string, part: string) => join(layout.state, 'operations', id.toLowerCase(), part);
 const hashOf = (capability: string) => createHash('sha256').update(capability).digest();
@@ -26,15 +28,11 @@ const hashOf = (capability: string) => createHash('sha256').update(capability).d
 export function issue(layout: Layout, terms: Omit<Operation, 'id' | 'hash'>): { id: string; capability: string } {
   const [id, capability] = [randomUUID(), randomBytes(32).toString('hex')];
   const operation: Operation = { ...terms, id, hash: hashOf(capability).toString('hex') };
-  replaceFile(fileOf(layout, id, 'operation.json'), JSON.stringify(operation), {
-    makeFolder: true,
-    flush: true,
-    mode: 0o600,
-  });
+  storeJson(fileOf(layout, id, 'operation.json'), operation, 0o600);
   return { id, capability };
 }
 
-/** Spends a capability. A stranger neither spends it nor learns whether the operation exists. */
+/** Spends a capability. A wrong claim neither spends it nor learns whether the operation exists. */
 export function redeem(layout: Layout, claim: { id: string; run: unknown; capability: string }): Redeemed {
   const stored = isUuid(claim.id) && readIfThere(fileOf(layout, claim.id, 'operation.json'));
   if (!stored) return { refused: 'foreign' };
@@ -43,7 +41,7 @@ export function redeem(layout: Layout, claim: { id: string; run: unknown; capabi
     return { refused: 'foreign' };
   if (Date.now() >= operation.expiresAt) return { refused: 'expired' };
   try {
-    // Of any number of requests, to any number of servers, one makes this file.
+    // `wx` lets only one request make this file, also across several servers.
     writeFileSync(fileOf(layout, claim.id, 'spent'), new Date().toISOString(), { flag: 'wx', flush: true });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'EEXIST') return { refused: 'spent' };
@@ -53,9 +51,21 @@ export function redeem(layout: Layout, claim: { id: string; run: unknown; capabi
 }
 
 export function storeResult(layout: Layout, id: string, result: object): void {
-  replaceFile(fileOf(layout, id, 'result.json'), `${JSON.stringify(result, null, 2)}\n`, {
-    makeFolder: true,
-    flush: true,
-    mode: 0o600,
-  });
+  storeJson(fileOf(layout, id, 'result.json'), result, 0o600);
+}
+
+/** An operation is executed by a POST to `<this>/<operation id>/execute`. */
+export const OPERATIONS_PATH = '/v1/internal/integration-operations';
+export const MAX_BODY_BYTES = 64 * 1024;
+
+export const isUuid = (text: string): boolean => /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text);
+
+/** The fields of a JSON body. One that is too long, or is no object, has none. */
+export async function readFields(body: Readable): Promise<Record<string, unknown>> {
+  let bytes = Buffer.alloc(0);
+  for await (const chunk of body.iterator({ destroyOnReturn: false })) {
+    bytes = Buffer.concat([bytes, chunk]);
+    if (bytes.length > MAX_BODY_BYTES) return {};
+  }
+  return parseObject(bytes.toString('utf8')) ?? {};
 }

@@ -3,21 +3,20 @@ import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { Refusal } from '../../errors.ts';
-import { readIfThere, replaceFile } from '../../files/files.ts';
+import { readIfThere } from '../../files/files.ts';
 import type { Variables } from '../../process/environment.ts';
 import { isRunning, ownProcessId, type ProcessId } from '../../process/identity.ts';
-import type { Layout } from '../layout.ts';
+import { type Layout, storeJson } from '../layout.ts';
 import { mergeSession } from '../merge.ts';
-import { type Outcome, resultOf } from '../result.ts';
-import { type Refused, redeem, storeResult } from './operations.ts';
-import { MAX_BODY_BYTES, OPERATIONS_PATH, readFields } from './protocol.ts';
+import { type MergeRecord, resultOf } from '../result.ts';
+import { MAX_BODY_BYTES, OPERATIONS_PATH, type Refused, readFields, redeem, storeResult } from './operations.ts';
 
 export interface ServeOptions {
   port: number;
   env: Variables;
   /** Ends the service. Merges that are under way stop cleanly, and are answered. */
   signal: AbortSignal;
-  onMerge(session: string, outcome: Outcome): void;
+  onMerge(session: string, record: MergeRecord): void;
   onError(error: unknown): void;
 }
 
@@ -46,10 +45,7 @@ export async function serve(layout: Layout, options: ServeOptions): Promise<stri
     throw new Refusal(`Cannot listen on port ${options.port}: ${error.message}`, 'Choose another with --port.');
   });
   const endpoint = `http://127.0.0.1:${(server.address() as AddressInfo).port}${OPERATIONS_PATH}`;
-  replaceFile(addressFile(layout), JSON.stringify({ endpoint, process: ownProcessId() }), {
-    makeFolder: true,
-    flush: true,
-  });
+  storeJson(addressFile(layout), { endpoint, process: ownProcessId() });
   return endpoint;
 }
 
@@ -72,21 +68,26 @@ async function answer(layout: Layout, request: IncomingMessage, options: ServeOp
   const redeemed = redeem(layout, { id, run, capability });
   if ('refused' in redeemed) return REFUSALS[redeemed.refused];
   const { operation } = redeemed;
-  const caller = { integration_operation_id: operation.id, plan_task_id: operation.planTask, run_id: run, attempt: 0 };
-  const outcome = await mergeSession(layout, operation.session, options);
-  storeResult(layout, operation.id, resultOf(layout, operation.session, caller, outcome));
-  options.onMerge(operation.session, outcome);
-  return [200, { ...caller, ...summaryOf(outcome) }];
+  const requester = {
+    integration_operation_id: operation.id,
+    plan_task_id: operation.planTask,
+    run_id: run,
+    attempt: 0,
+  };
+  const record = await mergeSession(layout, operation.session, options);
+  storeResult(layout, operation.id, resultOf(layout, operation.session, requester, record));
+  options.onMerge(operation.session, record);
+  return [200, { ...requester, ...summaryOf(record) }];
 }
 
-/** No git facts, and short enough for any client to read whole. */
-function summaryOf({ status, conflict_files, error_code, error_message, finished_at }: Outcome) {
+/** The reply names no commit, and stays under the size that the client reads. */
+function summaryOf({ status, conflict_files, error_code, error_message, finished_at }: MergeRecord) {
   let room = MAX_BODY_BYTES / 2;
   const fits = (file: string) => {
     room -= Buffer.byteLength(JSON.stringify(file)) + 1;
     return room >= 0;
   };
-  // Git's own messages name commits.
+  // Git's own messages may name commits too.
   const message = error_message?.replace(/\b[\da-f]{40}(?:[\da-f]{24})?\b/g, '<commit>');
   return { status, conflict_files: conflict_files?.filter(fits), error_code, error_message: message, finished_at };
 }

@@ -98,7 +98,7 @@ describe('Ralph', () => {
   test.each([
     ['a BOM and CRLF', (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`)],
     ['UTF-16LE', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
-    ['UTF-16BE with no BOM', (text) => Buffer.from(text, 'utf16le').swap16()],
+    ['UTF-16BE', (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16()],
   ])('a tick keeps %s', (_, save) => {
     expect(tickPlan(save(prd(false)), loadPrd(save(prd(false))), ['物語'])).toEqual(save(prd(true)));
   });

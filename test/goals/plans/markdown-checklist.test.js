@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { lines, open, repeat } from '../../support/markdown-plans.js';
+import { lines, open, repeat } from './reading.js';
 
 describe('what is a task', () => {
   test('every kind of bullet and mark', () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { lines, open } from '../../support/markdown-plans.js';
+import { lines, open } from './reading.js';
 
 describe('Spec Kit', () => {
   const text = lines(

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Refusal } from '../../../src/errors.ts';
-import { markdownReaders } from '../../../src/goals/plans/markdown-readers.ts';
-import { open, repeat } from '../../support/markdown-plans.js';
+import { planReaders } from '../../../src/goals/plans/table.ts';
+import { open, repeat } from './reading.js';
 
 const pick = (...values) => fc.constantFrom(...values);
 const joined = (...parts) => fc.tuple(...parts).map((each) => each.join(''));
@@ -49,6 +49,8 @@ const texts = {
     many(fc.oneof(row, row, row, other)),
   ),
 };
+
+const markdownReaders = planReaders.filter(({ format }) => !['ralph', 'taskmaster'].includes(format));
 
 test.each(markdownReaders)('$format reads or refuses anything, and a tick changes only the status', (reader) => {
   const sourceOf = (text) => ({ text, path: 'plan.md', name: 'plan.md' });

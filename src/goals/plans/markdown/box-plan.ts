@@ -1,15 +1,23 @@
-import { applyEdits } from '../edits.ts';
-import type { Plan, PlanSource } from '../plan.ts';
+import { looksLikeJson } from '../json-plan.ts';
+import { applyEdits, type Plan, type PlanSource } from '../plan.ts';
 import { markdownOf } from './lines.ts';
 import { markedGroup, namedPhase, orderByDependency, orderByPosition } from './order.ts';
 import { boxesOf, boxOn } from './outline.ts';
-import { type BoxTasks, tasksOf } from './tasks.ts';
+import { type BoxTasks, boxTasksOf } from './tasks.ts';
 import { byNumber, writtenEdges } from './written-edges.ts';
 
-/** A goal file can hold boxes in its descriptions. */
-export const mayBeMarkdown = ({ path }: PlanSource): boolean => !/\.(ya?ml|json[c5]?)$/i.test(path);
+export const hasMarkdownName = ({ path }: PlanSource): boolean => /\.(md|markdown|mdx|mdc)$/i.test(path);
 
-export const allTasks = (source: PlanSource): BoxTasks => tasksOf(source, boxesOf(source));
+/** False for YAML and JSON, since a goal file can hold boxes in its descriptions. */
+export function mayBeMarkdown(source: PlanSource): boolean {
+  const { path, text } = source;
+  return (
+    hasMarkdownName(source) ||
+    !(/\.(ya?ml|json[c5]?)$/i.test(path) || looksLikeJson(text) || /^tasks[ \t]*:/m.test(text))
+  );
+}
+
+export const allTasks = (source: PlanSource): BoxTasks => boxTasksOf(source, boxesOf(source));
 
 /** Every innermost box, in the order of the file. */
 export function readBoxes(source: PlanSource, found = allTasks(source)): Plan {
@@ -32,7 +40,7 @@ export function tickBoxes(source: PlanSource, ids: readonly string[], { tasks } 
   );
 }
 
-/** Boxes that are not read, although their author may have meant them to be. */
+/** Notes on boxes that are not read as tasks, although their author may have meant them to be. */
 function passedOver(source: PlanSource, firstTask = 0): string[] {
   const { lines, fences } = markdownOf(source);
   const quoted = lines.find(

@@ -1,14 +1,13 @@
 import MarkdownIt, { type Token } from 'markdown-it';
 import { maxDepth, tooDeep } from '../../../parsing/parse-yaml.ts';
 import { pastCount } from '../../../parsing/read-text.ts';
-import { type PlanSource, refuseAt } from '../plan.ts';
+import { type PlanSource, refuseAt, tooManyTasks } from '../plan.ts';
 
-/** A hostile line can open dozens of lists, so neither bytes nor lines bound the parser's work. */
+/** One line can open dozens of lists, so neither bytes nor lines bound the parser's work. */
 const maxTokens = 3_000_000;
 /** Far enough past the limit on tasks to leave room for their parents. */
 export const maxBoxes = 40_000;
-export const tooManyTasks = 'over the limit of 10,000 tasks; split it up';
-/** A box, or the status of a queue's row. Counting these first spares a plan that is far too long the parser. */
+/** A box, or the status of a queue's row. These are counted first, to refuse a far too long plan without parsing it. */
 const plainTask = /[-*+] \[[ xX]\] |\| *(?:pending|done) *\|/g;
 
 /** `none` is a blank line, a rule, a comment or front matter. */
@@ -50,7 +49,7 @@ function newParser() {
   return parser;
 }
 
-/** Every reader is asked about the same source. */
+/** Several readers look at one source, which is parsed once. */
 const parsed = new WeakMap<PlanSource, Markdown>();
 
 /** What each line of the file is, as CommonMark sees it. */
@@ -112,7 +111,7 @@ function frontMatterLength(lines: Line[]): number {
   return lines.findIndex(({ text }, index) => index > 0 && /^(---|\.\.\.)\s*$/.test(text)) + 1;
 }
 
-/** A tag such as `<details>` would hide the list that follows it with no blank line, which no author means. */
+/** Masks HTML tags: in CommonMark, `<details>` hides a list that follows with no blank line. */
 const forParser = (line: string) => line.replace(/^([ \t]*)<(?!!--|pre\b|script\b|style\b)/i, '$1_');
 
 function classify({ lines, fences }: Markdown, token: Token, previous: Token | undefined): void {
@@ -125,7 +124,7 @@ function classify({ lines, fences }: Markdown, token: Token, previous: Token | u
   };
   const line = lines[start];
   if (token.type === 'inline') {
-    // Several lines above dashes are a paragraph or table, and a rule.
+    // CommonMark reads several lines above dashes as one heading. Authors mean a paragraph or table, and then a rule.
     if (line && previous?.type === 'heading_open' && end === start + 1) {
       mark('heading');
       line.heading = { level: Number(previous.tag.slice(1)), text: token.content };

@@ -1,7 +1,7 @@
 import { digestOf } from '../../../files/files.ts';
 import { oneLine, shorten } from '../../../text/text.ts';
 
-/** At four bytes each, this leaves room in an id for two hashes and a count. */
+/** In characters. At four bytes each, this leaves room in an id for two hashes and a count. */
 const maxSlug = 44;
 const maxTitle = 200;
 
@@ -30,7 +30,7 @@ function slugOf(text: string): string {
   return `${cut.replace(/[\ud800-\udbff]$/, '')}-${hashOf(words)}`;
 }
 
-export interface Named {
+interface Named {
   /** The plan's own name for it. */
   key?: string | undefined;
   title: string;

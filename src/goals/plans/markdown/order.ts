@@ -3,9 +3,9 @@ import { type Entry, isBox } from './outline.ts';
 import type { BoxTask } from './tasks.ts';
 import { phaseHeading, saysParallel, taskHeading } from './words.ts';
 
-/** Whatever follows a group or phase has an edge to each member. Only a huge plan makes this narrower than they are. */
+/** The most members of a group or phase. What follows one has an edge to each member, so huge plans need a bound. */
 const widthFor = (tasks: number) => Math.max(10, Math.floor(100_000 / tasks));
-/** As many steps as one turn can do. */
+/** The most steps that one turn is given. */
 const maxBatch = 8;
 /** A child with more notes than this is a task in its own right. */
 const maxStepNotes = 12;
@@ -29,7 +29,7 @@ function runsOf<T>(values: T[], keyOf: (value: T) => unknown, size = values.leng
 const idsOf = (tasks: BoxTask[]) => tasks.map(({ item }) => item.id);
 const required = (tasks: BoxTask[]) => tasks.filter((task) => !task.aside);
 
-/** What the task shares with those that are marked to run beside it. */
+/** A key that is equal for tasks that are marked to run side by side, and undefined for others. */
 export function markedGroup({ parallel, box: { parent } }: BoxTask): unknown {
   if (parallel) return parent ?? 'plan';
   return parent && !isBox(parent) && saysParallel(parent.text.slice(0, 200)) ? parent : undefined;
@@ -47,13 +47,13 @@ export function orderByPosition(tasks: BoxTask[], groupOf: (task: BoxTask) => un
     if (required(group).length > 0) lastRequired = required(group);
     lastAside = group.filter((task) => task.aside);
   }
-  for (const steps of runsOf(tasks, wholeOf, maxBatch)) {
+  for (const steps of runsOf(tasks, batchOf, maxBatch)) {
     if (steps.length > 1) for (const { item } of steps) item.batch = steps[0]?.item.id;
   }
 }
 
-/** The piece of work of which this is only a small step. */
-function wholeOf({ box, above, key, item }: BoxTask): Entry | undefined {
+/** The parent or heading whose work this box is only a small step of. Such steps are batched. */
+function batchOf({ box, above, key, item }: BoxTask): Entry | undefined {
   if (item.parallelGroup !== undefined) return undefined;
   if (key !== undefined && (key.split('.').length < 3 || item.details !== undefined)) return undefined;
   if (box.parent?.kind === 'box' || box.parent?.kind === 'bullet') {
@@ -81,7 +81,7 @@ function dependOn(item: PlanItem, ids: string[]): void {
   item.dependsOn = [...new Set([...item.dependsOn, ...ids])];
 }
 
-/** Where a task depends on one in a later phase, the boundaries between them give way. */
+/** Where a task depends on one in a later phase, the phases between them are merged. */
 function phasesOf(written: Map<BoxTask, Set<BoxTask>>, phaseOf: (task: BoxTask) => unknown): BoxTask[][] {
   const phases: BoxTask[][] = [];
   let reach = 0;
@@ -98,7 +98,7 @@ function phasesOf(written: Map<BoxTask, Set<BoxTask>>, phaseOf: (task: BoxTask) 
   return phases;
 }
 
-/** One task of a large phase waits for the rest of it, and stands for them all. */
+/** Makes one task of a large phase wait for the rest of it, so that the next phase needs an edge to that one only. */
 function funnel(phase: BoxTask[], written: Map<BoxTask, Set<BoxTask>>): BoxTask[] {
   const needed = new Set(phase.flatMap((task) => [...(written.get(task) ?? [])]));
   const start = phase[0]?.box.line ?? 0;

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { maxDepth, tooDeep } from '../../../parsing/parse-yaml.ts';
-import { type PlanSource, refuseAt } from '../plan.ts';
-import { type Line, type LineKind, markdownOf, maxBoxes, tooManyTasks } from './lines.ts';
+import { type PlanSource, refuseAt, tooManyTasks } from '../plan.ts';
+import { type Line, type LineKind, markdownOf, maxBoxes } from './lines.ts';
 
 /** A heading, a box, or a plain bullet or label that has boxes beneath it. */
 export interface Entry {
@@ -23,17 +23,12 @@ export interface Box extends Entry {
   mark: { start: number; end: number };
 }
 
-export interface Outline {
-  title?: string;
-  boxes: Box[];
-}
-
 /** An entry that later lines may still belong to. */
 interface Open {
   entry: Entry;
   /** Negative for what is not in a list, so that every list lies deeper. */
   column: number;
-  /** A bullet or label is one of these notes, from this index on, until a box turns up beneath it. */
+  /** For a bullet or label with no box beneath it yet: its lines are kept as notes of `to`, from index `from`. */
   lent?: { to: Entry; from: number };
 }
 
@@ -96,10 +91,10 @@ export function boxesOf(source: PlanSource): Box[] {
 }
 
 /**
- * Gives the boxes their parents and notes; any other box is a note. Depth is told by indentation, since people nest
- * by eye and CommonMark counts the width of the marker.
+ * Gives `boxes` their parents and notes, and returns the plan's title. Any other box becomes a note. Depth comes from
+ * indentation alone, since people nest by eye while CommonMark counts the width of the marker.
  */
-export function outlineOf(source: PlanSource, boxes: Box[]): Outline {
+export function buildOutline(source: PlanSource, boxes: Box[]): string | undefined {
   const { lines } = markdownOf(source);
   const boxAt = new Map(boxes.map((box) => [box.line, box]));
   const title = titleLine(lines, boxAt);
@@ -141,7 +136,7 @@ export function outlineOf(source: PlanSource, boxes: Box[]): Outline {
       else owner.notes.push(line);
     }
   }
-  return { title: title?.heading?.text, boxes };
+  return title?.heading?.text;
 }
 
 /** The only heading of the first level, if no box comes before it. */
@@ -155,12 +150,13 @@ function entryOf(kind: Entry['kind'], text: string, line: number): Entry {
   return { kind, text, line, parent: undefined, notes: [] };
 }
 
+/** A box has turned up beneath a bullet or label, so its lines become its own notes. */
 function reclaim(open: Open): void {
   if (open.lent) open.entry.notes = open.lent.to.notes.splice(open.lent.from).slice(1);
   open.lent = undefined;
 }
 
-/** The title goes on, as opposed to a note beginning. */
+/** Whether the line continues the box's title, and does not begin a note. */
 function isWrapped(box: Box, line: Line): boolean {
   return box.notes.length === 0 && box.text.length < 1000 && /^\s*[\p{Ll}`(](?![\w ]{0,20}: )/u.test(line.text);
 }

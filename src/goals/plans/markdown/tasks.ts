@@ -1,9 +1,8 @@
 import { addTo } from '../../../engine/graph.ts';
 import { shorten } from '../../../text/text.ts';
-import { checkSize } from '../limits.ts';
-import type { PlanItem, PlanSource } from '../plan.ts';
+import { checkSize, type PlanItem, type PlanSource } from '../plan.ts';
 import { idsOf, titleOf } from './names.ts';
-import { ancestorsOf, type Box, type Entry, isBox, outlineOf, textOf } from './outline.ts';
+import { ancestorsOf, type Box, buildOutline, type Entry, isBox, textOf } from './outline.ts';
 import { type Aside, asideOf } from './words.ts';
 
 /** Each task repeats what it inherits, so that part is kept short. The agent is told where the whole plan is. */
@@ -20,7 +19,7 @@ export interface Label {
 export interface BoxTask extends Label {
   box: Box;
   above: Entry[];
-  /** Holds when it is done too, so that a tick never changes the graph. */
+  /** Kept when the box is ticked too, so that a tick never changes the graph. */
   aside: Aside | undefined;
   item: PlanItem;
 }
@@ -49,8 +48,8 @@ export function numberLabels(boxes: Box[]): (box: Box) => Label {
 }
 
 /** The innermost of these boxes, in the order of the file and as yet without edges. */
-export function tasksOf(source: PlanSource, boxes: Box[], labelOf = numberLabels(boxes)): BoxTasks {
-  const { title } = outlineOf(source, boxes);
+export function boxTasksOf(source: PlanSource, boxes: Box[], labelOf = numberLabels(boxes)): BoxTasks {
+  const title = buildOutline(source, boxes);
   const labels = new Map<Entry, Label>(boxes.map((box) => [box, labelOf(box)]));
   nestByNumber(boxes, labels);
   const parents = new Set(boxes.flatMap(ancestorsOf));
@@ -115,7 +114,7 @@ function factsOf(entry: Entry, label: Label | undefined) {
   } as const;
 }
 
-/** The nearest parent's come first, and are the last to be cut. */
+/** The nearest parent's notes come first, so they are the last to be cut. */
 function inheritedNotes(parents: { title: string; notes: string }[], length: number): string {
   let text = '';
   for (const { title, notes } of parents.toReversed()) {

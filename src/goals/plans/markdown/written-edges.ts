@@ -1,5 +1,4 @@
-import type { PlanSource } from '../plan.ts';
-import { refuseAt } from '../plan.ts';
+import { type PlanSource, refuseAt } from '../plan.ts';
 import { type Entry, isBox } from './outline.ts';
 import type { BoxTask, BoxTasks } from './tasks.ts';
 

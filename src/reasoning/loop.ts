@@ -3,17 +3,17 @@
 import type { ToolResultPart } from 'ai';
 import { messageOf } from '../errors.ts';
 import { sections } from '../text/markdown.ts';
-import { Deadline } from './cancel.ts';
 import { evaluateComplexity, type Mode } from './complexity.ts';
-import { ModelError } from './model-error.ts';
+import { Deadline } from './deadline.ts';
+import { ModelError } from './endpoint.ts';
 import * as prompts from './prompts.ts';
 import { ask, type Reply, type Request } from './sdk.ts';
 import type { Settings } from './settings.ts';
 import { type Registry, Toolbox } from './toolbox.ts';
-import { BYTES_A_TOKEN, clip, Transcript } from './transcript.ts';
+import { BYTES_A_TOKEN, clipMiddle, Transcript } from './transcript.ts';
 import type { ExecuteOptions, HistoryItem, LanguageModel, ReasoningEvent, ReasoningResult } from './types.ts';
 
-export interface Job extends ExecuteOptions {
+interface LoopInput extends ExecuteOptions {
   query: string;
   model: LanguageModel;
   registry: Registry;
@@ -24,13 +24,13 @@ const TEMPERATURES = { system1: 0.3, system2: 0.7 };
 const STUCK_AFTER_FAILURES = 2;
 const MOST_LESSONS = 3;
 const MOST_OBSERVED_CHARACTERS = 30_000;
-/** Of a query, for finding tools and lessons. */
+/** How much of a query is used to search for tools and lessons. */
 const SEARCHED_CHARACTERS = 4000;
 const TOO_LONG = /context.{0,20}(?:length|window|size)|prompt is too long|too many tokens/i;
 
 /** One call of `execute`. */
-export class Run {
-  readonly #job: Job;
+export class ReasoningLoop {
+  readonly #input: LoopInput;
   readonly #result: ReasoningResult;
   readonly #deadline: Deadline;
   readonly #toolbox: Toolbox;
@@ -39,13 +39,13 @@ export class Run {
   #contextTokens: number;
   #failuresInARow = 0;
   #planStep: number | undefined;
-  /** What a listener threw, which must not pass for the model's failure. */
+  /** What an `onEvent` listener threw. It is kept so that it is not reported as the model's failure. */
   #thrown: { error: unknown } | undefined;
 
-  constructor(job: Job) {
-    const { query, mode = 'auto', settings } = job;
+  constructor(input: LoopInput) {
+    const { query, mode = 'auto', settings } = input;
     const complexity = evaluateComplexity(query, settings.complexityThreshold);
-    this.#job = job;
+    this.#input = input;
     this.#result = {
       answer: '',
       history: [],
@@ -54,9 +54,9 @@ export class Run {
       duration: 0,
       complexity,
     };
-    this.#deadline = new Deadline(job.signal);
+    this.#deadline = new Deadline(input.signal);
     this.#contextTokens = settings.contextTokens;
-    this.#toolbox = new Toolbox(job.registry, Math.min(MOST_OBSERVED_CHARACTERS, settings.contextTokens));
+    this.#toolbox = new Toolbox(input.registry, Math.min(MOST_OBSERVED_CHARACTERS, settings.contextTokens));
   }
 
   async execute(): Promise<ReasoningResult> {
@@ -80,11 +80,11 @@ export class Run {
   }
 
   async #solve(): Promise<string> {
-    const { query, mode = 'auto', timeout, settings } = this.#job;
+    const { query, mode = 'auto', timeout, settings } = this.#input;
     const result = this.#result;
     if (timeout !== undefined) this.#deadline.set(timeout);
     this.#enter(result.mode, mode === 'auto' ? result.complexity.reasons.join('; ') : 'it was asked for');
-    const lessons = await this.#withMemory(() => settings.memory?.recall(this.#subject(), MOST_LESSONS));
+    const lessons = await this.#withMemory(() => settings.memory?.recall(this.#searchText(), MOST_LESSONS));
     this.#system = prompts.systemPrompt(settings.instructions, lessons ?? []);
     await this.#chooseTools(query);
 
@@ -101,18 +101,18 @@ export class Run {
     if (result.mode === 'system2') answer = await this.#deliberate();
     if (answer !== undefined) return answer;
     result.maxIterationsReached = true;
-    return this.#aside(prompts.LAST_QUESTION);
+    return this.#askSideQuestion(prompts.LAST_QUESTION);
   }
 
   #enter(mode: Mode, reason: string): void {
     this.#result.mode = mode;
-    if (this.#job.timeout === undefined) this.#deadline.set(this.#job.settings[`${mode}Timeout`]);
+    if (this.#input.timeout === undefined) this.#deadline.set(this.#input.settings[`${mode}Timeout`]);
     this.#emit({ type: 'mode', mode, reason });
   }
 
   async #deliberate(): Promise<string | undefined> {
-    const { maxIterationsSystem2, reflectEvery } = this.#job.settings;
-    await this.#adopt(prompts.readPlan(await this.#aside(prompts.planQuestion(this.#toolbox.offered))));
+    const { maxIterationsSystem2, reflectEvery } = this.#input.settings;
+    await this.#adoptPlan(prompts.readPlan(await this.#askSideQuestion(prompts.planQuestion(this.#toolbox.offered))));
     for (let step = 1; ; step++) {
       const answer = await this.#step();
       if (answer !== undefined || step >= maxIterationsSystem2) return answer;
@@ -120,19 +120,19 @@ export class Run {
     }
   }
 
-  async #adopt(plan: string[]): Promise<void> {
+  async #adoptPlan(plan: string[]): Promise<void> {
     if (plan.length === 0) return;
     this.#result.plan = plan;
     this.#planStep = 1;
     this.#failuresInARow = 0;
     this.#transcript.tell(prompts.planNote(plan));
     this.#emit({ type: 'plan', steps: plan });
-    await this.#chooseTools(`${plan.join('\n')}\n${this.#job.query}`);
+    await this.#chooseTools(`${plan.join('\n')}\n${this.#input.query}`);
   }
 
   async #reflect(): Promise<void> {
     const { text, plan, lesson } = prompts.readReflection(
-      await this.#aside(prompts.reflectionQuestion(this.#failuresInARow)),
+      await this.#askSideQuestion(prompts.reflectionQuestion(this.#failuresInARow)),
     );
     const last = this.#result.history.at(-1);
     if (text && last) {
@@ -141,14 +141,14 @@ export class Run {
       this.#emit({ type: 'reflection', text });
     }
     if (lesson)
-      await this.#withMemory(() => this.#job.settings.memory?.remember({ query: this.#subject(), text: lesson }));
-    await this.#adopt(plan);
+      await this.#withMemory(() => this.#input.settings.memory?.remember({ query: this.#searchText(), text: lesson }));
+    await this.#adoptPlan(plan);
   }
 
   /** One reply of the model, and the calls in it. Gives the final answer, if that is what it was. */
   async #step(): Promise<string | undefined> {
-    const reply = await this.#fitting(() =>
-      this.#ask({ messages: this.#transcript.messages(this.#job.query), tools: this.#toolbox.offered }),
+    const reply = await this.#withinContext(() =>
+      this.#ask({ messages: this.#transcript.messages(this.#input.query), tools: this.#toolbox.offered }),
     );
     const { text: thought, calls } = reply;
     const iteration = ++this.#result.iterations;
@@ -185,8 +185,8 @@ export class Run {
       const output = { type: ok ? 'text' : 'error-text', value: text } as const;
       results.push({ type: 'tool-result', toolCallId: id, toolName: call.name, output });
       lines.push(
-        `Action: ${call.name} ${clip(JSON.stringify(params) ?? '', 1000)}`,
-        `Observation: ${clip(text, 4000)}`,
+        `Action: ${call.name} ${clipMiddle(JSON.stringify(params) ?? '', 1000)}`,
+        `Observation: ${clipMiddle(text, 4000)}`,
       );
     }
     this.#transcript.add([...reply.messages, { role: 'tool', content: results }], lines.join('\n'));
@@ -194,8 +194,11 @@ export class Run {
     return undefined;
   }
 
-  /** Makes a request with a history that fits. A service's refusal shows that its window is smaller than we were told. */
-  async #fitting<T>(request: () => Promise<T>): Promise<T> {
+  /**
+   * Makes a request, after compacting a history that is too long. If the service still refuses it, the limit is
+   * lowered.
+   */
+  async #withinContext<T>(request: () => Promise<T>): Promise<T> {
     for (let refusals = 0; ; refusals++) {
       try {
         if (this.#transcript.tokens > this.#contextTokens) await this.#compact();
@@ -217,19 +220,23 @@ export class Run {
     });
   }
 
-  #aside(question: string): Promise<string> {
-    return this.#fitting(() => this.#askAbout(this.#transcript.text(), question));
+  #askSideQuestion(question: string): Promise<string> {
+    return this.#withinContext(() => this.#askAbout(this.#transcript.text(), question));
   }
 
   async #askAbout(soFar: string, question: string): Promise<string> {
-    const content = prompts.aside(this.#job.query, clip(soFar, this.#contextTokens * BYTES_A_TOKEN), question);
+    const content = prompts.sideQuestion(
+      this.#input.query,
+      clipMiddle(soFar, this.#contextTokens * BYTES_A_TOKEN),
+      question,
+    );
     return (await this.#ask({ messages: [{ role: 'user', content }] })).text;
   }
 
   async #ask(request: Pick<Request, 'messages' | 'tools'>): Promise<Reply> {
-    const { temperature = TEMPERATURES[this.#result.mode], maxRetries } = this.#job.settings;
+    const { temperature = TEMPERATURES[this.#result.mode], maxRetries } = this.#input.settings;
     const reply = await this.#deadline.within(() =>
-      ask(this.#job.model, {
+      ask(this.#input.model, {
         ...request,
         system: this.#system,
         temperature: temperature ?? undefined,
@@ -250,15 +257,15 @@ export class Run {
 
   #chooseTools(subject: string): Promise<void> {
     return this.#deadline.within(() =>
-      this.#toolbox.choose(subject.slice(0, SEARCHED_CHARACTERS), this.#job.settings.maxTools, this.#deadline.signal),
+      this.#toolbox.choose(subject.slice(0, SEARCHED_CHARACTERS), this.#input.settings.maxTools, this.#deadline.signal),
     );
   }
 
-  #subject(): string {
-    return this.#job.query.slice(0, SEARCHED_CHARACTERS);
+  #searchText(): string {
+    return this.#input.query.slice(0, SEARCHED_CHARACTERS);
   }
 
-  /** Lessons are a help, so a store that fails does not fail the run. */
+  /** Lessons are optional, so a store that fails does not fail the run. */
   async #withMemory<T>(use: () => T | Promise<T>): Promise<T | undefined> {
     try {
       return await this.#deadline.within(use);
@@ -271,7 +278,7 @@ export class Run {
 
   #emit(event: ReasoningEvent): void {
     try {
-      this.#job.onEvent?.(structuredClone(event));
+      this.#input.onEvent?.(structuredClone(event));
     } catch (error) {
       this.#thrown = { error };
       throw error;

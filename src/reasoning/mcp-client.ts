@@ -4,7 +4,7 @@ import { type CallToolResult, Client, StreamableHTTPClientTransport } from '@mod
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { messageOf, Refusal } from '../errors.ts';
 import { LONGEST_TIMER_MS } from '../process/signals.ts';
-import type { McpServer, Tool } from './tool-registry.ts';
+import type { McpServer, Tool } from './types.ts';
 
 type McpTool = Tool<Record<string, unknown>>;
 
@@ -36,7 +36,7 @@ async function toolsOf(client: Client, prefix: string): Promise<McpTool[]> {
     name: prefix + name,
     metadata: { description, paramSchema: inputSchema },
     async fn(params, { signal }) {
-      // The run's time-outs rule, and not the client's 60 s.
+      // The loop has its own time-outs, so the client's 60 s are turned off.
       return textOf(await client.callTool({ name, arguments: params }, { signal, timeout: LONGEST_TIMER_MS }));
     },
   }));

@@ -1,12 +1,13 @@
 import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentEvent } from '../../engine/agent.ts';
+import { Deadline } from '../../reasoning/deadline.ts';
 import { failure, type Trouble, troubleOfStatus } from '../trouble.ts';
-import type { Job, JobResult } from './job.ts';
+import type { SdkRequest, SdkResult } from './launch.ts';
 import { Messages } from './messages.ts';
 import type { Sdk, SdkAgent, SdkError, SdkRun } from './sdk.ts';
 
-/** Cursor limits requests by the minute. Such a wait is sat out here; a longer one is left to the run. */
+/** Cursor limits requests by the minute. A wait up to that long happens here; a longer one ends the turn as limited. */
 const LONGEST_PAUSE_MS = 60_000;
 const MOST_PAUSES = 3;
 
@@ -22,35 +23,39 @@ const MISCONFIGURED =
   /^(Configuration|IntegrationNotConnected|FeatureUnavailable)Error$|^(BAD_MODEL_NAME|MODEL_BLOCKED)$/;
 
 /** One run of one agent, through the SDK. */
-export async function runJob(job: Job, signal: AbortSignal, emit: (event: AgentEvent) => void): Promise<JobResult> {
-  const messages = new Messages(emit, job.model);
+export async function runRequest(
+  request: SdkRequest,
+  signal: AbortSignal,
+  emit: (event: AgentEvent) => void,
+): Promise<SdkResult> {
+  const messages = new Messages(emit, request.model);
   let agent: SdkAgent | undefined;
   let run: SdkRun | undefined;
   let sdk: Sdk;
   try {
-    sdk = createRequire(job.sdk)(job.sdk);
+    sdk = createRequire(request.sdk)(request.sdk);
   } catch (error) {
-    return { outcome: 'unusable', message: `@cursor/sdk could not be loaded from ${job.sdk}: ${error}` };
+    return { outcome: 'unusable', message: `@cursor/sdk could not be loaded from ${request.sdk}: ${error}` };
   }
 
   try {
-    const opened = await patiently(() => open(sdk, job), messages, signal);
+    const opened = await retryingRateLimit(() => open(sdk, request), messages, signal);
     agent = opened;
-    // Not raced with the signal: a run that is being made must be known before it can be cancelled.
-    run = await patiently(() => opened.send(job.prompt), messages, signal);
-    const { status, result, error, usage, git } = await unlessAborted(follow(run, messages), signal);
+    // An abort does not interrupt `send`: the run that it starts can be cancelled only once it has returned.
+    run = await retryingRateLimit(() => opened.send(request.prompt), messages, signal);
+    const { status, result, error, usage, git } = await follow(run, messages, signal);
     const common = { usage: messages.usage(usage), branch: git?.branches?.find(({ branch }) => branch)?.branch };
     if (status !== 'finished') {
       await cancel(run, messages, true);
-      return { ...resultOf(error ?? { message: result || `Cursor's run ended as "${status}".` }, job), ...common };
+      return { ...resultOf(error ?? { message: result || `Cursor's run ended as "${status}".` }, request), ...common };
     }
-    const session = job.place.kind === 'local' ? opened.agentId : undefined;
+    const session = request.place.kind === 'local' ? opened.agentId : undefined;
     return { outcome: 'finished', message: result ?? messages.lastText, session, ...common };
   } catch (error) {
     if (run) await cancel(run, messages, false);
-    const end: JobResult = signal.aborted
+    const end: SdkResult = signal.aborted
       ? { outcome: 'failed', message: "Cursor's agent was stopped." }
-      : resultOf(error instanceof Error ? error : { message: String(error) }, job);
+      : resultOf(error instanceof Error ? error : { message: String(error) }, request);
     return { ...end, usage: messages.usage() };
   } finally {
     messages.flush();
@@ -58,7 +63,7 @@ export async function runJob(job: Job, signal: AbortSignal, emit: (event: AgentE
   }
 }
 
-async function open(sdk: Sdk, { name, model, place }: Job): Promise<SdkAgent> {
+async function open(sdk: Sdk, { name, model, place }: SdkRequest): Promise<SdkAgent> {
   // Left to itself, the SDK prefers another variable.
   const apiKey = process.env.CURSOR_API_KEY;
   if (place.kind === 'cloud') {
@@ -83,20 +88,25 @@ async function defaultModel(sdk: Sdk, apiKey: string | undefined): Promise<strin
   return (models.find(({ id }) => id === 'default' || id === 'auto') ?? models[0])?.id;
 }
 
-async function follow(run: SdkRun, messages: Messages): ReturnType<SdkRun['wait']> {
-  for await (const message of run.stream()) messages.read(message);
-  return run.wait();
+/** Rejects at an abort, which the SDK's stream does not heed. */
+function follow(run: SdkRun, messages: Messages, signal: AbortSignal): ReturnType<SdkRun['wait']> {
+  return new Deadline(signal).within(async () => {
+    for await (const message of run.stream()) messages.read(message);
+    return run.wait();
+  });
 }
 
-/** The SDK also reports an error when it has only lost sight of a run, so one that `mayBeOver` is cancelled too. */
+/**
+ * The SDK also reports an error when it has only lost sight of a run, so a failed run (`mayBeOver`) is cancelled too.
+ */
 async function cancel(run: SdkRun, messages: Messages, mayBeOver: boolean): Promise<void> {
-  await patiently(() => run.cancel(), messages).catch((error) => {
+  await retryingRateLimit(() => run.cancel(), messages).catch((error) => {
     if (!mayBeOver) messages.emit({ type: 'output', text: `Cursor's run could not be cancelled: ${error}\n` });
   });
 }
 
 /** The SDK does not retry a request that met the rate limit. */
-async function patiently<T>(call: () => Promise<T>, messages: Messages, signal?: AbortSignal): Promise<T> {
+async function retryingRateLimit<T>(call: () => Promise<T>, messages: Messages, signal?: AbortSignal): Promise<T> {
   for (let pauses = 0; ; pauses++) {
     signal?.throwIfAborted();
     try {
@@ -110,19 +120,12 @@ async function patiently<T>(call: () => Promise<T>, messages: Messages, signal?:
   }
 }
 
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    work.then(resolve, reject);
-    if (signal.aborted) reject(signal.reason);
-    signal.addEventListener('abort', () => reject(signal.reason));
-  });
-}
-
-function resultOf({ name = '', code = '', status, message, retryAfterMs }: SdkError, { place }: Job): JobResult {
+function resultOf({ name = '', code = '', status, message, retryAfterMs }: SdkError, { place }: SdkRequest): SdkResult {
   const is = (kind: RegExp) => kind.test(name) || kind.test(code);
   const trouble = troubleOfStatus(status) ?? TROUBLES.find(([, kind]) => is(kind))?.[0];
-  // A conflict passes, and a conversation that cannot be taken up again says nothing about a new one.
-  const lasts = status !== 409 && !(place.kind === 'local' && place.resume);
-  if (!trouble && lasts && is(MISCONFIGURED)) return { outcome: 'unusable', message: `Cursor refused: ${message}` };
+  // A 409 is temporary, and failing to resume a conversation does not mean that a new one would fail.
+  const isPermanent = status !== 409 && !(place.kind === 'local' && place.resume);
+  if (!trouble && isPermanent && is(MISCONFIGURED))
+    return { outcome: 'unusable', message: `Cursor refused: ${message}` };
   return failure(CURSOR, trouble, message, retryAfterMs && Date.now() + retryAfterMs);
 }
