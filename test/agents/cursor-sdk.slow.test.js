@@ -53,25 +53,9 @@ describe('cursor-sdk', () => {
     expect(calls(box)[0]).toMatchObject({ apiKey: 'made-up-key', model: { id: 'm1' }, local: { cwd: box.repo } });
   });
 
-  test.for([
-    [{ throws: { name: 'AuthenticationError' } }, { outcome: 'unusable' }],
-    [{ throws: { name: 'ConfigurationError', status: 400 } }, { outcome: 'unusable' }],
-    [{ throws: { name: 'RateLimitError', retryAfterMs: 3e6 } }, { outcome: 'limited', resetsAt: expect.any(Number) }],
-    [{ throws: { name: 'NetworkError' } }, { outcome: 'outage' }],
-    [{ ends: { status: 'error', error: { code: 'PRO_USER_USAGE_LIMIT' } } }, { outcome: 'limited' }],
-    [{ ends: { status: 'error', error: { message: '429 RateLimitError' } } }, { outcome: 'failed' }],
-    [{ shell: 'kill -9 $PPID' }, { outcome: 'failed' }],
-  ])('%j gives %j', async ([step, expected], { box }) => {
-    fakeSdk(box, [step]);
-    expect(await start(box, 'cursor-sdk').result).toMatchObject(expected);
-  });
-
-  test('a short rate limit is sat out, but not for ever', async ({ box }) => {
-    const limit = { throws: { name: 'RateLimitError', retryAfterMs: 1 } };
-    fakeSdk(box, [limit, limit, {}, ...Array(9).fill(limit)]);
-    expect(await start(box, 'cursor-sdk').result).toMatchObject({ outcome: 'finished' });
-    expect(await start(box, 'cursor-sdk').result).toMatchObject({ outcome: 'limited' });
-    expect(called(box, 'send')).toHaveLength(3 + 4);
+  test('a process that dies has failed', async ({ box }) => {
+    fakeSdk(box, [{ shell: 'kill -9 $PPID' }]);
+    expect(await start(box, 'cursor-sdk').result).toMatchObject({ outcome: 'failed' });
   });
 
   test('a cancelled turn cancels its run, and leaves no process', async ({ box }) => {

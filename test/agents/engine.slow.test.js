@@ -52,15 +52,33 @@ test("`args` replace the permissions, and `env` is the agent's alone", ({ box })
   expect(box.landed('a.txt')).toBe('key made-up\n');
 });
 
-test('a Cursor that streams outlives the idle limit, and a silent one is ended', ({ box }) => {
-  const thinks = print({ type: 'thinking', subtype: 'delta' });
-  install(box, {
-    'cursor-agent': `case "$T $*" in a*stream-json*) ;; *) sleep 600;; esac
+// These spend seconds waiting for the program's own timers.
+describe.concurrent('waits', () => {
+  test('a Cursor that streams outlives the idle limit, and a silent one is ended', async ({ box }) => {
+    const thinks = print({ type: 'thinking', subtype: 'delta' });
+    install(box, {
+      'cursor-agent': `case "$T $*" in a*stream-json*) ;; *) sleep 600;; esac
 for i in $(seq 30); do\n${thinks}sleep 0.1; done\n${WORK}${print({ type: 'result' })}`,
+    });
+    box.goal({ idle_timeout: '2s', max_retries_per_task: 0, jobs: 2, tasks: [fileTask('a'), fileTask('b')] });
+    expect(await box.start(command).ended).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining('b agent timed out in silence'),
+    });
+    expect(box.states()).toEqual({ a: 'done', b: 'blocked' });
   });
-  box.goal({ idle_timeout: '2s', max_retries_per_task: 0, jobs: 2, tasks: [fileTask('a'), fileTask('b')] });
-  expect(run(box, 3).stderr).toContain('b agent timed out in silence');
-  expect(box.states()).toEqual({ a: 'done', b: 'blocked' });
+
+  test('an agent that has worked, and then fails at once on every task, is waited for', async ({ box }) => {
+    install(box, {
+      claude: `if [ $T != a ] && [ ! -e "$NOTES/lifted" ]; then echo Come back later >&2; exit 1; fi\n${WORK}${claudeSays()}`,
+    });
+    box.goal({ agent: 'claude', tasks: ['a', 'b', 'c'].map((id) => fileTask(id)) });
+    const { ended } = box.start(command);
+    await until(() => box.calls().length >= 4 && box.status().state === 'waiting');
+    box.signal('lifted');
+    expect((await ended).code).toBe(0);
+    expect(box.status().tasks.map((task) => task.attempts)).toEqual([1, 1, 1]);
+  });
 });
 
 describe('limits', () => {
@@ -92,18 +110,6 @@ describe('limits', () => {
     await expect.poll(() => seen.stderr, { timeout: 20_000 }).toMatch(clock);
     child.kill('SIGINT');
     expect((await ended).code).toBe(130);
-  });
-
-  test('an agent that has worked, and then fails at once on every task, is waited for', async ({ box }) => {
-    install(box, {
-      claude: `if [ $T != a ] && [ ! -e "$NOTES/lifted" ]; then echo Come back later >&2; exit 1; fi\n${WORK}${claudeSays()}`,
-    });
-    box.goal({ agent: 'claude', tasks: ['a', 'b', 'c'].map((id) => fileTask(id)) });
-    const { ended } = box.start(command);
-    await until(() => box.calls().length >= 4 && box.status().state === 'waiting');
-    box.signal('lifted');
-    expect((await ended).code).toBe(0);
-    expect(box.status().tasks.map((task) => task.attempts)).toEqual([1, 1, 1]);
   });
 
   test('a reset within a day is waited for, and a later one stops the run with its time', async ({ box }) => {

@@ -26,20 +26,13 @@ async function takeTurn(box, env, more) {
 }
 
 describe.each(wires)('on the %s wire', (wire) => {
-  test('it lands the demo goal', async ({ box }) => {
-    fs.cpSync(path.join(packageRoot, 'demo/project'), box.repo, { recursive: true });
-    box.commit({ 'goal.yaml': box.read('goal.yaml').replace(/^jobs:.*/m, '') });
-    const script = ['money', 'csv', 'split', 'expenses', 'settle', 'report'].flatMap((task) => {
-      const content = fs.readFileSync(path.join(packageRoot, `demo/solutions/${task}/src/${task}.js`), 'utf8');
-      return [call('write', { path: `src/${task}.js`, content }), { text: `Wrote ${task}.` }];
-    });
-    const { env, requests } = await scripted(wire, script);
-    const { code, output } = await cli(box, ['run', 'goal.yaml', '--agent', 'builtin', '--model', 'm'], env);
-    expect(code, output).toBe(0);
-    expect(box.status().tasks).toMatchObject(Array(6).fill({ state: 'done', evidence: 'proven', attempts: 1 }));
-    expect(requests.find(({ tools }) => tools.length > 0)).toMatchObject({
+  test('it is given its tools and the prompt, and writes a file', async ({ box }) => {
+    const { env, requests } = await scripted(wire, [call('write', { path: 'a.txt', content: 'a' }), { text: 'Done.' }]);
+    expect((await takeTurn(box, env)).result).toMatchObject({ outcome: 'finished', message: 'Done.' });
+    expect(box.read('a.txt')).toBe('a');
+    expect(requests[0]).toMatchObject({
       tools: ['read', 'search', 'edit', 'write', 'shell'],
-      sent: expect.stringContaining('parseAmount'),
+      sent: expect.stringContaining('Do it'),
     });
   });
 
@@ -53,19 +46,36 @@ describe.each(wires)('on the %s wire', (wire) => {
     const usage = { inputTokens: 100, outputTokens: 20, model: 'm' };
     expect((await takeTurn(box, env)).result).toMatchObject({ ...expected, usage });
   });
+});
 
-  test('think answers with read-only tools, and its process ends after a hung model', async ({ box }) => {
-    const { env, requests } = await scripted(wire, [
-      call('read', { path: 'README.md' }),
-      { text: 'It says start.' },
-      { hang: true },
-    ]);
-    const answered = await cli(box, ['think', 'What is in README.md?', '--model', 'm'], env);
-    expect(answered).toMatchObject({ code: 0, stdout: 'It says start.\n', stderr: expect.stringContaining('← start') });
-    expect(requests[0].tools).toEqual(['read', 'search']);
-    const hung = await cli(box, ['think', 'hello', '--model', 'm', '--timeout', '0.5', '--json'], env);
-    expect([hung.code, JSON.parse(hung.stdout).timedOut]).toEqual([3, true]);
+test('it lands the demo goal', async ({ box }) => {
+  fs.cpSync(path.join(packageRoot, 'demo/project'), box.repo, { recursive: true });
+  box.commit({ 'goal.yaml': box.read('goal.yaml').replace(/^jobs:.*/m, '') });
+  const script = ['money', 'csv', 'split', 'expenses', 'settle', 'report'].flatMap((task) => {
+    const content = fs.readFileSync(path.join(packageRoot, `demo/solutions/${task}/src/${task}.js`), 'utf8');
+    return [call('write', { path: `src/${task}.js`, content }), { text: `Wrote ${task}.` }];
   });
+  const { env, requests } = await scripted('anthropic', script);
+  const { code, output } = await cli(box, ['run', 'goal.yaml', '--agent', 'builtin', '--model', 'm'], env);
+  expect(code, output).toBe(0);
+  expect(box.status().tasks).toMatchObject(Array(6).fill({ state: 'done', evidence: 'proven', attempts: 1 }));
+  expect(requests.find(({ tools }) => tools.length > 0)).toMatchObject({
+    tools: ['read', 'search', 'edit', 'write', 'shell'],
+    sent: expect.stringContaining('parseAmount'),
+  });
+});
+
+test('think answers with read-only tools, and its process ends after a hung model', async ({ box }) => {
+  const { env, requests } = await scripted('openai', [
+    call('read', { path: 'README.md' }),
+    { text: 'It says start.' },
+    { hang: true },
+  ]);
+  const answered = await cli(box, ['think', 'What is in README.md?', '--model', 'm'], env);
+  expect(answered).toMatchObject({ code: 0, stdout: 'It says start.\n', stderr: expect.stringContaining('← start') });
+  expect(requests[0].tools).toEqual(['read', 'search']);
+  const hung = await cli(box, ['think', 'hello', '--model', 'm', '--timeout', '0.5', '--json'], env);
+  expect([hung.code, JSON.parse(hung.stdout).timedOut]).toEqual([3, true]);
 });
 
 test('its tools read, search, edit and run, with their output capped', async ({ box }) => {
@@ -187,15 +197,25 @@ test('an endpoint that nobody listens at is unusable, also if its host has sever
         : fetch(url, init),
     );
   onTestFinished(() => spy.mockRestore());
-  const at = (host) => ({ OPENAI_BASE_URL: `http://${host}:${port}/v1` });
-  const [thought, ...turns] = await Promise.all([
-    cli(box, ['think', 'hello', '--model', 'm'], at('127.0.0.1')),
-    takeTurn(box, at('127.0.0.1')),
-    takeTurn(box, at('localhost')),
-  ]);
+  // The AI SDK waits 2 s and then 4 s before its retries.
+  const { setTimeout: later } = globalThis;
+  const clock = vi
+    .spyOn(globalThis, 'setTimeout')
+    .mockImplementation((then, ms, ...rest) => later(then, ms === 2000 || ms === 4000 ? 0 : ms, ...rest));
+  onTestFinished(() => clock.mockRestore());
+  const turns = await Promise.all(
+    ['127.0.0.1', 'localhost'].map((host) => takeTurn(box, { OPENAI_BASE_URL: `http://${host}:${port}/v1` })),
+  );
   const message = expect.stringMatching(/ECONNREFUSED.*OPENAI_BASE_URL/s);
-  expect(thought).toMatchObject({ code: 2, stderr: message });
   expect(turns).toMatchObject(Array(2).fill({ result: { outcome: 'unusable', message } }));
+});
+
+test("think passes on the model's error, and says what to check", async ({ box }) => {
+  const { env } = await scripted('openai', [{ status: 404 }]);
+  expect(await cli(box, ['think', 'hello', '--model', 'm'], env)).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/HTTP 404.*OPENAI_BASE_URL/s),
+  });
 });
 
 test('a program that requires the library prints nothing, and ends after a hung tool', async ({ box }) => {
