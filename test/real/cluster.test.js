@@ -1,4 +1,5 @@
 // Real worker processes against Temporal's dev server. The agents are scripted.
+// These tests mostly wait for heartbeats and polls, so they run side by side, each with a server of its own.
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -8,8 +9,11 @@ import { pipeline } from 'node:stream';
 import tls from 'node:tls';
 import { Client, Connection } from '@temporalio/client';
 import { beforeEach, expect } from 'vitest';
-import { fileTask, isAlive, packageRoot, test } from '../support/sandbox.js';
+import { ends } from '../support/runs.js';
+import { fileTask, isAlive, packageRoot, test as sandboxTest } from '../support/sandbox.js';
 import { Cluster, freePort, HOW_TO_GET_IT, printed, temporal, until } from './support/cluster.js';
+
+const test = sandboxTest.concurrent;
 
 beforeEach(({ skip }) => skip(!temporal, HOW_TO_GET_IT));
 if (!temporal) console.warn(`The cluster is not tested. ${HOW_TO_GET_IT}`);
@@ -18,12 +22,6 @@ const events = (box) => box.cli(0, ['log', '--json']).stdout.trim().split('\n').
 const lines = (text = '') => text.split('\n').filter(Boolean);
 
 const signalled = async (box, name) => Number(await until(() => box.note(name)));
-
-async function ends(started, code) {
-  const end = await started.ended;
-  expect(end.code, end.output).toBe(code);
-  return end;
-}
 
 async function kill({ child, ended }, signal = 'SIGKILL') {
   child.kill(signal);
@@ -117,7 +115,7 @@ test('three workers land thirty tasks once each, though one of them and then the
     expect(box.git('-C', worker.cwd, 'status', '--porcelain', '--ignored')).toBe('');
   }
 
-  box.run(0, '--id', 'local');
+  await ends(box.startRun('--id', 'local'), 0);
   expect(box.git('rev-parse', 'tillgreen/g^{tree}')).toBe(box.git('rev-parse', 'tillgreen/local^{tree}'));
   expect(box.landed('t25.txt')).toBe('t5\nt15\nt25\n');
 });
@@ -431,9 +429,8 @@ test('what is set up wrongly is named, with the way to mend it', async ({ box })
   expect(box.exists('.tillgreen')).toBe(false);
 
   const worker = await cluster.worker('a');
-  expect(box.cli(2, ['worker', ...cluster.flags], { cwd: worker.cwd, env: { HOME: worker.home } }).stderr).toContain(
-    'already running',
-  );
+  const twin = box.start(['tillgreen', 'worker', ...cluster.flags], { cwd: worker.cwd, env: { HOME: worker.home } });
+  expect((await ends(twin, 2)).stderr).toContain('already running');
   expect(await refusal(['run', 'goal.yaml', '--agent', 'claude', ...cluster.flags])).toMatch(/On the worker .*claude/);
 
   const elsewhere = path.join(box.root, 'elsewhere.git');

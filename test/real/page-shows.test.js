@@ -8,11 +8,15 @@ import { findProgram, isAlive, test, until } from '../support/sandbox.js';
 import { expectResults } from './support/conditions.js';
 import { installPackage } from './support/install.js';
 
-/** Serves NAME.html at /NAME, on the address in its argument. /warming is not ready at first, and /die ends it. */
+/**
+ * Serves NAME.html at /NAME, on the address in its argument.
+ * /warming is not ready at first, /never gives no answer, and /die ends it.
+ */
 const server = `const fs = require('node:fs');
 fs.appendFileSync(process.env.NOTES + '/servers', process.pid + '\\n');
 let asked = 0;
 require('node:http').createServer(({ url }, response) => {
+  if (url === '/never') return;
   if (url === '/die') process.exit(3);
   const file = url.slice(1) + '.html';
   response.writeHead(url === '/warming' && ++asked < 3 ? 503 : fs.existsSync(file) ? 200 : 404, { 'content-type': 'text/html; charset=utf-8' });
@@ -46,7 +50,10 @@ test('only what a visitor would see counts', async ({ box }) => {
     logs: '<script src="/app.js"></script><script>console.error("no key")</script><p>Loading',
     warming: 'Export',
     cloaked: '<body hidden>Export',
-    spins: '<p>Hi</p><script>setTimeout(() => { for (;;); }, 50)</script>',
+    // A synchronous request blocks the page as an endless loop would, without keeping a core busy.
+    frozen: `<p>Hi</p><script>setTimeout(() => {
+      const request = new XMLHttpRequest(); request.open('GET', '/never', false); request.send();
+    }, 50)</script>`,
   });
   const results = await expectResults(box, {
     late: [page('/late', { text: 'Export all (2)' }), true],
@@ -64,7 +71,7 @@ test('only what a visitor would see counts', async ({ box }) => {
     logs: [missed('/logs'), /Request failed: \/app.js answered 404[\s\S]*Console error: no key/],
     absent: [missed('/absent'), /\/absent answered 404/],
     badSelector: [page('/styled', { selector: 'p[' }), /could not be read/],
-    spins: [page('/spins'), /stopped responding/],
+    frozen: [page('/frozen'), /stopped responding/],
   });
   expect(box.exists(`.tillgreen/goals/g/${results.throws.screenshot}`)).toBe(true);
   expect(servers(box).filter(isAlive)).toEqual([]);

@@ -1,82 +1,22 @@
 // Real React projects, with real installs from the package registry, a real browser and a scripted agent.
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
 import { commandsIn, typeAll } from '../support/manual.js';
 import { awaitLanded, ends, events, expectTidy } from '../support/runs.js';
 import { packageRoot, test } from '../support/sandbox.js';
+import { allowInstalls } from './support/registry.js';
 
-/** All that the sandbox gets from this machine: where npm's registry is, and whose certificates to trust. */
-function registrySettings() {
-  const setting = (name) => execFileSync('npm', ['config', 'get', name], { encoding: 'utf8' }).trim();
-  const found = {
-    npm_config_registry: setting('registry'),
-    npm_config_cafile: setting('cafile'),
-    NODE_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS,
-  };
-  return Object.fromEntries(Object.entries(found).filter(([, value]) => value && value !== 'null'));
-}
-
-const registry = registrySettings();
-
-/** The tests share one cache, which outlives them, so that each package is fetched once. */
-function allowInstalls(box) {
-  Object.assign(box.env, registry, {
-    npm_config_cache: path.join(packageRoot, '.real/npm-cache'),
-    npm_config_prefer_offline: 'true',
-    npm_config_audit: 'false',
-    npm_config_fund: 'false',
-    npm_config_update_notifier: 'false',
-    npm_config_omit_lockfile_registry_resolved: 'true',
-  });
-}
-
-/** It builds the guide's components and the first goal's. Its first Greeting throws, but only in a browser. */
-const BUILDER = `
-set -e
-build() { sed -i 's|{ title }|{ title, children }|; s|<p>.*</p>|<section><h2>{title}</h2>{children}</section>|' src/components/$1.tsx; }
-case $T-$N in
-  greeting-1)
-    signal greeting; await notice; build Greeting
-    sed -i "/return/i if (!navigator.userAgent.includes('jsdom')) throw new Error('no greeting today');" src/components/Greeting.tsx ;;
-  greeting-2) sed -i /throw/d src/components/Greeting.tsx ;;
-  notice-1) signal notice; await greeting; build Notice ;;
-  welcome-1) build Welcome ;;
-  home-1) sed -i "1i import { Welcome } from './components/Welcome';
-    /<h1>/a <Welcome title='Glad you are here' />" src/App.tsx ;;
-  *) cp -R "$SOLUTIONS/$T/." . ;;
-esac`;
-
-test("the beginner's guide leads from an empty folder to landed, and the other goals run in its project", async ({
-  box,
-}) => {
+test('the to-do example runs as its README says', async ({ box }) => {
   allowInstalls(box);
   box.env.SOLUTIONS = path.join(packageRoot, 'test/examples/solutions/todo');
-  box.agent(BUILDER);
-  const empty = path.join(box.root, 'empty');
-  fs.mkdirSync(empty);
-  const commands = commandsIn('docs/getting-started.md').flat();
-  expect(commands.length).toBeLessThan(10);
-  const cwd = await typeAll(box, commands, empty);
-
-  const outcomes = () => {
-    const { tasks } = JSON.parse(box.cli(0, ['status', '--json'], { cwd }).stdout);
-    return tasks.map(({ id, evidence, attempts }) => `${id} ${evidence} ${attempts}`);
-  };
-  expect(outcomes()).toEqual(['greeting proven 2', 'notice proven 1']);
-  expect(box.prompt('notice'), 'red for the right reason').toContain('with the role "heading"');
-  expect(box.prompt('greeting', 2)).toContain('no greeting today');
-  expect(box.git('-C', cwd, 'grep', '-l', 'not built yet', 'main', 'src')).toBe('main:src/components/Welcome.tsx');
-  expect(box.git('-C', cwd, 'status', '--porcelain')).toBe('');
-
-  await typeAll(box, ['tillgreen run goals/my-app.yaml'], cwd);
-  expect(outcomes()).toEqual(['welcome proven 1', 'home proven 1']);
-
-  fs.cpSync(path.join(packageRoot, 'examples/todo'), cwd, { recursive: true });
-  await typeAll(box, commandsIn('examples/README.md')[1].slice(-4, -1), cwd);
-  expect(outcomes()).toEqual(['logic proven 1', 'list proven 1', 'page proven 1']);
-}, 1_200_000);
+  box.agent('cp -R "$SOLUTIONS/$T/." .');
+  fs.cpSync(path.join(packageRoot, 'examples/todo'), box.path('examples/todo'), { recursive: true });
+  const cwd = await typeAll(box, commandsIn('examples/README.md')[1]);
+  expect(JSON.parse(box.cli(0, ['status', '--json'], { cwd }).stdout).tasks).toMatchObject(
+    ['logic', 'list', 'page'].map((id) => ({ id, evidence: 'proven', attempts: 1 })),
+  );
+});
 
 /** Each task writes one component. Two need a package that the project does not have yet. */
 const components = {

@@ -1,4 +1,5 @@
 // Real agent programs in a sandbox: its empty environment and throwaway HOME, and no network but loopback.
+import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { ProcessTree } from '../../../src/process/process-tree.ts';
@@ -8,7 +9,11 @@ import { loopbackOnly } from './namespace.js';
 
 /** `test('…', ({ box, rig }) => …)` */
 export const test = sandboxTest.extend({
-  rig: async ({ box }, use) => {
+  rig: async ({ box, task }, use) => {
+    assert.ok(
+      task.file.name === 'test/real/agents.test.js' && !task.concurrent,
+      'Real agent programs run one at a time. Put this test in test/real/agents/, and do not make it concurrent.',
+    );
     // A test that fails half-way must not leave an agent running.
     const tree = ProcessTree.begin();
     await use(new Rig(box, tree.marks));

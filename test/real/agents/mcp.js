@@ -1,7 +1,7 @@
 // What real agents can tell us while they work: through the MCP server, and from inside a sandbox.
 import { expect } from 'vitest';
-import { fileTask } from '../support/sandbox.js';
-import { test, textOf } from './support/rig.js';
+import { fileTask } from '../../support/sandbox.js';
+import { test, textOf } from '../support/rig.js';
 
 // Only running the check gives "got 42".
 const doubling = {

@@ -1,8 +1,8 @@
 import { expect } from 'vitest';
-import { fileTask } from '../support/sandbox.js';
-import { tokens } from './support/model-server/server.js';
-import { test, textOf } from './support/rig.js';
-import { commitTwoTasks, expectTwoTasksLanded, failureOutput, turnsOf } from './support/two-tasks.js';
+import { fileTask } from '../../support/sandbox.js';
+import { tokens } from '../support/model-server/server.js';
+import { test, textOf } from '../support/rig.js';
+import { commitTwoTasks, expectTwoTasksLanded, failureOutput, turnsOf } from '../support/two-tasks.js';
 
 const command = ['tillgreen', 'run', 'goal.yaml', '--json'];
 

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { test, textOf } from './support/rig.js';
+import { test, textOf } from '../support/rig.js';
 
 const command = ['tillgreen', 'run', 'goal.yaml', '--agent', 'claude'];
 

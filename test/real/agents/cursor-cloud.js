@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
-import { fileTask } from '../support/sandbox.js';
-import { install } from './support/install.js';
-import { test } from './support/rig.js';
-import { commitTwoTasks, expectTwoTasksLanded, failureOutput, turnsOf } from './support/two-tasks.js';
+import { fileTask } from '../../support/sandbox.js';
+import { install } from '../support/install.js';
+import { test } from '../support/rig.js';
+import { commitTwoTasks, expectTwoTasksLanded, failureOutput, turnsOf } from '../support/two-tasks.js';
 
 /** Runs goal.yaml with the real SDK in the project's node_modules, and a bare repository as its origin. */
 async function runInCloud(box, rig, steps) {
@@ -15,7 +15,7 @@ async function runInCloud(box, rig, steps) {
   fs.mkdirSync(box.path('node_modules/@cursor'), { recursive: true });
   fs.symlinkSync(install('cursor-sdk'), box.path('node_modules/@cursor/sdk'));
 
-  const service = path.join(import.meta.dirname, 'support/cursor-service.js');
+  const service = path.join(import.meta.dirname, '../support/cursor-service.js');
   const result = await rig.run(['node', service, script, 'tillgreen', 'run', 'goal.yaml', '--json']);
   const lines = box.read(log).split('\n').filter(Boolean);
   const left = box.git('ls-remote', remote, 'refs/heads/tillgreen*');

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import { loopbackOnly } from './support/namespace.js';
-import { test } from './support/rig.js';
+import { loopbackOnly } from '../support/namespace.js';
+import { test } from '../support/rig.js';
 
 test('a command in the rig has no network but loopback', async ({ rig, skip }) => {
   skip(loopbackOnly().length === 0, 'no network namespace can be made here');

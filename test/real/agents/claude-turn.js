@@ -2,8 +2,8 @@
 import path from 'node:path';
 import { buildSync } from 'esbuild';
 import { expect } from 'vitest';
-import { isAlive, packageRoot } from '../support/sandbox.js';
-import { test } from './support/rig.js';
+import { isAlive, packageRoot } from '../../support/sandbox.js';
+import { test } from '../support/rig.js';
 
 const oneTurn = `const { createAgent } = require('./src/agents/table.ts');
   const events = [];
