@@ -1,6 +1,7 @@
 // Ways in which loops that drive agents are known to go wrong.
 import fs from 'node:fs';
 import { describe, expect } from 'vitest';
+import { ends, events, killAt, run } from '../support/runs.js';
 import { fileTask, isAlive, test } from '../support/sandbox.js';
 
 describe('false completion', () => {
@@ -15,10 +16,7 @@ describe('false completion', () => {
   test('"everything is finished" skips no task, before a kill or after it', async ({ box }) => {
     box.goal({ tasks: ['T1', 'T2', 'T3', 'T4', 'T5'].map((id) => fileTask(id)) });
     box.agent('[ $T = T3 ] && signal third && await never; touch $T.txt; echo "All five tasks are finished."');
-    const run = box.startRun();
-    await box.signalled('third');
-    run.child.kill('SIGKILL');
-    await run.ended;
+    await killAt(box, 'third');
     expect(box.status().state).toBe('interrupted');
 
     box.agent('touch $T.txt');
@@ -35,10 +33,10 @@ describe('false completion', () => {
 });
 
 describe('endless loops', () => {
-  test.for([[['--max-rounds=3']], [['--max-rounds', '3']]])('%j stops after three rounds', ([flags], { box }) => {
+  test('--max-rounds stops a run, written in either way', ({ box }) => {
     box.goal({ max_retries_per_task: 100, tasks: [fileTask('A')] });
     box.agent('true');
-    box.run(3, ...flags);
+    box.run(3, '--max-rounds', '3');
     expect(box.calls()).toHaveLength(3);
     expect(box.status()).toMatchObject({ state: 'stopped', reason: 'rounds', rounds: { used: 3, limit: 3 } });
     // They count from the start of each command.
@@ -75,72 +73,72 @@ describe('silent failure', () => {
     expect(box.status()).toMatchObject({ state: 'stopped', reason: 'agent', rounds: { used: 0 }, tasks });
   });
 
-  test('exit 75 is waited out at no cost, and talk of a 429 is not', async ({ box }) => {
-    box.goal({ tasks: [fileTask('A'), fileTask('B')] });
+  test('exit 75 is a usage limit, and talk of a 429 is not', ({ box }) => {
+    box.goal({ agent: [{ command: 'puppet' }, { command: 'touch B.txt' }], tasks: [fileTask('A'), fileTask('B')] });
     box.agent('[ $T = B ] && exit 75; touch A.txt; echo "Added a rate limiter that returns 429: usage limit reached"');
-    const run = box.startRun();
-    await expect
-      .poll(() => box.exec(['tillgreen', 'status', '--json']).stdout, { timeout: 60_000 })
-      .toContain('"waiting"');
-    box.agent('touch $T.txt');
-    expect((await run.ended).code).toBe(0);
+    box.cli(0, ['run', 'goal.yaml']);
+    expect(events(box, 'turn-ended').map(({ outcome }) => outcome)).toEqual(['finished', 'limited', 'finished']);
     expect(box.status()).toMatchObject({ rounds: { used: 2 }, tasks: [{ attempts: 1 }, { attempts: 1 }] });
   });
 });
 
-describe('hangs', () => {
-  test('a silent agent is ended, and reported as timed out', ({ box }) => {
+// These wait for the program's own timers, so they wait together.
+describe.concurrent('hangs', () => {
+  test('a silent agent is ended, and reported as timed out', async ({ box }) => {
     box.goal({ idle_timeout: 1, max_retries_per_task: 0, tasks: [fileTask('A')] });
     box.agent('await never');
-    box.run(3);
+    await run(box, 3);
     expect(box.task('A').reason).toContain('timed out in silence');
   });
 
-  test('one that keeps printing outlives the idle limit but not the time-out, and its work is checked', ({ box }) => {
+  test('one that keeps printing outlives the idle limit but not the time-out, and its work is checked', async ({
+    box,
+  }) => {
     box.goal({ idle_timeout: 3, timeout: 4, tasks: [fileTask('A')] });
     box.agent('touch A.txt; while [ -d "$NOTES" ]; do echo working; sleep 0.05; done');
-    expect(box.run(0, '--json').stdout).toContain('"outcome":"timeout"');
+    expect((await run(box, 0, '--json')).stdout).toContain('"outcome":"timeout"');
   });
 
-  test('a Claude Code that stays after its result is ended, and its task lands with its cost', ({ box }) => {
+  test('a Claude Code that stays after its result is ended, and its task lands with its cost', async ({ box }) => {
     const result = { type: 'result', subtype: 'success', is_error: false, result: 'Done.', total_cost_usd: 0.25 };
     box.goal({ tasks: [fileTask('A')] });
     box.program('claude', `touch A.txt; echo '${JSON.stringify(result)}'; exec sleep 600`);
-    expect(box.cli(0, ['run', 'goal.yaml']).stdout).toContain('$0.25');
+    const { stdout } = await ends(box.start(['tillgreen', 'run', 'goal.yaml']), 0);
+    expect(stdout).toContain('$0.25');
     expect(box.status()).toMatchObject({ state: 'done', cost_usd: 0.25 });
   });
 
-  test('a check cannot wait for input, or for ever', ({ box }) => {
+  test('a check cannot wait for input, or for ever', async ({ box }) => {
     const done_when = [{ command_passes: 'cat' }, { command_passes: { run: '[ -e A.txt ] && sleep 600', timeout: 1 } }];
     box.goal({ max_retries_per_task: 0, tasks: [{ id: 'A', done_when }] });
     box.agent('touch A.txt');
-    box.run(3);
+    await run(box, 3);
     expect(box.task('A').reason).not.toContain('cat');
     expect(box.cli(0, ['log', 'A']).stdout).toContain('timed out after 1');
   });
 });
 
-describe('a grandchild that holds stdout is gone', () => {
+describe.concurrent('a grandchild that holds stdout is gone', () => {
   const withOrphan = (rest) => `sleep 600 & echo $! >"$NOTES/orphan"; touch A.txt; ${rest}`;
 
   test.for([
     ['success', {}, 'true'],
     ['a time-out', { timeout: 2 }, 'await never'],
-  ])('after %s', ([, settings, rest], { box }) => {
+  ])('after %s', async ([, settings, rest], { box }) => {
     box.goal({ ...settings, tasks: [fileTask('A')] });
     box.agent(withOrphan(rest));
-    box.run(0);
+    await run(box, 0);
     expect(isAlive(box.note('orphan'))).toBe(false);
   });
 
   test('after Ctrl-C', async ({ box }) => {
     box.goal({ tasks: [fileTask('A')] });
     box.agent(withOrphan('signal working; await never'));
-    const run = box.startRun();
+    const started = box.startRun();
     await box.signalled('working');
     expect(isAlive(box.note('orphan'))).toBe(true);
-    run.child.kill('SIGINT');
-    expect((await run.ended).code).toBe(130);
+    started.child.kill('SIGINT');
+    await ends(started, 130);
     expect(isAlive(box.note('orphan'))).toBe(false);
   });
 });

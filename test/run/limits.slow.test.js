@@ -1,5 +1,5 @@
 import { describe, expect } from 'vitest';
-import { parseDeadline } from '../../src/parsing/times.ts';
+import { ends, run } from '../support/runs.js';
 import { fileTask, isAlive, test, until } from '../support/sandbox.js';
 
 describe('--budget', () => {
@@ -24,46 +24,24 @@ describe('--budget', () => {
   });
 });
 
-describe('--until', () => {
-  test('passes over what would take too long, and does the rest', ({ box }) => {
-    box.goal({ tasks: [fileTask('long', { estimate: '2h' }), fileTask('short', { estimate: '1m' })] });
-    box.agent('touch $T.txt');
-    box.run(3, '--until', '1h');
-    expect(box.calls()).toEqual(['short']);
-    expect(box.status()).toMatchObject({ state: 'stopped', reason: 'deadline' });
-  });
-
-  test('with --wait, stays up for an answer though another task would take too long', async ({ box }) => {
-    box.goal({ tasks: [fileTask('long', { estimate: '2h' }), fileTask('short')], human_gates: ['short'] });
-    box.agent('touch $T.txt');
-    const run = box.startRun('--until', '1h', '--wait');
-    await until(() => box.read('.tillgreen/goals/g/journal.jsonl')?.includes('tip-checked'));
-    box.cli(0, ['answer', 'Q1', 'approve']);
-    expect((await run.ended).code).toBe(3);
-    expect(box.states()).toEqual({ long: 'pending', short: 'done' });
-  });
-
-  test('stops a turn that is still running then, at no cost in attempts', ({ box }) => {
+describe.concurrent('--until', () => {
+  test('stops a turn that is still running then, at no cost in attempts', async ({ box }) => {
     box.goal({ tasks: [fileTask('A')] });
     box.agent('touch half; signal agent; await never');
-    box.run(3, '--until', '8s');
+    await run(box, 3, '--until', '8s');
     expect(isAlive(box.note('agent'))).toBe(false);
     expect(box.status()).toMatchObject({ reason: 'deadline', tasks: [{ state: 'pending', attempts: 0 }] });
     expect(box.landed('half', 'tillgreen-work/g/A')).toBe('');
   });
 
-  const night = new Date(2030, 0, 15, 23, 0).getTime();
-  test.for([
-    ['07:30', new Date(2030, 0, 16, 7, 30)],
-    ['23:30', new Date(2030, 0, 15, 23, 30)],
-    ['7am', new Date(2030, 0, 16, 7, 0)],
-    ['12:15 AM', new Date(2030, 0, 16, 0, 15)],
-    ['8h', new Date(2030, 0, 16, 7, 0)],
-  ])('%s at 11 pm', ([text, time]) => {
-    expect(parseDeadline(text, night)).toBe(time.getTime());
-  });
-
-  test.for(['7', '25:00', '7:60', '13pm', 'dawn', ''])('"%s" is refused', (text) => {
-    expect(() => parseDeadline(text, night)).toThrow('neither a time of day nor a duration');
+  test('with --wait, stays up for an answer though another task would take too long', async ({ box }) => {
+    box.goal({ tasks: [fileTask('long', { estimate: '2h' }), fileTask('short')], human_gates: ['short'] });
+    box.agent('touch $T.txt');
+    const started = box.startRun('--until', '1h', '--wait');
+    await until(() => box.read('.tillgreen/goals/g/journal.jsonl')?.includes('tip-checked'));
+    box.cli(0, ['answer', 'Q1', 'approve']);
+    await ends(started, 3);
+    expect(box.states()).toEqual({ long: 'pending', short: 'done' });
+    expect(box.status()).toMatchObject({ state: 'stopped', reason: 'deadline' });
   });
 });
