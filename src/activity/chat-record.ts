@@ -2,7 +2,6 @@
 
 import { closeSync, constants, fstatSync, openSync, writeSync } from 'node:fs';
 import { readIfThere } from '../files/files.ts';
-import type { HostName } from '../hosts/hook-event.ts';
 import type { Project } from '../journal/project.ts';
 import { redacted } from '../secrets/mask.ts';
 import { parseObject } from '../text/json.ts';
@@ -24,7 +23,7 @@ export type Happening =
 export type ActivityEntry = Happening & {
   /** An ISO time. */
   at: string;
-  host: HostName;
+  host: string;
   /** The subagent's chat, when a subagent did it. */
   by?: string;
 };
@@ -37,7 +36,7 @@ const APPEND = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | (co
 /** A subagent's doings go into the record of the chat that started it, where the host names that. */
 export function recordActivity(
   project: Project,
-  { host, chat, parent }: { host: HostName; chat: string; parent?: string | undefined },
+  { host, chat, parent }: { host: string; chat: string; parent?: string | undefined },
   happenings: readonly Happening[],
 ): void {
   if (happenings.length === 0) return;

@@ -4,6 +4,7 @@ import { posix } from 'node:path';
 import { reduce } from '../engine/reduce/reduce.ts';
 import { hasTask, initialState, taskOf, workOf } from '../engine/state.ts';
 import { matches } from '../files/globs.ts';
+import { hostNamed } from '../hosts/table.ts';
 import { readEvents } from '../journal/journal.ts';
 import type { Project } from '../journal/project.ts';
 import { some } from '../text/text.ts';
@@ -53,8 +54,7 @@ function findFailedEdits(entries: readonly ReviewedEntry[]): void {
   for (const entry of entries) {
     if (entry.kind === 'tool-failed' || entry.kind === 'denied') for (const file of entry.files) failed.add(file);
     else if (entry.kind === 'reply') {
-      // Gemini's reply holds the earlier ones too.
-      const repeats = entry.host === 'gemini' && entry.text.startsWith(lastReply);
+      const repeats = hostNamed(entry.host)?.repeatsReplies && entry.text.startsWith(lastReply);
       if (failed.size > 0 && saysDone(entry.text.slice(repeats ? lastReply.length : 0))) {
         addFinding(entry, { type: 'done-after-failed-edit', files: [...failed] });
         failed.clear();

@@ -1,4 +1,4 @@
-import { diagnose } from '../commands/doctor/diagnose.ts';
+import { diagnose } from '../commands/doctor.ts';
 import { findProject } from '../journal/project.ts';
 import { cleanEnv } from '../process/environment.ts';
 import { count } from '../text/text.ts';

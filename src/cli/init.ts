@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { hosts as allHosts } from '../hosts/table.ts';
 import type { Change } from '../install/edits.ts';
-import { hosts as allHosts, defaultHosts, hostsNamed } from '../install/hosts/table.ts';
+import { defaultHosts, hostsNamed } from '../install/hosts/table.ts';
 import { type Installed, install, uninstall } from '../install/install.ts';
 import { findProject, Project } from '../journal/project.ts';
 import { cleanEnv } from '../process/environment.ts';

@@ -1,15 +1,45 @@
-import { fields, pathIn, text } from './fields.ts';
-import type { HookEvent, HookReply, HostName, ToolCall } from './hook-event.ts';
-import type { Host, Payload } from './host.ts';
+import { isMapping, parseObject } from '../text/json.ts';
+import type { HookEvent, HookReply, ToolCall } from './hook-event.ts';
+import type { Host, Mapping } from './host.ts';
+import { fields, type Payload, pathIn, text } from './payload.ts';
 
 const EDIT_TOOL = /^(?:Write|Edit|MultiEdit|NotebookEdit)$/;
 
 export const claude: Host = {
   name: 'claude',
-  sent: (payload) => 'hook_event_name' in payload,
-  variables: ['CLAUDE_PROJECT_DIR'],
-  read: (payload, base) => readClaudeFormat('claude', payload, toolOf(payload, base)),
-  spell: spellClaudeFormat,
+  title: 'Claude Code',
+  programs: ['claude'],
+  recognises: (payload) => 'hook_event_name' in payload,
+  parse: (payload, base) => parseAsClaude('claude', payload, toolOf(payload, base)),
+  format: formatAsClaude,
+  folderVariables: ['CLAUDE_PROJECT_DIR'],
+  idleFollowUpLimit: Number(process.env.CLAUDE_CODE_STOP_HOOK_BLOCK_CAP) || 8,
+  hooks: {
+    file: '.claude/settings.json',
+    overrideFile: '.claude/settings.local.json',
+    events: [
+      'SessionStart',
+      'SessionEnd',
+      'UserPromptSubmit',
+      'PreToolUse',
+      'PostToolUse',
+      'PostToolUseFailure',
+      'Stop',
+      'StopFailure',
+    ],
+    stopEvent: 'Stop',
+    entry: groupedEntry,
+    timeoutPerSecond: 1,
+    defaultTimeoutSeconds: 600,
+    faults: (settings, text) => [
+      ...commentFaults(text),
+      ...groupFaults(settings),
+      ...(settings.disableAllHooks === true ? ['"disableAllHooks" turns every hook off. Remove it.'] : []),
+    ],
+  },
+  // The model finds a skill by its description, and a person calls it as /tillgreen, so no rule or command is needed.
+  instructions: { skill: '.claude/skills/tillgreen/SKILL.md', subagent: '.claude/agents/orchestrate-worker.md' },
+  mcp: { file: '.mcp.json' },
 };
 
 function toolOf(payload: Payload, base: string): ToolCall {
@@ -20,7 +50,7 @@ function toolOf(payload: Payload, base: string): ToolCall {
 }
 
 /** Codex uses this format too. A `SubagentStop` is left out: the chat's turn goes on. */
-export function readClaudeFormat(host: HostName, payload: Payload, tool: ToolCall): HookEvent | undefined {
+export function parseAsClaude(host: string, payload: Payload, tool: ToolCall): HookEvent | undefined {
   const from = { host, chat: text(payload.session_id) };
   const reply = text(payload.last_assistant_message) || undefined;
   switch (payload.hook_event_name) {
@@ -48,7 +78,7 @@ export function readClaudeFormat(host: HostName, payload: Payload, tool: ToolCal
   }
 }
 
-export function spellClaudeFormat(reply: HookReply, event: HookEvent, payload: Payload): object {
+export function formatAsClaude(reply: HookReply, event: HookEvent, payload: Payload): object {
   const { followUp, notice, context, deny } = reply;
   const hookEventName = payload.hook_event_name;
   const shown = notice ? { systemMessage: notice } : {};
@@ -58,4 +88,34 @@ export function spellClaudeFormat(reply: HookReply, event: HookEvent, payload: P
   if ((event.type === 'session-start' || event.type === 'prompt' || event.type === 'after-tool') && context)
     return { hookSpecificOutput: { hookEventName, additionalContext: context }, ...shown };
   return shown;
+}
+
+/** In Claude Code's settings, as in Codex's and Gemini's, an event has a list of groups, and a group a list of hooks. */
+export function groupedEntry(_event: string, hook: Mapping): Mapping {
+  return { hooks: [{ type: 'command', ...hook }] };
+}
+
+export function groupFaults({ hooks }: Mapping): string[] {
+  return Object.entries(isMapping(hooks) ? hooks : {}).flatMap(([event, groups]) =>
+    (Array.isArray(groups) && /^[A-Z]/.test(event) ? groups : []).flatMap((group: unknown, at) => {
+      const fault = faultOf(group);
+      return fault ? [`hooks.${event}[${at}] ${fault}.`] : [];
+    }),
+  );
+}
+
+function faultOf(group: unknown): string | undefined {
+  if (!isMapping(group) || !Array.isArray(group.hooks)) return 'needs the form {"hooks": [{"type": …}]}';
+  if (typeof (group.matcher ?? '') !== 'string') return 'needs text as its "matcher"';
+  for (const hook of group.hooks) {
+    if (!isMapping(hook) || typeof hook.type !== 'string') return 'has a hook that needs a "type"';
+    if (hook.type === 'command' && typeof hook.command !== 'string') return 'has a hook that needs a "command"';
+    if (typeof (hook.timeout ?? 1) !== 'number') return 'has a hook that needs a number as its "timeout"';
+  }
+  return undefined;
+}
+
+/** For a host that reads plain JSON only. */
+export function commentFaults(text: string): string[] {
+  return parseObject(text) ? [] : ['it has comments, which plain JSON does not allow. Take them out.'];
 }

@@ -1,22 +1,47 @@
-import { spellClaudeFormat } from './claude.ts';
-import { fields, pathIn, text } from './fields.ts';
+import { isMapping } from '../text/json.ts';
+import { formatAsClaude, groupedEntry, groupFaults } from './claude.ts';
 import type { HookEvent, ToolCall } from './hook-event.ts';
-import type { Host, Payload } from './host.ts';
+import type { Host } from './host.ts';
+import { fields, type Payload, pathIn, text } from './payload.ts';
 
 export const gemini: Host = {
   name: 'gemini',
-  sent: (payload) =>
+  title: 'Gemini CLI',
+  programs: ['gemini'],
+  recognises: (payload) =>
     /^(?:Before|After)/.test(text(payload.hook_event_name)) ||
     (text(payload.hook_event_name).startsWith('Session') && 'timestamp' in payload),
-  variables: ['GEMINI_PROJECT_DIR'],
-  read,
-  spell: (reply, event, payload) =>
+  parse,
+  format: (reply, event, payload) =>
     event.type === 'before-tool' && reply.deny
       ? { decision: 'deny', reason: reply.deny }
-      : spellClaudeFormat(reply, event, payload),
+      : formatAsClaude(reply, event, payload),
+  folderVariables: ['GEMINI_PROJECT_DIR'],
+  repeatsReplies: true,
+  hooks: {
+    file: '.gemini/settings.json',
+    events: ['SessionStart', 'SessionEnd', 'BeforeAgent', 'BeforeTool', 'AfterTool', 'AfterAgent'],
+    stopEvent: 'AfterAgent',
+    entry: groupedEntry,
+    timeoutPerSecond: 1000,
+    defaultTimeoutSeconds: 60,
+    faults: (settings) => [
+      ...groupFaults(settings),
+      ...(isMapping(settings.hooksConfig) && settings.hooksConfig.enabled === false
+        ? ['"hooksConfig.enabled" turns every hook off. Remove it.']
+        : []),
+    ],
+  },
+  instructions: {
+    rule: 'GEMINI.md',
+    command: '.gemini/commands/tillgreen.toml',
+    subagent: '.gemini/agents/orchestrate-worker.md',
+  },
+  mcp: { file: '.gemini/settings.json' },
+  trustStep: 'Gemini CLI skips the hooks of a folder that you have not trusted: start it here, and trust the folder.',
 };
 
-function read(payload: Payload, base: string): HookEvent | undefined {
+function parse(payload: Payload, base: string): HookEvent | undefined {
   const from = { host: 'gemini', chat: text(payload.session_id) } as const;
   switch (payload.hook_event_name) {
     case 'SessionStart':

@@ -1,7 +1,7 @@
 /** Begins every follow-up of ours, so that one which comes back as a prompt is not taken for the person's words. */
 export const OUR_PROMPT = '[tillgreen]';
 
-/** A prompt without what the host has put before it, or our chat command after it. */
+/** What the person typed: a prompt without the context that the host adds, or the expansion of `/tillgreen`. */
 export function typedText(prompt: string): string {
   return prompt.replace(/<hook_context>[\s\S]*?<\/hook_context>|<!-- tillgreen -->[\s\S]*/g, '').trim();
 }
@@ -10,11 +10,10 @@ export function isOurPrompt(prompt: string): boolean {
   return typedText(prompt).slice(0, 200).includes(OUR_PROMPT);
 }
 
-export type HostName = 'cursor' | 'claude' | 'codex' | 'gemini';
-
 /** What a host has told the hook, in the same words for every host. */
 export type HookEvent = {
-  host: HostName;
+  /** The host's name. */
+  host: string;
   /** The host's id for the chat. Empty when it gave none. */
   chat: string;
   /** The chat that started this one, when it is a subagent's. */
@@ -48,7 +47,7 @@ export interface ToolCall {
   edits: string[];
 }
 
-/** What the hook says back. Each host spells it in its own way, and an empty one changes nothing. */
+/** What the hook says back. Each host has its own format for it, and an empty one changes nothing. */
 export interface HookReply {
   /** After a stop: the agent's next prompt. */
   followUp?: string;

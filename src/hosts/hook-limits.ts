@@ -3,26 +3,7 @@ import { join } from 'node:path';
 import { parse } from 'jsonc-parser/lib/esm/main.js';
 import { readIfThere } from '../files/files.ts';
 import { isMapping } from '../text/json.ts';
-import type { HostName } from './hook-event.ts';
-import { HOOK_FILES } from './host-files.ts';
-
-export interface HookSettings {
-  /** From the project's root. */
-  file: string;
-  stop: string;
-  /** How many of the host's `timeout` make a second. */
-  perSecond: number;
-  defaultSeconds: number;
-  /** Only where the host has a `loop_limit`. */
-  defaultLoopLimit?: number;
-}
-
-export const hookSettings: Record<HostName, HookSettings> = {
-  cursor: { file: HOOK_FILES.cursor, stop: 'stop', perSecond: 1, defaultSeconds: 60, defaultLoopLimit: 5 },
-  claude: { file: HOOK_FILES.claude, stop: 'Stop', perSecond: 1, defaultSeconds: 600 },
-  codex: { file: HOOK_FILES.codex, stop: 'Stop', perSecond: 1, defaultSeconds: 600 },
-  gemini: { file: HOOK_FILES.gemini, stop: 'AfterAgent', perSecond: 1000, defaultSeconds: 60 },
-};
+import type { Host } from './host.ts';
 
 export interface StopHookLimits {
   timeoutSeconds: number;
@@ -40,17 +21,17 @@ export function isOurHook(command: unknown): command is string {
 }
 
 /** What the project's settings allow our stop hook. Undefined when they do not name it. */
-export function stopHookLimits(root: string, host: HostName): StopHookLimits | undefined {
-  const { file, stop, perSecond, defaultSeconds, defaultLoopLimit } = hookSettings[host];
+export function stopHookLimits(root: string, { hooks }: Host): StopHookLimits | undefined {
+  const { file, stopEvent, timeoutPerSecond, defaultTimeoutSeconds, defaultLoopLimit } = hooks;
   const settings: unknown = parse(readIfThere(join(root, file)).replace(/^\ufeff/, ''));
-  const entry = [isMapping(settings) && isMapping(settings.hooks) ? settings.hooks[stop] : []]
+  const entry = [isMapping(settings) && isMapping(settings.hooks) ? settings.hooks[stopEvent] : []]
     .flat()
     .flatMap((item) => (isMapping(item) && Array.isArray(item.hooks) ? item.hooks : [item]))
     .find((item) => isMapping(item) && isOurHook(item.command));
   if (!isMapping(entry)) return undefined;
   const { timeout, loop_limit: loops = defaultLoopLimit } = entry;
   return {
-    timeoutSeconds: typeof timeout === 'number' && timeout > 0 ? timeout / perSecond : defaultSeconds,
+    timeoutSeconds: typeof timeout === 'number' && timeout > 0 ? timeout / timeoutPerSecond : defaultTimeoutSeconds,
     loopLimit: defaultLoopLimit !== undefined && typeof loops === 'number' ? loops : null,
   };
 }

@@ -1,9 +1,7 @@
 // A host may run its agent's commands in a sandbox, while its hooks run outside. Checks that ran inside would fail for
 // want of a port, a network or a writable home, and their processes would have ids that mean nothing outside.
 import { readlinkSync } from 'node:fs';
-
-/** Codex sets the first on macOS, and the second wherever it cuts off the network. */
-const VARIABLES = ['CODEX_SANDBOX', 'CODEX_SANDBOX_NETWORK_DISABLED'];
+import { hosts } from './table.ts';
 
 /** The Linux namespaces of this process. Elsewhere there are none to tell apart. */
 export function namespaces(): string | undefined {
@@ -14,9 +12,8 @@ export function namespaces(): string | undefined {
   }
 }
 
-/** Whether this command is confined in a way that the hook which announced it was not. */
+/** Whether this command runs in a host's sandbox. `hookNamespaces` are those of the hook that saw the command begin. */
 export function isSandboxed(hookNamespaces: string | undefined): boolean {
-  return (
-    VARIABLES.some((name) => process.env[name]) || (hookNamespaces !== undefined && hookNamespaces !== namespaces())
-  );
+  const isMarked = hosts.some((host) => host.sandboxVariables?.some((name) => process.env[name]));
+  return isMarked || (hookNamespaces !== undefined && hookNamespaces !== namespaces());
 }

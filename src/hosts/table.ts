@@ -3,6 +3,17 @@ import { codex } from './codex.ts';
 import { cursor } from './cursor.ts';
 import { gemini } from './gemini.ts';
 import type { Host } from './host.ts';
+import type { Payload } from './payload.ts';
 
-/** The first that knows a payload has sent it. Claude Code comes last, since the others copy its format. */
-export const hosts: readonly Host[] = [cursor, codex, gemini, claude];
+/** Every host, in the order in which `init` and `doctor` list them. */
+export const hosts: readonly Host[] = [cursor, claude, codex, gemini];
+
+export function hostNamed(name: string): Host | undefined {
+  return hosts.find((host) => host.name === name);
+}
+
+/** Other hosts copy Claude Code's format, so a payload is taken for its own only when no other host recognises it. */
+export function senderOf(payload: Payload): Host | undefined {
+  const candidates = hosts.filter((host) => host.recognises(payload));
+  return candidates.find((host) => host !== claude) ?? candidates[0];
+}

@@ -31,7 +31,7 @@ export interface Change {
   action: 'created' | 'updated' | 'removed';
 }
 
-/** Kept only for a file that `undo` cannot give back, and of use only while the file is as we left it. */
+/** A file's text before `init`, kept where `undo` could not restore it. It is used only if the file is still `installed`. */
 interface Backup {
   original: string;
   installed: string;

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { Refusal } from '../errors.ts';
 import { readIfThere } from '../files/files.ts';
 import { findGates } from '../goals/find-gates.ts';
+import type { Host } from '../hosts/host.ts';
+import { hosts as allHosts } from '../hosts/table.ts';
 import { trust } from '../journal/marks.ts';
 import type { Project } from '../journal/project.ts';
 import { refuseTrackedState } from '../journal/tracked-state.ts';
@@ -10,12 +12,11 @@ import { readManifest } from '../packages/manifest.ts';
 import type { Env } from '../process/environment.ts';
 import { DEFAULTS_FILE, defaultsFile } from './defaults-file.ts';
 import { type Change, editFiles } from './edits.ts';
-import { hookEntries, isTaskSolverHook } from './hook-entries.ts';
-import type { Host } from './host.ts';
-import { hosts as allHosts } from './hosts/table.ts';
+import { hookEntries, isTaskSolverHook, readSettings } from './hook-settings.ts';
+import { instructionFiles } from './instructions.ts';
 import { chooseLaunch, findsUs, type Launch } from './launch.ts';
+import { mcpEntry } from './mcp-entry.ts';
 import { npmScripts, scriptsTaken } from './npm-scripts.ts';
-import { readSettings } from './settings.ts';
 import { defaultGoal, LEAST_STOP_SECONDS, stopSecondsFor } from './stop-timeout.ts';
 
 export interface InstallOptions {
@@ -55,9 +56,9 @@ export async function install(project: Project, options: InstallOptions): Promis
   // Cursor runs a hook of Claude Code's as well as its own unless the commands match, so every host gets the new one.
   const stale = allHosts.filter((host) => readSettings(root, host).ours.some(({ command }) => command !== launch.hook));
   const chosen = allHosts.filter((host) => hosts.includes(host) || stale.includes(host));
-  for (const { file, entries } of chosen.map((host) => readSettings(root, host)))
-    if (entries.some(({ command }) => isTaskSolverHook(command)))
-      notes.push(`TaskSolver's hook in ${file} is now ours.`);
+  for (const host of chosen)
+    if (readSettings(root, host).entries.some(({ command }) => isTaskSolverHook(command)))
+      notes.push(`TaskSolver's hook in ${host.hooks.file} is now ours.`);
 
   let seconds = options.stopSeconds ?? LEAST_STOP_SECONDS;
   try {
@@ -68,11 +69,11 @@ export async function install(project: Project, options: InstallOptions): Promis
     warnings.push(`No goal will start until ${DEFAULTS_FILE} is mended. ${error.message}`);
   }
 
-  const instructions = chosen.flatMap((host) => host.instructions(launch.cli));
+  const instructions = chosen.flatMap((host) => instructionFiles(host, launch.cli));
   const edits = [
     ...(gates ? [defaultsFile(gates)] : []),
     ...chosen.map((host) => hookEntries(host, launch.hook, seconds)),
-    ...chosen.map((host) => host.mcp(launch.mcp)),
+    ...chosen.map((host) => mcpEntry(host, launch.mcp)),
     ...instructions,
     ...(options.scripts ? [npmScripts(launch)] : []),
   ];
@@ -94,15 +95,15 @@ export async function install(project: Project, options: InstallOptions): Promis
   return { changes, gates, notes, warnings };
 }
 
-/** What belongs to no host goes with the last one. */
+/** tillgreen.yaml, the npm scripts and an unused state folder are removed only along with the last host. */
 export function uninstall(project: Project, { hosts, env, scripts }: InstallOptions): Change[] {
   const launch = launchOf(project.root, env);
   const isLast = allHosts.every((host) => hosts.includes(host) || readSettings(project.root, host).ours.length === 0);
   const edits = [
     ...hosts.flatMap((host) => [
       hookEntries(host, launch.hook, LEAST_STOP_SECONDS),
-      host.mcp(launch.mcp),
-      ...host.instructions(launch.cli),
+      mcpEntry(host, launch.mcp),
+      ...instructionFiles(host, launch.cli),
     ]),
     ...(isLast ? [defaultsFile([])] : []),
     ...(isLast || scripts ? [npmScripts(launch)] : []),

@@ -1,10 +1,43 @@
 // What the agents are told. `cli` is how they call tillgreen in this project.
+import type { Host } from '../hosts/host.ts';
 import type { Edit } from './edits.ts';
-import { markdownFile } from './text-files.ts';
+import { markdownFile, section, tomlFile } from './text-files.ts';
 
-export const summary = 'Start or steer a tillgreen goal: start GOAL, status, pause, resume, clear, or answer ID TEXT';
+const SUMMARY = 'Start or steer a tillgreen goal: start GOAL, status, pause, resume, clear, or answer ID TEXT';
 
-export function ruleText(cli: string): string {
+export function instructionFiles({ instructions: { rule, command, skill, subagent } }: Host, cli: string): Edit[] {
+  return [
+    ...(rule ? [ruleFile(rule, cli)] : []),
+    ...(command ? [commandFile(command, cli)] : []),
+    ...(skill ? [skillFile(skill, cli)] : []),
+    ...(subagent ? [subagentFile(subagent)] : []),
+  ];
+}
+
+function ruleFile(file: string, cli: string): Edit {
+  const head = { description: 'How to work on a tillgreen goal', alwaysApply: true };
+  return file.endsWith('.mdc') ? markdownFile(file, head, ruleText(cli)) : section(file, ruleText(cli));
+}
+
+function commandFile(file: string, cli: string): Edit {
+  if (!file.endsWith('.toml')) return markdownFile(file, undefined, commandText(cli));
+  // Gemini gives the prompt hook only the command's expansion, so that must begin with what the person typed.
+  return tomlFile(file, { description: SUMMARY, prompt: `/tillgreen {{args}}\n\n${commandText(cli)}` });
+}
+
+function skillFile(file: string, cli: string): Edit {
+  const description = `${SUMMARY}. Use it when the user says to run the tillgreen workflow, or the TaskSolver workflow, for a goal.`;
+  return markdownFile(file, { name: 'tillgreen', description }, `${commandText(cli)}\n\n${ruleText(cli)}`);
+}
+
+function subagentFile(file: string): Edit {
+  const { text, ...head } = SUBAGENT;
+  return file.endsWith('.toml')
+    ? tomlFile(file, { ...head, developer_instructions: text })
+    : markdownFile(file, head, text);
+}
+
+function ruleText(cli: string): string {
   return `## tillgreen
 
 When the user asks you to run the tillgreen workflow (or the TaskSolver workflow) for GOAL:
@@ -17,8 +50,8 @@ the goal to pass them. Where a step names a \`tillgreen\` command, run it as \`$
 and \`clear\` are for the user alone.`;
 }
 
-/** The prompt hook reads no further than the comment, so nothing here is taken for the person's words. */
-export function commandText(cli: string): string {
+/** The prompt hook reads no further than `<!-- tillgreen -->`, so nothing here is taken for the person's words. */
+function commandText(cli: string): string {
   return `<!-- tillgreen -->
 Act on the word that the user typed after the tillgreen command:
 
@@ -28,16 +61,7 @@ Act on the word that the user typed after the tillgreen command:
   \`${cli} status\`, and report what it says.`;
 }
 
-export function skillFile(folder: string, cli: string): Edit {
-  const description = `${summary}. Use it when the user says to run the tillgreen workflow, or the TaskSolver workflow, for a goal.`;
-  return markdownFile(
-    `${folder}/tillgreen/SKILL.md`,
-    { name: 'tillgreen', description },
-    `${commandText(cli)}\n\n${ruleText(cli)}`,
-  );
-}
-
-export const worker = {
+const SUBAGENT = {
   name: 'orchestrate-worker',
   description:
     'Does one task or batch of a tillgreen goal in a fresh context. Use it when a tillgreen step says to delegate.',
@@ -50,8 +74,3 @@ export const worker = {
 
 End with a short report: the files that you changed, what you added, and what is left.`,
 };
-
-export function workerFile(folder: string): Edit {
-  const { name, description, text } = worker;
-  return markdownFile(`${folder}/${name}.md`, { name, description }, text);
-}

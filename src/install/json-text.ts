@@ -15,8 +15,8 @@ const UP_TO_COMMA = /^(?:\s|\/\/[^\r\n]*|\/\*[\s\S]*?\*\/)*/;
  * A JSON file that is edited as text, so that `remove` undoes `add` byte for byte. The library's own `modify`
  * reformats the neighbours of an edit.
  *
- * A clone has no record of what we added, so the layout says it: what goes into a list or object that was empty begins
- * after a blank line (in a file of one line, a space). Such a container is the user's, and outlives our entries.
+ * `remove` must tell an empty list or object that the user wrote from one that we added, also in a fresh clone, which has
+ * no record of the install. So `add` marks the user's: it begins them with a blank line (in a one-line file, a space).
  */
 export class JsonText {
   #text = '';

@@ -54,12 +54,12 @@ export function findsUs(command: string, root: string, env: Env): boolean | unde
   return folders.some((folder) => existsSync(join(folder, HOOK_FILE)));
 }
 
-/** Only hooks read TASKSOLVER_ROOT, and only while it is set. Whatever else must find us cannot count on it. */
+/** For asking `findsUs` about anything but a hook: only the hook's launcher reads TASKSOLVER_ROOT. */
 export function withoutHookRoot({ TASKSOLVER_ROOT: _, ...rest }: Env): Env {
   return rest;
 }
 
-/** A program of a vendored copy, as every shell takes it. */
+/** The command that starts a vendored copy's program, quoted so that sh, PowerShell and cmd all accept it. */
 export function vendoredProgram(folder: string, name: string): string {
   const file = `${folder}/dist/${name}.cjs`;
   return `node ${/^\.?[\w.][\w./-]*$/.test(file) ? file : `"./${file}"`}`;
@@ -79,7 +79,7 @@ export function vendoredLaunch(folder: string): Launch {
  * quotes is nothing that sh, PowerShell or cmd expands, and nothing that Cursor takes for a comment.
  */
 function launcher(place: string): string {
-  const folders = `[process.env.TASKSOLVER_ROOT,...module.paths.map(d=>d+'/${spelled(place)}')].filter(Boolean)`;
+  const folders = `[process.env.TASKSOLVER_ROOT,...module.paths.map(d=>d+'/${escaped(place)}')].filter(Boolean)`;
   const found = `${folders}.map(d=>path.resolve(d,'${HOOK_FILE}')).find(fs.existsSync)`;
   return `node -e "let tillgreen=${found};tillgreen?require(tillgreen):console.log('{}')"`;
 }
@@ -91,7 +91,7 @@ function launcher(place: string): string {
 function serverLauncher(place: string): Server {
   const code = [
     "module.paths=require('module').createRequire(path.resolve(process.env.TILLGREEN_PROJECT||'.','x')).resolve.paths('x')",
-    `let tillgreen=module.paths.map(d=>d+'/${spelled(place)}').map(d=>path.resolve(d,'dist/tillgreen.cjs')).find(fs.existsSync)`,
+    `let tillgreen=module.paths.map(d=>d+'/${escaped(place)}').map(d=>path.resolve(d,'dist/tillgreen.cjs')).find(fs.existsSync)`,
     "if(!tillgreen)throw'tillgreen is not installed in this project'",
     'require(tillgreen)',
   ];
@@ -110,10 +110,12 @@ export function findsOurServer({ command, args }: Server, root: string, env: Env
   return command === 'node' ? findsUs(args.join(' '), root, withoutHookRoot(env)) === true : isOnPath(env);
 }
 
-function spelled(place: string): string {
+/** For a JavaScript string inside a shell's quotes: all but plain path characters become `\uXXXX`. */
+function escaped(place: string): string {
   return place.replace(/[^\w./@-]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
+/** The `place` that a launcher was made with. */
 function placeIn(command: string): string | undefined {
   return /module\.paths\.map\(d=>d\+'\/([^']+)'\)/
     .exec(command)?.[1]

@@ -2,9 +2,9 @@
 
 import { parse, TomlError } from 'smol-toml';
 import { Refusal } from '../errors.ts';
+import type { Host, Mapping } from '../hosts/host.ts';
 import { isMapping } from '../text/json.ts';
 import type { Content, Edit } from './edits.ts';
-import type { Mapping } from './host.ts';
 import { JsonText } from './json-text.ts';
 import { isOurServer, type Server } from './launch.ts';
 import { section } from './text-files.ts';
@@ -12,15 +12,19 @@ import { section } from './text-files.ts';
 const SERVERS = 'mcpServers';
 const NAME = 'tillgreen';
 
-export interface McpEdit extends Edit {
+interface McpEdit extends Edit {
   /** The entry of our name that the text has, whoever wrote it. */
   entryIn(text: Content): unknown;
 }
 
 const isBlank = (text: Content) => !text?.trim();
 
+export function mcpEntry({ mcp: { file, extra = {} } }: Host, server: Server): McpEdit {
+  return (file.endsWith('.toml') ? tomlMcpEntry : jsonMcpEntry)(file, server, extra);
+}
+
 /** `extra` goes into a new entry only, so what the user has added or changed there stays. */
-export function jsonMcpEntry(file: string, server: Server, extra: Mapping = {}): McpEdit {
+function jsonMcpEntry(file: string, server: Server, extra: Mapping): McpEdit {
   const path = [SERVERS, NAME];
   const entry = { ...server, ...extra };
   const entryIn = (text: Content = '') => (isBlank(text) ? undefined : new JsonText(text, file).get(path));
@@ -46,7 +50,7 @@ export function jsonMcpEntry(file: string, server: Server, extra: Mapping = {}):
 }
 
 /** A marked table at the end of the file: no TOML library keeps comments and layout. */
-export function tomlMcpEntry(file: string, server: Server, extra: Mapping = {}): McpEdit {
+function tomlMcpEntry(file: string, server: Server, extra: Mapping): McpEdit {
   const keys = Object.entries({ ...server, ...extra }).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
   const block = section(file, [`[mcp_servers.${NAME}]`, ...keys].join('\n'), ['# tillgreen:begin', '# tillgreen:end']);
   function entryIn(text: Content = '', hint = 'Mend that line, and try again.'): unknown {

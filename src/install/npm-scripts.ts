@@ -26,7 +26,7 @@ const TASKSOLVERS =
   /^(?:(?:npx )?tasksolver-(?:run|status|sync-hooks)|(?:node|(?:npx )?tsx) \S*(?:task-?solver\S*\/(?:dist|src)\/\S+|orchestrate-stop\.[jt]s))$/i;
 
 export function npmScripts({ vendored }: Launch): Edit {
-  const spell = (script: string) =>
+  const commandFor = (script: string) =>
     vendored ? script.replace(/^\S+/, (name) => vendoredProgram(vendored, name)) : script;
   return {
     file: FILE,
@@ -40,9 +40,9 @@ export function npmScripts({ vendored }: Launch): Edit {
       json.expect(['scripts'], 'object');
       for (const [name, script] of Object.entries(SCRIPTS)) {
         const now = json.get(['scripts', name]);
-        if (json.get(['scripts']) === undefined) json.add([], 'scripts', { [name]: spell(script) });
+        if (json.get(['scripts']) === undefined) json.add([], 'scripts', { [name]: commandFor(script) });
         else if (now === undefined || isOurs(name, now) || TASKSOLVERS.test(String(now)))
-          json.set(['scripts'], name, spell(script));
+          json.set(['scripts'], name, commandFor(script));
       }
       return json.text;
     },
@@ -51,7 +51,7 @@ export function npmScripts({ vendored }: Launch): Edit {
       const json = new JsonText(text, FILE);
       const scripts = json.get(['scripts']);
       const ours = Object.entries(isMapping(scripts) ? scripts : {}).filter(([name, script]) => isOurs(name, script));
-      // These read the same in a project that has only TaskSolver's.
+      // A project that only ever had TaskSolver has these very scripts, so alone they do not show that we added any.
       if (ours.every(([name]) => SCRIPTS[name]?.startsWith('tasksolver-'))) return text;
       for (const [name] of ours.reverse()) if (json.remove(['scripts', name])) json.remove(['scripts']);
       return json.text;

@@ -2,14 +2,13 @@ import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { happeningsOf } from '../../src/activity/entries.ts';
-import { nativePath } from '../../src/hosts/fields.ts';
 import { isOurPrompt } from '../../src/hosts/hook-event.ts';
-import { hosts } from '../../src/hosts/table.ts';
+import { nativePath } from '../../src/hosts/payload.ts';
+import { senderOf } from '../../src/hosts/table.ts';
 import { test } from '../support/sandbox.js';
 
-const hostOf = (payload) => hosts.find(({ sent }) => sent(payload));
-const read = (payload) => hostOf(payload)?.read(payload, '/repo');
-const spell = (payload, reply) => hostOf(payload).spell(reply, read(payload), payload);
+const read = (payload) => senderOf(payload)?.parse(payload, '/repo');
+const format = (payload, reply) => senderOf(payload).format(reply, read(payload), payload);
 const cursor = (name, fields) => ({ hook_event_name: name, cursor_version: '3', conversation_id: 'c1', ...fields });
 const captured = (host) =>
   fs
@@ -41,15 +40,15 @@ test.for([
   expect(events.find(({ type }) => type === 'before-tool').tool.edits).toEqual(['/repo/a.txt']);
 });
 
-test.for(['claude', 'codex', 'gemini'])('replies are spelled as %s reads them', (host) => {
+test.for(['claude', 'codex', 'gemini'])('replies are formatted as %s reads them', (host) => {
   const payload = (type) => captured(host).find((candidate) => read(candidate).type === type);
-  expect(spell(payload('stop'), { followUp: 'next' })).toEqual({ decision: 'block', reason: 'next' });
-  expect(spell(payload('stop'), { notice: 'all done' })).toEqual({ systemMessage: 'all done' });
+  expect(format(payload('stop'), { followUp: 'next' })).toEqual({ decision: 'block', reason: 'next' });
+  expect(format(payload('stop'), { notice: 'all done' })).toEqual({ systemMessage: 'all done' });
   for (const type of ['session-start', 'prompt'])
-    expect(spell(payload(type), { context: 'more' })).toEqual({
+    expect(format(payload(type), { context: 'more' })).toEqual({
       hookSpecificOutput: { hookEventName: payload(type).hook_event_name, additionalContext: 'more' },
     });
-  expect(spell(payload('before-tool'), { deny: 'why' })).toEqual(
+  expect(format(payload('before-tool'), { deny: 'why' })).toEqual(
     host === 'gemini'
       ? { decision: 'deny', reason: 'why' }
       : {
@@ -62,14 +61,14 @@ test.for(['claude', 'codex', 'gemini'])('replies are spelled as %s reads them', 
   );
 });
 
-test('replies are spelled as Cursor reads them, also to a hook in the settings of Claude Code', () => {
+test('replies are formatted as Cursor reads them, also to a hook in the settings of Claude Code', () => {
   for (const name of ['stop', 'Stop'])
-    expect(spell(cursor(name, { status: 'completed' }), { followUp: 'next' })).toEqual({ followup_message: 'next' });
-  const { followup_message: passedOn } = spell(cursor('stop', { status: 'completed' }), { notice: 'all done' });
+    expect(format(cursor(name, { status: 'completed' }), { followUp: 'next' })).toEqual({ followup_message: 'next' });
+  const { followup_message: passedOn } = format(cursor('stop', { status: 'completed' }), { notice: 'all done' });
   expect([isOurPrompt(passedOn), passedOn.endsWith('all done')]).toEqual([true, true]);
-  expect(spell(cursor('stop', { status: 'aborted' }), { notice: 'paused' })).toEqual({});
-  expect(spell(cursor('sessionStart'), { context: 'more' })).toEqual({ additional_context: 'more' });
-  expect(spell(cursor('preToolUse'), { deny: 'why' })).toEqual({
+  expect(format(cursor('stop', { status: 'aborted' }), { notice: 'paused' })).toEqual({});
+  expect(format(cursor('sessionStart'), { context: 'more' })).toEqual({ additional_context: 'more' });
+  expect(format(cursor('preToolUse'), { deny: 'why' })).toEqual({
     permission: 'deny',
     user_message: 'why',
     agent_message: 'why',
@@ -140,7 +139,7 @@ test('no damaged payload throws, and an empty reply never says anything', () => 
       fc.pre(event !== undefined);
       expect(typeof event.chat).toBe('string');
       expect(happeningsOf(event, '/repo').length).toBeLessThan(3);
-      expect(spell(payload, {})).toEqual({});
+      expect(format(payload, {})).toEqual({});
     }),
     { seed: 4, numRuns: 1000 },
   );

@@ -4,10 +4,11 @@ import { load } from 'js-yaml';
 import { parse as parseToml } from 'smol-toml';
 import { expect } from 'vitest';
 import { stopHookLimits } from '../../src/hosts/hook-limits.ts';
+import { hostNamed } from '../../src/hosts/table.ts';
 import { fileTask, test } from '../support/sandbox.js';
 import { contents, everyHost, forgetInstall, settingsFiles, stopHook } from './support.js';
 
-const installedFor = (box) => Object.keys(settingsFiles).filter((host) => stopHookLimits(box.repo, host));
+const installedFor = (box) => Object.keys(settingsFiles).filter((host) => stopHookLimits(box.repo, hostNamed(host)));
 
 test('installs for every host once, and a clone with no record removes it to the byte', ({ box }) => {
   const foreign = ['./a.sh', './b.sh'].map((command) => ({ hooks: [{ type: 'command', command }] }));
@@ -27,7 +28,7 @@ test('installs for every host once, and a clone with no record removes it to the
     { hooks: [{ type: 'command', command: 'tillgreen hook', timeout: 3600 }] },
   ]);
   for (const host of Object.keys(settingsFiles))
-    expect(stopHookLimits(box.repo, host)).toEqual({ timeoutSeconds: 3600, loopLimit: null });
+    expect(stopHookLimits(box.repo, hostNamed(host))).toEqual({ timeoutSeconds: 3600, loopLimit: null });
 
   const installed = contents(box.repo);
   expect(box.cli(0, ['init', ...everyHost, '--scripts']).stdout).toContain('Already set up');
@@ -125,7 +126,7 @@ test("the stop hook's time-out grows with the gates, in each host's unit", ({ bo
 
 test("a stop hook with no limits of its own has the host's", ({ box }) => {
   box.write({ '.cursor/hooks.json': { version: 1, hooks: { stop: [{ command: 'tillgreen hook' }] } } });
-  expect(stopHookLimits(box.repo, 'cursor')).toEqual({ timeoutSeconds: 60, loopLimit: 5 });
+  expect(stopHookLimits(box.repo, hostNamed('cursor'))).toEqual({ timeoutSeconds: 60, loopLimit: 5 });
 });
 
 test('follows a link within the project, and never one that leaves it', ({ box }) => {

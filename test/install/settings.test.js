@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
-import { hookEntries } from '../../src/install/hook-entries.ts';
-import { hosts } from '../../src/install/hosts/table.ts';
+import { hosts } from '../../src/hosts/table.ts';
+import { hookEntries } from '../../src/install/hook-settings.ts';
 import { section } from '../../src/install/text-files.ts';
 
 const COMMAND = 'tillgreen hook';
@@ -10,8 +10,8 @@ const value = (text) => JSON.parse(JSON.stringify(parse(text.replace(/^\ufeff/, 
 
 /** Settings as people and their tools save them. */
 function settingsOf(host) {
-  const entry = fc.constantFrom('./a.sh', 'echo "é" [x], {y}').map((command) => host.entry('stop', { command }));
-  const events = fc.dictionary(fc.constantFrom(...host.events, 'other'), fc.array(entry, { maxLength: 2 }), {
+  const entry = fc.constantFrom('./a.sh', 'echo "é" [x], {y}').map((command) => host.hooks.entry('stop', { command }));
+  const events = fc.dictionary(fc.constantFrom(...host.hooks.events, 'other'), fc.array(entry, { maxLength: 2 }), {
     maxKeys: 3,
   });
   const members = fc
@@ -29,7 +29,7 @@ function settingsOf(host) {
       comment: fc.constantFrom('', ' // a, "b"]', ' /* a, */', '\n// a\n'),
     })
     .map(({ members, versionFirst, indent, eol, bom, ending, hollow, comment }) => {
-      const required = Object.entries(host.required ?? {});
+      const required = Object.entries(host.hooks.required ?? {});
       const hasHooks = members.some(([key]) => key === 'hooks');
       const data = Object.fromEntries(
         versionFirst || !hasHooks ? [...required, ...members] : [...members, ...required],
@@ -47,7 +47,7 @@ test.each(hosts)('$name: installing is repeatable and loses nothing, and undoing
     fc.property(settingsOf(host), (original) => {
       const installed = apply(original);
       const [before, after] = [value(original), value(installed)];
-      for (const event of host.events) {
+      for (const event of host.hooks.events) {
         expect(after.hooks[event].slice(0, -1)).toEqual(before.hooks?.[event] ?? []);
         expect(JSON.stringify(after.hooks[event].at(-1))).toContain(COMMAND);
       }

@@ -1,15 +1,14 @@
 import { readActivity } from '../../activity/chat-record.ts';
 import { commandOf, timeoutOf } from '../../engine/goal.ts';
 import type { State } from '../../engine/state.ts';
-import type { HostName, Stop } from '../../hosts/hook-event.ts';
-import { hookSettings, stopHookLimits } from '../../hosts/hook-limits.ts';
+import type { Stop } from '../../hosts/hook-event.ts';
+import { stopHookLimits } from '../../hosts/hook-limits.ts';
+import { hostNamed, hosts } from '../../hosts/table.ts';
 import { readMark } from '../../journal/marks.ts';
 import type { Project } from '../../journal/project.ts';
 import { duration } from '../../text/text.ts';
 import type { Leaving } from './visit.ts';
 
-/** Claude Code overrules the stop hook after this many follow-ups in a row with no tool call, and does not tell it. */
-const CLAUDE_CAP = Number(process.env.CLAUDE_CODE_STOP_HOOK_BLOCK_CAP) || 8;
 const TOOL_CALLS = new Set(['edit', 'tool', 'tool-failed', 'shell']);
 
 /** When the owning chat, or a subagent of its, last finished a tool call. */
@@ -21,17 +20,20 @@ export function lastToolCall(project: Project): number {
 }
 
 /** Whether the host will end the loop at the follow-up that is about to be sent. `state` is from before the stop. */
-export function capAhead(project: Project, { chat }: State, { host, loops }: Stop): Pick<Leaving, 'cut' | 'idleStops'> {
-  if (host === 'claude') {
+export function capAhead(project: Project, { chat }: State, stop: Stop): Pick<Leaving, 'cut' | 'idleStops'> {
+  const host = hostNamed(stop.host);
+  if (!host) return {};
+  const { title, idleFollowUpLimit } = host;
+  if (idleFollowUpLimit !== undefined) {
     const idleStops = lastToolCall(project) > Date.parse(chat?.leftAt ?? '') ? 1 : (chat?.idleStops ?? 0) + 1;
-    return idleStops > CLAUDE_CAP
-      ? { cut: `Claude Code ends a loop after ${CLAUDE_CAP} follow-ups in a row with no tool call.` }
+    return idleStops > idleFollowUpLimit
+      ? { cut: `${title} ends a loop after ${idleFollowUpLimit} follow-ups in a row with no tool call.` }
       : { idleStops };
   }
   const limit = stopHookLimits(project.root, host)?.loopLimit;
-  if (typeof limit !== 'number' || loops === undefined || loops + 1 < limit) return {};
+  if (typeof limit !== 'number' || stop.loops === undefined || stop.loops + 1 < limit) return {};
   return {
-    cut: `Cursor's loop_limit of ${limit} is reached, so it will not call the hook again. \`tillgreen init\` lifts that cap.`,
+    cut: `${title}'s loop_limit of ${limit} is reached, so it will not call the hook again. \`tillgreen init\` lifts that cap.`,
   };
 }
 
@@ -42,14 +44,14 @@ export function timeoutWarning(project: Project, { goal, chat }: State): string 
     .map((condition) => (commandOf(condition) ? timeoutOf(condition, goal) : 0));
   const sharedMs = goal.gates.length + goal.acceptance.length > 0 ? goal.checkTimeoutMs : 0;
   const longestMs = timeouts.reduce((a, b) => Math.max(a, b), sharedMs);
-  for (const host of Object.keys(hookSettings) as HostName[]) {
-    if (chat?.owner && chat.owner.host !== host) continue;
+  for (const host of hosts) {
+    if (chat?.owner && chat.owner.host !== host.name) continue;
     const allowedMs = (stopHookLimits(project.root, host)?.timeoutSeconds ?? Infinity) * 1000;
     if (allowedMs >= longestMs) continue;
-    const { file, perSecond } = hookSettings[host];
+    const { file, timeoutPerSecond } = host.hooks;
     return (
       `${file} gives the stop hook ${duration(allowedMs)}, but a check may take ${duration(longestMs)}, and the loop ` +
-      `would end there. Raise the hook's "timeout" above ${Math.ceil(longestMs / 1000) * perSecond}.`
+      `would end there. Raise the hook's "timeout" above ${Math.ceil(longestMs / 1000) * timeoutPerSecond}.`
     );
   }
   return undefined;

@@ -9,9 +9,9 @@ import type { ChatSettings } from '../../../engine/goal.ts';
 import { describeRefusal, messageOf, Refusal } from '../../../errors.ts';
 import { realPath } from '../../../files/files.ts';
 import { guard } from '../../../guard/guard.ts';
-import { fields, isCrowded, pathIn, subjectOf } from '../../../hosts/fields.ts';
 import type { HookEvent, HookReply, ToolCall } from '../../../hosts/hook-event.ts';
-import { hosts } from '../../../hosts/table.ts';
+import { fields, isCrowded, pathIn, subjectOf } from '../../../hosts/payload.ts';
+import { senderOf } from '../../../hosts/table.ts';
 import { isTrusted, readMark } from '../../../journal/marks.ts';
 import { findProject, type Project } from '../../../journal/project.ts';
 import { goalOfChat, noteOwnership } from '../owner.ts';
@@ -25,7 +25,7 @@ interface Delivery {
   project: Project;
   subject: string | undefined;
   editChannel: string | undefined;
-  /** Takes a failure that must not keep the rest from being done. */
+  /** Reports an error and goes on. */
   complain: Complain;
 }
 
@@ -37,13 +37,13 @@ export async function answerHook(
 ): Promise<object> {
   // On Windows, Cursor sends one byte order mark, or two.
   const payload = fields(input.replace(/^\ufeff+/, ''));
-  const host = hosts.find(({ sent }) => sent(payload));
+  const host = senderOf(payload);
   if (!host && isCrowded(input)) throw new Error('The input has over a million values, and was ignored.');
   if (!host) return {};
   const folders = foldersOf(host, payload);
-  const event = host.read(payload, pathIn(folders[0], payload.cwd)[0] ?? folders[0]);
+  const event = host.parse(payload, pathIn(folders[0], payload.cwd)[0] ?? folders[0]);
   if (!event) return {};
-  if (process.env.TILLGREEN_ROLE !== undefined) return host.spell(await headless(event, folders[0]), event, payload);
+  if (process.env.TILLGREEN_ROLE !== undefined) return host.format(await headless(event, folders[0]), event, payload);
 
   const project = projectOf(event, folders);
   if (isBareHome(project)) return {};
@@ -51,14 +51,14 @@ export async function answerHook(
   try {
     const reply = await inChat(delivery);
     if (event.type === 'stop') await stopped?.(project);
-    return host.spell(reply, event, payload);
+    return host.format(reply, event, payload);
   } catch (error) {
     record(delivery, [{ kind: 'error', text: error instanceof Refusal ? describeRefusal(error) : messageOf(error) }]);
     throw error;
   }
 }
 
-/** The runner owns the loop and the record, and a file written here would become part of the agent's work. */
+/** Under a headless run only the guard applies. A record written here would be committed as the agent's work. */
 async function headless(event: HookEvent, folder: string): Promise<HookReply> {
   return event.type === 'before-tool' ? { deny: await guard(event.tool, { root: findProject(folder) }) } : {};
 }
@@ -72,13 +72,13 @@ function isBareHome({ root, folder }: Project): boolean {
 async function inChat(delivery: Delivery): Promise<HookReply> {
   const { event, project, complain } = delivery;
   const deny = event.type === 'before-tool' ? await refusal(delivery, event.tool) : undefined;
-  // A command that will not run claims nothing.
+  // A refused `tillgreen start` must not make this chat the goal's owner.
   if (deny) return { deny };
-  attempt(() => noteOwnership(project, event), complain);
+  tryOrComplain(() => noteOwnership(project, event), complain);
 
   const edits = event.type === 'after-tool' && event.ok ? event.tool.edits : [];
   const channel = edits.length > 0 ? delivery.editChannel : undefined;
-  if (channel && attempt(() => isEcho(project, event.chat, edits, channel), complain)) return {};
+  if (channel && tryOrComplain(() => isEcho(project, event.chat, edits, channel), complain)) return {};
   record(delivery, happeningsOf(event, project.root, delivery.subject));
 
   if (concernsLoop(project, event)) return (await import('./loop-events.ts')).onLoopEvent(project, event);
@@ -111,10 +111,10 @@ async function settingsOf({ event, project, complain }: Delivery): Promise<ChatS
 
 /** A full disk must not switch off the guard or the loop. */
 function record({ project, event, complain }: Delivery, happenings: Happening[]): void {
-  attempt(() => recordActivity(project, event, happenings), complain);
+  tryOrComplain(() => recordActivity(project, event, happenings), complain);
 }
 
-function attempt<T>(step: () => T, complain: Complain): T | undefined {
+function tryOrComplain<T>(step: () => T, complain: Complain): T | undefined {
   try {
     return step();
   } catch (error) {

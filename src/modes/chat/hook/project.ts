@@ -2,16 +2,17 @@ import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { ChatSettings } from '../../../engine/goal.ts';
 import { isFolder, readIfThere, replaceFile } from '../../../files/files.ts';
-import { fields, nativePath } from '../../../hosts/fields.ts';
 import type { HookEvent } from '../../../hosts/hook-event.ts';
-import type { Host, Payload } from '../../../hosts/host.ts';
+import type { Host } from '../../../hosts/host.ts';
+import { fields, nativePath, type Payload } from '../../../hosts/payload.ts';
 import { findProject, foldersUp, Project, STATE_FOLDER } from '../../../journal/project.ts';
 import { goalOfChat } from '../owner.ts';
 
-/** The folders that a host was opened on, and then the agent's own, which wanders. Never empty. */
+/** The folders that a host was opened on, and last the agent's current folder, which `cd` changes. Never empty. */
 export function foldersOf(host: Host, payload: Payload): [string, ...string[]] {
   const workspaces: unknown[] = Array.isArray(payload.workspace_roots) ? payload.workspace_roots.slice(0, 50) : [];
-  const named = [...workspaces, ...host.variables.map((name) => process.env[name]), payload.cwd];
+  const variables = (host.folderVariables ?? []).map((name) => process.env[name]);
+  const named = [...workspaces, ...variables, payload.cwd];
   const [first = process.cwd(), ...rest] = [...new Set(named.map(nativePath))].filter(isFolder).map((f) => resolve(f));
   return [first, ...rest];
 }
@@ -30,7 +31,7 @@ export function projectOf(event: HookEvent, folders: readonly [string, ...string
   return new Project(rootWith(STATE_FOLDER) ?? rootWith('tillgreen.yaml') ?? roots[0] ?? process.cwd());
 }
 
-/** TASKSOLVER_ROOT also names a clone of tillgreen to run the hook from, which may have run goals of its own. */
+/** TASKSOLVER_ROOT may instead name the clone of tillgreen that the hook runs from. That is never the project. */
 function isProject(folder: string): boolean {
   const hasAny = (...names: string[]) => names.some((name) => has(folder, name));
   return (
@@ -46,7 +47,7 @@ function has(folder: string, name: string): boolean {
 export async function projectSettings(project: Project, complain: (error: unknown) => void): Promise<ChatSettings> {
   const file = statSync(join(project.root, 'tillgreen.yaml'), { throwIfNoEntry: false });
   if (!file) return {};
-  // The change time cannot be set, so a cache that came with a repository never fits.
+  // Nobody can set a file's ctime, so a cache that was committed to the repository never matches.
   const key = `${file.mtimeMs} ${file.ctimeMs} ${file.size}`;
   const cache = join(project.folder, 'settings.json');
   const cached = fields(readIfThere(cache));
@@ -57,7 +58,7 @@ export async function projectSettings(project: Project, complain: (error: unknow
   try {
     settings = loadChatSettings(project.root);
   } catch (error) {
-    // It counts as empty: the agent must stay free to mend it.
+    // A broken file counts as empty, so that the agent can still make the edit that mends it.
     complain(error);
   }
   try {

@@ -31,9 +31,10 @@ export async function afterEdit(
   const files = edits.map((path) => realPath(path)).filter((path) => isInside(path, project.root) && isFile(path));
   if (files.length > 0) await refuseTrackedState(project.root);
   const deadline = Date.now() + EDIT_MS;
-  // What it writes is later than the agent's tool call, and must not pass for the user's, even if this hook is killed.
-  const writesUntil = (time: number) => goalOfChat(project, event) && writeMark(project, 'after-edit', time);
-  writesUntil(deadline);
+  // Files changed after the agent's last tool call count as the user's edits, so the mark says until when the command
+  // may write. It is set beforehand too, in case this hook is killed.
+  const markWritingUntil = (time: number) => goalOfChat(project, event) && writeMark(project, 'after-edit', time);
+  markWritingUntil(deadline);
   const failures: Happening[] = [];
   for (const file of files) {
     const left = deadline - Date.now();
@@ -41,7 +42,7 @@ export async function afterEdit(
     const result = await run(project, `${command.trim()} ${FILE_ARGUMENT}`, left, { TILLGREEN_FILE: file });
     if (!result.ok) failures.push({ kind: 'after-edit', command, files: namesIn(project.root, [file]), ...result });
   }
-  writesUntil(Date.now());
+  markWritingUntil(Date.now());
   return failures;
 }
 
@@ -51,10 +52,10 @@ export async function afterStop(project: Project, command: string): Promise<Happ
 }
 
 async function run({ root }: Project, command: string, timeoutMs: number, variables: Record<string, string>) {
-  const telling = new Excerpt();
+  const output = new Excerpt();
   const env = { ...cleanEnv(process.env), ...variables };
-  const end = await runProcess({ command, cwd: root, env, timeoutMs, onOutput: (text) => telling.write(text) });
-  if (end.how === 'missing') telling.write(end.message);
-  if (end.how === 'timeout') telling.write('\nIt ran out of time, and was ended.');
-  return { ok: end.how === 'exited' && end.code === 0, output: telling.text() };
+  const end = await runProcess({ command, cwd: root, env, timeoutMs, onOutput: (text) => output.write(text) });
+  if (end.how === 'missing') output.write(end.message);
+  if (end.how === 'timeout') output.write('\nIt ran out of time, and was ended.');
+  return { ok: end.how === 'exited' && end.code === 0, output: output.text() };
 }

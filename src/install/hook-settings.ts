@@ -1,14 +1,47 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
 import type { JSONPath } from 'jsonc-parser/lib/esm/main.js';
-import { hookSettings, isOurHook } from '../hosts/hook-limits.ts';
+import { Refusal } from '../errors.ts';
+import { isOurHook } from '../hosts/hook-limits.ts';
+import type { Host } from '../hosts/host.ts';
 import { isMapping } from '../text/json.ts';
-import type { Content, Edit } from './edits.ts';
-import type { Host } from './host.ts';
+import { type Content, type Edit, readExactly } from './edits.ts';
 import { JsonText } from './json-text.ts';
 
-export interface Entry {
+interface Entry {
   event: string;
   path: JSONPath;
   command: string;
+}
+
+/** A host's hook settings as the project has them now. */
+interface Settings {
+  entries: Entry[];
+  ours: Entry[];
+  /** What the host would refuse. */
+  faults: string[];
+  unreadable?: Refusal;
+}
+
+export function readSettings(root: string, host: Host): Settings {
+  const { file, refusesLinks } = host.hooks;
+  const path = join(root, file);
+  const none = { entries: [], ours: [], faults: [] };
+  try {
+    const text = readExactly(path, file);
+    if (!text?.trim()) return none;
+    const json = new JsonText(text, file);
+    const settings = json.get([]);
+    const faults = isMapping(settings) ? host.hooks.faults(settings, text) : [];
+    if (refusesLinks && existsSync(path) && realpathSync.native(path) !== path)
+      faults.push(`${host.title} refuses settings that it reaches through a link. Replace the link with a copy.`);
+    const entries = entriesOf(json);
+    const ours = entries.filter(({ command }) => isOurHook(command));
+    return { entries, ours, faults: faults.map((fault) => `${file}: ${fault}`) };
+  } catch (error) {
+    if (error instanceof Refusal) return { ...none, unreadable: error };
+    throw error;
+  }
 }
 
 export function isTaskSolverHook(command: string): boolean {
@@ -16,7 +49,7 @@ export function isTaskSolverHook(command: string): boolean {
 }
 
 /** Every command in a host's settings, whether it stands in an event's list or in a group there. */
-export function entriesOf(json: JsonText): Entry[] {
+function entriesOf(json: JsonText): Entry[] {
   const hooks = json.get(['hooks']);
   const within = (event: string, list: unknown, place: JSONPath): Entry[] =>
     (Array.isArray(list) ? list : []).flatMap((item: unknown, at) => {
@@ -31,22 +64,22 @@ export function entriesOf(json: JsonText): Entry[] {
 }
 
 /** Our entries in a host's settings. A time-out that is already longer stays. */
-export function hookEntries(host: Host, command: string, stopSeconds: number): Edit {
-  const { file, stop, perSecond, defaultLoopLimit } = hookSettings[host.name];
-  const limits = { timeout: stopSeconds * perSecond, ...(defaultLoopLimit ? { loop_limit: null } : {}) };
-  const item = (event: string) => host.entry(event, { command, ...(event === stop ? limits : {}) });
+export function hookEntries({ hooks }: Host, command: string, stopSeconds: number): Edit {
+  const { file, events, stopEvent, entry, required = {}, timeoutPerSecond, defaultLoopLimit } = hooks;
+  const limits = { timeout: stopSeconds * timeoutPerSecond, ...(defaultLoopLimit ? { loop_limit: null } : {}) };
+  const item = (event: string) => entry(event, { command, ...(event === stopEvent ? limits : {}) });
 
   function apply(text: Content): string {
     if (!text?.trim()) {
-      const hooks = Object.fromEntries(host.events.map((event) => [event, [item(event)]]));
-      return `${JSON.stringify({ hooks, ...host.required }, null, 2)}\n`;
+      const lists = Object.fromEntries(events.map((event) => [event, [item(event)]]));
+      return `${JSON.stringify({ hooks: lists, ...required }, null, 2)}\n`;
     }
     const json = new JsonText(text, file);
     json.expect(['hooks'], 'object');
-    for (const event of host.events) {
+    for (const event of events) {
       json.expect(['hooks', event], 'array');
       const [first, ...extras] = entriesOf(json).filter(
-        (entry) => entry.event === event && (isOurHook(entry.command) || isTaskSolverHook(entry.command)),
+        (found) => found.event === event && (isOurHook(found.command) || isTaskSolverHook(found.command)),
       );
       for (const { path } of extras.reverse()) removeEntry(json, path);
       if (first) update(json, first);
@@ -54,14 +87,13 @@ export function hookEntries(host: Host, command: string, stopSeconds: number): E
       else if (json.get(['hooks', event]) === undefined) json.add(['hooks'], event, [item(event)]);
       else json.add(['hooks', event], undefined, item(event));
     }
-    for (const [key, value] of Object.entries(host.required ?? {}))
-      if (json.get([key]) === undefined) json.add([], key, value);
+    for (const [key, value] of Object.entries(required)) if (json.get([key]) === undefined) json.add([], key, value);
     return json.text;
   }
 
   function update(json: JsonText, { event, path }: Entry): void {
     json.set(path, 'command', command);
-    if (event !== stop) return;
+    if (event !== stopEvent) return;
     const timeout = json.get([...path, 'timeout']);
     json.set(path, 'timeout', Math.max(limits.timeout, typeof timeout === 'number' ? timeout : 0));
     if ('loop_limit' in limits) json.set(path, 'loop_limit', null);
@@ -70,9 +102,9 @@ export function hookEntries(host: Host, command: string, stopSeconds: number): E
   function undo(text: Content): Content {
     if (!text?.trim()) return text;
     const json = new JsonText(text, file);
-    // What the host requires comes after `hooks` where we added both.
+    // `apply` puts required keys after `hooks`. One that stands before it was the user's, and stays.
     const keys = Object.keys(json.get([]) ?? {});
-    const added = keys.slice(keys.indexOf('hooks') + 1).filter((key) => key in (host.required ?? {}));
+    const added = keys.slice(keys.indexOf('hooks') + 1).filter((key) => key in required);
     const ours = entriesOf(json).filter(({ command }) => isOurHook(command));
     let isEmpty = false;
     for (const { path } of ours.reverse()) isEmpty = removeEntry(json, path);
@@ -83,7 +115,7 @@ export function hookEntries(host: Host, command: string, stopSeconds: number): E
   return { file, apply, undo };
 }
 
-/** Takes with it the containers that were there only for it. True when that is the whole file. */
+/** Also removes the lists and objects that were added only to hold it. True when that leaves the file empty. */
 function removeEntry(json: JsonText, path: JSONPath): boolean {
   const isOnlyOneOfGroup = path.length > 3 && json.size(path.slice(0, -1)) === 1;
   for (let depth = isOnlyOneOfGroup ? 3 : path.length; depth > 0; depth--)

@@ -1,6 +1,8 @@
 import { resolve } from 'node:path';
 import { isMapping, parseObject } from '../text/json.ts';
-import type { Payload } from './host.ts';
+
+/** A hook's input. Hosts change their payloads without notice, so no field is taken on trust. */
+export type Payload = Readonly<Record<string, unknown>>;
 
 const MOST_VALUES = 1_000_000;
 
@@ -36,7 +38,7 @@ export function pathIn(base: string, ...values: unknown[]): string[] {
   return path ? [resolve(base, path)] : [];
 }
 
-/** What a tool was aimed at, for the record. */
+/** The pattern, path or address that a tool was given, for the chat's record. */
 export function subjectOf(payload: Payload): string | undefined {
   const input = fields(payload.tool_input);
   const keys = ['pattern', 'file_path', 'path', 'dir_path', 'url', 'query', 'description'];

@@ -1,0 +1,249 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { createAgent, detectAgent, missingAgent } from '../agents/table.ts';
+import { agentName, type Goal } from '../engine/goal.ts';
+import { isSystemError, Refusal } from '../errors.ts';
+import { listIfThere } from '../files/files.ts';
+import { git } from '../git/git.ts';
+import { Repository } from '../git/repository.ts';
+import { stopHookLimits } from '../hosts/hook-limits.ts';
+import type { Host } from '../hosts/host.ts';
+import { hosts } from '../hosts/table.ts';
+import { DEFAULTS_FILE } from '../install/defaults-file.ts';
+import { readExactly } from '../install/edits.ts';
+import { isTaskSolverHook, readSettings } from '../install/hook-settings.ts';
+import { hostsInUse } from '../install/hosts/table.ts';
+import { HOW_TO_INSTALL, NOT_FOUND } from '../install/install.ts';
+import { findsOurServer, findsUs, isOurServer, SERVER_ON_PATH } from '../install/launch.ts';
+import { mcpEntry } from '../install/mcp-entry.ts';
+import { defaultGoal, LEAST_STOP_SECONDS, stopSecondsFor } from '../install/stop-timeout.ts';
+import { Journal } from '../journal/journal.ts';
+import { currentStatus } from '../journal/liveness.ts';
+import { isTrusted } from '../journal/marks.ts';
+import { Project, topOf } from '../journal/project.ts';
+import { refuseTrackedState } from '../journal/tracked-state.ts';
+import type { Env } from '../process/environment.ts';
+import { findProgram } from '../process/find-program.ts';
+import { shellWord } from '../process/shell-words.ts';
+import { progress } from '../views/wording.ts';
+import { stateFolder } from '../workspace/root.ts';
+
+/** A problem stops something that was set up from working. A warning limits it, or waits for a person. */
+export interface Finding {
+  level: 'fine' | 'note' | 'warning' | 'problem';
+  text: string;
+  mend?: string;
+}
+
+const fine = (text: string): Finding => ({ level: 'fine', text });
+const note = (text: string, mend?: string): Finding => ({ level: 'note', text, mend });
+const warning = (text: string, mend?: string): Finding => ({ level: 'warning', text, mend });
+const problem = (text: string, mend?: string): Finding => ({ level: 'problem', text, mend });
+
+/** What would stop a command is a finding here, and the other checks go on. */
+async function orProblem(look: () => Finding[] | Promise<Finding[]>): Promise<Finding[]> {
+  try {
+    return await look();
+  } catch (error) {
+    if (error instanceof Refusal) return [problem(error.message, error.hint)];
+    if (isSystemError(error)) return [problem(error.message, 'Check the path and its permissions.')];
+    throw error;
+  }
+}
+
+/** Looks at a project. It changes nothing, and starts no program but git. */
+export async function diagnose(root: string, env: Env): Promise<{ title: string; findings: Finding[] }[]> {
+  let defaults: Goal | undefined;
+  const settings = await orProblem(() => {
+    defaults = defaultGoal(root);
+    return checkDefaults(root, defaults);
+  });
+  const stopSeconds = defaults ? stopSecondsFor(defaults) : LEAST_STOP_SECONDS;
+  return [
+    { title: 'Git', findings: await orProblem(() => checkGit(root, env)) },
+    { title: 'Agents', findings: await orProblem(() => checkAgents(root, defaults, env)) },
+    { title: 'Settings', findings: settings },
+    { title: 'Hooks', findings: await orProblem(() => checkHooks(root, env, stopSeconds)) },
+    { title: 'MCP server', findings: await checkMcp(root, env) },
+    { title: 'State', findings: await orProblem(() => checkState(root, env)) },
+  ];
+}
+
+async function checkGit(root: string, env: Env): Promise<Finding[]> {
+  const version = async () => fine((await git(['version'], { cwd: root, env })).trim());
+  try {
+    const repo = await Repository.open(root, env);
+    const hasCommit = await repo.commitOf('HEAD');
+    const place = hasCommit
+      ? fine(`The repository is ${repo.top}.`)
+      : warning('The repository has no commit yet, and a run begins at HEAD.', 'Commit the project.');
+    return [await version(), place];
+  } catch (error) {
+    const isPlainFolder = topOf(root) === undefined;
+    if (!(error instanceof Refusal && error.message.startsWith(root) && isPlainFolder)) throw error;
+    return [
+      await version(),
+      warning(`${root} is in no git repository. Chats work here, but \`run\` does not.`, error.hint),
+    ];
+  }
+}
+
+function checkAgents(root: string, defaults: Goal | undefined, env: Env): Finding[] {
+  const programs = hosts.flatMap(({ title, programs: names }) => {
+    const path = names.map((name) => findProgram(name, env)).find(Boolean);
+    return path ? [fine(`${title}: ${path}`)] : [];
+  });
+  const detected = detectAgent(env);
+  const agents = defaults?.agents.length ? defaults.agents : detected ? [detected] : [];
+  // An unknown name is refused here, as it would be by a run.
+  for (const agent of agents) createAgent(agent);
+  const model = defaults?.model ?? defaults?.models?.fast ?? defaults?.models?.deep;
+  const usable = agents.find((agent) => !missingAgent(agent, env, root, model));
+  if (usable) return [...programs, fine(`\`run\` uses ${agentName(usable)}.`)];
+  if (agents.length > 0)
+    return [
+      ...programs,
+      problem(
+        agents.map((agent) => missingAgent(agent, env, root, model)).join('\n'),
+        `Or change \`agent\` in ${DEFAULTS_FILE}.`,
+      ),
+    ];
+  return [
+    ...programs,
+    warning(
+      'No agent that `run` knows is on the PATH.',
+      'Install one, such as Claude Code or Codex, or give `run` an --agent-command. Chats need neither.',
+    ),
+  ];
+}
+
+function checkDefaults(root: string, { gates }: Goal): Finding[] {
+  if (!existsSync(join(root, DEFAULTS_FILE)))
+    return [note(`There is no ${DEFAULTS_FILE}.`, "`tillgreen init` writes one with the project's checks.")];
+  return gates.length > 0
+    ? [fine(`${DEFAULTS_FILE} has the gates ${gates.join(', ')}.`)]
+    : [
+        warning(
+          `${DEFAULTS_FILE} has no gates, so nothing notices when a task breaks other code.`,
+          'Add your test command under `gates`.',
+        ),
+      ];
+}
+
+/** `stopSeconds` is what the project's checks call for. */
+function checkHooks(root: string, env: Env, stopSeconds: number): Finding[] {
+  const findings = hostsInUse(root, env).flatMap((host) => checkHost(host, root, env, stopSeconds));
+  return findings.length > 0 ? findings : [note('None is installed; only chats need them.', 'Run `tillgreen init`.')];
+}
+
+function checkHost(host: Host, root: string, env: Env, stopSeconds: number): Finding[] {
+  const { name, title, trustStep } = host;
+  const { file, events, stopEvent } = host.hooks;
+  const { entries, ours, faults, unreadable } = readSettings(root, host);
+  if (unreadable) return [problem(unreadable.message, unreadable.hint)];
+  const init = `Run \`tillgreen init --host ${name}\`.`;
+  const findings: Finding[] = [];
+  if (entries.some(({ command }) => isTaskSolverHook(command)))
+    findings.push(warning(`${file} still calls TaskSolver's orchestrate-stop.js.`, init));
+  if (ours.length === 0) return [...findings, note(`${title}: not installed.`, init)];
+
+  findings.push(...faults.map((fault) => problem(fault)));
+  const missing = events.filter((event) => !ours.some((entry) => entry.event === event));
+  if (missing.length > 0) {
+    const level = missing.includes(stopEvent) ? problem : warning;
+    findings.push(level(`${file} has no hook of ours for ${missing.join(', ')}.`, init));
+  }
+  if (new Set(ours.map(({ event }) => event)).size < ours.length)
+    findings.push(warning(`${file} calls our hook twice for one event.`, init));
+
+  const commands = [...new Set(ours.map(({ command }) => command))];
+  for (const command of commands) {
+    const found = findsUs(command, root, env);
+    if (found === false) findings.push(problem(`${title}: ${NOT_FOUND}`, HOW_TO_INSTALL));
+    if (found === undefined)
+      findings.push(warning(`${file} has \`${command}\`, which init did not write, and was not checked.`, init));
+  }
+  for (const other of hosts.filter(({ hooks }) => hooks.alsoRuns === name)) {
+    const text = `${other.title} runs the hooks in ${file} as well as its own, because their commands differ.`;
+    if (readSettings(root, other).ours.some(({ command }) => !commands.includes(command)))
+      findings.push(warning(text, init));
+  }
+
+  const limits = stopHookLimits(root, host);
+  if (limits && limits.timeoutSeconds < stopSeconds) {
+    const text = `${title} ends the loop when checks take over ${limits.timeoutSeconds} s; they should have ${stopSeconds} s.`;
+    findings.push(warning(text, init));
+  }
+  if (typeof limits?.loopLimit === 'number')
+    findings.push(warning(`${title} ends the loop after ${limits.loopLimit} rounds (loop_limit).`, init));
+
+  if (findings.length === 0)
+    findings.push(fine(`${title}: installed in ${file}, with ${limits?.timeoutSeconds} s for checks.`));
+  return trustStep ? [...findings, note(trustStep)] : findings;
+}
+
+async function checkMcp(root: string, env: Env): Promise<Finding[]> {
+  const findings = hostsInUse(root, env).map((host) =>
+    orProblem(() => {
+      const { name, title } = host;
+      const { file, entryIn } = mcpEntry(host, SERVER_ON_PATH);
+      const entry = entryIn(readExactly(join(root, file), file));
+      if (entry === undefined) return [note(`${title}: not registered.`, `Run \`tillgreen init --host ${name}\`.`)];
+      if (!isOurServer(entry)) return [note(`${title}: the entry in ${file} is your own, and was not checked.`)];
+      return findsOurServer(entry, root, env)
+        ? [fine(`${title}: registered in ${file}.`)]
+        : [warning(`${title}: the command in ${file} cannot find tillgreen.`, HOW_TO_INSTALL)];
+    }),
+  );
+  const all = (await Promise.all(findings)).flat();
+  return all.length > 0 ? all : [note('It is not registered; agents can use the commands instead.')];
+}
+
+async function checkState(root: string, env: Env): Promise<Finding[]> {
+  const project = new Project(root);
+  await refuseTrackedState(root, env);
+  const goals = await Promise.all(project.goalFolders().map((folder) => orProblem(() => checkGoal(folder))));
+  return [
+    ...checkTrust(project),
+    ...(goals.length > 0 ? goals.flat() : [fine('No goal has run here.')]),
+    ...setAside(env),
+  ];
+}
+
+function checkTrust(project: Project): Finding[] {
+  if (!hosts.some((host) => readSettings(project.root, host).ours.length > 0)) return [];
+  return existsSync(project.folder) && isTrusted(project)
+    ? [fine("The hooks may run this clone's commands.")]
+    : [
+        warning(
+          'The hooks run no command from this clone until you trust it.',
+          'Run `tillgreen init`, or start a goal.',
+        ),
+      ];
+}
+
+function checkGoal(folder: string): Finding[] {
+  const journal = Journal.read(folder);
+  if (journal.goal.id === '')
+    return [warning(`The journal in ${folder} holds no run.`, 'Run that goal again, or delete the folder.')];
+  const { goal, state, branch, tasks } = currentStatus(journal);
+  const text = `${goal}: ${state}, with ${progress({ tasks })}.`;
+  if (state === 'interrupted')
+    return [warning(text, `Carry on with \`tillgreen ${branch === null ? 'resume' : 'run'} ${shellWord(goal)}\`.`)];
+  if (state === 'blocked' || state === 'stopped')
+    return [warning(text, `\`tillgreen status ${shellWord(goal)}\` says why.`)];
+  return [fine(text)];
+}
+
+/** Looks in every project's workspaces, since a `kept-` folder outlives its goal and may hold the only copy of some work. */
+function setAside(env: Env): Finding[] {
+  return listIfThere(stateFolder(env))
+    .flatMap(listIfThere)
+    .filter((path) => basename(path).startsWith('kept-'))
+    .map((path) =>
+      warning(
+        `Work that could not be committed was set aside in ${path}.`,
+        'Take what you need from it, and delete it.',
+      ),
+    );
+}
