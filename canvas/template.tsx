@@ -63,7 +63,7 @@ interface Source {
   key: string;
   label: string;
   facts: string;
-  findings: string[];
+  discrepancies: string[];
   counts: { kind: string; count: number; failed: number }[];
   files: { path: string; edits: number; failed: number }[];
   moreFiles: number;
@@ -387,10 +387,10 @@ function Doings({ source }: { source: Source }) {
   return (
     <Stack gap={16}>
       <Quiet text={source.facts} />
-      {source.findings.map((finding, at) => (
+      {source.discrepancies.map((discrepancy, at) => (
         <div key={String(at)}>
           <Callout tone="warning" title="Worth a second look">
-            {finding}
+            {discrepancy}
           </Callout>
         </div>
       ))}

@@ -1,21 +1,7 @@
 import { useEffect, useRef, useState } from 'react';
 import type { Reply } from '../src/views/dashboard.ts';
 import { type Params, queryOf } from './address.ts';
-import { keep, recall } from './stored.ts';
-
-const TOKEN_IN_ADDRESS = /^#token=([\w-]+)$/;
-
-/** It leaves the address bar at once, so that a screenshot or a copied link does not give it away. */
-export const token = (() => {
-  const given = TOKEN_IN_ADDRESS.exec(location.hash)?.[1];
-  if (given === undefined) return recall('token') ?? '';
-  keep('token', given);
-  history.replaceState(null, '', '#/');
-  return given;
-})();
-
-// A new dashboard on the same port: its address differs only in the fragment, which loads nothing.
-addEventListener('hashchange', () => TOKEN_IN_ADDRESS.test(location.hash) && location.reload());
+import { token } from './session.ts';
 
 export const pathOf = (name: string, params: Params = {}) => `/api/${name}${queryOf(params)}`;
 

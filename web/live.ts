@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'react';
 import type { View } from '../src/views/dashboard.ts';
-import { pathOf, request, token } from './api.ts';
+import { pathOf, request } from './api.ts';
+import { token } from './session.ts';
 
 export type Connection = 'connecting' | 'live' | 'lost' | 'closed' | 'refused';
 
@@ -36,7 +37,7 @@ export function useLive(goal: string | undefined): Live {
       });
       source.addEventListener('error', async () => {
         if (source.readyState !== EventSource.CLOSED) return setConnection('lost');
-        // It has given up, and does not say why.
+        // The browser has stopped retrying, and does not expose the status. A ping tells a bad token from a lost server.
         const status = await request(pathOf('ping')).catch((error: Error) => error.cause);
         if (isOver) return;
         setConnection(status === 401 ? 'refused' : 'lost');

@@ -1,6 +1,35 @@
 import { createContext, use, useState } from 'react';
 import type { Action } from '../src/views/dashboard.ts';
 
+/** A browser may refuse storage. The page then works until it is reloaded. */
+export function recall(key: string): string | null {
+  try {
+    return localStorage.getItem(key);
+  } catch {
+    return null;
+  }
+}
+
+export function keep(key: string, value: string): void {
+  try {
+    localStorage.setItem(key, value);
+  } catch {}
+}
+
+const TOKEN_IN_ADDRESS = /^#token=([\w-]+)$/;
+
+/** The token is taken out of the address bar at once, so that a screenshot or a copied link does not give it away. */
+export const token = (() => {
+  const given = TOKEN_IN_ADDRESS.exec(location.hash)?.[1];
+  if (given === undefined) return recall('token') ?? '';
+  keep('token', given);
+  history.replaceState(null, '', '#/');
+  return given;
+})();
+
+// The address of a new dashboard on the same port differs only in its fragment, so the browser would not reload.
+addEventListener('hashchange', () => TOKEN_IN_ADDRESS.test(location.hash) && location.reload());
+
 /** What every view of a goal needs. */
 export interface Session {
   pulse: number;

@@ -25,12 +25,12 @@ const changedAt = (path: string) => lstatSync(path, { throwIfNoEntry: false })?.
 export function openChats(project: Project): string {
   const chats = chatsFolder(project);
   if (!existsSync(join(project.folder, '.gitignore'))) project.create();
-  ownFolder(chats);
+  makeRealFolder(chats);
   return chats;
 }
 
 /** Makes a folder in our state. Through a link that came with a repository, we could be made to write anywhere. */
-function ownFolder(folder: string): void {
+function makeRealFolder(folder: string): void {
   const found = lstatSync(folder, { throwIfNoEntry: false });
   if (!found) mkdirSync(folder, { recursive: true });
   else if (!found.isDirectory()) throw new Error(`${folder} is a link or a file, so nothing is recorded. Remove it.`);
@@ -47,15 +47,15 @@ export function partsOf(file: string): string[] {
  */
 export function archive(file: string): void {
   const folder = archiveOf(file);
-  ownFolder(dirname(folder));
-  ownFolder(folder);
+  makeRealFolder(dirname(folder));
+  makeRealFolder(folder);
   try {
     renameSync(file, join(folder, `${Date.now()}-${process.pid}.jsonl`));
   } catch {
     // Another hook was first or, on Windows, holds it open. The next one tries again.
     return;
   }
-  // The small parts that a race leaves do not count, or they could push out everything else.
+  // A race can leave tiny parts. Counted toward MOST_PARTS, they would get the full ones deleted.
   const full = partsOf(file).filter((part) => (lstatSync(part, { throwIfNoEntry: false })?.size ?? 0) > 2 ** 20);
   const oldestKept = full.at(-MOST_PARTS) ?? '';
   for (const part of partsOf(file)) if (part < oldestKept) rmSync(part, { force: true });

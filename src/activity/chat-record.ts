@@ -1,14 +1,25 @@
 // What each chat's agent did: one JSON object a line, appended by any number of hooks at once.
-
-import { closeSync, constants, fstatSync, openSync, writeSync } from 'node:fs';
-import { readIfThere } from '../files/files.ts';
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  lstatSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { isInside, portablePath, readIfThere, realPath } from '../files/files.ts';
+import { type HookEvent, type ToolCall, typedText } from '../hosts/hook-event.ts';
 import type { Project } from '../journal/project.ts';
 import { redacted } from '../secrets/mask.ts';
 import { parseObject } from '../text/json.ts';
 import { activityFile, archive, archiveOldChats, openChats, partsOf } from './archive.ts';
 
 /** Something that happened in a chat. Paths are from the project's root, where they lie in it. */
-export type Happening =
+export type ChatEntry =
   | { kind: 'session-start' | 'session-end' }
   | { kind: 'subagent'; subagent: string }
   | { kind: 'prompt' | 'reply' | 'error'; text: string }
@@ -20,7 +31,7 @@ export type Happening =
   | { kind: 'stop'; status: 'completed' | 'aborted' | 'error' }
   | { kind: 'after-edit' | 'after-stop'; command: string; files?: string[]; ok: boolean; output: string };
 
-export type ActivityEntry = Happening & {
+export type RecordedEntry = ChatEntry & {
   /** An ISO time. */
   at: string;
   host: string;
@@ -33,18 +44,18 @@ const TEXT_LENGTH = 2000;
 const MOST_FILES = 200;
 const APPEND = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | (constants.O_NOFOLLOW ?? 0);
 
-/** A subagent's doings go into the record of the chat that started it, where the host names that. */
+/** A subagent's entries go into the record of the chat that started it, where the host names that. */
 export function recordActivity(
   project: Project,
   { host, chat, parent }: { host: string; chat: string; parent?: string | undefined },
-  happenings: readonly Happening[],
+  entries: readonly ChatEntry[],
 ): void {
-  if (happenings.length === 0) return;
+  if (entries.length === 0) return;
   const chats = openChats(project);
   const id = parent || chat;
   const file = activityFile(project, id);
   const stamp = { at: new Date().toISOString(), host, by: parent && parent !== chat ? chat : undefined };
-  const lines = happenings.map((happening) => JSON.stringify({ ...stamp, ...happening }, fitToKeep));
+  const lines = entries.map((entry) => JSON.stringify({ ...stamp, ...entry }, cappedAndRedacted));
   // The first newline closes whatever a writer that was killed left unfinished.
   const bytes = Buffer.from(`\n${lines.join('\n')}\n`);
   const descriptor = openSync(file, APPEND, 0o600);
@@ -59,7 +70,7 @@ export function recordActivity(
   else if (size === bytes.length) archiveOldChats(chats);
 }
 
-function fitToKeep(key: string, value: unknown): unknown {
+function cappedAndRedacted(key: string, value: unknown): unknown {
   if (Array.isArray(value)) return value.slice(0, MOST_FILES);
   if (typeof value !== 'string') return value;
   if (/^(?:text|output|command|subject|reason)$/.test(key)) return redacted(value, TEXT_LENGTH);
@@ -67,12 +78,83 @@ function fitToKeep(key: string, value: unknown): unknown {
 }
 
 /** All that is kept of a chat, archived parts included, oldest first. Broken lines are skipped. */
-export function readActivity(project: Project, chat: string): ActivityEntry[] {
+export function readActivity(project: Project, chat: string): RecordedEntry[] {
   const file = activityFile(project, chat);
   return [...partsOf(file), file].flatMap((part) => readIfThere(part).split('\n').flatMap(parseEntry));
 }
 
-export function parseEntry(line: string): ActivityEntry[] {
-  const entry = parseObject<ActivityEntry>(line);
+export function parseEntry(line: string): RecordedEntry[] {
+  const entry = parseObject<RecordedEntry>(line);
   return typeof entry?.at === 'string' && typeof entry.kind === 'string' ? [entry] : [];
+}
+
+/** What an event adds to the record. A tool call is recorded once, when its outcome is known. */
+export function entriesFor(event: HookEvent, root: string, subject: string | undefined): ChatEntry[] {
+  switch (event.type) {
+    case 'session-start':
+    case 'session-end':
+      return [{ kind: event.type }];
+    case 'subagent-start':
+      return [{ kind: 'subagent', subagent: event.subagent }];
+    case 'prompt':
+      return [{ kind: 'prompt', text: typedText(event.text) }];
+    case 'reply':
+      return [{ kind: 'reply', text: event.text }];
+    case 'stop':
+      return [
+        ...(event.reply ? [{ kind: 'reply', text: event.reply } as const] : []),
+        { kind: 'stop', status: event.status },
+      ];
+    case 'before-tool':
+      return [];
+    case 'after-tool': {
+      const { name: tool, command, edits } = event.tool;
+      const { ok, output } = event;
+      const files = projectPaths(root, edits);
+      if (files.length > 0) return [ok ? { kind: 'edit', tool, files } : { kind: 'tool-failed', tool, files, output }];
+      if (command !== undefined) return [{ kind: 'shell', command, ok, output: output || undefined }];
+      return [ok ? { kind: 'tool', tool, subject } : { kind: 'tool-failed', tool, subject, files, output }];
+    }
+  }
+}
+
+export function denialEntry({ name, command, edits }: ToolCall, root: string, reason: string): ChatEntry {
+  return { kind: 'denied', tool: name, command, files: projectPaths(root, edits), reason };
+}
+
+/** Paths as a goal spells them. One outside the project stays absolute. */
+export function projectPaths(root: string, paths: readonly string[]): string[] {
+  return paths.map((path) => {
+    const inside = isInside(path, root) ? path : realPath(path);
+    return isInside(inside, root) ? portablePath(root, inside) : path;
+  });
+}
+
+/** The second report may have to wait for the first one's formatter. */
+const ECHO_MS = 60_000;
+
+/**
+ * Whether an edit has just been reported through another channel. The first report leaves a token and the second takes
+ * it away, so the two may come in either order or at once, and either may never come.
+ */
+export function isEcho(project: Project, chat: string, files: readonly string[], channel: string): boolean {
+  const token = join(openChats(project), `${quickHash([chat, ...files].join('\n'))}.edit`);
+  try {
+    writeFileSync(token, channel, { flag: 'wx' });
+    return false;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+  }
+  // An empty token is one that the other report is writing this instant.
+  const echo = Date.now() - lstatSync(token).mtimeMs < ECHO_MS && readFileSync(token, 'utf8') !== channel;
+  rmSync(token, { force: true });
+  if (!echo) writeFileSync(token, channel);
+  return echo;
+}
+
+/** `node:crypto` would take longer to load than the whole hook. */
+function quickHash(text: string): string {
+  let value = 0;
+  for (let at = 0; at < text.length; at++) value = (value * 65_599 + text.charCodeAt(at)) % 68_719_476_731;
+  return value.toString(36);
 }

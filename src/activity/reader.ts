@@ -1,19 +1,18 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
-import type { Recorded } from '../engine/events.ts';
+import { describeCheck } from '../engine/results.ts';
 import { Journal, journalFile, readEvents } from '../journal/journal.ts';
 import type { Project } from '../journal/project.ts';
 import { oneLine, shorten } from '../text/text.ts';
-import type { ActivityItem, ActivitySource } from '../views/activity.ts';
+import { type ActivityItem, type ActivitySource, byTime } from '../views/activity.ts';
+import { type History, historyOf } from '../views/history.ts';
 import { activityFile, chatsFolder, partsOf, recordedChats } from './archive.ts';
+import { itemOf, reviewChat } from './chat-activity.ts';
 import { parseEntry } from './chat-record.ts';
-import { goalActivityOf } from './goal-activity.ts';
-import { itemOf } from './items.ts';
-import { reviewChat } from './review.ts';
-import { TurnReader } from './turn-reader.ts';
+import { TurnReader } from './turn-activity.ts';
 
 const TITLE_LENGTH = 80;
 const HEAD_BYTES = 2 ** 15;
-const GLANCED_TURNS = 16;
+const PREVIEW_TURNS = 16;
 
 /** Reads what agents did in a project. Keep one while a run goes on: it does not read a finished turn again. */
 export class ActivityReader {
@@ -48,26 +47,25 @@ export class ActivityReader {
     if (type === 'chat') return this.#chat(id);
     if (!this.#project.hasGoal(id)) return [];
     const folder = this.#project.goalFolder(id);
-    return this.goal(folder, readEvents(folder));
+    return this.goal(folder, historyOf(readEvents(folder)));
   }
 
   /** A goal's headless turns, what its chats did while they owned it, and the checks on each candidate. */
-  async goal(folder: string, events: Iterable<Recorded>): Promise<ActivityItem[]> {
-    const { turns, owners, checks } = goalActivityOf(events);
-    const inChats = owners.flatMap(({ chat, from, to }) =>
+  async goal(folder: string, history: History): Promise<ActivityItem[]> {
+    const inChats = history.owners.flatMap(({ chat, from, to }) =>
       this.#chat(chat).filter(({ at }) => at >= from && at <= (to ?? at)),
     );
     if (this.#turns?.folder !== folder) this.#turns = new TurnReader(this.#project.root, folder);
-    return (await this.#turns.read(turns)).concat(inChats, checks).sort(byTime);
+    return (await this.#turns.read(headlessTurns(history))).concat(inChats, checksIn(history)).sort(byTime);
   }
 
-  /** Only the last turns and the checks, which are quick to read however long the night was. */
-  async glance(folder: string, events: Iterable<Recorded>): Promise<ActivityItem[]> {
-    const { turns, owners, checks } = goalActivityOf(events);
-    if (owners.length > 0 || turns.length <= GLANCED_TURNS) return [];
-    // A reader of its own does not wait behind a reading of everything.
-    const items = await new TurnReader(this.#project.root, folder).read(turns.slice(-GLANCED_TURNS));
-    return items.concat(checks).sort(byTime);
+  /** Only the last turns and the checks, to show while `goal` reads a long night. Empty for a short one, or a chat's. */
+  async preview(folder: string, history: History): Promise<ActivityItem[]> {
+    const turns = headlessTurns(history);
+    if (history.owners.length > 0 || turns.length <= PREVIEW_TURNS) return [];
+    // The shared reader would queue this behind the full reading.
+    const items = await new TurnReader(this.#project.root, folder).read(turns.slice(-PREVIEW_TURNS));
+    return items.concat(checksIn(history)).sort(byTime);
   }
 
   #chat(id: string): ActivityItem[] {
@@ -75,7 +73,17 @@ export class ActivityReader {
   }
 }
 
-const byTime = (a: { at: string }, b: { at: string }) => (a.at < b.at ? -1 : a.at > b.at ? 1 : 0);
+const headlessTurns = ({ turns }: History) => turns.filter(({ inChat }) => !inChat);
+
+function checksIn({ verdicts }: History): ActivityItem[] {
+  return verdicts.flatMap(({ at, task, attempt, verdict }) =>
+    verdict.results.map((result): ActivityItem => {
+      const text = describeCheck(result, [task]);
+      return { at, kind: 'check', text, failed: !result.ok, output: result.output, task, attempt };
+    }),
+  );
+}
+
 const changedAt = (file: string) => statSync(file, { throwIfNoEntry: false })?.mtime.toISOString() ?? '';
 
 function firstPrompt(file: string): string {

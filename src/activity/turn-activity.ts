@@ -1,16 +1,54 @@
+// What headless agents did, read from the log of each turn.
+
+import { statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import { addFiles, type CommitRange, storeOf } from '../branch/changed-files.ts';
 import type { AgentEvent } from '../engine/agent.ts';
-import { shorten } from '../text/text.ts';
+import { listIfThere, readIfThere } from '../files/files.ts';
+import { parseObject } from '../text/json.ts';
+import { safeName } from '../text/safe-name.ts';
+import { shorten, some } from '../text/text.ts';
 import type { ActivityItem } from '../views/activity.ts';
+import type { TurnRecord } from '../views/history.ts';
 
 /** A line of a turn's log. */
 export type LoggedEvent = AgentEvent & { at?: string };
 
 const TEXT_LENGTH = 2000;
+/** The runner and other requests may share the process, so the reader yields after this many logs. */
+const LOGS_AT_ONCE = 10;
 
 // Each agent has its own names for the same tools.
 const EDITS =
   /^(?:(?:multi|notebook|search)?_?(?:edit|replace)|write|create|delete|move|(?:apply_?)?patch|str_?replace\w*|(?:write|edit|create|delete)_?file|file_change)$/i;
 const SHELLS = /^(?:bash|(?:power)?shell|execute|command_execution|run_shell_command|run_terminal_cmd)$/i;
+
+export function logsOf(folder: string, task: string, suffix: string): string[] {
+  return listIfThere(join(folder, 'logs', safeName(task))).filter((file) => file.endsWith(`-${suffix}`));
+}
+
+/**
+ * The journal names a log only once its turn has ended, so it is found by the number that its name begins with: the
+ * journal's `seq` when the agent was started.
+ */
+export function fileOfTurn(
+  folder: string,
+  { task, seq, nextSeq = Number.POSITIVE_INFINITY }: TurnRecord,
+  suffix: 'agent.jsonl' | 'prompt.md',
+): string | undefined {
+  const numbered = logsOf(folder, task, suffix).map((file) => ({ file, number: Number.parseInt(basename(file), 10) }));
+  const own = numbered.filter(({ number }) => number >= seq && number < nextSeq);
+  return own.sort((a, b) => a.number - b.number)[0]?.file;
+}
+
+/** What an agent streamed in one turn. A line that is half written, or was cut at the log's cap, is skipped. */
+export function readTurnLog(file: string): LoggedEvent[] {
+  return readIfThere(file)
+    .split('\n')
+    .flatMap((line) => parseObject<LoggedEvent>(line) ?? []);
+}
 
 /** A tool call and its result make one item. `turn.at` is the time of events that have none of their own. */
 export function turnActivity(
@@ -58,4 +96,69 @@ export function turnActivity(
 function filesIn(detail: string): string[] {
   if (!detail.includes('\n')) return detail.split(', ').filter(Boolean);
   return [...detail.matchAll(/^\*{3} (?:Add|Update|Delete) File: (.+)$/gm)].flatMap(([, path]) => path ?? []);
+}
+
+/** Reads the turns of one goal, and remembers them. It reads a turn's log again only if that has grown. */
+export class TurnReader {
+  readonly folder: string;
+  readonly #root: string;
+  /** `size` is the log's when it was read, or `final` for a turn whose work has been captured. */
+  readonly #known = new Map<string, { size: number | 'final'; items: ActivityItem[] }>();
+  readonly #oneAtATime = pLimit(1);
+
+  constructor(root: string, folder: string) {
+    this.#root = root;
+    this.folder = folder;
+  }
+
+  /** Calls wait for one another, so that two pages do not both read every log. */
+  read(turns: readonly TurnRecord[]): Promise<ActivityItem[]> {
+    return this.#oneAtATime(() => this.#readNow(turns));
+  }
+
+  async #readNow(turns: readonly TurnRecord[]): Promise<ActivityItem[]> {
+    const open = turns.filter((turn) => this.#known.get(keyOf(turn))?.size !== 'final');
+    const changes = open.map(({ from, captured }): CommitRange | undefined =>
+      captured && from !== undefined && from !== captured.commit
+        ? { from, to: captured.commit, files: null }
+        : undefined,
+    );
+    await addFiles(
+      changes.flatMap((change) => change ?? []),
+      storeOf(this.#root, this.folder, false),
+    );
+    for (const [at, turn] of open.entries()) {
+      if (at % LOGS_AT_ONCE === LOGS_AT_ONCE - 1) await yieldToOthers();
+      const { task, summary, captured } = turn;
+      const log = fileOfTurn(this.folder, turn, 'agent.jsonl');
+      const size = captured ? 'final' : (log && statSync(log, { throwIfNoEntry: false })?.size) || 0;
+      if (size === this.#known.get(keyOf(turn))?.size) continue;
+      const items = log
+        ? turnActivity(readTurnLog(log), { task, attempt: summary.attempt, at: summary.started_at })
+        : [];
+      items.push(...unreportedEdit(turn, items, changes[at]));
+      this.#known.set(keyOf(turn), { size, items });
+    }
+    const all: ActivityItem[] = [];
+    // Several times as fast as flatMap, on a night's worth.
+    for (const turn of turns) for (const item of this.#known.get(keyOf(turn))?.items ?? []) all.push(item);
+    return all;
+  }
+}
+
+/** With the time, since a goal that is cleared and begun again repeats the numbers. */
+const keyOf = ({ seq, summary }: TurnRecord) => `${seq} ${summary.started_at}`;
+
+/** One edit for the files in a turn's diff that no tool call named: a command changed them, or the agent streams nothing. */
+function unreportedEdit(
+  { task, summary, captured }: TurnRecord,
+  reported: readonly ActivityItem[],
+  change: CommitRange | undefined,
+): ActivityItem[] {
+  if (!captured || !change?.files) return [];
+  const known = new Set(reported.flatMap(({ failed, files = [] }) => (failed ? [] : files)));
+  const files = change.files.map(({ path }) => path).filter((path) => !known.has(path));
+  if (files.length === 0) return [];
+  const text = `${some(files)} (from the diff)`;
+  return [{ at: captured.at, kind: 'edit', text, failed: false, files, task, attempt: summary.attempt }];
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { fields, type GitOptions, tryGit } from '../git/git.ts';
 import { cleanEnv } from '../process/environment.ts';
-import type { Change, ChangedFile, Report, TaskReport } from '../views/report.ts';
+import type { Change, ChangedFile } from '../views/report.ts';
 
 const FLAGS = ['-r', '-M', '--relative', '--no-ext-diff', '--no-textconv'];
 /** Caps on one change's diff. */
@@ -11,7 +11,8 @@ const MOST_FILES = 30;
 const MOST_LINES = 1000;
 const MOST_BYTES = 60_000;
 
-type Changed = Pick<Report, 'concerns'> & { tasks: Pick<TaskReport, 'id' | 'state' | 'changes'>[] };
+/** `addFiles` and `addDiffs` fill in its `files`. */
+export type CommitRange = Omit<Change, 'kind'>;
 
 /** Where git finds a goal's commits: a chat keeps its snapshots in the goal's folder, with or without a repository. */
 export function storeOf(root: string, folder: string, inChat: boolean): GitOptions {
@@ -23,9 +24,8 @@ export function storeOf(root: string, folder: string, inChat: boolean): GitOptio
     : { cwd: root, env: { ...env, GIT_OBJECT_DIRECTORY: join(snapshots, 'objects') } };
 }
 
-/** Fills in the files of every change, with one call of git. Without git, the report does without them. */
-export async function addFiles({ tasks }: Changed, store: GitOptions): Promise<void> {
-  const all = [...new Set(tasks.flatMap((task) => task.changes))];
+/** Fills in the files of every change, with one call of git. They stay null where git fails. */
+export async function addFiles(all: readonly CommitRange[], store: GitOptions): Promise<void> {
   if (all.length === 0) return;
   const ask = async (args: string[], lines: string[]) =>
     (await tryGit(args, { ...store, input: `${lines.join('\n')}\n` }).catch(() => undefined))?.stdout ?? '';
@@ -55,25 +55,26 @@ export async function addFiles({ tasks }: Changed, store: GitOptions): Promise<v
   }
 }
 
-/** Fills in the diffs of at most `most` changes, beginning with the tasks and files that need a careful look. */
-export async function addDiffs({ tasks, concerns }: Changed, store: GitOptions, most: number): Promise<void> {
-  const paths = new Set(concerns.map(({ path }) => path));
-  const ids = new Set(concerns.flatMap(({ path, tasks }) => (path === null ? [] : tasks)));
-  const ranked = firstThose(tasks, ({ id, state }) => ids.has(id) || state === 'blocked');
-  const changes = [...new Set(ranked.flatMap((task) => task.changes))].slice(0, most);
-  const shown = (change: Change) => withinCaps(firstThose(change.files ?? [], ({ path }) => paths.has(path)));
+/** Fills in the diffs of the changes' files, within the caps. Files at the `urgent` paths get the room first. */
+export async function addDiffs(
+  changes: readonly CommitRange[],
+  store: GitOptions,
+  urgent: ReadonlySet<string | null> = new Set(),
+): Promise<void> {
+  const isUrgent = ({ path }: ChangedFile) => Number(urgent.has(path));
+  const shown = (change: CommitRange) => withinCaps((change.files ?? []).toSorted((a, b) => isUrgent(b) - isUrgent(a)));
   const small = await wholeDiffs(
     changes.filter((change) => change.files && shown(change).length === change.files.length),
     store,
   );
-  const load = async (change: Change) => {
+  const load = async (change: CommitRange) => {
     const files = shown(change);
     if (files.length === 0) return;
     const names = files.flatMap(({ path, renamed_from }) => (renamed_from ? [renamed_from, path] : [path]));
     const args = ['--literal-pathspecs', 'diff-tree', '-p', '--no-commit-id', ...FLAGS, ...endsOf(change), '--'];
     const stdout = small.get(change) ?? (await tryGit([...args, ...names], { ...store, maxBytes: MOST_BYTES })).stdout;
     const patches = stdout.split(/^(?=diff --git )/m);
-    // Half a diff would pass for the whole.
+    // The last patch was cut at the cap, and a reader would take it for whole.
     if (Buffer.byteLength(stdout) >= MOST_BYTES) patches.pop();
     for (const file of files) {
       const header = `diff --git a/${file.renamed_from ?? file.path} b/${file.path}\n`;
@@ -86,7 +87,7 @@ export async function addDiffs({ tasks, concerns }: Changed, store: GitOptions, 
 }
 
 /** The diffs of changes that are shown whole, with one call of git. Those that prove too large are left out. */
-async function wholeDiffs(changes: readonly Change[], store: GitOptions): Promise<Map<Change, string>> {
+async function wholeDiffs(changes: readonly CommitRange[], store: GitOptions): Promise<Map<CommitRange, string>> {
   if (changes.length === 0) return new Map();
   const input = changes.map((change) => `${endsOf(change).toReversed().join(' ')}\n`).join('');
   const maxBytes = changes.length * MOST_BYTES;
@@ -101,12 +102,8 @@ async function wholeDiffs(changes: readonly Change[], store: GitOptions): Promis
   return new Map(pairs.filter(([, diff]) => Buffer.byteLength(diff) < MOST_BYTES));
 }
 
-function endsOf({ from, to }: Change): string[] {
+function endsOf({ from, to }: CommitRange): string[] {
   return from === null ? [to] : [from, to];
-}
-
-function firstThose<T>(items: readonly T[], isFirst: (item: T) => boolean): T[] {
-  return [...items.filter(isFirst), ...items.filter((item) => !isFirst(item))];
 }
 
 function withinCaps(files: readonly ChangedFile[]): ChangedFile[] {

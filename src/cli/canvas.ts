@@ -3,9 +3,7 @@ import { basename, resolve } from 'node:path';
 import { Refusal } from '../errors.ts';
 import { canvasWorkspace } from '../journal/marks.ts';
 import { findProject, Project } from '../journal/project.ts';
-import { switchOff, switchOn } from '../ui/canvas/canvas.ts';
-import { isKnownToCursor, workspaceOf } from '../ui/canvas/place.ts';
-import { canvasSource } from '../ui/canvas/source.ts';
+import { canvasSource, isKnownToCursor, switchOff, switchOn, workspaceOf } from '../ui/canvas/canvas.ts';
 import { note, print, say } from './terminal.ts';
 
 export async function canvas(flags: { off?: boolean; print?: boolean; workspace?: string }): Promise<void> {

@@ -1,6 +1,5 @@
 import { chatsFolder, recordedChats } from '../activity/archive.ts';
-import { itemOf } from '../activity/items.ts';
-import { type ReviewedEntry, reviewChat } from '../activity/review.ts';
+import { itemOf, type ReviewedEntry, reviewChat } from '../activity/chat-activity.ts';
 import { Refusal } from '../errors.ts';
 import { findProject, Project } from '../journal/project.ts';
 import { count, oneLine, shorten, some } from '../text/text.ts';
@@ -22,9 +21,9 @@ export function logChat(name: string | undefined, flags: { json?: boolean }): vo
     return;
   }
   const style = styleFor(process.stdout);
-  const findings = entries.flatMap((entry) => entry.findings ?? []).length;
+  const flagged = entries.flatMap((entry) => entry.findings ?? []).length;
   const facts = [entries[0]?.host, entries[0]?.at.slice(0, 10), count(entries.length, 'event')];
-  if (findings > 0) facts.push(`${findings} to look at`);
+  if (flagged > 0) facts.push(`${flagged} to look at`);
   const others = chats.filter((other) => other !== chat);
   print(
     [
@@ -51,18 +50,18 @@ function chooseChat(chats: readonly string[], name: string | undefined, root: st
 }
 
 function render(entry: ReviewedEntry, style: Style): string {
-  const { at, text, tool, failed, output, by, findings = [] } = itemOf(entry);
+  const { at, text, tool, failed, output, by, discrepancies = [] } = itemOf(entry);
   const kind = entry.kind.padEnd(13);
   const detail = shorten(oneLine(`${by ? '(subagent) ' : ''}${detailOf(entry, text, tool)}`), LINE_LENGTH);
   const tail = failed ? output?.trim().split('\n').slice(-OUTPUT_LINES).join('\n') : undefined;
   return [
     `${style('dim', clock(at))} ${failed ? style('red', kind) : kind} ${detail}`.trimEnd(),
     ...(tail ? [style('dim', quoted(tail))] : []),
-    ...findings.map((finding) => style('yellow', `  ! ${oneLine(finding)}`)),
+    ...discrepancies.map((each) => style('yellow', `  ! ${oneLine(each)}`)),
   ].join('\n');
 }
 
-/** With what the entry's kind does not say already. */
+/** The text after the entry's kind, without repeating what the kind says. */
 function detailOf(entry: ReviewedEntry, text: string, tool: string | undefined): string {
   switch (entry.kind) {
     case 'tool':

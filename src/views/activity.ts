@@ -18,7 +18,7 @@ export const ACTIVITY_KINDS = [
 
 export type ActivityKind = (typeof ACTIVITY_KINDS)[number];
 
-/** Every string is someone else's text. */
+/** No string in it is to be trusted: agents and their commands wrote them. */
 export interface ActivityItem {
   /** An ISO time. */
   at: string;
@@ -35,9 +35,11 @@ export interface ActivityItem {
   attempt?: number;
   /** The subagent that did it. */
   by?: string;
-  /** Where the agent's words and its deeds part ways. */
-  findings?: string[];
+  /** Where what the agent says does not match what it did. */
+  discrepancies?: string[];
 }
+
+export const byTime = (a: { at: string }, b: { at: string }) => (a.at < b.at ? -1 : a.at > b.at ? 1 : 0);
 
 /** A goal or a chat whose activity can be read. */
 export interface ActivitySource {
@@ -66,6 +68,28 @@ export interface ActivityFilter {
   /** Each of its words occurs somewhere in the item, in any case. */
   text?: string;
 }
+
+export type ActivityTotals = ReturnType<typeof activityTotals>;
+
+/** The counts are of everything. Each list is cut to its limit in `most`, with the latest or most edited first. */
+export function activityTotals(items: readonly ActivityItem[], most: Record<'failures' | 'files' | 'flagged', number>) {
+  const [failures, files] = [failedCalls(items), editsPerFile(items)];
+  return {
+    total: items.length,
+    counts: countsByKind(items),
+    failed_calls: failures.length,
+    failures: latestOf(failures, most.failures),
+    edited_files: files.length,
+    files: files.slice(0, most.files),
+    flagged: latestOf(
+      items.filter(({ discrepancies }) => discrepancies),
+      most.flagged,
+    ),
+  };
+}
+
+/** The last `most` items, the latest first. */
+export const latestOf = (items: readonly ActivityItem[], most: number) => items.slice(-most).reverse();
 
 /** The kinds that occur, in the order of `ACTIVITY_KINDS`. */
 export function countsByKind(items: readonly ActivityItem[]): { kind: ActivityKind; count: number; failed: number }[] {

@@ -1,7 +1,7 @@
 // What the dashboard's server and its page say to each other. Both ship in one package, so none of it is public.
 
 import type { CheckResult } from '../engine/results.ts';
-import type { ActivityItem, countsByKind, FileEdits } from './activity.ts';
+import type { ActivityItem, ActivityTotals } from './activity.ts';
 import type { TurnSummary } from './history.ts';
 import type { Overview } from './overview.ts';
 import type { ChangedFile, TaskReport } from './report.ts';
@@ -75,18 +75,11 @@ export const ACTIVITY_PAGE = 200;
 /** `failed` is `calls` for tool calls only, or anything else for all that failed. */
 export type ActivityQuery = Partial<Record<'kind' | 'failed' | 'task' | 'file' | 'text', string>>;
 
-/** Only `matches` and `latest` heed the query. The lists hold the first few, of those that are counted beside them. */
-export interface ActivitySummary {
-  total: number;
+/** Only `matches` and `latest` depend on the query. */
+export interface ActivitySummary extends ActivityTotals {
   matches: number;
   /** The top of the list, so that it is drawn without a second request. */
   latest: ActivityItem[];
-  counts: ReturnType<typeof countsByKind>;
-  failed_calls: number;
-  failures: ActivityItem[];
-  edited_files: number;
-  files: FileEdits[];
-  findings: ActivityItem[];
 }
 
 export type Action =

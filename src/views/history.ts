@@ -4,18 +4,26 @@ import type { EventOf, Recorded, TurnEnd } from '../engine/events.ts';
 import { addTo } from '../engine/graph.ts';
 import { type CheckResult, describeCheck, failuresOf, type Verdict } from '../engine/results.ts';
 
-/** What a report needs of the past, and the state forgets. */
+/** What screens need of the past, and the state forgets. Reports, traces, activity and the dashboard all read it here. */
 export interface History {
   tasks: Map<string, TaskHistory>;
+  /** Every turn, in the order in which they began. */
+  turns: TurnRecord[];
+  /** Every check of a candidate, with the attempt that was the task's latest. */
+  verdicts: { at: string; task: string; attempt: number | undefined; verdict: Verdict }[];
+  /** The times during which each chat owned the goal. */
+  owners: { chat: string; from: string; to?: string }[];
   /** The tasks that landed each protected edit, by its digest. */
   editors: Map<string, string[]>;
-  /** What each landed commit or snapshot was built on. */
+  /** What each landed commit or snapshot was built on, by `baseKey`. */
   bases: Map<string, string>;
   runs: RunTimeline[];
 }
 
 export interface TaskHistory {
   turns: TurnSummary[];
+  /** The same turns, in full. */
+  records: TurnRecord[];
   /** The checks on which it last landed. */
   passed: CheckResult[];
   /** The names of its conditions that failed before any work. */
@@ -23,7 +31,7 @@ export interface TaskHistory {
   lastFailure: CheckResult[];
 }
 
-/** One call of an agent. The tasks of a batch share theirs. */
+/** One call of an agent, as `report --format json` prints it. The tasks of a batch share theirs. */
 export interface TurnSummary {
   attempt: number;
   role: Role;
@@ -38,6 +46,30 @@ export interface TurnSummary {
   failed: string[];
   cost_usd: number | null;
   cost_basis: CostBasis | null;
+}
+
+/** All that the journal holds about one turn. Only `summary` is public. */
+export interface TurnRecord {
+  summary: TurnSummary;
+  /** The first task of its batch, in whose folder its logs lie. */
+  task: string;
+  /** The number of its `turn-started` event, and that of the task's next one. */
+  seq: number;
+  nextSeq?: number;
+  inChat: boolean;
+  /** Under `rea_ct`: which of its attempt's steps it is. */
+  step: number | undefined;
+  /** The commit that the task's work is built on, and the one at which this turn began. */
+  base: string | undefined;
+  from: string | undefined;
+  /** The results of the task's conditions before any work. Empty for later turns. */
+  firstLook: CheckResult[];
+  /** `message` is the agent's last words: a claim, never evidence. */
+  ended?: Pick<EventOf<'turn-ended'>, 'at' | 'message' | 'log'>;
+  /** The commit that holds its work. */
+  captured?: { at: string; commit: string };
+  /** Of the latest check of its work. */
+  verdict?: Verdict;
 }
 
 export interface RunTimeline {
@@ -57,11 +89,12 @@ export interface Span {
   failed: boolean;
 }
 
-/** Work between its pick and its release. */
-interface Pick {
+/** What a worker has in hand, from `task-picked` until it lands or is released. */
+interface OpenWork {
   tasks: string[];
   span: Span;
   base?: string;
+  prepared?: EventOf<'prepared'>;
   verdict?: Verdict;
 }
 
@@ -75,72 +108,96 @@ export function historyOf(events: Iterable<Recorded>): History {
 export const baseKey = (task: string, commit: string) => `${commit} ${task}`;
 
 class Fold {
-  readonly history: History = { tasks: new Map(), editors: new Map(), bases: new Map(), runs: [] };
-  readonly #picks = new Map<string, Pick>();
+  readonly history: History = {
+    tasks: new Map(),
+    turns: [],
+    verdicts: [],
+    owners: [],
+    editors: new Map(),
+    bases: new Map(),
+    runs: [],
+  };
+  readonly #work = new Map<string, OpenWork>();
+  #inChat = false;
 
   take(event: Recorded): void {
     if (event.type === 'run-started') {
-      // What a killed run left open ended with that run, not when this one began.
-      for (const pick of this.#picks.values()) pick.span = { ...pick.span };
+      this.#inChat = event.chat === true;
+      // A span that a killed run left open must not stretch to this one. Later events change a copy that no run lists.
+      for (const work of this.#work.values()) work.span = { ...work.span };
       this.history.runs.push({ started_at: event.at, until: event.at, spans: [] });
     }
     const run = this.history.runs.at(-1);
     if (!run) return;
-    const pick = 'task' in event ? this.#picks.get(event.task) : undefined;
-    if (pick) this.#advance(pick, event);
+    const owner = this.history.owners.at(-1);
+    if (owner && (event.type === 'chat-owned' || event.type === 'run-ended')) owner.to ??= event.at;
+    const work = 'task' in event ? this.#work.get(event.task) : undefined;
+    if (work) this.#advance(work, event);
 
     if (event.type === 'task-picked') {
-      this.#picks.set(event.task, { tasks: event.tasks, span: this.#open(event, event.task, 'preparing') });
+      this.#work.set(event.task, { tasks: event.tasks, span: this.#openSpan(event, event.task, 'preparing') });
     } else if (event.type === 'rejected') {
       for (const turn of this.#task(event.task).turns) if (turn.result === 'landed') turn.result = 'rejected';
+    } else if (event.type === 'chat-owned') {
+      this.history.owners.push({ chat: event.chat, from: event.at });
     } else if (event.type === 'chat-spoke') {
-      for (const { task, base } of event.bases) Object.assign(this.#picks.get(task) ?? {}, { base });
+      for (const { task, base } of event.bases) Object.assign(this.#work.get(task) ?? {}, { base });
     } else if (event.type === 'tip-checked' || event.type === 'final-checked') {
       this.#branchChecked(event);
     }
-    // A person's answer in the morning is no part of the night.
-    if (pick || ['task-picked', 'tip-checked', 'final-checked', 'run-ended'].includes(event.type)) {
+    // Only work lengthens a run. An answer or a rejection may come hours after it ended.
+    if (work || ['task-picked', 'tip-checked', 'final-checked', 'run-ended'].includes(event.type)) {
       run.until = event.at;
-      for (const { span } of this.#picks.values()) if (span.from >= run.started_at) span.to = event.at;
+      for (const { span } of this.#work.values()) if (span.from >= run.started_at) span.to = event.at;
     }
   }
 
-  #advance(pick: Pick, event: Recorded): void {
-    const tasks = pick.tasks.map((id) => this.#task(id));
-    const turns = tasks[0]?.turns ?? [];
+  #advance(work: OpenWork, event: Recorded): void {
+    const tasks = work.tasks.map((id) => this.#task(id));
+    const latest = tasks[0]?.records.at(-1);
+    // A reviewer changes nothing, so what follows its turn is about the turn before.
+    const author = tasks[0]?.records.findLast(({ summary }) => summary.role !== 'reviewer');
     const judge = (result: TurnSummary['result'], failed: string[] = []) => {
-      const turn = turns.findLast(({ role }) => role !== 'reviewer');
+      const turn = author?.summary;
       if (turn && turn.result !== 'landed' && turn.result !== 'rejected') Object.assign(turn, { result, failed });
     };
     const close = () => {
-      pick.span.to = event.at;
+      work.span.to = event.at;
     };
     const begin = (activity: Span['activity']) => {
-      if (pick.span.activity === activity) return;
+      if (work.span.activity === activity) return;
       close();
-      pick.span = this.#open({ worker: pick.span.worker, at: event.at }, pick.span.task, activity);
+      work.span = this.#openSpan({ worker: work.span.worker, at: event.at }, work.span.task, activity);
     };
 
     switch (event.type) {
       case 'prepared':
-        pick.base = event.base;
+        work.base = event.base;
+        work.prepared = event;
         for (const { task, name } of failuresOf(event.results ?? [])) if (task) this.#task(task).failedFirst.add(name);
         return;
       case 'turn-started': {
-        const turn = newTurn(event);
-        for (const task of tasks) task.turns.push(turn);
+        const record = newTurn(event, work.prepared, this.#inChat);
+        if (latest) latest.nextSeq ??= event.seq;
+        this.history.turns.push(record);
+        for (const task of tasks) {
+          task.turns.push(record.summary);
+          task.records.push(record);
+        }
         begin('working');
         return;
       }
-      case 'turn-ended': {
-        const turn = turns.at(-1);
-        if (turn?.outcome === null) {
-          const model = event.usage?.model ?? turn.model;
-          Object.assign(turn, { ms: event.ms, outcome: event.outcome, model }, costOf(billOf(event)));
+      case 'turn-ended':
+        if (latest && !latest.ended) {
+          const model = event.usage?.model ?? latest.summary.model;
+          Object.assign(latest.summary, { ms: event.ms, outcome: event.outcome, model }, costOf(billOf(event)));
+          latest.ended = event;
         }
         if (event.questions?.length) judge('asked');
         return;
-      }
+      case 'captured':
+        if (latest && latest === author) latest.captured = event;
+        return;
       case 'stacked':
         begin('checking');
         return;
@@ -148,18 +205,21 @@ class Fold {
         judge('conflict');
         return;
       case 'checked': {
-        const failures = failuresOf(event.verdict.results);
-        pick.verdict = event.verdict;
-        pick.span.failed = event.verdict.outcome !== 'passed';
-        judge(event.verdict.outcome, [...new Set(failures.map((failure) => describeCheck(failure, pick.tasks)))]);
-        for (const task of tasks) task.lastFailure = failures;
+        const { at, task, verdict } = event;
+        const failures = failuresOf(verdict.results);
+        this.history.verdicts.push({ at, task, attempt: latest?.summary.attempt, verdict });
+        if (author) author.verdict = verdict;
+        work.verdict = verdict;
+        work.span.failed = verdict.outcome !== 'passed';
+        judge(verdict.outcome, [...new Set(failures.map((failure) => describeCheck(failure, work.tasks)))]);
+        for (const each of tasks) each.lastFailure = failures;
         return;
       }
       case 'landed':
         judge('landed');
-        for (const task of tasks) task.passed = pick.verdict?.results ?? [];
-        for (const { digest } of pick.verdict?.edits ?? []) this.history.editors.set(digest, pick.tasks);
-        if (pick.base) this.history.bases.set(baseKey(event.task, event.commit), pick.base);
+        for (const task of tasks) task.passed = work.verdict?.results ?? [];
+        for (const { digest } of work.verdict?.edits ?? []) this.history.editors.set(digest, work.tasks);
+        if (work.base) this.history.bases.set(baseKey(event.task, event.commit), work.base);
         break;
       case 'task-released':
         if (event.why === 'review') judge('sent-back');
@@ -171,13 +231,13 @@ class Fold {
         return;
     }
     close();
-    this.#picks.delete(event.task);
+    this.#work.delete(event.task);
   }
 
   #branchChecked(event: EventOf<'tip-checked' | 'final-checked'>): void {
     const ms = event.results.reduce((sum, result) => sum + result.ms, 0);
     const began = Math.max(Date.parse(event.at) - ms, Date.parse(this.history.runs.at(-1)?.until ?? event.at));
-    const span = this.#open({ worker: 1, at: new Date(began).toISOString() }, null, 'checking');
+    const span = this.#openSpan({ worker: 1, at: new Date(began).toISOString() }, null, 'checking');
     Object.assign(span, { to: event.at, failed: failuresOf(event.results).length > 0 });
     if (event.type !== 'final-checked') return;
     const blamed = new Map<string, CheckResult[]>();
@@ -186,21 +246,31 @@ class Fold {
     for (const [id, failures] of blamed) this.#task(id).lastFailure = failures;
   }
 
-  #open({ worker, at }: { worker: number; at: string }, task: string | null, activity: Span['activity']): Span {
+  #openSpan({ worker, at }: { worker: number; at: string }, task: string | null, activity: Span['activity']): Span {
     const span: Span = { worker, task, activity, from: at, to: at, failed: false };
     this.history.runs.at(-1)?.spans.push(span);
     return span;
   }
 
   #task(id: string): TaskHistory {
-    const task = this.history.tasks.get(id) ?? { turns: [], passed: [], failedFirst: new Set(), lastFailure: [] };
+    const task = this.history.tasks.get(id) ?? {
+      turns: [],
+      records: [],
+      passed: [],
+      failedFirst: new Set(),
+      lastFailure: [],
+    };
     this.history.tasks.set(id, task);
     return task;
   }
 }
 
-function newTurn({ attempt, role, agent, model, at }: EventOf<'turn-started'>): TurnSummary {
-  return {
+function newTurn(
+  { task, seq, step, attempt, role, agent, model, at }: EventOf<'turn-started'>,
+  prepared: EventOf<'prepared'> | undefined,
+  inChat: boolean,
+): TurnRecord {
+  const summary: TurnSummary = {
     attempt,
     role,
     agent,
@@ -213,4 +283,6 @@ function newTurn({ attempt, role, agent, model, at }: EventOf<'turn-started'>): 
     cost_usd: null,
     cost_basis: null,
   };
+  const { base, commit: from, results: firstLook = [] } = prepared ?? {};
+  return { summary, task, seq, inChat, step, base, from, firstLook };
 }

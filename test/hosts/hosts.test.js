@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { happeningsOf } from '../../src/activity/entries.ts';
+import { entriesFor } from '../../src/activity/chat-record.ts';
 import { isOurPrompt } from '../../src/hosts/hook-event.ts';
 import { nativePath } from '../../src/hosts/payload.ts';
 import { senderOf } from '../../src/hosts/table.ts';
@@ -36,7 +36,7 @@ test.for([
   expect(new Set(events.map((event) => `${event.host} ${event.chat} ${event.key}`))).toEqual(
     new Set([`${host} c1 undefined`]),
   );
-  expect(events.flatMap((event) => happeningsOf(event, '/repo'))).toMatchObject(expected);
+  expect(events.flatMap((event) => entriesFor(event, '/repo'))).toMatchObject(expected);
   expect(events.find(({ type }) => type === 'before-tool').tool.edits).toEqual(['/repo/a.txt']);
 });
 
@@ -138,7 +138,7 @@ test('no damaged payload throws, and an empty reply never says anything', () => 
       const event = read(payload);
       fc.pre(event !== undefined);
       expect(typeof event.chat).toBe('string');
-      expect(happeningsOf(event, '/repo').length).toBeLessThan(3);
+      expect(entriesFor(event, '/repo').length).toBeLessThan(3);
       expect(format(payload, {})).toEqual({});
     }),
     { seed: 4, numRuns: 1000 },

@@ -3,8 +3,7 @@ import { type GoalView, needsOf, type View } from '../../src/views/dashboard.ts'
 import { isUnderWay } from '../../src/views/status.ts';
 import { type Address, href } from '../address.ts';
 import type { Connection } from '../live.ts';
-import { useAction } from '../session.ts';
-import { keep, recall } from '../stored.ts';
+import { keep, recall, useAction } from '../session.ts';
 import { Icon, type IconName } from './icon.tsx';
 import { RunTag } from './state.tsx';
 

@@ -9,13 +9,13 @@ export const isProse = ({ kind }: ActivityItem) => PROSE.includes(kind);
 
 /** Something that an agent did, on one line. */
 export function ItemLine({ item }: { item: ActivityItem }) {
-  const { kind, tool, text, failed, by, findings } = item;
+  const { kind, tool, text, failed, by, discrepancies } = item;
   return (
     <>
       <span className={`kind sentence cut ${failed ? 'ink bad' : ''}`}>{kind === 'tool' && tool ? tool : kind}</span>
       <span className={`grow cut ${isProse(item) ? '' : 'mono'}`}>{shorten(oneLine(text), 300)}</span>
       {by && <span className="tag roomy">subagent</span>}
-      {findings && (
+      {discrepancies && (
         <span className="ink warning">
           <Icon name="warning" label="Worth a look" />
         </span>
@@ -30,13 +30,13 @@ export function ItemLine({ item }: { item: ActivityItem }) {
   );
 }
 
-export function ItemBody({ item: { text, output, findings } }: { item: ActivityItem }) {
+export function ItemBody({ item: { text, output, discrepancies } }: { item: ActivityItem }) {
   return (
     <>
-      {findings?.map((finding) => (
-        <p key={finding} className="banner warning">
+      {discrepancies?.map((discrepancy) => (
+        <p key={discrepancy} className="banner warning">
           <Icon name="warning" />
-          {finding}
+          {discrepancy}
         </p>
       ))}
       {text && <Output>{text}</Output>}

@@ -11,7 +11,7 @@ interface RowsProps {
   label: string;
   count: number;
   row(at: number): ReactNode;
-  /** Told which rows are drawn. */
+  /** Called with the range of rows that is drawn. */
   onRange?(first: number, last: number): void;
   /** New rows come at the top. Those that are being read then keep their place. */
   growsUp?: boolean;

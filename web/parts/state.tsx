@@ -4,7 +4,7 @@ import { stateText } from '../../src/views/wording.ts';
 import { href } from '../address.ts';
 import { Icon, type IconName } from './icon.tsx';
 
-/** A task's state. One that waits for an answer is told from one that has failed. */
+/** A task's state. A blocked task looks different when it only waits for an answer. */
 export type Look = TaskRow['state'] | 'question';
 
 /** In the order of the progress bar. */

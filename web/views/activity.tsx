@@ -17,7 +17,7 @@ type Source = Pick<ActivitySource, 'type' | 'id'>;
 export function Activity({ goal, params }: { goal: string | undefined; params: Address['params'] }) {
   const { chat } = params;
   const { pulse } = useSession();
-  // Goals and chats come seldom, and listing them reads every journal.
+  // The list of goals and chats seldom changes, and making it reads every journal, so not every pulse fetches it.
   const version = chat || goal ? Math.floor(pulse / 10) : pulse;
   const { data: sources, error } = useFetched<ActivitySource[]>(pathOf('sources'), version);
   const source: Source | undefined = chat
@@ -43,7 +43,7 @@ function Shown({ source, sources, params }: { source: Source; sources: ActivityS
   const { data, path, error } = useFetched<ActivitySummary>(pathOf('activity', query), useSession().pulse);
   const [opened, setOpened] = useState<ActivityItem>();
   const isWholeGoal = source.type === 'goal' && (kind ?? failed ?? task ?? file ?? text) === undefined;
-  // The list keeps to the query that its length is for.
+  // Until the count for a new query has come, the list stays on the old query, so that rows and count agree.
   const counted: Params = Object.fromEntries(new URLSearchParams(path?.split('?')[1]));
   return (
     <>
@@ -65,10 +65,10 @@ function Shown({ source, sources, params }: { source: Source; sources: ActivityS
           <p>Tool calls, edits and checks appear as they happen.</p>
         </Empty>
       )}
-      {data?.findings.slice(0, 3).map((item) => (
+      {data?.flagged.slice(0, 3).map((item) => (
         <div key={item.at + item.kind} className="banner warning">
           <Icon name="warning" />
-          <p className="grow">{item.findings?.join(' ')}</p>
+          <p className="grow">{item.discrepancies?.join(' ')}</p>
           <button type="button" className="link" onClick={() => setOpened(item)}>
             {clock(item.at)}
           </button>

@@ -9,7 +9,7 @@ import { ItemBody, ItemLine } from '../parts/item.tsx';
 const MOST_FILES = 200;
 const MOST_OPEN_FILES = 3;
 
-/** What we measured stands apart from what the agent says. */
+/** Checks and diffs are shown apart from the agent's own words, which are no evidence. */
 export function Attempt({ goal, turn, isBusy }: { goal: string; turn: TurnView; isBusy: boolean }) {
   const { prompt } = turn;
   return (

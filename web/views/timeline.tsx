@@ -130,7 +130,7 @@ function Step({ bar: { activity, task, failed, from, ms, left, width } }: { bar:
   };
   if (task === null) return <span {...look} />;
   const isTurn = activity === 'working';
-  // One stop for the keyboard in each turn is enough.
+  // Only a turn's working bar is a stop for Tab; its other bars lead to the same page.
   return (
     <a {...look} href={href('task', { id: task })} aria-label={title} tabIndex={isTurn ? undefined : -1}>
       {isTurn && <span>{task}</span>}

@@ -1,14 +1,18 @@
-// Switching the canvas on and off, and refreshing it.
+// The canvas's file: where Cursor looks for it, what it holds, and switching it on and off.
 
-import { existsSync, rmSync } from 'node:fs';
-import { dirname } from 'node:path';
-import type { ActivityReader } from '../../activity/reader.ts';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { ActivityReader } from '../../activity/reader.ts';
 import { Refusal } from '../../errors.ts';
-import { readIfThere, replaceFile } from '../../files/files.ts';
-import { canvasWorkspace, identity, writeMark } from '../../journal/marks.ts';
-import type { Project } from '../../journal/project.ts';
-import { canvasFile, refuseInCheckout } from './place.ts';
-import { canvasSource } from './source.ts';
+import { digestOf, isInside, readIfThere, realPath, replaceFile } from '../../files/files.ts';
+import { tryGit } from '../../git/git.ts';
+import { canvasWorkspace, identity, readMark, writeMark } from '../../journal/marks.ts';
+import { foldersUp, type Project, topOf } from '../../journal/project.ts';
+import { packageRoot } from '../../packages/manifest.ts';
+import { cleanEnv } from '../../process/environment.ts';
+import { dayAndTime } from '../../views/wording.ts';
+import { type ActivityData, activityData, goalData, shown } from './data.ts';
 
 /** How the template begins. */
 const SIGNATURE = '// Written by `tillgreen canvas`';
@@ -61,4 +65,69 @@ function write(file: string, source: string): void {
       `Make ${dirname(file)} a folder that you may write to, and try again.`,
     );
   }
+}
+
+const MOST_CHATS = 6;
+const PLACEHOLDER = 'declare const data: Data;';
+
+/** The text of a project's canvas: the template, with the latest goal and the latest chats inline. */
+export async function canvasSource(project: Project, reader = new ActivityReader(project)): Promise<string> {
+  const template = readFileSync(join(packageRoot(), 'dist', 'canvas.tsx'), 'utf8');
+  const goal = project.latest();
+  const data = {
+    project: shown(basename(project.root), 60),
+    written: dayAndTime(Date.now()),
+    goal: goal === undefined ? null : await goalData(project.goalFolder(goal)),
+    sources: await summarize(project, reader, goal, template),
+  };
+  // JSON is a literal that runs nothing. With `<` escaped, it also stays one if the file is put into a page.
+  const literal = JSON.stringify(data).replaceAll('<', '\\u003c');
+  return template.replace(PLACEHOLDER, () => `const data: Data = ${literal};`);
+}
+
+/** Each stop of a chat is a new process, so summaries are kept on disk, and only a chat that went on is read again. */
+async function summarize(project: Project, reader: ActivityReader, goal: string | undefined, template: string) {
+  const isOn = canvasWorkspace(project) !== undefined;
+  const known = isOn ? readMark(project, 'canvas-cache') : undefined;
+  const kept: Record<string, ActivityData> = {};
+  const summaries = reader
+    .sources(MOST_CHATS)
+    .filter(({ type, id }) => type === 'chat' || id === goal)
+    .map(async (source) => {
+      if (source.type === 'goal') return activityData(source, await reader.read(source));
+      const key = digestOf(`${source.id} ${source.at} ${template}`);
+      kept[key] = (known?.[key] as ActivityData | undefined) ?? activityData(source, await reader.read(source));
+      return kept[key];
+    });
+  const all = await Promise.all(summaries);
+  if (isOn && Object.keys(kept).some((key) => !known?.[key])) writeMark(project, 'canvas-cache', kept);
+  return all;
+}
+
+const slugOf = (path: string) => path.replace(/[^A-Za-z\d]+/g, '-').replace(/^-|-$/g, '');
+const cursorFolder = (workspace: string) => join(homedir(), '.cursor', 'projects', slugOf(workspace));
+
+export const isKnownToCursor = (workspace: string) => existsSync(cursorFolder(workspace));
+
+/** The nearest folder that Cursor has opened, from the project's root up to its repository's top. Else that root. */
+export function workspaceOf(root: string): string {
+  const top = topOf(root) ?? root;
+  return foldersUp(root).find((folder) => isInside(folder, top) && isKnownToCursor(folder)) ?? root;
+}
+
+/** The projects of one workspace each get a file. */
+export function canvasFile(root: string, workspace: string): string {
+  const name = realPath(workspace) === root ? 'tillgreen' : slugOf(`tillgreen ${basename(root)}`);
+  return join(cursorFolder(workspace), 'canvases', `${name}.canvas.tsx`);
+}
+
+/** The canvas lies under the home folder, which some users keep in git, and a run must not change their checkout. */
+export async function refuseInCheckout(root: string, file: string): Promise<void> {
+  const [top, path] = [topOf(root) ?? root, realPath(file)];
+  if (!isInside(path, top)) return;
+  if ((await tryGit(['check-ignore', '--quiet', path], { cwd: top, env: cleanEnv(process.env) })).code === 0) return;
+  throw new Refusal(
+    `Cursor looks for the canvas at ${file}, which is in your checkout, and a run must not change that.`,
+    'Have git ignore .cursor/projects/, and try again.',
+  );
 }

@@ -9,6 +9,6 @@ export async function refreshCanvas(project: Project, reader?: ActivityReader): 
   try {
     if (canvasWorkspace(project) !== undefined) await (await import('./canvas.ts')).rewrite(project, reader);
   } catch {
-    // A view is never worth a run, or a hook's answer.
+    // A canvas that cannot be written must not fail the run or the hook.
   }
 }

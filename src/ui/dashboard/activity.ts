@@ -1,45 +1,26 @@
 import {
   ACTIVITY_KINDS,
   type ActivityItem,
-  countsByKind,
-  editsPerFile,
+  type ActivityTotals,
+  activityTotals,
   failedCalls,
   filterActivity,
+  latestOf,
 } from '../../views/activity.ts';
 import { ACTIVITY_PAGE, type ActivityQuery, type ActivitySummary } from '../../views/dashboard.ts';
 
-const MOST_FILES = 40;
-const MOST_FAILURES = 5;
-const MOST_FINDINGS = 20;
-const MOST_LATEST = 40;
+const MOST = { files: 40, failures: 5, flagged: 20 };
+/** Enough to fill the list on a screen. */
+export const FIRST_ROWS = 40;
 
-/** Scrolling asks for the same filter again and again, and typing for the same totals. */
+/** Cached for each list of items: scrolling repeats a filter, and typing in the search box repeats the totals. */
 const filtered = new WeakMap<readonly ActivityItem[], { key: string; items: ActivityItem[] }>();
-const totals = new WeakMap<readonly ActivityItem[], ReturnType<typeof totalsOf>>();
+const totals = new WeakMap<readonly ActivityItem[], ActivityTotals>();
 
 export function activitySummary(items: readonly ActivityItem[], query: ActivityQuery): ActivitySummary {
-  const [known, found] = [totals.get(items) ?? totalsOf(items), matching(items, query)];
+  const [known, found] = [totals.get(items) ?? activityTotals(items, MOST), matching(items, query)];
   totals.set(items, known);
-  return { ...known, matches: found.length, latest: latestOf(found) };
-}
-
-/** Enough to fill the list, the latest first. */
-export const latestOf = (items: readonly ActivityItem[]) => items.slice(-MOST_LATEST).reverse();
-
-function totalsOf(items: readonly ActivityItem[]) {
-  const [failures, files] = [failedCalls(items), editsPerFile(items)];
-  return {
-    total: items.length,
-    counts: countsByKind(items),
-    failed_calls: failures.length,
-    failures: failures.slice(-MOST_FAILURES).reverse(),
-    edited_files: files.length,
-    files: files.slice(0, MOST_FILES),
-    findings: items
-      .filter(({ findings }) => findings)
-      .slice(-MOST_FINDINGS)
-      .reverse(),
-  };
+  return { ...known, matches: found.length, latest: latestOf(found, FIRST_ROWS) };
 }
 
 /** Pages count from the oldest item, so that one keeps its items as the activity grows. */

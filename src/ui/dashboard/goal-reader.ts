@@ -39,7 +39,7 @@ export class GoalReader {
     return this.#numbers.get(result) ?? -1;
   }
 
-  /** False once the goal has been cleared and begun again. A new file can have the old one's inode, so that is no test. */
+  /** False once the goal has been cleared and begun again. The head is compared, since a new file can get the old inode. */
   isCurrent(): boolean {
     return journalHead(this.folder) === this.#head;
   }
@@ -54,11 +54,11 @@ export class GoalReader {
       this.events.push(event);
       this.#history = undefined;
       for (const result of resultsOf(event)) this.#numbers.set(result, this.results.push(result) - 1);
-      if (position.seq - event.seq < MOST_WORDED) this.#tell(event);
+      if (position.seq - event.seq < MOST_WORDED) this.#addNews(event);
     }
   }
 
-  #tell(event: Recorded): void {
+  #addNews(event: Recorded): void {
     const { text, tone, notable } = lineOf(event, this.state);
     if (!notable) return;
     const task = 'task' in event ? event.task : null;

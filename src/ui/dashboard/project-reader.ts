@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { chatsFolder } from '../../activity/archive.ts';
 import { ActivityReader } from '../../activity/reader.ts';
-import { logsOf } from '../../activity/turn-reader.ts';
+import { logsOf } from '../../activity/turn-activity.ts';
 import { isTakenIn } from '../../branch/taken.ts';
 import type { Goal } from '../../engine/goal.ts';
 import { describeRefusal, messageOf, Refusal } from '../../errors.ts';
@@ -21,13 +21,13 @@ import { nextCommands } from '../terminal/summary.ts';
 import { GoalReader } from './goal-reader.ts';
 
 const MOST_CHATS = 50;
-/** The page does these itself. */
+/** Commands that the page has controls for, and so does not suggest. */
 const OWN_COMMANDS = /^\/?tillgreen (?:answer|log)\b/;
 
 /** What the dashboard knows of a project. Every page shares it. */
 export class ProjectReader {
   readonly project: Project;
-  /** The time that reading activity has taken so far. Each pulse may cause more. */
+  /** The time spent on reading activity so far. A stream slows down by it, since each pulse makes its page fetch again. */
   readingMs = 0;
   readonly #defaultGoal: string | undefined;
   readonly #readers = new Map<string, GoalReader>();
@@ -53,7 +53,7 @@ export class ProjectReader {
     return reader.state.seq > 0 ? reader : undefined;
   }
 
-  /** Cheap to take. `view` changes whenever the view may have, and `logs` whenever an agent has done something. */
+  /** Strings that are cheap to compute. `view` changes whenever the view may have, and `logs` whenever an agent has done something. */
   stamps(id: string | undefined): { view: string; logs: string } {
     try {
       const goal = this.goal(id);
@@ -84,7 +84,7 @@ export class ProjectReader {
     }
   }
 
-  /** Only its places count: the page knows each task's state. */
+  /** Cached until the goal is edited. The task states in it go stale, so the page takes only the positions. */
   layout({ state, history }: GoalReader): Promise<GraphLayout> {
     const layout =
       this.#layouts.get(state.goal) ?? layOut(graphViewOf(overviewOf(state, currentStatus(state), history).tasks));
@@ -106,7 +106,7 @@ export class ProjectReader {
     const began = performance.now();
     const reading = isChat
       ? this.#activity.read({ type: 'chat', id: source })
-      : this.#activity.goal(source.folder, source.events);
+      : this.#activity.goal(source.folder, source.history);
     const items = reading.finally(() => {
       this.readingMs += performance.now() - began;
     });
@@ -117,8 +117,8 @@ export class ProjectReader {
     return items;
   }
 
-  glance({ folder, events }: GoalReader): Promise<ActivityItem[]> {
-    return this.#activity.glance(folder, events);
+  preview({ folder, history }: GoalReader): Promise<ActivityItem[]> {
+    return this.#activity.preview(folder, history);
   }
 
   async #goalView({ state, history, news }: GoalReader): Promise<GoalView> {

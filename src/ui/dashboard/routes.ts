@@ -8,15 +8,16 @@ import { hasTask } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
 import type { Project } from '../../journal/project.ts';
 import { packageRoot } from '../../packages/manifest.ts';
+import { latestOf } from '../../views/activity.ts';
 import type { Action, Reply } from '../../views/dashboard.ts';
 import { ownPageOnly, withToken } from './access.ts';
-import { activityPage, activitySummary, latestOf } from './activity.ts';
+import { activityPage, activitySummary, FIRST_ROWS } from './activity.ts';
 import { logOf, screenshotOf } from './evidence.ts';
 import { explain, ProjectReader } from './project-reader.ts';
 import { streamViews } from './stream.ts';
 import { taskView } from './task-view.ts';
 
-/** All that is ever read for a request's path. None of it holds data, so it needs no token. */
+/** The only files that are served by path. They hold no project data, so they need no token. */
 const ASSETS = [
   ['/', 'index.html', 'text/html; charset=utf-8'],
   ['/app.js', 'app.js', 'text/javascript; charset=utf-8'],
@@ -59,7 +60,7 @@ export function routes({ project, goal, token, closing, act }: RouteOptions): Ho
   app.get('/api/ping', (c) => c.json({ message: 'The token is right.' } satisfies Reply));
   app.get('/api/stream', (c) => streamViews(c, reader, closing));
   app.get('/api/sources', (c) => c.json(reader.sources()));
-  app.get('/api/glance', async (c) => c.json(latestOf(await reader.glance(goalOf(c)))));
+  app.get('/api/glance', async (c) => c.json(latestOf(await reader.preview(goalOf(c)), FIRST_ROWS)));
   app.get('/api/activity', async (c) => c.json(activitySummary(await activityOf(c), c.req.query())));
   app.get('/api/events', async (c) =>
     c.json(activityPage(await activityOf(c), c.req.query(), Number(c.req.query('page')))),

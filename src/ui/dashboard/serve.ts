@@ -55,7 +55,7 @@ export async function serveDashboard({ project, goal, port, act }: DashboardOpti
     url: `http://${HOST}:${(server.address() as AddressInfo).port}/#token=${token}`,
     async close() {
       closing.abort();
-      // A rejection that is cut short still has its worktrees to remove.
+      // An aborted `reject` must be given time to remove its worktrees.
       await Promise.allSettled(actions);
       if (await new Promise((resolve) => server.getConnections((_, open) => resolve(open)))) await delay(LINGER_MS);
       server.close();

@@ -10,7 +10,7 @@ const RETRY_MS = 1000;
 const REST = 5;
 
 /**
- * Sends `view` when the goal has changed, `pulse` when anything has that a page might have fetched, and `end` when the
+ * Sends `view` when the goal has changed, `pulse` when a page should fetch its data again, and `end` when the
  * server closes. A view's id is its hash: a page that reconnects gets the present one, unless that is what it has.
  */
 export function streamViews(c: Context, reader: ProjectReader, closing: AbortSignal): Response {

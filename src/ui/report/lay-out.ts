@@ -28,7 +28,7 @@ async function withDagre({ nodes, edges }: GraphView): Promise<GraphLayout> {
   const { Graph, layout } = await import('@dagrejs/dagre');
   const spacing = { nodesep: GAP.row, edgesep: 8, ranksep: GAP.column, marginx: GAP.margin, marginy: GAP.margin };
   const dag = new Graph().setGraph({ rankdir: 'LR', ...spacing });
-  // The library keeps nodes in plain objects, where an id such as `constructor` is taken.
+  // Dagre keeps nodes in plain objects, where a task named `constructor` would clash with the prototype.
   const key = (id: string) => `task ${id}`;
   for (const { id } of nodes) dag.setNode(key(id), { ...BOX });
   // Of two tasks that are otherwise alike, the one whose edge was added last comes out on top.

@@ -34,9 +34,9 @@ const block = (text: string, language = 'text') => fenced(plainText(text), langu
 
 /**
  * It is read raw in a terminal as often as rendered, so it has lists where a table would need padding. It links
- * screenshots if it is given the `way` to the goal's state folder.
+ * screenshots if it is given `stateFolder`, the path from the report to the goal's state folder.
  */
-export function renderMarkdown(report: Briefing, way?: string): string {
+export function renderMarkdown(report: Briefing, stateFolder?: string): string {
   const { told, waiting } = sortTasks(report);
   return `${sections(
     `# ${inline(report.title || report.goal)}: ${progress(report)}`,
@@ -51,7 +51,7 @@ export function renderMarkdown(report: Briefing, way?: string): string {
     report.concerns.length > 0 && '## Needs a careful look',
     list(report.concerns.map(describeConcern)),
     told.length > 0 && '## Tasks',
-    ...told.map((task) => describeTask(task, report.branch !== null, way)),
+    ...told.map((task) => describeTask(task, report.branch !== null, stateFolder)),
     waiting.length > 0 && '## Not started',
     list(
       waiting.map(
@@ -82,7 +82,7 @@ function describeConcern(concern: Concern): string {
   return `**${concernLabels[kind]}**${tasks.length > 0 ? ` in ${inline(some(tasks, 20))}` : ''}: ${place ? `${literal(place)} ` : ''}${what}`;
 }
 
-function describeTask(task: TaskReport, hasCommits: boolean, way: string | undefined): string {
+function describeTask(task: TaskReport, hasCommits: boolean, stateFolder: string | undefined): string {
   const { evidence, checks, turns, failures, account } = task;
   const group = (heading: string, items: string[]) => [heading, ...items.map((item) => `  - ${item}`)].join('\n');
   return sections(
@@ -100,14 +100,15 @@ function describeTask(task: TaskReport, hasCommits: boolean, way: string | undef
       ...task.answers.map(({ id, text, answer }) => group(`${id}: ${inline(text)}`, [`Answer: ${inline(answer)}`])),
     ]),
     ...failures.map(({ name, output }) => sections(`Last failure: ${literal(name)}`, output && block(output))),
-    ...[...checks, ...failures].map((check) => way !== undefined && imageOf(check, way)),
+    ...[...checks, ...failures].map((check) => stateFolder !== undefined && imageOf(check, stateFolder)),
     account && `The worker's account (a claim, not evidence):\n${blockquote(plainText(account))}`,
   );
 }
 
-function imageOf({ name, screenshot }: CheckReport, way: string): string | null {
+function imageOf({ name, screenshot }: CheckReport, stateFolder: string): string | null {
   const address =
-    screenshot && posix.join(way.replaceAll('\\', '/'), screenshot).replace(/[%#?<>\\\p{Cc}]/gu, encodeURIComponent);
+    screenshot &&
+    posix.join(stateFolder.replaceAll('\\', '/'), screenshot).replace(/[%#?<>\\\p{Cc}]/gu, encodeURIComponent);
   return address && `![${inline(name)}](<${address}>)`;
 }
 

@@ -6,7 +6,7 @@ import { Journal, readEvents } from '../../journal/journal.ts';
 import { currentStatus } from '../../journal/liveness.ts';
 import type { Project } from '../../journal/project.ts';
 import { historyOf } from '../../views/history.ts';
-import { reportOf } from '../../views/report.ts';
+import { type Change, type Report, reportOf, type TaskReport } from '../../views/report.ts';
 import { type Briefing, withAgenda } from './agenda.ts';
 import { renderHtml } from './html/page.ts';
 import { renderMarkdown } from './markdown.ts';
@@ -20,17 +20,26 @@ export async function loadReport(project: Project, goalId: string, diffs = 0): P
   const state = Journal.read(folder);
   const report = reportOf(state, currentStatus(state), historyOf(readEvents(folder)));
   const store = storeOf(project.root, folder, state.chat !== null);
+  const changes = changesByUrgency(report);
+  const urgent = new Set(report.concerns.map(({ path }) => path));
   const [isTaken] = await Promise.all([
     isTakenIn(project.root, state),
-    addFiles(report, store).then(() => addDiffs(report, store, diffs)),
+    addFiles(changes, store).then(() => addDiffs(changes.slice(0, diffs), store, urgent)),
   ]);
   return withAgenda(report, state, project.latest() === goalId, isTaken);
 }
 
+/** Those of tasks that are blocked, or have a file that needs a careful look, come first. */
+function changesByUrgency({ tasks, concerns }: Report): Change[] {
+  const flagged = new Set(concerns.flatMap(({ path, tasks }) => (path === null ? [] : tasks)));
+  const isUrgent = ({ id, state }: TaskReport) => flagged.has(id) || state === 'blocked';
+  return [...new Set([...tasks.filter(isUrgent), ...tasks].flatMap(({ changes }) => changes))];
+}
+
 /** Screenshots are linked from the folder `readIn`. A report that will be read on another machine has none. */
 export async function markdownReport(project: Project, goalId: string, readIn?: string): Promise<string> {
-  const way = readIn === undefined ? undefined : relative(readIn, project.goalFolder(goalId));
-  return renderMarkdown(await loadReport(project, goalId), way);
+  const stateFolder = readIn === undefined ? undefined : relative(readIn, project.goalFolder(goalId));
+  return renderMarkdown(await loadReport(project, goalId), stateFolder);
 }
 
 export async function htmlReport(project: Project, goalId: string): Promise<string> {

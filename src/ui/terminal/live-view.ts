@@ -109,7 +109,7 @@ function actionOf(activity: Activity): string | undefined {
     case 'text':
     case 'output': {
       const last = plainText(activity.text.slice(-1000)).trim().split('\n').at(-1) ?? '';
-      // An event that the adapter did not know is for the log.
+      // Raw JSON is an event that the agent's adapter did not know. It stays in the log.
       return activity.type === 'output' && /^\{|\}$/.test(last) ? undefined : oneLine(last);
     }
     default:

@@ -30,7 +30,7 @@ export const looks: Record<TaskStatus['state'], { sign: string; format: Format }
   skipped: { sign: '–', format: 'dim' },
 };
 
-/** Someone else's text, set in, and unable to drive the terminal. */
+/** Indents untrusted text, and takes out its control characters. */
 export function quoted(text: string, indent = '    '): string {
   return plainText(text)
     .trimEnd()

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { readTurnLog } from '../../activity/turn-log.ts';
-import type { Recorded } from '../../engine/events.ts';
-import { describeCheck, failuresOf } from '../../engine/results.ts';
+import { readTurnLog } from '../../activity/turn-activity.ts';
+import { describeCheck, failuresOf, type Verdict } from '../../engine/results.ts';
 import { oneLine, shorten } from '../../text/text.ts';
+import type { History } from '../../views/history.ts';
 import { quoted, type Style } from './style.ts';
 
-/** One turn. All but `observation` is the agent's own word. */
+/** One turn, as `trace --json` prints it. Only `observation` is measured; the rest is what the agent says. */
 export interface TraceStep {
   task: string;
   attempt: number;
@@ -24,48 +24,31 @@ export interface TraceStep {
 
 const MOST_INNER = 500;
 
-export function traceOf(events: Iterable<Recorded>, folder: string, task: string | undefined): TraceStep[] {
-  const steps: TraceStep[] = [];
-  const latest = new Map<string, TraceStep>();
-  const judged = new Map<string, TraceStep>();
-  const wanted = new Set([task]);
-  for (const event of events) {
-    if (event.type === 'task-picked' && task !== undefined && event.tasks.includes(task)) wanted.add(event.task);
-    if (!('task' in event) || (task !== undefined && !wanted.has(event.task))) continue;
-    const step = (event.type === 'checked' ? judged : latest).get(event.task);
-    if (event.type === 'turn-started') {
-      const { attempt, role, at } = event;
-      const begun = {
-        task: event.task,
-        attempt,
-        step: event.step ?? null,
-        role,
-        at,
-        ...partsOf(''),
-        inner: [],
-        observation: null,
-      };
-      steps.push(begun);
-      latest.set(event.task, begun);
-      // A reviewer changes nothing, so the checks after it are about the turn before.
-      if (role !== 'reviewer') judged.set(event.task, begun);
-    } else if (step && event.type === 'turn-ended') {
-      Object.assign(step, partsOf(event.message ?? ''), {
-        inner: event.log ? innerSteps(join(folder, event.log), event.message) : [],
-      });
-    } else if (step && event.type === 'checked') {
-      const failures = failuresOf(event.verdict.results).map((result) => ({
-        check: describeCheck(result, [event.task]),
-        output: result.output ?? '',
-      }));
-      step.observation = { passed: event.verdict.outcome === 'passed', failures };
-    }
-  }
-  return steps;
+/** The turns of one task, or of all. `folder` is the goal's state folder. */
+export function traceOf(history: History, folder: string, only: string | undefined): TraceStep[] {
+  const turns = only === undefined ? history.turns : (history.tasks.get(only)?.records ?? []);
+  return turns.map(({ task, step, summary, ended, verdict }) => ({
+    task,
+    attempt: summary.attempt,
+    step: step ?? null,
+    role: summary.role,
+    at: summary.started_at,
+    ...splitReply(ended?.message ?? ''),
+    inner: ended?.log ? innerSteps(join(folder, ended.log), ended.message) : [],
+    observation: verdict ? observationOf(verdict, task) : null,
+  }));
+}
+
+function observationOf({ outcome, results }: Verdict, task: string): TraceStep['observation'] {
+  const failures = failuresOf(results).map((result) => ({
+    check: describeCheck(result, [task]),
+    output: result.output ?? '',
+  }));
+  return { passed: outcome === 'passed', failures };
 }
 
 /** A reply that does not use the labels is all thought. */
-export function partsOf(reply: string): Pick<TraceStep, 'reflection' | 'thought' | 'action'> {
+export function splitReply(reply: string): Pick<TraceStep, 'reflection' | 'thought' | 'action'> {
   const [unlabelled = '', ...parts] = reply.split(/^[\s>*_#-]*(reflection|thought|action)[*_]*:[*_]*/im);
   const part = (label: string) =>
     parts.find((_, at) => at % 2 === 1 && parts[at - 1]?.toLowerCase() === label)?.trim() || null;

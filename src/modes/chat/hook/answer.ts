@@ -2,9 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Happening, recordActivity } from '../../../activity/chat-record.ts';
-import { isEcho } from '../../../activity/echo.ts';
-import { denial, happeningsOf } from '../../../activity/entries.ts';
+import { type ChatEntry, denialEntry, entriesFor, isEcho, recordActivity } from '../../../activity/chat-record.ts';
 import type { ChatSettings } from '../../../engine/goal.ts';
 import { describeRefusal, messageOf, Refusal } from '../../../errors.ts';
 import { realPath } from '../../../files/files.ts';
@@ -79,7 +77,7 @@ async function inChat(delivery: Delivery): Promise<HookReply> {
   const edits = event.type === 'after-tool' && event.ok ? event.tool.edits : [];
   const channel = edits.length > 0 ? delivery.editChannel : undefined;
   if (channel && tryOrComplain(() => isEcho(project, event.chat, edits, channel), complain)) return {};
-  record(delivery, happeningsOf(event, project.root, delivery.subject));
+  record(delivery, entriesFor(event, project.root, delivery.subject));
 
   if (concernsLoop(project, event)) return (await import('./loop-events.ts')).onLoopEvent(project, event);
   if (edits.length > 0 && isTrusted(project)) {
@@ -100,7 +98,7 @@ async function refusal(delivery: Delivery, tool: ToolCall): Promise<string | und
   const { guard: rules } = active?.settings ?? (await projectSettings(project, complain));
   if (!active && !rules?.always) return undefined;
   const reason = await guard(tool, { root: project.root, goal: active?.path, deny: rules?.deny, allow: rules?.allow });
-  if (reason) record(delivery, [denial(tool, project.root, reason)]);
+  if (reason) record(delivery, [denialEntry(tool, project.root, reason)]);
   return reason;
 }
 
@@ -110,8 +108,8 @@ async function settingsOf({ event, project, complain }: Delivery): Promise<ChatS
 }
 
 /** A full disk must not switch off the guard or the loop. */
-function record({ project, event, complain }: Delivery, happenings: Happening[]): void {
-  tryOrComplain(() => recordActivity(project, event, happenings), complain);
+function record({ project, event, complain }: Delivery, entries: ChatEntry[]): void {
+  tryOrComplain(() => recordActivity(project, event, entries), complain);
 }
 
 function tryOrComplain<T>(step: () => T, complain: Complain): T | undefined {

@@ -1,8 +1,7 @@
 // `after_edit` and `after_stop`: the commands of the repository's that the hook runs outside the loop.
 
 import { lstatSync } from 'node:fs';
-import type { Happening } from '../../../activity/chat-record.ts';
-import { namesIn } from '../../../activity/entries.ts';
+import { type ChatEntry, projectPaths } from '../../../activity/chat-record.ts';
 import { isInside, realPath } from '../../../files/files.ts';
 import type { HookEvent } from '../../../hosts/hook-event.ts';
 import { writeMark } from '../../../journal/marks.ts';
@@ -26,7 +25,7 @@ export async function afterEdit(
   event: HookEvent,
   command: string,
   edits: readonly string[],
-): Promise<Happening[]> {
+): Promise<ChatEntry[]> {
   const isFile = (path: string) => lstatSync(path, { throwIfNoEntry: false })?.isFile();
   const files = edits.map((path) => realPath(path)).filter((path) => isInside(path, project.root) && isFile(path));
   if (files.length > 0) await refuseTrackedState(project.root);
@@ -35,18 +34,19 @@ export async function afterEdit(
   // may write. It is set beforehand too, in case this hook is killed.
   const markWritingUntil = (time: number) => goalOfChat(project, event) && writeMark(project, 'after-edit', time);
   markWritingUntil(deadline);
-  const failures: Happening[] = [];
+  const failures: ChatEntry[] = [];
   for (const file of files) {
     const left = deadline - Date.now();
     if (left <= 0) break;
     const result = await run(project, `${command.trim()} ${FILE_ARGUMENT}`, left, { TILLGREEN_FILE: file });
-    if (!result.ok) failures.push({ kind: 'after-edit', command, files: namesIn(project.root, [file]), ...result });
+    if (!result.ok)
+      failures.push({ kind: 'after-edit', command, files: projectPaths(project.root, [file]), ...result });
   }
   markWritingUntil(Date.now());
   return failures;
 }
 
-export async function afterStop(project: Project, command: string): Promise<Happening[]> {
+export async function afterStop(project: Project, command: string): Promise<ChatEntry[]> {
   await refuseTrackedState(project.root);
   return [{ kind: 'after-stop', command, ...(await run(project, command, STOP_MS, { CI: 'true' })) }];
 }

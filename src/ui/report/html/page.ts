@@ -5,10 +5,9 @@ import * as words from '../../../views/wording.ts';
 import { looks } from '../../terminal/style.ts';
 import type { Briefing, NextStep } from '../agenda.ts';
 import { graph } from './graph.ts';
-import { anchorOf, type Content, html } from './markup.ts';
-import { embedScreenshots } from './screenshots.ts';
+import { anchorOf, type Content, diffPart, html, sign } from './markup.ts';
 import { styles } from './styles.ts';
-import { diffPart, sign, taskPart } from './task.ts';
+import { embedScreenshots, taskPart } from './task.ts';
 import { timeline } from './timeline.ts';
 
 const MOST_TILES = 60;

@@ -1,9 +1,10 @@
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { isInside } from '../../../files/files.ts';
 import { count } from '../../../text/text.ts';
-import { diffLines } from '../../../views/diff-lines.ts';
 import type { Change, ChangedFile, CheckReport, TaskReport } from '../../../views/report.ts';
 import * as words from '../../../views/wording.ts';
-import { looks } from '../../terminal/style.ts';
-import { anchorOf, type Content, html } from './markup.ts';
+import { anchorOf, type Content, diffPart, html, Markup, sign } from './markup.ts';
 
 const MOST_FILES = 50;
 
@@ -53,10 +54,6 @@ export function taskPart(
 <dl id="${anchorOf(id)}">${rows}</dl></details>`;
 }
 
-export function sign(state: TaskReport['state']): Content {
-  return html`<span class="sign ${state}">${looks[state].sign}</span>`;
-}
-
 function changePart({ kind, to, files }: Change, { work_branch }: TaskReport, hasCommits: boolean): Content {
   if (!files) return 'git no longer has it';
   const place = kind === 'unlanded' ? work_branch : hasCommits && to.slice(0, 8);
@@ -73,13 +70,28 @@ function filePart(file: ChangedFile): Content {
     : html`<div class="file">${label}</div>`;
 }
 
-/** `bare` leaves out the lines that name the file. */
-export function diffPart(diff: string, how: 'bare' | 'named'): Content {
-  const lines = diffLines(diff).map(({ kind, text }): Content => {
-    if (kind === 'file') return how === 'named' && html`<b>${text}</b>`;
-    if (kind === 'note') return html`<i>${text}</i>`;
-    if (kind === 'added') return html`<ins>${text}</ins>`;
-    return kind === 'removed' ? html`<del>${text}</del>` : html`<span>${text || ' '}</span>`;
-  });
-  return html`<pre class="diff">${lines}</pre>`;
+/** For all of them, so that the report can still be mailed. */
+const MOST_BYTES = 8 << 20;
+
+/** The report is one file, so its images go inside it. Those of failures get the room first. */
+export function embedScreenshots(tasks: readonly TaskReport[], goalFolder: string): Map<CheckReport, Content> {
+  const parts = new Map<CheckReport, Content>();
+  let room = MOST_BYTES;
+  for (const check of [...tasks.flatMap(({ failures }) => failures), ...tasks.flatMap(({ checks }) => checks)]) {
+    const file = check.screenshot && join(goalFolder, check.screenshot);
+    if (!file || !isInside(file, goalFolder)) continue;
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (!stats?.isFile()) continue;
+    if (stats.size > room) {
+      parts.set(check, html`<div class="quiet">The screenshot is in <code>${file}</code>.</div>`);
+      continue;
+    }
+    room -= stats.size;
+    const data = new Markup(readFileSync(file, 'base64'));
+    parts.set(
+      check,
+      html`<img class="screenshot" alt="Screenshot for ${check.name}" src="data:image/png;base64,${data}">`,
+    );
+  }
+  return parts;
 }

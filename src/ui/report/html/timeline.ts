@@ -25,7 +25,7 @@ function chart({ from, ms, lanes, ticks, tickMs, omitted }: Timeline): Content {
 <div class="timeline">${rows}<span></span><div class="axis">${axis}</div></div></div>`;
 }
 
-/** The lane's own line stands for waiting. */
+/** Waiting gets no bar: the lane's line shows through. */
 function bar({ task, activity, from, ms, failed, left, width }: Bar): Content {
   if (activity === 'waiting') return false;
   const hasRoom = activity === 'working' && width > 0.75 * (task?.length ?? 0) + 0.3;

@@ -1,7 +1,11 @@
 // The canvas can import nothing of ours, so its words and positions are all worked out here. Every list has a bound.
+
 import { Journal, readEvents } from '../../journal/journal.ts';
 import { currentStatus, isLive } from '../../journal/liveness.ts';
-import { count, duration, some } from '../../text/text.ts';
+import { plainText } from '../../process/plain-text.ts';
+import { redacted } from '../../secrets/mask.ts';
+import { count, duration, oneLine, shorten, some } from '../../text/text.ts';
+import { type ActivityItem, type ActivitySource, activityTotals, latestOf } from '../../views/activity.ts';
 import { type GraphView, graphViewOf, linkedPart, nearTrouble } from '../../views/graph.ts';
 import { BOX } from '../../views/graph-layout.ts';
 import { historyOf } from '../../views/history.ts';
@@ -10,7 +14,6 @@ import { timelinesOf } from '../../views/timeline.ts';
 import * as words from '../../views/wording.ts';
 import { layOut, readablePart } from '../report/lay-out.ts';
 import { looks } from '../terminal/style.ts';
-import { shown } from './text.ts';
 
 const MOST = { questions: 5, tasks: 12, focus: 14, lanes: 16, bars: 400 };
 const ID_LENGTH = 40;
@@ -53,7 +56,7 @@ export async function goalData(folder: string) {
   };
 }
 
-/** What can be taken in at a glance and then, if there is more, as much as can be read. */
+/** A small graph around what is stuck or busy and, if that is not all, a second that is as large as stays readable. */
 function partsToDraw({ tasks }: Report): GraphView[] {
   const readable = readablePart(linkedPart(graphViewOf(tasks)));
   return [...new Set([nearTrouble(readable, MOST.focus), readable])].filter(({ nodes }) => nodes.length > 0);
@@ -108,4 +111,50 @@ function timelineData(report: Report, live: boolean) {
       })),
     })),
   };
+}
+
+const MOST_ACTIVITY = { events: 15, failures: 15, files: 12, flagged: 3 };
+
+export type ActivityData = ReturnType<typeof activityData>;
+
+export function activityData({ type, id, title, at }: ActivitySource, items: readonly ActivityItem[]) {
+  const totals = activityTotals(items, MOST_ACTIVITY);
+  return {
+    key: `${type} ${id.slice(0, 200)}`,
+    label: `${type === 'goal' ? 'Goal' : 'Chat'}: ${shown(title, 32)}`,
+    facts: words.facts(shown(title, 80), count(totals.total, 'event'), `last active ${words.dayAndTime(at)}`),
+    discrepancies: totals.flagged
+      .toReversed()
+      .flatMap(({ discrepancies }) => discrepancies ?? [])
+      .slice(-MOST_ACTIVITY.flagged)
+      .map((text) => shown(text, 300)),
+    counts: totals.counts,
+    files: totals.files.map(({ path, edits, failed }) => ({ path: endOf(path), edits, failed })),
+    moreFiles: totals.edited_files - totals.files.length,
+    events: latestOf(items, MOST_ACTIVITY.events).map(row),
+    failures: totals.failures.map(row),
+    failureCount: totals.failed_calls,
+  };
+}
+
+function row({ at, kind, tool, text, task, by, failed, output = '' }: ActivityItem) {
+  return {
+    time: words.clock(at),
+    kind,
+    who: shown(task ?? (by ? 'subagent' : ''), 24),
+    text: shown(plainText(kind === 'tool' ? `${tool} ${text}` : text), 140),
+    failed,
+    output: failed ? shown(plainText(output), 140) : '',
+  };
+}
+
+/** Shortens a path from the front, so that the file's name stays. */
+function endOf(path: string): string {
+  const letters = [...shown(path, 500)];
+  return letters.length > 60 ? `…${letters.slice(-59).join('')}` : letters.join('');
+}
+
+/** Someone else's text, fit for a page that may be published: short, on one line, and without what looks like a secret. */
+export function shown(text: string, length: number): string {
+  return shorten(oneLine(redacted(text, 2000).replace(/\p{Bidi_Control}/gu, '')), length);
 }
