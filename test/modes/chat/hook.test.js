@@ -26,7 +26,7 @@ test('the bundle is small, and holds no library, runner or costly module of Node
   const bundle = fs.readFileSync(hookFile, 'utf8');
   expect(bundle.length).toBeLessThan(35_000);
   expect(bundle).not.toMatch(/js-yaml|zod|commander|unbash/);
-  expect(new Set(bundle.match(/(?<=require\(")[^".]+/g))).toEqual(new Set(['node:fs', 'node:path', 'node:vm']));
+  expect(new Set(bundle.match(/(?<=require\(")[^".]+/g))).toEqual(new Set(['node:fs', 'node:path']));
 });
 
 test('ordinary events load nothing more, and a part that fails to load blocks nothing', ({ box }) => {
