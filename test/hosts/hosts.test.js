@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { entriesFor } from '../../src/activity/chat-record.ts';
 import { isOurPrompt } from '../../src/hosts/hook-event.ts';
 import { nativePath } from '../../src/hosts/payload.ts';
-import { senderOf } from '../../src/hosts/table.ts';
+import { hosts, senderOf } from '../../src/hosts/table.ts';
 import { test } from '../support/sandbox.js';
 
 const read = (payload) => senderOf(payload)?.parse(payload, '/repo');
@@ -87,6 +87,31 @@ test("a subagent's end is no stop", () => {
   expect(read(cursor('subagentStart', subagent))).toMatchObject({ type: 'subagent-start', chat: 'c1', subagent: 's1' });
   expect(read(cursor('subagentStop', subagent))).toMatchObject({ type: 'reply', chat: 's1', parent: 'c1' });
   expect(read({ hook_event_name: 'SubagentStop', session_id: 'c1' })).toBeUndefined();
+});
+
+test("a payload is Claude Code's only if no other host recognises it", () => {
+  const stop = { hook_event_name: 'Stop' };
+  const payloads = [
+    stop,
+    { ...stop, turn_id: 't' },
+    { ...stop, cursor_version: '3' },
+    { hook_event_name: 'AfterAgent' },
+    {},
+  ];
+  expect(payloads.map((payload) => senderOf(payload)?.name)).toEqual([
+    'claude',
+    'codex',
+    'cursor',
+    'gemini',
+    undefined,
+  ]);
+});
+
+test.for(hosts)('$name: every event that is installed is understood, and its stop event is a stop', (host) => {
+  const typeOf = (hook_event_name) => host.parse({ hook_event_name, subagent_id: 's1' }, '/repo')?.type;
+  expect(host.hooks.events.filter((event) => !typeOf(event))).toEqual([]);
+  expect(host.hooks.events).toContain(host.hooks.stopEvent);
+  expect(typeOf(host.hooks.stopEvent)).toBe('stop');
 });
 
 test('Windows paths lose the slash before their drive', () => {

@@ -6,9 +6,9 @@ import { expect } from 'vitest';
 import { stopHookLimits } from '../../src/hosts/hook-limits.ts';
 import { hostNamed } from '../../src/hosts/table.ts';
 import { fileTask, test } from '../support/sandbox.js';
-import { contents, everyHost, forgetInstall, settingsFiles, stopHook } from './support.js';
+import { allHosts, contents, everyHost, forgetInstall, init, remove, stopHook } from './support.js';
 
-const installedFor = (box) => Object.keys(settingsFiles).filter((host) => stopHookLimits(box.repo, hostNamed(host)));
+const installedFor = (box) => allHosts.filter((host) => stopHookLimits(box.repo, hostNamed(host)));
 
 test('installs for every host once, and a clone with no record removes it to the byte', ({ box }) => {
   const foreign = ['./a.sh', './b.sh'].map((command) => ({ hooks: [{ type: 'command', command }] }));
@@ -27,7 +27,7 @@ test('installs for every host once, and a clone with no record removes it to the
     ...foreign,
     { hooks: [{ type: 'command', command: 'tillgreen hook', timeout: 3600 }] },
   ]);
-  for (const host of Object.keys(settingsFiles))
+  for (const host of allHosts)
     expect(stopHookLimits(box.repo, hostNamed(host))).toEqual({ timeoutSeconds: 3600, loopLimit: null });
 
   const installed = contents(box.repo);
@@ -38,10 +38,10 @@ test('installs for every host once, and a clone with no record removes it to the
   expect(contents(box.repo)).toEqual(original);
 });
 
-test('what it writes can be read by the hosts and by tillgreen', ({ box }) => {
+test('what it writes can be read by the hosts and by tillgreen', async ({ box }) => {
   box.commit({ 'go.mod': 'module x\n' });
   box.goal({ tasks: [fileTask('a')] });
-  box.cli(0, ['init', ...everyHost]);
+  await init(box, allHosts);
   const head = (file) => load(box.read(file).split('---\n')[1]);
   expect(head('.cursor/rules/tillgreen.mdc').alwaysApply).toBe(true);
   for (const host of ['claude', 'codex']) expect(head(`.${host}/skills/tillgreen/SKILL.md`).name).toBe('tillgreen');
@@ -68,7 +68,7 @@ test('what it writes can be read by the hosts and by tillgreen', ({ box }) => {
 test('with no --host it takes those in use, starting none, and else Cursor', ({ box }) => {
   box.cli(0, ['init']);
   expect(installedFor(box)).toEqual(['cursor']);
-  box.cli(0, ['init', '--remove']);
+  remove(box);
   box.write({ '.gemini/notes.md': '' });
   box.program('codex', 'touch "$NOTES/started"');
   box.cli(0, ['init']);
@@ -83,11 +83,11 @@ test.for([
   ['[]', /must be an object/],
   ['{"hooks": {"Stop": {}}}', /"hooks\.Stop" must be a list/],
   [Buffer.from('\ufeff{}', 'utf16le'), /not valid UTF-8/],
-])('an unreadable file stops it before anything is written (%#)', ([content, message], { box }) => {
+])('an unreadable file stops it before anything is written (%#)', async ([content, message], { box }) => {
   box.write({ '.claude/settings.json': content });
   const before = contents(box.repo);
-  expect(box.cli(2, ['init', ...everyHost]).stderr).toMatch(message);
-  box.cli(0, ['init', '--remove']);
+  await expect(init(box, allHosts)).rejects.toThrow(message);
+  remove(box);
   expect(contents(box.repo)).toEqual(before);
 });
 
@@ -99,27 +99,27 @@ test('warns of entries that Cursor would refuse, and still installs', ({ box }) 
   expect(stopHook(box).command).toBe('tillgreen hook');
 });
 
-test("the user's own files, and their edits to ours, outlive it", ({ box }) => {
+test("the user's own files, and their edits to ours, outlive it", async ({ box }) => {
   box.write({ '.cursor/agents/orchestrate-worker.md': 'mine\n', '.cursor/hooks.json': '' });
   expect(box.cli(0, ['init']).stdout).toContain('orchestrate-worker.md is your own');
   const edited = `${box.read('tillgreen.yaml')}jobs: 2\n`;
   box.write({ 'tillgreen.yaml': edited });
-  box.cli(0, ['init']);
-  box.cli(0, ['init', '--remove']);
+  await init(box);
+  remove(box);
   expect(
     ['tillgreen.yaml', '.cursor/agents/orchestrate-worker.md', '.cursor/hooks.json'].map((file) => box.read(file)),
   ).toEqual([edited, 'mine\n', '']);
 });
 
-test('removing one host leaves the others and what they share', ({ box }) => {
-  box.cli(0, ['init', '--host', 'cursor,claude']);
+test('removing one host leaves the others and what they share', async ({ box }) => {
+  await init(box, ['cursor', 'claude']);
   box.cli(0, ['init', '--remove', '--host', 'claude']);
   expect([installedFor(box), box.exists('.claude'), box.exists('tillgreen.yaml')]).toEqual([['cursor'], false, true]);
 });
 
-test("the stop hook's time-out grows with the gates, in each host's unit", ({ box }) => {
+test("the stop hook's time-out grows with the gates, in each host's unit", async ({ box }) => {
   box.write({ 'tillgreen.yaml': 'check_timeout: 1h\ngates: [a, b]\n' });
-  box.cli(0, ['init', ...everyHost]);
+  await init(box, allHosts);
   expect(stopHook(box).timeout).toBe(7260);
   expect(JSON.parse(box.read('.gemini/settings.json')).hooks.AfterAgent[0].hooks[0].timeout).toBe(7_260_000);
 });
@@ -129,10 +129,10 @@ test("a stop hook with no limits of its own has the host's", ({ box }) => {
   expect(stopHookLimits(box.repo, hostNamed('cursor'))).toEqual({ timeoutSeconds: 60, loopLimit: 5 });
 });
 
-test('follows a link within the project, and never one that leaves it', ({ box }) => {
+test('follows a link within the project, and never one that leaves it', async ({ box }) => {
   box.write({ 'AGENTS.md': 'rules\n' });
   fs.symlinkSync('AGENTS.md', box.path('GEMINI.md'));
-  box.cli(0, ['init', '--host', 'codex,gemini']);
+  await init(box, ['codex', 'gemini']);
   expect(fs.readlinkSync(box.path('GEMINI.md'))).toBe('AGENTS.md');
   expect(box.read('AGENTS.md').match(/tillgreen:begin/g)).toHaveLength(1);
   fs.symlinkSync(box.notes, box.path('.claude'));

@@ -1,5 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { hosts } from '../../src/hosts/table.ts';
+import { install, uninstall } from '../../src/install/install.ts';
+import { Project } from '../../src/journal/project.ts';
 
 export const settingsFiles = {
   cursor: '.cursor/hooks.json',
@@ -7,7 +10,8 @@ export const settingsFiles = {
   codex: '.codex/hooks.json',
   gemini: '.gemini/settings.json',
 };
-export const everyHost = ['--host', Object.keys(settingsFiles).join(',')];
+export const allHosts = Object.keys(settingsFiles);
+export const everyHost = ['--host', allHosts.join(',')];
 
 /** Every file and folder under `folder`, but git's own, with its bytes. */
 export function contents(folder) {
@@ -23,4 +27,16 @@ export function stopHook(box, root = box.repo) {
 /** What a clone lacks. */
 export function forgetInstall(box) {
   fs.rmSync(box.path('.tillgreen'), { recursive: true });
+}
+
+const optionsFor = (box, names) => ({ hosts: hosts.filter(({ name }) => names.includes(name)), env: box.env });
+
+/** What `init` does, in this process. */
+export function init(box, names = ['cursor']) {
+  return install(new Project(box.repo), { ...optionsFor(box, names), defaults: true });
+}
+
+/** What `init --remove` does, in this process. */
+export function remove(box, names = allHosts) {
+  return uninstall(new Project(box.repo), optionsFor(box, names));
 }

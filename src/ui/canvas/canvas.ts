@@ -116,13 +116,13 @@ export function workspaceOf(root: string): string {
 }
 
 /** The projects of one workspace each get a file. */
-export function canvasFile(root: string, workspace: string): string {
+function canvasFile(root: string, workspace: string): string {
   const name = realPath(workspace) === root ? 'tillgreen' : slugOf(`tillgreen ${basename(root)}`);
   return join(cursorFolder(workspace), 'canvases', `${name}.canvas.tsx`);
 }
 
 /** The canvas lies under the home folder, which some users keep in git, and a run must not change their checkout. */
-export async function refuseInCheckout(root: string, file: string): Promise<void> {
+async function refuseInCheckout(root: string, file: string): Promise<void> {
   const [top, path] = [topOf(root) ?? root, realPath(file)];
   if (!isInside(path, top)) return;
   if ((await tryGit(['check-ignore', '--quiet', path], { cwd: top, env: cleanEnv(process.env) })).code === 0) return;

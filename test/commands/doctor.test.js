@@ -1,22 +1,26 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
-import { contents, everyHost, forgetInstall } from '../install/support.js';
+import { diagnose } from '../../src/commands/doctor.ts';
+import { allHosts, contents, forgetInstall, init } from '../install/support.js';
 import { fileTask, test } from '../support/sandbox.js';
 
-/** Runs doctor, and asserts that it changed nothing. */
-function doctor(box, code) {
+/** Gives the findings as text. Asserts that nothing was changed, that every topic has some, and whether one is a problem. */
+async function doctor(box, { hasProblem = false } = {}) {
   const before = [contents(box.repo), contents(box.home)];
-  const { stdout } = box.cli(code, ['doctor']);
+  const topics = await diagnose(box.repo, box.env);
   expect([contents(box.repo), contents(box.home)]).toEqual(before);
-  return stdout;
+  expect(topics.filter(({ findings }) => findings.length === 0)).toEqual([]);
+  const findings = topics.flatMap((topic) => topic.findings);
+  expect(findings.some(({ level }) => level === 'problem')).toBe(hasProblem);
+  return findings.flatMap(({ text, mend }) => [text, mend]).join('\n');
 }
 
-test('a sound project has nothing to mend, and no agent is started', ({ box }) => {
+test('a sound project has nothing to mend, and no agent is started', async ({ box }) => {
   box.commit({ 'go.mod': '' });
   box.program('claude', 'touch "$NOTES/started"');
-  box.cli(0, ['init', ...everyHost]);
-  const report = doctor(box, 0);
+  await init(box, allHosts);
+  const report = box.cli(0, ['doctor']).stdout;
   for (const text of [
     'git version',
     '`run` uses claude',
@@ -28,19 +32,21 @@ test('a sound project has nothing to mend, and no agent is started', ({ box }) =
   expect(box.note('started')).toBeUndefined();
 });
 
-test("an agent's own variables count, as they do in a run", ({ box }) => {
+test("an agent's own variables count, as they do in a run", async ({ box }) => {
   box.write({
     'tillgreen.yaml': 'agent: {name: builtin, env: {OPENAI_BASE_URL: "http://127.0.0.1:1/v1", OPENAI_MODEL: m}}\n',
   });
-  expect(doctor(box, 0)).toContain('`run` uses builtin');
+  expect(await doctor(box)).toContain('`run` uses builtin');
 });
 
-test('limits that would cut the loop, and a clone that is not trusted, are warnings that init mends', ({ box }) => {
+test('limits that would cut the loop, and a clone that is not trusted, are warnings that init mends', async ({
+  box,
+}) => {
   box.write({ '.cursor/hooks.json': { version: 1, hooks: { stop: [{ command: 'tillgreen hook' }] } } });
   const warnings = [/over 60 s/, /after 5 rounds/, /no hook of ours for sessionStart/, /until you trust it/];
-  const before = doctor(box, 0);
-  box.cli(0, ['init']);
-  const after = doctor(box, 0);
+  const before = await doctor(box);
+  await init(box);
+  const after = await doctor(box);
   expect(warnings.map((text) => [text.test(before), text.test(after)])).toEqual(warnings.map(() => [true, false]));
 });
 
@@ -71,18 +77,28 @@ test.for([
   ],
   [
     'a hook that finds nothing',
-    (box) => {
+    async (box) => {
       box.write({ 'package.json': { dependencies: { tillgreen: '*' } } });
-      box.cli(0, ['init']);
+      await init(box);
     },
     'npm install',
   ],
-])('%s is a problem, and the other checks still run', ([, damage, text], { box }) => {
-  box.cli(0, ['init']);
-  damage(box);
-  const report = doctor(box, 2);
-  expect(report).toContain(text);
-  expect(report).toMatch(/^State\n {2}\S/m);
+])('%s is a problem, and the other checks still run', async ([, damage, text], { box }) => {
+  await init(box);
+  await damage(box);
+  expect(await doctor(box, { hasProblem: true })).toContain(text);
+});
+
+test('a problem is printed with the way to mend it, and makes the command fail', ({ box }) => {
+  box.write({ '.cursor/hooks.json': '{' });
+  expect(box.cli(2, ['doctor']).stdout).toMatch(/✗ .*not valid JSON.*\n +Mend that line.*^State\n {2}\S/ms);
+});
+
+test("Cursor's running of another host's hooks is a warning when their commands differ", async ({ box }) => {
+  await init(box, ['cursor', 'claude']);
+  expect(await doctor(box)).not.toContain('as well as its own');
+  box.write({ '.cursor/hooks.json': box.read('.cursor/hooks.json').replaceAll('tillgreen', 'npx tillgreen') });
+  expect(await doctor(box)).toContain('Cursor runs the hooks in .claude/settings.json as well as its own');
 });
 
 test('names an interrupted run, and work that was set aside', async ({ box }) => {
@@ -93,7 +109,7 @@ test('names an interrupted run, and work that was set aside', async ({ box }) =>
   child.kill('SIGINT');
   await ended;
   box.write({ [path.join(box.home, '.local/state/tillgreen/repo-g-0/kept-1-2/a.txt')]: '' });
-  const report = doctor(box, 0);
+  const report = await doctor(box);
   expect(report).toMatch(/g: interrupted.*\n.*`tillgreen run g`/);
   expect(report).toContain('kept-1-2');
 });
