@@ -1,6 +1,11 @@
-export const MASK = '[redacted]';
+export type Mask = (text: string) => string;
+export type Setting = readonly [name: string, value: string | undefined];
+
+const MASK = '[redacted]';
+/** A shorter value would also hide ordinary words. */
+const SHORTEST = 8;
 const SECRET_WORD = 'secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|secret|signing)[_-]?key';
-export const SECRET_VARIABLE = /(?:SECRET|TOKEN|PASSWORD|PASSWD|_KEY)(?:$|_)/i;
+const SECRET_VARIABLE = /(?:SECRET|TOKEN|PASSWORD|PASSWD|_KEY)(?:$|_)/i;
 const VALUE = String.raw`(?:"[^"\n]*"|'[^'\n]*'|[^\s"',;&]+)`;
 
 /** Every pattern below needs one of these. Most text has none, and is spared the time that they take to compile. */
@@ -29,17 +34,36 @@ export function redacted(text: string, length: number): string {
     text.length > 2 * margin
       ? [text.slice(0, margin).replace(/\s\S{0,500}$/, ''), text.slice(-margin).replace(/^\S{0,500}\s/, '')]
       : [text];
-  const clean = ends.map(mask).join('\n[…]\n');
+  const mask = maskOf(secretsIn(Object.entries(process.env)));
+  const clean = ends.map(mask).map(withoutLookalikes).join('\n[…]\n');
   return clean.length <= length ? clean : `${clean.slice(0, half)}\n[…]\n${clean.slice(-half)}`;
 }
 
-function mask(text: string): string {
+/** The values of the settings that are named like secrets, and the passwords in the URLs of the others. */
+export function secretsIn(settings: readonly Setting[]): string[] {
+  return settings.flatMap(([name, value = '']) =>
+    SECRET_VARIABLE.test(name) ? value : captures(value, /:\/\/[^/:@]*:([^/]+)@/g),
+  );
+}
+
+/** The first group of each match. */
+export const captures = (text: string, pattern: RegExp): string[] =>
+  [...text.matchAll(pattern)].map(([, group = '']) => group);
+
+/** Hides these values wherever they stand, also as JSON escapes them. */
+export function maskOf(secrets: readonly string[]): Mask {
+  const longestFirst = secrets
+    .filter((secret) => secret.length >= SHORTEST)
+    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)])
+    .sort((a, b) => b.length - a.length);
+  const values = [...new Set(longestFirst)];
+  return (text) => values.reduce((clean, value) => clean.replaceAll(value, MASK), text);
+}
+
+/** Hides what only looks like a secret. It can break the syntax around it, so it is for text that people read. */
+function withoutLookalikes(text: string): string {
+  if (!SUSPECT.test(text)) return text;
   let clean = text;
-  for (const name of Object.keys(process.env)) {
-    const value = SECRET_VARIABLE.test(name) ? process.env[name] : undefined;
-    if (value && value.length >= 8) clean = clean.replaceAll(value, MASK);
-  }
-  if (!SUSPECT.test(clean)) return clean;
   for (const shape of SHAPES) clean = clean.replace(shape, MASK);
   for (const labelled of LABELLED) clean = clean.replace(labelled, (_, ...groups) => groups.find(Boolean) + MASK);
   return clean;
