@@ -34,19 +34,13 @@ export async function moveBranch(
   const ref = `refs/heads/${branch}`;
   // Without --no-deref, a branch that was made a symbolic ref would move the one that it points to.
   const update = ['-c', `core.filesRefLockTimeout=${LOCK_PATIENCE_MS}`, 'update-ref', '--no-deref', '-m', 'tillgreen'];
-  if (to ?? from) {
-    const change = to ? (from ? `update ${ref} ${to} ${from}` : `create ${ref} ${to}`) : `delete ${ref} ${from}`;
-    const request = { args: [...update, '--stdin'], text: `start\n${change}\ncommit\n`, end: 'commit: ok\n' };
-    if ((await repo.ask(request)) !== undefined) return true;
-  }
-
   const args = [...update, ...(to ? [ref, to] : ['-d', ref]), from ?? ''];
   let result = await repo.tryGit(args);
   if (result.code !== 0 && breakStaleLock(join(repo.commonDir, `${ref}.lock`))) result = await repo.tryGit(args);
   if (result.code === 0) return true;
   const now = (await tipOf(repo, branch)) ?? null;
   if (now === to) return true;
-  // Deleting needs a lock that is not ours to break, and a branch too many harms nobody.
+  // A failed deletion is no error: it needs packed-refs.lock, which may be the user's, and a leftover branch is harmless.
   if (now !== from || !to) return false;
   throw new GitError(args, result);
 }

@@ -8,8 +8,6 @@ export interface GitOptions {
   cwd: string;
   env: Env;
   input?: string | Buffer;
-  /** The arguments of a second call, which follows if the first succeeds. It spares the event loop a round trip. */
-  next?: readonly string[];
   /** Of the output. `latin1` keeps every byte. */
   encoding?: 'utf8' | 'latin1';
   /** Output beyond this many bytes is dropped. */
@@ -63,28 +61,22 @@ const STDERR_LENGTH = 4000;
 
 const FIXED = { LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', GIT_NO_REPLACE_OBJECTS: '1' };
 
-/** The whole arguments and environment of one of our calls. */
-export function commandOf(args: readonly string[], env: Env): { args: string[]; env: Env } {
-  // With GIT_FLUSH, a standing git may keep its answer in a buffer.
-  const { GIT_FLUSH: _flush, ...rest } = env;
-  return { args: [...SETTINGS, ...args], env: { ...rest, ...FIXED } };
-}
-
 /** Runs git, and gives its output whatever it exits with. */
 export async function tryGit(
   args: readonly string[],
-  { cwd, env, input, next, encoding = 'utf8', maxBytes = 1 << 28, timeoutMs, signal }: GitOptions,
+  { cwd, env, input, encoding = 'utf8', maxBytes = 1 << 28, timeoutMs, signal }: GitOptions,
 ): Promise<GitResult> {
-  const call = { ...commandOf(args, env), next: next && [...SETTINGS, ...next], cwd, input, maxBytes, timeoutMs };
-  const { code, stdout, stderr } = (signal ? undefined : await launch(call)) ?? (await spawnEach(call, signal));
-  return { code, stdout: stdout.toString(encoding, 0, maxBytes), stderr: stderr.slice(-STDERR_LENGTH) };
-}
+  const call = {
+    args: [...SETTINGS, ...args],
+    env: { ...env, ...FIXED },
 
-async function spawnEach(call: Call, signal: AbortSignal | undefined): Promise<Reply> {
-  const first = await spawnGit(call, signal);
-  if (first.code !== 0 || !call.next) return first;
-  const { code, stdout, stderr } = await spawnGit({ ...call, args: call.next }, signal);
-  return { code, stdout: Buffer.concat([first.stdout, stdout]), stderr: first.stderr + stderr };
+    cwd,
+    input,
+    maxBytes,
+    timeoutMs,
+  };
+  const { code, stdout, stderr } = (signal ? undefined : await launch(call)) ?? (await spawnGit(call, signal));
+  return { code, stdout: stdout.toString(encoding, 0, maxBytes), stderr: stderr.slice(-STDERR_LENGTH) };
 }
 
 async function spawnGit({ args, cwd, env, input, maxBytes, timeoutMs }: Call, signal?: AbortSignal): Promise<Reply> {

@@ -2,14 +2,13 @@
 // as the heap grows, and a task takes many calls of git. So small shells are kept at hand, and they start git.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
+import { quoteForSh } from '../process/shell-words.ts';
 import { inTime } from './in-time.ts';
 import { newEnd, readUntil } from './read-until.ts';
 
 /** A call of git. Output beyond `maxBytes` may be dropped. */
 export interface Call {
   args: readonly string[];
-  /** Of a second call, which follows if the first succeeds. */
-  next?: readonly string[] | undefined;
   cwd: string;
   env: Readonly<Record<string, string>>;
   input: string | Buffer | undefined;
@@ -35,20 +34,19 @@ const idle = new Set<Launcher>();
 
 /** Gives undefined if git was not started, and must be spawned: that can take any input, and says what is wrong. */
 export async function launch(call: Call): Promise<Reply | undefined> {
-  const { args, next, cwd, env, input = '' } = call;
+  const { args, cwd, env, input = '' } = call;
   if (process.platform !== 'linux' || typeof input !== 'string' || input.length > MOST_INPUT) return undefined;
   const [own, perCall] = [[], []] as [[string, string][], string[]];
   for (const [name, value] of Object.entries(env)) {
-    if (PER_CALL.test(name)) perCall.push(quoted(`${name}=${value}`));
+    if (PER_CALL.test(name)) perCall.push(quoteForSh(`${name}=${value}`));
     else own.push([name, value]);
   }
   const git = [
-    `cd -P ${quoted(cwd.startsWith('/') ? cwd : `${process.cwd()}/${cwd}`)} || exit 127`,
+    `cd -P ${quoteForSh(cwd.startsWith('/') ? cwd : `${process.cwd()}/${cwd}`)} || exit 127`,
     ...perCall.map((variable) => `export ${variable}`),
-    // Bash would prefer a function named git, which the user may have exported.
-    next ? `command ${gitWith(args)} && exec ${gitWith(next)}` : `exec ${gitWith(args)}`,
+    `exec git ${args.map(quoteForSh).join(' ')}`,
   ].join('; ');
-  const command = input === '' ? `(${git}) </dev/null` : `printf %s ${quoted(input)} | (${git})`;
+  const command = input === '' ? `(${git}) </dev/null` : `printf %s ${quoteForSh(input)} | (${git})`;
   if (command.includes('\0')) return undefined;
 
   const key = own.flat().join('\0');
@@ -56,9 +54,6 @@ export async function launch(call: Call): Promise<Reply | undefined> {
   const reply = await launcher.run(command, call);
   return reply && NOT_STARTED.includes(reply.code) ? undefined : reply;
 }
-
-const quoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
-const gitWith = (args: readonly string[]) => `git ${args.map(quoted).join(' ')}`;
 
 /** A shell that runs one command at a time. It ends with its input, so it cannot outlive this process. */
 class Launcher {

@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 
-/** A text that no repository can hold, since it is new. */
+/** A marker that no output can hold, since it is random. */
 export const newEnd = () => `end-${Math.random()}-${Math.random()}`;
 
 /**

@@ -1,9 +1,13 @@
 import { anyOf } from '../text/text.ts';
 import type { Repository } from './repository.ts';
 
+/** Files in the languages whose tests the protection can read. */
+export const CODE = /\.(?:[cm]?[jt]sx?|py|go)$/;
+/** Files that people write as text, whatever git takes them for. */
 const SOURCE = anyOf(
   [
-    /\.(?:[cm]?[jt]sx?|vue|svelte|astro|html|s?css|pyi?|go|rs|java|kts?|scala|groovy|cs|rb|php|pl|swift|[ch](?:pp)?|cc|sql)$/,
+    CODE,
+    /\.(?:vue|svelte|astro|html|s?css|pyi|rs|java|kts?|scala|groovy|cs|rb|php|pl|swift|[ch](?:pp)?|cc|sql)$/,
     /\.(?:sh|bash|zsh|bats|ps1|cmd|bat|json[c5]?|ya?ml|toml|ini|cfg|xml|gradle|properties|snap|txt|csv)$/,
     /(?:^|\/)(?:\.[\w-]*(?:rc|ignore)|\.gitattributes|(?:GNU)?makefile|\.?justfile|gradlew|mvnw|tests?|checks?|verify)$/,
   ],

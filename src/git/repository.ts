@@ -3,10 +3,7 @@ import { tmpdir } from 'node:os';
 import { join, posix, resolve } from 'node:path';
 import { Refusal } from '../errors.ts';
 import type { Env } from '../process/environment.ts';
-import { CommitWriter } from './commit-writer.ts';
 import { fields, GitError, type GitOptions, type GitResult, git, tryGit } from './git.ts';
-import { newEnd } from './read-until.ts';
-import { type Request, StandingGits } from './standing.ts';
 
 export interface Blob {
   mode: string;
@@ -40,11 +37,9 @@ export class Repository {
   readonly prefix: string;
   readonly commonDir: string;
   #env: Env;
-  #standing: StandingGits | undefined;
-  #writer: CommitWriter | undefined;
   readonly #trees = new Map<string, string>();
   readonly #commits = new Map<string, string>();
-  /** Of the commits that were made here with one parent. */
+  /** The parent of each commit that was made here with exactly one. */
   readonly #parents = new Map<string, string>();
 
   private constructor(top: string, prefix: string, commonDir: string, env: Env) {
@@ -99,23 +94,9 @@ export class Repository {
     this.#env = { ...this.#env, ...more };
   }
 
-  /** For work that calls git often. Not on Windows, where the packs that git has open could not be tidied meanwhile. */
-  async withStandingGits<T>(work: () => Promise<T>): Promise<T> {
-    const standing = process.platform === 'win32' ? undefined : new StandingGits(this.top, this.env);
-    this.#standing = standing;
-    this.#writer = standing && new CommitWriter(standing, this.env, (args) => this.tryGit(args));
-    try {
-      return await work();
-    } finally {
-      this.#standing = undefined;
-      this.#writer = undefined;
-      await standing?.close();
-    }
-  }
-
-  /** The answer of a standing git. With undefined, make an ordinary call. */
-  async ask(request: Request): Promise<string | undefined> {
-    return this.#standing?.ask(request);
+  /** Only runs `work`. */
+  withStandingGits<T>(work: () => Promise<T>): Promise<T> {
+    return work();
   }
 
   git(args: readonly string[], options: Partial<GitOptions> = {}): Promise<string> {
@@ -135,7 +116,7 @@ export class Repository {
     return posix.join(this.prefix, path);
   }
 
-  /** The last arguments of a command that is to look at the whole checkout, less one file of the project. */
+  /** Pathspecs for the whole checkout, less one file of the project. */
   allBut(path: string | undefined): string[] {
     return path === undefined ? [] : ['--', ':/', `:(top,exclude,literal)${this.inRepository(path)}`];
   }
@@ -160,14 +141,13 @@ export class Repository {
     return (await this.mergeBase(commit, of)) === commit;
   }
 
-  /** Asked for the same commit twice, it gives the same one: work that needs no merge is its own candidate. */
+  /** The same arguments give the same commit, though time has passed. So work that needs no merge keeps its id. */
   async commit(tree: string, parents: readonly string[], message: string): Promise<string> {
     const key = [tree, ...parents, message].join();
     const known = this.#commits.get(key);
     if (known) return known;
     const args = ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree];
-    const commit =
-      (await this.#writer?.write(tree, parents, message)) ?? (await this.git(args, { input: message })).trim();
+    const commit = (await this.git(args, { input: message })).trim();
     remember(this.#trees, commit, tree);
     if (parents.length === 1) remember(this.#parents, commit, parents.join());
     return remember(this.#commits, key, commit);
@@ -212,7 +192,7 @@ export class Repository {
   async changes(from: string, to: string): Promise<Change[]> {
     if (from === to) return [];
     const args = ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none'];
-    const parts = fields((await this.#askDiff(args, from, to)) ?? (await this.git([...args, from, to])));
+    const parts = fields(await this.git([...args, from, to]));
     const side = (mode = '', blob = '') => (Number(mode) === 0 ? null : { mode, blob });
     const changes: Change[] = [];
     for (let at = 0; at < parts.length; at += 2) {
@@ -230,24 +210,7 @@ export class Repository {
   ): Promise<string> {
     const { paths = [], context = 3, asText, maxBytes } = options;
     const flags = ['-r', '-M', `-U${context}`, '--no-ext-diff', '--no-textconv', ...(asText ? ['--text'] : [])];
-    const args = ['--literal-pathspecs', 'diff-tree', ...flags];
-    const answer = paths.length === 0 ? await this.#askDiff(args, from, to, maxBytes) : undefined;
-    return answer ?? this.git([...args, from, to, '--', ...paths], { maxBytes });
-  }
-
-  /** Only for a commit that was made here, against its parent: that is what every check of a candidate asks. */
-  async #askDiff(args: readonly string[], from: string, to: string, maxBytes?: number): Promise<string | undefined> {
-    if (this.#parents.get(to) !== from) return undefined;
-    // Git echoes a line that names no commit.
-    const end = `${newEnd()}\n`;
-    const answer = await this.ask({
-      args: [...args, '--stdin', '--always'],
-      text: `${to} ${from}\n${end}`,
-      end,
-      maxBytes: maxBytes && maxBytes + to.length + 1,
-    });
-    // It passes over a commit that it cannot read, which must not look like one that changes nothing.
-    return answer?.startsWith(to) ? answer.slice(to.length + 1) : undefined;
+    return this.git(['--literal-pathspecs', 'diff-tree', ...flags, from, to, '--', ...paths], { maxBytes });
   }
 
   async files(commit: string): Promise<string[]> {
@@ -261,13 +224,6 @@ export class Repository {
 
   /** The text of a blob, or of `COMMIT:PATH`. Undefined when there is none. */
   async read(object: string): Promise<string | undefined> {
-    const end = newEnd();
-    const request = { args: ['cat-file', '--batch'], text: `${object}\n${end}\n`, end: `${end} missing\n` };
-    const answer = /[\r\n]/.test(object) ? undefined : await this.ask({ ...request, maxBytes: MOST_READ_BYTES });
-    if (answer === `${object} missing\n`) return undefined;
-    const header = answer?.match(/^\w+ blob \d+\n/)?.[0];
-    if (header) return answer?.slice(header.length, -1);
-
     const { code, stdout } = await this.tryGit(['cat-file', 'blob', object], { maxBytes: MOST_READ_BYTES });
     return code === 0 ? stdout : undefined;
   }

@@ -22,9 +22,9 @@ import type { Repository } from './repository.ts';
 const oneAtATime = pLimit(1);
 
 /** Git would wait for ever on a named pipe in the place of a .gitignore, or on a filter that has stalled. */
-const PATIENCE_MS = 30 * 60_000;
+const GIT_TIMEOUT_MS = 30 * 60_000;
 
-type CallOptions = Pick<GitOptions, 'input' | 'next'> & { index?: string };
+type CallOptions = Pick<GitOptions, 'input'> & { index?: string };
 
 const LEFT_HALFWAY = /\.lock$|^(?:rebase-merge|rebase-apply|sequencer|MERGE_HEAD|CHERRY_PICK_HEAD|config\.worktree)$/;
 
@@ -38,8 +38,8 @@ export class Worktree {
   readonly notes: string;
   readonly #repo: Repository;
   #gitDir: string;
-  /** Tells whether an agent has staged anything since the last checkout. */
-  #sharedIndex = '';
+  /** Of the agent's copy of the index, after the last checkout. It changes when the agent stages anything. */
+  #indexStamp = '';
 
   constructor(repo: Repository, folder: string) {
     this.#repo = repo;
@@ -66,7 +66,7 @@ export class Worktree {
   }
 
   get #hasStaged(): boolean {
-    return stamp(join(this.#gitDir, 'index')) !== this.#sharedIndex;
+    return stamp(join(this.#gitDir, 'index')) !== this.#indexStamp;
   }
 
   /** Makes it anew, with no files yet. `excludes` are ignore patterns, on top of the repository's own. */
@@ -94,9 +94,11 @@ export class Worktree {
 
   /** Makes the tracked files exactly those of `commit`, with HEAD detached there. Ignored files stay. */
   async checkOut(commit: string, untracked: 'remove' | 'keep' = 'remove'): Promise<void> {
-    this.#reclaim();
-    const next = untracked === 'remove' ? ['clean', '-ffdq'] : undefined;
-    const checkOut = () => this.#git(['checkout', '--quiet', '--force', '--detach', commit], { next });
+    this.#repairGitFiles();
+    const checkOut = async () => {
+      await this.#git(['checkout', '--quiet', '--force', '--detach', commit]);
+      if (untracked === 'remove') await this.#git(['clean', '-ffdq']);
+    };
     await checkOut().catch((error: unknown) => {
       if (!(error instanceof GitError)) throw error;
       makeWritable(this.folder);
@@ -109,7 +111,7 @@ export class Worktree {
     // Git knows which files may have changed unseen by comparing their times with the index's own.
     const { atime, mtime } = statSync(ours);
     utimesSync(theirs, atime, mtime);
-    this.#sharedIndex = stamp(theirs);
+    this.#indexStamp = stamp(theirs);
   }
 
   /** The files that are neither tracked nor ignored. A folder that holds no tracked file ends in a slash. */
@@ -121,17 +123,14 @@ export class Worktree {
   /** The tree of everything that is here now, committed or not, less `without`. */
   async capture(without: readonly string[]): Promise<string> {
     if (!existsSync(join(this.notes, 'index'))) throw new Error('the index of its worktree is gone');
-    // A folder that was deleted, and made again by the agent's next write, lacks files that nobody meant to remove.
+    // Without its .git link, the folder was deleted and then made again by a write. Its missing files are no deletions.
     const add = ['add', this.#hasLink ? '--all' : '--ignore-removal', '.'];
     if (!this.#hasGitDir) this.#standInForGitDir();
-    this.#reclaim();
-    const isAll = without.length === 0 && !this.#hasStaged;
-    const added = await this.#tryGit(add, { next: isAll ? ['write-tree'] : undefined });
+    this.#repairGitFiles();
+    const added = await this.#tryGit(add);
     if (added.code !== 0 || added.stderr !== '') {
       await this.#flattenNestedRepositories();
       await this.#git(add);
-    } else if (isAll) {
-      return added.stdout.trim();
     }
     if (this.#hasStaged) await this.#addForced();
     if (without.length > 0) await this.#withPaths(['rm', '-rq', '--cached', '--force', '--ignore-unmatch'], without);
@@ -151,13 +150,15 @@ export class Worktree {
     if (this.hasFiles) await removeQuickly(folders, this.#repo.env);
     for (const folder of folders) await removeFolder(folder);
     // `git worktree prune` would also forget the user's own worktrees on a drive that is not mounted just now.
-    const gitDirs = () => linkedWorktrees(this.#repo).filter(([, folder]) => folder === this.folder);
-    if (gitDirs().length > 0) await oneAtATime(() => Promise.all(gitDirs().map(([gitDir]) => removeFolder(gitDir))));
+    await oneAtATime(async () => {
+      for (const [gitDir, folder] of linkedWorktrees(this.#repo))
+        if (folder === this.folder) await removeFolder(gitDir);
+    });
     this.#gitDir = '';
   }
 
-  /** Undoes what would stand in our way, or mislead the next agent. No process of ours is running here. */
-  #reclaim(): void {
+  /** Restores the .git link, and removes locks and unfinished merges. That is safe, as no process runs here now. */
+  #repairGitFiles(): void {
     const dotGit = join(this.folder, '.git');
     const link = `gitdir: ${this.#gitDir}\n`;
     if (readIfThere(dotGit) !== link) {
@@ -181,7 +182,7 @@ export class Worktree {
   /** An ignored file that the agent added by force is part of its work. */
   async #addForced(): Promise<void> {
     const theirs = join(this.#gitDir, 'index');
-    // Without our own excludes: the agent's `git add --all` takes what `setup` left, and that is no act of force.
+    // Only .gitignore counts. The agent's git does not know our excludes, so a plain `git add --all` stages those files.
     const forced = await this.#tryGit(
       ['ls-files', '-z', '--cached', '--ignored', '--exclude-per-directory=.gitignore'],
       { index: theirs },
@@ -218,19 +219,15 @@ export class Worktree {
     return result.stdout;
   }
 
-  #tryGit(
-    args: readonly string[],
-    { input, next, index = join(this.notes, 'index') }: CallOptions = {},
-  ): Promise<GitResult> {
+  #tryGit(args: readonly string[], { input, index = join(this.notes, 'index') }: CallOptions = {}): Promise<GitResult> {
     const env = { ...this.#repo.env, GIT_DIR: this.#gitDir, GIT_WORK_TREE: this.folder, GIT_INDEX_FILE: index };
     const excludes = ['-c', `core.excludesFile=${join(this.notes, 'excludes')}`];
-    const options = { cwd: this.folder, env, input, next: next && [...excludes, ...next], timeoutMs: PATIENCE_MS };
-    return tryGit([...excludes, ...args], options);
+    return tryGit([...excludes, ...args], { cwd: this.folder, env, input, timeoutMs: GIT_TIMEOUT_MS });
   }
 }
 
 /**
- * Takes a third of the time that Node takes, and none of the event loop's. What it leaves is the caller's to remove.
+ * `rm` takes a third of the time that Node takes, and none of the event loop's. The caller removes whatever it leaves.
  * `env` has the run's marks, so after a kill it is ended before the next run makes a worktree in the same place.
  */
 async function removeQuickly(folders: readonly string[], env: Env): Promise<void> {

@@ -32,15 +32,6 @@ test('calls side by side get their own bytes, errors and exit codes', async ({ b
   }
 });
 
-test('a second call follows only a first that succeeded, in a shell and without one', async ({ box }) => {
-  box.program('git', 'for last; do :; done; echo "out $last"; echo "error $last" >&2; exit $last');
-  for (const signal of [undefined, new AbortController().signal]) {
-    const call = (first, second) => tryGit([first], { cwd: box.repo, env: box.env, next: [second], signal });
-    expect(await call('0', '3')).toEqual({ code: 3, stdout: 'out 0\nout 3\n', stderr: 'error 0\nerror 3\n' });
-    expect(await call('2', '0')).toEqual({ code: 2, stdout: 'out 2\n', stderr: 'error 2\n' });
-  }
-});
-
 test('a missing folder or a missing git rejects', async ({ box }) => {
   for (const options of [
     { cwd: box.path('none'), env: box.env },
