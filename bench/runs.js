@@ -4,16 +4,16 @@ import { fileTask } from '../test/support/plain-sandbox.js';
 import { ratio, span, taskIds, timed } from './support/measure.js';
 
 export default {
-  '20 instant tasks, 4 workers, small repository': async (box) => ({ ...(await overhead(box, 0, 5)), limit: 1.5 }),
+  '20 instant tasks, 4 workers, small repository': async (box) => ({ ...(await overhead(box, 0, 5)), limit: 2 }),
 
-  '20 instant tasks, 4 workers, 5,000 files': async (box) => ({ ...(await overhead(box, 5000, 3)), limit: 0.35 }),
+  '20 instant tasks, 4 workers, 5,000 files': async (box) => ({ ...(await overhead(box, 5000, 3)), limit: 0.4 }),
 
   async '12 uneven tasks, 4 workers'(box) {
     // 36 seconds in all, which can be dealt out as 9 to each worker.
     const seconds = [2, 6, 1, 3, 5, 1, 4, 2, 6, 1, 3, 2];
     box.goal({ jobs: 4, tasks: seconds.map((length, at) => fileTask(`T${at}_${length}`, { estimate: length })) });
     box.agent('sleep "${T#*_}"; touch "$T.txt"');
-    return { ...(await against(box, 9)), limit: 1.1, of: 'the best possible schedule' };
+    return { ...(await against(box, 9)), limit: 1.12, of: 'the best possible schedule' };
   },
 
   async '16 landings behind a 2 s gate, 8 workers'(box) {

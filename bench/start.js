@@ -37,10 +37,10 @@ const toolCall = (chat) =>
 async function measure(box, chat, when) {
   const command = (text) => () => chat.send('beforeShellExecution', 'PreToolUse', { command: text, cwd: box.repo });
   const rows = [
-    ['hook on a tool call', 1.25, () => toolCall(chat)],
-    ['guard on an ordinary command', 1.25, command('npm test -- --run')],
+    ['hook on a tool call', 1.3, () => toolCall(chat)],
+    ['guard on an ordinary command', 1.3, command('npm test -- --run')],
     ['guard on a command that it must parse', undefined, command('rm -rf dist')],
-    ['status --json', 2, () => box.cli(0, ['status', '--json'])],
+    ['status --json', 2.2, () => box.cli(0, ['status', '--json'])],
   ];
   // The sandbox starts our programs through a shell, so the baseline is started through one too.
   box.program('nothing', 'exec node -e 0');

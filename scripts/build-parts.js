@@ -8,8 +8,8 @@ import { build, transform } from 'esbuild';
 export const PARTS = 'parts';
 
 /**
- * Libraries that are one function or class, and are loaded at its first call. Code that cannot await an import() needs
- * them only now and then: every goal's reader paid 30 ms for markdown-it.
+ * Libraries that are one function or class, and are loaded at its first call. Their users cannot await an import(), and
+ * seldom need them: loading markdown-it would add 30 ms to reading any goal.
  */
 const ON_FIRST_USE = ['markdown-it', 'picomatch'];
 

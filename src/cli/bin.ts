@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// What programs call all the time has a small bundle of its own, and does not pay for the command line's parser.
+// The hook and `status --json` are called all the time, so each is a small bundle without the command line's parser.
 const args = process.argv.slice(2);
 if (args[0] === 'hook' && !args.includes('--help')) require('./hook.ts');
 // Only Node's streams can write any text to a Windows console.

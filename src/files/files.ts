@@ -14,7 +14,7 @@ import {
 import { rm } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 
-const HELD = new Set(['EPERM', 'EACCES', 'EBUSY']);
+const IN_USE = new Set(['EPERM', 'EACCES', 'EBUSY']);
 const LONGEST_PAUSE_MS = 1024;
 
 /** A file's text, or nothing where there is no such file. */
@@ -26,7 +26,7 @@ export function readIfThere(file: string): string {
   }
 }
 
-interface Replacing {
+interface ReplaceOptions {
   /** Where the draft is made, unless that is on another disk. By default, beside the file. */
   drafts?: string;
   makeFolder?: boolean;
@@ -37,10 +37,10 @@ interface Replacing {
 }
 
 /** Writes a file so that no reader sees half of it. A link at `file` is replaced, and never followed. */
-export function replaceFile(file: string, text: string | Buffer, options: Replacing = {}): void {
+export function replaceFile(file: string, text: string | Buffer, options: ReplaceOptions = {}): void {
   const { drafts = dirname(file), makeFolder, mode, flush } = options;
   if (makeFolder) mkdirSync(dirname(file), { recursive: true });
-  // Process ids repeat, after a kill and across sandboxes. The hook cannot afford to load node:crypto.
+  // A process id alone may repeat across sandboxes. Math.random, since node:crypto would slow the hook's start.
   const draft = join(drafts, `.draft-${process.pid}-${Math.random().toString(36).slice(2)}`);
   try {
     writeFileSync(draft, text, { flag: 'wx', mode, flush });
@@ -60,8 +60,8 @@ export function renameOver(draft: string, file: string): void {
       renameSync(draft, file);
       return;
     } catch (error) {
-      const isHeld = process.platform === 'win32' && HELD.has((error as NodeJS.ErrnoException).code ?? '');
-      if (!isHeld || pause > LONGEST_PAUSE_MS) throw error;
+      const isInUse = process.platform === 'win32' && IN_USE.has((error as NodeJS.ErrnoException).code ?? '');
+      if (!isInUse || pause > LONGEST_PAUSE_MS) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
     }
   }
@@ -96,7 +96,7 @@ export function isFolder(path: string): boolean {
   }
 }
 
-/** Likewise. */
+/** False also for a path that cannot be looked at. */
 export function isFile(path: string): boolean {
   try {
     return statSync(path).isFile();
@@ -123,7 +123,7 @@ export function makeWritable(folder: string): void {
   for (const path of listIfThere(folder)) makeWritable(path);
 }
 
-/** Deeper than this, a path that does not exist is not worth the search. */
+/** Bounds the recursion over a path with very many names that do not exist. */
 const MOST_MISSING = 64;
 
 /** An absolute path with its links resolved, as far as it exists. */

@@ -36,7 +36,7 @@ export async function refuseOverwriting(repo: Repository, head: string, target: 
     repo.git(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=no', '--ignore-submodules=dirty']),
   ]);
   const edited = new Set(fields(status).map((entry) => entry.slice(3)));
-  // A file that goes may stand where another comes: under another case, or as a link in place of its folder.
+  // A deleted file is not in a new one's way, though it may seem so: by differing only in case, or as a link to a folder.
   const going = changes.flatMap(({ path, after }) => (after ? [] : [`${path.toLowerCase()}/`]));
   const isTaken = (path: string) =>
     holdsFile(join(repo.top, path)) && !going.some((gone) => `${path.toLowerCase()}/`.startsWith(gone));
@@ -66,7 +66,7 @@ export async function fastForward(
     throw new Refusal('Your checkout moved while the checks ran. Nothing has been changed.', 'Accept again.');
   await refuseOverwriting(repo, head, target);
 
-  // The last value is our own override, which is meant for worktrees.
+  // The user's value is the last but one. The last is the override that every call of ours has.
   const sparse = (await repo.git(['config', '--type=bool', '--get-all', 'core.sparseCheckout'])).trim().split('\n');
   const settings = [`core.sparseCheckout=${sparse.at(-2) ?? false}`, `branch.${branch}.mergeOptions=`];
   const { code, stderr } = await repo.tryGit(

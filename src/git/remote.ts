@@ -3,7 +3,7 @@ import { GitError, type GitOptions, git, tryGit } from './git.ts';
 
 type Place = Pick<GitOptions, 'cwd' | 'env'>;
 
-/** What is fetched has been paid for, so a hiccup of the network must not lose it. */
+/** A fetch is retried after each of these, since it brings an agent's finished work. */
 const FETCH_PAUSES_MS = [1000, 3000];
 export const PUSH = ['push', '--quiet', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
 export const FETCH = ['fetch', '--quiet', '--no-tags', '--no-prune', '--no-recurse-submodules'];

@@ -30,7 +30,7 @@ export function sharedChanges(before: SharedState, after: SharedState): string[]
     });
   const lines = (config: string) => new Set(config.split('\n').map((line) => line.trim()));
   const [old, current] = [lines(before.config), lines(after.config)];
-  // Only the names: a value may be a secret.
+  // Only the keys are named, since a value may be a secret.
   const keys = [...old, ...current]
     .filter((line) => old.has(line) !== current.has(line) && line.includes('='))
     .map((line) => line.replace(/\s*=.*/, ''));

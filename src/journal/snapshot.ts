@@ -4,11 +4,11 @@ import { replaceFile } from '../files/files.ts';
 
 /** Set by the build, in scripts/state-hash.js. A snapshot that other code made is ignored. */
 declare const STATE_HASH: string | undefined;
-const shape = typeof STATE_HASH === 'string' ? STATE_HASH : 'source';
+const stateHash = typeof STATE_HASH === 'string' ? STATE_HASH : 'source';
 
 /** Only a cache of the journal up to `offset`: losing it costs a replay, nothing more. */
 interface Snapshot {
-  shape: string;
+  stateHash: string;
   offset: number;
   /** The journal's bytes just before `offset`, which show that it was not cut or replaced since. */
   tail: string;
@@ -18,7 +18,9 @@ interface Snapshot {
 export function readSnapshot(file: string, journal: number): Pick<Snapshot, 'offset' | 'state'> | undefined {
   try {
     const snapshot: Snapshot = JSON.parse(readFileSync(file, 'utf8'));
-    return snapshot.shape === shape && snapshot.tail === tailOf(journal, snapshot.offset) ? snapshot : undefined;
+    return snapshot.stateHash === stateHash && snapshot.tail === tailOf(journal, snapshot.offset)
+      ? snapshot
+      : undefined;
   } catch {
     return undefined;
   }
@@ -26,9 +28,9 @@ export function readSnapshot(file: string, journal: number): Pick<Snapshot, 'off
 
 export function writeSnapshot(file: string, journal: number, offset: number, state: State): void {
   try {
-    replaceFile(file, JSON.stringify({ shape, offset, tail: tailOf(journal, offset), state } satisfies Snapshot));
+    replaceFile(file, JSON.stringify({ stateHash, offset, tail: tailOf(journal, offset), state } satisfies Snapshot));
   } catch {
-    // The next reader replays more.
+    // Without it, the next reader only replays more of the journal.
   }
 }
 

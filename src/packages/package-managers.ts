@@ -73,7 +73,7 @@ export function isManifest(path: string): boolean {
   return MANIFEST.test(posix.basename(path));
 }
 
-/** Only one that we can regenerate. */
+/** Whether it is a lockfile that one of `managers` can regenerate. */
 export function isLockfile(path: string): boolean {
   return managers.some(({ lockfile }) => lockfile === posix.basename(path));
 }

@@ -16,7 +16,7 @@ export const maxFaults = 100;
 
 export const quote = (text: string): string => JSON.stringify(text.length > 200 ? `${text.slice(0, 200)}…` : text);
 
-/** Only beginnings are compared, since the time grows with the product of the lengths. */
+/** The known word most like `word`. Only beginnings are compared, since the time grows with the product of the lengths. */
 export function nearest(word: string, known: string[]): string {
   const beginnings = known.map((each) => each.slice(0, 64));
   return known[beginnings.indexOf(closest(word.slice(0, 64), beginnings))] ?? word;

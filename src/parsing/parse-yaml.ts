@@ -27,8 +27,8 @@ const needsSingleQuotes = 'put text with backslashes in single quotes';
 const isQuoting = ({ message }: Flaw) => message === needsQuotes || message.endsWith(needsSingleQuotes);
 
 /**
- * The syntax of YAML or JSON, or its errors. A mistake in quoting is seldom made once, and ends with its line, so the
- * search for more goes on without that value. After any other error, what the parser finds may be only an echo.
+ * The syntax of YAML or JSON, or its errors. A mistake in quoting is often repeated and affects only its line, so that
+ * value is blanked and parsing goes on. Any other error ends the search, since later ones may only follow from it.
  */
 export function parseYaml(source: string): Parsed {
   let parsed = parseOnce(source);
@@ -85,7 +85,7 @@ const strays: [RegExp, string][] = [
   [/^[ -]*([\w-]+:)?\u00a0/m, 'this line has a no-break space, as from a web page; type a plain one'],
 ];
 
-/** The parser often notices only on the next line. */
+/** Searches the line of the error and the one before, since the parser often notices a line late. */
 function findStray(text: string, offset: number): Flaw | undefined {
   const startOfLine = (at: number) => (at <= 0 ? 0 : text.lastIndexOf('\n', at - 1) + 1);
   const start = Math.max(startOfLine(startOfLine(offset) - 1), offset - 1000);

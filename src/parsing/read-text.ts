@@ -4,7 +4,7 @@ import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js
 import { Refusal } from '../errors.ts';
 
 export const maxPlanBytes = 16 * 1024 * 1024;
-/** Each line costs memory of its own, here and in every parser. */
+/** Parsers keep an object for each line, so the size in bytes alone does not bound their memory. */
 const maxLines = 1_000_000;
 
 /** A file's name as the user would type it from the current folder. */

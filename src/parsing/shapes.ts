@@ -1,8 +1,8 @@
-// The pieces that schema.ts is built from.
+// The pieces that the schemas of goal files and settings are built from.
 import * as z from 'zod/mini';
 import { maxFaults, nearest, quote } from './faults.ts';
 
-/** Reports at the value without stopping its siblings from being checked. */
+/** Converts a valid value. `refuse` reports a fault at that value, and its siblings are still checked. */
 export function convert<S extends z.ZodMiniType, T>(
   schema: S,
   to: (value: z.output<S>, refuse: (message: string) => never) => T,

@@ -1,5 +1,12 @@
-import { table } from './tables/platform.ts';
-import { startedAs } from './tables/table.ts';
+import { linuxTable } from './tables/linux.ts';
+import { psTable } from './tables/ps.ts';
+import { type ProcessTable, startedAs } from './tables/table.ts';
+import { windowsTable } from './tables/windows.ts';
+
+const tables: Partial<Record<NodeJS.Platform, ProcessTable>> = { linux: linuxTable, win32: windowsTable };
+
+/** This system's list of processes. */
+export const table = tables[process.platform] ?? psTable;
 
 /** Names one process for ever: a later one with the same `pid` has another `started`. */
 export interface ProcessId {
@@ -29,7 +36,7 @@ export function isAncestor(id: ProcessId): boolean {
   for (let row = get(process.pid); row && !seen.has(row.pid); ) {
     seen.add(row.pid);
     const parent = get(row.parent);
-    // A parent that is younger than its child only has the id of the real one.
+    // A parent that is younger than its child is another process, which was given the real parent's id.
     if (!parent || parent.born > row.born) return false;
     if (parent.pid === id.pid) return startedAs(parent, id.started);
     row = parent;
@@ -37,7 +44,7 @@ export function isAncestor(id: ProcessId): boolean {
   return false;
 }
 
-/** Spares a slow table the question. Signal 0 sends nothing. */
+/** Whether any process has this id. Signal 0 sends nothing, and is far quicker than a process table. */
 function isTaken(pid: number): boolean {
   try {
     return pid > 0 && process.kill(pid, 0);

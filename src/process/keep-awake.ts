@@ -45,7 +45,7 @@ export function keepAwake(env: Readonly<Record<string, string>>): () => void {
       keeper.stdin.on('error', () => {});
       return () => keeper.stdin.destroy();
     } catch {
-      // The run matters more than the machine's sleep.
+      // A run goes on even if the machine cannot be kept awake.
     }
   }
   return () => {};

@@ -43,7 +43,7 @@ export function record(env: object, tree: ProcessTree, root: ProcessId): (() => 
     try {
       write(folder, tree.mark, root);
     } catch {
-      // The command is running by now, and the mark on disk covers nearly all that this entry would.
+      // The command has started, so it is too late to fail. The supervisor's own entry still finds it by its mark.
     }
   }
   return () => {
@@ -60,11 +60,11 @@ export async function endOrphans(folder: string): Promise<number> {
     .map((mark) => ({ mark, ...read(folder, mark) }))
     .filter(({ owner }) => !owner || !isRunning(owner));
   const ended = new Set<number>();
-  // Commands go first: once a sweep by mark has ended a root, nothing vouches for the rest of its group.
+  // Entries with a root go first. Only a living member shows that a group is ours, and a sweep by mark may end it.
   for (const entries of [dead.filter(({ root }) => root), dead.filter(({ root }) => !root)]) {
     await Promise.all(
       entries.map(async ({ mark, root }) => {
-        for (const pid of await ProcessTree.left(mark, root).end()) ended.add(pid);
+        for (const pid of await ProcessTree.leftBehind(mark, root).end()) ended.add(pid);
         remove(folder, mark);
       }),
     );
@@ -90,7 +90,7 @@ function marksIn(folder: string): string[] {
   }
 }
 
-/** Not synced: whatever loses the page cache ends the processes too. Renamed, so that no reader sees half an entry. */
+/** It need not reach the disk: a power cut that loses the entry ends the processes too. */
 function write(folder: string, mark: string, root?: ProcessId): void {
   replaceFile(fileOf(folder, mark), JSON.stringify({ owner: ownProcessId(), root } satisfies Entry));
 }
@@ -111,6 +111,6 @@ function remove(folder: string, mark: string): void {
   try {
     unlinkSync(fileOf(folder, mark));
   } catch {
-    // An entry that stays names nothing that is alive.
+    // A leftover entry is harmless: its processes have ended.
   }
 }

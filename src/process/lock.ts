@@ -14,8 +14,8 @@ import { digestOf, listIfThere } from '../files/files.ts';
 import { duration } from '../text/text.ts';
 import { isRunning, ownProcessId } from './identity.ts';
 
-export interface LockOptions {
-  /** How long one living holder may keep us waiting. A queue that moves is waited out. */
+interface LockOptions {
+  /** How long one living holder may keep us waiting. The time starts again with each new holder. */
   patienceMs: number;
   signal?: AbortSignal | undefined;
 }
@@ -81,7 +81,7 @@ function isAlive(holder: string): boolean {
 }
 
 function release(lock: string, holder: string): void {
-  // Through a link, this would delete a stranger's files.
+  // If the lock was replaced by a link, `holder` is a file in some other folder, and must stay.
   if (fs.lstatSync(lock, { throwIfNoEntry: false })?.isSymbolicLink()) fs.rmSync(lock, { force: true });
   else fs.rmSync(holder, { force: true, recursive: true });
   removeIfEmpty(lock);
@@ -91,13 +91,13 @@ function removeIfEmpty(folder: string): void {
   try {
     fs.rmdirSync(folder);
   } catch {
-    // It is gone, or has its next holder.
+    // It is gone, or another process has taken the lock.
   }
 }
 
 let space: string | undefined;
 
-/** The same for processes that know one another by the same ids. */
+/** Names this host and PID namespace. A process id means the same process only within one of them. */
 function processSpace(): string {
   const namespace = () => (fs.existsSync('/proc/self/ns/pid') ? fs.readlinkSync('/proc/self/ns/pid') : '');
   space ??= digestOf(`${hostname()} ${namespace()}`, 12);

@@ -8,7 +8,7 @@ const TAIL_BYTES = 2_000_000;
 /** The output of a check or an agent, of any size. The file gets its head as it comes, and its tail at `close`. */
 export class Output {
   readonly #file: string;
-  readonly #telling = new Excerpt();
+  readonly #excerpt = new Excerpt();
   #descriptor: number | undefined;
   /** False after `close`, and after a failed write: a log must never fail the work that it describes. */
   #writable = true;
@@ -22,7 +22,7 @@ export class Output {
   }
 
   write(text: string): void {
-    this.#telling.write(text);
+    this.#excerpt.write(text);
     if (!this.#writable || text === '') return;
     const bytes = Buffer.from(text);
     const head = bytes.subarray(0, HEAD_BYTES - this.#headBytes);
@@ -56,7 +56,7 @@ export class Output {
 
   /** The part that helps an agent most: plain text of at most 8 KB. It does not depend on the file. */
   telling(): string {
-    return this.#telling.text();
+    return this.#excerpt.text();
   }
 
   #append(bytes: Buffer): void {

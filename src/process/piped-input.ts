@@ -2,8 +2,8 @@ import { fstatSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import { Refusal } from '../errors.ts';
 
-export interface PipedInputOptions {
-  /** How long a pipe may stay silent before it counts as empty. The default suits content that was also given as arguments. */
+interface PipedInputOptions {
+  /** How long a pipe may stay silent before it counts as empty. The default is short, for input that is optional. */
   waitMs?: number;
   /** More than this is refused. */
   maxBytes?: number;

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isRunning, type ProcessId } from './identity.ts';
-import { table } from './tables/platform.ts';
+import { isRunning, type ProcessId, table } from './identity.ts';
 import { type Moment, type ProcessRow, startedAs } from './tables/table.ts';
 
 /** Each mark is a variable of its own, so merging environments never drops the mark of an outer run. */
@@ -41,7 +40,7 @@ export class ProcessTree {
   }
 
   /** The tree of a dead run. Its root's id may have been reused since, so the root's group is not taken on trust. */
-  static left(mark: string, root?: ProcessId): ProcessTree {
+  static leftBehind(mark: string, root?: ProcessId): ProcessTree {
     const tree = new ProcessTree(mark);
     if (root) tree.#members.set(root.pid, root.started);
     return tree;
@@ -81,7 +80,7 @@ export class ProcessTree {
   async end(): Promise<number[]> {
     const ended = new Set<number>();
     const began = performance.now();
-    for (let rows = this.#look(); rows.length > 0; rows = this.#look()) {
+    for (let rows = this.#living(); rows.length > 0; rows = this.#living()) {
       const elapsed = performance.now() - began;
       if (elapsed > GRACE_MS + GIVE_UP_MS) break;
       const polite = elapsed < GRACE_MS;
@@ -95,7 +94,7 @@ export class ProcessTree {
     return [...ended];
   }
 
-  #look(): ProcessRow[] {
+  #living(): ProcessRow[] {
     if (table.hidesMarks && this.#members.size === 0) return [];
     return this.#find(table.list(this.#since));
   }
@@ -117,7 +116,7 @@ export class ProcessTree {
       for (const row of next) {
         found.set(row.pid, row);
         this.#members.set(row.pid, row.started);
-        if (this.#members.has(row.group) && !this.#groups.has(row.group) && this.#vouchesFor(row, rows)) {
+        if (this.#members.has(row.group) && !this.#groups.has(row.group) && this.#groupIsOurs(row, rows)) {
           this.#groups.set(row.group, row.group === row.pid ? row.born : 0);
         }
       }
@@ -127,7 +126,7 @@ export class ProcessTree {
   }
 
   /** A member shows that its group is the tree's, unless a stranger now has the id of the group's leader. */
-  #vouchesFor(member: ProcessRow, rows: readonly ProcessRow[]): boolean {
+  #groupIsOurs(member: ProcessRow, rows: readonly ProcessRow[]): boolean {
     const leader = rows.find((row) => row.pid === member.group);
     return !leader || startedAs(leader, this.#members.get(leader.pid) ?? 'unknown');
   }

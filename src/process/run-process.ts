@@ -3,11 +3,11 @@ import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import spawnProgram from 'cross-spawn';
+import { table } from './identity.ts';
 import { record } from './ledger.ts';
 import { ProcessTree } from './process-tree.ts';
 import { LONGEST_TIMER_MS } from './signals.ts';
 import { openStdio, type Stdio } from './stdio.ts';
-import { table } from './tables/platform.ts';
 
 export interface ProcessOptions {
   /** A string runs in a shell. A list runs directly, looked up on the PATH of `env`. */
@@ -36,7 +36,7 @@ export type ProcessEnd =
 const FLUSH_MS = 100;
 /** For the pipes to close once the tree is gone. Only a process that escaped the tree keeps them open. */
 const DRAIN_MS = 500;
-/** A command quicker than this is not worth a look at a slow process table, if its supervisor will look later. */
+/** Where listing processes is slow, that is skipped after a command this quick. `supervised` ends its leftovers later. */
 const QUICK_MS = 1000;
 
 /** Runs a command. When this resolves, its output has been delivered and every process that it started is gone. */
@@ -94,11 +94,11 @@ export async function runProcess(options: ProcessOptions): Promise<ProcessEnd> {
   clearTimeout(timer);
   options.signal?.removeEventListener('abort', abort);
   try {
-    const tidy = end.how === 'exited' && (await within(FLUSH_MS, closed));
+    const closedInTime = end.how === 'exited' && (await within(FLUSH_MS, closed));
     const quick = Date.now() - spawnedAt < QUICK_MS;
-    if (table.slow && forget && tidy && quick && isEmptyGroup(child.pid)) tree.release();
+    if (table.slow && forget && closedInTime && quick && isEmptyGroup(child.pid)) tree.release();
     else await tree.end();
-    if (!tidy) await within(DRAIN_MS, closed);
+    if (!closedInTime) await within(DRAIN_MS, closed);
   } finally {
     // Does nothing once the child has exited; it is for a system whose process table cannot be read.
     child.kill('SIGKILL');
@@ -142,7 +142,7 @@ function within(ms: number, event: Promise<unknown>): Promise<boolean> {
   });
 }
 
-/** Windows has no groups to ask, and its supervisor could not find a process by its mark. */
+/** Always false on Windows, which has no groups, and where `supervised` cannot find leftovers by their mark. */
 function isEmptyGroup(leader: number): boolean {
   try {
     return process.platform !== 'win32' && !process.kill(-leader, 0);

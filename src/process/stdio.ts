@@ -14,11 +14,11 @@ export interface Stdio {
   forSpawn: (number | 'pipe')[];
   /** Gives the child its input, and us its output. */
   attach(child: ChildProcess): { stdout: Readable | null; stderr: Readable | null };
-  /** For when no child came of it. */
+  /** Closes them, if the child could not be spawned. */
   discard(): void;
 }
 
-/** Node cannot make a pipe, and `mkfifo` makes many for the price of one. */
+/** Node cannot make a pipe, so `mkfifo` does. Starting it is the cost, so each call makes many. */
 const PIPES_AT_ONCE = 32;
 /** The read ends of pipes that were never used. They have no name, so a kill leaves nothing behind. */
 const spare: number[] = [];
@@ -73,11 +73,14 @@ function feed({ stdin }: ChildProcess, input: string | Readable): void {
 }
 
 function makePipes(): void {
-  inScratchFolder((folder) => {
+  const folder = mkdtempSync(join(tmpdir(), 'tillgreen-stdio-'));
+  try {
     const names = Array.from({ length: PIPES_AT_ONCE }, (_, at) => join(folder, String(at)));
     execFileSync('mkfifo', names, { env: { PATH: `/usr/bin:/bin:${process.env.PATH}` }, stdio: 'ignore' });
     for (const name of names) spare.push(openSync(name, constants.O_RDONLY | constants.O_NONBLOCK));
-  });
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }
 
 /** Not a pipe: opening one by name waits for a writer, and we may have written everything and gone by then. */
@@ -88,15 +91,6 @@ function fileOf(text: string): number {
     return openSync(file, 'r');
   } finally {
     unlinkSync(file);
-  }
-}
-
-function inScratchFolder<T>(use: (folder: string) => T): T {
-  const folder = mkdtempSync(join(tmpdir(), 'tillgreen-stdio-'));
-  try {
-    return use(folder);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
   }
 }
 

@@ -14,7 +14,7 @@ export function whyNotExported(folder: string, file: string, symbol: string): st
   if (!search.read(file)) return [...search.faults].join('\n');
   if (search.find(file, symbol)) return undefined;
   const faults = [...search.faults].slice(0, MOST_FAULTS);
-  // Those that are only counted are not each searched for.
+  // Names far past those that are shown only add to a count, so they are not verified.
   const names = [...search.namesOf(file)].sort().filter((name, at) => at > 2 * MOST_NAMES || search.find(file, name));
   const others = names.length > 0 ? `It exports: ${some(names, MOST_NAMES)}.` : 'It exports nothing.';
   return [`${search.shown(file)} does not export ${symbol}. ${others}`, ...faults].join('\n');

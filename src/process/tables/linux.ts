@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { type Moment, type ProcessRow, type ProcessTable, signalEach } from './table.ts';
 
-/** Ids are handed out in a circle, and no machine gets all the way round in this time, or with this many. */
-const NO_FULL_CIRCLE = { ms: 500, forks: 4000 };
+/** Process ids wrap around. Within this time, or this many new processes, no machine uses them all and starts again. */
+const NO_WRAP_WITHIN = { ms: 500, forks: 4000 };
 
 let bootId: string | undefined;
 
@@ -85,10 +85,10 @@ function handedOutSince(since: Moment | undefined): (pid: number) => boolean {
   const from = since?.lastPid;
   const to = lastPid();
   if (!since || !from || !to) return () => true;
-  if (performance.now() - since.at > NO_FULL_CIRCLE.ms) {
+  if (performance.now() - since.at > NO_WRAP_WITHIN.ms) {
     const started = forks() - (since.forks ?? 0);
-    // Some sandboxes do not count, and a fork that fails takes an id uncounted. So the count must explain the ids.
-    if (!(from < to && to - from <= started && started < NO_FULL_CIRCLE.forks)) return () => true;
+    // Some sandboxes count no forks, and a failed fork takes an id uncounted. So the count must cover every id used.
+    if (!(from < to && to - from <= started && started < NO_WRAP_WITHIN.forks)) return () => true;
   }
   return from <= to ? (pid) => from < pid && pid <= to : (pid) => from < pid || pid <= to;
 }

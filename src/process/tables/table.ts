@@ -27,7 +27,7 @@ export interface Moment {
 export interface ProcessTable {
   /** Whether `list` has to start a program. */
   readonly slow: boolean;
-  /** It cannot tell who carries a mark, so a tree with no known member is not worth a look. */
+  /** It cannot read environments, so it finds nothing of a tree that has no known member. */
   hidesMarks?: boolean;
   now(): Moment;
   get(pid: number): ProcessRow | undefined;
