@@ -1,8 +1,7 @@
 import { spawn } from 'node:child_process';
 import { devNull } from 'node:os';
 import type { Env } from '../process/environment.ts';
-import { inTime } from './in-time.ts';
-import { type Call, launch, type Reply } from './launcher.ts';
+import { type Call, inTime, launch, type Reply } from './launcher.ts';
 
 export interface GitOptions {
   cwd: string;

@@ -1,10 +1,10 @@
 // On Linux, Node starts a program by copying its whole process. That holds up the event loop for 3 ms, and for longer
 // as the heap grows, and a task takes many calls of git. So small shells are kept at hand, and they start git.
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
+import type { Readable } from 'node:stream';
 import { quoteForSh } from '../process/shell-words.ts';
-import { inTime } from './in-time.ts';
-import { newEnd, readUntil } from './read-until.ts';
+import { duration } from '../text/text.ts';
 
 /** A call of git. Output beyond `maxBytes` may be dropped. */
 export interface Call {
@@ -22,7 +22,7 @@ export interface Reply {
   stderr: string;
 }
 
-/** These differ from call to call. The other variables are a shell's own, and it serves only calls that have the same. */
+/** These are exported for each call. A shell starts with the other variables, and serves only calls with the same. */
 const PER_CALL = /^(?:GIT|TILLGREEN_MARK)_\w+$/;
 const IDLE_MS = 30_000;
 const MOST_INPUT = 16_384;
@@ -32,7 +32,7 @@ const STDERR_BYTES = 1 << 20;
 
 const idle = new Set<Launcher>();
 
-/** Gives undefined if git was not started, and must be spawned: that can take any input, and says what is wrong. */
+/** Undefined if git was not started. The caller then spawns it, which works for any input and gives a proper error. */
 export async function launch(call: Call): Promise<Reply | undefined> {
   const { args, cwd, env, input = '' } = call;
   if (process.platform !== 'linux' || typeof input !== 'string' || input.length > MOST_INPUT) return undefined;
@@ -59,8 +59,8 @@ export async function launch(call: Call): Promise<Reply | undefined> {
 class Launcher {
   readonly key: string;
   readonly #shell: ChildProcessWithoutNullStreams;
-  /** Follows a command's output on both streams. */
-  readonly #end = newEnd();
+  /** Marks the end of a command's output on both streams. It is random, so that no repository can hold it. */
+  readonly #end = `end-${Math.random()}-${Math.random()}`;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(key: string, env: Call['env']) {
@@ -78,18 +78,18 @@ class Launcher {
     idle.delete(this);
     clearTimeout(this.#timer);
     this.#keepsUsAlive(true);
-    // In braces, a command that a kill has cut in two is a syntax error, and not another command.
+    // If we are killed while writing this, the unclosed brace keeps the shell from running half a command.
     stdin.write(`{ ${command}; printf '%s%03d' '${this.#end}' $?; printf %s '${this.#end}' >&2; }\n`);
     const streams = Promise.all([
       readUntil(stdout, this.#end, { maxBytes, more: 3 }),
       readUntil(stderr, this.#end, { maxBytes: STDERR_BYTES }),
     ]);
     const [output, errors] = await inTime(streams, this.#shell, timeoutMs).finally(() => this.#keepsUsAlive(false));
-    if (output.after !== undefined && errors.after !== undefined) this.#rest();
+    if (output.after !== undefined && errors.after !== undefined) this.#becomeIdle();
     return { code: Number(output.after ?? 128), stdout: output.bytes, stderr: errors.bytes.toString() };
   }
 
-  #rest(): void {
+  #becomeIdle(): void {
     idle.add(this);
     this.#timer = setTimeout(() => {
       idle.delete(this);
@@ -101,4 +101,50 @@ class Launcher {
     const { stdin, stdout, stderr } = this.#shell;
     for (const handle of [this.#shell, ...([stdin, stdout, stderr] as Socket[])]) does ? handle.ref() : handle.unref();
   }
+}
+
+/**
+ * One answer of a process that gives many: at most `maxBytes` of what comes before `end`, and the `more` characters
+ * after it. `after` is missing if the process ended first.
+ */
+function readUntil(
+  stream: Readable,
+  end: string,
+  { maxBytes, more = 0 }: { maxBytes: number; more?: number },
+): Promise<{ bytes: Buffer; after?: string }> {
+  const endLength = end.length + more;
+  const chunks: Buffer[] = [];
+  let [size, last] = [0, ''];
+  return new Promise((resolve) => {
+    const finish = (length: number, after?: string) => {
+      stream.off('data', onData).off('close', onClose);
+      resolve({ bytes: Buffer.concat(chunks).subarray(0, Math.min(length, maxBytes)), after });
+    };
+    const onClose = () => finish(size);
+    const onData = (chunk: Buffer) => {
+      if (size < maxBytes) chunks.push(chunk);
+      size += chunk.length;
+      last = (last + chunk.subarray(-endLength).toString('latin1')).slice(-endLength);
+      if (last.length === endLength && last.startsWith(end)) finish(size - endLength, last.slice(end.length));
+    };
+    if (stream.closed) onClose();
+    else stream.on('data', onData).on('close', onClose);
+  });
+}
+
+/** `reply`, unless it takes longer than `ms`. Then `leader` is killed with its group, and this rejects. */
+export function inTime<T>(reply: Promise<T>, leader: ChildProcess, ms: number | undefined): Promise<T> {
+  if (ms === undefined) return reply;
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => {
+      try {
+        process.kill(-Number(leader.pid), 'SIGKILL');
+      } catch {
+        // Windows has no groups.
+        leader.kill('SIGKILL');
+      }
+      reject(new Error(`git gave no answer in ${duration(ms)}`));
+    }, ms);
+    reply.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
 }

@@ -1,4 +1,4 @@
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { git, tryGit } from '../../src/git/git.ts';
 import { findProgram, isAlive, test, until } from '../support/sandbox.js';
 
@@ -47,7 +47,14 @@ test.runIf(process.platform === 'linux')(
     box.program('git', 'kill -9 $PPID');
     expect((await tryGit(['version'], options)).code).toBe(128);
     box.program('git', `echo $PPID >"$NOTES/shell"; exec '${findProgram('git')}' "$@"`);
-    expect(await git(['version'], options)).toMatch(/^git version/);
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    try {
+      expect(await git(['version'], options)).toMatch(/^git version/);
+      expect(isAlive(box.note('shell'))).toBe(true);
+      vi.runAllTimers();
+    } finally {
+      vi.useRealTimers();
+    }
     await until(() => !isAlive(box.note('shell')));
   },
 );
