@@ -6,7 +6,7 @@ export function App() {
   const [todos, setTodos] = useState(add([], 'Water the plants'));
   return (
     <main>
-      <h1>My app</h1>
+      <h1>MyApp</h1>
       <TodoList todos={todos} onToggle={(id) => setTodos(toggle(todos, id))} />
       <form action={(data) => setTodos(add(todos, String(data.get('text'))))}>
         <input name="text" aria-label="New to-do" />
