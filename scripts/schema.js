@@ -1,15 +1,17 @@
 // Rewrites goal.schema.json from src/goals/schema.ts.
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { createRequire } from 'node:module';
+import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 
 process.chdir(join(import.meta.dirname, '..'));
-const { outputFiles } = await build({
+const file = resolve('node_modules/.cache/json-schema.cjs');
+await build({
   entryPoints: ['src/goals/json-schema.ts'],
   bundle: true,
-  format: 'esm',
   platform: 'node',
-  write: false,
+  outfile: file,
+  logLevel: 'error',
 });
-const { jsonSchema } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+const { jsonSchema } = createRequire(file)(file);
 writeFileSync('goal.schema.json', `${JSON.stringify(jsonSchema(), null, 2)}\n`);

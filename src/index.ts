@@ -1,4 +1,4 @@
-import { runWithCanvas } from './commands/run.ts';
+import { runGoal as runFullGoal } from './commands/run.ts';
 import type { Activity, Agent } from './engine/agent.ts';
 import type { Goal as FullGoal } from './engine/goal.ts';
 import { Refusal } from './errors.ts';
@@ -108,7 +108,7 @@ export async function runGoal(
         broken.abort(error);
       }
     };
-  const state = await runWithCanvas(full, {
+  const state = await runFullGoal(full, {
     ...options,
     root: goal.root,
     signal: AbortSignal.any(signal ? [signal, broken.signal] : [broken.signal]),

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import * as z from 'zod/mini';
 import type { AgentEvent, TurnResult } from '../engine/agent.ts';
-import { findProgram } from '../process/find-program.ts';
+import { findProgram } from '../process/environment.ts';
 import { count, detail, maybe, number, text } from './fields.ts';
 import { type Reader, streamingAgent } from './streaming.ts';
 import { failure, troubleOfWords, type Wordings } from './trouble.ts';

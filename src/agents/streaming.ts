@@ -1,8 +1,7 @@
 // What is common to the agent programs that print one JSON event a line.
 
 import { type AgentEvent, messageBytes, type Role, type Turn, type TurnResult, type Usage } from '../engine/agent.ts';
-import type { Variables } from '../process/environment.ts';
-import { findProgram } from '../process/find-program.ts';
+import { findProgram, type Variables } from '../process/environment.ts';
 import { lastBytes } from '../process/plain-text.ts';
 import { type ProcessEnd, runProcess } from '../process/run-process.ts';
 import { parseObject } from '../text/json.ts';

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import type { Conflict } from '../engine/events.ts';
 import type { Goal } from '../engine/goal.ts';
-import type { SavedWork } from '../engine/state.ts';
+import type { SavedWork } from '../engine/task-state.ts';
 import { log } from '../git/history.ts';
 import type { Blob, Repository } from '../git/repository.ts';
-import { mergeManifest } from '../packages/merge-manifest.ts';
+import { mergeManifest } from '../packages/manifest.ts';
 import { isLockfile } from '../packages/package-managers.ts';
 import { replayWork } from './ticks.ts';
 

@@ -21,8 +21,8 @@ export async function openBranch(repo: Repository, state: State, head: string): 
   if (!tip) return beginAtHead(repo, state, { from: null, head, left: await leftOfDeleted(repo, state, head) });
 
   const line = await readLine(repo, state, tip, head);
-  // What is on a branch that the journal does not know must be noted as done before it can be seen as taken.
-  if (tip !== state.tip || line.base !== state.base) return adopt(repo, state, line);
+  // Landings that the journal lacks are recorded first. Only then can the next call tell whether the user has taken them.
+  if (tip !== state.tip || line.base !== state.base || state.mayLackLandings) return adopt(repo, state, line);
   if (tip === head && line.base === head) return undefined;
 
   const left = await notTaken(repo, line.commits, head);
@@ -89,14 +89,14 @@ export async function followBranch(repo: Repository, state: State): Promise<Even
   if (!tip) await moveBranch(repo, branch, null, state.tip);
   if (!tip || tip === state.tip) return undefined;
 
-  // An agent can move the branch as well as a person can. That must be no way round protection,
+  // An agent can move the branch as well as a person can, and that must be no way round protection.
   const edited = await unapprovedEdits(repo, state, tip);
   if (edited.length > 0) {
     const [from, to] = [state.tip.slice(0, 8), tip.slice(0, 8)];
     const detail = `Someone moved ${branch} from ${from} to ${to}, changing protected files: ${some(edited)}. If that was you, run again to build on it. If not, \`git branch --force ${branch} ${from}\` undoes it.`;
     return { type: 'run-stopping', ending: { state: 'stopped', reason: 'branch', detail } };
   }
-  // and a trailer that an agent wrote must not finish a task.
+  // Only landings that the journal knows count, since a trailer that an agent wrote must not finish a task.
   const line = await readLine(repo, state, tip, state.base);
   return adopt(repo, state, { ...line, commits: line.commits.filter((commit) => hasLanded(state, commit)) });
 }

@@ -13,7 +13,7 @@ export async function isTaken(repo: Repository, { base, tip, tasks }: State, hea
 
 /** `isTaken` for the checkout at `root`. Undefined where there is no need to ask, or git cannot say. */
 export async function isTakenIn(root: string, state: State): Promise<boolean | undefined> {
-  if (state.chat || state.landings.length === 0) return undefined;
+  if (!state.branch || state.landings.length === 0) return undefined;
   try {
     const env = cleanEnv(process.env);
     const { code, stdout } = await tryGit(['rev-parse', '--verify', 'HEAD^{commit}'], { cwd: root, env });

@@ -1,7 +1,9 @@
 // The plan's file is ours to write: a commit has the file from beneath it, with its own tasks ticked and nothing else.
 
 import { type Goal, planPath } from '../engine/goal.ts';
-import { type SavedWork, type State, stateOf, taskOf } from '../engine/state.ts';
+import { type State, stateOf, taskOf } from '../engine/state.ts';
+import type { SavedWork } from '../engine/task-state.ts';
+import { isDone } from '../engine/task-state.ts';
 import type { Merge, Repository } from '../git/repository.ts';
 import { markedAs, tickPlan } from '../goals/plans/ticks.ts';
 
@@ -24,7 +26,7 @@ export async function mergeTicks(
   brought: readonly string[],
 ): Promise<Merge> {
   const { tree, ...rest } = await withPlanOf(repo, goal, merge, head);
-  const done = tasks.flatMap(({ id, status }) => (status === 'done' && brought.includes(id) ? id : []));
+  const done = tasks.flatMap((task) => (isDone(task) && brought.includes(task.id) ? task.id : []));
   return { ...rest, tree: await withTicks(repo, goal, tree, done) };
 }
 
@@ -59,8 +61,8 @@ export async function untickedTasks(
   const { goal } = state;
   const path = planIn(repo, goal);
   const ids = taken.filter((id) => {
-    const { status, commit } = stateOf(state, id);
-    return status === 'done' && commit && taskOf(state, id).status === undefined;
+    const task = stateOf(state, id);
+    return isDone(task) && task.commit && taskOf(state, id).status === undefined;
   });
   if (path === undefined || ids.length === 0) return [];
   const marked = async (status: 'open' | 'done', commit: string, among: string[]) => {

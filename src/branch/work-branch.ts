@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { workBranchesOf, workBranchOf } from '../engine/git-names.ts';
-import type { SavedWork } from '../engine/state.ts';
+import type { SavedWork } from '../engine/task-state.ts';
 import { isInside } from '../files/files.ts';
 import { checkedOut, moveBranch, tipOf } from '../git/branches.ts';
 import type { Repository } from '../git/repository.ts';

@@ -1,13 +1,13 @@
-import { type Condition, describeCondition, type Goal, isLasting, type Task } from '../engine/goal.ts';
-import type { CheckResult } from '../engine/results.ts';
-import type { State } from '../engine/state.ts';
+import { describeCondition } from '../conditions/table.ts';
+import { type Condition, conditionKey, type Goal, isLasting, type Task } from '../engine/goal.ts';
+import type { CheckIdentity, CheckResult } from '../engine/results.ts';
+import { isSameCheck } from '../engine/results.ts';
 
 /** A condition, gate or acceptance, ready to be run. */
-export interface Check {
+export interface Check extends CheckIdentity {
   kind: 'condition' | 'gate' | 'acceptance';
   name: string;
   condition: Condition;
-  task?: string;
   /** It has passed before, so a failure gets a second try. */
   shouldPass: boolean;
   /** A gate that is not enforced yet. */
@@ -19,6 +19,7 @@ export interface Check {
 export function ownChecks(task: Task, wanted: (condition: Condition) => boolean = () => true): Check[] {
   return task.conditions.filter(wanted).map((condition) => ({
     kind: 'condition',
+    key: conditionKey(condition),
     name: describeCondition(condition),
     condition,
     task: task.id,
@@ -26,11 +27,11 @@ export function ownChecks(task: Task, wanted: (condition: Condition) => boolean 
   }));
 }
 
-/** For the checks of one task, in order. */
+/** Gives each of a task's checks, in order, its `prelude`. */
 export function withPreludes(checks: readonly Check[]): Check[] {
   return checks.map((check, at) => ({
     ...check,
-    prelude: checks.slice(0, at).flatMap(({ condition }) => ('run' in condition ? [condition] : [])),
+    prelude: checks.slice(0, at).flatMap(({ condition }) => (condition.run === undefined ? [] : condition)),
   }));
 }
 
@@ -53,28 +54,28 @@ export function acceptanceChecks({ acceptance }: Goal): Check[] {
 
 /** The check among `checks` that gave `result`. */
 export function checkOf(result: CheckResult, checks: readonly Check[]): Check | undefined {
-  return checks.find((check) => gave(check, result));
+  return checks.find((check) => isSameCheck(check, result));
 }
 
-export function gave({ kind, name, task }: Check, result: CheckResult): boolean {
-  return kind === result.kind && name === result.name && task === result.task;
+/** Whether `results` hold a pass of `check`. */
+export function hasPassed(check: Check, results: readonly CheckResult[]): boolean {
+  return results.some((result) => result.ok && isSameCheck(check, result));
 }
 
-export function doneTasks({ goal, tasks }: State): Task[] {
-  return goal.tasks.filter((_, at) => tasks[at]?.status === 'done');
-}
-
-/** Everything that must hold on the tip, given which tasks are done. Red gates and the acceptance wait for the last. */
+/**
+ * Everything that must hold on the tip, given which tasks are done. Red gates and the acceptance wait for the last task.
+ * The gates come first, where not even an ignored file of a condition's can help them.
+ */
 export function finalChecks(goal: Goal, done: readonly Task[], red: readonly string[]): Check[] {
   const ids = new Set(done.map(({ id }) => id));
   const complete = goal.tasks.every(({ id, status }) => ids.has(id) || status === 'skipped');
   return [
-    ...done.flatMap((task) => earlierChecks(task)),
     ...gateChecks(goal, complete ? [] : red),
+    ...done.flatMap((task) => earlierChecks(task)),
     ...(complete ? acceptanceChecks(goal) : []),
   ];
 }
 
 function command(kind: Check['kind'], run: string): Check {
-  return { kind, name: run, condition: { kind: 'command_passes', run }, shouldPass: false };
+  return { kind, key: run, name: run, condition: { kind: 'command_passes', run }, shouldPass: false };
 }

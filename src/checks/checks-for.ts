@@ -1,17 +1,9 @@
 import { typeOf } from '../conditions/table.ts';
 import { type Condition, isLasting } from '../engine/goal.ts';
-import { type State, taskOf, type Work } from '../engine/state.ts';
-import {
-  type Check,
-  checkOf,
-  doneTasks,
-  earlierChecks,
-  finalChecks,
-  gateChecks,
-  gave,
-  ownChecks,
-  withPreludes,
-} from './check.ts';
+import { isSameCheck } from '../engine/results.ts';
+import { doneTasks, type State, taskOf, type Work } from '../engine/state.ts';
+import { isDone } from '../engine/task-state.ts';
+import { type Check, checkOf, earlierChecks, finalChecks, gateChecks, ownChecks, withPreludes } from './check.ts';
 
 /** What a candidate must pass. */
 export interface Checks {
@@ -26,7 +18,7 @@ export function checksFor(state: State, work: Work, ahead: readonly string[], pa
   const gates = gateChecks(state.goal, state.redGates);
   const isTouched = (condition: Condition) => paths.some((path) => typeOf(condition).isTouchedBy(condition, path));
   const touched = state.goal.tasks
-    .filter(({ id }, at) => (state.tasks[at]?.status === 'done' || ahead.includes(id)) && !work.tasks.includes(id))
+    .filter(({ id }, at) => (isDone(state.tasks[at]) || ahead.includes(id)) && !work.tasks.includes(id))
     .flatMap((task) => (task.conditions.some(isTouched) ? earlierChecks(task) : []))
     .filter(({ condition }) => isTouched(condition));
   const own = work.tasks.flatMap((id) =>
@@ -37,7 +29,7 @@ export function checksFor(state: State, work: Work, ahead: readonly string[], pa
   // A repair must mend what was traced to its task. What was traced to another is left to that one's repair, but for
   // the gates, which hold for every landing.
   const failures = state.final?.failures ?? [];
-  const isSound = (check: Check) => !failures.some(({ result }) => gave(check, result));
+  const isSound = (check: Check) => !failures.some(({ result }) => isSameCheck(check, result));
   const final = finalChecks(state.goal, doneTasks(state), state.redGates);
   const broken = failures
     .flatMap(({ result, culprit }) => (culprit === work.task && checkOf(result, final)) || [])

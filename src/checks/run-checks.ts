@@ -1,11 +1,11 @@
-import { nameOf, type Outcome } from '../conditions/condition.ts';
-import { typeOf } from '../conditions/table.ts';
-import { type Condition, commandOf } from '../engine/goal.ts';
-import type { CheckResult } from '../engine/results.ts';
+import { nameOf } from '../conditions/command.ts';
+import { commandOf, typeOf } from '../conditions/table.ts';
+import type { Condition } from '../engine/goal.ts';
+import type { CheckResult, Outcome } from '../engine/results.ts';
 import type { Check } from './check.ts';
 import type { Site } from './site.ts';
 
-/** What commands gave on one tree. */
+/** What commands gave on one tree, each under a key that also names whatever ran before it and may have swayed it. */
 export type Outcomes = Map<string, Promise<Outcome>>;
 
 export interface CheckOptions {
@@ -15,41 +15,43 @@ export interface CheckOptions {
   outcomes?: Outcomes;
 }
 
-/** Runs checks on the commit that `site` shows. Identical commands run once. */
+/** Runs checks on the commit that `site` shows. A command runs once, unless it would find other files the second time. */
 export async function runChecks(
   site: Site,
   checks: readonly Check[],
-  options: CheckOptions = {},
+  { changed = async () => [], outcomes = new Map() }: CheckOptions = {},
 ): Promise<CheckResult[]> {
-  const { changed = async () => [], outcomes = new Map<string, Promise<Outcome>>() } = options;
   const retried = new Set<string>();
-  /** The commands whose files are in the folder now. */
-  const ranHere = new Set<string>();
-
-  const keyOf = (command: string, task?: string) => (command.includes('TILLGREEN_') ? `${task} ${command}` : command);
+  /** The commands that have run since the folder last had only the commit's own files. */
+  let ranHere: string[] = [];
+  /** The task is part of a command only if that names one of our variables. */
+  const idOf = (command: string, task?: string) => JSON.stringify([command, command.includes('TILLGREEN_') && task]);
   const clean = () => {
-    ranHere.clear();
+    ranHere = [];
     return site.restore('remove');
   };
+
   const evaluate = (condition: Condition, task: string | undefined, known: 'reuse' | 'rerun') =>
     typeOf(condition).check(condition, {
       folder: site.folder,
       root: site.root,
       changed: () => changed(task),
-      run(command, timeoutMs) {
-        const key = keyOf(nameOf(command), task);
+      async run(command, timeoutMs) {
+        const id = idOf(nameOf(command), task);
+        const key = ranHere.length > 0 && (await site.hasExtraFiles()) ? [...ranHere, id].join() : id;
         const attempt = () => {
           const outcome = site.run(command, { timeoutMs, task });
           outcomes.set(key, outcome);
-          ranHere.add(key);
+          ranHere.push(id);
           return outcome;
         };
         // Another step's run of it may have been cancelled.
         return (known === 'reuse' && outcomes.get(key)?.catch(attempt)) || attempt();
       },
     });
-  /** From the commit's own files again, with what the task's earlier commands make. */
-  const afresh = async ({ condition, task, prelude = [] }: Check) => {
+
+  /** Cleans the folder, runs the task's earlier commands again for the files that they make, and then the check. */
+  const rerun = async ({ condition, task, prelude = [] }: Check) => {
     await clean();
     for (const earlier of prelude) {
       await evaluate(earlier, task, 'rerun');
@@ -58,31 +60,29 @@ export async function runChecks(
     return evaluate(condition, task, 'rerun');
   };
 
-  const settle = async (check: Check): Promise<Outcome & { flaky?: true }> => {
+  const outcomeOf = async (check: Check): Promise<Outcome & { flaky?: true }> => {
     const { condition, task, prelude = [] } = check;
-    // A command that was run for another task has left no files for this one.
-    const lacksFiles = prelude.some((earlier) => 'run' in earlier && !ranHere.has(keyOf(earlier.run, task)));
+    // An earlier command whose outcome was reused has not run in this folder, so its files are missing.
+    const lacksFiles = prelude.some(({ run = '' }) => !ranHere.includes(idOf(run, task)));
     let first = await evaluate(condition, task, 'reuse');
-    if (!first.ok && lacksFiles) first = await afresh(check);
-
+    if (!first.ok && lacksFiles) first = await rerun(check);
     const command = commandOf(condition);
-    const key = command && keyOf(command, task);
-    if (first.ok || !check.shouldPass || key === undefined || retried.has(key)) return first;
-    retried.add(key);
-    const second = await afresh(check);
+    if (first.ok || !check.shouldPass || command === undefined || retried.has(idOf(command, task))) return first;
+    retried.add(idOf(command, task));
+    const second = await rerun(check);
     // The log worth reading is that of the failure.
     return second.ok ? { ...second, log: first.log, flaky: true } : second;
   };
 
   const results: CheckResult[] = [];
   for (const [at, check] of checks.entries()) {
-    const { kind, name, task } = check;
+    const { kind, key, name, task } = check;
     const began = performance.now();
     // Every check sees the commit's own files. Only a task's conditions may see what its earlier ones created.
     await (task !== undefined && checks[at - 1]?.task === task ? site.restore('keep') : clean());
-    const outcome = await settle(check);
+    const outcome = await outcomeOf(check);
     const ms = Math.round(performance.now() - began);
-    results.push({ kind, name, task, ...outcome, ms, ...(!outcome.ok && check.tolerated && { tolerated: true }) });
+    results.push({ kind, key, name, task, ...outcome, ms, ...(!outcome.ok && check.tolerated && { tolerated: true }) });
   }
   return results;
 }

@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import { plainText } from '../process/plain-text.ts';
 import { oneLine, shorten } from '../text/text.ts';
-import { wordsOfLine } from './completion/line.ts';
-import { offerFor } from './completion/offer.ts';
+import { offerFor, wordsOfLine } from './completion/offer.ts';
 import { print } from './terminal.ts';
 
 export function completion(shell: keyof typeof scripts): void {

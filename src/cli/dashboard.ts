@@ -1,16 +1,11 @@
 import { once } from 'node:events';
-import { Journal } from '../journal/journal.ts';
-import { findProject, Project } from '../journal/project.ts';
+import { answer, pause, resume, retry, whatNext } from '../commands/steer.ts';
+import { Refusal } from '../errors.ts';
+import { findProject, Project, readState, runOf } from '../journal/project.ts';
 import { firstStopSignal } from '../process/signals.ts';
 import { type Dashboard, serveDashboard } from '../ui/dashboard/serve.ts';
 import type { Action } from '../views/dashboard.ts';
-import { answerIn } from './answer.ts';
-import { refuseChat } from './errand.ts';
 import { findRun, findRunAsPerson, refuseAgent } from './find-run.ts';
-import { pauseIn } from './pause.ts';
-import { portOf } from './port-flag.ts';
-import { recall } from './recall.ts';
-import { resumeIn, retryIn, whatNext } from './resume.ts';
 import { print, say } from './terminal.ts';
 
 export async function dashboard(name: string | undefined, flags: { port?: string }): Promise<void> {
@@ -46,22 +41,27 @@ function open(project: Project, goal: string | undefined, port: string | undefin
 
 /** Each action is the function behind the command of that name. */
 async function act(project: Project, goal: string, action: Action, signal: AbortSignal): Promise<string> {
-  const folder = project.goalFolder(goal);
-  const found = { project, folder, state: Journal.read(folder) };
+  const found = runOf(project, goal);
   refuseAgent(action.type, found.state);
   switch (action.type) {
     case 'answer':
-      return answerIn(found, action.question, action.text);
+      return answer(found, action.question, action.text);
     case 'pause':
-      return pauseIn(found, action.now);
+      return pause(found, action.now);
     case 'resume':
-      return resumeIn(found);
+      return resume(found);
     case 'retry':
-      return `${retryIn(found, action.task)} ${whatNext(Journal.read(folder))}`;
+      return `${retry(found, action.task)} ${whatNext(readState(project, goal))}`;
     case 'reject': {
-      refuseChat('reject', found);
-      const { rejectIn } = await import('./reject.ts');
-      return rejectIn({ project, signal, onActivity() {}, recall }, goal, action.task, action.reason);
+      const { reject } = await import('../commands/reject/reject.ts');
+      return reject({ project, signal }, found.state, action.task, action.reason);
     }
   }
+}
+
+/** What `--port` gives. Zero stands for any free one. */
+export function portOf(flag = '0'): number {
+  if (!/^\d+$/.test(flag) || Number(flag) > 65_535)
+    throw new Refusal(`--port ${flag} is not a port.`, 'Give a number up to 65535, or leave it out for any free one.');
+  return Number(flag);
 }

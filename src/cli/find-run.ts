@@ -4,13 +4,14 @@ import { setTimeout } from 'node:timers/promises';
 import type { State } from '../engine/state.ts';
 import { Refusal } from '../errors.ts';
 import { activeGoalFile } from '../goals/active-goal.ts';
-import { findProject, Project, projectOfGoal, topOf } from '../journal/project.ts';
+import { type Journal, watchJournal } from '../journal/journal.ts';
+import { isLive } from '../journal/liveness.ts';
+import { type FoundRun, findProject, Project, projectOfGoal, topOf } from '../journal/project.ts';
 import { cleanEnv } from '../process/environment.ts';
 import { isAncestor } from '../process/identity.ts';
 import { some } from '../text/text.ts';
-import { type FoundRun, lookIn, runsIn } from './project-runs.ts';
-
-export type { FoundRun };
+import { refreshCanvas } from '../ui/canvas/refresh.ts';
+import { lookIn, runsIn } from './project-runs.ts';
 
 const POLL_MS = 500;
 
@@ -82,4 +83,39 @@ export async function findRunAsPerson(command: string, name: string | undefined)
   const found = await findRun(name);
   refuseAgent(command, found.state);
   return found;
+}
+
+/** Calls `goOn` now and whenever the state may have changed, until it says no. Closes the journal, and gives the last state. */
+export async function follow(journal: Journal, goOn: (state: State) => boolean): Promise<State> {
+  let wake = () => {};
+  const stop = watchJournal(journal.folder, () => wake());
+  try {
+    while (goOn(journal.refresh())) {
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+    }
+    return journal.state;
+  } finally {
+    stop();
+    journal.close();
+  }
+}
+
+/** Calls `show` now, at every change, and a last time when the run has ended. */
+export async function whileLive(journal: Journal, show: (state: State) => void): Promise<void> {
+  await follow(journal, (state) => {
+    const live = isLive(state);
+    // A runner may have written its last events between the reading and its exit.
+    show(journal.refresh());
+    return live && process.stdout.writable;
+  });
+}
+
+export async function refreshCanvasHere(): Promise<void> {
+  try {
+    await refreshCanvas(new Project(findProject(process.cwd())));
+  } catch {
+    // The command has done its work, which may have removed the current folder.
+  }
 }

@@ -1,8 +1,7 @@
 import { CommanderError } from 'commander';
 import { Refusal } from '../errors.ts';
-import { exitCodes } from './exit-codes.ts';
 import { createProgram } from './program.ts';
-import { fail } from './terminal.ts';
+import { exitCodes, fail } from './terminal.ts';
 
 // A reader that has gone away, `head` for one, must not end a run.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { portablePath } from '../files/files.ts';
 import { tryGit } from '../git/git.ts';
-import { defaultHosts, hostsNamed } from '../install/hosts/table.ts';
+import { defaultHosts, hostsNamed } from '../install/choose-hosts.ts';
 import { launchOf } from '../install/install.ts';
 import { findsUs, withoutHookRoot } from '../install/launch.ts';
 import { findProject, foldersUp } from '../journal/project.ts';

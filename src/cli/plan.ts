@@ -13,9 +13,8 @@ import { safeName } from '../text/safe-name.ts';
 import { count, oneLine, shorten } from '../text/text.ts';
 import { quoted, styleFor } from '../ui/terminal/style.ts';
 import { money } from '../views/wording.ts';
-import { exitCodes } from './exit-codes.ts';
 import { agentsOf, type RunFlags } from './run.ts';
-import { print, say } from './terminal.ts';
+import { exitCodes, print, say } from './terminal.ts';
 
 export async function plan(
   words: string,

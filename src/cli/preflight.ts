@@ -4,16 +4,15 @@ import { agentName } from '../engine/goal.ts';
 import { Project } from '../journal/project.ts';
 import { shellWord } from '../process/shell-words.ts';
 import { count, duration, oneLine, shorten } from '../text/text.ts';
+import { answerCommand } from '../ui/terminal/next-commands.ts';
 import { quoted, type Style, styleFor } from '../ui/terminal/style.ts';
-import { answerCommand, describeQuestion } from '../ui/terminal/summary.ts';
+import { describeQuestion } from '../ui/terminal/summary.ts';
 import { questionsOf } from '../views/status.ts';
-import { asErrand } from './errand.ts';
-import { exitCodes } from './exit-codes.ts';
+import { withProgress } from './between-runs.ts';
 import { refuseAgent } from './find-run.ts';
-import { goalArgument, type PlanFlags, planOverrides } from './goal-argument.ts';
-import { warnOfSerialOrder } from './goal-warnings.ts';
+import { goalArgument, type PlanFlags, planOverrides, warnOfSerialOrder } from './goal-argument.ts';
 import { agentsOf, type RunFlags } from './run.ts';
-import { print } from './terminal.ts';
+import { exitCodes, print } from './terminal.ts';
 
 type Flags = PlanFlags & Pick<RunFlags, 'agent' | 'agentCommand' | 'model' | 'jobs' | 'allowRed'>;
 
@@ -29,8 +28,8 @@ export async function preflight(name: string | undefined, flags: Flags): Promise
   });
   warnOfSerialOrder(goal);
   const project = new Project(root);
-  await asErrand(project, async (errand) => {
-    const found = await tryGoal(errand, goal, { allowRed: flags.allowRed });
+  await withProgress(project, async (options) => {
+    const found = await tryGoal(options, goal, { allowRed: flags.allowRed });
     const style = styleFor(process.stdout);
     const problems = found.findings.filter(({ level }) => level === 'problem');
     const notes = found.findings.filter(({ level }) => level === 'note');

@@ -1,9 +1,9 @@
+import { Argument } from 'commander';
 import { ownManifest } from '../packages/manifest.ts';
 import { plainText } from '../process/plain-text.ts';
 import { Command } from './command.ts';
 import { declareFollowing } from './groups/following.ts';
 import { declareForAgents } from './groups/for-agents.ts';
-import { declareHelp } from './groups/help.ts';
 import { declarePlanning } from './groups/planning.ts';
 import { declareReviewing } from './groups/reviewing.ts';
 import { declareRunning } from './groups/running.ts';
@@ -39,8 +39,27 @@ export function createProgram(): Command {
       'tillgreen help run',
     );
   program.hook('postAction', async (_, command) => {
-    if (CHANGING.includes(command.name())) await (await import('./refresh-canvas.ts')).refreshCanvasHere();
+    if (CHANGING.includes(command.name())) await (await import('./find-run.ts')).refreshCanvasHere();
   });
   for (const declare of groups) declare(program);
   return program;
+}
+
+export function declareHelp(program: Command): void {
+  program.commandsGroup('Help:').helpCommand('help [command]', "show a command's flags and examples");
+
+  program
+    .command('completion')
+    .summary('print the script that makes Tab work in your shell')
+    .description("print the script with which a shell's Tab completes commands, flags, goals, tasks and questions")
+    .addArgument(new Argument('<shell>', 'your shell').choices(['bash', 'zsh', 'fish', 'powershell']))
+    .examples(
+      'tillgreen completion bash >> ~/.bashrc',
+      'tillgreen completion zsh >> ~/.zshrc',
+      'tillgreen completion fish > ~/.config/fish/completions/tillgreen.fish',
+      'tillgreen completion powershell >> $PROFILE',
+    )
+    .action(async (shell) => (await import('./completion.ts')).completion(shell));
+
+  program.command('complete', { hidden: true }).action(async () => (await import('./completion.ts')).complete(program));
 }

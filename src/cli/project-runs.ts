@@ -1,14 +1,7 @@
 import { join, resolve } from 'node:path';
-import type { State } from '../engine/state.ts';
 import { activeGoalFile } from '../goals/active-goal.ts';
 import { Journal } from '../journal/journal.ts';
-import type { Project } from '../journal/project.ts';
-
-export interface FoundRun {
-  project: Project;
-  folder: string;
-  state: State;
-}
+import type { FoundRun, Project } from '../journal/project.ts';
 
 /** The run that `name` means in this very project. */
 export function lookIn(project: Project, name: string | undefined): FoundRun | undefined {

@@ -1,13 +1,11 @@
-import type { Limits } from '../engine/events.ts';
+import type { Cluster, Limits } from '../engine/events.ts';
 import type { AgentSpec, Goal } from '../engine/goal.ts';
 import { Refusal } from '../errors.ts';
 import { type GoalOverrides, oneTaskGoal } from '../goals/load-goal.ts';
 import { findProject } from '../journal/project.ts';
 import { parseDeadline, parseDuration } from '../parsing/times.ts';
 import { cleanEnv } from '../process/environment.ts';
-import { type ClusterFlags, clusterOf } from './cluster-flags.ts';
-import { goalArgument, type PlanFlags, planOverrides } from './goal-argument.ts';
-import { warnOfSerialOrder } from './goal-warnings.ts';
+import { goalArgument, type PlanFlags, planOverrides, warnOfSerialOrder } from './goal-argument.ts';
 import { runInTerminal } from './run-in-terminal.ts';
 
 const LEAST_WORKER_TIMEOUT_MS = 2000;
@@ -98,4 +96,20 @@ async function goalOf(name: string | undefined, flags: RunFlags): Promise<{ goal
     );
   const root = findProject(process.cwd());
   return { goal: oneTaskGoal({ text: task, checks: check ?? [] }, { root, overrides }), root };
+}
+
+export interface ClusterFlags {
+  temporal?: string;
+  remote?: string;
+}
+
+/** Where the cluster is. It takes both flags. */
+export function clusterOf({ temporal, remote }: ClusterFlags): Cluster {
+  if (temporal && remote) return { address: temporal, remote };
+  throw temporal
+    ? new Refusal(
+        '--temporal needs --remote: code moves between the machines through git.',
+        'Add --remote GIT_URL, a repository that all of them can push to.',
+      )
+    : new Refusal('--temporal is missing.', 'Add --temporal HOST:PORT, the address of your Temporal server.');
 }

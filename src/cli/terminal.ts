@@ -3,6 +3,8 @@ import { plainText } from '../process/plain-text.ts';
 import { spellUnseen } from '../text/text.ts';
 import { quoted, styleFor } from '../ui/terminal/style.ts';
 
+export const exitCodes = { success: 0, unexpected: 1, refused: 2, workLeft: 3, interrupted: 130 } as const;
+
 const ended = (text: string) => (text.endsWith('\n') ? text : `${text}\n`);
 
 /** A result. */

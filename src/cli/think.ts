@@ -9,9 +9,8 @@ import { describeEvent } from '../reasoning/describe-event.ts';
 import { ModelError, requireEndpoint } from '../reasoning/endpoint.ts';
 import { ReActOrchestrator } from '../reasoning/orchestrator.ts';
 import type { ExecuteOptions, ReasoningEvent } from '../reasoning/types.ts';
-import { exitCodes } from './exit-codes.ts';
-import { seatHere } from './seat-here.ts';
-import { print, printJson, say, warn } from './terminal.ts';
+import { callerHere } from './for-agents.ts';
+import { exitCodes, print, printJson, say, warn } from './terminal.ts';
 
 interface ThinkFlags {
   mode: ExecuteOptions['mode'];
@@ -32,7 +31,7 @@ export async function think(question: string, flags: ThinkFlags): Promise<void> 
 
   const cwd = realPath(process.cwd());
   const area = { cwd, boundary: cwd, env };
-  const notebook = () => new Notebook(seatHere(), { shared: true });
+  const notebook = () => new Notebook(callerHere(), { shared: true });
   const orchestrator = new ReActOrchestrator({
     memory: lessonsIn({ notes: () => notebook().list(), write: ({ name, text }) => notebook().write(name, text) }),
     model,

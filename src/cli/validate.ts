@@ -1,13 +1,17 @@
 import { createAgent } from '../agents/table.ts';
-import { describeCondition, type Goal } from '../engine/goal.ts';
+import { describeCondition } from '../conditions/table.ts';
+import type { Goal } from '../engine/goal.ts';
 import { addTo, graphOf } from '../engine/graph.ts';
+import { Refusal } from '../errors.ts';
 import { idleKeysWarning } from '../goals/defaults.ts';
-import { listProtected } from '../protection/list.ts';
+import { goalText } from '../goals/goal-text.ts';
+import { openGoal } from '../goals/load-goal.ts';
+import { shellWord } from '../process/shell-words.ts';
+import { listProtected } from '../protection/edits.ts';
 import { count, oneLine, shorten } from '../text/text.ts';
 import { type Style, styleFor } from '../ui/terminal/style.ts';
-import { goalArgument, type PlanFlags, planOverrides } from './goal-argument.ts';
-import { warnOfSerialOrder, warnOfUnchecked } from './goal-warnings.ts';
-import { print, printJson, warn } from './terminal.ts';
+import { goalArgument, type PlanFlags, planOverrides, warnOfSerialOrder, warnOfUnchecked } from './goal-argument.ts';
+import { note, print, printJson, warn } from './terminal.ts';
 
 export async function validate(name: string | undefined, flags: PlanFlags & { json?: boolean }): Promise<void> {
   const { goal, root } = await goalArgument(name, planOverrides(flags));
@@ -95,4 +99,12 @@ function byFolder(files: readonly string[]): string[] {
   return [...folders].flatMap(([folder, within]) =>
     within.length > 3 ? [`${count(within.length, 'file')} in ${folder}`] : within,
   );
+}
+
+export function importPlan(name: string, flags: PlanFlags): void {
+  const { goal } = openGoal(name, process.cwd(), planOverrides(flags), note);
+  if (goal.format === 'goal')
+    throw new Refusal(`${name} is a goal file already.`, `Run it: tillgreen run ${shellWord(name)}`);
+  warnOfUnchecked(goal);
+  print(goalText(goal));
 }

@@ -1,21 +1,17 @@
 import { refuseUnpriced } from '../agents/choose.ts';
-import { isUnfinishedChat, type State } from '../engine/state.ts';
+import type { State } from '../engine/state.ts';
 import { Refusal } from '../errors.ts';
 import { Journal } from '../journal/journal.ts';
 import { isHeld, whyChatStalled } from '../journal/liveness.ts';
-import { promptFileOf } from '../journal/project.ts';
-import { handOver } from '../modes/chat/commands.ts';
-import { editedSettings, IF_YOURS } from '../modes/chat/held-settings.ts';
-import { currentPrompt } from '../modes/chat/reply.ts';
+import { handOver, refuseEditedSettings, savePrompt } from '../modes/chat/commands.ts';
 import { parseDuration } from '../parsing/times.ts';
-import { carryOn, describeRun } from '../ui/terminal/summary.ts';
-import { exitCodes } from './exit-codes.ts';
-import { findRunAsPerson } from './find-run.ts';
-import { follow } from './follow.ts';
+import { carryOn } from '../ui/terminal/next-commands.ts';
+import { describeRun } from '../ui/terminal/summary.ts';
+import { findRunAsPerson, follow } from './find-run.ts';
 import { goalArgument } from './goal-argument.ts';
 import { agentsOf, type RunFlags } from './run.ts';
 import { runInTerminal } from './run-in-terminal.ts';
-import { print, say } from './terminal.ts';
+import { exitCodes, print, say } from './terminal.ts';
 
 type WatchFlags = Pick<RunFlags, 'agent' | 'agentCommand' | 'model' | 'jobs'> & { stale?: string; once?: boolean };
 
@@ -28,8 +24,7 @@ export async function watch(name: string | undefined, flags: WatchFlags): Promis
   const agents = agentsOf(flags);
   const { model, jobs } = flags;
   const { maxRounds, protection } = first.goal.flags ?? {};
-  const edited = agents && isUnfinishedChat(first) && (await editedSettings(project, first.goal, true));
-  if (edited) throw new Refusal(`${edited} has an agent's edit that nobody has approved.`, `Put it back. ${IF_YOURS}`);
+  if (agents) await refuseEditedSettings(project, first);
   // Read now, so that a mistake shows before the user walks away, and an agent's later edit never counts.
   const headless = agents && (await goalArgument(id, { agents, model, jobs, maxRounds, protection }));
   if (headless && !first.run.ending && first.run.budgetUsd !== undefined) refuseUnpriced(headless.goal);
@@ -58,14 +53,12 @@ export async function watch(name: string | undefined, flags: WatchFlags): Promis
       root: project.root,
       from,
       allowRed: from !== undefined || state.run.allowRed,
-      limits: state.chat ? undefined : { budgetUsd, deadline, wait, continues: true },
+      limits: from ? undefined : { budgetUsd, deadline, wait, continues: true },
     });
     return;
   }
-  const saved =
-    state.chat && currentPrompt(project, state)
-      ? ` The prompt to paste into a chat is in ${promptFileOf(project)}.`
-      : '';
+  const file = state.chat && savePrompt(project, state);
+  const saved = file ? ` The prompt to paste into a chat is in ${file}.` : '';
   print(`Carry on with \`${carryOn(state)}\`.${saved}`);
   process.exitCode = exitCodes.workLeft;
 }

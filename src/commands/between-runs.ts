@@ -2,79 +2,89 @@ import { adopt, hasLanded, type Line, readLine } from '../branch/adopt.ts';
 import { unapprovedEdits } from '../branch/run-branch.ts';
 import type { Activity } from '../engine/agent.ts';
 import { branchOf } from '../engine/git-names.ts';
+import type { Goal } from '../engine/goal.ts';
+import type { State } from '../engine/state.ts';
 import { Refusal } from '../errors.ts';
 import { tipOf } from '../git/branches.ts';
-import { Repository } from '../git/repository.ts';
-import { Journal } from '../journal/journal.ts';
+import type { Repository } from '../git/repository.ts';
 import type { Project } from '../journal/project.ts';
 import { cleanEnv } from '../process/environment.ts';
-import { ownProcessId } from '../process/identity.ts';
 import { refuseCheckedOut, refuseLive } from '../run/admit.ts';
-import type { Recall } from '../run/executor.ts';
-import { recover, removeWorktrees, superviseGit } from '../run/recover.ts';
-import { refreshStateFile } from '../run/state-file.ts';
+import type { HeldGoal, Recall } from '../run/executor.ts';
+import { clusterLeftBy } from '../run/executor.ts';
+import type { Hold } from '../run/hold.ts';
+import { holdGoal } from '../run/hold.ts';
+import { recover, removeWorktrees } from '../run/recover.ts';
 import { some } from '../text/text.ts';
-import type { Context } from '../workspace/context.ts';
-import { Pool } from '../workspace/pool.ts';
-import { WorkspaceRoot } from '../workspace/root.ts';
+import { openWorkspaces, useWorkspaces } from '../workspace/context.ts';
 
 /** What every command between runs is given. */
 export interface CommandOptions {
   project: Project;
   signal: AbortSignal;
-  recall?: Recall;
-  onActivity(activity: Activity): void;
+  onActivity?(activity: Activity): void;
 }
+
+/** Loads the cluster's code only for a goal that has run on one. */
+export const recallFromCluster: Recall = async (held, cluster) =>
+  (await import('../modes/cluster/coordinator.ts')).Coordinator.recall(held, cluster);
 
 /**
  * Holds a goal for `work`, so that no run can start beside it, and first settles what a killed process left. The hold
  * ends with this process, however that ends.
  */
-export async function holding<T>(
-  { project, onActivity, recall }: CommandOptions,
-  { goal, command }: { goal: string; command: string },
-  work: (context: Context) => Promise<T>,
+export async function betweenRuns<T>(
+  { project, onActivity }: Omit<CommandOptions, 'signal'>,
+  { goal, command }: { goal: Goal; command: string },
+  work: (held: HeldGoal) => Promise<T>,
 ): Promise<T> {
   const env = cleanEnv(process.env);
-  const repo = await Repository.open(project.root, env);
-  const journal = new Journal(project.goalFolder(goal));
-  try {
-    const home = new WorkspaceRoot(project.root, goal, env);
-    journal.decide((state) => {
-      refuseLive(state);
-      home.refuseHeld();
-      return { type: 'goal-held', runner: ownProcessId(), command };
-    });
-    try {
-      home.hold(command);
-      const pool = await Pool.open(repo, home, journal.state.goal);
-      const context: Context = { repo, journal, pool, agents: new Map(), env: home.withOurPrograms(env), onActivity };
-      const { run, active } = journal.state;
-      if (run.cluster && active.length > 0) await recall?.(context, run.cluster);
-      return await superviseGit(repo, home, async () => {
-        // A chat's open work lies in the user's own files, and is the chat's to settle.
-        if (!journal.state.chat) await recover(context, goal);
-        return work(context);
-      }).finally(() => superviseGit(repo, home, () => removeWorktrees(context, goal)));
-    } finally {
-      await home.tidy();
-      journal.append({ type: 'goal-released' });
-      refreshStateFile(journal.folder, journal.state);
-    }
-  } finally {
-    journal.close();
-  }
+  const workspaces = await openWorkspaces(project.root, goal, env, onActivity);
+  const release = { type: 'goal-released' } as const;
+  const hold: Hold = {
+    env,
+    take(state, runner) {
+      // Without a branch, whoever is at work uses none of the workspaces, and is not in the way.
+      if (state.branch) refuseLive(state);
+      workspaces.pool.root.refuseHeld();
+      return { type: 'goal-held', runner, command };
+    },
+    afterError: () => release,
+    announce: { notifies: false },
+  };
+  let result: { value: T } | undefined;
+  await holdGoal(project, goal, hold, (journal) =>
+    useWorkspaces(workspaces, command, async (orphans) => {
+      const held = { ...workspaces, project, journal };
+      const left = clusterLeftBy(journal.state);
+      if (left) await recallFromCluster(held, left);
+      await recover(held, goal.id, { orphans });
+      result = { value: await work(held).finally(() => removeWorktrees(held, goal.id)) };
+      return release;
+    }),
+  );
+  if (!result) throw new Error(`${command} neither took the goal nor refused it`);
+  return result.value;
+}
+
+/** Refuses a goal that has no branch for `command` to act on. */
+export function refuseWithoutBranch(command: string, { goal, branch }: State): void {
+  if (branch) return;
+  throw new Refusal(
+    `${goal.id} runs in a chat, so it has no branch to ${command} from.`,
+    'Its work is in your working tree: keep or undo it there with git.',
+  );
 }
 
 /** The run's branch as it stands, with the journal brought in line with it. Undefined if there is no such branch. */
-export async function currentLine({ repo, journal, pool }: Context, head: string): Promise<Line | undefined> {
+export async function currentLine({ repo, journal, pool }: HeldGoal, head: string): Promise<Line | undefined> {
   const { state } = journal;
   const branch = branchOf(state.goal.id);
-  if (state.rewinding) await refuseCheckedOut(repo, state.goal.id, pool.home);
+  if (state.rewinding) await refuseCheckedOut(repo, state.goal.id, pool.root);
   const tip = await tipOf(repo, branch);
   if (!tip || state.tip === '') return undefined;
   const line = await readLine(repo, state, tip, head);
-  if (tip === state.tip) return line;
+  if (tip === state.tip && !state.mayLackLandings) return line;
 
   // An agent may have moved it, and that must be no way round protection. What HEAD has too is the user's own.
   const differing = new Set((await repo.changes(head, tip)).map(({ path }) => repo.inProject(path)));
@@ -86,7 +96,8 @@ export async function currentLine({ repo, journal, pool }: Context, head: string
       `If that was you, \`tillgreen run\` takes it as it stands. If not, \`git branch --force ${branch} ${state.tip.slice(0, 8)}\` undoes it.`,
     );
   }
-  journal.append(await adopt(repo, state, { ...line, commits: line.commits.filter((one) => hasLanded(state, one)) }));
+  const commits = tip === state.tip ? line.commits : line.commits.filter((one) => hasLanded(state, one));
+  journal.append(await adopt(repo, state, { ...line, commits }));
   return line;
 }
 

@@ -7,20 +7,20 @@ import { addBills, type Bill, billOf, emptyBill, priced } from '../engine/cost.t
 import { agentName, type Goal } from '../engine/goal.ts';
 import { Refusal } from '../errors.ts';
 import { readIfThere } from '../files/files.ts';
-import { Repository } from '../git/repository.ts';
-import { Worktree } from '../git/worktree.ts';
+import type { Worktree } from '../git/worktree.ts';
 import { loadGoal } from '../goals/load-goal.ts';
 import { Project } from '../journal/project.ts';
 import { Memory } from '../memory/memory.ts';
 import { recall } from '../memory/recall.ts';
-import { cleanEnv, type Env } from '../process/environment.ts';
+import { cleanEnv } from '../process/environment.ts';
 import { freePort } from '../process/free-port.ts';
-import { endOrphans, supervised } from '../process/ledger.ts';
+import { supervised } from '../process/ledger.ts';
 import { notesSection } from '../prompts/notes.ts';
 import { DRAFT_FILE, plannerPrompt } from '../prompts/planner.ts';
 import { refuseUnchecked } from '../run/admit.ts';
 import { sections } from '../text/markdown.ts';
-import { WorkspaceRoot } from '../workspace/root.ts';
+import type { Workspaces } from '../workspace/context.ts';
+import { openWorkspaces, useWorkspaces } from '../workspace/context.ts';
 
 const MOST_TURNS = 4;
 const MOST_REPLY_LENGTH = 1 << 20;
@@ -47,48 +47,39 @@ export interface Draft {
 /** Has an agent read the repository, in a worktree that is thrown away, and write a goal. None of its commands is run. */
 export async function draftGoal(options: DraftOptions): Promise<Draft> {
   const env = cleanEnv(process.env);
-  const repo = await Repository.open(options.root, env);
+  // No goal can have this id, since ids hold no commas.
+  const workspaces = await openWorkspaces(options.root, { id: 'plan,', copy: [] }, env);
   const { goal: settings, agents } = chooseAgents(options.settings, options, env);
-  const head = await repo.commitOf('HEAD');
+  const head = await workspaces.repo.commitOf('HEAD');
   if (!head)
     throw new Refusal('This repository has no commit yet, and the agent reads HEAD.', 'Commit the project first.');
-
-  // No goal can have this id, since ids hold no commas.
-  const home = new WorkspaceRoot(options.root, 'plan,', env);
-  home.refuseHeld();
-  home.hold();
-  const worktree = new Worktree(repo, join(home.folder, 'w1'));
-  try {
-    await endOrphans(home.ledger);
-    await worktree.create(head, '');
-    await worktree.checkOut(head);
-    const place = { repo, home, worktree, head, env: home.withOurPrograms(env) };
-    const reasons: string[] = [];
-    for (const agent of settings.agents.flatMap((spec) => agents.get(agentName(spec)) ?? [])) {
-      const draft = await converse(agent, place, {
-        ...options,
-        settings: reasons.length === 0 ? settings : { ...settings, model: undefined, models: undefined },
-      });
-      if (typeof draft !== 'string') return draft;
-      reasons.push(draft);
+  const { worktree } = workspaces.pool.slot(1);
+  return useWorkspaces(workspaces, undefined, async () => {
+    try {
+      await worktree.create(head, '');
+      await worktree.checkOut(head);
+      const reasons: string[] = [];
+      for (const agent of settings.agents.flatMap((spec) => agents.get(agentName(spec)) ?? [])) {
+        // A model's name means something to the first agent only.
+        const own = reasons.length === 0 ? settings : { ...settings, model: undefined, models: undefined };
+        const draft = await converse(agent, { ...workspaces, worktree, head }, { ...options, settings: own });
+        if (typeof draft !== 'string') return draft;
+        reasons.push(draft);
+      }
+      throw new Refusal(reasons.join('\n'), 'Try again, or choose another agent with --agent.');
+    } finally {
+      await worktree.remove();
     }
-    throw new Refusal(reasons.join('\n'), 'Try again, or choose another agent with --agent.');
-  } finally {
-    await worktree.remove();
-    await home.tidy();
-  }
+  });
 }
 
-interface Place {
-  repo: Repository;
-  home: WorkspaceRoot;
+interface Drafting extends Workspaces {
   worktree: Worktree;
   head: string;
-  env: Env;
 }
 
 /** Gives the draft, or why this agent cannot work. */
-async function converse(agent: Agent, place: Place, options: DraftOptions): Promise<Draft | string> {
+async function converse(agent: Agent, place: Drafting, options: DraftOptions): Promise<Draft | string> {
   const { root, wish, settings, signal } = options;
   const cwd = join(place.worktree.folder, place.repo.prefix);
   const promptFile = join(place.worktree.notes, 'prompt.md');
@@ -119,7 +110,7 @@ async function converse(agent: Agent, place: Place, options: DraftOptions): Prom
       if (event.type === 'text' || event.type === 'output') reply = (reply + event.text).slice(-MOST_REPLY_LENGTH);
       options.onActivity({ ...event, worker: 1 });
     };
-    const end = await supervised(place.home.ledger, (marks) =>
+    const end = await supervised(place.pool.root.ledger, (marks) =>
       oversee(
         agent,
         {
@@ -139,7 +130,7 @@ async function converse(agent: Agent, place: Place, options: DraftOptions): Prom
     );
     signal.throwIfAborted();
 
-    // A file that was left as it was is not the correction.
+    // If the file is as it was at the last turn, the correction may be in the reply.
     const written = await writtenDraft(place);
     const text = (written === draft.text ? undefined : written) ?? draftInReply(reply) ?? draft.text;
     if (text === '' && end.outcome !== 'finished')
@@ -154,7 +145,7 @@ async function converse(agent: Agent, place: Place, options: DraftOptions): Prom
 }
 
 /** The file that was asked for, or else another YAML file with tasks that the agent wrote instead. */
-async function writtenDraft({ repo, worktree, head }: Place): Promise<string | undefined> {
+async function writtenDraft({ repo, worktree, head }: Drafting): Promise<string | undefined> {
   const changed = (await repo.changes(head, await worktree.capture([]))).filter(
     ({ path, after }) => after && /\.ya?ml$/.test(path),
   );

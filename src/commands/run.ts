@@ -2,15 +2,21 @@ import { ActivityReader } from '../activity/reader.ts';
 import type { Goal } from '../engine/goal.ts';
 import type { State } from '../engine/state.ts';
 import { Project } from '../journal/project.ts';
-import { type RunOptions, runGoal } from '../run/run-goal.ts';
+import { local } from '../modes/local/executor.ts';
+import type { Executor } from '../run/executor.ts';
+import type { RunOptions } from '../run/headless.ts';
+import { runHeadless } from '../run/headless.ts';
 import { refreshCanvas } from '../ui/canvas/refresh.ts';
+import { recallFromCluster } from './between-runs.ts';
 
 const LEAST_PAUSE_MS = 2000;
 /** A pause is this many times as long as the refresh before it, so a large goal gives it no larger share of the time. */
 const PAUSE_FACTOR = 20;
 
-/** `runGoal`, with the canvas refreshed after whatever happens in the run, and at its end. */
-export async function runWithCanvas(goal: Goal, options: RunOptions): Promise<State> {
+export type RunCommandOptions = Omit<RunOptions, 'executor' | 'recall'> & { executor?: Executor };
+
+/** Runs a goal headless, by default on this machine. The canvas is refreshed as the run goes, and at its end. */
+export async function runGoal(goal: Goal, options: RunCommandOptions): Promise<State> {
   const project = new Project(options.root);
   const reader = new ActivityReader(project);
   let pauseMs = LEAST_PAUSE_MS;
@@ -28,8 +34,10 @@ export async function runWithCanvas(goal: Goal, options: RunOptions): Promise<St
     }, pauseMs).unref();
   };
   try {
-    return await runGoal(goal, {
+    return await runHeadless(goal, {
       ...options,
+      executor: options.executor ?? local,
+      recall: recallFromCluster,
       onEvent(event, state) {
         schedule();
         options.onEvent?.(event, state);

@@ -1,11 +1,16 @@
-import { describeCondition } from '../engine/goal.ts';
 import { Refusal } from '../errors.ts';
+import { path } from '../parsing/fields.ts';
+import { convert } from '../parsing/shapes.ts';
 import { describeAmbiguity, findTests } from './components/find-tests.ts';
-import type { ConditionType } from './condition.ts';
+import { conditionType } from './condition.ts';
 import { probe } from './probe/job.ts';
 
-export const componentTestPasses: ConditionType<'component_test_passes'> = {
-  check: (condition, { run }) => run(probe(describeCondition(condition), { kind: 'test', test: condition.test })),
+export const componentTestPasses = conditionType({
+  kind: 'component_test_passes',
+  help: "A component's test passes: its name, or the test file's path.",
+  schema: convert(path, (test) => ({ test })),
+  describe: ({ test }) => test,
+  check: ({ test }, { run }) => run(probe(`component_test_passes: ${test}`, { kind: 'test', test })),
   isTouchedBy: () => true,
   isReachedBy({ test }, paths, folder) {
     return import('./components/may-affect.ts')
@@ -20,4 +25,4 @@ export const componentTestPasses: ConditionType<'component_test_passes'> = {
     }
   },
   runsCode: true,
-};
+});

@@ -1,4 +1,5 @@
 import type { Condition, Goal } from '../engine/goal.ts';
+import { Refusal } from '../errors.ts';
 import type { Env } from '../process/environment.ts';
 import { commandPasses } from './command-passes.ts';
 import { componentTestPasses } from './component-test-passes.ts';
@@ -9,18 +10,33 @@ import { fileExists } from './file-exists.ts';
 import { gitHasChangesIn } from './git-has-changes-in.ts';
 import { pageShows } from './page-shows.ts';
 
-const types: { [K in Condition['kind']]: ConditionType<K> } = {
-  file_exists: fileExists,
-  file_contains: fileContains,
-  command_passes: commandPasses,
-  git_has_changes_in: gitHasChangesIn,
-  exports_symbol: exportsSymbol,
-  component_test_passes: componentTestPasses,
-  page_shows: pageShows,
-};
+export const conditionTypes: readonly ConditionType[] = [
+  fileExists,
+  fileContains,
+  commandPasses,
+  gitHasChangesIn,
+  exportsSymbol,
+  componentTestPasses,
+  pageShows,
+];
 
-export function typeOf<K extends Condition['kind']>({ kind }: { kind: K }): ConditionType<K> {
-  return types[kind];
+export function typeOf({ kind }: Condition): ConditionType {
+  const type = conditionTypes.find((candidate) => candidate.kind === kind);
+  if (type) return type;
+  throw new Refusal(
+    `This tillgreen does not know the condition ${kind}.`,
+    'Upgrade it: a newer one wrote the journal.',
+  );
+}
+
+/** A condition as the goal file would spell it, on one line. */
+export function describeCondition(condition: Condition): string {
+  return `${condition.kind}: ${typeOf(condition).describe(condition)}`;
+}
+
+/** Names the process that a condition runs, if it runs one. */
+export function commandOf(condition: Condition): string | undefined {
+  return condition.run ?? (typeOf(condition).runsCode && describeCondition(condition));
 }
 
 /** Refuses a goal whose conditions would use up attempts on something that only the user can mend. */

@@ -2,7 +2,7 @@ import { duration } from '../text/text.ts';
 import type { EventOf, TurnEnd } from './events.ts';
 import { type AgentSpec, agentName, type Task } from './goal.ts';
 import { readyTasks } from './schedule.ts';
-import { type AgentHealth, type Phase, type State, stateOf, taskOf, updateRun, updateTasks } from './state.ts';
+import { type AgentHealth, type Phase, quickFailureOn, type State, stateOf, taskOf, updateRun } from './state.ts';
 
 export interface Choice {
   agent: AgentSpec;
@@ -10,8 +10,8 @@ export interface Choice {
 }
 
 /**
- * Who may work on a task, best first. A task climbs a ladder: the first agent on `models.fast`, then on `models.deep`,
- * then each further agent. The rungs that it has left stay behind as stand-ins, for when the higher ones are limited.
+ * Who may work on a task, best first. It escalates from the first agent on `models.fast`, to that on `models.deep`, to
+ * each further agent. The choices that it has left come last, to stand in while the stronger ones are limited.
  */
 export function choicesFor(state: State, task: Task): Choice[] {
   const { goal } = state;
@@ -26,9 +26,12 @@ export function choicesFor(state: State, task: Task): Choice[] {
       : goal.model
         ? [goal.model]
         : [...new Set([fast, deep ?? fast])];
-  const ladder: Choice[] = [...models.map((model) => ({ agent: first, model })), ...others.map((agent) => ({ agent }))];
-  const rung = Math.min(stateOf(state, task.id).rung + (task.hard ? models.length - 1 : 0), ladder.length - 1);
-  return [...ladder.slice(rung), ...ladder.slice(0, rung).reverse()];
+  const choices: Choice[] = [
+    ...models.map((model) => ({ agent: first, model })),
+    ...others.map((agent) => ({ agent })),
+  ];
+  const level = Math.min(stateOf(state, task.id).escalations + (task.hard ? models.length - 1 : 0), choices.length - 1);
+  return [...choices.slice(level), ...choices.slice(0, level).reverse()];
 }
 
 const QUICK_FAILURE_MS = 10_000;
@@ -42,9 +45,9 @@ const PATIENCE_FOR_RESET_MS = 24 * HOUR_MS;
 /** No plan's limit lasts longer, so a later reset is a misreading. */
 const FURTHEST_RESET_MS = 366 * 24 * HOUR_MS;
 
-type Limit = NonNullable<AgentHealth['limit']>;
+type AgentLimit = NonNullable<AgentHealth['limit']>;
 
-const CAUSES: Record<Limit['cause'], { noun: string; predicate: string }> = {
+const CAUSES: Record<AgentLimit['cause'], { noun: string; predicate: string }> = {
   limited: { noun: 'usage limit', predicate: 'is at its usage limit' },
   outage: { noun: 'outage', predicate: 'cannot reach its service' },
   failed: { noun: 'agent failing', predicate: 'fails at once, as it may at a usage limit' },
@@ -52,7 +55,7 @@ const CAUSES: Record<Limit['cause'], { noun: string; predicate: string }> = {
 
 export type Availability =
   | ({ kind: 'ready' } & Choice)
-  | { kind: 'waiting'; until: number; cause: Limit['cause'] }
+  | { kind: 'waiting'; until: number; cause: AgentLimit['cause'] }
   | { kind: 'stopped'; reason: 'agent' | 'usage-limit'; detail: string };
 
 /** The first agent in the task's list that can work now, or else what stands in the way. */
@@ -76,11 +79,11 @@ export function availability(state: State, task: Task, now: number): Availabilit
   return { kind: 'stopped', reason, detail: [...new Set(details)].join('\n') };
 }
 
-function patienceFor({ reported }: Limit): number {
+function patienceFor({ reported }: AgentLimit): number {
   return reported ? PATIENCE_FOR_RESET_MS : PATIENCE_MS;
 }
 
-function whyNotWaited(name: string, limit: Limit, deadline: number | undefined): string {
+function whyNotWaited(name: string, limit: AgentLimit, deadline: number | undefined): string {
   const { cause, message, since, until, reported } = limit;
   const bound = deadline
     ? 'the time of --until'
@@ -106,10 +109,10 @@ export function waitingFor(state: State): string | undefined {
 function nextWait(state: State): Extract<Availability, { kind: 'waiting' }> | undefined {
   if (state.active.length > 0 || !state.run.agents.some(({ limit }) => limit)) return undefined;
   const repairs = state.final?.failures.flatMap(({ culprit }) => (culprit === null ? [] : taskOf(state, culprit)));
-  // A limit stays on record after its time, until its agent works again. So only those of the next tasks count.
+  // A limit stays on record until its agent works again, so only the limits of the next tasks' agents count.
   const next = [...readyTasks(state), ...(repairs ?? [])].map((task) => availability(state, task, 0));
   if (next.some(({ kind }) => kind === 'ready')) return undefined;
-  return next.filter((hold) => hold.kind === 'waiting').sort((a, b) => a.until - b.until)[0];
+  return next.filter((one) => one.kind === 'waiting').sort((a, b) => a.until - b.until)[0];
 }
 
 /** Notes what a captured turn says about its agent, and whether the turn counts as an attempt. */
@@ -137,37 +140,35 @@ export function noteTurn(
   }
 
   // The agent has done sound work since it first failed on this task, so the trouble is the task's own.
-  const { stumbledAt } = stateOf(state, task);
-  if (stumbledAt !== null && health.workedAt > stumbledAt) return { state, counts: true };
+  const failedAt = quickFailureOn(state, task);
+  if (failedAt !== undefined && health.workedAt > failedAt) return { state, counts: true };
 
   const strikes = health.strikes + 1;
-  // What a subscription says at its limit is not known for every program, but one that worked a moment ago is not broken.
+  // Not every program's words for a usage limit are known. One that has worked in this run is taken to be at its limit.
   const isProgram = choicesFor(state, taskOf(state, task)).some(
     ({ agent }) => agentName(agent) === turn.agent && (agent.kind === 'named' || agent.kind === 'acp'),
   );
   if (strikes >= STRIKES && isProgram && health.workedAt > 0) {
     const limited = free({ strikes, limit: nextLimit(health, Date.parse(at), 'failed', end) }).state;
-    return {
-      state: {
-        ...limited,
-        tasks: limited.tasks.map((other) => (other.stumbledAt === null ? other : { ...other, stumbledAt: seq })),
-      },
-      counts: false,
-    };
+    const quickFailures = state.run.quickFailures.map((failure) => ({ ...failure, seq }));
+    return { state: updateRun(limited, { quickFailures }), counts: false };
   }
   const broken =
     strikes < STRIKES ? health.broken : `The agent ${turn.agent} failed at once, ${STRIKES} times in a row.${said}`;
-  return {
-    state: updateTasks(free({ strikes, broken }).state, [task], () => ({ stumbledAt: stumbledAt ?? seq })),
-    counts: false,
-  };
+  const quickFailures = [...state.run.quickFailures, ...(failedAt === undefined ? [{ task, seq }] : [])];
+  return { state: updateRun(free({ strikes, broken }).state, { quickFailures }), counts: false };
 }
 
 export function failedAtOnce({ outcome, ms }: TurnEnd, changed: boolean): boolean {
   return outcome === 'failed' && ms < QUICK_FAILURE_MS && !changed;
 }
 
-function nextLimit({ limit }: AgentHealth, now: number, cause: Limit['cause'], { message, resetsAt }: TurnEnd): Limit {
+function nextLimit(
+  { limit }: AgentHealth,
+  now: number,
+  cause: AgentLimit['cause'],
+  { message, resetsAt }: TurnEnd,
+): AgentLimit {
   const next = { cause, message, since: limit?.since ?? now, count: limit?.count ?? 0 };
   if (resetsAt !== undefined && resetsAt > now && resetsAt < now + FURTHEST_RESET_MS)
     return { ...next, until: resetsAt, reported: true };

@@ -44,7 +44,8 @@ export interface Lessons {
 
 export type AgentEvent =
   | { type: 'text'; text: string }
-  | { type: 'tool-call'; id?: string; name: string /** The command, path or query. */; detail?: string }
+  /** `detail` is the command, path or query. */
+  | { type: 'tool-call'; id?: string; name: string; detail?: string }
   | { type: 'tool-result'; id?: string; ok: boolean; output?: string }
   /** The totals of this turn so far. */
   | { type: 'usage'; usage: Usage }

@@ -4,15 +4,18 @@ import type { Ending, Event } from './events.ts';
 import { nextStep } from './extra-turns.ts';
 import { agentName, isLasting, type Task } from './goal.ts';
 import { advanceQueue } from './landing-queue.ts';
-import { isPastDeadline, type Limit, limitOn } from './limits.ts';
+import type { ReachedLimit } from './limits.ts';
+import { isPastDeadline, limitOn } from './limits.ts';
 import { dueQuestion, whatIsLeft } from './questions.ts';
 import { type CheckResult, describeCheck, failsEveryTask, type TracedFailure } from './results.ts';
-import { batchOf, fitsIn, freeWorker, hasRoom, isSettled, leftOut, readyTasks } from './schedule.ts';
-import { isOpen, type State, stateOf, type TaskState, taskOf, type Work } from './state.ts';
+import { batchOf, fitsIn, freeWorker, hasRoom, leftOut, readyTasks } from './schedule.ts';
+import { isOpen, type State, stateOf, taskOf, type Work } from './state.ts';
 import type { Decision, Step } from './steps.ts';
+import type { TaskState } from './task-state.ts';
+import { evidenceOf, failureCount, isDone, isPending, isSettled, recheckOf } from './task-state.ts';
 
 /** Why a turn cannot begin now. */
-type Hold = Exclude<Availability, { kind: 'ready' }> | Limit;
+type Delay = Exclude<Availability, { kind: 'ready' }> | ReachedLimit;
 
 /** What to do next in a run that has started and not ended. */
 export function decide(state: State, now: number): Decision {
@@ -45,28 +48,28 @@ export function decide(state: State, now: number): Decision {
   steps.push(...queue);
   if (paused) return { steps, wakeAt: deadline };
 
-  const holds: Hold[] = [];
-  if (!state.suspect && hasRoom(state)) {
+  const delays: Delay[] = [];
+  if (!state.tipIsRed && hasRoom(state)) {
     const ready = readyTasks(state);
     for (const task of ready) {
       if (!fitsIn(state, task)) continue;
-      const hold = holdOn(state, task, now);
-      if (!hold) return pick(state, batchOf(state, task), false);
-      holds.push(hold);
+      const delay = delayOf(state, task, now);
+      if (!delay) return pick(state, batchOf(state, task), false);
+      delays.push(delay);
     }
   }
-  const wakeAt = earliest(holds);
+  const wakeAt = earliest(delays);
   if (state.active.length > 0 || wakeAt !== undefined) return { steps, wakeAt: wakeAt ?? deadline };
-  return conclude(state, holds, now);
+  return conclude(state, delays, now);
 }
 
 function needsTipChecked(state: State, task: TaskState): boolean {
-  return (task.status === 'pending' && !task.question) || (task.doubted !== null && isCheckable(state, task));
+  return (isPending(task) && !task.question) || (recheckOf(task) !== undefined && isCheckable(state, task));
 }
 
-/** Of a task that only the plan calls done, nothing but a condition can say otherwise. */
-function isCheckable(state: State, { id, evidence }: TaskState): boolean {
-  return evidence !== 'imported' || taskOf(state, id).conditions.some(isLasting);
+/** A task that only its plan calls done has no work here for the gates to judge, so it needs a lasting condition. */
+function isCheckable(state: State, task: TaskState): boolean {
+  return evidenceOf(task) !== 'imported' || taskOf(state, task.id).conditions.some(isLasting);
 }
 
 /** The next step of work that is not in the landing queue yet. When halted, only saving it is left to do. */
@@ -103,14 +106,16 @@ function startTurn(state: State, { task, repair, worker }: Work, now: number): E
   const turns = state.active.filter(({ phase }) => phase.name === 'working' || phase.name === 'capturing').length;
   const available = availability(state, taskOf(state, task), now);
   if (available.kind !== 'ready' || limitOn(state, taskOf(state, task), turns, now)) return undefined;
-  const { attempts, failures, feedback, work, session, review, steps } = stateOf(state, task);
-  const resolving =
-    work?.conflict && (feedback?.kind === 'conflict' || feedback?.failures.some(({ kind }) => kind === 'rule'));
+  const own = stateOf(state, task);
+  const { feedback, session, review, steps } = own.progress;
+  // A resolver that left markers has broken a rule, and its work goes to a resolver again.
+  const leftMarkers = feedback && 'failures' in feedback && feedback.failures.some(({ kind }) => kind === 'rule');
+  const resolving = own.saved?.conflict && (feedback?.kind === 'conflict' || leftMarkers);
   const agent = agentName(available.agent);
-  // The first retry goes on with the conversation. After that, what the agent believes is more likely the trouble.
   const role = resolving ? 'resolver' : repair ? 'repair' : review === 'due' ? 'reviewer' : 'worker';
+  // The first retry goes on with the conversation. After that, what the agent believes is more likely the trouble.
   const resumes =
-    failures === 1 &&
+    failureCount(own) === 1 &&
     role === 'worker' &&
     !taskOf(state, task).reAct &&
     session?.agent === agent &&
@@ -118,7 +123,7 @@ function startTurn(state: State, { task, repair, worker }: Work, now: number): E
   return {
     type: 'turn-started',
     task,
-    attempt: attempts + (steps.length > 0 ? 0 : 1),
+    attempt: own.spent.attempts + (steps.length > 0 ? 0 : 1),
     step: role === 'worker' ? nextStep(state, { task, repair })?.step : undefined,
     role,
     agent,
@@ -127,12 +132,10 @@ function startTurn(state: State, { task, repair, worker }: Work, now: number): E
   };
 }
 
-function holdOn(state: State, task: Task, now: number): Hold | undefined {
-  if (
-    stateOf(state, task.id).work?.ready ||
-    (task.nature === 'manual' && stateOf(state, task.id).failures === 0 && stateOf(state, task.id).status === 'pending')
-  )
-    return undefined;
+function delayOf(state: State, task: Task, now: number): Delay | undefined {
+  const own = stateOf(state, task.id);
+  const needsNoTurn = own.saved?.ready || (task.nature === 'manual' && isPending(own) && failureCount(own) === 0);
+  if (needsNoTurn) return undefined;
   const promised = state.active.filter(({ phase }) => phase.name !== 'queued').length;
   const limit = limitOn(state, task, promised, now);
   if (limit) return limit;
@@ -148,12 +151,12 @@ function pick(state: State, tasks: string[], repair: boolean): Decision {
 }
 
 /** Nothing is active, and nothing more can be picked: the final check, its repairs, and then the end. */
-function conclude(state: State, holds: Hold[], now: number): Decision {
-  const stops = () => holds.filter((hold) => hold.kind === 'stopped');
+function conclude(state: State, delays: Delay[], now: number): Decision {
+  const stops = () => delays.filter((delay) => delay.kind === 'stopped');
   if (
     !state.final &&
-    (state.suspect ||
-      state.tasks.some((task) => task.status === 'done' && isCheckable(state, task)) ||
+    (state.tipIsRed ||
+      state.tasks.some((task) => isDone(task) && isCheckable(state, task)) ||
       (state.goal.acceptance.length > 0 && state.tasks.every(isSettled)))
   ) {
     return { steps: [{ name: 'final-check', key: `final-check ${state.tip}`, worker: freeWorker(state) }] };
@@ -162,10 +165,10 @@ function conclude(state: State, holds: Hold[], now: number): Decision {
   const failures = state.final?.failures ?? [];
   for (const failure of failures) {
     const next = mend(state, failure, now);
-    if (next && 'kind' in next) holds.push(next);
+    if (next && 'kind' in next) delays.push(next);
     else if (next) return next;
   }
-  const wakeAt = earliest(holds);
+  const wakeAt = earliest(delays);
   if (wakeAt !== undefined) return { steps: [], wakeAt };
 
   const obstacle = failures.find(({ result, culprit }) => culprit === null && failsEveryTask(result));
@@ -183,11 +186,11 @@ function conclude(state: State, holds: Hold[], now: number): Decision {
   return end({ state: 'blocked', detail: whatIsLeft(state) });
 }
 
-function mend(state: State, { result, culprit }: TracedFailure, now: number): Decision | Hold | undefined {
+function mend(state: State, { result, culprit }: TracedFailure, now: number): Decision | Delay | undefined {
   const repairer = culprit === null ? undefined : stateOf(state, culprit);
   if (repairer?.question) return undefined;
-  if (repairer?.status === 'done' && (repairer.work?.ready || repairer.repairs <= state.goal.maxRetries)) {
-    return holdOn(state, taskOf(state, repairer.id), now) ?? pick(state, [repairer.id], true);
+  if (repairer && isDone(repairer) && (repairer.saved?.ready || repairer.repairs <= state.goal.maxRetries)) {
+    return delayOf(state, taskOf(state, repairer.id), now) ?? pick(state, [repairer.id], true);
   }
   if (result.task === undefined) return undefined;
   const reason = `fails in the final check, and no repair passed: ${shorten(oneLine(result.name), 120)}`;
@@ -199,9 +202,9 @@ function obstructed(result: CheckResult): Ending {
   return { state: 'stopped', reason: result.kind === 'setup' ? 'setup' : 'gate', detail };
 }
 
-function earliest(holds: readonly Hold[]): number | undefined {
-  return holds.reduce<number | undefined>(
-    (time, hold) => (hold.kind === 'waiting' ? Math.min(time ?? hold.until, hold.until) : time),
+function earliest(delays: readonly Delay[]): number | undefined {
+  return delays.reduce<number | undefined>(
+    (time, delay) => (delay.kind === 'waiting' ? Math.min(time ?? delay.until, delay.until) : time),
     undefined,
   );
 }

@@ -6,7 +6,7 @@ export interface Landing {
   tasks: string[];
   /** Null when the tasks changed nothing. */
   commit: string | null;
-  /** What its changes are measured from, in a chat: a snapshot has no parent. */
+  /** What its changes are measured from, where it is a snapshot and so has no parent. */
   base?: string;
   /** The tip after it. */
   tip: string;
@@ -27,7 +27,8 @@ export type Event =
       allowRed: boolean;
       limits?: Limits;
       cluster?: Cluster;
-      chat?: true /** Rounds that stay spent. */;
+      chat?: true;
+      /** Rounds that stay spent. */
       rounds?: number;
     }
   /** The branch was begun, or is no longer where the journal left it. */
@@ -57,7 +58,8 @@ export type Event =
       role: Role;
       agent: string;
       model?: string;
-      resume?: true /** Under `rea_ct`: which of its attempt's steps it is. */;
+      resume?: true;
+      /** Under `rea_ct`: which of its attempt's steps it is. */
       step?: number;
     }
   | ({ type: 'turn-ended'; task: string } & TurnEnd)
@@ -65,7 +67,8 @@ export type Event =
       type: 'captured';
       task: string;
       commit: string;
-      changed: boolean /** It shared a turn that is counted already, or only answered the user. */;
+      changed: boolean;
+      /** It shared a turn that is counted already, or only answered the user. */
       counts?: 'no-round' | 'nothing';
       /** In a chat, where it is not the turn's: the turn has changed another task's unapproved edit. */
       base?: string;
@@ -84,8 +87,8 @@ export type Event =
   | ({ type: 'question-asked' } & Asked)
   | { type: 'question-answered'; task: string; question: string; answer: string }
   | { type: 'final-checked'; commit: string; results: CheckResult[]; failures: TracedFailure[]; unproven: string[] }
-  /** Tasks that ran out of retries get one more attempt, or all their retries back. */
-  | { type: 'retries-granted'; how: 'one' | 'all' /** The one task that is meant. */; only?: string }
+  /** Tasks that ran out of retries get one more attempt, or all their retries back. With `only`, just that task. */
+  | { type: 'retries-granted'; how: 'one' | 'all'; only?: string }
   | { type: 'paused'; now: boolean }
   | { type: 'resumed' }
   | { type: 'warned'; text: string }
@@ -108,6 +111,8 @@ export type Event =
   /** This is the decision. The branch follows it, and then it is `rewound`. */
   | ({ type: 'rejected' } & Rejection)
   | { type: 'rewound' }
+  /** Never written: the journal's reader gives it in place of damaged lines, from `from` up to its own number. */
+  | { type: 'events-lost'; from: number }
   | { type: 'run-stopping'; ending: Ending }
   | { type: 'run-ended'; ending: Ending };
 
@@ -115,6 +120,13 @@ export type Event =
 export type Recorded<E extends Event = Event> = E & { seq: number; at: string };
 
 export type EventOf<T extends Event['type']> = Recorded<Extract<Event, { type: T }>>;
+
+/** Every check's result that an event holds. */
+export function resultsIn(event: Event): CheckResult[] {
+  if (event.type === 'checked') return [...event.verdict.results, ...[event.verdict.proof ?? []].flat()];
+  if (event.type === 'final-checked') return [...event.results, ...event.failures.map(({ result }) => result)];
+  return ('results' in event && event.results) || [];
+}
 
 export interface Limits {
   budgetUsd?: number;

@@ -4,7 +4,7 @@ const SENDS_BACK = /^[\s>*_#`-]*CHANGES REQUESTED\b[*_`]*:?[*_`]*/m;
 
 /** Whether work that has passed its checks must still be read by a second agent. That happens once. */
 export function awaitsReview(state: State, { task, tasks, repair }: Work): boolean {
-  return !repair && stateOf(state, task).review !== 'done' && tasks.some((id) => taskOf(state, id).review);
+  return !repair && stateOf(state, task).progress.review !== 'done' && tasks.some((id) => taskOf(state, id).review);
 }
 
 /** What a reviewer's last words ask for, if they send the work back. */
@@ -20,7 +20,7 @@ export type Tasks = Pick<Work, 'task' | 'repair'>;
 export function nextStep(state: State, { task, repair }: Tasks): { step: number; reflects?: true } | undefined {
   const { reAct } = taskOf(state, task);
   if (!reAct || repair) return undefined;
-  const taken = stateOf(state, task).steps.length;
+  const taken = stateOf(state, task).progress.steps.length;
   return { step: taken + 1, ...(taken > 0 && taken % reAct.reflectEvery === 0 && { reflects: true }) };
 }
 

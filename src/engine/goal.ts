@@ -115,67 +115,33 @@ export type AgentSpec = (
   env?: Record<string, string>;
 };
 
-export type Condition = (
-  | { kind: 'file_exists'; path: string }
-  | { kind: 'file_contains'; path: string; text: string }
-  | { kind: 'file_contains'; path: string; pattern: string }
-  | { kind: 'command_passes'; run: string; timeoutMs?: number; inputs?: string[] }
-  | { kind: 'git_has_changes_in'; path: string }
-  | { kind: 'exports_symbol'; path: string; symbol: string }
-  /** `test` is a component's name, or a test file's path. */
-  | { kind: 'component_test_passes'; test: string }
-  | ({ kind: 'page_shows'; timeoutMs?: number; inputs?: string[] } & Page)
-) & {
+/** One entry of `done_when`. Its other fields belong to its kind, in conditions/, and mean nothing to the engine. */
+export interface Condition {
+  /** Its key in the goal file. */
+  kind: string;
   /** Later tasks may undo it, so it is checked only when its own task lands. */
   once?: true;
-};
-
-/** What an app must show. With both `text` and `selector`, the text must be in that element. */
-export interface Page {
-  /** The command that serves it on `PORT`. */
-  start: string;
-  /** The path of its URL. */
-  route: string;
-  text?: string;
-  selector?: string;
-  startTimeoutMs?: number;
-  waitMs?: number;
+  timeoutMs?: number;
+  /** Globs of the files that it reads. */
+  inputs?: string[];
+  /** The shell command that it is, if it is one. */
+  run?: string;
+  /** The file or folder that it looks at. */
+  path?: string;
+  /** The test that it runs, by its component's name or its path. That test is protected. */
+  test?: string;
 }
 
-/** A condition as the goal file would spell it, on one line. */
-export function describeCondition(condition: Condition): string {
-  switch (condition.kind) {
-    case 'file_exists':
-    case 'git_has_changes_in':
-      return `${condition.kind}: ${condition.path}`;
-    case 'file_contains':
-      return `file_contains: ${condition.path} ${'text' in condition ? JSON.stringify(condition.text) : `/${condition.pattern}/`}`;
-    case 'command_passes':
-      return `command_passes: ${condition.run}`;
-    case 'exports_symbol':
-      return `exports_symbol: ${condition.symbol} from ${condition.path}`;
-    case 'component_test_passes':
-      return `component_test_passes: ${condition.test}`;
-    case 'page_shows':
-      return `page_shows: ${describeSight(condition)} at ${condition.route}, served by ${condition.start}`;
-  }
+/** The same for two conditions that ask for the same thing, whenever and for however long they are checked. */
+export function conditionKey({ once: _once, timeoutMs: _timeoutMs, inputs: _inputs, ...asked }: Condition): string {
+  return JSON.stringify(asked);
 }
 
-export function describeSight({ text, selector }: Page): string {
-  return [text && JSON.stringify(text), selector].filter(Boolean).join(' in ');
-}
+export const isSameGoal = (a: Goal, b: Goal): boolean => JSON.stringify(a) === JSON.stringify(b);
 
-/** Names the process that a condition runs, if it runs one. Conditions that have the same name share a result. */
-export function commandOf(condition: Condition): string | undefined {
-  if (condition.kind === 'command_passes') return condition.run;
-  return condition.kind === 'component_test_passes' || condition.kind === 'page_shows'
-    ? describeCondition(condition)
-    : undefined;
-}
-
-/** How long that process may take. */
+/** How long a condition's command may take. */
 export function timeoutOf(condition: Condition, { checkTimeoutMs }: Pick<Goal, 'checkTimeoutMs'>): number {
-  return ('timeoutMs' in condition && condition.timeoutMs) || checkTimeoutMs;
+  return condition.timeoutMs ?? checkTimeoutMs;
 }
 
 /** Whether a condition must stay true after its task has landed. */

@@ -5,9 +5,10 @@ import { nextQuestionId } from './questions.ts';
 import { describeCheck, failuresOf, type Verdict } from './results.ts';
 import { isFree, type Stack, type State, stateOf, type Work } from './state.ts';
 import type { Step } from './steps.ts';
+import { failureCount } from './task-state.ts';
 
-/** A gate that fails in a task's worktree, yet passes in the final check, must not excuse it for ever. */
-const MOST_EXCUSES = 2;
+/** A gate that fails in a task's worktree, yet passes in the final check, must not spare that task for ever. */
+const MOST_UNBLAMED = 2;
 
 /**
  * Walks the queue from the tip. Each candidate that may still pass is what the next one is stacked on. One that failed
@@ -24,7 +25,7 @@ export function advanceQueue(state: State): Event | Step[] {
     const { stack } = work.phase;
     const beneath = chain.at(-1) ?? state.tip;
 
-    if (stack && isSetBack(state, work, stack)) {
+    if (stack && cannotLand(state, work, stack)) {
       if (stack.settled) return judge(state, work, stack);
       if (chain.includes(stack.onto)) continue;
     } else if (!stacking && stack?.onto === beneath && 'candidate' in stack && !isOutdated(state, stack.verdict)) {
@@ -42,16 +43,16 @@ export function advanceQueue(state: State): Event | Step[] {
   return steps;
 }
 
-function isSetBack(state: State, work: Work, stack: Stack): boolean {
+function cannotLand(state: State, work: Work, stack: Stack): boolean {
   return (
     'conflicts' in stack ||
     (stack.verdict !== null && (stack.verdict.outcome !== 'passed' || awaitsReview(state, work)))
   );
 }
 
-/** It was let off a red gate that a landing has turned green since. */
+/** The verdict tolerated a red gate, and a landing has turned that gate green since. */
 function isOutdated(state: State, verdict: Verdict | null): boolean {
-  return verdict?.results.some(({ name, tolerated }) => tolerated && !state.redGates.includes(name)) ?? false;
+  return verdict?.results.some(({ key, tolerated }) => tolerated && !state.redGates.includes(key)) ?? false;
 }
 
 function judge(state: State, work: Work, stack: Stack): Event {
@@ -59,15 +60,16 @@ function judge(state: State, work: Work, stack: Stack): Event {
   if ('conflicts' in stack || !stack.verdict) return { type: 'task-released', task, why: 'conflict' };
   const { verdict } = stack;
   if (verdict.outcome === 'passed') return { type: 'task-released', task, why: 'review' };
-  const progress = stateOf(state, task);
-  if (verdict.outcome === 'gate-broken' && !work.repair && progress.excused < MOST_EXCUSES) {
+  const own = stateOf(state, task);
+  const timesUnblamed = state.run.unblamed.filter((id) => id === task).length;
+  if (verdict.outcome === 'gate-broken' && !work.repair && timesUnblamed < MOST_UNBLAMED) {
     return { type: 'task-released', task, why: 'gate-broken' };
   }
 
   if (verdict.outcome === 'failed' && hasStepsLeft(state, work))
     return { type: 'task-released', task, why: 'observed' };
-  const wasLast = (work.repair ? progress.repairs : progress.failures + (isFree(work) ? 0 : 1)) > state.goal.maxRetries;
-  if (verdict.outcome === 'needs-approval' && (wasLast || progress.warnedOfEdit))
+  const wasLast = (work.repair ? own.repairs : failureCount(own) + (isFree(work) ? 0 : 1)) > state.goal.maxRetries;
+  if (verdict.outcome === 'needs-approval' && (wasLast || own.progress.toldOfEdit))
     return approvalQuestion(state, work, verdict);
   // A repair that runs out of retries is settled by the final check, which knows whose conditions fail.
   if (!wasLast || work.repair) return { type: 'task-released', task, why: 'failed' };
@@ -78,7 +80,7 @@ function judge(state: State, work: Work, stack: Stack): Event {
   return {
     type: 'task-blocked',
     task,
-    reason: `after ${count(progress.attempts, 'attempt')}, ${why}still failing: ${some(failed, 3)}`,
+    reason: `after ${count(own.spent.attempts, 'attempt')}, ${why}still failing: ${some(failed, 3)}`,
   };
 }
 

@@ -4,15 +4,15 @@ import type { Task } from './goal.ts';
 import { roundLimit } from './schedule.ts';
 import type { State } from './state.ts';
 
-export interface Limit {
+export interface ReachedLimit {
   kind: 'stopped';
   reason: StopReason;
   detail: string;
 }
 
 /** The limit that one more turn on `task` could not be expected to stay within, beside `others` that are under way. */
-export function limitOn(state: State, task: Task, others: number, now: number): Limit | undefined {
-  const limit = (reason: StopReason, detail: string): Limit => ({ kind: 'stopped', reason, detail });
+export function limitOn(state: State, task: Task, others: number, now: number): ReachedLimit | undefined {
+  const limit = (reason: StopReason, detail: string): ReachedLimit => ({ kind: 'stopped', reason, detail });
   const { rounds, budgetUsd, deadline, bill } = state.run;
   if (rounds + others >= roundLimit(state))
     return limit('rounds', `The limit of ${count(rounds, 'round')} is reached.`);

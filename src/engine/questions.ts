@@ -2,8 +2,9 @@ import { count } from '../text/text.ts';
 import type { Asked, Event } from './events.ts';
 import type { HumanGate, Task } from './goal.ts';
 import { describeCheck } from './results.ts';
-import { isBlocked, readyTasks } from './schedule.ts';
+import { readyTasks } from './schedule.ts';
 import { isOpen, type Question, type State, stateOf } from './state.ts';
+import { evidenceOf, isBlocked, isDone, isPending } from './task-state.ts';
 
 /** `approve`, alone or before a remark for the agent. */
 export function isApproval(answer: string): boolean {
@@ -44,8 +45,7 @@ type Gate = Omit<HumanGate, 'when'> & { when: HumanGate['when'] | 'manual' };
 
 /** A manual task is asked for when its turn has come, and not before. */
 function manualSteps(state: State): Gate[] {
-  if (!state.goal.tasks.some((task, at) => task.nature === 'manual' && state.tasks[at]?.status === 'pending'))
-    return [];
+  if (!state.goal.tasks.some((task, at) => task.nature === 'manual' && isPending(state.tasks[at]))) return [];
   return readyTasks(state)
     .filter((task) => task.nature === 'manual')
     .map(manualStep);
@@ -60,8 +60,9 @@ export function manualStep({ id, title }: Task): Gate {
 }
 
 function isDue(state: State, gate: Gate): boolean {
-  const { status, evidence } = stateOf(state, gate.task);
-  if (status === 'skipped' || evidence === 'imported' || (status === 'done') !== (gate.when === 'after')) return false;
+  const task = stateOf(state, gate.task);
+  if (task.standing.status === 'skipped' || evidenceOf(task) === 'imported') return false;
+  if (isDone(task) !== (gate.when === 'after')) return false;
   return !state.questions.some(
     (asked) => asks(asked, gate) && !asked.withdrawn && (asked.answer === null || isApproval(asked.answer)),
   );
@@ -77,7 +78,7 @@ export function isGate({ kind }: Pick<Question, 'kind'>): boolean {
 
 /** Why a run ends with work left. */
 export function whatIsLeft(state: State): string {
-  const blocked = state.tasks.filter((task) => isBlocked(task) && task.status !== 'done').length;
+  const blocked = state.tasks.filter((task) => isBlocked(task) && !isDone(task)).length;
   const questions = state.questions.filter(isOpen).length;
   return [
     [blocked > 0 && `${count(blocked, 'task')} blocked.`, questions > 0 && `${count(questions, 'question')} open.`]

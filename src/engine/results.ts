@@ -1,23 +1,77 @@
-/** What ran, and with what result. The event that carries it says on which commit. */
-export interface CheckResult {
+/** Tells a check from every other, whatever it is called on a screen. */
+export interface CheckIdentity {
   /** Besides the three kinds of check, a candidate can fail its `setup`, or one of the engine's own `rule`s. */
   kind: 'condition' | 'gate' | 'acceptance' | 'setup' | 'rule';
-  /** The command, or the condition as the goal file spells it. */
-  name: string;
+  /** A condition's `conditionKey`, a rule's id, or else the command. */
+  key: string;
   /** The task whose condition it is. */
   task?: string;
-  ok: boolean;
-  ms: number;
-  /** The telling part of a failure's output. */
-  output?: string;
-  /** The file with the whole output, relative to the goal's state folder. */
+}
+
+/** How one try at a check ended. Files are named relative to the goal's state folder. */
+export type Outcome = (
+  | { ok: true; cause?: undefined; output?: undefined }
+  /** `output` is the part that explains the failure. It is for people and agents to read, and never for our code. */
+  | { ok: false; cause: Cause; output: string }
+) & {
+  /** Each test's result, where the check's runner gives them. */
+  tests?: TestResult[];
+  /** The file with the whole output. */
   log?: string;
-  /** A PNG of the page that it looked at, relative to the goal's state folder. */
+  /** A PNG of the page that it looked at. */
   screenshot?: string;
-  /** It failed, then passed on the same tree. */
-  flaky?: true;
-  /** A gate that was red from the start, and is not enforced yet. */
-  tolerated?: true;
+};
+
+export type Cause =
+  | { type: 'exit'; code: number }
+  | { type: 'timeout' }
+  /** The shell or program could not be started. */
+  | { type: 'not-started' }
+  /** What it looks for in the files is not there. */
+  | { type: 'unmet' }
+  /** The app that it should look at never listened. */
+  | { type: 'not-served' }
+  /** The project has no runner for its test. */
+  | { type: 'no-test-runner' }
+  /** The machine lacks what it needs, such as a browser. */
+  | { type: 'refused'; message: string; hint?: string }
+  /** The journal does not say. */
+  | { type: 'unknown' };
+
+export interface TestResult {
+  /** Its file or package, its suites and its name. */
+  id: string;
+  status: 'passed' | 'failed' | 'skipped';
+  message?: string;
+}
+
+/** What ran, and with what result. The event that carries it says on which commit. */
+export type CheckResult = CheckIdentity &
+  Outcome & {
+    /** For people: the command, or the condition as the goal file spells it. */
+    name: string;
+    ms: number;
+    /** It failed, then passed on the same tree. */
+    flaky?: true;
+    /** A gate that was red from the start, and is not enforced yet. */
+    tolerated?: true;
+  };
+
+export const passed: Outcome = { ok: true };
+export const unmet = (output: string): Outcome => ({ ok: false, cause: { type: 'unmet' }, output });
+
+const RULES = {
+  markers: 'no conflict markers',
+  change: 'a change',
+  proof: 'a test that proves the change',
+} as const;
+
+export function brokenRule(key: keyof typeof RULES, output: string): CheckResult {
+  return { kind: 'rule', key, name: RULES[key], ms: 0, ...unmet(output) };
+}
+
+export function isSameCheck(a: CheckIdentity, b: CheckIdentity): boolean {
+  return a.kind === b.kind && a.key === b.key && a.task === b.task;
 }
 
 export type Evidence = 'proven' | 'checked' | 'unproven' | 'imported';
@@ -71,6 +125,10 @@ export function failuresOf(results: readonly CheckResult[]): CheckResult[] {
   return results.filter((result) => !result.ok && !result.tolerated);
 }
 
+export function flakyAmong(results: readonly CheckResult[]): string[] {
+  return results.flatMap(({ flaky, name }) => (flaky ? name : []));
+}
+
 /** Whether a failure would fail every candidate, whatever its task. */
 export function failsEveryTask({ kind }: CheckResult): boolean {
   return kind === 'gate' || kind === 'setup';
@@ -85,7 +143,10 @@ export function describeFailures(results: readonly CheckResult[], most = 3): str
   return [...shown, ...(failures.length > most ? [`And ${failures.length - most} more.`] : [])].join('\n');
 }
 
-export function describeCheck({ kind, name, task }: CheckResult, ownTasks: readonly string[] = []): string {
+export function describeCheck(
+  { kind, name, task }: Pick<CheckResult, 'kind' | 'name' | 'task'>,
+  ownTasks: readonly string[] = [],
+): string {
   if (kind === 'rule') return name;
   if (kind !== 'condition') return `${kind}: ${name}`;
   return task === undefined || ownTasks.includes(task) ? name : `${name} (of task ${task})`;

@@ -1,6 +1,7 @@
 import type { Goal, Task } from './goal.ts';
-import { graphOf } from './graph.ts';
-import { hasTask, type State, stateOf, type TaskState, taskOf } from './state.ts';
+import { addTo, graphOf } from './graph.ts';
+import { hasTask, quickFailureOn, type State, stateOf, taskOf } from './state.ts';
+import { isBlocked, isDone, isPending, isSettled } from './task-state.ts';
 
 // The saved work of a batch is one commit, kept by its lead. It holds the share of every member.
 
@@ -9,10 +10,10 @@ export function savedBatches({ goal, tasks }: State): Map<number, number[]> {
   const { index } = graphOf(goal);
   const batches = new Map<number, number[]>();
   const isMember = (at: number) =>
-    tasks[at]?.status === 'pending' && !tasks[at].work && goal.tasks[at]?.nature !== 'manual' && !batches.has(at);
-  tasks.forEach(({ status, work }, lead) => {
-    if (status !== 'pending' || !work || work.tasks.length < 2) return;
-    const batch = [lead, ...work.tasks.flatMap((id) => index.get(id) ?? []).filter(isMember)];
+    isPending(tasks[at]) && !tasks[at]?.saved && goal.tasks[at]?.nature !== 'manual' && !batches.has(at);
+  tasks.forEach(({ standing, saved }, lead) => {
+    if (standing.status !== 'pending' || !saved || saved.tasks.length < 2) return;
+    const batch = [lead, ...saved.tasks.flatMap((id) => index.get(id) ?? []).filter(isMember)];
     for (const at of batch) batches.set(at, batch);
   });
   return batches;
@@ -20,21 +21,12 @@ export function savedBatches({ goal, tasks }: State): Map<number, number[]> {
 
 /** The tasks whose shares would land unasked, if the saved work of `lead` went on for `tasks` alone. */
 export function leftOut(state: State, lead: string, tasks: readonly string[]): string[] {
-  const { work } = stateOf(state, lead);
-  if (!work) return [];
+  const { saved } = stateOf(state, lead);
+  if (!saved) return [];
   const picked = new Set(tasks);
-  return [...new Set([...work.tasks, ...(work.without ?? [])])].filter(
-    (id) => !picked.has(id) && !(hasTask(state, id) && stateOf(state, id).status === 'done'),
+  return [...new Set([...saved.tasks, ...(saved.without ?? [])])].filter(
+    (id) => !picked.has(id) && !(hasTask(state, id) && isDone(stateOf(state, id))),
   );
-}
-
-export function isBlocked(task: TaskState): boolean {
-  return task.status === 'blocked' || task.question !== null;
-}
-
-/** Nothing more is to be done for it. A result that a person has yet to approve is not built on. */
-export function isSettled(task: TaskState | undefined): boolean {
-  return (task?.status === 'done' || task?.status === 'skipped') && task.question === null;
 }
 
 /**
@@ -46,33 +38,36 @@ export function readyTasks(state: State, batch?: string): Task[] {
   const batches = savedBatches(state);
   const stuck = stuckTasks(state, batches);
   const busy = new Set(state.active.flatMap((work) => work.tasks));
-  const [begun, fresh, stumbled, needy, apart]: [Task[], Task[], Task[], Task[], Task[]] = [[], [], [], [], []];
+  const [begun, fresh, agentDiedOn]: [Task[], Task[], Task[]] = [[], [], []];
+  // The goal's order would let these begin, but they wait for a task that they need, or for the rest of a saved batch.
+  const [waitingForNeed, waitingForBatch]: [Task[], Task[]] = [[], []];
   const joined = new Set<number>();
   for (const at of batch === undefined ? priority : sorted) {
-    const [task, progress] = [state.goal.tasks[at], state.tasks[at]];
-    if (!task || progress?.status !== 'pending' || busy.has(task.id)) continue;
+    const [task, own] = [state.goal.tasks[at], state.tasks[at]];
+    if (!task || !own || !isPending(own) || busy.has(task.id)) continue;
     if (batch !== undefined && (task.batch !== batch || task.nature === 'manual')) continue;
-    const saved = batch === undefined ? batches.get(at) : undefined;
-    const together = saved?.[0] === at ? new Set(saved) : undefined;
-    if (saved && !(together && mayAllBegin(state, together, stuck))) {
-      if (!stuck.has(at) && mayBegin(state, at, stuck)) apart.push(task);
+    const members = batch === undefined ? batches.get(at) : undefined;
+    const together = members?.[0] === at ? new Set(members) : undefined;
+    if (members && !(together && mayAllBegin(state, together, stuck))) {
+      if (!stuck.has(at) && mayBegin(state, at, stuck)) waitingForBatch.push(task);
       continue;
     }
     if (!together && !mayBegin(state, at, stuck, joined)) continue;
-    if ((saved ?? [at]).some((one) => lacks(state, one).some((other) => !together?.has(other)))) {
-      if (!stuck.has(at) && batch === undefined) needy.push(task);
+    if ((members ?? [at]).some((one) => unmetNeeds(state, one).some((other) => !together?.has(other)))) {
+      if (!stuck.has(at) && batch === undefined) waitingForNeed.push(task);
       continue;
     }
     if (batch !== undefined) joined.add(at);
-    // Begun work goes stale as others land. A task on which the agent died goes last: the next shows whose fault it was.
-    const diedOn = progress.stumbledAt !== null && !progress.work?.ready;
-    (diedOn ? stumbled : progress.work ? begun : fresh).push(task);
+    if (quickFailureOn(state, task.id) !== undefined && !own.saved?.ready) agentDiedOn.push(task);
+    else (own.saved ? begun : fresh).push(task);
   }
-  stumbled.sort((a, b) => (stateOf(state, a.id).stumbledAt ?? 0) - (stateOf(state, b.id).stumbledAt ?? 0));
-  const ready = [...begun, ...fresh, ...stumbled];
+  agentDiedOn.sort((a, b) => (quickFailureOn(state, a.id) ?? 0) - (quickFailureOn(state, b.id) ?? 0));
+  // Begun work goes first, since it goes stale as others land. A task on which the agent died goes last, since a turn on
+  // another shows whether the agent or the task is at fault.
+  const ready = [...begun, ...fresh, ...agentDiedOn];
   if (ready.length > 0 || busy.size > 0) return ready;
-  // The goal may have a task wait for one that needs it, or for a part of a batch that does. That must be no deadlock.
-  return needy.length > 0 ? needy : apart;
+  // What they wait for may itself wait for them, by the goal's order. Letting them begin breaks that deadlock.
+  return waitingForNeed.length > 0 ? waitingForNeed : waitingForBatch;
 }
 
 type Positions = ReadonlySet<number>;
@@ -80,11 +75,11 @@ type Positions = ReadonlySet<number>;
 /** Whether the goal's order lets a task begin, in one turn with those that have `joined`. */
 function mayBegin(state: State, at: number, stuck: Positions, joined?: Positions): boolean {
   const { dependsOn, after } = graphOf(state.goal);
-  const isDone = (other: number) => isSettled(state.tasks[other]);
+  const isMet = (other: number) => isSettled(state.tasks[other]);
   return (
     state.tasks[at]?.question === null &&
-    (dependsOn[at] ?? []).every(isDone) &&
-    (after[at] ?? []).every((other) => isDone(other) || stuck.has(other) || joined?.has(other))
+    (dependsOn[at] ?? []).every(isMet) &&
+    (after[at] ?? []).every((other) => isMet(other) || stuck.has(other) || joined?.has(other))
   );
 }
 
@@ -100,7 +95,7 @@ function mayAllBegin(state: State, together: Positions, stuck: Positions): boole
   );
 }
 
-function lacks({ goal, tasks }: State, at: number): number[] {
+function unmetNeeds({ goal, tasks }: State, at: number): number[] {
   const { index } = graphOf(goal);
   return (tasks[at]?.needs ?? []).flatMap((id) => index.get(id) ?? []).filter((other) => !isSettled(tasks[other]));
 }
@@ -114,17 +109,17 @@ function stuckTasks(state: State, batches: ReadonlyMap<number, number[]>): Posit
   state.tasks.forEach((task, at) => {
     if (isBlocked(task)) stuck.add(at);
     if (task.needs.length === 0) return;
-    for (const other of lacks(state, at)) neededBy.get(other)?.push(at) ?? neededBy.set(other, [at]);
+    for (const other of unmetNeeds(state, at)) addTo(neededBy, other, at);
   });
-  const holdUp = (others: readonly number[] = []) => {
+  const markStuck = (others: readonly number[] = []) => {
     for (const other of others) if (!isSettled(state.tasks[other])) stuck.add(other);
   };
   for (const at of stuck) {
-    holdUp(dependants[at]);
-    holdUp(neededBy.get(at));
-    // By way of the lead, so that a batch is walked once.
+    markStuck(dependants[at]);
+    markStuck(neededBy.get(at));
+    // A member marks only its lead, and the lead all members, so that a batch is walked once.
     const batch = batches.get(at);
-    if (batch) holdUp(batch[0] === at ? batch : batch.slice(0, 1));
+    if (batch) markStuck(batch[0] === at ? batch : batch.slice(0, 1));
   }
   return stuck;
 }
@@ -143,27 +138,27 @@ export function fitsIn(state: State, task: Task): boolean {
   if (!first) return true;
   if (state.goal.jobs === undefined && task.parallelGroup !== taskOf(state, first.task).parallelGroup) return false;
   // One resolver at a time for a file: whichever landed first would put the others in conflict again.
-  const clashes = stateOf(state, task.id).work?.clashes;
+  const clashes = stateOf(state, task.id).saved?.clashes;
   return !state.active.some((work) => {
-    const other = stateOf(state, work.task).work;
+    const other = stateOf(state, work.task).saved;
     return (other?.clashes ?? other?.conflict?.files)?.some((file) => clashes?.includes(file));
   });
 }
 
 /** The ready tasks that share a turn with `lead`, which comes first. */
 export function batchOf(state: State, lead: Task): string[] {
-  const saved = stateOf(state, lead.id).work;
+  const saved = stateOf(state, lead.id).saved;
   if (lead.nature === 'manual' || (lead.batch === undefined && (saved?.tasks.length ?? 0) < 2)) return [lead.id];
   const { index } = graphOf(state.goal);
   const placeOf = (id: string) => index.get(id) ?? -1;
   const batches = savedBatches(state);
   const own = saved ? batches.get(placeOf(lead.id)) : undefined;
   const joins = ({ id }: Task) => {
-    const held = batches.get(placeOf(id));
-    return held ? held === own : stateOf(state, id).work === null && !saved?.ready;
+    const other = batches.get(placeOf(id));
+    return other ? other === own : stateOf(state, id).saved === null && !saved?.ready;
   };
   const ready = lead.batch === undefined ? [] : readyTasks(state, lead.batch);
-  // One that keeps out, for work of its own, keeps out those that come after it too.
+  // A task with saved work of its own cannot join, and then neither can those that must come after it.
   const apart = new Set(ready.filter((task) => task !== lead && !joins(task)).map(({ id }) => id));
   for (const task of ready) if (task.after.some((id) => apart.has(id))) apart.add(task.id);
   const members = own && mayAllBegin(state, new Set(own), stuckTasks(state, batches)) ? own : [];
@@ -181,7 +176,7 @@ export function freeWorker(state: State, preferred: number | null = null): numbe
   return worker;
 }
 
-/** At a limit it is asked for every ready task, in every decision. */
+/** Cached, because a run that is at its limit asks for every ready task, in every decision. */
 const roundLimits = new WeakMap<Goal, number>();
 
 export function roundLimit({ goal }: State): number {

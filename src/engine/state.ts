@@ -1,11 +1,13 @@
 import { Refusal } from '../errors.ts';
 import { some } from '../text/text.ts';
-import type { Role, Usage } from './agent.ts';
+import type { Role } from './agent.ts';
 import { type Bill, emptyBill } from './cost.ts';
-import type { Asked, Cluster, Conflict, Ending, Landing, Limits, Runner, TurnEnd } from './events.ts';
+import type { Asked, Cluster, Ending, Landing, Limits, Runner, TurnEnd } from './events.ts';
 import type { Goal, Task } from './goal.ts';
 import { graphOf } from './graph.ts';
-import type { CheckResult, Evidence, ProtectedEdit, TracedFailure, Verdict } from './results.ts';
+import type { CheckResult, ProtectedEdit, TracedFailure, Verdict } from './results.ts';
+import type { Progress, Standing, TaskState } from './task-state.ts';
+import { isDone, isUnfinished, pending } from './task-state.ts';
 
 export function verdictOf({ phase }: Work) {
   return phase.name === 'queued' && phase.stack && 'verdict' in phase.stack ? phase.stack.verdict : null;
@@ -23,6 +25,8 @@ export interface State {
   tasks: TaskState[];
   /** Tasks that were edited out of the goal, in case they come back. */
   retired: { task: Task; state: TaskState }[];
+  /** Null where work stays in the user's working tree, as in a chat. Snapshots of that then stand for commits. */
+  branch: string | null;
   /** Where the run's branch began, and where it is. Empty before the first run. */
   base: string;
   tip: string;
@@ -36,9 +40,10 @@ export interface State {
   unasked: Omit<Asked, 'question'>[];
   /** What finished turns have taken, which says what to expect of the next. */
   pace: { turns: number; ms: number; pricedTurns: number; usd: number };
+  /** The commands of the gates that failed from the start, and are not enforced until they first pass. */
   redGates: string[];
-  /** A gate fails on the tip itself. Nothing is picked until the final check has found out why. */
-  suspect: boolean;
+  /** A gate or set-up fails on the tip itself. Nothing is picked until the final check has found out why. */
+  tipIsRed: boolean;
   /** The final check of the tip, until something outdates it. */
   final: { failures: TracedFailure[] } | null;
   paused: false | 'after-turns' | 'now';
@@ -51,6 +56,10 @@ export interface State {
   pushed: string[];
   /** Where the branch may still be, though a rejection has moved `tip`. */
   rewinding: string | null;
+  /** The numbers of the events that damage to the journal has cost. */
+  lostEvents: { from: number; to: number }[];
+  /** The branch has not been read since such a loss, and may hold landings that the journal lacks. */
+  mayLackLandings: boolean;
   /** Null for a headless run. */
   chat: Chat | null;
 }
@@ -64,7 +73,7 @@ export interface Chat {
   seenAt: string;
   /** The user has typed a message since the agent last stopped. */
   spoke: boolean;
-  /** Why the loop is not going on, though the run has not ended. */
+  /** Why the loop has been cut off, though the run has not ended. */
   cut: string | null;
   /** It was cut by the person, who pressed Stop. */
   aborted: boolean;
@@ -87,6 +96,12 @@ export interface Run extends Limits {
   rounds: number;
   bill: Bill;
   agents: AgentHealth[];
+  /** Tasks on which a turn failed at once and changed nothing, each with the sequence number of the first such turn. */
+  quickFailures: { task: string; seq: number }[];
+  /** A task for each time that it was not blamed for a gate, because that failed without its work too. */
+  unblamed: string[];
+  /** The names of checks that were flaky on the tip. A landing keeps its own. */
+  flaky: string[];
   warnings: string[];
   cluster?: Cluster;
   /** Why its cluster takes no steps just now. */
@@ -114,84 +129,6 @@ export interface AgentHealth {
     reported?: true;
     count: number;
   };
-}
-
-export interface TaskState {
-  id: string;
-  status: 'pending' | 'done' | 'blocked' | 'skipped';
-  reason: string | null;
-  /** The open question that it waits for. */
-  question: string | null;
-  attempts: number;
-  /** Failed attempts since its retries were last given back. */
-  failures: number;
-  /** Repair attempts, likewise. */
-  repairs: number;
-  /** Times that it was let off because a gate failed without it too. */
-  excused: number;
-  failedBefore: boolean;
-  evidence: Evidence | null;
-  /** The evidence that it had until a final check found it `unproven`. */
-  earned: Evidence | null;
-  commit: string | null;
-  work: SavedWork | null;
-  feedback: Feedback | null;
-  /** It is done, but must be checked again. The list holds conditions that it did not have when it landed. */
-  doubted: string[] | null;
-  /** The final check blocked it, and it has not passed since: who that was traced to, and the evidence that it lost. */
-  broken: { by: string; evidence: Evidence | null } | null;
-  /** Digests of the protected edits that a person approved. */
-  approved: string[];
-  /** It has been told that it passes only with a protected edit. */
-  warnedOfEdit: boolean;
-  review: 'due' | 'done' | null;
-  /** Tasks that a rejection showed it to need, though the goal does not say so. */
-  needs: string[];
-  /** Its results that the user took out, oldest first. */
-  rejections: { reason: string | null; commit: string | null }[];
-  /** When a turn on it first failed at once and changed nothing, as a sequence number. */
-  stumbledAt: number | null;
-  worker: number | null;
-  /** The agent's own account: a claim, never evidence. */
-  account: string | null;
-  /** How far it has moved up from the first agent's fast model. */
-  rung: number;
-  /** The conversation of its latest turn. */
-  session: { id: string; agent: string; worker: number; usage?: Usage } | null;
-  /** The steps of this attempt that did not get it done. */
-  steps: { account: string | null; failed: string[] }[];
-  /** Its latest failed attempts. */
-  tried: { attempt: number; account: string | null; failed: string[] }[];
-  ms: number;
-  bill: Bill;
-}
-
-/** Work that has not landed: the commit on the task's work branch. */
-export interface SavedWork {
-  tasks: string[];
-  commit: string;
-  base: string;
-  /** It needs checking, not another turn. */
-  ready: boolean;
-  /** It landed once, and the branch has been begun again since. */
-  carried?: true;
-  /** Tasks that have left its batch, and whose shares it may still hold. */
-  without?: string[];
-  /** Files in which it clashes with the tip. */
-  clashes?: string[];
-  /** The merge that it holds. */
-  conflict?: Conflict;
-}
-
-/** What the next prompt has to say. */
-export interface Feedback {
-  kind: 'first-look' | 'failed' | 'needs-approval' | 'conflict' | 'review' | 'observed';
-  failures: CheckResult[];
-  /** Protected files that the work so far edits. */
-  edited?: string[];
-  /** What the reviewer asks for. */
-  remarks?: string;
-  cutShort?: 'timeout' | 'idle';
 }
 
 /** Tasks that hold a worker on their way to one commit. */
@@ -255,44 +192,12 @@ export function newRun(startedAt: string): Run {
     rounds: 0,
     bill: emptyBill,
     agents: [],
+    quickFailures: [],
+    unblamed: [],
+    flaky: [],
     warnings: [],
     stopping: null,
     ending: null,
-  };
-}
-
-export function newTask(id: string): TaskState {
-  return {
-    id,
-    status: 'pending',
-    reason: null,
-    question: null,
-    attempts: 0,
-    failures: 0,
-    repairs: 0,
-    excused: 0,
-    failedBefore: false,
-    evidence: null,
-    earned: null,
-    commit: null,
-    work: null,
-    feedback: null,
-    doubted: null,
-    broken: null,
-    approved: [],
-    warnedOfEdit: false,
-    review: null,
-    needs: [],
-    rejections: [],
-    stumbledAt: null,
-    worker: null,
-    account: null,
-    ms: 0,
-    rung: 0,
-    session: null,
-    steps: [],
-    tried: [],
-    bill: emptyBill,
   };
 }
 
@@ -319,6 +224,7 @@ export const initialState: State = {
   },
   tasks: [],
   retired: [],
+  branch: null,
   base: '',
   tip: '',
   landings: [],
@@ -328,7 +234,7 @@ export const initialState: State = {
   unasked: [],
   pace: { turns: 0, ms: 0, pricedTurns: 0, usd: 0 },
   redGates: [],
-  suspect: false,
+  tipIsRed: false,
   final: null,
   paused: false,
   run: newRun(''),
@@ -336,6 +242,8 @@ export const initialState: State = {
   accepted: null,
   pushed: [],
   rewinding: null,
+  lostEvents: [],
+  mayLackLandings: false,
   chat: null,
 };
 
@@ -367,12 +275,25 @@ export function workOf(state: State, id: string): Work | undefined {
 
 /** The tasks that are neither done nor skipped. */
 export function tasksLeft({ goal, tasks }: State): Task[] {
-  return goal.tasks.filter((_, at) => tasks[at]?.status !== 'done' && tasks[at]?.status !== 'skipped');
+  return goal.tasks.filter((_, at) => isUnfinished(tasks[at]));
+}
+
+export function doneTasks({ goal, tasks }: State): Task[] {
+  return goal.tasks.filter((_, at) => isDone(tasks[at]));
 }
 
 /** What a task becomes when its work is undone. The goal may have come to skip it while it was done. */
-export function undoneStatus(state: State, id: string): 'pending' | 'skipped' {
-  return taskOf(state, id).status === 'skipped' ? 'skipped' : 'pending';
+export function undone(state: State, id: string): Standing {
+  return taskOf(state, id).status === 'skipped' ? { status: 'skipped' } : pending();
+}
+
+/** When a turn on a task first failed at once in this run, as a sequence number. */
+export function quickFailureOn({ run }: State, id: string): number | undefined {
+  return run.quickFailures.find(({ task }) => task === id)?.seq;
+}
+
+export function isChatUnderWay({ chat, run }: State): boolean {
+  return chat !== null && !run.ending;
 }
 
 export function isUnfinishedChat({ chat, run }: State): boolean {
@@ -383,16 +304,25 @@ export function isOpen(question: Question): boolean {
   return question.answer === null && !question.withdrawn;
 }
 
+/** A change to a task. `progress` may name only the parts that change. */
+export type TaskChange = Partial<Omit<TaskState, 'progress'>> & { progress?: Partial<Progress> };
+
+export function changed(task: TaskState, change: TaskChange): TaskState {
+  return { ...task, ...change, progress: { ...task.progress, ...change.progress } };
+}
+
+/** Changes the tasks `ids`, or all. One for which `change` gives nothing stays as it is. */
 export function updateTasks(
   state: State,
-  ids: readonly string[],
-  change: (task: TaskState) => Partial<TaskState>,
+  ids: readonly string[] | 'all',
+  change: (task: TaskState) => TaskChange | false | null | undefined,
 ): State {
   const tasks = state.tasks.slice();
-  for (const id of ids) {
-    const at = graphOf(state.goal).index.get(id) ?? -1;
+  const { index } = graphOf(state.goal);
+  for (const at of ids === 'all' ? tasks.keys() : ids.map((id) => index.get(id) ?? -1)) {
     const task = tasks[at];
-    if (task) tasks[at] = { ...task, ...change(task) };
+    const parts = task && change(task);
+    if (parts) tasks[at] = changed(task, parts);
   }
   return { ...state, tasks };
 }

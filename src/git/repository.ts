@@ -94,11 +94,6 @@ export class Repository {
     this.#env = { ...this.#env, ...more };
   }
 
-  /** Only runs `work`. */
-  withStandingGits<T>(work: () => Promise<T>): Promise<T> {
-    return work();
-  }
-
   git(args: readonly string[], options: Partial<GitOptions> = {}): Promise<string> {
     return git(args, { cwd: this.top, env: this.env, ...options });
   }

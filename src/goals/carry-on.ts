@@ -24,7 +24,7 @@ export function reloadGoal(state: State, { root, overrides = {}, onNote }: Optio
     });
   kept.id ??= last.id;
   const [task] = last.tasks;
-  const checks = task?.conditions.flatMap((condition) => ('run' in condition ? [condition.run] : [])) ?? [];
+  const checks = task?.conditions.flatMap((condition) => condition.run ?? []) ?? [];
   return oneTaskGoal({ text: task?.description ?? last.title, checks }, { root, overrides: kept });
 }
 

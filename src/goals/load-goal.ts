@@ -10,6 +10,7 @@ import { type Fault, maxFaults, nearest, quote } from '../parsing/faults.ts';
 import { count as countField, id as idField, text as textField } from '../parsing/fields.ts';
 import { readRawText, typedName } from '../parsing/read-text.ts';
 import { isMapping } from '../text/json.ts';
+import { slug } from '../text/text.ts';
 import { chatSettings, readDefaults } from './defaults.ts';
 import { findGates } from './find-gates.ts';
 import { checkGraph, type GraphTask } from './graph.ts';
@@ -18,7 +19,6 @@ import { type GoalContents, readPlan, refuseOtherSchema } from './plans/read-pla
 import { readerOf } from './plans/table.ts';
 import { readChecked, refusalOf } from './read-checked.ts';
 import { type GoalFile, goalSchema, protection as protectionField, type Settings, setAside } from './schema.ts';
-import { slug } from './slug.ts';
 
 /** The flags. They beat the goal, which beats tillgreen.yaml. */
 export interface GoalOverrides {

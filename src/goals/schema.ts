@@ -1,18 +1,10 @@
 // The one description of a goal file: it validates, and goal.schema.json is generated from it.
 
 import * as z from 'zod/mini';
+import { conditionTypes } from '../conditions/table.ts';
 import type { AgentSpec, Condition, HumanGate } from '../engine/goal.ts';
 import { anyText, count, dollars, duration, globs, id, path, text, title, yesOrNo } from '../parsing/fields.ts';
 import { about, convert, list, mapping, optional } from '../parsing/shapes.ts';
-
-const pattern = convert(anyText, (value, refuse) => {
-  try {
-    new RegExp(value, 'm');
-    return value || refuse('must not be empty');
-  } catch (error) {
-    return refuse(`is not a JavaScript regular expression (${(error as Error).message.split(': ').at(-1)})`);
-  }
-});
 
 /** The kinds of item that a plan sets aside. */
 export const setAside = z.enum(['optional', 'deferred', 'cancelled']);
@@ -42,88 +34,20 @@ const agent = z.union([
 ]);
 const agents = list(agent);
 
-const fileContains = convert(
-  mapping({
-    path: about(path, 'The file.'),
-    text: optional(anyText, 'Text that it must hold, exactly.'),
-    pattern: optional(pattern, 'A JavaScript regular expression; ^ and $ match at each line.'),
-  }),
-  ({ path, text, pattern }, refuse): Condition => {
-    if (text && !pattern) return { kind: 'file_contains', path, text };
-    return pattern && !text ? { kind: 'file_contains', path, pattern } : refuse('needs either "text" or "pattern"');
-  },
-);
-
-const commandPasses = convert(
-  z.union([
-    text,
-    mapping({
-      run: about(text, 'The command.'),
-      timeout: optional(duration, 'Overrides check_timeout.'),
-      inputs: optional(globs, 'It is checked again when a landing touches these.'),
-    }),
+const conditionKinds = Object.fromEntries(
+  conditionTypes.map(({ kind, schema, help }) => [
+    kind,
+    optional(
+      convert(schema, (fields): Condition => ({ kind, ...fields })),
+      help,
+    ),
   ]),
-  (value): Condition =>
-    typeof value === 'string'
-      ? { kind: 'command_passes', run: value }
-      : { kind: 'command_passes', run: value.run, timeoutMs: value.timeout, inputs: value.inputs },
 );
-
-const script = convert(path, (value, refuse) =>
-  /\.[cm]?[jt]sx?$/.test(value) ? value : refuse('must be a JavaScript or TypeScript file, such as src/index.ts'),
-);
-
-const exportsSymbol = convert(
-  mapping({
-    file: about(script, 'A JavaScript or TypeScript file.'),
-    symbol: about(text, 'The name of a value or a type, or "default".'),
-  }),
-  ({ file, symbol }): Condition => ({ kind: 'exports_symbol', path: file, symbol }),
-);
-
-const componentTestPasses = convert(path, (test): Condition => ({ kind: 'component_test_passes', test }));
-
-const route = convert(text, (value, refuse) =>
-  /^(?:[a-z][a-z\d+.-]*:\/\/|[\\/]{2})/i.test(value)
-    ? refuse('must be the path of a page, such as /orders, and not a whole address')
-    : value.replace(/^\/?/, '/'),
-);
-
-const pageShows = convert(
-  mapping({
-    start: about(text, 'The command that serves the app on $PORT.'),
-    path: optional(route, 'The page. Default: /.'),
-    text: optional(text, 'Text that must be visible.'),
-    selector: optional(text, 'An element that must be visible. With text, it must hold that text.'),
-    start_timeout: optional(duration, 'How long the app may take to listen and answer. Default: 60s.'),
-    wait: optional(duration, 'How long the text or element may take to appear. Default: 10s.'),
-    timeout: optional(duration, 'Overrides check_timeout.'),
-    inputs: optional(globs, 'It is checked again only when a landing touches these. Default: at every landing.'),
-  }),
-  ({ start, path = '/', text, selector, start_timeout, wait, timeout, inputs }, refuse): Condition => {
-    if (!text && !selector) return refuse('needs "text" or "selector"');
-    const times = { startTimeoutMs: start_timeout, waitMs: wait, timeoutMs: timeout };
-    return { kind: 'page_shows', start, route: path, text, selector, ...times, inputs };
-  },
-);
-
-const pathCondition = (kind: 'file_exists' | 'git_has_changes_in') =>
-  convert(path, (path): Condition => ({ kind, path }));
-
-const conditionKinds = {
-  file_exists: optional(pathCondition('file_exists'), 'This path exists.'),
-  file_contains: optional(fileContains, 'A file holds a text or matches a pattern.'),
-  command_passes: optional(commandPasses, 'This command exits with 0.'),
-  git_has_changes_in: optional(pathCondition('git_has_changes_in'), 'The task changed something under this path.'),
-  exports_symbol: optional(exportsSymbol, 'A file exports a name, itself or from another file.'),
-  component_test_passes: optional(componentTestPasses, "A component's test passes: its name, or the test file's path."),
-  page_shows: optional(pageShows, 'The app, opened in a browser, shows a text or an element.'),
-};
 
 const condition = convert(
   mapping({ ...conditionKinds, once: optional(yesOrNo, 'Later tasks may undo it.') }),
   ({ once, ...kinds }, refuse): Condition => {
-    const [only, other] = Object.values(kinds).filter((kind) => kind !== undefined);
+    const [only, other] = Object.values<Condition | undefined>(kinds).filter((kind) => kind !== undefined);
     if (other) return refuse('has several conditions in one entry; begin each with its own "-"');
     if (!only) return refuse(`needs a value for one of ${Object.keys(conditionKinds).join(', ')}`);
     return once ? { ...only, once } : only;

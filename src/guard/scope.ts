@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isInside, readIfThere, realPath } from '../files/files.ts';
-import { HOST_SETTINGS } from '../hosts/host-files.ts';
+import { HOST_SETTINGS } from '../hosts/table.ts';
 import { STATE_FOLDER, topOf } from '../journal/project.ts';
 
 export interface GuardScope {

@@ -17,3 +17,8 @@ export function senderOf(payload: Payload): Host | undefined {
   const candidates = hosts.filter((host) => host.recognises(payload));
   return candidates.find((host) => host !== claude) ?? candidates[0];
 }
+
+/** The files by which a project can change our hooks, or turn them off. */
+export const HOST_SETTINGS: readonly string[] = hosts.flatMap(({ hooks: { file, overrideFile } }) =>
+  overrideFile ? [file, overrideFile] : [file],
+);

@@ -1,4 +1,7 @@
+import { commandOf } from '../conditions/table.ts';
+import { type Goal, timeoutOf } from '../engine/goal.ts';
 import { digestOf } from '../files/files.ts';
+import { oneTaskGoal } from '../goals/load-goal.ts';
 import type { Edit } from './edits.ts';
 
 export const DEFAULTS_FILE = 'tillgreen.yaml';
@@ -34,4 +37,23 @@ ${list}${EXAMPLES}`;
 
 function heading(body: string): string {
   return `# Begun by \`tillgreen init\` (${digestOf(body, 8)}), and yours to edit.\n`;
+}
+
+export const LEAST_STOP_SECONDS = 3600;
+const MOST_STOP_SECONDS = 24 * 3600;
+
+/** Time for every command of the goal to reach its own time-out, as they may in the final check. */
+export function stopSecondsFor({ gates, acceptance, tasks, checkTimeoutMs }: Goal): number {
+  const limits = new Map([...gates, ...acceptance].map((command) => [command, checkTimeoutMs]));
+  for (const condition of tasks.flatMap((task) => task.conditions)) {
+    const command = commandOf(condition);
+    if (command) limits.set(command, Math.max(limits.get(command) ?? 0, timeoutOf(condition, { checkTimeoutMs })));
+  }
+  const seconds = Math.ceil([...limits.values()].reduce((sum, ms) => sum + ms, 0) / 1000) + 60;
+  return Math.min(Math.max(seconds, LEAST_STOP_SECONDS), MOST_STOP_SECONDS);
+}
+
+/** A goal that has nothing but what tillgreen.yaml gives it. */
+export function defaultGoal(root: string): Goal {
+  return oneTaskGoal({ text: 'defaults', checks: [] }, { root });
 }

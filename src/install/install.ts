@@ -10,14 +10,13 @@ import type { Project } from '../journal/project.ts';
 import { refuseTrackedState } from '../journal/tracked-state.ts';
 import { readManifest } from '../packages/manifest.ts';
 import type { Env } from '../process/environment.ts';
-import { DEFAULTS_FILE, defaultsFile } from './defaults-file.ts';
+import { DEFAULTS_FILE, defaultGoal, defaultsFile, LEAST_STOP_SECONDS, stopSecondsFor } from './defaults-file.ts';
 import { type Change, editFiles } from './edits.ts';
 import { hookEntries, isTaskSolverHook, readSettings } from './hook-settings.ts';
 import { instructionFiles } from './instructions.ts';
 import { chooseLaunch, findsUs, type Launch } from './launch.ts';
 import { mcpEntry } from './mcp-entry.ts';
 import { npmScripts, scriptsTaken } from './npm-scripts.ts';
-import { defaultGoal, LEAST_STOP_SECONDS, stopSecondsFor } from './stop-timeout.ts';
 
 export interface InstallOptions {
   hosts: readonly Host[];

@@ -3,8 +3,7 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { portablePath } from '../files/files.ts';
 import { foldersUp } from '../journal/project.ts';
 import { packageRoot, readManifest } from '../packages/manifest.ts';
-import type { Env } from '../process/environment.ts';
-import { findProgram } from '../process/find-program.ts';
+import { type Env, findProgram } from '../process/environment.ts';
 import { isMapping } from '../text/json.ts';
 import { isVendored } from './vendor.ts';
 

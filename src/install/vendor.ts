@@ -15,7 +15,6 @@ import { basename, dirname, join } from 'node:path';
 import { Refusal } from '../errors.ts';
 import { isInside } from '../files/files.ts';
 import { packageRoot, readManifest } from '../packages/manifest.ts';
-import { COMPILED } from '../process/load-code.ts';
 
 export function isVendored(folder: string): boolean {
   const { name, vendored } = readManifest(folder);
@@ -65,9 +64,7 @@ export function vendor(target: string): { version: string; updated: boolean } {
     writeFileSync(join(draft, '.gitignore'), '!*\n');
     // The tests of the demo and the examples would be picked up by the project's own test runner.
     const copied = parts.filter((part) => part !== 'demo' && part !== 'examples');
-    // A copy is committed, and compiled code is of no use to a teammate with another Node.
-    const filter = (path: string) => path !== join(source, 'dist', COMPILED);
-    for (const part of copied) cpSync(join(source, part), join(draft, part), { recursive: true, filter });
+    for (const part of copied) cpSync(join(source, part), join(draft, part), { recursive: true });
     mkdirSync(folder, { recursive: true });
     for (const part of ['package.json', '.gitignore', ...copied]) {
       if (existsSync(join(folder, part))) renameSync(join(folder, part), join(draft, `${part}.old`));

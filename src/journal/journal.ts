@@ -61,17 +61,6 @@ export class Journal {
     return journal.state;
   }
 
-  /** A new journal in `folder` that begins at `state`, for a machine that has none of the events before it. */
-  static standIn(folder: string, state: State): Journal {
-    const empty = new Journal(folder);
-    writeSnapshot(empty.#snapshotFile, empty.#fd, 0, state);
-    empty.close();
-    const journal = new Journal(folder);
-    if (journal.state.seq === state.seq) return journal;
-    journal.close();
-    throw new Error(`The state could not be written to ${folder}`);
-  }
-
   get state(): State {
     return this.#state;
   }
@@ -85,6 +74,11 @@ export class Journal {
   /** Records a fact, which stays true whatever else has been written meanwhile. */
   append(event: Event): void {
     this.decide(() => event);
+  }
+
+  /** Records a warning, unless this run has it already. */
+  warn(text: string): void {
+    this.decide(({ run }) => (run.warnings.includes(text) ? undefined : { type: 'warned', text }));
   }
 
   /** Records what `choose` makes of the latest state, asking it again if another writer gets in first. */

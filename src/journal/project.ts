@@ -1,9 +1,12 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { initialState, type State } from '../engine/state.ts';
 import { Refusal } from '../errors.ts';
 import { replaceFile } from '../files/files.ts';
+import { readText } from '../parsing/read-text.ts';
+import { parseObject } from '../text/json.ts';
 import { safeName } from '../text/safe-name.ts';
-import { journalFile } from './journal.ts';
+import { Journal, journalFile } from './journal.ts';
 
 export const STATE_FOLDER = '.tillgreen';
 
@@ -49,6 +52,13 @@ export function foldersUp(from: string): string[] {
 }
 
 export const rootOfGoalFolder = (folder: string) => join(folder, '..', '..', '..');
+
+/** A goal that a command has found, with its state at that moment. */
+export interface FoundRun {
+  project: Project;
+  folder: string;
+  state: State;
+}
 
 /** The state folder of a project: a journal and logs for each goal, and which goal ran last. */
 export class Project {
@@ -105,3 +115,21 @@ export class Project {
 }
 
 export const promptFileOf = (project: Project) => join(project.folder, 'resume-prompt.txt');
+
+export function goalPathIn(pointer: string): string {
+  const goalPath = parseObject(readText(pointer))?.goalPath;
+  if (typeof goalPath === 'string' && goalPath !== '') return goalPath;
+  throw new Refusal(
+    `${pointer} does not name a goal.`,
+    'It should hold {"goalPath": "goals/my-goal.yaml"}. Mend it, or name the goal yourself.',
+  );
+}
+
+/** The state of a goal now. For one that has never run, that of an empty journal. */
+export function readState(project: Project, goal: string): State {
+  return project.hasGoal(goal) ? Journal.read(project.goalFolder(goal)) : initialState;
+}
+
+export function runOf(project: Project, goal: string): FoundRun {
+  return { project, folder: project.goalFolder(goal), state: readState(project, goal) };
+}

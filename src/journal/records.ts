@@ -1,5 +1,6 @@
-import { readSync } from 'node:fs';
+import { fstatSync, readSync } from 'node:fs';
 import type { Recorded } from '../engine/events.ts';
+import { resultsIn } from '../engine/events.ts';
 import { Refusal } from '../errors.ts';
 
 /** Every record carries it, so that a later release can append to an older journal and an older one will notice. */
@@ -27,8 +28,9 @@ export function encode({ id, event }: Entry): Buffer {
 }
 
 /**
- * The entries after `position`, which moves as they are read. The first record with each number wins: later ones
- * lost a race, and their writers have decided again. Broken lines are skipped, and an unfinished one is left for later.
+ * The entries after `position`, which moves as they are read. The first record with each number wins: later ones lost a
+ * race, and their writers have decided again. A record that a crash cut short is skipped, and an unfinished one is left
+ * for later. In place of records that were whole and have been damaged comes one `events-lost`.
  */
 export function* readEntries(fd: number, file: string, position: Position): Generator<Entry> {
   // Most reads find one record or none, and a buffer this small comes from Node's pool.
@@ -38,9 +40,19 @@ export function* readEntries(fd: number, file: string, position: Position): Gene
     const bytes = buffer.subarray(0, readSync(fd, buffer, 0, size, position.offset));
     let start = 0;
     for (let end = bytes.indexOf(NEWLINE); end >= 0; end = bytes.indexOf(NEWLINE, start)) {
-      const entry = end > start ? decode(bytes.toString('utf8', start, end), file) : undefined;
-      position.offset += end + 1 - start;
+      const isBlank = end === start;
+      const entry = isBlank ? undefined : decode(bytes.toString('utf8', start, end), file);
+      const next = position.offset + end + 1 - start;
       start = end + 1;
+      // A record that was cut short has no newline of its own, so a broken line at the very end was whole once.
+      const lastLost = entry ? entry.event.seq - 1 : !isBlank && next === fstatSync(fd).size ? position.seq + 1 : 0;
+      if (lastLost > position.seq && !isStillToCome(fd, next, position.seq + 1, lastLost)) {
+        const from = position.seq + 1;
+        const at = entry?.event.at ?? fstatSync(fd).mtime.toISOString();
+        position.seq = lastLost;
+        yield { id: '', event: { type: 'events-lost', from, seq: lastLost, at } };
+      }
+      position.offset = next;
       if (entry?.event.seq !== position.seq + 1) continue;
       position.seq++;
       yield entry;
@@ -48,6 +60,18 @@ export function* readEntries(fd: number, file: string, position: Position): Gene
     if (bytes.length < size) return;
     size = start === 0 ? size * 4 : CHUNK;
   }
+}
+
+/**
+ * Whether a record after `offset` has a number from `from` to `to`. Then it is the record that skipped them which does
+ * not count: its own number is damaged, or a release that could not read past the damage began again from there.
+ */
+function isStillToCome(fd: number, offset: number, from: number, to: number): boolean {
+  const rest = Buffer.allocUnsafe(Math.max(0, fstatSync(fd).size - offset));
+  const text = rest.toString('latin1', 0, readSync(fd, rest, 0, rest.length, offset));
+  for (const [, seq] of text.matchAll(/^\{"v":\d+,"seq":(\d+),/gm))
+    if (Number(seq) >= from && Number(seq) <= to) return true;
+  return false;
 }
 
 function decode(line: string, file: string): Entry | undefined {
@@ -66,5 +90,14 @@ function decode(line: string, file: string): Entry | undefined {
     );
   }
   const { v: _v, id, ...event } = record as Recorded & { v: number; id: string };
-  return { id, event };
+  return Number.isInteger(event.seq) && typeof event.type === 'string' ? { id, event: upgraded(event) } : undefined;
+}
+
+/** The first release stored a check's result with no `key` and no `cause`. */
+function upgraded(event: Recorded): Recorded {
+  for (const result of resultsIn(event)) {
+    result.key ??= result.name;
+    if (!result.ok) Object.assign(result, { cause: result.cause ?? { type: 'unknown' }, output: result.output ?? '' });
+  }
+  return event;
 }

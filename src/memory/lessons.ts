@@ -1,6 +1,6 @@
 import type { Lessons } from '../engine/agent.ts';
 import { oneLine, shorten } from '../text/text.ts';
-import type { Writing } from './memory.ts';
+import type { NoteChange } from './memory.ts';
 import type { Note } from './notes.ts';
 import { search } from './recall.ts';
 
@@ -8,7 +8,7 @@ const NAME = 'lessons.md';
 
 interface Store {
   notes(): readonly Note[];
-  write(writing: Writing): Promise<unknown>;
+  write(writing: NoteChange): Promise<unknown>;
 }
 
 /**

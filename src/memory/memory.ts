@@ -14,7 +14,7 @@ export interface Owner {
 }
 
 /** A change to a note. It appends unless `replace` is set, so that two writers of one note both keep their text. */
-export interface Writing extends Note {
+export interface NoteChange extends Note {
   replace?: boolean;
 }
 
@@ -44,7 +44,7 @@ export class Memory {
     );
   }
 
-  async write(writing: Writing): Promise<void> {
+  async write(writing: NoteChange): Promise<void> {
     const folder = writing.shared ? this.#shared : this.#private[0];
     if (folder === undefined)
       throw new Refusal('A private note needs a task.', 'Add --shared, or name the task with --task.');
@@ -62,7 +62,7 @@ export function noteName(given: string): string {
 }
 
 /** Lines that the note holds already are not added again, so a writing that is delivered twice does no harm. */
-export function textAfter(before: string, { text, replace }: Writing): string {
+export function textAfter(before: string, { text, replace }: NoteChange): string {
   const ended = (lines: string) => (lines === '' || lines.endsWith('\n') ? lines : `${lines}\n`);
   if (replace) return ended(text);
   return `\n${ended(before)}`.includes(`\n${ended(text)}`) ? before : ended(before) + ended(text);

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Goal } from '../engine/goal.ts';
+import type { State } from '../engine/state.ts';
 import type { Project } from '../journal/project.ts';
 import type { Env } from '../process/environment.ts';
 import { endOrphans, supervised } from '../process/ledger.ts';
@@ -7,6 +8,7 @@ import { plainText } from '../process/plain-text.ts';
 import { runProcess } from '../process/run-process.ts';
 import { shellWord } from '../process/shell-words.ts';
 import { oneLine, shorten } from '../text/text.ts';
+import { commandsFor } from '../ui/terminal/next-commands.ts';
 import { digest, type Notice } from './notices.ts';
 import { callWebhook, webhookUrl } from './webhook.ts';
 
@@ -18,9 +20,8 @@ type Target = NonNullable<Goal['notify']>[number];
 
 export interface NotifierOptions {
   project: Project;
-  goal: Goal;
+  state: State;
   env: Env;
-  inChat: boolean;
   onFailure(text: string): void;
   timeoutMs?: number;
 }
@@ -37,11 +38,11 @@ export function refuseBadWebhooks({ notify = [] }: Goal, env: Env): void {
 /** Delivers notices beside the run. Each target gets them in order, and a slow one holds up no other. */
 export class Notifier {
   readonly #options: NotifierOptions;
-  readonly #lines: { target: Target; name: string; waiting: Notice[]; sent: Promise<void> }[];
+  readonly #queues: { target: Target; name: string; waiting: Notice[]; sent: Promise<void> }[];
 
   constructor(options: NotifierOptions) {
     this.#options = options;
-    this.#lines = (options.goal.notify ?? []).map((target, at) => ({
+    this.#queues = (options.state.goal.notify ?? []).map((target, at) => ({
       target,
       name: nameOf(target, at),
       waiting: [],
@@ -50,26 +51,26 @@ export class Notifier {
   }
 
   send(notice: Notice): void {
-    for (const line of this.#lines) {
-      line.waiting.push(notice);
-      line.sent = line.sent.then(async () => {
-        const [first, ...rest] = line.waiting.splice(0, line.waiting.length > MOST_SEPARATE ? Infinity : 1);
+    for (const queue of this.#queues) {
+      queue.waiting.push(notice);
+      queue.sent = queue.sent.then(async () => {
+        const [first, ...rest] = queue.waiting.splice(0, queue.waiting.length > MOST_SEPARATE ? Infinity : 1);
         if (!first) return;
-        const failure = await this.#deliver(line, rest.length > 0 ? digest([first, ...rest]) : first).catch(
+        const failure = await this.#deliver(queue, rest.length > 0 ? digest([first, ...rest]) : first).catch(
           (error: Error) => error.message.replace(/\.$/, ''),
         );
-        if (failure) this.#options.onFailure(`${line.name} failed: ${failure}.`);
+        if (failure) this.#options.onFailure(`${queue.name} failed: ${failure}.`);
       });
     }
   }
 
   /** Resolves when all that was sent has arrived or failed. */
   async settled(): Promise<void> {
-    await Promise.all(this.#lines.map(({ sent }) => sent));
+    await Promise.all(this.#queues.map(({ sent }) => sent));
   }
 
   async #deliver({ target }: { target: Target }, notice: Notice): Promise<string | undefined> {
-    const { project, goal, env, timeoutMs = TIMEOUT_MS } = this.#options;
+    const { project, state, env, timeoutMs = TIMEOUT_MS } = this.#options;
     const lines = [`tillgreen ${notice.goal}: ${notice.title}`, ...notice.details, this.#advice(notice)];
     const message = plainText(lines.join('\n'));
     if ('webhook' in target) return callWebhook(webhookUrl(target.webhook, env, 'it'), notice, message, timeoutMs);
@@ -89,7 +90,7 @@ export class Notifier {
     const end = await supervised(ledger, (marks) =>
       runProcess({
         command: target.command,
-        shell: goal.shell,
+        shell: state.goal.shell,
         cwd: project.root,
         env: { ...env, ...variables, ...marks },
         input: `${message}\n`,
@@ -114,8 +115,7 @@ export class Notifier {
     const [question] = questions;
     if (event === 'end' || tasks.length > 1) return `Read on: tillgreen report ${shellWord(goal)}`;
     if (question === undefined) return `See why: tillgreen log ${shellWord(tasks[0] ?? '')} --goal ${shellWord(goal)}`;
-    return this.#options.inChat
-      ? `Answer in the chat: /tillgreen answer ${question} TEXT`
-      : `Answer: tillgreen answer ${question} TEXT --goal ${shellWord(goal)}`;
+    const { state } = this.#options;
+    return `${commandsFor(state).answerHeading}: ${commandsFor(state).answer(question, 'TEXT', false)}`;
   }
 }

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { tmpdir } from 'node:os';
-import { findProgram } from './find-program.ts';
+import { findProgram } from './environment.ts';
 import { forWindowsPowerShell } from './tables/windows.ts';
 
 /** ES_CONTINUOUS and ES_SYSTEM_REQUIRED, for as long as the thread lives. */

@@ -1,10 +1,10 @@
-import { isBlocked } from '../engine/schedule.ts';
 import type { State } from '../engine/state.ts';
+import { isBlocked, isDone } from '../engine/task-state.ts';
 import type { Recalled } from '../memory/notes.ts';
 import { list, sections } from '../text/markdown.ts';
 import { count, oneLine, shorten, some } from '../text/text.ts';
 import { MEMORY_RULE, notesSection } from './notes.ts';
-import { ASK_RULE, briefFor, protectionRule } from './task.ts';
+import { ASK_RULE, briefFor, IN_CHAT, protectionRule } from './task.ts';
 
 /** The prompt for the tasks that a chat is working on. Undefined when it has none. `recall` gives tasks' notes. */
 export function chatPrompt(state: State, recall: (tasks: readonly string[]) => Recalled): string | undefined {
@@ -13,7 +13,7 @@ export function chatPrompt(state: State, recall: (tasks: readonly string[]) => R
   );
   if (works.length === 0) return undefined;
   const { goal } = state;
-  const done = state.tasks.filter(({ status }) => status === 'done').length;
+  const done = state.tasks.filter(isDone).length;
   const blocked = state.tasks.filter(isBlocked).map(({ id }) => id);
   const progress = `Goal "${shorten(oneLine(goal.title), 200)}": ${done} of ${count(state.tasks.length, 'task')} done.`;
   const rules = (tasks: readonly string[]) => [
@@ -33,7 +33,7 @@ export function chatPrompt(state: State, recall: (tasks: readonly string[]) => R
       `Hand ${works.length > 1 ? 'each brief below, at the same time, to its own' : 'the brief below to a'} fresh \`orchestrate-worker\` subagent, word for word and with nothing else. When ${works.length > 1 ? 'all have' : 'it has'} reported, ${stop}`,
       ...works.map(
         ({ work, role }) =>
-          `<brief>\n${sections(briefFor(state, work, role), notesSection(recall(work.tasks)), `## Rules\n\n${list([...rules(work.tasks), 'End with a short report of what you changed.'])}`)}\n</brief>`,
+          `<brief>\n${sections(briefFor(state, work, role, IN_CHAT), notesSection(recall(work.tasks)), `## Rules\n\n${list([...rules(work.tasks), 'End with a short report of what you changed.'])}`)}\n</brief>`,
       ),
     );
   }
@@ -41,7 +41,7 @@ export function chatPrompt(state: State, recall: (tasks: readonly string[]) => R
     progress,
     works.length > 1 &&
       `The ${works.length} tasks below are independent: do them all in this turn, side by side with subagents if you can.`,
-    ...works.map(({ work, role }) => briefFor(state, work, role)),
+    ...works.map(({ work, role }) => briefFor(state, work, role, IN_CHAT)),
     notesSection(recall(works.flatMap(({ work }) => work.tasks))),
     `## Rules\n\n${list([...rules(works.flatMap(({ work }) => work.tasks)), `When you have finished, ${stop}`])}`,
   );

@@ -1,4 +1,5 @@
-import { describeCondition, type Task } from '../engine/goal.ts';
+import { describeCondition } from '../conditions/table.ts';
+import type { Task } from '../engine/goal.ts';
 import type { Recalled } from '../memory/notes.ts';
 import { fenced, sections } from '../text/markdown.ts';
 

@@ -1,10 +1,12 @@
+import { describeCondition } from '../conditions/table.ts';
 import type { Role } from '../engine/agent.ts';
 import type { Conflict } from '../engine/events.ts';
 import { nextStep, type Tasks } from '../engine/extra-turns.ts';
-import { describeCondition, needsProof, planPath, type Task } from '../engine/goal.ts';
+import { needsProof, planPath, type Task } from '../engine/goal.ts';
 import { isApproval } from '../engine/questions.ts';
 import { type CheckResult, describeCheck } from '../engine/results.ts';
-import { type Feedback, hasTask, type State, stateOf, type TaskState, taskOf, type Work } from '../engine/state.ts';
+import { hasTask, type State, stateOf, taskOf, type Work } from '../engine/state.ts';
+import type { Feedback, Progress } from '../engine/task-state.ts';
 import type { Recalled } from '../memory/notes.ts';
 import { code, fenced, list, sections } from '../text/markdown.ts';
 import { oneLine, shorten, some } from '../text/text.ts';
@@ -13,9 +15,9 @@ import { MEMORY_RULE, notesSection } from './notes.ts';
 export function stepSection(state: State, work: Tasks): string | undefined {
   const next = nextStep(state, work);
   if (!next) return undefined;
-  const { steps, failedBefore } = stateOf(state, work.task);
+  const { progress, failedBefore } = stateOf(state, work.task);
   const most = taskOf(state, work.task).reAct?.maxSteps;
-  const lines = steps.map(
+  const lines = progress.steps.map(
     ({ account, failed }, at) =>
       `Step ${at + 1}: ${shorten(oneLine(account ?? 'no account'), 400)}\n  Observation: failed ${some(failed, 3)}`,
   );
@@ -38,14 +40,30 @@ const MOST_RELATED = 8;
 export const ASK_RULE =
   'If the task is unclear or cannot honestly be done, do not guess or bend a check. Run `tillgreen ask "QUESTION" --option A --option B --recommend A` and stop. That costs nothing, and your work is kept.';
 
+/** What a prompt says differently, by where the agent works. */
+export interface Place {
+  /** The agent still has its earlier attempts in its conversation. */
+  remembers: boolean;
+  finalCheck: string;
+  puttingBack: string;
+}
+
+export const IN_WORKSPACE: Place = {
+  remembers: false,
+  finalCheck: ', in a fresh worktree where no ignored files are left over',
+  puttingBack: ' (`git checkout HEAD~ -- FILE`, or delete a file that you added)',
+};
+
+export const IN_CHAT: Place = { remembers: true, finalCheck: '', puttingBack: '' };
+
 /** All that a headless agent is told: its own tasks, and never the rest of the plan. */
 export function promptFor(state: State, work: Work, role: Role, notes: Recalled): string {
   return `${sections(
     `You are working on ${work.tasks.length > 1 ? 'a batch of tasks' : 'one task'} of the goal "${shorten(oneLine(state.goal.title), 200)}".`,
-    briefFor(state, work, role),
+    briefFor(state, work, role, IN_WORKSPACE),
     notesSection(notes),
     `## Rules\n\n${list([
-      stateOf(state, work.task).work && 'The work so far is in this folder already. Build on it.',
+      stateOf(state, work.task).saved && 'The work so far is in this folder already. Build on it.',
       'Work in the current folder only, and on nothing but this. Do not commit, push or switch branches: your changes are committed for you.',
       'When you stop, the checks are run for you. Only they decide whether you are done. `tillgreen check` tries them now.',
       protectionRule(state, work.tasks),
@@ -58,22 +76,22 @@ export function promptFor(state: State, work: Work, role: Role, notes: Recalled)
 
 /** For an agent that goes on with its own conversation, and so knows the task. */
 export function followUpFor(state: State, work: Work, notes: Recalled): string {
-  const { feedback } = stateOf(state, work.task);
+  const { feedback } = stateOf(state, work.task).progress;
   return `${sections(
     `${some(work.tasks)} is not done yet. Your work so far has been committed in this folder, on top of anything that landed meanwhile.`,
     answerSection(state, work),
-    feedback && feedbackSection(state, feedback, work),
+    feedback && feedbackSection(feedback, work, IN_WORKSPACE),
     notesSection(notes),
     'Carry on under the same rules, `tillgreen ask` included, and end with two or three sentences on what you changed.',
   )}\n`;
 }
 
 /** What is to be done, and what is known of it so far. */
-export function briefFor(state: State, work: Work, role: Role): string {
+export function briefFor(state: State, work: Work, role: Role, place: Place): string {
   const tasks = work.tasks.map((id) => taskOf(state, id));
-  const { feedback, work: saved } = stateOf(state, work.task);
+  const { saved, progress } = stateOf(state, work.task);
   return sections(
-    work.repair && repairSection(state, work),
+    work.repair && repairSection(state, work, place),
     role === 'resolver' && saved?.conflict && conflictSection(state, saved.conflict),
     ...tasks.map(taskSection),
     saved?.without && leftOutSection(state, saved.without),
@@ -83,8 +101,8 @@ export function briefFor(state: State, work: Work, role: Role): string {
     dependencySection(state, tasks),
     !work.repair && rejectionSection(state, work),
     answerSection(state, work),
-    !state.chat && triedSection(stateOf(state, work.task)),
-    feedback && feedbackSection(state, feedback, work),
+    !place.remembers && triedSection(progress),
+    progress.feedback && feedbackSection(progress.feedback, work, place),
     role === 'worker' && stepSection(state, work),
   );
 }
@@ -111,11 +129,11 @@ function proofRule({ goal }: State): string {
   return `Add a test that fails without your change and passes with it, where the gates will run it. ${when}`;
 }
 
-function repairSection(state: State, work: Work): string {
+function repairSection(state: State, work: Work, place: Place): string {
   const failures = state.final?.failures.filter(({ culprit }) => culprit === work.task) ?? [];
   return sections(
     '# Repair',
-    `The task below passed, but now the final check fails${state.chat ? '' : ', in a fresh worktree where no ignored files are left over'}. Make these pass, and keep the task's own work:`,
+    `The task below passed, but now the final check fails${place.finalCheck}. Make these pass, and keep the task's own work:`,
     failureList(
       failures.map(({ result }) => result),
       work,
@@ -181,7 +199,7 @@ function rejectionSection(state: State, { tasks }: Work): string | false {
   );
 }
 
-function triedSection({ tried }: TaskState): string | false {
+function triedSection({ tried }: Progress): string | false {
   const lines = tried.map(({ attempt, account, failed }) => {
     const said = account ? `said "${shorten(oneLine(account), 400)}"` : 'gave no account';
     return `Attempt ${attempt} ${said}${
@@ -210,38 +228,35 @@ export function answerSection(state: State, work: Work): string | false {
   return lines.length > 0 && `## Answers from the user\n\n${list(lines)}`;
 }
 
-function feedbackSection(
-  state: State,
-  { kind, failures, edited = [], cutShort, remarks }: Feedback,
-  work: Work,
-): string | false {
-  const files = some(edited.map(code), 20);
-  switch (kind) {
+function feedbackSection(feedback: Feedback, work: Work, place: Place): string | false {
+  switch (feedback.kind) {
     case 'conflict':
       return false;
     case 'observed':
-      return sections('## Observation after the last step', failureList(failures, work));
+      return sections('## Observation after the last step', failureList(feedback.failures, work));
     case 'review':
       return sections(
         '## A reviewer sent it back',
         'The checks passed. Mend what is right in these remarks, and keep them passing:',
-        remarks,
+        feedback.remarks,
       );
     case 'first-look':
-      return failures.length > 0 && sections('## What fails now', failureList(failures, work));
+      return feedback.failures.length > 0 && sections('## What fails now', failureList(feedback.failures, work));
     case 'failed':
       return sections(
         '## The last attempt failed',
-        cutShort === 'timeout' && 'It ran out of time and was stopped.',
-        cutShort === 'idle' && 'It went silent and was stopped. Avoid commands that wait for input or never end.',
-        failureList(failures, work),
-        files && `It also edited protected files: ${files}.`,
+        feedback.cutShort === 'timeout' && 'It ran out of time and was stopped.',
+        feedback.cutShort === 'idle' &&
+          'It went silent and was stopped. Avoid commands that wait for input or never end.',
+        failureList(feedback.failures, work),
+        feedback.edited.length > 0 && `It also edited protected files: ${some(feedback.edited.map(code), 20)}.`,
       );
     case 'needs-approval':
       return sections(
         '## The last attempt edited protected files',
-        `It cannot land with its edit to ${files}. Put ${edited.length > 1 ? 'them' : 'it'} back${state.chat ? '' : ' (`git checkout HEAD~ -- FILE`, or delete a file that you added)'}, and make the checks pass by changing the code. If the task really needs that edit, keep it and say why: the user will be asked.`,
-        failures.length > 0 && `With the approved versions put back:\n\n${failureList(failures, work)}`,
+        `It cannot land with its edit to ${some(feedback.edited.map(code), 20)}. Put ${feedback.edited.length > 1 ? 'them' : 'it'} back${place.puttingBack}, and make the checks pass by changing the code. If the task really needs that edit, keep it and say why: the user will be asked.`,
+        feedback.failures.length > 0 &&
+          `With the approved versions put back:\n\n${failureList(feedback.failures, work)}`,
       );
   }
 }
@@ -263,4 +278,21 @@ export function protectionRule(state: State, tasks: readonly string[]): string |
     state.goal.protection !== 'off' &&
     `Existing tests, and the settings that run them, are protected: the checks must also pass with your edits to them undone. New tests are welcome.${exceptions}`
   );
+}
+
+export function reviewPrompt(state: State, work: Work, diff: string): string {
+  const reasons = work.tasks.flatMap((id) => stateOf(state, id).rejections.flatMap(({ reason }) => reason ?? []));
+  return `${sections(
+    "You are reviewing another agent's work on the task below. Its checks pass already; look for what they cannot see.",
+    ...work.tasks.map((id) => taskSection(taskOf(state, id))),
+    reasons.length > 0 && `## Why the user rejected an earlier result\n\n${list([...new Set(reasons)])}`,
+    answerSection(state, work),
+    `## The change\n\nIt is the commit at HEAD in this folder.\n\n${fenced(diff, 'diff')}`,
+    `## Rules\n\n${list([
+      'Read, and run what you like, but change nothing: your edits are thrown away.',
+      'Send it back only for a bug, a part of the task that is missing, or code that is bent to pass a check. Never for taste.',
+      'If only the user can say whether it is right, run `tillgreen ask "QUESTION"` and stop.',
+      'To send it back, end your reply with a line that begins `CHANGES REQUESTED:`, and say in a few sentences what must change. Otherwise end with `APPROVED`.',
+    ])}`,
+  )}\n`;
 }

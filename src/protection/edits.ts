@@ -1,10 +1,12 @@
-import { posix } from 'node:path';
+import { join, posix } from 'node:path';
 import type { Goal } from '../engine/goal.ts';
 import type { ProtectedEdit } from '../engine/results.ts';
-import { digestOf } from '../files/files.ts';
+import { digestOf, readIfThere } from '../files/files.ts';
 import { matches } from '../files/globs.ts';
+import { fields, tryGit } from '../git/git.ts';
 import type { Blob, Change, Repository } from '../git/repository.ts';
 import { isManifest } from '../packages/package-managers.ts';
+import { cleanEnv } from '../process/environment.ts';
 import { manifestType, scriptsCalled, scriptsOf } from './manifests.ts';
 import { commandsOf, isFixture, isLoadedUnasked, isTest, type Kind, protectionOf } from './patterns.ts';
 import {
@@ -198,4 +200,20 @@ function isLink(file: Blob | null): boolean {
 
 async function text(repo: Repository, file: Blob | null): Promise<string> {
   return (file && (await repo.read(file.blob))) ?? '';
+}
+
+/** The project's files that are protected now, in whole or in part. Outside a git repository none are known. */
+export async function listProtected(goal: Goal, root: string): Promise<string[]> {
+  if (goal.protection === 'off') return [];
+  const listed = await tryGit(['ls-files', '-z', '--cached', '--others', '--exclude-standard'], {
+    cwd: root,
+    env: cleanEnv(process.env),
+  }).catch(() => ({ stdout: '' }));
+  const kindOf = protectionOf(goal, scriptsOf(readIfThere(join(root, 'package.json'))));
+  // They are the parts that an empty manifest would lose.
+  const hasProtectedParts = (path: string) =>
+    manifestType(path)?.(readIfThere(join(root, path)), path.endsWith('.json') ? '{}' : '', false) !== undefined;
+  return fields(listed.stdout)
+    .filter((path) => kindOf(path) || hasProtectedParts(path))
+    .sort();
 }

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Goal } from '../engine/goal.ts';
 import type { ProtectedEdit } from '../engine/results.ts';
 import { matches } from '../files/globs.ts';
-import { HOST_SETTINGS } from '../hosts/host-files.ts';
+import { HOST_SETTINGS } from '../hosts/table.ts';
 import { anyOf, escapeRegExp } from '../text/text.ts';
 
 const SNAPSHOT =
@@ -84,9 +84,7 @@ export function isLoadedUnasked(path: string): boolean {
 export function protectionOf(goal: Goal, scripts: readonly string[]): (path: string) => Kind | undefined {
   const commands = [...commandsOf(goal), ...scripts].join('\n');
   const filesRun = new Set([...commands.matchAll(RUNS_FILE)].map(([, file]) => file));
-  const namedTests = new Set(
-    goal.tasks.flatMap(({ conditions }) => conditions.flatMap((entry) => ('test' in entry ? [entry.test] : []))),
-  );
+  const namedTests = new Set(goal.tasks.flatMap(({ conditions }) => conditions.flatMap((entry) => entry.test ?? [])));
   const runsRecipes = RUNS_RECIPE.test(commands);
 
   // `src/verify.ts` is product code, unless a check runs it. `checkout.ts` is even then.
@@ -111,5 +109,5 @@ export function protectionOf(goal: Goal, scripts: readonly string[]): (path: str
 
 export function commandsOf({ gates, acceptance, tasks }: Goal): Set<string> {
   const conditions = tasks.flatMap((task) => task.conditions);
-  return new Set([...gates, ...acceptance, ...conditions.flatMap((entry) => ('run' in entry ? [entry.run] : []))]);
+  return new Set([...gates, ...acceptance, ...conditions.flatMap((entry) => entry.run ?? [])]);
 }

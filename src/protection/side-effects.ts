@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { matches } from '../files/globs.ts';
+import { CODE } from '../git/readable-patch.ts';
 import { anyOf } from '../text/text.ts';
 
 // Changes that touch no protected file, and yet decide what the checks see.
 
-const CODE = /\.(?:[cm]?[jt]sx?|py|go)$/;
 const MODULE_ENDING = /\.(?:[cm]?[jt]sx?|json)$/;
 const STOPS_THE_OTHERS = anyOf(
   [

@@ -55,7 +55,7 @@ export async function admitRepository(repo: Repository, goal: Goal): Promise<str
 export async function refuseUncommittedTests(repo: Repository, goal: Goal): Promise<void> {
   const names = goal.tasks
     .flatMap((task) => (task.status ? [] : task.conditions))
-    .flatMap((condition) => (condition.kind === 'component_test_passes' ? [condition.test] : []));
+    .flatMap((condition) => condition.test ?? []);
   if (names.length === 0) return;
   const changes = fields(await repo.git(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all']));
   const added = new Set(changes.flatMap((change) => (/^(?:\?\?|A.| A)/.test(change) ? [change.slice(3)] : [])));
@@ -73,9 +73,9 @@ export async function refuseUncommittedTests(repo: Repository, goal: Goal): Prom
   );
 }
 
-export async function refuseCheckedOut(repo: Repository, goal: string, home: WorkspaceRoot): Promise<void> {
+export async function refuseCheckedOut(repo: Repository, goal: string, root: WorkspaceRoot): Promise<void> {
   for (const [branch, place] of await checkedOut(repo)) {
-    if ((branch === branchOf(goal) || branch.startsWith(workBranchesOf(goal))) && !isInside(place, home.folder)) {
+    if ((branch === branchOf(goal) || branch.startsWith(workBranchesOf(goal))) && !isInside(place, root.folder)) {
       throw new Refusal(
         `${branch} is checked out in ${place}, and a run would move it under you.`,
         'Switch to another branch there, and run again.',

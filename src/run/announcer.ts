@@ -12,10 +12,15 @@ import { placeOfStateFile, writeStateFile } from './state-file.ts';
 
 /** The state file is rewritten at most this often, and for a large goal once in a millisecond a task. */
 const VIEW_MS = 200;
-const WARM_UP_MS = 2000;
 
-/** If the code cannot be loaded, saving the report says so. */
-const warmUp = () => import('../ui/report/report.ts').catch(() => {});
+const loadReporting = () => import('../ui/report/report.ts');
+
+export interface Announcing {
+  /** Whether `notify` is told. */
+  notifies: boolean;
+  /** A headless run keeps the state file up to date as it goes. Otherwise that is written once, at the end. */
+  isLive?: boolean;
+}
 
 /** Refuses a goal whose `notify` or `state_file` could not work. */
 export function admitAnnouncements(root: string, goal: Goal, env: Env): void {
@@ -28,42 +33,40 @@ export class Announcer {
   readonly #project: Project;
   readonly #journal: Journal;
   readonly #env: Env;
-  readonly #notifies: boolean;
+  readonly #how: Announcing;
   #notifier: Notifier | undefined;
   #timer: NodeJS.Timeout | undefined;
-  #warming: NodeJS.Timeout | undefined;
   #closed = false;
   #hasEnded = false;
 
-  constructor(project: Project, journal: Journal, env: Env, { notifies = true } = {}) {
+  constructor(project: Project, journal: Journal, env: Env, how: Announcing) {
     this.#project = project;
     this.#journal = journal;
     this.#env = env;
-    this.#notifies = notifies;
+    this.#how = how;
   }
 
   /** The journal calls this while it reads, so nothing here may write to it at once. */
   note(event: Recorded, state: State): void {
     if (this.#closed) return;
     this.#hasEnded ||= event.type === 'run-ended';
-    // The first wait for an agent is a better time to load the report's code than the end, when someone waits for us.
-    if (event.type === 'turn-started' && !state.chat) this.#warming ??= setTimeout(warmUp, WARM_UP_MS).unref();
+    // Loaded early, since an upgrade in the night could replace our files. If it fails, saving the report says so.
+    if (event.type === 'turn-ended' && this.#how.isLive) loadReporting().catch(() => {});
     const notice = state.goal.notify?.length ? noticeOf(event, state) : undefined;
     if (notice) this.#notifierOf(state)?.send(notice);
-    // A chat's snapshots leave out the file that the goal named when the visit began, so there it waits for the end.
-    if (state.goal.stateFile !== undefined && !state.chat)
+    if (state.goal.stateFile !== undefined && this.#how.isLive)
       this.#timer ??= setTimeout(() => this.#writeView(), Math.max(VIEW_MS, state.tasks.length));
   }
 
   /** Waits for every delivery. The end is told last, so that whoever hears of it finds the report written. */
-  async finish(hasEnded = this.#hasEnded): Promise<void> {
+  async finish(): Promise<void> {
     this.close();
     const { state } = this.#journal;
     this.#writeView();
     await this.#notifier?.settled();
-    if (!hasEnded) return;
+    if (!this.#hasEnded) return;
     try {
-      await (await import('../ui/report/report.ts')).saveReport(this.#project, state.goal.id);
+      await (await loadReporting()).saveReport(this.#project, state.goal.id);
     } catch (error) {
       this.#warn(`The report was not saved: ${(error as Error).message}`);
     }
@@ -76,13 +79,12 @@ export class Announcer {
   close(): void {
     this.#closed = true;
     clearTimeout(this.#timer);
-    clearTimeout(this.#warming);
   }
 
-  #notifierOf({ goal, chat }: State): Notifier | undefined {
-    if (!this.#notifies) return undefined;
+  #notifierOf(state: State): Notifier | undefined {
+    if (!this.#how.notifies) return undefined;
     const onFailure = (text: string) => this.#warn(text);
-    this.#notifier ??= new Notifier({ project: this.#project, goal, env: this.#env, inChat: chat !== null, onFailure });
+    this.#notifier ??= new Notifier({ project: this.#project, state, env: this.#env, onFailure });
     return this.#notifier;
   }
 
@@ -97,7 +99,7 @@ export class Announcer {
 
   #warn(text: string): void {
     try {
-      this.#journal.decide(({ run }) => (run.warnings.includes(text) ? undefined : { type: 'warned', text }));
+      this.#journal.warn(text);
     } catch {
       // A journal that cannot be written is the run's own failure to report.
     }

@@ -1,23 +1,33 @@
 import { decide } from '../engine/decide.ts';
-import type { Ending } from '../engine/events.ts';
-import { type Decision, type Step, workerOf } from '../engine/steps.ts';
-import { type Journal, watchJournal } from '../journal/journal.ts';
-import type { Context } from '../workspace/context.ts';
-import type { Executor } from './executor.ts';
+import type { Ending, Event } from '../engine/events.ts';
+import type { State } from '../engine/state.ts';
+import type { Decision, Step } from '../engine/steps.ts';
+import type { Journal } from '../journal/journal.ts';
+import { watchJournal } from '../journal/journal.ts';
+
+/** Where steps run. It is all that differs between a run on this machine, on a cluster and in a chat. */
+export interface Mode {
+  /** Gives the event that reports the step: none if it was cancelled and has nothing to report. */
+  perform(step: Step, signal: AbortSignal): Promise<Event | undefined>;
+  /** The workspace that it uses. Steps that use the same one wait for each other. */
+  workspaceOf(step: Step): number | undefined;
+  /** Whether a step goes on outside this process, as the turn of a chat's agent does. */
+  isHandedOut?(step: Step): boolean;
+}
 
 interface Running {
-  /** The worker whose worktree it uses. */
-  worker: number | undefined;
+  workspace: number | undefined;
   controller: AbortController;
   done: Promise<void>;
 }
 
+type Wanted = Extract<Decision, { steps: Step[] }>;
+
 /**
- * Keeps the steps that are under way in line with what the core wants, until it wants the run to end. All progress is
- * in the journal: nothing is lost with this function's variables.
+ * Keeps the steps that are under way in line with what `decide` wants. Gives the ending, for the caller to record, or
+ * nothing once all that is left has been handed out. All progress is in the journal, and none in these variables.
  */
-export async function drive(context: Context, executor: Executor, signal: AbortSignal | undefined): Promise<Ending> {
-  const { journal } = context;
+export async function drive(journal: Journal, mode: Mode, signal?: AbortSignal): Promise<Ending | undefined> {
   const running = new Map<string, Running>();
   let failure: { error: unknown } | undefined;
   let wake = () => {};
@@ -28,16 +38,16 @@ export async function drive(context: Context, executor: Executor, signal: AbortS
 
   const start = (step: Step): Running => {
     const controller = new AbortController();
-    if (step.name === 'turn' && step.cancelled) controller.abort();
-    const done = executor
-      .perform(context, step, controller.signal)
+    if (isCancelled(step)) controller.abort();
+    const done = mode
+      .perform(step, controller.signal)
       .then((event) => event && journal.append(event))
       .catch(fail)
       .finally(() => {
         running.delete(step.key);
         wake();
       });
-    return { worker: workerOf(step), controller, done };
+    return { workspace: mode.workspaceOf(step), controller, done };
   };
 
   // The journal also changes when someone pauses or answers from another terminal.
@@ -46,7 +56,7 @@ export async function drive(context: Context, executor: Executor, signal: AbortS
   signal?.addEventListener('abort', onAbort);
   try {
     let decidedAt = -1;
-    let wanted: Extract<Decision, { steps: Step[] }> = { steps: [] };
+    let wanted: Wanted = { steps: [] };
     for (;;) {
       if (failure) throw failure.error;
       if (signal?.aborted)
@@ -54,22 +64,22 @@ export async function drive(context: Context, executor: Executor, signal: AbortS
           run.stopping ? undefined : { type: 'run-stopping', ending: { state: 'interrupted' } },
         );
       if (journal.refresh().seq !== decidedAt || (wanted.wakeAt ?? Number.POSITIVE_INFINITY) <= Date.now()) {
-        const next = settle(context);
+        const next = recordDecisions(journal);
         if ('state' in next) return next;
         [wanted, decidedAt] = [next, journal.state.seq];
       }
+      const steps = wanted.steps.filter((step) => !mode.isHandedOut?.(step));
+      if (mode.isHandedOut && steps.length + running.size === 0) return undefined;
 
-      const keys = new Set(wanted.steps.flatMap((step) => (step.name === 'turn' && step.cancelled ? [] : [step.key])));
+      const keys = new Set(steps.flatMap((step) => (isCancelled(step) ? [] : step.key)));
       for (const [key, { controller }] of running) if (!keys.has(key)) controller.abort();
-      disk.want(wanted.steps);
-      for (const step of wanted.steps) {
-        // A cancelled step keeps its worktree until its processes are gone.
-        const worker = workerOf(step);
-        if (
-          running.has(step.key) ||
-          (worker !== undefined && [...running.values()].some((other) => other.worker === worker))
-        )
-          continue;
+      disk.want(steps);
+      // A cancelled step keeps its workspace until its processes are gone, and one that waits for the disk its turn.
+      const busy = new Set([...running.values()].map(({ workspace }) => workspace));
+      for (const step of steps) {
+        const workspace = mode.workspaceOf(step);
+        if (running.has(step.key) || (workspace !== undefined && busy.has(workspace))) continue;
+        busy.add(workspace);
         if (disk.allows(step)) running.set(step.key, start(step));
       }
       await new Promise<void>((resolve) => {
@@ -85,29 +95,27 @@ export async function drive(context: Context, executor: Executor, signal: AbortS
   }
 }
 
-/** Records what the core decides, until it has only steps to ask for. The end is the caller's to record, after tidying. */
-function settle({ journal }: Context): Ending | Extract<Decision, { steps: Step[] }> {
-  for (;;) {
-    let decision: Decision = { steps: [] };
-    const recorded = journal.decide((state) => {
-      decision = decide(state, Date.now());
-      return 'event' in decision && decision.event.type !== 'run-ended' ? decision.event : undefined;
-    });
-    if (!recorded) return endingOf(decision);
-  }
-}
+const isCancelled = (step: Step) => step.name === 'turn' && step.cancelled;
 
-function endingOf(decision: Decision): Ending | Extract<Decision, { steps: Step[] }> {
-  if ('steps' in decision) return decision;
-  if (decision.event.type === 'run-ended') return decision.event.ending;
-  throw new Error(`${decision.event.type} was decided, but not recorded`);
+/** Records the events that `decide` asks for, until it asks for steps or for the end. */
+function recordDecisions(journal: Journal): Ending | Wanted {
+  let next: Ending | Wanted = { steps: [] };
+  const choose = (state: State) => {
+    const decision = decide(state, Date.now());
+    if ('steps' in decision) next = decision;
+    else if (decision.event.type === 'run-ended') next = decision.event.ending;
+    else return decision.event;
+    return undefined;
+  };
+  while (journal.decide(choose));
+  return next;
 }
 
 /**
  * Holds a step back until the decision that asked for it is on disk. A sync takes over a millisecond and a task needs
  * four, so the other workers go on meanwhile, and one sync serves all that are waiting.
  */
-export class SyncedDecisions {
+class SyncedDecisions {
   /** The sync that is under way. The journal must stay open until it is over. */
   syncing: Promise<void> | undefined;
   readonly #journal: Journal;

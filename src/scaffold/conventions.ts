@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
 import { findTestRunner } from '../conditions/components/test-runner.ts';
-import { layersOf } from '../conditions/modules/tsconfig.ts';
+import { readTsconfig } from '../conditions/modules/tsconfig.ts';
 import { Refusal } from '../errors.ts';
 import { isFile, listIfThere, readIfThere } from '../files/files.ts';
 import { foldersUp } from '../journal/project.ts';
@@ -59,12 +59,10 @@ export function conventionsOf(root: string, sources: readonly string[]): Convent
   const shapes = components.map((file) => shapeOf(posix.relative(folder, file)));
 
   const tsconfig = ['tsconfig.app.json', 'tsconfig.json'].map((name) => join(root, name)).find(isFile);
-  const layers = tsconfig ? layersOf(tsconfig) : [];
-  const option = (name: 'jsx' | 'module' | 'moduleResolution') =>
-    layers.map(({ options }) => options[name]).findLast((value) => typeof value === 'string');
+  const options = tsconfig ? readTsconfig(tsconfig).compilerOptions : undefined;
   const extension = commonest(samples.map(extensionOf)) ?? (tsconfig ? 'tsx' : 'jsx');
   const texts = samples.slice(0, MOST_READ).map((file) => readIfThere(join(root, file)));
-  const jsx = option('jsx');
+  const jsx = options?.jsx;
   const isTyped = extension === 'tsx';
 
   return {
@@ -78,7 +76,7 @@ export function conventionsOf(root: string, sources: readonly string[]): Convent
         ? jsx === 'react'
         : texts.length > 0 && texts.every((text) => /^import (?:\* as )?React\b/m.test(text)),
     importEnding:
-      isTyped && /^node(?:1[1-9]|2\d|next)$/i.test(option('moduleResolution') ?? option('module') ?? '') ? '.js' : '',
+      isTyped && /^node(?:1[1-9]|2\d|next)$/i.test(options?.moduleResolution ?? options?.module ?? '') ? '.js' : '',
     tests: testHabits(sources, folder),
     runner,
     globalsFrom: runner === 'vitest' ? runner : isTyped && !has('@types/jest') ? '@jest/globals' : undefined,

@@ -1,5 +1,5 @@
 import { Refusal } from '../errors.ts';
-import { slug } from '../goals/slug.ts';
+import { slug } from '../text/text.ts';
 
 const LONGEST_NAME = 60;
 /** The stub and its test import these. */

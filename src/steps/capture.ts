@@ -20,12 +20,10 @@ interface OpenTurn {
   origin?: string;
 }
 
-type Saving = Pick<Context, 'repo' | 'journal' | 'pool' | 'movesNoBranch'>;
-
 const markOf = (worktree: Worktree) => join(worktree.notes, 'open-turn.json');
 
 function describeTurn(state: State, work: Work, { base, commit }: StartedTurn): OpenTurn {
-  const origin = stateOf(state, work.task).work?.conflict?.origin;
+  const origin = stateOf(state, work.task).saved?.conflict?.origin;
   return { task: work.task, base, commit, message: workMessage(state, work), origin };
 }
 
@@ -43,21 +41,21 @@ export function openTurn(worktree: Worktree): OpenTurn | undefined {
 
 /** Makes all that the agent changed, committed or not, one commit on the task's work branch. */
 export async function capture(
-  context: Saving,
+  context: Context,
   { work, turn }: Pick<StepOf<'capture'>, 'work' | 'turn'>,
 ): Promise<Event> {
-  const { state } = context.journal;
+  const { state } = context;
   // A reviewer only reads: the next checkout throws its edits away.
   if (turn.role === 'reviewer') return { type: 'captured', task: work.task, commit: turn.commit, changed: false };
   const slot = context.pool.slot(work.worker);
-  // What set-up made may have gone with the rest, so the check gets a new worktree.
+  // The agent has deleted its worktree, and maybe what set-up made, so the check gets a new one.
   if (!slot.worktree.isIntact) slot.commit = undefined;
   const commit = await saveTurn(context, state.goal.id, slot.worktree, describeTurn(state, work, turn));
   return { type: 'captured', task: work.task, commit, changed: commit !== turn.commit };
 }
 
 export async function saveTurn(
-  { repo, pool, movesNoBranch }: Saving,
+  { repo, pool, remote }: Context,
   goal: string,
   worktree: Worktree,
   turn: OpenTurn,
@@ -67,7 +65,7 @@ export async function saveTurn(
   const [tree, before] = await Promise.all([worktree.capture(pool.copies), repo.treeOf(turn.commit)]);
   const parents = turn.origin ? [turn.base, turn.origin] : [turn.base];
   const commit = tree === before ? turn.commit : await repo.commit(tree, parents, turn.message);
-  if (commit !== turn.commit && !movesNoBranch) await saveWork(repo, { goal, task: turn.task }, heldBy(turn), commit);
+  if (commit !== turn.commit && !remote) await saveWork(repo, { goal, task: turn.task }, heldBy(turn), commit);
   rmSync(markOf(worktree), { force: true });
   return commit;
 }

@@ -7,15 +7,12 @@ import { stateOf } from '../engine/state.ts';
 import type { StepOf } from '../engine/steps.ts';
 import { isInside } from '../files/files.ts';
 import { checkedOut, moveBranch } from '../git/branches.ts';
-import { verdictOn } from '../verdict/verdict.ts';
 import type { Context } from '../workspace/context.ts';
-import { Workspace } from '../workspace/workspace.ts';
 
 /** Makes the candidate: the task's change as one commit on `onto`, or `onto` itself if that leaves nothing to change. */
-export async function stack({ repo, journal }: Context, { work, onto }: StepOf<'stack'>): Promise<Event> {
-  const { state } = journal;
+export async function stack({ repo, state }: Context, { work, onto }: StepOf<'stack'>): Promise<Event> {
   const { task } = work;
-  const { commit = onto, base = onto } = stateOf(state, task).work ?? {};
+  const { commit = onto, base = onto } = stateOf(state, task).saved ?? {};
   const { tree: merged, conflicts } = await replayWork(repo, state.goal, { commit, base }, onto);
   if (conflicts.length > 0)
     return { type: 'conflicted', task, onto, files: conflicts.map((path) => repo.inProject(path)) };
@@ -25,33 +22,16 @@ export async function stack({ repo, journal }: Context, { work, onto }: StepOf<'
   return { type: 'stacked', task, onto, candidate };
 }
 
-export async function check(context: Context, step: StepOf<'check'>, signal: AbortSignal): Promise<Event> {
-  const { repo, journal, pool } = context;
-  const { work, candidate } = step;
-  // Nothing from before the turn is reused: the agent may have changed what lies outside the tree.
-  const outcomes = new Map();
-  const verdict = await verdictOn({
-    ...step,
-    state: journal.state,
-    repo,
-    site: new Workspace(context, work, signal),
-    outcomes,
-  });
-  if (verdict.outcome === 'passed') pool.outcomesOn(candidate, outcomes);
-  return { type: 'checked', task: work.task, candidate, verdict };
-}
-
 /** Moves the branch to a candidate that passed. It may be repeated after a kill. */
 export async function land(
-  context: Pick<Context, 'repo' | 'journal' | 'pool'>,
+  context: Context,
   { work, candidate }: Pick<StepOf<'land'>, 'work' | 'candidate'>,
 ): Promise<Event> {
-  const { repo, pool } = context;
-  const { state } = context.journal;
+  const { repo, pool, state } = context;
   const branch = branchOf(state.goal.id);
   const places = await checkedOut(repo);
   const place = places.get(branch);
-  if (place !== undefined && !isInside(place, pool.home.folder)) {
+  if (place !== undefined && !isInside(place, pool.root.folder)) {
     const detail = `${branch} is checked out in ${place}, and moving it would change that checkout. Switch away from it, and run again.`;
     return { type: 'run-stopping', ending: { state: 'stopped', reason: 'branch', detail } };
   }
@@ -60,7 +40,7 @@ export async function land(
     return moved ?? land(context, { work, candidate });
   }
 
-  const saved = heldBy(stateOf(state, work.task).work);
+  const saved = heldBy(stateOf(state, work.task).saved);
   const workBranch = workBranchOf(state.goal.id, work.task);
   if (saved && !places.has(workBranch)) await moveBranch(repo, workBranch, saved, null);
   return { type: 'landed', task: work.task, commit: candidate };

@@ -1,21 +1,30 @@
+import { statfsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { followBranch } from '../branch/run-branch.ts';
 import type { Event } from '../engine/events.ts';
+import { planPath } from '../engine/goal.ts';
 import { failuresOf } from '../engine/results.ts';
 import { type Step, workerOf } from '../engine/steps.ts';
+import { GitError } from '../git/git.ts';
 import { oneLine, shorten } from '../text/text.ts';
 import { checkTip, finalCheck } from '../verdict/final-check.ts';
+import { verdictOn } from '../verdict/verdict.ts';
 import type { Context } from '../workspace/context.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { capture, openTurn } from './capture.ts';
-import { isOutOfSpace, throwIfDiskIsFull } from './disk.ts';
-import { check, land, stack } from './landing.ts';
+import { land, stack } from './landing.ts';
 import { prepare } from './prepare.ts';
-import { takeTurn } from './turn.ts';
+import { type Agents, takeTurn } from './turn.ts';
 
 /** Carries out a step, and gives the event that reports it: none if it was cancelled and has nothing to report. */
-export async function perform(context: Context, step: Step, signal: AbortSignal): Promise<Event | undefined> {
+export async function perform(
+  context: Context,
+  step: Step,
+  signal: AbortSignal,
+  agents: Agents = new Map(),
+): Promise<Event | undefined> {
   try {
-    const event = await despiteDeletion(context, step, signal);
+    const event = await despiteDeletion(context, step, signal, () => effectOf(context, agents, step, signal));
     if (reportsFailure(event)) throwIfDiskIsFull(context);
     const hasHappened = step.name === 'turn' || step.name === 'capture' || step.name === 'land';
     return hasHappened || !signal.aborted ? event : undefined;
@@ -43,8 +52,12 @@ function reportsFailure(event: Event): boolean {
 }
 
 /** What checks gave in a worktree that was deleted under them is nobody's fault, so such a step is done once more. */
-async function despiteDeletion(context: Context, step: Step, signal: AbortSignal): Promise<Event> {
-  const effect = () => effectOf(context, step, signal);
+async function despiteDeletion(
+  context: Context,
+  step: Step,
+  signal: AbortSignal,
+  effect: () => Promise<Event>,
+): Promise<Event> {
   const worker = workerOf(step);
   if (worker === undefined || step.name === 'turn' || step.name === 'capture') return effect();
 
@@ -61,35 +74,58 @@ async function despiteDeletion(context: Context, step: Step, signal: AbortSignal
   return effect();
 }
 
-async function effectOf(context: Context, step: Step, signal: AbortSignal): Promise<Event> {
-  const { repo, pool } = context;
-  const { state } = context.journal;
+async function effectOf(context: Context, agents: Agents, step: Step, signal: AbortSignal): Promise<Event> {
+  const { state, repo, pool } = context;
   switch (step.name) {
-    case 'check-tip': {
-      const results = await checkTip(
-        state,
-        repo,
-        new Workspace(context, step.worker, signal),
-        pool.outcomesOn(state.tip, new Map()),
-      );
-      return { type: 'tip-checked', commit: state.tip, results };
-    }
+    case 'check-tip':
+      return checkTip(state, repo, new Workspace(context, step.worker, signal), pool.outcomesOn(state.tip, new Map()));
     case 'prepare':
       return prepare(context, step, signal);
     case 'turn':
-      return takeTurn(context, step, signal);
+      return takeTurn(context, agents, step, signal);
     case 'capture':
       return capture(context, step);
     case 'stack':
       return stack(context, step);
-    case 'check':
-      return check(context, step, signal);
+    case 'check': {
+      // Nothing from before the turn is reused: the agent may have changed what lies outside the tree.
+      const outcomes = new Map();
+      const site = new Workspace(context, step.work, signal);
+      const verdict = await verdictOn({ ...step, state, repo, site, outcomes, ownFile: planPath(state.goal) });
+      if (verdict.outcome === 'passed') pool.outcomesOn(step.candidate, outcomes);
+      return { type: 'checked', task: step.work.task, candidate: step.candidate, verdict };
+    }
     case 'land':
       return land(context, step);
     case 'final-check': {
       const checked = await finalCheck(state, repo, new Workspace(context, step.worker, signal));
-      const moved = context.movesNoBranch ? undefined : await followBranch(repo, state);
-      return moved ?? { type: 'final-checked', commit: state.tip, ...checked };
+      return (context.remote ? undefined : await followBranch(repo, state)) ?? checked;
     }
+  }
+}
+
+const LEAST_BYTES = 1 << 20;
+const LEAST_FILES = 16;
+
+/** On a full disk everything fails, and no task is to blame. The run ends, and the next one recovers its work. */
+export function throwIfDiskIsFull({ repo, pool, folder }: Context): undefined {
+  for (const path of [repo.commonDir, pool.root.folder, folder, tmpdir()]) {
+    if (isFull(path)) throw Object.assign(new Error(`No space is left on the disk of ${path}`), { code: 'ENOSPC' });
+  }
+  return undefined;
+}
+
+export function isOutOfSpace(error: Error): boolean {
+  if (error instanceof GitError) return /Out of diskspace|No space left|quota exceeded/i.test(error.message);
+  return 'code' in error && /^(?:ENOSPC|EDQUOT|EFBIG)$/.test(String(error.code));
+}
+
+/** A file system that sets no limit gives a total of 0. */
+function isFull(path: string): boolean {
+  try {
+    const { bavail, bsize, blocks, ffree, files } = statfsSync(path);
+    return (blocks > 0 && bavail * bsize < LEAST_BYTES) || (files > 0 && ffree < LEAST_FILES);
+  } catch {
+    return false;
   }
 }

@@ -2,24 +2,22 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import type { LoggedEvent } from '../activity/turn-activity.ts';
 import { oversee } from '../agents/oversee.ts';
-import type { AgentEvent } from '../engine/agent.ts';
+import type { Agent, AgentEvent } from '../engine/agent.ts';
 import { priced } from '../engine/cost.ts';
 import type { Event } from '../engine/events.ts';
 import { stateOf, taskOf } from '../engine/state.ts';
 import type { StepOf } from '../engine/steps.ts';
 import { readablePatch } from '../git/readable-patch.ts';
-import { Project, rootOfGoalFolder } from '../journal/project.ts';
 import { lessonsIn } from '../memory/lessons.ts';
 import { Memory } from '../memory/memory.ts';
 import { recall } from '../memory/recall.ts';
 import { supervised } from '../process/ledger.ts';
 import { Output } from '../process/output.ts';
 import { notesSection, topicOf } from '../prompts/notes.ts';
-import { reviewPrompt } from '../prompts/review.ts';
-import { followUpFor, promptFor } from '../prompts/task.ts';
+import { followUpFor, promptFor, reviewPrompt } from '../prompts/task.ts';
 import { sections } from '../text/markdown.ts';
 import type { Context } from '../workspace/context.ts';
-import { withNotePost } from '../workspace/note-delivery.ts';
+import { withNoteDelivery } from '../workspace/note-delivery.ts';
 import { collect, OUTBOX } from '../workspace/outbox.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { markOpenTurn } from './capture.ts';
@@ -27,20 +25,26 @@ import { regenerate } from './prepare.ts';
 
 const MOST_REVIEWED_BYTES = 60_000;
 
+/** By the names that the journal knows them by. */
+export type Agents = ReadonlyMap<string, Agent>;
+
 /** One agent turn. It reports an end whatever the agent does, also when it is cancelled. */
-export async function takeTurn(context: Context, { work, turn }: StepOf<'turn'>, signal: AbortSignal): Promise<Event> {
-  const { journal, pool } = context;
-  const { state } = journal;
+export async function takeTurn(
+  context: Context,
+  agents: Agents,
+  { work, turn }: StepOf<'turn'>,
+  signal: AbortSignal,
+): Promise<Event> {
+  const { state, project, folder, pool, warn } = context;
   const { task, tasks, worker } = work;
-  const agent = context.agents.get(turn.agent);
+  const agent = agents.get(turn.agent);
   if (!agent) throw new Error(`The run has no agent ${turn.agent}`);
   if (signal.aborted) return { type: 'turn-ended', task, outcome: 'interrupted', ms: 0 };
 
-  const place = new Workspace(context, work, signal);
-  const session = turn.resume ? stateOf(state, task).session : null;
+  const workspace = new Workspace(context, work, signal);
+  const session = turn.resume ? stateOf(state, task).progress.session : null;
   const resume = session ? { session: session.id, usage: session.usage } : undefined;
   const isReview = turn.role === 'reviewer';
-  const project = new Project(rootOfGoalFolder(journal.folder));
   const owner = { goal: state.goal.id, tasks };
   // A reviewer judges the work, not what its author thought.
   const notes = recall(
@@ -59,18 +63,18 @@ export async function takeTurn(context: Context, { work, turn }: StepOf<'turn'>,
     : resume
       ? followUpFor(state, work, notes)
       : promptFor(state, work, turn.role, notes);
-  for (const file of [place.promptFile, join(journal.folder, place.logName('prompt.md'))]) {
+  for (const file of [workspace.promptFile, join(folder, workspace.logName('prompt.md'))]) {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, prompt);
   }
-  if (!isReview) markOpenTurn(place.slot.worktree, state, { work, turn });
-  const outbox = join(place.folder, OUTBOX);
-  place.slot.stray = 'anything';
+  if (!isReview) markOpenTurn(workspace.slot.worktree, state, { work, turn });
+  const outbox = join(workspace.folder, OUTBOX);
+  workspace.slot.dirty = 'anything';
 
-  const log = place.logName('agent.jsonl');
-  const output = new Output(join(journal.folder, log));
+  const log = workspace.logName('agent.jsonl');
+  const output = new Output(join(folder, log));
   const env = {
-    ...(await place.env()),
+    ...(await workspace.env()),
     TILLGREEN_ATTEMPT: String(turn.attempt),
     TILLGREEN_ROLE: turn.role,
     TILLGREEN_MODEL: turn.model ?? '',
@@ -81,13 +85,13 @@ export async function takeTurn(context: Context, { work, turn }: StepOf<'turn'>,
     idleMs: state.goal.idleTimeoutMs,
   };
   const emit = (event: AgentEvent) => {
-    output.write(`${JSON.stringify(logged(event, place.folder))}\n`);
+    output.write(`${JSON.stringify(logged(event, workspace.folder))}\n`);
     context.onActivity({ ...event, worker, task });
   };
   const { attempt, role, model } = turn;
   const lessons = lessonsIn(new Memory(project), tasks.map((id) => taskOf(state, id).title).join('; '));
   const runAgent = () =>
-    supervised(pool.home.ledger, (marks) =>
+    supervised(pool.root.ledger, (marks) =>
       oversee(
         agent,
         {
@@ -99,7 +103,7 @@ export async function takeTurn(context: Context, { work, turn }: StepOf<'turn'>,
           resume,
           prompt,
           lessons,
-          cwd: place.folder,
+          cwd: workspace.folder,
           env: { ...env, ...marks },
           signal,
           emit,
@@ -107,9 +111,8 @@ export async function takeTurn(context: Context, { work, turn }: StepOf<'turn'>,
         limits,
       ),
     );
-  const address = { ...owner, root: project.root, folder: place.folder, outbox };
-  const warn = (text: string) => journal.append({ type: 'warned', text });
-  const end = await withNotePost(place.slot.worktree.notes, address, runAgent, warn)
+  const address = { ...owner, root: project.root, folder: workspace.folder, outbox, ...context.remote };
+  const end = await withNoteDelivery(workspace.slot.worktree.notes, address, runAgent, warn)
     .then((ended) => {
       emit({ type: 'end', outcome: ended.outcome });
       return ended;
@@ -118,7 +121,7 @@ export async function takeTurn(context: Context, { work, turn }: StepOf<'turn'>,
 
   const questions = collect(outbox, warn).map(({ task: _task, ...question }) => question);
   if (role === 'resolver')
-    await regenerate(place, stateOf(state, task).work?.conflict?.lockfiles ?? []).catch(() => false);
+    await regenerate(workspace, stateOf(state, task).saved?.conflict?.lockfiles ?? []).catch(() => false);
   return {
     type: 'turn-ended',
     task,

@@ -1,12 +1,13 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { runCommand } from '../checks/command.ts';
+import { runCommand } from '../conditions/command.ts';
 import { Refusal } from '../errors.ts';
 import { readIfThere } from '../files/files.ts';
 import type { Repository } from '../git/repository.ts';
 import { Worktree } from '../git/worktree.ts';
-import { affectsSetup, type Command, inferSetup } from '../packages/package-managers.ts';
+import type { Command } from '../packages/package-managers.ts';
+import { affectsSetup, inferSetup } from '../packages/package-managers.ts';
 import { checkShape } from '../parsing/check-shape.ts';
 import { readYaml } from '../parsing/read-yaml.ts';
 import { convert, list, optional } from '../parsing/shapes.ts';
@@ -46,16 +47,14 @@ export async function passGates(
 
   const atTop = (command: string) => ({ command, cwd: worktree.folder });
   const pass = async (kind: string, all: readonly Command[]) => {
-    const [goal, log] = [{ checkTimeoutMs: check_timeout }, join('logs', `${session}.log`)];
+    const record = { ledger: layout.ledger, folder: layout.state, log: join('logs', `${session}.log`) };
     for (const one of all) {
-      const ran = await runCommand({
-        ...one,
+      const ran = await runCommand(one.command, {
+        cwd: one.cwd,
         env: repo.env,
-        goal,
+        timeoutMs: check_timeout,
         signal,
-        ledger: layout.ledger,
-        folder: layout.state,
-        log,
+        record,
       });
       if (ran.ok) continue;
       const what = `The ${kind} \`${one.command}\` fails on the merged tree, so nothing was merged.`;

@@ -3,7 +3,7 @@
 
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { portOf } from '../cli/port-flag.ts';
+import { portOf } from '../cli/dashboard.ts';
 import { fail, print, printJson, say } from '../cli/terminal.ts';
 import { Refusal } from '../errors.ts';
 import { Repository } from '../git/repository.ts';

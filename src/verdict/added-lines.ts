@@ -1,5 +1,6 @@
 import type { Conflict } from '../engine/events.ts';
 import type { CheckResult, Suppression } from '../engine/results.ts';
+import { brokenRule } from '../engine/results.ts';
 import { readablePatch } from '../git/readable-patch.ts';
 import type { Repository } from '../git/repository.ts';
 import { isFixture, isTest } from '../protection/patterns.ts';
@@ -51,7 +52,7 @@ export async function readAddedLines(
     }
   }
 
-  // Where we wrote markers ourselves, not one line of them may be left: no more than the two sides had between them.
+  // In a file that a resolver was given, any marker line counts, beyond those that the two sides already had.
   for (const file of conflict?.files ?? []) {
     const count = async (commit = '') =>
       ((await repo.read(`${commit}:${repo.inRepository(file)}`)) ?? '').split('\n').filter((text) => MARKER.test(text))
@@ -68,7 +69,7 @@ export async function readAddedLines(
   const output = `Conflict markers are left in: ${[...new Set(marked)].join(', ')}`;
   return {
     suppressions: suppressions.slice(0, MOST_SUPPRESSIONS),
-    markers: marked.length > 0 ? { kind: 'rule', name: 'no conflict markers', ok: false, ms: 0, output } : undefined,
+    markers: marked.length > 0 ? brokenRule('markers', output) : undefined,
   };
 }
 

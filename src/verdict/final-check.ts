@@ -1,19 +1,20 @@
-import { checkOf, doneTasks, earlierChecks, finalChecks, gateChecks, gave } from '../checks/check.ts';
+import { checkOf, earlierChecks, finalChecks, gateChecks, hasPassed } from '../checks/check.ts';
 import { checkCommit, type Outcomes } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
-import type { EventOf } from '../engine/events.ts';
-import { describeCondition, isLasting } from '../engine/goal.ts';
+import type { Event } from '../engine/events.ts';
+import { conditionKey, isLasting } from '../engine/goal.ts';
 import { type CheckResult, failuresOf, type TracedFailure } from '../engine/results.ts';
-import { hasTask, type State, stateOf } from '../engine/state.ts';
+import { doneTasks, hasTask, type State, stateOf } from '../engine/state.ts';
+import { isDone, recheckOf } from '../engine/task-state.ts';
 import type { Repository } from '../git/repository.ts';
 import { unprovenTasks } from './unproven.ts';
 
-/** Before any work: the gates, and the done tasks that are in doubt. */
-export async function checkTip(state: State, repo: Repository, site: Site, outcomes: Outcomes): Promise<CheckResult[]> {
-  const doubted = state.goal.tasks.flatMap((task, at) => {
-    const added = state.tasks[at]?.doubted;
+/** Before any work: the gates, and the done tasks that must be checked again. */
+export async function checkTip(state: State, repo: Repository, site: Site, outcomes: Outcomes): Promise<Event> {
+  const rechecks = state.goal.tasks.flatMap((task) => {
+    const added = recheckOf(stateOf(state, task.id));
     return added
-      ? earlierChecks(task, (condition) => isLasting(condition) || added.includes(describeCondition(condition)))
+      ? earlierChecks(task, (condition) => isLasting(condition) || added.includes(conditionKey(condition)))
       : [];
   });
   const gates = gateChecks(state.goal, state.run.allowRed ? state.goal.gates : []).map((gate) => ({
@@ -22,7 +23,8 @@ export async function checkTip(state: State, repo: Repository, site: Site, outco
   }));
   const changed = async () => (await repo.changes(state.base, state.tip)).map(({ path }) => repo.inProject(path));
   await site.renew();
-  return checkCommit(site, state.tip, [...gates, ...doubted], { changed, outcomes });
+  const results = await checkCommit(site, state.tip, [...gates, ...rechecks], { changed, outcomes });
+  return { type: 'tip-checked', commit: state.tip, results };
 }
 
 /** Checks the tip in a fresh worktree, and traces each failure to the task that must repair it. */
@@ -30,7 +32,7 @@ export async function finalCheck(
   state: State,
   repo: Repository,
   site: Site,
-): Promise<Pick<EventOf<'final-checked'>, 'results' | 'failures' | 'unproven'>> {
+): Promise<Extract<Event, { type: 'final-checked' }>> {
   const checks = finalChecks(state.goal, doneTasks(state), state.redGates);
   await site.renew();
   const results = await checkCommit(site, state.tip, checks);
@@ -48,21 +50,20 @@ export async function finalCheck(
     failures.push({ result, culprit: await trace(state, result, passesAt) });
   }
 
-  const sound = checks.filter((check) => results.some((result) => result.ok && gave(check, result)));
-  return { results, failures, unproven: await unprovenTasks(state, repo, site, sound) };
+  const sound = checks.filter((check) => hasPassed(check, results));
+  const unproven = await unprovenTasks(state, repo, site, sound);
+  return { type: 'final-checked', commit: state.tip, results, failures, unproven };
 }
 
-/** The task of the commit that caused a failure. It gallops back from the tip to one that passes, then bisects. */
+/** The task of the commit that caused a failure. It steps back ever further to one that passes, then bisects. */
 async function trace(
   state: State,
-  { kind, name, task }: CheckResult,
+  { kind, key, task }: CheckResult,
   passesAt: (commit: string) => Promise<boolean>,
 ): Promise<string | null> {
-  const isDone = (id: string) => hasTask(state, id) && stateOf(state, id).status === 'done';
+  const canRepair = (id: string) => hasTask(state, id) && isDone(stateOf(state, id));
   const lastLanded =
-    state.landings.flatMap(({ tasks }) => tasks).findLast(isDone) ??
-    state.tasks.findLast(({ id }) => isDone(id))?.id ??
-    null;
+    state.landings.flatMap(({ tasks }) => tasks).findLast(canRepair) ?? state.tasks.findLast(isDone)?.id ?? null;
 
   // A condition says nothing about the commits before its own task's.
   const own =
@@ -83,7 +84,7 @@ async function trace(
   }
   if (good < 0) {
     // It never passed in a fresh worktree. A gate that was green once and fails even on the base is nobody's fault.
-    const wasGreen = kind === 'setup' || (kind === 'gate' && !state.redGates.includes(name));
+    const wasGreen = kind === 'setup' || (kind === 'gate' && !state.redGates.includes(key));
     return task ?? (wasGreen ? null : lastLanded);
   }
   while (bad - good > 1) {
@@ -91,5 +92,5 @@ async function trace(
     if (await passes(middle)) good = middle;
     else bad = middle;
   }
-  return later[bad - 1]?.tasks.find(isDone) ?? lastLanded;
+  return later[bad - 1]?.tasks.find(canRepair) ?? lastLanded;
 }

@@ -5,7 +5,7 @@ import { type CheckResult, failuresOf } from '../engine/results.ts';
 import type { Repository } from '../git/repository.ts';
 import { withoutEdits } from '../protection/edits.ts';
 import { some } from '../text/text.ts';
-import type { Leftovers } from './candidate.ts';
+import type { Leftovers } from './judging.ts';
 
 /** Runs `checks` on `commit` so that other tasks' unapproved edits can neither pass it nor fail it. */
 export async function checkWithoutLeftovers(

@@ -1,12 +1,12 @@
-import { gateChecks, gave } from '../checks/check.ts';
+import { gateChecks, hasPassed } from '../checks/check.ts';
 import { checkCommit } from '../checks/run-checks.ts';
 import { needsProof } from '../engine/goal.ts';
-import { type CheckResult, failuresOf, type Verdict } from '../engine/results.ts';
+import { brokenRule, type CheckResult, failuresOf, type Verdict } from '../engine/results.ts';
 import { stateOf, taskOf } from '../engine/state.ts';
 import type { Change } from '../git/repository.ts';
 import { isLockfile, isManifest } from '../packages/package-managers.ts';
 import { protectionOf } from '../protection/patterns.ts';
-import type { Candidate } from './candidate.ts';
+import type { Judging } from './judging.ts';
 
 const OTHER_LOCKFILE = /\.lock$|(?:^|\/)go\.sum$/;
 
@@ -15,12 +15,12 @@ const OTHER_LOCKFILE = /\.lock$|(?:^|\/)go\.sum$/;
  * change. If they fail there, the tests show that the change does something.
  */
 export async function prove(
-  { state, repo, site, work, onto }: Candidate,
+  { state, repo, site, work, onto }: Judging,
   changes: readonly Change[],
   results: CheckResult[],
 ): Promise<Partial<Verdict>> {
   const { goal } = state;
-  const { work: saved } = stateOf(state, work.task);
+  const { saved } = stateOf(state, work.task);
   if (work.repair || !work.tasks.some((id) => needsProof(goal, taskOf(state, id)))) return {};
   // Work that has landed once may have nothing left to change.
   if (saved?.carried && changes.length === 0) return {};
@@ -43,9 +43,7 @@ export async function prove(
         : 'The gates pass with only its tests applied, so those do not test the change.';
     if (tests.length < changes.length) {
       const tree = await repo.editTree(await repo.treeOf(onto), new Map(tests.map(({ path, after }) => [path, after])));
-      const gates = gateChecks(goal, state.redGates).filter(
-        (gate) => !gate.tolerated && results.some((result) => result.ok && gave(gate, result)),
-      );
+      const gates = gateChecks(goal, state.redGates).filter((gate) => !gate.tolerated && hasPassed(gate, results));
       const tried = await checkCommit(
         site,
         await repo.commit(tree, [onto], 'Only the tests\n'),
@@ -55,11 +53,11 @@ export async function prove(
       if (failed) return { proof: failed };
     }
   }
-  const mendsGate = results.some(({ ok, kind, name: gate }) => ok && kind === 'gate' && state.redGates.includes(gate));
+  const mendsGate = results.some(({ ok, kind, key: gate }) => ok && kind === 'gate' && state.redGates.includes(gate));
   if (goal.proof !== 'required' || mendsGate) return {};
   const output = `${why} This goal requires a test that fails without the change and passes with it, and that the gates run.`;
   return {
     outcome: 'failed',
-    results: [...results, { kind: 'rule', name: 'a test that proves the change', ok: false, ms: 0, output }],
+    results: [...results, brokenRule('proof', output)],
   };
 }

@@ -4,6 +4,7 @@ import type { Site } from '../checks/site.ts';
 import { typeOf } from '../conditions/table.ts';
 import { failuresOf, type ProtectedEdit } from '../engine/results.ts';
 import { hasTask, type State, stateOf } from '../engine/state.ts';
+import { evidenceOf, isDone } from '../engine/task-state.ts';
 import type { Repository } from '../git/repository.ts';
 import { withoutEdits } from '../protection/edits.ts';
 
@@ -61,7 +62,7 @@ export async function unprovenTasks(
     return found.length > 0 ? found : [...group];
   };
   const all = await suspects(state, repo, first);
-  const open = all.filter(({ tasks }) => tasks.some((id) => stateOf(state, id).evidence !== 'unproven'));
+  const open = all.filter(({ tasks }) => tasks.some((id) => evidenceOf(stateOf(state, id)) !== 'unproven'));
   const blamed = open.length === all.length || (await fails(open)) ? await blame(open) : [];
   return [...new Set([...unproven, ...blamed.flatMap(({ tasks }) => tasks)])];
 }
@@ -79,7 +80,7 @@ async function suspects(state: State, repo: Repository, first: ReadonlyMap<strin
       );
       return (isEdit && first.get(inProject)) || [];
     });
-    const done = tasks.filter((id) => hasTask(state, id) && stateOf(state, id).status === 'done');
+    const done = tasks.filter((id) => hasTask(state, id) && isDone(stateOf(state, id)));
     if (edits.length > 0 && done.length > 0) found.push({ tasks: done, edits });
   }
   return found;

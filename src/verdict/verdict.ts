@@ -1,41 +1,38 @@
 import { posix } from 'node:path';
-import { type Check, checkOf, gave } from '../checks/check.ts';
+import { type Check, checkOf, hasPassed } from '../checks/check.ts';
 import { type Checks, checksFor, withinReach } from '../checks/checks-for.ts';
 import { checkCommit, runChecks } from '../checks/run-checks.ts';
 import { typeOf } from '../conditions/table.ts';
-import { planPath } from '../engine/goal.ts';
-import { type CheckResult, failuresOf, type ProtectedEdit, type Verdict } from '../engine/results.ts';
+import {
+  brokenRule,
+  type CheckResult,
+  failuresOf,
+  isSameCheck,
+  type ProtectedEdit,
+  type Verdict,
+} from '../engine/results.ts';
 import { stateOf, taskOf } from '../engine/state.ts';
 import { readablePatch } from '../git/readable-patch.ts';
 import { carryApprovals } from '../protection/approvals.ts';
 import { alwaysAsks, protectedEdits, withoutEdits } from '../protection/edits.ts';
 import { readAddedLines } from './added-lines.ts';
-import type { Candidate } from './candidate.ts';
+import type { Judging } from './judging.ts';
 import { checkWithoutLeftovers, failInAnyCopy } from './leftovers.ts';
 import { prove } from './proof.ts';
 
 const MOST_DIFF_BYTES = 16_384;
 const MOST_DIFF_FILES = 50;
 
-const NO_CHANGE: CheckResult = {
-  kind: 'rule',
-  name: 'a change',
-  ok: false,
-  ms: 0,
-  output: 'The task has no conditions, so it must change something.',
-};
-
 /** Decides whether a candidate may land on what is beneath it. */
-export async function verdictOn(trial: Candidate): Promise<Verdict> {
-  const { state, repo, site, work, candidate, onto } = trial;
-  const { work: saved, approved } = stateOf(state, work.task);
+export async function verdictOn(judging: Judging): Promise<Verdict> {
+  const { state, repo, site, work, candidate, onto } = judging;
+  const { saved, approved } = stateOf(state, work.task);
   const tasks = work.tasks.map((id) => taskOf(state, id));
   const [all, { suppressions, markers }] = await Promise.all([
     repo.changes(onto, candidate),
     readAddedLines(repo, { onto, candidate, conflict: saved?.conflict }),
   ]);
-  // Headless, the candidate's only change to a plan is our own ticks.
-  const changes = state.chat ? all : all.filter(({ path }) => repo.inProject(path) !== planPath(state.goal));
+  const changes = all.filter(({ path }) => repo.inProject(path) !== judging.ownFile);
   const mayChange = [...state.goal.mayChange, ...tasks.flatMap((task) => task.mayChange)];
   const found = await protectedEdits(repo, state.goal, {
     approved: onto,
@@ -53,32 +50,33 @@ export async function verdictOn(trial: Candidate): Promise<Verdict> {
   if (markers) return verdict('failed', [markers]);
   const mustChange =
     !work.repair && !saved?.carried && tasks.some((task) => task.conditions.length === 0 && !task.nature);
-  if (mustChange && changes.length === 0) return verdict('failed', [NO_CHANGE]);
+  if (mustChange && changes.length === 0)
+    return verdict('failed', [brokenRule('change', 'The task has no conditions, so it must change something.')]);
 
   const paths = changes.map(({ path }) => repo.inProject(path));
   // A repair answers a failure in a fresh worktree. A new ignore rule may be hiding the file that makes the checks pass.
   if (work.repair || paths.some((path) => posix.basename(path) === '.gitignore')) await site.renew();
-  const checks = checksFor(state, work, trial.ahead, paths);
-  let results = await asItStands(trial, checks, paths);
+  const checks = checksFor(state, work, judging.ahead, paths);
+  let results = await asItStands(judging, checks, paths);
 
-  if (await failsBeneath(trial, checks, results)) {
+  if (await failsBeneath(judging, checks, results)) {
     // Either the gate is broken for everyone, or this worktree is: an agent can ruin ignored files such as node_modules.
     await site.renew();
-    trial.outcomes.clear();
-    results = await asItStands(trial, checks, paths);
-    if (await failsBeneath(trial, checks, results)) return verdict('gate-broken', results);
+    judging.outcomes.clear();
+    results = await asItStands(judging, checks, paths);
+    if (await failsBeneath(judging, checks, results)) return verdict('gate-broken', results);
   }
   if (failuresOf(results).length > 0) return verdict('failed', results);
   const made = [...checks.own, ...checks.others];
-  const beside = { ...verdict('passed', results), ...(await weighLeftovers(trial, made, results)) };
+  const beside = { ...verdict('passed', results), ...(await weighLeftovers(judging, made, results)) };
   if (beside.outcome !== 'passed') return beside;
-  const weighed = { ...beside, ...(await weighEdits(trial, made, edits, beside.results)) };
-  return weighed.outcome === 'passed' ? { ...weighed, ...(await prove(trial, changes, weighed.results)) } : weighed;
+  const weighed = { ...beside, ...(await weighEdits(judging, made, edits, beside.results)) };
+  return weighed.outcome === 'passed' ? { ...weighed, ...(await prove(judging, changes, weighed.results)) } : weighed;
 }
 
 /** The task's own conditions come first: while they fail, nothing else is worth the time. */
 async function asItStands(
-  { state, repo, site, work, candidate, outcomes }: Candidate,
+  { state, repo, site, work, candidate, outcomes }: Judging,
   { own, others }: Checks,
   paths: readonly string[],
 ): Promise<CheckResult[]> {
@@ -95,13 +93,12 @@ async function asItStands(
 
 /** Whether every gate that failed fails without the candidate too. A repair is there because of such a failure. */
 async function failsBeneath(
-  { state, site, work, onto }: Candidate,
+  { site, work, onto }: Judging,
   { others }: Checks,
   results: readonly CheckResult[],
 ): Promise<boolean> {
   const failures = failuresOf(results).filter(({ kind }) => kind === 'gate' || kind === 'setup');
-  // A chat has no tree beneath but a scratch copy, in which a gate may fail for reasons of its own.
-  if (work.repair || state.chat || failures.length === 0) return false;
+  if (work.repair || site.showsCopies || failures.length === 0) return false;
   const gates = failures.flatMap((failure) => checkOf(failure, others) ?? []);
   return failuresOf(await checkCommit(site, onto, gates)).length >= failures.length;
 }
@@ -109,40 +106,38 @@ async function failsBeneath(
 /** The checks that passed, and that a protected edit may have swayed. */
 function swayable(checks: readonly Check[], results: readonly CheckResult[]): Check[] {
   // A condition that only reads a file says itself what it wants of that file.
-  return checks.filter(
-    (check) => typeOf(check.condition).runsCode && results.some((result) => result.ok && gave(check, result)),
-  );
+  return checks.filter((check) => typeOf(check.condition).runsCode && hasPassed(check, results));
 }
 
 /** Another task's edit is that task's to ask about, so a candidate that needs it simply fails. */
 async function weighLeftovers(
-  trial: Candidate,
+  judging: Judging,
   checks: readonly Check[],
   asItStands: readonly CheckResult[],
 ): Promise<Partial<Verdict>> {
-  const { state, candidate, leftovers } = trial;
+  const { state, candidate, leftovers } = judging;
   const swayed = swayable(checks, asItStands);
   if (!leftovers || swayed.length === 0) return {};
-  const without = await checkWithoutLeftovers(trial, candidate, swayed);
+  const without = await checkWithoutLeftovers(judging, candidate, swayed);
   const fails = failuresOf(without).length > 0;
   const isTolerated = state.goal.protection === 'flag' || leftovers.edits.every(({ kind }) => kind === 'snapshot');
-  if (fails && (isTolerated || (await failInAnyCopy(trial, candidate, swayed, without)))) return { unproven: true };
+  if (fails && (isTolerated || (await failInAnyCopy(judging, candidate, swayed, without)))) return { unproven: true };
   // A red gate that only the edit turns green stays red.
   const results = asItStands.map((result) => {
     const check = checkOf(result, swayed);
-    return (check && without.find((other) => !other.ok && gave(check, other))) ?? result;
+    return (check && without.find((other) => !other.ok && isSameCheck(check, other))) ?? result;
   });
   return { outcome: fails ? 'failed' : 'passed', results };
 }
 
 /** For a candidate that passes as it stands: does it pass with the approved versions of protected files as well? */
 async function weighEdits(
-  trial: Candidate,
+  judging: Judging,
   checks: readonly Check[],
   edits: readonly ProtectedEdit[],
   results: readonly CheckResult[],
 ): Promise<Partial<Verdict>> {
-  const { state, repo, candidate, onto } = trial;
+  const { state, repo, candidate, onto } = judging;
   const open = edits.filter((edit) => !edit.approved);
   if (open.length === 0) return {};
 
@@ -151,7 +146,7 @@ async function weighEdits(
   const failuresWithout = async (undone: readonly ProtectedEdit[]) =>
     swayed.length === 0 || undone.length === 0
       ? []
-      : failuresOf(await checkWithoutLeftovers(trial, await withoutEdits(repo, candidate, undone), swayed));
+      : failuresOf(await checkWithoutLeftovers(judging, await withoutEdits(repo, candidate, undone), swayed));
 
   let failures = await failuresWithout(open);
   const unproven = failures.length > 0 ? ({ unproven: true } as const) : {};

@@ -1,7 +1,9 @@
 import type { ProtectedEdit } from '../engine/results.ts';
 import { hasTask, type State, stateOf } from '../engine/state.ts';
+import { isDone } from '../engine/task-state.ts';
 import type { History } from './history.ts';
 import type { Status } from './status.ts';
+import { warningsOf } from './status.ts';
 
 /** In the order in which they deserve a look. */
 const KINDS = [
@@ -24,8 +26,6 @@ export interface Concern {
   text: string;
 }
 
-const FLAKY = /^Flaky: /;
-
 export function concernsOf(state: State, status: Status, history: History): Concern[] {
   const concern = (kind: Concern['kind'], tasks: string[], text: string, path?: string, line?: number): Concern => ({
     kind,
@@ -37,15 +37,13 @@ export function concernsOf(state: State, status: Status, history: History): Conc
   const withEvidence = (wanted: string) =>
     status.tasks.flatMap(({ id, evidence }) => (evidence === wanted ? [id] : []));
   const isOnBranch = (id: string) =>
-    !hasTask(state, id) || stateOf(state, id).status === 'done' || stateOf(state, id).commit !== null;
+    !hasTask(state, id) || isDone(stateOf(state, id)) || stateOf(state, id).commit !== null;
   const weak = withEvidence('checked');
 
   const flaky = new Map<string, string[]>();
   for (const { tasks, flaky: names } of state.landings)
     for (const name of names) flaky.set(name, [...(flaky.get(name) ?? []), ...tasks]);
-  for (const name of status.warnings.flatMap((text) => (FLAKY.test(text) ? [text.replace(FLAKY, '')] : [])))
-    flaky.set(name, flaky.get(name) ?? []);
-
+  for (const name of state.run.flaky) flaky.set(name, flaky.get(name) ?? []);
   return [
     ...state.edits.flatMap((edit) => {
       const tasks = history.editors.get(edit.digest) ?? [];
@@ -60,7 +58,7 @@ export function concernsOf(state: State, status: Status, history: History): Conc
     ),
     ...(weak.length > 0 ? [concern('weak', weak, 'no check failed before the work, so passing proves little')] : []),
     ...[...flaky].map(([name, tasks]) => concern('flaky', [...new Set(tasks)], name)),
-    ...status.warnings.flatMap((text) => (FLAKY.test(text) ? [] : [concern('warning', [], text)])),
+    ...warningsOf(state).map((text) => concern('warning', [], text)),
   ].sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
 }
 

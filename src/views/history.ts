@@ -26,7 +26,7 @@ export interface TaskHistory {
   records: TurnRecord[];
   /** The checks on which it last landed. */
   passed: CheckResult[];
-  /** The names of its conditions that failed before any work. */
+  /** The keys of its conditions that failed before any work. */
   failedFirst: Set<string>;
   lastFailure: CheckResult[];
 }
@@ -174,7 +174,7 @@ class Fold {
       case 'prepared':
         work.base = event.base;
         work.prepared = event;
-        for (const { task, name } of failuresOf(event.results ?? [])) if (task) this.#task(task).failedFirst.add(name);
+        for (const { task, key } of failuresOf(event.results ?? [])) if (task) this.#task(task).failedFirst.add(key);
         return;
       case 'turn-started': {
         const record = newTurn(event, work.prepared, this.#inChat);

@@ -1,8 +1,8 @@
 import { type CostBasis, costOf } from '../engine/cost.ts';
 import type { Asked } from '../engine/events.ts';
 import { dependantsOf, graphOf, longestChains } from '../engine/graph.ts';
-import { isBlocked } from '../engine/schedule.ts';
 import { type Phase, type State, tasksLeft } from '../engine/state.ts';
+import { isBlocked, isDone } from '../engine/task-state.ts';
 import { type Concern, concernsOf } from './concerns.ts';
 import { widthOf } from './forecast.ts';
 import type { History } from './history.ts';
@@ -55,8 +55,8 @@ export function overviewOf(state: State, status: Status, history: History): Over
       after: goal.tasks[at]?.after ?? [],
       estimate_ms: goal.tasks[at]?.estimateMs ?? null,
       question: state.tasks[at]?.question ?? null,
-      exhausted: state.tasks[at]?.status === 'blocked',
-      ms: state.tasks[at]?.ms ?? 0,
+      exhausted: state.tasks[at]?.standing.status === 'blocked',
+      ms: state.tasks[at]?.spent.ms ?? 0,
     })),
     questions: status.questions.map((question) => ({ ...question, kind: kinds.get(question.id) ?? 'agent' })),
     workers: (isUnderWay(status) ? state.active : [])
@@ -83,7 +83,7 @@ function timeLeft(state: State, history: History): number | null {
 
 /** How long a task that is done has held a worker, on average: with its set-up, checks and retries. */
 function usualTime({ tasks }: State, { runs }: History): number | null {
-  const done = new Set<string | null>(tasks.flatMap(({ id, status }) => (status === 'done' ? [id] : [])));
+  const done = new Set<string | null>(tasks.filter(isDone).map(({ id }) => id));
   const spans = runs.flatMap((run) => run.spans).filter(({ task }) => done.has(task));
   const total = spans.reduce((sum, { from, to }) => sum + Date.parse(to) - Date.parse(from), 0);
   return spans.length > 0 ? total / new Set(spans.map(({ task }) => task)).size : null;

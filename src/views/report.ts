@@ -68,14 +68,14 @@ export function reportOf(state: State, status: Status, history: History): Report
   const answers = answersOf(state);
 
   const tasks = status.tasks.map((task): TaskReport => {
-    const { account, ms } = stateOf(state, task.id);
+    const { account, spent } = stateOf(state, task.id);
     const { dependsOn, after, estimateMs } = taskOf(state, task.id);
     const past = history.tasks.get(task.id);
     const describe = (result: CheckResult): CheckReport => ({
       name: describeCheck(result, [task.id]),
       ok: result.ok,
       ms: result.ms,
-      failed_before: result.task === task.id && (past?.failedFirst.has(result.name) ?? false),
+      failed_before: result.task === task.id && (past?.failedFirst.has(result.key) ?? false),
       flaky: result.flaky ?? false,
       output: result.ok ? null : (result.output ?? null),
       screenshot: ((!result.ok || result.task === task.id) && result.screenshot) || null,
@@ -90,7 +90,7 @@ export function reportOf(state: State, status: Status, history: History): Report
       failures: task.state === 'done' ? [] : (past?.lastFailure.map(describe) ?? []),
       changes: changes.get(task.id) ?? [],
       turns: past?.turns ?? [],
-      ms,
+      ms: spent.ms,
       answers: answers.get(task.id) ?? [],
     };
   });
@@ -121,13 +121,12 @@ function changesOf(state: State, { bases }: History): Map<string, Change[]> {
   for (const { tasks, commit, tip, repair } of state.landings) {
     const kind = repair ? 'repair' : 'landed';
     const base = bases.get(baseKey(tasks[0] ?? '', tip));
-    if (state.chat && base) add(tasks, kind, base, tip);
-    else if (!state.chat && commit) add(tasks, kind, null, commit);
+    if (state.branch ? commit : base) add(tasks, kind, state.branch ? null : (base ?? null), tip);
   }
-  for (const { id, commit, work } of state.tasks) {
+  for (const { id, commit, saved } of state.tasks) {
     // A commit of an earlier night, which the user has taken since.
     if (commit && !changes.has(id)) add([id], 'landed', null, commit);
-    if (work && work.commit !== work.base) add(work.tasks, 'unlanded', work.base, work.commit);
+    if (saved && saved.commit !== saved.base) add(saved.tasks, 'unlanded', saved.base, saved.commit);
   }
   return changes;
 }

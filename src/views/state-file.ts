@@ -39,7 +39,7 @@ export function stateView(state: State, status: Status): string {
     return `**${inline(task)}**, ${id} (unblocks ${count(unblocks, 'task')}): ${inline(text)}${choices.join('')}`;
   });
   const stuck = state.tasks.map(
-    ({ id, status, reason }) => status === 'blocked' && `**${inline(id)}**: ${inline(reason ?? '')}`,
+    ({ id, standing }) => standing.status === 'blocked' && `**${inline(id)}**: ${inline(standing.reason)}`,
   );
 
   return `${sections(

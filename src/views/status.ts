@@ -1,11 +1,14 @@
 import { waitingUntil } from '../engine/agent-choice.ts';
 import { addBills, type Bill, type CostBasis, costOf, emptyBill } from '../engine/cost.ts';
 import type { StopReason } from '../engine/events.ts';
-import { branchOf, workBranchOf } from '../engine/git-names.ts';
+import { workBranchOf } from '../engine/git-names.ts';
 import { dependantsOf } from '../engine/graph.ts';
 import type { Evidence } from '../engine/results.ts';
-import { isBlocked, readyTasks, roundLimit } from '../engine/schedule.ts';
-import { isOpen, type State, type TaskState, type Work } from '../engine/state.ts';
+import { readyTasks, roundLimit } from '../engine/schedule.ts';
+import { isOpen, type State, type Work } from '../engine/state.ts';
+import type { TaskState } from '../engine/task-state.ts';
+import { evidenceOf, isBlocked, isDone, isUnfinished } from '../engine/task-state.ts';
+import { count, some } from '../text/text.ts';
 
 /** What `status --json` prints. Fields and states may be added. */
 export interface Status {
@@ -70,7 +73,7 @@ export function statusOf(state: State, alive: boolean): Status {
     schema: 1,
     goal: goal.id,
     title: goal.title,
-    branch: state.chat ? null : branchOf(goal.id),
+    branch: state.branch,
     state:
       run.ending?.state ??
       (!live ? atRest : state.paused ? 'paused' : until || awaitsAnswers || stalled ? 'waiting' : 'running'),
@@ -81,8 +84,19 @@ export function statusOf(state: State, alive: boolean): Status {
     ...costOf(billOfGoal(state)),
     tasks: state.tasks.map((task, at) => taskStatus(state, task, goal.tasks[at]?.title ?? '', works.get(task.id))),
     questions: questionsOf(state),
-    warnings: run.warnings,
+    warnings: [...warningsOf(state), ...run.flaky.map((name) => `Flaky: ${name}`)],
   };
+}
+
+/** The run's own warnings, after one for any damage to the journal. */
+export function warningsOf({ lostEvents, run }: State): string[] {
+  return lostEvents.length > 0 ? [describeLoss(lostEvents), ...run.warnings] : run.warnings;
+}
+
+export function describeLoss(lost: State['lostEvents']): string {
+  const numbers = lost.map(({ from, to }) => (from === to ? `${from}` : `${from} to ${to}`));
+  const total = lost.reduce((sum, { from, to }) => sum + to - from + 1, 0);
+  return `The journal is damaged, and has lost ${count(total, 'event')} (number ${some(numbers)}). The rest is kept, and a run reads what landed from the branch. \`tillgreen log\` shows where: if you gave an answer or a rejection there, give it again.`;
 }
 
 export function isUnderWay({ state }: Pick<Status, 'state'>): boolean {
@@ -91,26 +105,28 @@ export function isUnderWay({ state }: Pick<Status, 'state'>): boolean {
 
 function taskStatus(state: State, task: TaskState, title: string, work: Work | undefined): TaskStatus {
   // A task that has landed is done, also while its result waits for approval.
-  const resting = isBlocked(task) && (task.status !== 'done' || task.work) ? 'blocked' : task.status;
+  const { standing, saved, spent, progress } = task;
+  const resting = isBlocked(task) && (!isDone(task) || saved) ? 'blocked' : standing.status;
   return {
     id: task.id,
     title,
     state: !work ? resting : work.phase.name === 'queued' ? 'checking' : 'running',
-    attempts: task.attempts + (work && isTurn(work) && task.steps.length === 0 ? 1 : 0),
+    attempts: spent.attempts + (work && isTurn(work) && progress.steps.length === 0 ? 1 : 0),
     commit: task.commit,
-    reason: task.question ? `waits for an answer to ${task.question}` : task.reason,
-    evidence: resting === 'done' ? task.evidence : null,
-    ...costOf(task.bill),
-    work_branch:
-      !state.chat && task.work && task.work.commit !== task.work.base ? workBranchOf(state.goal.id, task.id) : null,
+    reason: task.question
+      ? `waits for an answer to ${task.question}`
+      : standing.status === 'blocked'
+        ? standing.reason
+        : null,
+    evidence: resting === 'done' ? evidenceOf(task) : null,
+    ...costOf(spent.bill),
+    work_branch: state.branch && saved && saved.commit !== saved.base ? workBranchOf(state.goal.id, task.id) : null,
   };
 }
 
 /** The open questions: those that unblock most come first, and otherwise the older. */
 export function questionsOf(state: State): QuestionStatus[] {
-  const undone = new Set(
-    state.tasks.filter((task) => task.status !== 'done' && task.status !== 'skipped').map((task) => task.id),
-  );
+  const undone = new Set(state.tasks.filter(isUnfinished).map((task) => task.id));
   return state.questions
     .filter(isOpen)
     .map(({ question, task, tasks, text, options, recommended, diff }) => ({
@@ -130,5 +146,8 @@ function isTurn({ phase }: Work): boolean {
 }
 
 function billOfGoal({ tasks, retired }: State): Bill {
-  return [...tasks, ...retired.map((entry) => entry.state)].reduce((sum, task) => addBills(sum, task.bill), emptyBill);
+  return [...tasks, ...retired.map((entry) => entry.state)].reduce(
+    (sum, task) => addBills(sum, task.spent.bill),
+    emptyBill,
+  );
 }

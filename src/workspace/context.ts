@@ -1,19 +1,61 @@
-import type { Activity, Agent } from '../engine/agent.ts';
-import type { Repository } from '../git/repository.ts';
-import type { Journal } from '../journal/journal.ts';
+import type { Activity } from '../engine/agent.ts';
+import type { Goal } from '../engine/goal.ts';
+import type { State } from '../engine/state.ts';
+import { Repository } from '../git/repository.ts';
+import type { Project } from '../journal/project.ts';
 import type { Env } from '../process/environment.ts';
-import type { Pool } from './pool.ts';
+import { endOrphans, supervised } from '../process/ledger.ts';
+import { Pool } from './pool.ts';
+import { WorkspaceRoot } from './root.ts';
 
-/** What the steps of one run share. */
-export interface Context {
+/** A goal's workspaces on this machine, and what is needed to work in them. */
+export interface Workspaces {
   repo: Repository;
-  journal: Journal;
   pool: Pool;
-  /** By the name that the journal knows them by. */
-  agents: ReadonlyMap<string, Agent>;
   /** For agents and checks. */
   env: Env;
-  /** Set on a cluster's worker: the branches are the coordinator's to move. */
-  movesNoBranch?: true;
   onActivity(activity: Activity): void;
+}
+
+/** All that a step is given. It reports by returning an event, so it needs no journal and can run on any machine. */
+export interface Context extends Workspaces {
+  /** As it was when the step began. */
+  state: State;
+  /** Whose notes its agent reads and writes. */
+  project: Project;
+  /** Where its logs go. */
+  folder: string;
+  warn(text: string): void;
+  /** On a cluster's worker, which has no journal and moves no branch: the file in which agents' commands find `state`. */
+  remote?: { stateFile: string };
+}
+
+export async function openWorkspaces(
+  root: string,
+  goal: Pick<Goal, 'id' | 'copy' | 'checkJobs'>,
+  env: Env,
+  onActivity: Workspaces['onActivity'] = () => {},
+): Promise<Workspaces> {
+  const repo = await Repository.open(root, env);
+  const pool = await Pool.open(repo, new WorkspaceRoot(root, goal.id, env), goal);
+  return { repo, pool, env: pool.root.withOurPrograms(env), onActivity };
+}
+
+/** Keeps other processes out of the workspaces while `work` takes, and then tidies up. `command` names what is no run. */
+export async function useWorkspaces<T>(
+  { repo, pool: { root } }: Workspaces,
+  command: string | undefined,
+  work: (orphans: number) => Promise<T>,
+): Promise<T> {
+  root.hold(command);
+  try {
+    const orphans = await endOrphans(root.ledger);
+    // Our own git calls outlive a kill too, and would go on working in the next run's worktrees. So they are marked.
+    return await supervised(root.ledger, (marks) => {
+      repo.addToEnv(marks);
+      return work(orphans);
+    });
+  } finally {
+    await root.tidy();
+  }
 }

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { messageOf, Refusal } from '../errors.ts';
 import { listIfThere, readIfThere, replaceFile } from '../files/files.ts';
 import { Project } from '../journal/project.ts';
-import { Memory, type Owner, type Writing } from '../memory/memory.ts';
+import { Memory, type NoteChange, type Owner } from '../memory/memory.ts';
 import { checkSize, isPlainName, maxNoteBytes } from '../memory/notes.ts';
 import { sleptThrough } from '../process/signals.ts';
 import { parseObject } from '../text/json.ts';
@@ -13,7 +13,7 @@ import { filesIn, put, readSmall } from './outbox.ts';
 
 const POLL_MS = 250;
 const HEADER_BYTES = 1024;
-const MOST_SEQUELS = 9;
+const MOST_EXTRA_PARTS = 9;
 
 /**
  * Whom a worktree serves during a turn. The runner writes it beside the worktree, where a sandboxed agent can read it
@@ -24,6 +24,8 @@ export interface Address extends Owner {
   root: string;
   folder: string;
   outbox: string;
+  /** On a cluster's worker, the run's state. Elsewhere that is read from the journal. */
+  stateFile?: string;
 }
 
 /** `beside` is a worktree's `notes` folder. */
@@ -33,12 +35,12 @@ export function readAddress(beside: string): Address | undefined {
   return parseObject(readIfThere(addressFile(beside)));
 }
 
-export function postNote(outbox: string, { text, ...header }: Writing): void {
+export function postNote(outbox: string, { text, ...header }: NoteChange): void {
   put(outbox, '.note', `${JSON.stringify(header)}\n${text}`);
 }
 
 /** What the runner has yet to deliver: all of this worktree's notes, and the shared ones of those beside it. */
-export function notesUnderWay(beside: string): Writing[] {
+export function notesUnderWay(beside: string): NoteChange[] {
   return listIfThere(dirname(beside)).flatMap((other) => {
     const outbox = readAddress(other)?.outbox;
     const writings = outbox === undefined ? [] : filesIn(outbox, '.note').flatMap((file) => writingIn(file) ?? []);
@@ -47,7 +49,7 @@ export function notesUnderWay(beside: string): Writing[] {
 }
 
 /** Delivers notes as they come, for as long as `turn` takes. `warn` is told if some could not be stored. */
-export async function withNotePost<T>(
+export async function withNoteDelivery<T>(
   beside: string,
   address: Address,
   turn: () => Promise<T>,
@@ -63,12 +65,12 @@ export async function withNotePost<T>(
   } finally {
     over.abort();
     await polling;
-    await closeNotePost(beside, warn);
+    await finishNoteDelivery(beside, warn);
   }
 }
 
 /** Delivers what is left when a turn has ended, or its run was killed. */
-export async function closeNotePost(beside: string, warn: (text: string) => void): Promise<void> {
+export async function finishNoteDelivery(beside: string, warn: (text: string) => void): Promise<void> {
   const address = readAddress(beside);
   if (!address) return;
   const fault = await deliver(address);
@@ -93,14 +95,14 @@ async function deliver(address: Address): Promise<string | undefined> {
   return fault;
 }
 
-/** The agent has been told that its note is kept. If another has filled that file since, it goes on in a sequel. */
-export async function store(memory: Memory, writing: Writing): Promise<void> {
+/** The agent has been told that its note is kept. If another has filled that file since, it goes into NAME-2, and so on. */
+export async function store(memory: Memory, writing: NoteChange): Promise<void> {
   for (let part = 1; ; part++) {
     try {
       const name = part === 1 ? writing.name : writing.name.replace(/(\.\w+)?$/, `-${part}$1`);
       return await memory.write({ ...writing, name, replace: writing.replace && part === 1 });
     } catch (error) {
-      if (!(error instanceof Refusal) || part > MOST_SEQUELS) throw error;
+      if (!(error instanceof Refusal) || part > MOST_EXTRA_PARTS) throw error;
     }
   }
 }
@@ -113,7 +115,7 @@ function discard(file: string): void {
   }
 }
 
-function writingIn(file: string): Writing | undefined {
+function writingIn(file: string): NoteChange | undefined {
   const content = readSmall(file, maxNoteBytes + HEADER_BYTES) ?? '';
   const [header = ''] = content.split('\n', 1);
   const { name, shared, replace } = parseObject(header) ?? {};

@@ -21,7 +21,7 @@ export interface Slot {
   /** The commit that is checked out. */
   commit?: string;
   /** What may differ from it: nothing, untracked files, or any file. */
-  stray: 'nothing' | 'untracked' | 'anything';
+  dirty: 'nothing' | 'untracked' | 'anything';
   /** The commit on which `setup` last passed. */
   setUpOn?: string;
   /** The folders that `setup` made, from the worktree's top. */
@@ -32,10 +32,10 @@ export interface Slot {
 
 /** The worktrees of a run: one for each worker, made on first use and then reused. */
 export class Pool {
-  readonly home: WorkspaceRoot;
+  readonly root: WorkspaceRoot;
   /** Paths from the repository's top. */
   readonly copies: readonly string[];
-  /** The user's global ignore patterns, which our own file stands in for. */
+  /** The user's global ignore patterns. Each worktree's own ignore file takes the place of theirs, and so must hold them. */
   readonly excludes: string;
   /** Holds `check_jobs`. */
   readonly checking: LimitFunction;
@@ -47,17 +47,21 @@ export class Pool {
 
   constructor(
     repo: Repository,
-    home: WorkspaceRoot,
+    root: WorkspaceRoot,
     { copies = [], excludes = '', checkJobs }: { copies?: string[]; excludes?: string; checkJobs?: number } = {},
   ) {
     this.#repo = repo;
-    this.home = home;
+    this.root = root;
     this.copies = copies;
     this.excludes = excludes;
     this.checking = pLimit(checkJobs ?? Number.POSITIVE_INFINITY);
   }
 
-  static async open(repo: Repository, home: WorkspaceRoot, { copy, checkJobs }: Goal): Promise<Pool> {
+  static async open(
+    repo: Repository,
+    root: WorkspaceRoot,
+    { copy, checkJobs }: Pick<Goal, 'copy' | 'checkJobs'>,
+  ): Promise<Pool> {
     const [copies, configured] = await Promise.all([
       findCopies(repo, copy),
       repo.tryGit(['config', '--path', 'core.excludesFile']),
@@ -67,7 +71,7 @@ export class Pool {
       'git',
       'ignore',
     );
-    return new Pool(repo, home, { copies, checkJobs, excludes: readIfThere(configured.stdout.trim() || usual) });
+    return new Pool(repo, root, { copies, checkJobs, excludes: readIfThere(configured.stdout.trim() || usual) });
   }
 
   slot(worker: number): Slot {
@@ -78,8 +82,8 @@ export class Pool {
         this.#ports.add(free);
         return free;
       });
-      const worktree = new Worktree(this.#repo, join(this.home.folder, `w${worker}`));
-      slot = { worktree, port, stray: 'anything', folders: [] };
+      const worktree = new Worktree(this.#repo, join(this.root.folder, `w${worker}`));
+      slot = { worktree, port, dirty: 'anything', folders: [] };
       this.#slots.set(worker, slot);
     }
     return slot;
@@ -106,7 +110,7 @@ export class Pool {
 
   /** The workers that have anything on disk, from this run or a killed one. */
   workersOnDisk(): number[] {
-    const { folder } = this.home;
+    const { folder } = this.root;
     // Git remembers a worktree whose folder has been deleted.
     const remembered = linkedWorktrees(this.#repo).flatMap(([, path]) => (dirname(path) === folder ? [path] : []));
     const names = [...listIfThere(folder), ...remembered].map((path) => basename(path));

@@ -1,12 +1,15 @@
 import { mkdirSync, realpathSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, delimiter, isAbsolute, join } from 'node:path';
+import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { Refusal } from '../errors.ts';
 import { digestOf, readIfThere, removeFolder } from '../files/files.ts';
 import { ownManifest, packageRoot } from '../packages/manifest.ts';
 import type { Env } from '../process/environment.ts';
 import { isRunning, ownProcessId } from '../process/identity.ts';
+import { quoteForSh } from '../process/shell-words.ts';
 import { safeName } from '../text/safe-name.ts';
+
+const isWindows = () => process.platform === 'win32';
 
 /** A goal's folder outside the checkout: its worktrees, the ledger of its processes, and our programs for its agents. */
 export class WorkspaceRoot {
@@ -20,8 +23,8 @@ export class WorkspaceRoot {
     const label = (name: string) => safeName(name).replace(/%../g, '_').slice(0, 24);
     const hash = digestOf(`${root}\0${goal}`, 10);
     const folder = join(stateFolder(env), `${label(basename(root))}-${label(goal)}-${hash}`);
-    mkdirSync(folder, { recursive: true });
-    this.folder = realpathSync.native(folder);
+    mkdirSync(dirname(folder), { recursive: true });
+    this.folder = join(realpathSync.native(dirname(folder)), basename(folder));
     this.ledger = join(this.folder, 'processes');
     this.scratch = join(this.folder, 'scratch');
   }
@@ -37,44 +40,43 @@ export class WorkspaceRoot {
     );
   }
 
-  /** `command` names a holder that is no run. */
+  /** `command` names a holder that is no run. The hold ends with `tidy`, or with this process. */
   hold(command?: string): void {
+    this.refuseHeld();
+    mkdirSync(this.folder, { recursive: true });
     const { pid, started } = ownProcessId();
     writeFileSync(this.#holder, `${pid} ${started}${command ? `\n${command}` : ''}`);
-  }
-
-  release(): void {
-    rmSync(this.#holder, { force: true });
+    this.#writeOurPrograms();
   }
 
   get #holder(): string {
     return join(this.folder, 'runner');
   }
 
-  /** `env` with this very copy of tillgreen first on its PATH. */
+  /** `env` with this very copy of tillgreen first on its PATH. The programs are there while the folder is held. */
   withOurPrograms(env: Env): Env {
+    const paths: Env = isWindows() ? { TILLGREEN_NODE: process.execPath, TILLGREEN_PACKAGE: packageRoot() } : {};
+    const path = Object.keys(env).find((name) => name.toUpperCase() === 'PATH') ?? 'PATH';
+    return { ...env, ...paths, [path]: [join(this.folder, 'bin'), env[path]].filter(Boolean).join(delimiter) };
+  }
+
+  #writeOurPrograms(): void {
     const folder = join(this.folder, 'bin');
     mkdirSync(folder, { recursive: true });
-    const { bin } = ownManifest();
-    // cmd.exe reads a script in the console's code page, which would garble a path with non-Latin letters.
-    const isWindows = process.platform === 'win32';
-    const paths: Env = isWindows ? { TILLGREEN_NODE: process.execPath, TILLGREEN_PACKAGE: packageRoot() } : {};
-    for (const [name, file] of Object.entries(bin)) {
-      const command = [process.execPath, join(packageRoot(), file)];
-      const quoted = command.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
+    for (const [name, file] of Object.entries(ownManifest().bin)) {
+      const quoted = [process.execPath, join(packageRoot(), file)].map(quoteForSh).join(' ');
       writeFileSync(join(folder, name), `#!/bin/sh\nexec ${quoted} "$@"\n`, { mode: 0o755 });
-      if (isWindows)
+      // cmd.exe reads a script in the console's code page, which would garble a path with non-Latin letters.
+      if (isWindows())
         writeFileSync(join(folder, `${name}.cmd`), `@"%TILLGREEN_NODE%" "%TILLGREEN_PACKAGE%/${file}" %*\r\n`);
     }
-    const path = Object.keys(env).find((name) => name.toUpperCase() === 'PATH') ?? 'PATH';
-    return { ...env, ...paths, [path]: [folder, env[path]].filter(Boolean).join(delimiter) };
   }
 
   /** Leaves nothing behind but what was set aside. */
   async tidy(): Promise<void> {
     await removeFolder(join(this.folder, 'bin'));
     await removeFolder(this.scratch);
-    this.release();
+    rmSync(this.#holder, { force: true });
     for (const folder of [this.ledger, this.folder]) {
       try {
         rmdirSync(folder);
@@ -94,6 +96,6 @@ export function busyWith(command: string, pid: number): Refusal {
 
 /** Where every project's worktrees live. */
 export function stateFolder(env: Env): string {
-  const chosen = env.XDG_STATE_HOME ?? (process.platform === 'win32' ? env.LOCALAPPDATA : undefined);
+  const chosen = env.XDG_STATE_HOME ?? (isWindows() ? env.LOCALAPPDATA : undefined);
   return join(chosen && isAbsolute(chosen) ? chosen : join(env.HOME ?? homedir(), '.local', 'state'), 'tillgreen');
 }

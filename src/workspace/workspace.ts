@@ -1,9 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { runCommand } from '../checks/command.ts';
 import { runVariables, type Site } from '../checks/site.ts';
-import { type CheckCommand, nameOf, type Outcome } from '../conditions/condition.ts';
-import type { CheckResult } from '../engine/results.ts';
+import type { CheckCommand } from '../conditions/command.ts';
+import { nameOf, runCommand } from '../conditions/command.ts';
+import type { CheckResult, Outcome } from '../engine/results.ts';
+import { unmet } from '../engine/results.ts';
 import type { Work } from '../engine/state.ts';
 import { fillSubmodules } from '../git/submodules.ts';
 import { affectsSetup, inferSetup } from '../packages/package-managers.ts';
@@ -45,24 +46,26 @@ export class Workspace implements Site {
 
   /** The variables that agents and checks share. */
   async env(): Promise<Env> {
-    const { env, journal } = this.#context;
+    const { env, state } = this.#context;
     return {
       ...env,
       PWD: this.folder,
       PORT: String(await this.slot.port),
-      ...runVariables(journal.state, this.#work),
+      ...runVariables(state, this.#work),
       TILLGREEN_PROMPT_FILE: this.promptFile,
     };
   }
 
   /** A new file for this step's task, relative to the goal's state folder. */
   logName(suffix: string): string {
-    return `logs/${this.#work ? `${safeName(this.#work.task)}/` : ''}${this.#context.journal.state.seq}-${suffix}`;
+    return `logs/${this.#work ? `${safeName(this.#work.task)}/` : ''}${this.#context.state.seq}-${suffix}`;
   }
 
   async show(commit: string): Promise<CheckResult | undefined> {
     const fault = await this.checkOut(commit);
-    return fault ? { kind: 'setup', name: 'submodules', ok: false, ms: 0, output: fault } : this.#setUp(commit);
+    return fault
+      ? { kind: 'setup', key: 'submodules', name: 'submodules', ms: 0, ...unmet(fault) }
+      : this.#setUp(commit);
   }
 
   /** `show` without `setup`. Gives the reason if a submodule cannot be filled. */
@@ -87,7 +90,7 @@ export class Workspace implements Site {
     remake(slot.worktree.folder, slot.folders);
     placeCopies(pool.copies, repo.top, slot.worktree.folder);
     const fault = await fillSubmodules(slot.worktree.folder, repo.top, repo.env);
-    slot.stray = fault ? 'anything' : untracked === 'keep' && !isNew ? 'untracked' : 'nothing';
+    slot.dirty = fault ? 'anything' : untracked === 'keep' && !isNew ? 'untracked' : 'nothing';
     return fault;
   }
 
@@ -96,6 +99,11 @@ export class Workspace implements Site {
     this.#signal.throwIfAborted();
     if (!commit || this.#isAsCheckedOut(untracked)) return;
     await (worktree.isIntact ? this.checkOut(commit, untracked) : this.show(commit));
+  }
+
+  async hasExtraFiles(): Promise<boolean> {
+    const { worktree, dirty, folders } = this.slot;
+    return dirty !== 'nothing' && (await worktree.untracked('too')).some((path) => !folders.includes(path));
   }
 
   async renew(): Promise<void> {
@@ -113,31 +121,28 @@ export class Workspace implements Site {
     extra: Env = SETUP_ENV,
     limitMs?: number,
   ): Promise<Outcome> {
-    const { journal, pool, onActivity } = this.#context;
+    const { state, folder, pool, onActivity } = this.#context;
     onActivity({ type: 'command', command: nameOf(command), worker: this.#worker, task: this.#work?.task });
-    this.slot.stray = 'anything';
-    return runCommand({
-      command,
+    this.slot.dirty = 'anything';
+    return runCommand(command, {
       cwd,
       env: { ...(await this.env()), ...extra },
-      goal: journal.state.goal,
-      timeoutMs: limitMs,
+      shell: state.goal.shell,
+      timeoutMs: limitMs ?? state.goal.checkTimeoutMs,
       signal: this.#signal,
-      ledger: pool.home.ledger,
-      folder: journal.folder,
-      log: this.logName(`${++commandsRun}.log`),
+      record: { ledger: pool.root.ledger, folder, log: this.logName(`${++commandsRun}.log`) },
     });
   }
 
   #isAsCheckedOut(untracked: 'remove' | 'keep'): boolean {
-    return this.slot.stray === 'nothing' || (this.slot.stray === 'untracked' && untracked === 'keep');
+    return this.slot.dirty === 'nothing' || (this.slot.dirty === 'untracked' && untracked === 'keep');
   }
 
   async #setUp(commit: string): Promise<CheckResult | undefined> {
     const { slot } = this;
-    const { repo, journal } = this.#context;
+    const { repo, state } = this.#context;
     const commands =
-      journal.state.goal.setup?.map((command) => ({ command, cwd: this.folder })) ??
+      state.goal.setup?.map((command) => ({ command, cwd: this.folder })) ??
       inferSetup(this.folder, slot.worktree.folder);
     if (commands.length === 0) return undefined;
     if (slot.setUpOn && !(await repo.changes(slot.setUpOn, commit)).some(({ path }) => affectsSetup(path)))
@@ -148,7 +153,13 @@ export class Workspace implements Site {
       const began = performance.now();
       const outcome = await this.execute(command);
       if (!outcome.ok)
-        return { kind: 'setup', name: command.command, ...outcome, ms: Math.round(performance.now() - began) };
+        return {
+          kind: 'setup',
+          key: command.command,
+          name: command.command,
+          ...outcome,
+          ms: Math.round(performance.now() - began),
+        };
     }
     slot.setUpOn = commit;
     // What set-up made belongs to the worktree, also where the project forgot to ignore it.

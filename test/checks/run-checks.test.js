@@ -1,7 +1,9 @@
 import { symlinkSync } from 'node:fs';
 import { expect } from 'vitest';
-import { earlierChecks, gateChecks, ownChecks } from '../../src/checks/check.ts';
+import { earlierChecks, gateChecks, ownChecks, withPreludes } from '../../src/checks/check.ts';
 import { runChecks } from '../../src/checks/run-checks.ts';
+import { isSameCheck } from '../../src/engine/results.ts';
+import { commandTask } from '../support/checks.js';
 import { test } from '../support/sandbox.js';
 
 /** A site in memory. `commands` gives what each does, from its count of runs and the files that commands have left. */
@@ -11,6 +13,7 @@ function siteOf(commands, folder = '.') {
     folder,
     ran,
     restore: async (untracked) => untracked === 'remove' && files.clear(),
+    hasExtraFiles: async () => files.size > 0,
     async run(command) {
       ran.push(command);
       const times = ran.filter((other) => other === command).length;
@@ -40,6 +43,54 @@ test('a gate does not see what a condition left', async () => {
   const site = siteOf({ build: ({ files }) => files.add('dist'), use: ({ files }) => files.has('dist') });
   const results = await runChecks(site, [...ownChecks(task('A', 'build')), ...gates(['use'])]);
   expect(results.map(({ ok }) => ok)).toEqual([true, false]);
+});
+
+test('a gate does not reuse the pass of a condition with the same text that had a generated file', async () => {
+  const site = siteOf({ build: ({ files }) => files.add('dist'), use: ({ files }) => files.has('dist') });
+  const outcomes = new Map();
+  const own = await runChecks(site, withPreludes(ownChecks(task('A', 'build', 'use'))), { outcomes });
+  const [gate] = await runChecks(site, gates(['use']), { outcomes });
+  expect([...own, gate].map(({ ok }) => ok)).toEqual([true, true, false]);
+});
+
+test('nor the pass that a condition got when its earlier commands were run again', async () => {
+  const site = siteOf({ build: ({ files }) => files.add('dist'), use: ({ files }) => files.has('dist') });
+  const checks = [task('A', 'build'), task('B', 'build', 'use')].flatMap((done) => earlierChecks(done));
+  const results = await runChecks(site, [...checks, ...gates(['use'])]);
+  expect(results.map(({ ok }) => ok)).toEqual([true, true, true, false]);
+});
+
+test('it does reuse one whose earlier commands left nothing', async () => {
+  const site = siteOf({});
+  await runChecks(site, [...withPreludes(ownChecks(task('A', 'lint', 'test'))), ...gates(['test', 'lint'])]);
+  expect(site.ran).toEqual(['lint', 'test']);
+});
+
+test('a check is known by what it asks, and not by its name or its time-out', () => {
+  const contains = { kind: 'file_contains', path: 'a' };
+  const [first, longer, other, twin] = ownChecks({
+    id: 'A',
+    conditions: [
+      { kind: 'command_passes', run: 'x' },
+      { kind: 'command_passes', run: 'x', timeoutMs: 9 },
+      { ...contains, pattern: 'b/ /c' },
+      { ...contains, path: 'a /b/', pattern: 'c' },
+    ],
+  });
+  expect([isSameCheck(first, longer), isSameCheck(first, gates(['x'])[0])]).toEqual([true, false]);
+  expect([other.name === twin.name, isSameCheck(other, twin)]).toEqual([true, false]);
+});
+
+test.for([
+  ['ignored', { '.gitignore': 'made\n' }],
+  ['unignored', {}],
+])("work is not done if its gate passes only with a condition's %s file", ([, files], { box }) => {
+  const gate = '[ ! -e A.txt ] || [ -e made ]';
+  box.write(files);
+  box.goal({ gates: [gate], max_retries_per_task: 0, tasks: [commandTask('A', ['[ -e A.txt ] && touch made', gate])] });
+  box.agent('touch A.txt');
+  expect(box.run(3).output).toContain(`gate: ${gate}`);
+  box.cli(2, ['accept']);
 });
 
 test('a check that should pass gets one more try, and is flaky if that passes', async () => {

@@ -1,10 +1,11 @@
 // The built program from end to end with no sh: agents and checks are Node scripts, so Windows runs this too.
+
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { findProgram } from '../../src/process/find-program.ts';
+import { findProgram } from '../../src/process/environment.ts';
 import { packageRoot, until } from '../support/sandbox.js';
 
 const root = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'tillgreen 测试 ')));

@@ -1,6 +1,5 @@
 import { expect } from 'vitest';
-import { wordsOfLine } from '../../src/cli/completion/line.ts';
-import { offerFor } from '../../src/cli/completion/offer.ts';
+import { offerFor, wordsOfLine } from '../../src/cli/completion/offer.ts';
 import { sources } from '../../src/cli/completion/values.ts';
 import { createProgram } from '../../src/cli/program.ts';
 import { fileTask, test } from '../support/sandbox.js';

@@ -222,7 +222,7 @@ test.each([
 
   [{ 'i.js': `x = ${'['.repeat(50_000)}` }, 'i.js has a syntax error'],
 ])('a failure gives its cause: %#', async (files, cause) => {
-  expect(await ask(files, 'a')).toEqual({ ok: false, output: expect.stringContaining(cause) });
+  expect(await ask(files, 'a')).toMatchObject({ ok: false, output: expect.stringContaining(cause) });
 });
 
 test('a chain may not leave the repository', async () => {

@@ -14,19 +14,17 @@ function after(end, { turn, run } = {}) {
     { turn: { agent: agentName(state.goal.agents[0]), seq: 1, ...turn }, end: { ms: 1, ...end } },
     { task: task.id, changed: false, seq: 2, at: new Date(0).toISOString() },
   );
-  return { ...noted, hold: availability(noted.state, task, 0) };
+  return { ...noted, now: availability(noted.state, task, 0) };
 }
 
 test('an outage is named as one, while it is waited out and when it stops the run', () => {
   const end = { outcome: 'outage', message: 'Error 503' };
   expect([end, { outcome: 'limited' }].map((one) => waitingFor(after(one).state))).toEqual(['outage', 'usage limit']);
-  expect(after(end, { run: { deadline: 1000 } }).hold.detail).toMatch(
-    /cannot reach its service.*--until\.\nError 503$/,
-  );
+  expect(after(end, { run: { deadline: 1000 } }).now.detail).toMatch(/cannot reach its service.*--until\.\nError 503$/);
 });
 
 test('a reset that no plan could have is taken for none', () => {
-  expect(after({ outcome: 'limited', resetsAt: 1e30 }).hold).toMatchObject({ kind: 'waiting', until: 5000 });
+  expect(after({ outcome: 'limited', resetsAt: 1e30 }).now).toMatchObject({ kind: 'waiting', until: 5000 });
 });
 
 test('a resumed turn that fails before any tool call is free however slow, and no strike', () => {
@@ -40,5 +38,9 @@ test.each([undefined, 'k'])('work on which the agent dies holds up no other task
   const tasks = [{ id: 'A', batch }, { id: 'B', batch }, { id: 'C' }];
   const simulation = new Simulation(goalOf({ tasks, maxRetries: 3 }), 1, { hopeless: ['A'], poisoned: ['A'] });
   expect(simulation.run().state).toBe('blocked');
-  expect(simulation.state.tasks.map(({ status }) => status)).toEqual(['blocked', batch ? 'blocked' : 'done', 'done']);
+  expect(simulation.state.tasks.map(({ standing }) => standing.status)).toEqual([
+    'blocked',
+    batch ? 'blocked' : 'done',
+    'done',
+  ]);
 });

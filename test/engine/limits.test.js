@@ -23,7 +23,7 @@ test('no call comes before the reset, no attempt is used, and the task finishes'
     ['x', 0],
     ['x', 3],
   ]);
-  expect([ending.state, waits, state.tasks[0].attempts, state.run.rounds]).toEqual(['done', [hour(3)], 1, 1]);
+  expect([ending.state, waits, state.tasks[0].spent.attempts, state.run.rounds]).toEqual(['done', [hour(3)], 1, 1]);
 });
 
 test.for(['limited', 'outage'])('%s hands over to the next agent with no wait', (outcome) => {

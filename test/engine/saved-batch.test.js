@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { stateOf, workOf } from '../../src/engine/state.ts';
-import { briefFor } from '../../src/prompts/task.ts';
+import { briefFor, IN_WORKSPACE } from '../../src/prompts/task.ts';
 import { goalOf, Simulation } from './simulation.js';
 
 const [X, A, B] = [{ id: 'X' }, { id: 'A', batch: 'k' }, { id: 'B', batch: 'k', dependsOn: ['X'] }];
-const statuses = ({ state }) => Object.fromEntries(state.tasks.map(({ id, status }) => [id, status]));
+const statuses = ({ state }) => Object.fromEntries(state.tasks.map(({ id, standing }) => [id, standing.status]));
 const edit = (simulation, tasks, settings) =>
   simulation.record({ type: 'goal-loaded', goal: goalOf({ tasks, ...settings }) });
 
@@ -36,7 +36,7 @@ const landings = ({ state }) => state.landings.map(({ tasks }) => tasks.join());
 const turns = (simulation) => simulation.events('turn-started').map(({ event }) => event.task);
 const briefOf = (simulation, task) => {
   const { before } = simulation.events('turn-started').find(({ event }) => event.task === task);
-  return briefFor(before, workOf(before, task), 'worker');
+  return briefFor(before, workOf(before, task), 'worker', IN_WORKSPACE);
 };
 
 test.each([{}, { jobs: 3 }, { displaced: true }])(
@@ -53,7 +53,7 @@ test('it waits for a stuck task that one member needs, and what only comes after
   edit(simulation, [X, A, B, { id: 'C', after: ['A'] }, { id: 'D', batch: 'k' }]);
   expect(simulation.run().state).toBe('blocked');
   expect(landings(simulation).sort()).toEqual(['C', 'D']);
-  expect(stateOf(simulation.state, 'A').work).toMatchObject({ tasks: ['A', 'B'], ready: true });
+  expect(stateOf(simulation.state, 'A').saved).toMatchObject({ tasks: ['A', 'B'], ready: true });
 });
 
 test.each([
@@ -104,7 +104,11 @@ test.each([
 ])('a blocked batch goes on with its work when %s', (_, tasks, landed) => {
   const simulation = blocked();
   edit(simulation, tasks);
-  expect(stateOf(simulation.state, 'A')).toMatchObject({ failures: 0, feedback: null, work: { tasks: ['A', 'B'] } });
+  expect(stateOf(simulation.state, 'A')).toMatchObject({
+    standing: { failures: 0 },
+    progress: { feedback: null },
+    saved: { tasks: ['A', 'B'] },
+  });
   expect(simulation.run().state).toBe('done');
   expect([landings(simulation), turns(simulation)]).toEqual([['X', landed], ['A']]);
 });
@@ -114,7 +118,7 @@ test('an edit elsewhere frees no batch, and more retries do not give back those 
   edit(simulation, [X, A, B, { id: 'C' }]);
   expect(statuses(simulation)).toMatchObject({ A: 'blocked', B: 'blocked' });
   edit(simulation, [X, A, B], { maxRetries: 1 });
-  expect(stateOf(simulation.state, 'A')).toMatchObject({ status: 'pending', failures: 1 });
+  expect(stateOf(simulation.state, 'A').standing).toMatchObject({ status: 'pending', failures: 1 });
 });
 
 test("a member's new description goes to an agent before the saved commit lands", () => {

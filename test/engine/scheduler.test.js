@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isBlocked, roundLimit } from '../../src/engine/schedule.ts';
+import { roundLimit } from '../../src/engine/schedule.ts';
 import { stateOf, taskOf, workOf } from '../../src/engine/state.ts';
+import { isBlocked } from '../../src/engine/task-state.ts';
+import { statusOf } from '../../src/views/status.ts';
 import { goalOf, Simulation } from './simulation.js';
 
 const maybe = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });
@@ -48,7 +50,7 @@ function always(holds) {
   fc.assert(property, { seed: 1, numRuns: 300 });
 }
 
-const isDone = (state, id) => stateOf(state, id).status === 'done';
+const isDone = (state, id) => stateOf(state, id).standing.status === 'done';
 const isStuck = (state, id) =>
   !isDone(state, id) &&
   (isBlocked(stateOf(state, id)) || taskOf(state, id).dependsOn.some((other) => isStuck(state, other)));
@@ -90,7 +92,7 @@ test('every run ends, within its rounds, with no work in hand, and says `done` o
     expect(state.run.rounds).toBeLessThanOrEqual(roundLimit(state));
     expect(state.active).toEqual([]);
     if (ending.state === 'done') {
-      expect(state.tasks.filter(({ status }) => status !== 'done')).toEqual([]);
+      expect(state.tasks.filter(({ id }) => !isDone(state, id))).toEqual([]);
       expect(state.final).toEqual({ failures: [] });
     } else if (ending.state !== 'interrupted') expect(ending.detail).not.toBe('');
   });
@@ -117,8 +119,9 @@ test('a hopeless task uses its retries, and holds back only those that depend on
     expect(simulation.run().state).toBe('blocked');
     const { state } = simulation;
     const needs = (id) => id === 'T0' || taskOf(state, id).dependsOn.some(needs);
-    expect(stateOf(state, 'T0')).toMatchObject({ status: 'blocked', attempts: goal.maxRetries + 1 });
-    for (const { id, status, attempts } of state.tasks.filter((task) => task.id !== 'T0'))
+    const { tasks } = statusOf(state, false);
+    expect(tasks.find(({ id }) => id === 'T0')).toMatchObject({ state: 'blocked', attempts: goal.maxRetries + 1 });
+    for (const { id, state: status, attempts } of tasks.filter((task) => task.id !== 'T0'))
       expect([status, attempts]).toEqual(needs(id) ? ['pending', 0] : ['done', 1]);
   });
   fc.assert(property, { seed: 2, numRuns: 300 });
@@ -152,5 +155,5 @@ test('a usage limit is waited out for 5 s, doubling up to 15 minutes, and for ei
   const waits = starts.slice(1).map((start, at) => Math.round(start - starts[at]));
   expect(waits.slice(0, 10)).toEqual([5, 10, 20, 40, 80, 160, 320, 640, 900, 900]);
   expect((starts.at(-1) - starts[0]) / 3600).toBeCloseTo(7.9, 0);
-  expect([simulation.state.run.rounds, simulation.state.tasks[0].attempts]).toEqual([0, 0]);
+  expect([simulation.state.run.rounds, simulation.state.tasks[0].spent.attempts]).toEqual([0, 0]);
 });

@@ -2,7 +2,8 @@
 
 import { decide } from '../../src/engine/decide.ts';
 import { reduce } from '../../src/engine/reduce/reduce.ts';
-import { initialState, stateOf } from '../../src/engine/state.ts';
+import { unmet } from '../../src/engine/results.ts';
+import { doneTasks, initialState, stateOf } from '../../src/engine/state.ts';
 
 /** A goal as the reader gives it. */
 export function goalOf({ tasks, ...settings }) {
@@ -18,6 +19,8 @@ export function goalOf({ tasks, ...settings }) {
   const agents = [{ kind: 'named', name: 'agent' }];
   return { ...initialState.goal, id: 'g', agents, ...settings, tasks: tasks.map(task) };
 }
+
+const failureOf = (task) => ({ kind: 'condition', key: task, name: `file_exists: ${task}`, task, ms: 1, ...unmet('') });
 
 /** Far more than any goal of the tests' size needs. */
 const MOST_MOVES = 50_000;
@@ -59,8 +62,8 @@ export class Simulation {
       }
       // A step sees the state in which it began, however long it takes.
       running = new Map(decision.steps.map(({ key }) => [key, running.get(key) ?? this.state]));
-      const step = decision.steps[Math.floor(this.#random() * decision.steps.length)];
-      if (!this.state.run.stopping && this.#happens('interrupt')) {
+      const step = this.#anyOf(decision.steps);
+      if (!this.state.run.stopping && this.#mishap('interrupt')) {
         this.record({ type: 'run-stopping', ending: { state: 'interrupted' } });
       } else if (step) {
         this.record(this.#perform(step, running.get(step.key)));
@@ -81,56 +84,64 @@ export class Simulation {
     this.state = reduce(this.state, recorded);
   }
 
-  #happens(mishap) {
-    return this.#random() < (this.#odds[mishap] ?? 0);
+  /** The first of these mishaps that happens, if any does. */
+  #mishap(...names) {
+    return names.find((name) => this.#random() < (this.#odds[name] ?? 0));
+  }
+
+  #anyOf(items) {
+    return items[Math.floor(this.#random() * items.length)];
   }
 
   #perform({ name, work, ...step }, state) {
     const task = work?.task;
     const commit = `c${++this.#commits}`;
-    const failed = (id) => ({ kind: 'condition', name: `file_exists: ${id}`, task: id, ok: false, ms: 1 });
+    const saved = task && stateOf(state, task).saved;
     switch (name) {
       case 'check-tip':
         return { type: 'tip-checked', commit: state.tip, results: [] };
       case 'prepare': {
-        const files = stateOf(state, task).work?.clashes;
-        const conflict = files && { files, lockfiles: [], details: '', others: [], origin: commit };
+        const conflict = saved?.clashes && {
+          files: saved.clashes,
+          lockfiles: [],
+          details: '',
+          others: [],
+          origin: commit,
+        };
         return { type: 'prepared', task, base: state.tip, commit, conflict };
       }
       case 'turn': {
-        if (stateOf(state, task).work && this.#odds.poisoned?.includes(task))
-          return { type: 'turn-ended', task, ms: 1, outcome: 'failed' };
-        const scripted = this.#odds.turns?.shift();
-        if (scripted) return { type: 'turn-ended', task, ms: 1, ...scripted };
-        const outcome = ['limited', 'failed', 'timeout'].find((mishap) => this.#happens(mishap)) ?? 'finished';
-        return { type: 'turn-ended', task, outcome: step.cancelled ? 'interrupted' : outcome, ms: 1 };
+        const outcome = step.cancelled ? 'interrupted' : (this.#mishap('limited', 'failed', 'timeout') ?? 'finished');
+        const scripted =
+          saved && this.#odds.poisoned?.includes(task) ? { outcome: 'failed' } : this.#odds.turns?.shift();
+        return { type: 'turn-ended', task, ms: 1, outcome, ...scripted };
       }
       case 'capture':
         return { type: 'captured', task, commit, changed: work.phase.end.outcome === 'finished' };
       case 'stack':
         // Work cannot conflict with the commit that it was made on.
-        return step.onto !== stateOf(state, task).work.base && this.#happens('conflict')
+        return step.onto !== saved.base && this.#mishap('conflict')
           ? { type: 'conflicted', task, onto: step.onto, files: ['shared'] }
           : { type: 'stacked', task, onto: step.onto, candidate: commit };
       case 'check': {
-        const isHopeless = work.tasks.some((id) => this.#odds.hopeless?.includes(id));
-        const mishap = ['needs-approval', 'gate-broken'].find((outcome) => this.#happens(outcome));
-        const outcome = isHopeless || this.#happens('red') ? 'failed' : (mishap ?? 'passed');
-        const results = outcome === 'passed' ? [] : [failed(task)];
-        const verdict = { outcome, results, edits: [], suppressions: [] };
+        const isRed = work.tasks.some((id) => this.#odds.hopeless?.includes(id)) || this.#mishap('red');
+        const outcome = isRed ? 'failed' : (this.#mishap('needs-approval', 'gate-broken') ?? 'passed');
+        const verdict = {
+          outcome,
+          results: outcome === 'passed' ? [] : [failureOf(task)],
+          edits: [],
+          suppressions: [],
+        };
         return { type: 'checked', task, candidate: step.candidate, verdict };
       }
       case 'land':
         return { type: 'landed', task, commit: step.candidate };
       case 'final-check': {
-        const done = state.tasks.filter(({ status }) => status === 'done').map(({ id }) => id);
-        const anyDone = () => done[Math.floor(this.#random() * done.length)];
-        const isBroken = done.length > 0 && this.#happens('regression');
-        const failures = isBroken ? [{ result: failed(anyDone()), culprit: anyDone() }] : [];
+        const done = doneTasks(state).map(({ id }) => id);
+        const isBroken = done.length > 0 && this.#mishap('regression');
+        const failures = isBroken ? [{ result: failureOf(this.#anyOf(done)), culprit: this.#anyOf(done) }] : [];
         return { type: 'final-checked', commit: state.tip, results: [], failures, unproven: [] };
       }
-      default:
-        throw new Error(`The simulation has no step ${name}`);
     }
   }
 }

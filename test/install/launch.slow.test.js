@@ -91,7 +91,6 @@ test("a vendored copy works in a teammate's clone, which has nothing else", ({ b
 
 test('vendor updates its own copy, and refuses any other folder', ({ box }) => {
   box.cli(0, ['vendor', 'copy']);
-  expect(box.exists('copy/dist/compiled')).toBe(false);
   box.write({ 'copy/dist/old.js': '', 'copy/NOTES.md': 'mine', 'src/a.js': 'mine' });
   expect(box.cli(0, ['vendor', 'copy']).stdout).toContain('Updated');
   expect([box.exists('copy/dist/old.js'), box.read('copy/NOTES.md')]).toEqual([false, 'mine']);

@@ -6,8 +6,9 @@ import { expect } from 'vitest';
 import { initialState } from '../../src/engine/state.ts';
 import { Journal, journalFile, readEvents } from '../../src/journal/journal.ts';
 import { encode } from '../../src/journal/records.ts';
+import { statusOf } from '../../src/views/status.ts';
 import { goalOf, Simulation } from '../engine/simulation.js';
-import { packageRoot, test } from '../support/sandbox.js';
+import { fileTask, packageRoot, test } from '../support/sandbox.js';
 
 const warning = (text) => ({ type: 'warned', text });
 
@@ -60,6 +61,53 @@ test('a journal cut at any byte can be appended to, and every reader then agrees
     expect([state.seq, state.tasks, state.run.warnings]).toEqual([kept.seq + 1, kept.tasks, ['after the cut']]);
   });
   fc.assert(property, { seed: 1, numRuns: 150 });
+});
+
+const DAMAGE = {
+  garbled: (line) => `#${line.slice(1)}`,
+  zeroed: (line) => '\0'.repeat(line.length),
+  renumbered: (line) => line.replace(/"seq":\d+/, '"seq":900'),
+};
+
+test.for(Object.keys(DAMAGE))('a %s line costs only its own event, and the status says so', (how, { box }) => {
+  const { bytes, stateAt } = simulated(['A', 'B', 'C'], 3);
+  const whole = stateAt(bytes.length);
+  const lines = bytes.toString().split('\n');
+  for (const [at, line] of lines.entries()) {
+    const { seq, type } = JSON.parse(line || '{}');
+    // With no later record, nothing shows that a number is wrong.
+    if (!line || (how === 'renumbered' && seq === whole.seq)) continue;
+    fs.writeFileSync(journalFile(box.notes), lines.with(at, DAMAGE[how](line)).join('\n'));
+    const state = Journal.read(box.notes);
+    expect([state.seq, state.lostEvents]).toEqual([whole.seq, [{ from: seq, to: seq }]]);
+    const status = statusOf(state, false);
+    expect(status.warnings[0]).toContain(`damaged, and has lost 1 event (number ${seq})`);
+    const lost = type === 'goal-loaded' ? 3 : type === 'landed' ? 1 : 0;
+    expect(status.tasks.filter((task) => task.state === 'done')).toHaveLength(3 - lost);
+    expect(append(box.notes, warning('later'))).toEqual(Journal.read(box.notes));
+  }
+});
+
+test('where the first release went on from a damaged line, its later events are the ones that count', ({ box }) => {
+  const record = (seq, text) => encode({ id: 'id', event: { ...warning(text), seq, at: '' } });
+  const hidden = [Buffer.from('\n#\n'), record(3, 'hidden'), record(4, 'hidden')];
+  fs.writeFileSync(journalFile(box.notes), Buffer.concat([record(1, 'first'), ...hidden, record(2, 'went on')]));
+  expect(Journal.read(box.notes).run.warnings).toEqual(['first', 'went on']);
+});
+
+test.for(['goal-loaded', 'captured', 'landed'])('after a lost %s, the next run repeats nothing', (type, { box }) => {
+  box.goal({ tasks: ['A', 'B', 'C'].map((id) => fileTask(id)) });
+  box.agent('touch $T.txt');
+  box.run(0);
+  const file = '.tillgreen/goals/g/journal.jsonl';
+  box.write({ [file]: box.read(file).replace(new RegExp(`^.*"type":"${type}".*$`, 'm'), 'damage') });
+  expect(box.cli(0, ['log']).stdout).toMatch(/damaged here.*run ended/s);
+  expect(box.run(0).output).toContain('The journal is damaged');
+  expect([box.calls(), box.trailers()]).toEqual([
+    ['A', 'B', 'C'],
+    ['A', 'B', 'C'],
+  ]);
+  expect(box.states()).toEqual({ A: 'done', B: 'done', C: 'done' });
 });
 
 test('twenty writers at once lose nothing, and a reader only ever sees the journal grow', async ({ box }) => {

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { renameOver } from '../../src/files/files.ts';
 import { cleanEnv } from '../../src/process/environment.ts';
+import { ownProcessId } from '../../src/process/identity.ts';
 import { shellWord } from '../../src/process/shell-words.ts';
 import { forWindowsPowerShell } from '../../src/process/tables/windows.ts';
 import { WorkspaceRoot } from '../../src/workspace/root.ts';
@@ -54,7 +55,10 @@ test("an agent's tillgreen.cmd holds no path, and its variables lead to the prog
   const state = mkdtempSync(join(tmpdir(), 'tillgreen-test-'));
   onTestFinished(() => rmSync(state, { recursive: true }));
   const home = new WorkspaceRoot(state, 'g', { XDG_STATE_HOME: state });
+  // Its own id is read from the system, so that comes before the platform is changed.
+  ownProcessId();
   on('win32');
+  home.hold();
   const env = home.withOurPrograms({});
   const script = readFileSync(join(home.folder, 'bin/tillgreen.cmd'), 'utf8');
   expect(script).not.toContain(process.execPath);

@@ -45,7 +45,7 @@ export const sources: Readonly<Record<string, Source>> = {
   '--agent <name>': async () => listOf((await import('../../agents/table.ts')).agentNames),
   '--agent-command <command>': files,
   '--goal <id>': goals,
-  '--host <list>': async () => listOf((await import('../../install/hosts/table.ts')).hosts.map(({ name }) => name)),
+  '--host <list>': async () => listOf((await import('../../hosts/table.ts')).hosts.map(({ name }) => name)),
   '--include <kinds>': () => listOf(['optional', 'deferred', 'cancelled']),
   '--protection <mode>': () => oneOf(['strict', 'flag', 'off']),
   '--task <id>': tasks,

@@ -1,6 +1,5 @@
 import { Option } from 'commander';
-import type { Command } from '../command.ts';
-import { GOAL, goalFlag, portFlag } from './flags.ts';
+import { type Command, GOAL, goalFlag, portFlag } from '../command.ts';
 
 export function declareFollowing(program: Command): void {
   program.commandsGroup('Follow:');
@@ -50,7 +49,9 @@ export function declareFollowing(program: Command): void {
     )
     .examples('tillgreen log --follow', 'tillgreen log T2', 'tillgreen log --chat')
     .action(async (name, flags) =>
-      flags.chat ? (await import('../log-chat.ts')).logChat(name, flags) : (await import('../log.ts')).log(name, flags),
+      flags.chat
+        ? (await import('../log-chat.ts')).logChat(name, flags)
+        : (await import('../history.ts')).log(name, flags),
     );
 
   program
@@ -61,5 +62,5 @@ export function declareFollowing(program: Command): void {
     .addOption(goalFlag())
     .option('--json', 'print JSON')
     .examples('tillgreen trace T2')
-    .action(async (task, flags) => (await import('../trace.ts')).trace(task, flags));
+    .action(async (task, flags) => (await import('../history.ts')).trace(task, flags));
 }

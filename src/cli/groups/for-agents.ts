@@ -1,6 +1,4 @@
-import type { Command } from '../command.ts';
-import { takingProse } from '../prose.ts';
-import { collect } from './flags.ts';
+import { type Command, collect, takingProse } from '../command.ts';
 
 export function declareForAgents(program: Command): void {
   program.commandsGroup('For agents and their hosts:');
@@ -11,7 +9,7 @@ export function declareForAgents(program: Command): void {
     .description("for an agent: run its task's conditions and the gates now; records nothing")
     .option('--task <id>', 'in a chat with several tasks at hand, only this one')
     .examples('tillgreen check')
-    .action(async (flags) => (await import('../check.ts')).check(flags));
+    .action(async (flags) => (await import('../for-agents.ts')).check(flags));
 
   takingProse(program.command('ask'))
     .summary('park the task on a question to the user')
@@ -21,7 +19,7 @@ export function declareForAgents(program: Command): void {
     .option('--recommend <text>', 'the answer that you would choose')
     .option('--task <id>', 'in a chat with several tasks at hand, the one that it is about')
     .examples('tillgreen ask "Which delimiter?" --option comma --option tab --recommend comma')
-    .action(async (words, flags) => (await import('../ask.ts')).ask(words.join(' '), flags));
+    .action(async (words, flags) => (await import('../for-agents.ts')).ask(words.join(' '), flags));
 
   const memory = program
     .command('memory')
@@ -37,11 +35,11 @@ export function declareForAgents(program: Command): void {
   onNotes('list', 'show the notes')
     .option('--json', 'print JSON')
     .examples('tillgreen memory list --shared')
-    .action(async (flags) => (await import('../memory.ts')).list(flags));
+    .action(async (flags) => (await import('../for-agents.ts')).list(flags));
   onNotes('read', 'print a note')
     .argument('<name>')
     .examples('tillgreen memory read db.md')
-    .action(async (name, flags) => (await import('../memory.ts')).read(name, flags));
+    .action(async (name, flags) => (await import('../for-agents.ts')).read(name, flags));
   takingProse(onNotes('write', 'add to a note, or begin it', 'for every task, also of later goals'))
     .argument('<name>', 'a plain file name, such as db.md')
     .argument('[text...]', 'by default, or with -, stdin')
@@ -50,12 +48,12 @@ export function declareForAgents(program: Command): void {
       'tillgreen memory write db.md "Migrations run with npm run migrate" --shared',
       'tillgreen memory write db.md --replace < notes.md',
     )
-    .action(async (name, words, flags) => (await import('../memory.ts')).write(name, words, flags));
+    .action(async (name, words, flags) => (await import('../for-agents.ts')).write(name, words, flags));
   onNotes('search', 'find notes, best first')
     .argument('<words...>')
     .option('--json', 'print JSON')
     .examples('tillgreen memory search migrations')
-    .action(async (words, flags) => (await import('../memory.ts')).search(words.join(' '), flags));
+    .action(async (words, flags) => (await import('../for-agents.ts')).search(words.join(' '), flags));
 
   program
     .command('mcp')
@@ -71,5 +69,5 @@ export function declareForAgents(program: Command): void {
     .examples('tillgreen hook < event.json')
     .action(async () => void (await import('../hook.ts')));
 
-  program.command('hook-stop', { hidden: true }).action(async () => (await import('../hook-stop.ts')).hookStop());
+  program.command('hook-stop', { hidden: true }).action(async () => (await import('../start.ts')).hookStop());
 }

@@ -1,6 +1,5 @@
 import { Option } from 'commander';
-import type { Command } from '../command.ts';
-import { GOAL, planFlags } from './flags.ts';
+import { type Command, GOAL, planFlags } from '../command.ts';
 
 export function declarePlanning(program: Command): void {
   program.commandsGroup('Plan:');
@@ -23,7 +22,7 @@ export function declarePlanning(program: Command): void {
     .argument('<plan>', 'a tasks.md, tasks.json, prd.json, Cursor plan or checklist')
     .addOptions(planFlags())
     .examples('tillgreen import specs/001-export/tasks.md --gate "npm test" > goal.yaml')
-    .action(async (plan, flags) => (await import('../import.ts')).importPlan(plan, flags));
+    .action(async (plan, flags) => (await import('../validate.ts')).importPlan(plan, flags));
 
   program
     .command('validate')

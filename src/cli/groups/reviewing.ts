@@ -1,7 +1,5 @@
 import { Option } from 'commander';
-import type { Command } from '../command.ts';
-import { takingProse } from '../prose.ts';
-import { GOAL, goalFlag } from './flags.ts';
+import { type Command, GOAL, goalFlag, takingProse } from '../command.ts';
 
 export function declareReviewing(program: Command): void {
   program.commandsGroup('Review:');
@@ -14,7 +12,7 @@ export function declareReviewing(program: Command): void {
     .addOption(goalFlag())
     .addOption(new Option('--format <format>', 'what to print').choices(['md', 'html', 'json']).default('md'))
     .examples('tillgreen report', 'tillgreen report --format html > report.html')
-    .action(async (goal, flags) => (await import('../report.ts')).report(goal ?? flags.goal, flags));
+    .action(async (goal, flags) => (await import('../history.ts')).report(goal ?? flags.goal, flags));
 
   program
     .command('questions')
@@ -24,7 +22,7 @@ export function declareReviewing(program: Command): void {
     .addOption(goalFlag())
     .option('--json', 'print JSON')
     .examples('tillgreen questions')
-    .action(async (goal, flags) => (await import('../questions.ts')).questions(goal ?? flags.goal, flags));
+    .action(async (goal, flags) => (await import('../steer.ts')).questions(goal ?? flags.goal, flags));
 
   takingProse(program.command('answer'))
     .summary('settle a question, or approve an edit')
@@ -33,7 +31,7 @@ export function declareReviewing(program: Command): void {
     .argument('<text...>', '"approve", or what the agent should be told')
     .addOption(goalFlag())
     .examples('tillgreen answer Q1 approve', 'tillgreen answer Q2 "Use commas, and quote every field"')
-    .action(async (id, words, flags) => (await import('../answer.ts')).answer(id, words.join(' '), flags));
+    .action(async (id, words, flags) => (await import('../steer.ts')).answer(id, words.join(' '), flags));
 
   program
     .command('accept')
@@ -43,7 +41,7 @@ export function declareReviewing(program: Command): void {
     .addOption(goalFlag())
     .option('--pr', 'push it and open a pull request through gh instead')
     .examples('tillgreen accept', 'tillgreen accept shop --pr')
-    .action(async (goal, flags) => (await import('../accept.ts')).accept(goal ?? flags.goal, flags));
+    .action(async (goal, flags) => (await import('../between-runs.ts')).accept(goal ?? flags.goal, flags));
 
   program
     .command('reject')
@@ -53,5 +51,5 @@ export function declareReviewing(program: Command): void {
     .option('--reason <text>', 'what its next attempt should be told')
     .addOption(goalFlag())
     .examples('tillgreen reject T2 --reason "Stream the rows instead of loading them all"')
-    .action(async (task, flags) => (await import('../reject.ts')).reject(task, flags));
+    .action(async (task, flags) => (await import('../between-runs.ts')).reject(task, flags));
 }

@@ -1,6 +1,5 @@
 import { Option } from 'commander';
-import type { Command } from '../command.ts';
-import { collect, GOAL, goalFlag, planFlags, portFlag } from './flags.ts';
+import { type Command, collect, GOAL, goalFlag, planFlags, portFlag } from '../command.ts';
 
 const REMOTE = 'the git remote through which code moves between the machines';
 
@@ -87,7 +86,7 @@ export function declareRunning(program: Command): void {
     .addOption(goalFlag())
     .option('--now', 'stop the running turns too, and keep their work')
     .examples('tillgreen pause', 'tillgreen pause --now')
-    .action(async (goal, flags) => (await import('../pause.ts')).pause(goal ?? flags.goal, flags));
+    .action(async (goal, flags) => (await import('../steer.ts')).pause(goal ?? flags.goal, flags));
 
   program
     .command('resume')
@@ -98,7 +97,7 @@ export function declareRunning(program: Command): void {
     .option('--force', 'give blocked tasks their retries back')
     .option('--task <id>', 'with --force, only this one')
     .examples('tillgreen resume', 'tillgreen resume --force', 'tillgreen resume --force --task T2')
-    .action(async (goal, flags) => (await import('../resume.ts')).resume(goal ?? flags.goal, flags));
+    .action(async (goal, flags) => (await import('../steer.ts')).resume(goal ?? flags.goal, flags));
 
   program
     .command('clear')
@@ -107,7 +106,7 @@ export function declareRunning(program: Command): void {
     .argument('[goal]', GOAL)
     .addOption(goalFlag())
     .examples('tillgreen clear shop')
-    .action(async (goal, flags) => (await import('../clear.ts')).clear(goal ?? flags.goal));
+    .action(async (goal, flags) => (await import('../between-runs.ts')).clear(goal ?? flags.goal));
 
   program
     .command('worker')

@@ -1,5 +1,7 @@
-import type { Command } from '../command.ts';
-import { GOAL } from './flags.ts';
+import { hosts } from '../../hosts/table.ts';
+import { type Command, GOAL } from '../command.ts';
+
+const hostNames = hosts.map(({ name }) => name).join();
 
 export function declareSettingUp(program: Command): void {
   program.commandsGroup('Set up:');
@@ -19,18 +21,18 @@ export function declareSettingUp(program: Command): void {
     .description(
       "Writes tillgreen.yaml with the project's own checks, and installs hooks, a rule, /tillgreen and a worker for each host.",
     )
-    .option('--host <list>', 'any of cursor,claude,codex,gemini (default: those in use here, else cursor)')
+    .option('--host <list>', `any of ${hostNames} (default: those in use here, else cursor)`)
     .option('--scripts', "add TaskSolver's task:* and hook:stop scripts to package.json")
     .option('--remove', 'take out what init put in')
     .examples('tillgreen init', 'tillgreen init --host cursor,claude', 'tillgreen init --remove')
-    .action(async (flags) => (await import('../init.ts')).init(flags));
+    .action(async (flags) => (await import('../setting-up.ts')).init(flags));
 
   program
     .command('doctor')
     .summary('check git, agents, hooks and state')
     .description('check git, agents, hooks and state, and say how to mend each; changes nothing')
     .examples('tillgreen doctor')
-    .action(async () => (await import('../doctor.ts')).doctor());
+    .action(async () => (await import('../setting-up.ts')).doctor());
 
   const scaffold = program
     .command('new')
@@ -42,7 +44,7 @@ export function declareSettingUp(program: Command): void {
     .argument('<dir>', 'a new or empty folder')
     .argument('<name>', 'names the package and the first goal')
     .option('--title <text>', "the page's title (default: the name)")
-    .option('--host <list>', 'any of cursor,claude,codex,gemini (default: those installed, else cursor)')
+    .option('--host <list>', `any of ${hostNames} (default: those installed, else cursor)`)
     .examples('tillgreen new project my-app MyApp --title "My app"')
     .action(async (folder, name, flags) => (await import('../new.ts')).project(folder, name, flags));
   scaffold
@@ -58,11 +60,11 @@ export function declareSettingUp(program: Command): void {
     .description('copy tillgreen into a folder, from which it runs with plain node; again, it updates the copy')
     .argument('<dir>', 'a new or empty folder, such as tools/tillgreen')
     .examples('tillgreen vendor tools/tillgreen')
-    .action(async (folder) => (await import('../vendor.ts')).vendor(folder));
+    .action(async (folder) => (await import('../setting-up.ts')).vendor(folder));
 
   program
     .command('sync-hooks', { hidden: true })
     .description("install or update Cursor's hooks, so that their loop limit and time-out fit a goal")
     .argument('[goal]', GOAL)
-    .action(async (goal) => (await import('../sync-hooks.ts')).syncHooks(goal));
+    .action(async (goal) => (await import('../setting-up.ts')).syncHooks(goal));
 }

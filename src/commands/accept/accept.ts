@@ -1,35 +1,57 @@
 import { isOurs, type Line } from '../../branch/adopt.ts';
 import { isTaken } from '../../branch/taken.ts';
 import { mergeTicks } from '../../branch/ticks.ts';
-import { doneTasks, finalChecks } from '../../checks/check.ts';
+import { finalChecks } from '../../checks/check.ts';
 import { checkCommit } from '../../checks/run-checks.ts';
 import { branchOf, workBranchesOf } from '../../engine/git-names.ts';
+import type { Goal } from '../../engine/goal.ts';
 import { describeFailures, failuresOf } from '../../engine/results.ts';
 import type { State } from '../../engine/state.ts';
+import { doneTasks, isOpen, tasksLeft } from '../../engine/state.ts';
+import { brokenOf, isUnfinished } from '../../engine/task-state.ts';
 import { Refusal } from '../../errors.ts';
 import { currentBranch, fastForward, refuseHalfDone, refuseOverwriting } from '../../git/checkout.ts';
 import { notTaken } from '../../git/history.ts';
 import type { Repository } from '../../git/repository.ts';
-import { oneLine, some } from '../../text/text.ts';
+import type { HeldGoal } from '../../run/executor.ts';
+import { contextOf } from '../../run/executor.ts';
+import { count, oneLine, some } from '../../text/text.ts';
+import { refreshReport } from '../../ui/report/refresh.ts';
+import { carryOn } from '../../ui/terminal/next-commands.ts';
 import { finalCheck } from '../../verdict/final-check.ts';
-import type { Context } from '../../workspace/context.ts';
 import { Workspace } from '../../workspace/workspace.ts';
-import { type CommandOptions, currentLine, headOf, holding } from '../between-runs.ts';
+import { betweenRuns, type CommandOptions, currentLine, headOf, refuseWithoutBranch } from '../between-runs.ts';
 import { destinationOf, openPullRequest } from './pull-request.ts';
 
-export type Accepted = { state: State } & (
+type Accepted = { state: State } & (
   | { how: 'already'; into: string }
   | { how: 'fast-forward' | 'merge'; into: string; commit: string; tasks: string[] }
   | { how: 'opened' | 'updated'; url: string; remote: string }
 );
 
-/** Brings the run's branch into the user's current one. */
-export function accept(errand: CommandOptions, goal: string): Promise<Accepted> {
-  return holding(errand, { goal, command: 'accept' }, async (context) => {
-    const { repo, journal } = context;
-    const into = await targetBranch(repo, goal);
+/** Takes what has landed, or with `pr` offers it as a pull request. Gives what to tell the person. */
+export async function accept(
+  options: CommandOptions,
+  state: State,
+  { pr }: { pr?: boolean },
+): Promise<{ text: string; warnings: string[] }> {
+  refuseWithoutBranch('accept', state);
+  const accepted = await (pr ? offerAsPullRequest : mergeIntoCurrentBranch)(options, state.goal);
+  await refreshReport(options.project, state.goal.id);
+  return {
+    text: [outcomeOf(accepted), ...tasksStillToDo(accepted.state)].join('\n'),
+    warnings: accepted.state.questions
+      .filter((asked) => isOpen(asked) && asked.kind === 'after')
+      .map(({ task, question }) => `${task} is among them, but nothing builds on it until you approve ${question}.`),
+  };
+}
+
+function mergeIntoCurrentBranch(options: CommandOptions, goal: Goal): Promise<Accepted> {
+  return betweenRuns(options, { goal, command: 'accept' }, async (held) => {
+    const { repo, journal } = held;
+    const into = await targetBranch(repo, goal.id);
     const head = await headOf(repo);
-    const line = await currentLine(context, head);
+    const line = await currentLine(held, head);
     if (await isTaken(repo, journal.state, head)) {
       // Also after a kill between the merge and its record.
       const { accepted, tip } = journal.state;
@@ -42,28 +64,24 @@ export function accept(errand: CommandOptions, goal: string): Promise<Accepted> 
     const tasks = [...new Set(left.flatMap((commit) => commit.tasks))];
     const target = await combine(repo, journal.state, { head, into, line, tasks });
     await refuseOverwriting(repo, head, target);
-    await passFinalCheck(context, errand.signal);
-    await checkMerge(context, { target, into }, errand.signal);
+    await passFinalCheck(held, options.signal);
+    await checkMerge(held, { target, into }, options.signal);
 
-    errand.signal.throwIfAborted();
+    options.signal.throwIfAborted();
     await fastForward(repo, { branch: into, head, target });
     journal.append({ type: 'accepted', commit: line.tip, into });
     return { how: target === line.tip ? 'fast-forward' : 'merge', into, commit: target, tasks, state: journal.state };
   });
 }
 
-/** Offers the run's branch as a pull request, with what `describe` gives as its text. */
-export function acceptAsPullRequest(
-  errand: CommandOptions,
-  goal: string,
-  describe: () => Promise<string>,
-): Promise<Accepted> {
-  return holding(errand, { goal, command: 'accept' }, async (context) => {
-    const { repo, journal } = context;
-    const destination = await destinationOf(repo, goal);
-    refuseEmpty(journal.state, await currentLine(context, await headOf(repo)));
-    await passFinalCheck(context, errand.signal);
-    const { how, url } = await openPullRequest(context, { ...destination, body: await describe() }, errand.signal);
+function offerAsPullRequest(options: CommandOptions, goal: Goal): Promise<Accepted> {
+  return betweenRuns(options, { goal, command: 'accept' }, async (held) => {
+    const { repo, journal } = held;
+    const destination = await destinationOf(repo, goal.id);
+    refuseEmpty(journal.state, await currentLine(held, await headOf(repo)));
+    await passFinalCheck(held, options.signal);
+    const body = await (await import('../../ui/report/report.ts')).markdownReport(options.project, goal.id);
+    const { how, url } = await openPullRequest(held, { ...destination, body }, options.signal);
     journal.append({ type: 'accepted', commit: journal.state.tip, url });
     return { how, url, remote: destination.remote, state: journal.state };
   });
@@ -124,18 +142,18 @@ async function combine(
 function refuseBroken({ goal, tasks, landings }: State): void {
   const landed = new Set(landings.flatMap((landing) => (landing.commit ? landing.tasks : [])));
   const failing = tasks.find(
-    ({ id, status, commit, broken }) =>
-      status !== 'done' && status !== 'skipped' && (broken || (commit && landed.has(id))),
+    (task) => isUnfinished(task) && (brokenOf(task.standing) || (task.commit && landed.has(task.id))),
   );
   if (!failing) return;
-  const { id, reason, broken } = failing;
+  const { id, standing } = failing;
+  const broken = brokenOf(standing);
   const branch = branchOf(goal.id);
   const culprit = broken?.by ?? id;
   const takeOut = landed.has(culprit) && tasks.some((task) => task.id === culprit);
   throw new Refusal(
     broken
       ? `${id} fails in the final check of ${branch}, and no repair has passed.`
-      : `${id} is on ${branch}, but ${reason ?? 'fails its conditions there'}.`,
+      : `${id} is on ${branch}, but ${standing.status === 'blocked' ? standing.reason : 'fails its conditions there'}.`,
     takeOut
       ? `Take out ${culprit === id ? 'its work' : `${culprit}, which broke it,`} with \`tillgreen reject ${culprit}\`, or try again with \`tillgreen run --resume\`.`
       : `Try again with \`tillgreen run --resume\`, or give ${id} \`status: skipped\` and run again.`,
@@ -143,15 +161,15 @@ function refuseBroken({ goal, tasks, landings }: State): void {
 }
 
 /** A failure that is on record is tried again, since its cause may have lain outside the tree. */
-async function passFinalCheck(context: Context, signal: AbortSignal): Promise<void> {
-  const { repo, journal } = context;
+async function passFinalCheck(held: HeldGoal, signal: AbortSignal): Promise<void> {
+  const { repo, journal } = held;
   const branch = branchOf(journal.state.goal.id);
   refuseBroken(journal.state);
   if (journal.state.final?.failures.length === 0) return;
 
   const { state } = journal;
-  const checked = await finalCheck(state, repo, new Workspace(context, 1, signal));
-  journal.append({ type: 'final-checked', commit: state.tip, ...checked });
+  const checked = await finalCheck(state, repo, new Workspace(contextOf(held), 1, signal));
+  journal.append(checked);
   if (checked.failures.length === 0) return;
   const culprit = checked.failures.find((failure) => failure.culprit)?.culprit;
   throw new Refusal(
@@ -163,14 +181,14 @@ async function passFinalCheck(context: Context, signal: AbortSignal): Promise<vo
 }
 
 async function checkMerge(
-  context: Context,
+  held: HeldGoal,
   { target, into }: { target: string; into: string },
   signal: AbortSignal,
 ): Promise<void> {
-  const { repo } = context;
-  const { state } = context.journal;
+  const { repo } = held;
+  const { state } = held.journal;
   if ((await repo.treeOf(target)) === (await repo.treeOf(state.tip))) return;
-  const site = new Workspace(context, 1, signal);
+  const site = new Workspace(contextOf(held), 1, signal);
   await site.renew();
   const results = await checkCommit(site, target, finalChecks(state.goal, doneTasks(state), state.redGates));
   if (failuresOf(results).length === 0) return;
@@ -179,4 +197,30 @@ async function checkMerge(
     `${into} has moved, and merged with ${branch} it fails. Nothing has been changed.\n${describeFailures(results)}`,
     `Mend it on ${into}, and accept again. Or \`git merge ${branch}\` all the same, and \`tillgreen run\` works on the tasks that then fail.`,
   );
+}
+
+function outcomeOf(accepted: Accepted): string {
+  const branch = branchOf(accepted.state.goal.id);
+  switch (accepted.how) {
+    case 'already':
+      return `${accepted.into} already has all that has landed on ${branch}.`;
+    case 'fast-forward':
+    case 'merge': {
+      const { how, into, commit, tasks } = accepted;
+      const what = tasks.length > 0 ? `${count(tasks.length, 'task')} (${some(tasks, 8)})` : branch;
+      const way = how === 'merge' ? 'It had moved, and the merge passed the checks as' : 'It is now at';
+      return `Accepted ${what} into ${into}. ${way} ${commit.slice(0, 8)}.`;
+    }
+    case 'opened':
+    case 'updated':
+      return `Pushed ${branch} to ${accepted.remote}, and ${accepted.how} ${accepted.url}`;
+  }
+}
+
+function tasksStillToDo(state: State): string[] {
+  const left = tasksLeft(state).length;
+  const open = state.questions.filter(isOpen).length;
+  if (left === 0) return [];
+  const first = open > 0 ? `See ${count(open, 'open question')} with \`tillgreen questions\`, then carry` : 'Carry';
+  return [`${count(left, 'task')} left to do. ${first} on with: ${carryOn(state)}`];
 }

@@ -2,11 +2,11 @@ import { branchOf, workBranchesOf } from '../../engine/git-names.ts';
 import { Refusal } from '../../errors.ts';
 import { currentBranch } from '../../git/checkout.ts';
 import type { Repository } from '../../git/repository.ts';
-import { findProgram } from '../../process/find-program.ts';
+import { findProgram } from '../../process/environment.ts';
 import { plainText } from '../../process/plain-text.ts';
 import { runProcess } from '../../process/run-process.ts';
+import type { HeldGoal } from '../../run/executor.ts';
 import { oneLine, shorten } from '../../text/text.ts';
-import type { Context } from '../../workspace/context.ts';
 
 /** GitHub allows 65,536 characters. */
 const MOST_BODY_BYTES = 65_000;
@@ -47,15 +47,15 @@ export async function destinationOf(repo: Repository, goal: string): Promise<Des
 
 /** Pushes the run's branch, and opens its pull request, or renews the text of the one that is open. */
 export async function openPullRequest(
-  context: Context,
+  held: HeldGoal,
   { remote, base, body }: Destination & { body: string },
   signal: AbortSignal,
 ): Promise<{ how: 'opened' | 'updated'; url: string }> {
-  const { goal } = context.journal.state;
+  const { goal } = held.journal.state;
   const branch = branchOf(goal.id);
-  await push(context, remote, signal);
+  await push(held, remote, signal);
 
-  const gh = (args: string[], input?: string) => call(context.repo, ['gh', 'pr', ...args], { input, signal });
+  const gh = (args: string[], input?: string) => call(held.repo, ['gh', 'pr', ...args], { input, signal });
   const title = shorten(oneLine(goal.title), MOST_TITLE);
   const text = fitBody(body);
   const created = await gh(
@@ -74,7 +74,7 @@ export async function openPullRequest(
   );
 }
 
-async function push({ repo, journal }: Context, remote: string, signal: AbortSignal): Promise<void> {
+async function push({ repo, journal }: HeldGoal, remote: string, signal: AbortSignal): Promise<void> {
   const { goal, tip, pushed } = journal.state;
   const ref = `refs/heads/${branchOf(goal.id)}`;
   // These are the user's own git calls, with their settings and their pre-push hook.

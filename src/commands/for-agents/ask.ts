@@ -41,9 +41,9 @@ export function askUser({ text, options: given = [], recommend, task }: Asking, 
   post(folder, question);
 }
 
-export function outboxAt(seat: Caller, task: string | undefined): string {
-  if (seat.turn) return seat.turn.outbox;
-  const { state, works } = workAt(seat, 'ask', task);
+export function outboxAt(caller: Caller, task: string | undefined): string {
+  if (caller.turn) return caller.turn.outbox;
+  const { state, works } = workAt(caller, 'ask', task);
   if (works.length > 1) throw whichTask(works, 'Say which task the question is about.');
-  return chatOutbox(seat.project, state.goal.id);
+  return chatOutbox(caller.project, state.goal.id);
 }

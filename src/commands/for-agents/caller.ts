@@ -4,11 +4,12 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { State, Work } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
-import { Journal } from '../../journal/journal.ts';
+import { readIfThere } from '../../files/files.ts';
 import { readMark } from '../../journal/marks.ts';
-import { findProject, foldersUp, Project } from '../../journal/project.ts';
+import { findProject, foldersUp, Project, readState } from '../../journal/project.ts';
 import type { Env } from '../../process/environment.ts';
-import { briefFor } from '../../prompts/task.ts';
+import { briefFor, IN_CHAT, IN_WORKSPACE } from '../../prompts/task.ts';
+import { parseObject } from '../../text/json.ts';
 import { sections } from '../../text/markdown.ts';
 import { some } from '../../text/text.ts';
 import { type Address, readAddress } from '../../workspace/note-delivery.ts';
@@ -29,7 +30,8 @@ export function findCaller(cwd: string, env: Env): Caller {
   const turn = findTurn(cwd, env);
   const project = new Project(turn?.root ?? findProject(cwd));
   const goal = turn?.goal ?? readMark(project, 'active')?.goal ?? '';
-  const state = project.hasGoal(goal) ? Journal.read(project.goalFolder(goal)) : undefined;
+  const recorded = () => (project.hasGoal(goal) ? readState(project, goal) : undefined);
+  const state = turn?.stateFile ? parseObject<State>(readIfThere(turn.stateFile)) : recorded();
   if (turn) {
     const works = state?.active.filter(({ task }) => turn.tasks.includes(task)) ?? [];
     return { project, folder: turn.folder, state, works, turn };
@@ -37,7 +39,7 @@ export function findCaller(cwd: string, env: Env): Caller {
   return { project, folder: project.root, ...(state?.chat ? { state, works: state.active } : { works: [] }) };
 }
 
-/** The folder tells where a host has dropped our variables, and the variables where the agent has left its folder. */
+/** Looks by our variables and by the folder, since a host may drop the first, and an agent may leave the second. */
 function findTurn(cwd: string, env: Env): Caller['turn'] {
   const places = [
     ...(env.TILLGREEN_PROMPT_FILE ? [dirname(env.TILLGREEN_PROMPT_FILE)] : []),
@@ -69,9 +71,16 @@ export function whichTask(works: readonly Work[], cause: string): Refusal {
 }
 
 /** The tasks at hand as the prompt gave them, with their checks and what last failed. */
-export function briefAt(seat: Caller): string {
-  const { state, works } = workAt(seat, 'mcp');
+export function briefAt(caller: Caller): string {
+  const { state, works } = workAt(caller, 'mcp');
   return sections(
-    ...works.map((work) => briefFor(state, work, 'turn' in work.phase ? work.phase.turn.role : 'worker')),
+    ...works.map((work) =>
+      briefFor(
+        state,
+        work,
+        'turn' in work.phase ? work.phase.turn.role : 'worker',
+        caller.turn ? IN_WORKSPACE : IN_CHAT,
+      ),
+    ),
   );
 }

@@ -1,9 +1,9 @@
-// A worker's own look at its checks. Nothing is recorded, and nothing outside its folder need be writable.
+// An agent's own look at its checks. Nothing is recorded, and nothing outside its folder need be writable.
 
 import { checksFor, withinReach } from '../../checks/checks-for.ts';
-import { runUnrecorded } from '../../checks/command.ts';
 import { type Outcomes, runChecks } from '../../checks/run-checks.ts';
 import { runVariables, type Site } from '../../checks/site.ts';
+import { runCommand } from '../../conditions/command.ts';
 import { type CheckResult, describeCheck } from '../../engine/results.ts';
 import type { State, Work } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
@@ -23,21 +23,21 @@ export interface CheckOptions {
   signal: AbortSignal;
 }
 
-export async function checkWork(seat: Caller, options: CheckOptions): Promise<{ ok: boolean; text: string }> {
-  const { state, works } = workAt(seat, 'check', options.task);
-  if (!seat.turn && !isTrusted(seat.project))
+export async function checkWork(caller: Caller, options: CheckOptions): Promise<{ ok: boolean; text: string }> {
+  const { state, works } = workAt(caller, 'check', options.task);
+  if (!caller.turn && !isTrusted(caller.project))
     throw new Refusal('This goal was not started in this clone.', 'Begin it with `tillgreen start GOAL`.');
   const outcomes: Outcomes = new Map();
   const results = new Map<string, CheckResult>();
   for (const work of works) {
-    const paths = await changedPaths(seat, state, work, options.env);
+    const paths = await changedPaths(caller, state, work, options.env);
     const { own, others } = checksFor(state, work, [], paths);
     // A second try is for telling a flaky check from a fault, which is the verdict's business.
-    const checks = [...own, ...(await withinReach(others, paths, seat.folder))].map((check) => ({
+    const checks = [...own, ...(await withinReach(others, paths, caller.folder))].map((check) => ({
       ...check,
       shouldPass: false,
     }));
-    const site = siteAt(seat, state, work, options);
+    const site = siteAt(caller, state, work, options);
     for (const result of await runChecks(site, checks, { changed: async () => paths, outcomes }))
       results.set(describeCheck(result, works.length > 1 ? [] : work.tasks), result);
   }
@@ -63,12 +63,13 @@ function siteAt({ folder, project }: Caller, state: State, work: Work, { env, si
   return {
     folder,
     root: project.root,
-    // The worker's files are checked as they lie, and never put back.
+    // The agent's files are checked as they lie, and never put back.
     show: nothing,
     restore: nothing,
     renew: nothing,
+    hasExtraFiles: async () => false,
     async run(command, { timeoutMs, task }) {
-      // The worker's own PORT may be taken by its server. A sandbox may refuse to find another.
+      // The agent's own PORT may be taken by its server. A sandbox may refuse to find another.
       const port = await freePort().then(String, () => env.PORT ?? '0');
       const ours = runVariables(state, work, task);
       // The journal counts an attempt only once its turn has ended.
@@ -79,7 +80,14 @@ function siteAt({ folder, project }: Caller, state: State, work: Work, { env, si
         PORT: port,
         TILLGREEN_ATTEMPT: env.TILLGREEN_ATTEMPT ?? ours.TILLGREEN_ATTEMPT,
       };
-      return runUnrecorded({ command, cwd: folder, env: variables, goal: state.goal, timeoutMs, signal });
+      const { shell, checkTimeoutMs } = state.goal;
+      return runCommand(command, {
+        cwd: folder,
+        env: variables,
+        shell,
+        timeoutMs: timeoutMs ?? checkTimeoutMs,
+        signal,
+      });
     },
   };
 }

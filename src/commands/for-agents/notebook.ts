@@ -1,11 +1,11 @@
 import { refuseUnknownTask } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
-import { Journal } from '../../journal/journal.ts';
-import { Memory, noteName, type Owner, type StoredNote, textAfter, type Writing } from '../../memory/memory.ts';
+import { readState } from '../../journal/project.ts';
+import { Memory, type NoteChange, noteName, type Owner, type StoredNote, textAfter } from '../../memory/memory.ts';
 import { checkSize, type Note } from '../../memory/notes.ts';
 import { type Found, search } from '../../memory/recall.ts';
 import { oneLine, shorten, some } from '../../text/text.ts';
-import { padded, widthOf } from '../../ui/terminal/wrap.ts';
+import { padded, widthOf } from '../../ui/terminal/style.ts';
 import { notesUnderWay, postNote } from '../../workspace/note-delivery.ts';
 import { type Caller, whichTask } from './caller.ts';
 
@@ -18,22 +18,22 @@ export interface Scope {
 
 const MOST_FOUND = 20;
 
-/** The memory as it is reached from a seat. A headless agent writes by post, and reads what is in the post too. */
+/** The memory as it is reached from a caller. A headless agent writes by post, and reads what is in the post too. */
 export class Notebook {
-  readonly #seat: Caller;
+  readonly #caller: Caller;
   readonly #memory: Memory;
   readonly #shared: boolean;
   readonly #owner: Owner | undefined;
 
-  constructor(seat: Caller, scope: Scope = {}) {
-    this.#seat = seat;
+  constructor(caller: Caller, scope: Scope = {}) {
+    this.#caller = caller;
     this.#shared = scope.shared === true;
-    this.#owner = ownerAt(seat, scope);
-    this.#memory = new Memory(seat.project, this.#owner);
+    this.#owner = ownerAt(caller, scope);
+    this.#memory = new Memory(caller.project, this.#owner);
   }
 
   list(): StoredNote[] {
-    const { turn } = this.#seat;
+    const { turn } = this.#caller;
     // The post is read first, so that a note that is being delivered is seen twice rather than never.
     const underWay = turn ? notesUnderWay(turn.beside) : [];
     const notes = this.#memory.notes();
@@ -68,8 +68,8 @@ export class Notebook {
 
   /** Gives a sentence on what was done. */
   async write(given: string, text: string, replace = false): Promise<string> {
-    const { turn, works } = this.#seat;
-    const writing: Writing = { name: noteName(given), shared: this.#shared, text, replace };
+    const { turn, works } = this.#caller;
+    const writing: NoteChange = { name: noteName(given), shared: this.#shared, text, replace };
     if (text.trim() === '') throw new Refusal('The note is empty.', 'Give its text after the name, or on stdin.');
     if (!writing.shared && !this.#owner && works.length > 1) throw whichTask(works, 'Say which task the note is for.');
     if (turn) {
@@ -107,6 +107,6 @@ function ownerAt({ project, state, works, turn }: Caller, { task, goal }: Scope)
       `${goal === undefined ? 'No goal has' : `The goal ${goal} has not`} run in ${project.root}.`,
       'Private notes belong to a task of a goal that has begun. Use --shared for any other.',
     );
-  refuseUnknownTask(Journal.read(project.goalFolder(id)), task);
+  refuseUnknownTask(readState(project, id), task);
   return { goal: id, tasks: [task] };
 }

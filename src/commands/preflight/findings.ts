@@ -1,11 +1,12 @@
 // What `preflight` makes of the checks that it has tried.
 
-import { type Check, gave } from '../../checks/check.ts';
-import { commandOf, type Goal, type Task } from '../../engine/goal.ts';
+import type { Check } from '../../checks/check.ts';
+import { commandOf, typeOf } from '../../conditions/table.ts';
+import type { Goal, Task } from '../../engine/goal.ts';
 import { graphOf } from '../../engine/graph.ts';
-import { type CheckResult, describeCheck } from '../../engine/results.ts';
+import { type CheckResult, describeCheck, isSameCheck } from '../../engine/results.ts';
 import { some } from '../../text/text.ts';
-import { isUnserved, lacksRunner, type Missing, mayCreate, whatIsMissing } from './missing.ts';
+import { type Missing, mayCreate, whatIsMissing } from './missing.ts';
 
 export interface Finding {
   /** A problem would stop the run or waste the night. */
@@ -33,7 +34,7 @@ export function findingsOf(tried: Tried): Finding[] {
   const shared = new Map<string, { finding: Finding; where: string[] }>();
   for (const [at, result] of tried.results.entries()) {
     const check = tried.checks[at];
-    const finding = check && gave(check, result) ? judge(tried, check, result) : undefined;
+    const finding = check && isSameCheck(check, result) ? judge(tried, check, result) : undefined;
     if (!finding) continue;
     const entry = shared.get(finding.text) ?? { finding, where: [] };
     shared.set(finding.text, entry);
@@ -47,25 +48,25 @@ export function findingsOf(tried: Tried): Finding[] {
 }
 
 function judge(tried: Tried, { condition }: Check, result: CheckResult): Finding | undefined {
-  const command = 'start' in condition ? condition.start : commandOf(condition);
+  const command = typeOf(condition).shellCommand?.(condition) ?? commandOf(condition);
   if (command === undefined) return undefined;
   const what = result.kind === 'condition' ? `\`${command}\`` : `The ${result.kind} \`${command}\``;
-  const { output = '' } = result;
+  const { output, cause } = result;
   if (result.flaky)
     return { level: 'note', text: `${what} failed, then passed.`, mend: 'A flaky gate can cost tasks their retries.' };
-  if (result.ok) return undefined;
+  if (!cause) return undefined;
 
-  if (/\[timed out after [^\]]+\]$/.test(output)) {
+  if (cause.type === 'timeout') {
     const mend = 'If it watches or waits for input, make it end. If it is only slow, raise `check_timeout`.';
     return { level: 'problem', text: `${what} timed out.`, output, mend };
   }
-  const missing = whatIsMissing(command, output, tried.folder);
+  const missing = whatIsMissing(command, result, tried.folder);
   if (missing) return lacking(tried, result, what, missing);
-  if (isUnserved(output) && condition.kind === 'page_shows') {
+  if (cause.type === 'not-served') {
     const mend = 'Unless a task is to mend that, make it serve on $PORT, in the foreground.';
     return { level: 'note', text: `${what} never listened.`, output, mend };
   }
-  if (lacksRunner(output) && condition.kind === 'component_test_passes') {
+  if (cause.type === 'no-test-runner') {
     const mend = 'Unless a task is to add it, add Vitest or Jest to package.json, and see that `setup` installs it.';
     return { level: 'note', text: `${what} has no test runner.`, output, mend };
   }
@@ -94,7 +95,7 @@ function lacking(tried: Tried, result: CheckResult, what: string, missing: Missi
     };
   }
   const mayBuild = (other: CheckResult, at: number) =>
-    !other.ok && other.task === task && tried.checks[at]?.condition.kind === 'command_passes';
+    !other.ok && other.task === task && tried.checks[at]?.condition.run !== undefined;
   const earlier = tried.results.slice(0, tried.results.indexOf(result));
   if (task !== undefined && /[\\/]/.test(missing.name) && earlier.some(mayBuild))
     return { level: 'note', text: `${lack} yet. An earlier command of the task fails, and may be what builds it.` };

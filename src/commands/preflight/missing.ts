@@ -1,5 +1,7 @@
 import { posix } from 'node:path';
+import { isNotFound } from '../../conditions/command.ts';
 import type { Task } from '../../engine/goal.ts';
+import type { Outcome } from '../../engine/results.ts';
 import { matches } from '../../files/globs.ts';
 import { readManifest } from '../../packages/manifest.ts';
 import { escapeRegExp } from '../../text/text.ts';
@@ -10,7 +12,6 @@ export interface Missing {
   name: string;
 }
 
-const NOT_FOUND = process.platform === 'win32' ? /\[exit (?:127|9009)\]$/ : /\[exit 127\]$/;
 /** How dash, bash, zsh and cmd.exe name it. The exit status is what decides. */
 const NAMED = /not found: (\S+)|([^\s:]+): (?:(?:command )?not found|No such file)|'([^']+)' is not recognized/;
 const SCRIPT =
@@ -19,8 +20,8 @@ const SCRIPT =
 const ELSEWHERE =
   /(?:^|[\s;&|(])(?:cd|pushd|--prefix|--dir|-C|--workspaces?|-ws?|--filter|-F|-r|--recursive|--if-present)[\s=]/;
 
-/** What a command that failed in `folder` with `output` lacks, if that is why it failed. */
-export function whatIsMissing(command: string, output: string, folder: string): Missing | undefined {
+/** What a command that failed in `folder` lacks, if that is why it failed. */
+export function whatIsMissing(command: string, { cause, output = '' }: Outcome, folder: string): Missing | undefined {
   if (!ELSEWHERE.test(`${command} `)) {
     const scripts = new Set(Object.keys(readManifest(folder).scripts ?? {}));
     const name = [...command.matchAll(SCRIPT)]
@@ -28,16 +29,10 @@ export function whatIsMissing(command: string, output: string, folder: string): 
       .find((one) => !scripts.has(one));
     if (name) return { kind: 'script', name };
   }
-  if (!NOT_FOUND.test(output)) return undefined;
+  if (cause?.type !== 'exit' || !isNotFound(cause.code)) return undefined;
   const named = NAMED.exec(output)?.slice(1).find(Boolean);
   return { kind: 'program', name: named ?? programOf(command) };
 }
-
-// These two know the probe's own words.
-export const isUnserved = (output: string): boolean =>
-  /` (?:did not listen on port|exited with \d+ before it listened)/.test(output);
-export const lacksRunner = (output: string): boolean =>
-  /names Vitest or Jest\.|is not installed: no node_modules/.test(output);
 
 /** The first word of a command, past any variables that it sets. */
 export function programOf(command: string): string {
@@ -47,11 +42,13 @@ export function programOf(command: string): string {
 /** Whether the goal gives reason to think that `task` will create it: by its words, its files or its conditions. */
 export function mayCreate(task: Task, { kind, name }: Missing): boolean {
   const path = posix.normalize(name.replaceAll('\\', '/'));
-  const texts = task.conditions.flatMap((condition) => ('text' in condition && condition.text) || []);
+  const texts = task.conditions.flatMap((condition) =>
+    'text' in condition && typeof condition.text === 'string' ? condition.text : [],
+  );
   const word = escapeRegExp(posix.basename(path));
   if (new RegExp(`(?<![\\w-])${word}(?![\\w-])`, 'i').test([task.title, task.description, ...texts].join('\n')))
     return true;
   if (kind === 'program' && !/[\\/]/.test(name)) return false;
-  const places = task.conditions.flatMap((condition) => ('path' in condition ? [condition.path] : []));
+  const places = task.conditions.flatMap((condition) => condition.path ?? []);
   return matches(kind === 'script' ? 'package.json' : path, [...task.files, ...task.mayChange, ...places]);
 }

@@ -4,19 +4,15 @@ import { chooseAgents } from '../../agents/choose.ts';
 import { startingPoint } from '../../branch/run-branch.ts';
 import { acceptanceChecks, type Check, gateChecks, ownChecks, withPreludes } from '../../checks/check.ts';
 import { runChecks } from '../../checks/run-checks.ts';
-import { admitConditions } from '../../conditions/table.ts';
-import { commandOf, type Goal, type Task } from '../../engine/goal.ts';
+import { admitConditions, commandOf } from '../../conditions/table.ts';
+import { type Goal, isSameGoal, type Task } from '../../engine/goal.ts';
 import { dueQuestion } from '../../engine/questions.ts';
-import { loadGoal } from '../../engine/reduce/goal-edits.ts';
+import { withGoal } from '../../engine/reduce/goal-edits.ts';
 import type { CheckResult } from '../../engine/results.ts';
-import { initialState, type State, tasksLeft } from '../../engine/state.ts';
+import { isChatUnderWay, type State, tasksLeft } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
-import { removeFolder } from '../../files/files.ts';
-import { Repository } from '../../git/repository.ts';
-import { Journal } from '../../journal/journal.ts';
-import { cleanEnv } from '../../process/environment.ts';
-import { findProgram } from '../../process/find-program.ts';
-import { endOrphans } from '../../process/ledger.ts';
+import { readState } from '../../journal/project.ts';
+import { cleanEnv, findProgram } from '../../process/environment.ts';
 import {
   admitRepository,
   refuseCheckedOut,
@@ -26,15 +22,11 @@ import {
   refuseUncommittedTests,
 } from '../../run/admit.ts';
 import { admitAnnouncements } from '../../run/announcer.ts';
-import { superviseGit } from '../../run/recover.ts';
-import { noteOnCheckout } from '../../run/run-goal.ts';
+import { noteOnCheckout } from '../../run/headless.ts';
 import { checkingTime, type Timings, widthOf } from '../../views/forecast.ts';
-import type { Context } from '../../workspace/context.ts';
-import { Pool } from '../../workspace/pool.ts';
-import { WorkspaceRoot } from '../../workspace/root.ts';
+import { type Context, openWorkspaces, useWorkspaces } from '../../workspace/context.ts';
 import { Workspace } from '../../workspace/workspace.ts';
-import { type CommandOptions, holding } from '../between-runs.ts';
-import { amend } from '../steer.ts';
+import { betweenRuns, type CommandOptions } from '../between-runs.ts';
 import { type Finding, findingsOf } from './findings.ts';
 import { programOf } from './missing.ts';
 
@@ -55,11 +47,10 @@ export interface Preflight {
 }
 
 /** Tries all that a run would do before its first agent, and says what would stop it or waste its time. */
-export async function preflight(errand: CommandOptions, given: Goal, { allowRed = false } = {}): Promise<Preflight> {
-  const { project } = errand;
+export async function preflight(options: CommandOptions, given: Goal, { allowRed = false } = {}): Promise<Preflight> {
+  const { project } = options;
   const env = cleanEnv(process.env);
-  const repo = await Repository.open(project.root, env);
-  const known = project.hasGoal(given.id) ? Journal.read(project.goalFolder(given.id)) : initialState;
+  const known = readState(project, given.id);
   refuseOtherPath(project, known, given);
   refuseLive(known);
 
@@ -77,66 +68,43 @@ export async function preflight(errand: CommandOptions, given: Goal, { allowRed 
   await attempt(() => admitAnnouncements(project.root, given, env));
   const goal = (await attempt(() => chooseAgents(given, { root: project.root }, env).goal)) ?? given;
   await attempt(() => admitConditions(goal, project.root, env));
-  const planned = loadGoal(known, goal);
+  const planned = withGoal(known, goal);
   const tasks = tasksLeft(planned);
   const width = widthOf(goal, tasks);
 
-  const home = new WorkspaceRoot(project.root, goal.id, env);
-  home.refuseHeld();
-  home.hold('preflight');
+  const open = (copy: string[]) => openWorkspaces(project.root, { ...goal, copy }, env, options.onActivity);
+  const { repo, pool } = await open([]);
+  const head = await attempt(() => admitRepository(repo, goal));
+  await attempt(() => refuseCheckedOut(repo, goal.id, pool.root));
+  await attempt(() => refuseUncommittedTests(repo, goal));
+  const workspaces = await attempt(() => open(goal.copy));
+  const commit = head && (await attempt(() => startingPoint(repo, known, head)));
   let trial: Preflight['trial'];
-  try {
-    const head = await attempt(() => admitRepository(repo, goal));
-    await attempt(() => refuseCheckedOut(repo, goal.id, home));
-    await attempt(() => refuseUncommittedTests(repo, goal));
-    const pool = await attempt(() => Pool.open(repo, home, goal));
-    const commit = head && (await attempt(() => startingPoint(repo, known, head)));
-    if (commit && pool) {
-      const tried = await withScratchJournal(errand, { repo, pool, goal }, (context) =>
-        tryChecks(context, errand, { commit, tasks, allowRed }),
-      );
-      findings.push(...tried.findings);
-      const checkingMs = tried.ms && checkingTime(goal, tried.ms, { tasks: tasks.length, workers: width.allowed });
-      trial = tried.ms && { commit, results: tried.results, setupMs: tried.ms.setup, checkingMs: checkingMs ?? 0 };
-    }
-    const uncommitted = await noteOnCheckout(repo, goal);
-    if (uncommitted) findings.push({ level: 'note', text: uncommitted, mend: 'Commit what the tasks need.' });
-    // Tracked state is refused, and so is not ours to write.
-    if (!head) return { goal, tasks, findings, width, state: planned };
-  } finally {
-    await home.tidy();
+  if (commit && workspaces) {
+    // The logs go to the scratch folder, so that nothing is left in the goal's own.
+    const context = { ...workspaces, state: planned, project, folder: pool.root.scratch, warn() {} };
+    const tried = await useWorkspaces(workspaces, 'preflight', () =>
+      tryChecks(context, options.signal, { commit, tasks, allowRed }).finally(() =>
+        workspaces.pool.slot(WORKER).worktree.remove(),
+      ),
+    );
+    findings.push(...tried.findings);
+    const checkingMs = tried.ms && checkingTime(goal, tried.ms, { tasks: tasks.length, workers: width.allowed });
+    trial = tried.ms && { commit, results: tried.results, setupMs: tried.ms.setup, checkingMs: checkingMs ?? 0 };
   }
-  return { goal, tasks, findings, trial, width, state: await askHumanGates(errand, known, planned) };
-}
-
-/** Checks take their settings and their log folder from a journal, and these must leave nothing in the goal's own. */
-async function withScratchJournal<T>(
-  { onActivity }: CommandOptions,
-  { repo, pool, goal }: { repo: Repository; pool: Pool; goal: Goal },
-  work: (context: Context) => Promise<T>,
-): Promise<T> {
-  const { home } = pool;
-  await endOrphans(home.ledger);
-  await removeFolder(home.scratch);
-  const journal = new Journal(home.scratch);
-  try {
-    journal.append({ type: 'goal-loaded', goal });
-    const env = home.withOurPrograms(cleanEnv(process.env));
-    return await superviseGit(repo, home, () => {
-      return work({ repo, journal, pool, agents: new Map(), env, onActivity });
-    });
-  } finally {
-    journal.close();
-    await pool.slot(WORKER).worktree.remove();
-  }
+  const uncommitted = await noteOnCheckout(repo, goal);
+  if (uncommitted) findings.push({ level: 'note', text: uncommitted, mend: 'Commit what the tasks need.' });
+  // A repository that was refused may have a tracked state folder, which is not ours to write.
+  return { goal, tasks, findings, trial, width, state: head ? await askHumanGates(options, known, planned) : planned };
 }
 
 async function tryChecks(
   context: Context,
-  { project, signal }: CommandOptions,
+  signal: AbortSignal,
   { commit, tasks, allowRed }: { commit: string; tasks: readonly Task[]; allowRed: boolean },
 ): Promise<{ findings: Finding[]; results: CheckResult[]; ms?: Timings }> {
-  const { goal } = context.journal.state;
+  const { project } = context;
+  const { goal } = context.state;
   const site = new Workspace(context, WORKER, signal);
   const began = performance.now();
   const failure = await site.show(commit);
@@ -164,8 +132,8 @@ async function tryChecks(
 function timingsOf(checks: readonly Check[], results: readonly CheckResult[]): Omit<Timings, 'setup'> {
   const first = new Map<string, number>();
   const sums = { gate: 0, condition: 0, acceptance: 0 };
-  for (const [at, { kind, condition, name }] of checks.entries()) {
-    const key = commandOf(condition) ?? name;
+  for (const [at, { kind, condition, key: own }] of checks.entries()) {
+    const key = commandOf(condition) ?? own;
     if (!first.has(key)) first.set(key, results[at]?.ms ?? 0);
     sums[kind] += first.get(key) ?? 0;
   }
@@ -174,11 +142,10 @@ function timingsOf(checks: readonly Check[], results: readonly CheckResult[]): O
 
 /** An agent is never started, so only a command that plainly begins with a program can be looked into. */
 function missingAgentCommands(
-  { journal, env }: Context,
+  { state: { goal }, env }: Context,
   folder: string,
   isUncommitted: (path: string) => boolean,
 ): Finding[] {
-  const { goal } = journal.state;
   const specs = goal.tasks.flatMap((task) => task.agents ?? goal.agents);
   const commands = specs.flatMap((spec) => ('command' in spec && spec.env?.PATH === undefined ? [spec.command] : []));
   return [...new Set(commands)].flatMap((command): Finding[] => {
@@ -201,15 +168,13 @@ const SHELL_WORDS = new Set(
 );
 
 /** Puts the human gates that are due into the goal's journal, where `answer` finds them. Otherwise it writes nothing. */
-async function askHumanGates(errand: CommandOptions, known: State, planned: State): Promise<State> {
+async function askHumanGates(options: CommandOptions, known: State, planned: State): Promise<State> {
   const { goal } = planned;
   // A chat that is under way asks its own.
-  if (!dueQuestion(planned) || (known.chat && !known.run.ending)) return planned;
-  const { project } = errand;
-  project.create();
-  amend(project.goalFolder(goal.id), ({ seq }) => (seq === 0 ? { type: 'goal-loaded', goal } : undefined));
-  return holding(errand, { goal: goal.id, command: 'preflight' }, async ({ journal }) => {
-    if (JSON.stringify(journal.state.goal) !== JSON.stringify(goal)) journal.append({ type: 'goal-loaded', goal });
+  if (!dueQuestion(planned) || isChatUnderWay(known)) return planned;
+  const { project } = options;
+  return betweenRuns(options, { goal, command: 'preflight' }, async ({ journal }) => {
+    if (!isSameGoal(journal.state.goal, goal)) journal.append({ type: 'goal-loaded', goal });
     while (journal.decide(dueQuestion));
     project.setLatest(goal.id);
     return journal.state;

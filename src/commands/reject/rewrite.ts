@@ -5,6 +5,7 @@ import { branchOf } from '../../engine/git-names.ts';
 import { dependantsOf } from '../../engine/graph.ts';
 import type { ProtectedEdit } from '../../engine/results.ts';
 import { hasTask, type State, stateOf } from '../../engine/state.ts';
+import { evidenceOf, isDone } from '../../engine/task-state.ts';
 import { Refusal } from '../../errors.ts';
 import type { LoggedCommit } from '../../git/history.ts';
 import type { Merge, Repository } from '../../git/repository.ts';
@@ -94,8 +95,8 @@ export class Rewrite {
 
   #canGo(id: string): boolean {
     if (!hasTask(this.#state, id) || this.#request.taken.has(id)) return false;
-    const { status, commit, evidence } = stateOf(this.#state, id);
-    return (status === 'done' && evidence !== 'imported') || commit !== null;
+    const task = stateOf(this.#state, id);
+    return (isDone(task) && evidenceOf(task) !== 'imported') || task.commit !== null;
   }
 
   /** The journal says whose a commit is. A trailer alone could have been written by anyone. */

@@ -12,6 +12,7 @@ import { findTestRunner, programOf, type TestRunner } from './test-runner.ts';
 /** Runs the test of the component `name`, and no other. */
 export async function runTest(name: string, { folder, env, signal, onOutput }: Setting): Promise<ProbeResult> {
   const fails = (text = '') => ({ code: 1, text });
+  const noRunner = (text: string) => ({ ...fails(text), cause: { type: 'no-test-runner' } as const });
   const files = (await findTests(folder, [name], env)).get(name) ?? [];
   const [path] = files;
   if (path === undefined) return fails(describeAbsence(name));
@@ -21,9 +22,9 @@ export async function runTest(name: string, { folder, env, signal, onOutput }: S
   if (typeof file !== 'string') return fails(file.output);
 
   const runner = findTestRunner(dirname(file));
-  if (!runner) return fails(`No package.json above ${path} names Vitest or Jest.`);
+  if (!runner) return noRunner(`No package.json above ${path} names Vitest or Jest.`);
   const program = programOf(runner);
-  if (!program) return fails(`${runner.package} is not installed: no node_modules above ${path} has it.`);
+  if (!program) return noRunner(`${runner.package} is not installed: no node_modules above ${path} has it.`);
 
   const scratch = mkdtempSync(join(tmpdir(), 'tillgreen-'));
   try {

@@ -12,6 +12,3 @@ export function readTsconfig(file: string): TsConfigJsonResolved {
     return { compilerOptions, references };
   }
 }
-
-/** Its compiler options, as a list of one. */
-export const layersOf = (file: string) => [{ options: readTsconfig(file).compilerOptions ?? {} }];

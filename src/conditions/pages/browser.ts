@@ -3,8 +3,7 @@ import { createRequire } from 'node:module';
 import type { Browser, BrowserType } from 'playwright-core';
 import { Refusal } from '../../errors.ts';
 import { findPeer } from '../../packages/manifest.ts';
-import type { Env } from '../../process/environment.ts';
-import { findProgram } from '../../process/find-program.ts';
+import { type Env, findProgram } from '../../process/environment.ts';
 import { BROWSER_NAMES, browserPlaces } from './find-browser.ts';
 
 const LAUNCH_MS = 60_000;

@@ -1,7 +1,8 @@
-import { describeSight } from '../../engine/goal.ts';
 import type { ProcessEnd } from '../../process/run-process.ts';
 import { duration } from '../../text/text.ts';
+import { isNotFound } from '../command.ts';
 import type { ProbeRequest, ProbeResult, Setting } from '../probe/job.ts';
+import { describeSight } from '../probe/job.ts';
 import { startApp } from './app.ts';
 import { launchBrowser } from './browser.ts';
 import { lookAt } from './look.ts';
@@ -9,16 +10,22 @@ import { lookAt } from './look.ts';
 const START_TIMEOUT_MS = 60_000;
 
 /** Serves the app, and looks at one page of it. */
-export async function checkPage(job: Extract<ProbeRequest, { kind: 'page' }>, setting: Setting): Promise<ProbeResult> {
-  const { page, root, shell, screenshot } = job;
+export async function checkPage(
+  request: Extract<ProbeRequest, { kind: 'page' }>,
+  setting: Setting,
+): Promise<ProbeResult> {
+  const { page, root, shell, screenshot } = request;
   const { start, startTimeoutMs = START_TIMEOUT_MS } = page;
   const app = await startApp(start, shell, setting);
   try {
     const deadline = Date.now() + startTimeoutMs;
     if (!(await app.listens(deadline))) {
-      if (app.end) return died(start, app.end, 'before it listened');
+      if (app.end) {
+        const result = died(start, app.end, 'before it listened');
+        return isNotFound(result.code) ? result : { ...result, cause: { type: 'not-served' } };
+      }
       const text = `\`${start}\` did not listen on port ${app.port} within ${duration(startTimeoutMs)}. It must serve on $PORT.`;
-      return { code: 1, text };
+      return { code: 1, text, cause: { type: 'not-served' } };
     }
     const launching = Date.now();
     const browser = await launchBrowser(root, setting.env);

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Browser, Locator, Page as Tab } from 'playwright-core';
-import { describeSight, type Page } from '../../engine/goal.ts';
 import { duration, escapeRegExp, oneLine, shorten } from '../../text/text.ts';
+import type { Page } from '../probe/job.ts';
+import { describeSight } from '../probe/job.ts';
 
 const WAIT_MS = 10_000;
 const POLL_MS = 100;

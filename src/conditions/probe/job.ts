@@ -1,8 +1,24 @@
 import { join } from 'node:path';
-import type { Page } from '../../engine/goal.ts';
+import type { Cause } from '../../engine/results.ts';
 import { packageRoot } from '../../packages/manifest.ts';
 import type { Env } from '../../process/environment.ts';
-import type { Program } from '../condition.ts';
+import type { Program } from '../command.ts';
+
+/** What an app must show. With both `text` and `selector`, the text must be in that element. */
+export interface Page {
+  /** The command that serves it on `PORT`. */
+  start: string;
+  /** The path of its URL. */
+  route: string;
+  text?: string;
+  selector?: string;
+  startTimeoutMs?: number;
+  waitMs?: number;
+}
+
+export function describeSight({ text, selector }: Page): string {
+  return [text && JSON.stringify(text), selector].filter(Boolean).join(' in ');
+}
 
 /** What the probe is asked. `root` is the user's checkout, whose playwright-core no agent can have changed. */
 export type ProbeRequest = (
@@ -16,18 +32,20 @@ export type ProbeRequest = (
 export interface ProbeResult {
   code: number;
   text: string;
+  /** Where the code alone does not say why it failed. */
+  cause?: Cause;
 }
 
 /**
  * A check that takes several steps runs in a process of its own, the probe. It is then one command like any other, with
  * a time-out, a log, a place among the `check_jobs`, and an entry in the ledger for all that it starts.
  */
-export function probe(name: string, job: ProbeRequest): Program {
+export function probe(name: string, request: ProbeRequest): Program {
   const file = join(packageRoot(), 'dist/probe.js');
-  return { name, argv: (given) => [process.execPath, file, JSON.stringify({ ...job, ...given })] };
+  return { name, argv: (given) => [process.execPath, file, JSON.stringify({ ...request, ...given })] };
 }
 
-/** Where the probe does its job. */
+/** Where the probe works. */
 export interface Setting {
   folder: string;
   env: Env;

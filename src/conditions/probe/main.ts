@@ -1,4 +1,4 @@
-// The probe's entry point: it does the job in its argument, in the current folder.
+// The probe's entry point: it does what is asked in its argument, in the current folder.
 
 import { describeRefusal, Refusal } from '../../errors.ts';
 import { onStopSignal } from '../../process/signals.ts';
@@ -17,26 +17,29 @@ process.stdout.on('error', abort);
 const parent = process.ppid;
 setInterval(() => process.ppid !== parent && abort(), PARENT_POLL_MS).unref();
 
-async function perform(job: ProbeRequest): Promise<ProbeResult> {
+async function perform(request: ProbeRequest): Promise<ProbeResult> {
   const setting = {
     folder: process.cwd(),
     env: process.env as Record<string, string>,
     signal: stop.signal,
     onOutput: (text: string) => void process.stdout.write(text),
   };
-  switch (job.kind) {
+  switch (request.kind) {
     case 'test':
-      return runTest(job.test, setting);
+      return runTest(request.test, setting);
     case 'page':
-      return checkPage(job, setting);
+      return checkPage(request, setting);
     case 'browser':
-      await (await launchBrowser(job.root, setting.env)).close();
+      await (await launchBrowser(request.root, setting.env)).close();
       return { code: 0, text: '' };
   }
 }
 
-const { code, text } = await perform(JSON.parse(process.argv[2] ?? '')).catch((error: unknown): ProbeResult => {
-  if (stop.signal.aborted) return { code: 1, text: '' };
-  return { code: 1, text: error instanceof Refusal ? describeRefusal(error) : String(error) };
+const { code, text, cause } = await perform(JSON.parse(process.argv[2] ?? '')).catch((error: unknown): ProbeResult => {
+  if (!(error instanceof Refusal)) return { code: 1, text: String(error) };
+  const { message, hint } = error;
+  return { code: 1, text: describeRefusal(error), cause: { type: 'refused', message, hint } };
 });
-process.stdout.write(`\n${stop.signal.aborted ? '' : text}\n`, () => process.exit(stop.signal.aborted ? 1 : code));
+process.stderr.write(cause ? `\n${JSON.stringify(cause)}\n` : '', () =>
+  process.stdout.write(`\n${stop.signal.aborted ? '' : text}\n`, () => process.exit(stop.signal.aborted ? 1 : code)),
+);

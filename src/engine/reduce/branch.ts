@@ -1,96 +1,130 @@
+// Events that say what is on the run's branch, or what passes there.
+
 import type { EventOf, Landing } from '../events.ts';
-import { type State, updateRun, updateTasks } from '../state.ts';
+import type { CheckResult } from '../results.ts';
+import { failsEveryTask, failuresOf, flakyAmong } from '../results.ts';
+import type { State } from '../state.ts';
+import { undone, updateRun, updateTasks } from '../state.ts';
+import { carriedWork, isDone, pending, recheckOf, toRecheck } from '../task-state.ts';
+import { withdraw } from './questions.ts';
 
-/** Git is right about what is on the branch. Everything that was done is doubted until it has passed there. */
+/** Git is right about what is on the branch. Every done task must pass there again. */
 export function adoptBranch(state: State, event: EventOf<'branch-adopted'>): State {
-  const { base, tip, found, carried } = event;
+  const { base, tip, found, carried, unticked = [] } = event;
   let next = state;
-
   const earlier = new Map(state.landings.map((landing) => [landingKey(landing), landing]));
   const landings = found.map(({ tasks, commit, repair }): Landing => {
     const landing = earlier.get(landingKey({ tasks, repair }));
-    next = updateTasks(next, tasks, (task) =>
-      // A landing that the journal has lost makes its task done. One that it knows may have been reopened since.
-      landing
-        ? { commit: task.commit !== null && !repair ? commit : task.commit }
-        : {
-            status: 'done',
-            reason: null,
-            evidence: task.evidence ?? 'checked',
-            commit: repair ? task.commit : commit,
-            work: null,
-          },
-    );
+    next = updateTasks(next, tasks, (task) => {
+      // A task whose landing the journal knows may have been opened again since, so only its commit follows git.
+      if (landing) return task.commit !== null && !repair && { commit };
+      const standing = isDone(task) ? task.standing : ({ status: 'done', evidence: 'checked' } as const);
+      return { standing, commit: repair ? task.commit : commit, saved: null };
+    });
     return { suppressions: [], flaky: [], ...landing, tasks, commit, tip: commit, repair };
   });
-
-  for (const { tasks, commit, parent } of carried) {
-    next = updateTasks(next, tasks, ({ id, status }) => ({
-      status: status === 'skipped' ? status : 'pending',
-      failures: 0,
+  for (const commit of carried) {
+    next = updateTasks(next, commit.tasks, ({ id, standing }) => ({
+      standing: standing.status === 'skipped' ? standing : pending(standing),
       commit: null,
-      evidence: null,
-      doubted: null,
-      work: id === tasks[0] ? { tasks, commit, base: parent, ready: true, carried: true } : null,
+      saved: id === commit.tasks[0] ? carriedWork(commit) : null,
     }));
   }
-
-  next = updateTasks(next, event.unticked ?? [], () => ({
-    status: 'pending',
-    failures: 0,
-    failedBefore: false,
-    commit: null,
-    evidence: null,
-    doubted: null,
-  }));
-
-  // What failed on another base would mislead the agent, and prove nothing. A task with no work yet is looked at anew.
-  const stale = next.tasks.filter(
-    ({ status, feedback, work }) =>
-      base !== state.base && status !== 'done' && feedback?.kind === 'first-look' && !work,
+  next = updateTasks(next, unticked, () => ({ standing: pending(), failedBefore: false, commit: null }));
+  if (base !== state.base) next = onNewBase(next, new Set([...found, ...carried].flatMap(({ tasks }) => tasks)));
+  return withdraw(
+    {
+      ...updateRun(updateTasks(next, 'all', toRecheck), { tipChecked: false }),
+      base,
+      tip,
+      landings,
+      // Unless it comes of a rebase, a new base holds what the user has taken, and so approved.
+      edits: event.edits ?? (base === state.base ? state.edits : []),
+      active: next.active.map((work) =>
+        work.phase.name === 'queued' ? { ...work, phase: { ...work.phase, stack: null } } : work,
+      ),
+      final: null,
+      mayLackLandings: false,
+    },
+    ({ kind, task }) => kind === 'manual' && unticked.includes(task),
   );
-  next = updateTasks(
-    next,
-    stale.map(({ id }) => id),
-    () => ({ feedback: null, failedBefore: false }),
-  );
+}
 
+/** Forgets what held only on the old base. `untaken` are the tasks whose commits the user does not have. */
+function onNewBase(state: State, untaken: ReadonlySet<string>): State {
+  // An old first look would mislead the agent and prove nothing, so a task with no work yet is looked at anew.
+  const next = updateTasks(
+    state,
+    'all',
+    (task) =>
+      !isDone(task) &&
+      !task.saved &&
+      task.progress.feedback?.kind === 'first-look' && { progress: { feedback: null }, failedBefore: false },
+  );
   // Once the user has taken what broke a task, the failure is no longer the branch's.
-  const untaken = new Set([...found, ...carried].flatMap(({ tasks }) => tasks));
-  const excused = next.tasks.flatMap(({ id, broken }) =>
-    base !== state.base && broken && !untaken.has(broken.by) ? id : [],
+  return updateTasks(
+    next,
+    'all',
+    ({ standing }) =>
+      'failures' in standing &&
+      standing.broken &&
+      !untaken.has(standing.broken.by) && { standing: { ...standing, broken: undefined } },
   );
-  next = updateTasks(next, excused, () => ({ broken: null }));
-
-  const done = next.tasks.filter((task) => task.status === 'done').map((task) => task.id);
-  return {
-    ...updateRun(
-      updateTasks(next, done, (task) => ({ doubted: task.doubted ?? [] })),
-      { tipChecked: false },
-    ),
-    base,
-    tip,
-    landings,
-    // Unless it comes of a rebase, a new base holds what the user has taken, and so approved.
-    edits: event.edits ?? (base === state.base ? state.edits : []),
-    active: next.active.map((work) =>
-      work.phase.name === 'queued' ? { ...work, phase: { ...work.phase, stack: null } } : work,
-    ),
-    final: null,
-  };
 }
 
 export function adoptWork(state: State, { task, commit, base, conflict }: EventOf<'work-found'>): State {
-  return updateTasks(state, [task], ({ work, feedback }) => ({
-    work: {
-      tasks: work?.tasks ?? [task],
+  return updateTasks(state, [task], ({ saved }) => ({
+    saved: {
+      tasks: saved?.tasks ?? [task],
       commit,
       base,
-      ready: !conflict && (work?.ready ?? false),
-      conflict: conflict ?? work?.conflict,
+      ready: !conflict && (saved?.ready ?? false),
+      conflict: conflict ?? saved?.conflict,
     },
-    feedback: conflict ? { kind: 'conflict', failures: [] } : feedback,
+    progress: conflict && { feedback: { kind: 'conflict' } },
   }));
+}
+
+export function tipChecked(state: State, { results }: EventOf<'tip-checked'>): State {
+  const failures = failuresOf(results);
+  const obstacles = failures.filter(failsEveryTask);
+  // When set-up fails, no condition was tried.
+  const tried = obstacles.some(({ kind }) => kind === 'setup') ? [] : 'all';
+  const next = updateTasks(noteFlaky(state, results), tried, ({ id, standing, commit }) => {
+    if (standing.status !== 'done' || !standing.recheck) return undefined;
+    if (!failures.some(({ task }) => task === id)) return { standing: { ...standing, recheck: undefined } };
+    return {
+      standing: undone(state, id),
+      failedBefore: false,
+      progress: { feedback: null },
+      commit: state.landings.some((landing) => landing.commit === commit) ? commit : null,
+    };
+  });
+  // With commits of ours on the branch, one of them may be the cause, and can be repaired.
+  const tipIsRed = obstacles.length > 0 && state.branch !== null && state.landings.some(({ commit }) => commit);
+  return withdraw({
+    ...updateRun(next, { tipChecked: true, obstacles: tipIsRed ? [] : obstacles }),
+    redGates: results.flatMap(({ tolerated, key }) => (tolerated ? key : [])),
+    final: tipIsRed || state.tasks.some(recheckOf) ? null : state.final,
+    tipIsRed,
+  });
+}
+
+export function finalChecked(state: State, { results, failures, unproven }: EventOf<'final-checked'>): State {
+  const next = updateTasks(
+    noteFlaky(state, results),
+    unproven,
+    ({ standing }) =>
+      standing.status === 'done' &&
+      standing.evidence !== 'unproven' && {
+        standing: { ...standing, evidence: 'unproven', earlierEvidence: standing.evidence },
+      },
+  );
+  return { ...next, final: { failures }, tipIsRed: failures.some(({ result }) => failsEveryTask(result)) };
+}
+
+function noteFlaky(state: State, results: readonly CheckResult[]): State {
+  return updateRun(state, { flaky: [...new Set([...state.run.flaky, ...flakyAmong(results)])] });
 }
 
 /** Names a landing in a way that survives a rebase. */

@@ -1,5 +1,8 @@
 import type { EventOf } from '../events.ts';
-import { type Chat, hasTask, type State, type TaskState, updateRun, updateTasks } from '../state.ts';
+import { branchOf } from '../git-names.ts';
+import { type Chat, type State, updateRun, updateTasks } from '../state.ts';
+import type { TaskState } from '../task-state.ts';
+import { toRecheck } from '../task-state.ts';
 
 // In a chat nothing is committed. Where a headless run has commits, it has snapshots of the user's working tree.
 
@@ -17,23 +20,23 @@ const unowned: Chat = {
 };
 
 /**
- * A goal that moves between a chat and headless has a new base: nothing that was true of the old one is kept. So has one
- * that was done in a chat, since anything may have become of the working tree.
+ * A goal that moves between a chat and headless has a new base: nothing that was true of the old one is kept. The same goes
+ * for one that was finished in a chat and is started again, since the working tree may have changed in any way.
  */
 export function chooseMode(state: State, inChat: boolean): State {
   const keepsBase = state.chat ? inChat && state.run.ending?.state !== 'done' : !inChat;
   if (keepsBase) return updateChat(state, uncut);
-  const tasks = state.tasks.map((task) => ({
-    ...task,
+  const { tasks } = updateTasks(state, 'all', (task) => ({
+    ...toRecheck(task),
     commit: null,
-    work: null,
-    feedback: null,
-    doubted: task.status === 'done' ? (task.doubted ?? []) : null,
+    saved: null,
+    progress: { feedback: null },
   }));
   return {
     ...state,
     chat: inChat ? { ...unowned, afterHeadless: state.chat?.afterHeadless ?? state.run.startedAt !== '' } : null,
     tasks,
+    branch: inChat ? null : branchOf(state.goal.id),
     base: '',
     tip: '',
     landings: [],
@@ -78,12 +81,11 @@ export function reduceChat(
 function spoke(state: State, { snapshot, bases, at }: EventOf<'chat-spoke'>): State {
   const baseOf = new Map(bases.map(({ task, base }) => [task, base]));
   const commitOf = new Map(bases.map(({ task, commit }) => [task, commit]));
-  const rebased = ({ id, work }: TaskState) => ({
-    work: work && { ...work, base: baseOf.get(id) ?? work.base, commit: commitOf.get(id) ?? work.commit },
+  const rebased = ({ id, saved }: TaskState) => ({
+    saved: saved && { ...saved, base: baseOf.get(id) ?? saved.base, commit: commitOf.get(id) ?? saved.commit },
   });
-  const present = [...baseOf.keys()].filter((id) => hasTask(state, id));
   const retired = state.retired.map((entry) => ({ ...entry, state: { ...entry.state, ...rebased(entry.state) } }));
-  const next = { ...updateTasks(state, present, rebased), retired };
+  const next = { ...updateTasks(state, [...baseOf.keys()], rebased), retired };
   const active = state.active.map((work) => {
     const { phase } = work;
     return phase.name === 'working'

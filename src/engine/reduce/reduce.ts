@@ -1,33 +1,31 @@
 import type { EventOf, Recorded } from '../events.ts';
-import { failsEveryTask, failuresOf } from '../results.ts';
-import { newRun, type State, undoneStatus, updateRun, updateTasks, workOf } from '../state.ts';
-import { reduceMorning, reviseEnding } from './between-runs.ts';
-import { adoptBranch, adoptWork } from './branch.ts';
+import { hasTask, newRun, type State, updateRun } from '../state.ts';
+import { adoptBranch, adoptWork, finalChecked, tipChecked } from './branch.ts';
 import { chooseMode, reduceChat } from './chat.ts';
-import { loadGoal } from './goal-edits.ts';
-import { answered, asked, retold, withdraw } from './questions.ts';
-import { captured, checked, land, pick, prepared, release, stacked, turnEnded, turnStarted } from './work.ts';
+import { withGoal } from './goal-edits.ts';
+import { answered, asked, reviseBlockedEnding } from './questions.ts';
+import { blocked, checked, landed, released, retriesGranted, stacked } from './queue.ts';
+import { rejected, reviseEnding } from './rejection.ts';
+import { captured, pick, prepared, turnEnded, turnStarted } from './work.ts';
 
 /** The state after one more event. */
 export function reduce(state: State, event: Recorded): State {
-  return { ...reviseEnding(apply(state, event)), seq: event.seq };
+  const next = namesLostTask(state, event) ? state : reviseEnding(apply(state, event));
+  return { ...next, seq: event.seq };
 }
 
 function apply(state: State, event: Recorded): State {
   switch (event.type) {
     case 'goal-loaded':
-      return loadGoal(state, event.goal);
+      return withGoal(state, event.goal);
     case 'run-started':
       return startRun(state, event);
     case 'branch-adopted':
-      return withdraw(
-        adoptBranch(state, event),
-        ({ kind, task }) => kind === 'manual' && !!event.unticked?.includes(task),
-      );
+      return adoptBranch(state, event);
     case 'work-found':
       return adoptWork(state, event);
     case 'tip-checked':
-      return withdraw(tipChecked(noteFlaky(state, event), event));
+      return tipChecked(state, event);
     case 'task-picked':
       return pick(state, event);
     case 'prepared':
@@ -44,26 +42,19 @@ function apply(state: State, event: Recorded): State {
     case 'checked':
       return checked(state, event);
     case 'landed':
-      return land(state, event);
+      return landed(state, event);
     case 'task-released':
-      return release(state, event.task, event.why);
+      return released(state, event.task, event.why);
     case 'task-blocked':
-      return withdraw(block(state, event));
+      return blocked(state, event);
     case 'question-asked':
-      return retold(asked(state, event));
+      return reviseBlockedEnding(asked(state, event));
     case 'question-answered':
-      return retold(answered(state, event));
+      return reviseBlockedEnding(answered(state, event));
     case 'final-checked':
-      return {
-        ...updateTasks(noteFlaky(state, event), event.unproven, ({ evidence, earned }) => ({
-          evidence: 'unproven',
-          earned: evidence === 'unproven' ? earned : evidence,
-        })),
-        final: { failures: event.failures },
-        suspect: event.failures.some(({ result }) => failsEveryTask(result)),
-      };
+      return finalChecked(state, event);
     case 'retries-granted':
-      return grantRetries(state, event);
+      return retriesGranted(state, event);
     case 'paused':
       return { ...state, paused: event.now ? 'now' : 'after-turns' };
     case 'resumed':
@@ -79,12 +70,23 @@ function apply(state: State, event: Recorded): State {
     case 'chat-spoke':
       return reduceChat(state, event);
     case 'goal-held':
+      return { ...state, holder: { runner: event.runner, command: event.command } };
     case 'goal-released':
+      return { ...state, holder: null };
     case 'pushing':
+      return { ...state, pushed: [...new Set([...state.pushed, event.commit])] };
     case 'accepted':
+      return { ...state, accepted: { commit: event.commit, into: event.into, url: event.url } };
     case 'rejected':
+      return rejected(state, event);
     case 'rewound':
-      return reduceMorning(state, event);
+      return { ...state, rewinding: null };
+    case 'events-lost':
+      return {
+        ...state,
+        lostEvents: [...state.lostEvents, { from: event.from, to: event.seq }],
+        mayLackLandings: true,
+      };
     case 'run-stopping':
       return updateRun(state, { stopping: event.ending });
     case 'run-ended':
@@ -104,79 +106,18 @@ function startRun(
   const spent = limits?.continues ? { rounds: before.run.rounds, bill: before.run.bill } : { rounds };
   return {
     ...state,
-    tasks: state.tasks.map((task) => ({ ...task, stumbledAt: null, excused: 0 })),
-    // Whatever made it fail may have been mended since.
+    // Whatever made the final check fail may have been mended since.
     final: state.final?.failures.length === 0 ? state.final : null,
-    suspect: false,
+    tipIsRed: false,
     paused: false,
     holder: null,
     run: { ...newRun(at), runner, allowRed, ...spent, ...limits, ...(cluster && { cluster }) },
   };
 }
 
-const reopened = {
-  doubted: null,
-  evidence: null,
-  failures: 0,
-  failedBefore: false,
-  feedback: null,
-} as const;
-
-/** A landing keeps its own flaky checks. Those on the tip belong to no landing. */
-function noteFlaky(state: State, { results }: EventOf<'tip-checked' | 'final-checked'>): State {
-  const notes = results.flatMap(({ flaky, name }) => (flaky ? [`Flaky: ${name}`] : []));
-  return updateRun(state, { warnings: [...new Set([...state.run.warnings, ...notes])] });
-}
-
-function tipChecked(state: State, { results }: EventOf<'tip-checked'>): State {
-  const failures = failuresOf(results);
-  const obstacles = failures.filter(failsEveryTask);
-  const doubted = state.tasks.filter((task) => task.doubted).map((task) => task.id);
-  // When set-up fails, no condition was tried.
-  const tried = obstacles.some(({ kind }) => kind === 'setup') ? [] : doubted;
-  const next = updateTasks(state, tried, ({ id, commit }) =>
-    failures.some(({ task }) => task === id)
-      ? {
-          ...reopened,
-          status: undoneStatus(state, id),
-          commit: state.landings.some((landing) => landing.commit === commit) ? commit : null,
-        }
-      : { doubted: null, broken: null },
-  );
-  const suspect = obstacles.length > 0 && !state.chat && state.landings.some((landing) => landing.commit);
-  return {
-    ...updateRun(next, { tipChecked: true, obstacles: suspect ? [] : obstacles }),
-    redGates: results.filter((result) => result.tolerated).map((result) => result.name),
-    final: suspect || doubted.length > 0 ? null : state.final,
-    suspect,
-  };
-}
-
-function block(state: State, { task, reason }: EventOf<'task-blocked'>): State {
-  const tasks = workOf(state, task)?.tasks ?? [task];
-  const next = updateTasks(release(state, task, 'failed'), tasks, ({ id, failures, evidence }) => {
-    const traced = state.final?.failures.find(({ result }) => result.task === id);
-    return {
-      status: 'blocked',
-      reason,
-      evidence: null,
-      failures: Math.max(failures, state.goal.maxRetries + 1),
-      ...(traced && { broken: { by: traced.culprit ?? id, evidence } }),
-    };
-  });
-  const failures = next.final?.failures.filter(({ result }) => !tasks.includes(result.task ?? ''));
-  return { ...next, final: failures ? { failures } : null };
-}
-
-function grantRetries(state: State, { how, only }: EventOf<'retries-granted'>): State {
-  const { maxRetries } = state.goal;
-  const spent = how === 'one' ? maxRetries : 0;
-  const exhausted = state.tasks
-    .filter((task) => task.status === 'blocked' || task.repairs > maxRetries)
-    .map(({ id }) => id)
-    .filter((id) => only === undefined || id === only);
-  return updateTasks(state, exhausted, (task) => ({
-    repairs: Math.min(task.repairs, spent),
-    ...(task.status === 'blocked' && { status: 'pending', reason: null, failures: spent }),
-  }));
+/** After a lost `goal-loaded`, later events can name tasks that the state does not have. */
+function namesLostTask(state: State, event: Recorded): boolean {
+  if (state.lostEvents.length === 0 || !('task' in event)) return false;
+  const others = event.type === 'rejected' ? [...event.dependants, ...event.displaced] : [];
+  return [event.task, ...('tasks' in event ? event.tasks : []), ...others].some((id) => !hasTask(state, id));
 }

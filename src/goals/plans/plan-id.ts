@@ -4,7 +4,7 @@ import { digestOf } from '../../files/files.ts';
 import { Journal } from '../../journal/journal.ts';
 import { Project } from '../../journal/project.ts';
 import { safeName } from '../../text/safe-name.ts';
-import { slug } from '../slug.ts';
+import { slug } from '../../text/text.ts';
 import type { Plan, PlanReader } from './plan.ts';
 
 interface PlanFile {

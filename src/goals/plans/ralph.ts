@@ -1,5 +1,5 @@
 import { quote } from '../../parsing/faults.ts';
-import { slug } from '../slug.ts';
+import { slug } from '../../text/text.ts';
 import { field, JsonPlan, labelled, type Node, numbering } from './json-plan.ts';
 import { checkSize, type PlanItem, type PlanReader } from './plan.ts';
 

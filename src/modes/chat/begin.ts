@@ -1,15 +1,15 @@
 import { activityFile } from '../../activity/archive.ts';
-import { amend } from '../../commands/steer.ts';
 import { admitConditions } from '../../conditions/table.ts';
 import type { Event, Runner } from '../../engine/events.ts';
 import type { Goal } from '../../engine/goal.ts';
-import { isUnfinishedChat, type State } from '../../engine/state.ts';
+import { isSameGoal } from '../../engine/goal.ts';
+import { isChatUnderWay, isUnfinishedChat, type State } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
 import { idleKeysWarning } from '../../goals/defaults.ts';
-import { Journal } from '../../journal/journal.ts';
 import { isHeld } from '../../journal/liveness.ts';
 import { type Beginning, type Claim, readMark, trust, writeMark } from '../../journal/marks.ts';
 import type { Project } from '../../journal/project.ts';
+import { readState } from '../../journal/project.ts';
 import { refuseTrackedState } from '../../journal/tracked-state.ts';
 import { cleanEnv } from '../../process/environment.ts';
 import { ownProcessId } from '../../process/identity.ts';
@@ -17,7 +17,7 @@ import { endOrphans } from '../../process/ledger.ts';
 import { refuseLive, refuseOtherPath, refuseUnchecked } from '../../run/admit.ts';
 import { admitAnnouncements } from '../../run/announcer.ts';
 import { WorkspaceRoot } from '../../workspace/root.ts';
-import { heldSettings } from './held-settings.ts';
+import { fixedSettings } from './fixed-settings.ts';
 import { timeoutWarning } from './host-caps.ts';
 import { freshClaim } from './owner.ts';
 import { advance, captured } from './steps.ts';
@@ -33,7 +33,7 @@ export async function beginInChat(project: Project, beginning: Beginning, stop?:
   const claim = freshClaim(project);
   const asker = askerOf(claim);
   const read = forChat(beginning.goal);
-  const fixed = await heldSettings(project, read, asker === 'terminal' ? how : undefined);
+  const fixed = await fixedSettings(project, read, asker === 'terminal' ? how : undefined);
   const goal = fixed?.goal ?? read;
   const before = await admit(project, goal, claim);
   writeMark(project, 'claim', undefined);
@@ -41,14 +41,14 @@ export async function beginInChat(project: Project, beginning: Beginning, stop?:
   if (!before.chat && before.active.length > 0 && !isHeld(before))
     await endOrphans(new WorkspaceRoot(project.root, goal.id, cleanEnv(process.env)).ledger);
 
-  const reloads = JSON.stringify(before.goal) !== JSON.stringify(goal) && mayReload(before, asker, how);
+  const reloads = before.seq > 0 && !isSameGoal(before.goal, goal) && mayReload(before, asker, how);
   const enter = (state: State, runner: Runner): Event => {
     refuseLive(state);
     project.setLatest(goal.id);
-    if (state.chat && !state.run.ending && !reloads) return { type: 'chat-entered', runner };
+    if (isChatUnderWay(state) && !reloads) return { type: 'chat-entered', runner };
     return { type: 'run-started', runner, allowRed, chat: true, rounds: roundsCarriedOver(state, asker) };
   };
-  const state = await visit(project, goal.id, enter, async (held) => {
+  const state = await visit(project, goal, enter, async (held) => {
     const { journal, snapshots } = held;
     if (stop !== undefined) journal.append({ type: 'chat-entered', runner: ownProcessId(), stop });
     if (claim && takesOver(claim, journal.state)) {
@@ -62,7 +62,7 @@ export async function beginInChat(project: Project, beginning: Beginning, stop?:
     // If the checks are cut short, the next stop must still find its way here.
     mirror(project, journal.state);
     for (const text of [fixed?.warning, idleKeysWarning(goal, project.root), timeoutWarning(project, journal.state)]) {
-      if (text && !journal.state.run.warnings.includes(text)) journal.append({ type: 'warned', text });
+      if (text) journal.warn(text);
     }
     return { snapshot: await advance(held, now) };
   });
@@ -86,9 +86,7 @@ async function admit(project: Project, goal: Goal, claim: Claim | undefined): Pr
   await admitConditions(goal, project.root, cleanEnv(process.env));
   if (askerOf(claim) === 'agent') refuseSecondGoal(project, goal);
   trust(project);
-  const state = amend(project.goalFolder(goal.id), ({ seq }) =>
-    seq === 0 ? { type: 'goal-loaded', goal } : undefined,
-  );
+  const state = readState(project, goal.id);
   refuseOtherPath(project, state, goal);
   return state;
 }
@@ -104,7 +102,7 @@ function askerOf(claim: Claim | undefined): Asker {
 /** Once work has begun, an agent cannot get a goal that it may have edited by beginning again. */
 function mayReload(state: State, asker: Asker, how: Beginning['how']): boolean {
   const hasBegun =
-    isUnfinishedChat(state) && (state.run.rounds + state.active.length > 0 || state.tasks.some(({ work }) => work));
+    isUnfinishedChat(state) && (state.run.rounds + state.active.length > 0 || state.tasks.some(({ saved }) => saved));
   if (!hasBegun || asker === 'person') return true;
   return asker === 'terminal' && (how === 'resume' || state.run.ending !== null);
 }
@@ -151,9 +149,8 @@ async function reload(held: Visit, goal: Goal, now: string): Promise<void> {
 /** One working tree holds one goal at a time, and starting another must be no way for an agent out of its own. */
 function refuseSecondGoal(project: Project, goal: Goal): void {
   const active = readMark(project, 'active');
-  if (!active || active.goal === goal.id || !project.hasGoal(active.goal)) return;
-  const { chat, run } = Journal.read(project.goalFolder(active.goal));
-  if (chat && !run.ending) {
+  if (!active || active.goal === goal.id) return;
+  if (isChatUnderWay(readState(project, active.goal))) {
     throw new Refusal(
       `The goal ${active.goal} is unfinished in this working tree.`,
       `To switch, the user types: Run the tillgreen workflow for ${goal.path}`,

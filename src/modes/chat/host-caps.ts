@@ -1,5 +1,6 @@
 import { readActivity } from '../../activity/chat-record.ts';
-import { commandOf, timeoutOf } from '../../engine/goal.ts';
+import { commandOf } from '../../conditions/table.ts';
+import { timeoutOf } from '../../engine/goal.ts';
 import type { State } from '../../engine/state.ts';
 import type { Stop } from '../../hosts/hook-event.ts';
 import { stopHookLimits } from '../../hosts/hook-limits.ts';

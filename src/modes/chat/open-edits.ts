@@ -2,10 +2,11 @@
 
 import type { Task } from '../../engine/goal.ts';
 import type { ProtectedEdit } from '../../engine/results.ts';
-import { type State, stateOf, type TaskState, taskOf, type Work, workOf } from '../../engine/state.ts';
+import { type State, stateOf, taskOf, type Work, workOf } from '../../engine/state.ts';
+import type { TaskState } from '../../engine/task-state.ts';
 import type { Change, Repository } from '../../git/repository.ts';
 import { protectedEdits, withoutEdits } from '../../protection/edits.ts';
-import type { Leftovers } from '../../verdict/candidate.ts';
+import type { Leftovers } from '../../verdict/judging.ts';
 
 interface Unlanded {
   changes: Change[];
@@ -19,7 +20,7 @@ export async function openEdits(repo: Repository, state: State, now: string): Pr
     if (phase.name === 'working')
       works.push(await between(repo, state, taskOf(state, task), stateOf(state, task), [phase.turn.base, now]));
   }
-  works.push(...(await setAside(repo, state, (id) => workOf(state, id)?.phase.name !== 'working')));
+  works.push(...(await savedWorkOf(repo, state, (id) => workOf(state, id)?.phase.name !== 'working')));
   return works.flatMap(({ edits }) => edits);
 }
 
@@ -30,8 +31,7 @@ export async function leftoversUnder(
   work: Work,
   { base, candidate }: { base: string; candidate: string },
 ): Promise<Leftovers | undefined> {
-  const others = await setAside(repo, state, (id) => !work.tasks.includes(id));
-  const { kept } = await inherited(repo, state, work, others, [base, candidate]);
+  const { others, kept } = await inherited(repo, state, work, [base, candidate]);
   if (kept.length === 0) return undefined;
   const own = new Set((await repo.changes(base, candidate)).map(({ path }) => path));
   const changes: Change[] = [];
@@ -49,21 +49,20 @@ export async function approvedBase(
   work: Work,
   { base, now }: { base: string; now: string },
 ): Promise<string | undefined> {
-  const others = await setAside(repo, state, (id) => !work.tasks.includes(id));
-  const { changed } = await inherited(repo, state, work, others, [base, now]);
+  const { changed } = await inherited(repo, state, work, [base, now]);
   return changed.length > 0 ? withoutEdits(repo, base, changed) : undefined;
 }
 
-/** The open edits of `others` that `work` began with, by whether it has left them as they were. */
+/** Other tasks' unlanded work, and their open edits that `work` began with, by whether it has left them as they were. */
 async function inherited(
   repo: Repository,
   state: State,
   { tasks }: Work,
-  others: readonly Unlanded[],
   [base, end]: [string, string],
-): Promise<{ kept: ProtectedEdit[]; changed: ProtectedEdit[] }> {
+): Promise<{ others: Unlanded[]; kept: ProtectedEdit[]; changed: ProtectedEdit[] }> {
+  const others = await savedWorkOf(repo, state, (id) => !tasks.includes(id));
   const open = others.flatMap(({ edits }) => edits);
-  if (open.length === 0) return { kept: [], changed: [] };
+  if (open.length === 0) return { others, kept: [], changed: [] };
   const approved = await withoutEdits(repo, base, open);
   const mayChange = tasks.flatMap((id) => taskOf(state, id).mayChange);
   const editsAt = async (commit: string) =>
@@ -71,18 +70,19 @@ async function inherited(
   const atFirst = await editsAt(base);
   const digests = new Set((await editsAt(end)).map(({ digest }) => digest));
   return {
+    others,
     kept: atFirst.filter(({ digest }) => digests.has(digest)),
     changed: atFirst.filter(({ digest }) => !digests.has(digest)),
   };
 }
 
 /** The saved work of the chosen tasks, also of those that have been edited out of the goal. */
-async function setAside(repo: Repository, state: State, isChosen: (id: string) => boolean): Promise<Unlanded[]> {
-  const present = state.tasks.flatMap((own) => (own.work ? [{ task: taskOf(state, own.id), state: own }] : []));
+async function savedWorkOf(repo: Repository, state: State, isChosen: (id: string) => boolean): Promise<Unlanded[]> {
+  const present = state.tasks.flatMap((own) => (own.saved ? [{ task: taskOf(state, own.id), state: own }] : []));
   const works: Unlanded[] = [];
   for (const { task, state: own } of [...present, ...state.retired]) {
-    if (!own.work || !isChosen(task.id)) continue;
-    const { changes, edits } = await between(repo, state, task, own, [own.work.base, own.work.commit]);
+    if (!own.saved || !isChosen(task.id)) continue;
+    const { changes, edits } = await between(repo, state, task, own, [own.saved.base, own.saved.commit]);
     // Where another edit has landed, of the same version or on top of this one, that is the approved one now.
     const isOvertaken = ({ path, before }: ProtectedEdit) => {
       const versions = [before?.blob, changes.find((change) => change.path === repo.inRepository(path))?.after?.blob];

@@ -1,11 +1,11 @@
 import { ownChecks } from '../../checks/check.ts';
 import { type Outcomes, runChecks } from '../../checks/run-checks.ts';
-import { decide } from '../../engine/decide.ts';
 import type { Event } from '../../engine/events.ts';
 import { planPath } from '../../engine/goal.ts';
-import { isSettled } from '../../engine/schedule.ts';
 import { type State, stateOf, taskOf, type Work } from '../../engine/state.ts';
 import type { Step, StepOf } from '../../engine/steps.ts';
+import { isSettled } from '../../engine/task-state.ts';
+import { drive } from '../../run/loop.ts';
 import { some } from '../../text/text.ts';
 import { checkTip, finalCheck } from '../../verdict/final-check.ts';
 import { verdictOn } from '../../verdict/verdict.ts';
@@ -14,28 +14,24 @@ import { tick } from './ticks.ts';
 import type { Visit } from './visit.ts';
 import { WorkingTree } from './working-tree.ts';
 
+// How each step is done in a chat: in the user's working tree, with snapshots in place of commits.
+
 /**
- * Carries out what the core decides, one step at a time, until all that is left is the agent's to do. Gives the latest
- * snapshot. `now` is the working tree as the agent left it.
+ * Drives the run until all that is left is the agent's to do. Gives the latest snapshot. `now` is the working tree as
+ * the agent left it.
  */
 export async function advance(visit: Visit, now: string): Promise<string> {
   const { journal } = visit;
   if (!journal.state.base) journal.append({ type: 'chat-began', snapshot: now });
   // The whole visit looks at one working tree, so identical commands run once.
   const outcomes: Outcomes = new Map();
-  for (;;) {
-    let step: Step | undefined;
-    const recorded = journal.decide((state) => {
-      const decision = state.run.ending ? { steps: [] } : decide(state, Date.now());
-      step = 'steps' in decision ? decision.steps.find(({ name }) => name !== 'turn') : undefined;
-      return 'event' in decision ? decision.event : undefined;
-    });
-    if (recorded) continue;
-    if (!step) return latest(visit, now, outcomes);
-    journal.sync();
-    journal.append(await perform(visit, step, now, outcomes));
-    visit.signal.throwIfAborted();
-  }
+  const ending = await drive(journal, {
+    perform: (step) => perform(visit, step, now, outcomes),
+    workspaceOf: () => 1,
+    isHandedOut: ({ name }) => name === 'turn',
+  });
+  if (ending) journal.append({ type: 'run-ended', ending });
+  return latest(visit, now, outcomes);
 }
 
 /** The working tree, which only our commands and ticks can have changed since `now`. */
@@ -46,13 +42,12 @@ async function latest({ journal, snapshots }: Visit, now: string, outcomes: Outc
 async function perform(visit: Visit, step: Step, now: string, outcomes: Outcomes): Promise<Event> {
   const { state } = visit.journal;
   const { repo } = visit.snapshots;
+  visit.signal.throwIfAborted();
   switch (step.name) {
-    case 'check-tip': {
-      const results = await WorkingTree.use(visit, { snapshot: state.tip }, (site) =>
+    case 'check-tip':
+      return WorkingTree.use(visit, { snapshot: state.tip }, (site) =>
         checkTip(withoutGatesIfBegun(state), repo, site, outcomes),
       );
-      return { type: 'tip-checked', commit: state.tip, results };
-    }
     case 'prepare':
       return prepare(visit, step.work, now, outcomes);
     case 'turn':
@@ -63,7 +58,7 @@ async function perform(visit: Visit, step: Step, now: string, outcomes: Outcomes
         type: 'stacked',
         task: step.work.task,
         onto: step.onto,
-        candidate: stateOf(state, step.work.task).work?.commit ?? now,
+        candidate: stateOf(state, step.work.task).saved?.commit ?? now,
       };
     case 'check':
       return check(visit, step, outcomes);
@@ -72,20 +67,16 @@ async function perform(visit: Visit, step: Step, now: string, outcomes: Outcomes
       return { type: 'landed', task: step.work.task, commit: step.candidate };
     case 'final-check':
       await warnOfOpenEdits(visit, now);
-      return {
-        type: 'final-checked',
-        commit: state.tip,
-        ...(await WorkingTree.use(visit, { snapshot: state.tip }, (site) => finalCheck(state, repo, site))),
-      };
+      return WorkingTree.use(visit, { snapshot: state.tip }, (site) => finalCheck(state, repo, site));
   }
 }
 
-/** A task that was skipped or removed asks nobody about the edits that it left. */
+/** No question is asked about the protected edits that a skipped or removed task has left, so they get a warning. */
 async function warnOfOpenEdits({ journal, snapshots }: Visit, now: string): Promise<void> {
   if (!journal.state.tasks.every(isSettled)) return;
   const paths = new Set((await openEdits(snapshots.repo, journal.state, now)).map(({ path }) => path));
   const text = `The final check ran with edits that nobody approved, left by a task that did not land: ${some([...paths])}.`;
-  if (paths.size > 0 && !journal.state.run.warnings.includes(text)) journal.append({ type: 'warned', text });
+  if (paths.size > 0) journal.warn(text);
 }
 
 /** The end of a turn of `work` that began at `base`. */
@@ -106,15 +97,15 @@ export async function captured(
 
 /** Once a task's unfinished work lies in the working tree, a red gate is that task's to mend, and no reason not to start. */
 function withoutGatesIfBegun(state: State): State {
-  if (!state.tasks.some(({ work }) => work) && state.active.length === 0) return state;
+  if (!state.tasks.some(({ saved }) => saved) && state.active.length === 0) return state;
   return { ...state, goal: { ...state.goal, gates: state.redGates }, run: { ...state.run, allowRed: true } };
 }
 
 async function prepare(visit: Visit, work: Work, now: string, outcomes: Outcomes): Promise<Event> {
   const { journal, snapshots } = visit;
   const { state } = journal;
-  const { work: saved, feedback } = stateOf(state, work.task);
-  const looks = !feedback && !work.repair && !saved?.ready;
+  const { saved, progress } = stateOf(state, work.task);
+  const looks = !progress.feedback && !work.repair && !saved?.ready;
   const checks = looks ? work.tasks.flatMap((id) => ownChecks(taskOf(state, id))) : [];
   const results = await WorkingTree.use(visit, { snapshot: now, work }, (site) =>
     runChecks(site, checks, { outcomes }),
@@ -144,7 +135,7 @@ async function check(visit: Visit, step: StepOf<'check'>, outcomes: Outcomes): P
   );
   const judged =
     shared.length > 0 ? { ...state, goal: { ...state.goal, mayChange: [...state.goal.mayChange, ...shared] } } : state;
-  const onto = stateOf(state, work.task).work?.base ?? step.onto;
+  const onto = stateOf(state, work.task).saved?.base ?? step.onto;
   const { repo } = visit.snapshots;
   const leftovers = await leftoversUnder(repo, judged, work, { base: onto, candidate });
   const verdict = await WorkingTree.use(visit, { snapshot: candidate, work }, (site) =>

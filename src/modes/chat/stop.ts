@@ -1,5 +1,6 @@
 import { messageBytes } from '../../engine/agent.ts';
 import type { Event, Runner } from '../../engine/events.ts';
+import type { Goal } from '../../engine/goal.ts';
 import { type State, stateOf } from '../../engine/state.ts';
 import type { Stop } from '../../hosts/hook-event.ts';
 import { isHeld } from '../../journal/liveness.ts';
@@ -17,7 +18,7 @@ const CUTS = {
 };
 
 /** Checks the owner's work when it stops. Gives the state to answer from, or nothing if the chat is to be left alone. */
-export async function onStop(project: Project, goal: string, stop: Stop): Promise<State | undefined> {
+export async function onStop(project: Project, goal: Goal, stop: Stop): Promise<State | undefined> {
   const enter = (state: State, runner: Runner): Event | undefined => {
     const { chat, run } = state;
     if (!chat || (chat.owner?.id ?? '') !== stop.chat || run.ending || isHeld(state)) return undefined;
@@ -48,9 +49,7 @@ async function endTurns(held: Visit, now: string, reply: string | undefined): Pr
   const { chat, active } = journal.state;
   const onlyAnswered = chat?.spoke === true && (await snapshots.same(now, chat.seen));
   const ms = Math.max(0, Date.now() - Date.parse(chat?.leftAt ?? '') || 0);
-  const posted = collect(chatOutbox(project, journal.state.goal.id), (text) =>
-    journal.append({ type: 'warned', text }),
-  );
+  const posted = collect(chatOutbox(project, journal.state.goal.id), (text) => journal.warn(text));
   let counted = false;
   for (const work of active) {
     const { task, tasks, phase } = work;
@@ -82,8 +81,8 @@ async function endTurns(held: Visit, now: string, reply: string | undefined): Pr
 export function handBackUnchecked({ journal }: Visit, now: string): void {
   for (const { task, phase } of journal.state.active) {
     if (phase.name === 'working' || phase.name === 'capturing') continue;
-    const { work } = stateOf(journal.state, task);
+    const { saved } = stateOf(journal.state, task);
     journal.append({ type: 'task-released', task, why: 'stopping' });
-    if (work) journal.append({ type: 'work-found', task, commit: now, base: work.base });
+    if (saved) journal.append({ type: 'work-found', task, commit: now, base: saved.base });
   }
 }

@@ -32,10 +32,10 @@ export async function noteUserMessage(project: Project, goal: string, only?: (pa
 
     const tasks = [...state.tasks, ...state.retired.map((entry) => entry.state)];
     const bases = [];
-    for (const { id: task, work } of changes.length > 0 ? tasks : []) {
+    for (const { id: task, saved } of changes.length > 0 ? tasks : []) {
       const phase = workOf(state, task)?.phase;
-      const base = phase?.name === 'working' ? phase.turn.base : work?.base;
-      const commit = work ? await snapshots.amend(work.commit, changes) : undefined;
+      const base = phase?.name === 'working' ? phase.turn.base : saved?.base;
+      const commit = saved ? await snapshots.amend(saved.commit, changes) : undefined;
       if (base) bases.push({ task, base: await snapshots.amend(base, changes), commit });
     }
     // What was passed over is left for the next message.

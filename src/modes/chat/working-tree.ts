@@ -1,14 +1,15 @@
 import { constants, cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, realpathSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { runCommand } from '../../checks/command.ts';
 import { runVariables, type Site } from '../../checks/site.ts';
-import type { CheckCommand, Outcome } from '../../conditions/condition.ts';
+import type { CheckCommand } from '../../conditions/command.ts';
+import { runCommand } from '../../conditions/command.ts';
+import type { Outcome } from '../../engine/results.ts';
 import type { Work } from '../../engine/state.ts';
 import { removeFolder } from '../../files/files.ts';
 import { fields } from '../../git/git.ts';
 import type { Repository } from '../../git/repository.ts';
-import { STATE_FOLDER } from '../../journal/project.ts';
+import { promptFileOf, STATE_FOLDER } from '../../journal/project.ts';
 import { cleanEnv } from '../../process/environment.ts';
 import { freePort } from '../../process/free-port.ts';
 import { safeName } from '../../text/safe-name.ts';
@@ -23,6 +24,7 @@ let commandsRun = 0;
 export class WorkingTree implements Site {
   folder: string;
   readonly root: string;
+  readonly showsCopies = true;
   readonly #visit: Visit;
   readonly #snapshot: string;
   readonly #work: Work | undefined;
@@ -62,8 +64,12 @@ export class WorkingTree implements Site {
 
   async renew(): Promise<void> {}
 
+  async hasExtraFiles(): Promise<boolean> {
+    return false;
+  }
+
   async run(command: CheckCommand, { timeoutMs, task }: { timeoutMs?: number; task?: string }): Promise<Outcome> {
-    const { journal, signal, ledger, promptFile } = this.#visit;
+    const { project, journal, signal, ledger } = this.#visit;
     const { goal, seq } = journal.state;
     const work = this.#work;
     const env = {
@@ -71,10 +77,18 @@ export class WorkingTree implements Site {
       PWD: this.folder,
       PORT: String(await freePort()),
       ...runVariables(journal.state, work, task),
-      TILLGREEN_PROMPT_FILE: promptFile,
+      TILLGREEN_PROMPT_FILE: promptFileOf(project),
     };
     const log = `logs/${work ? `${safeName(work.task)}/` : ''}${seq}-${++commandsRun}.log`;
-    return runCommand({ command, cwd: this.folder, env, goal, timeoutMs, signal, ledger, folder: journal.folder, log });
+    const record = { ledger, folder: journal.folder, log };
+    return runCommand(command, {
+      cwd: this.folder,
+      env,
+      shell: goal.shell,
+      timeoutMs: timeoutMs ?? goal.checkTimeoutMs,
+      signal,
+      record,
+    });
   }
 }
 

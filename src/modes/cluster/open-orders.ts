@@ -11,7 +11,7 @@ import { type Files, type GitTransport, REFS } from './transport.ts';
 
 export class OpenOrders {
   readonly #repo: Repository;
-  readonly #depot: GitTransport;
+  readonly #transport: GitTransport;
   readonly #prefix: string;
   /** By the key of their step. */
   readonly #open = new Map<string, PushedCommit>();
@@ -23,9 +23,9 @@ export class OpenOrders {
   #last: { commit: string; files: Files } | undefined;
 
   /** `journal` tells this journal from every other of the same goal. */
-  constructor(repo: Repository, depot: GitTransport, goal: string, journal: string) {
+  constructor(repo: Repository, transport: GitTransport, goal: string, journal: string) {
     this.#repo = repo;
-    this.#depot = depot;
+    this.#transport = transport;
     this.#prefix = `${REFS}/runs/${safeName(goal)}/${safeName(journal)}`;
   }
 
@@ -34,10 +34,10 @@ export class OpenOrders {
   }
 
   /** The orders that are on the remote, with the keys of their steps. */
-  async list(): Promise<{ key: string; parcel: PushedCommit }[]> {
-    return (await this.#depot.list(`${this.#prefix}/*/order`)).map((parcel) => ({
-      key: (parcel.ref.split('/').at(-2) ?? '').replace(/-(\w+)\.\w+$/, ' $1'),
-      parcel,
+  async list(): Promise<{ key: string; pushed: PushedCommit }[]> {
+    return (await this.#transport.list(`${this.#prefix}/*/order`)).map((pushed) => ({
+      key: (pushed.ref.split('/').at(-2) ?? '').replace(/-(\w+)\.\w+$/, ' $1'),
+      pushed,
     }));
   }
 
@@ -49,35 +49,35 @@ export class OpenOrders {
     return this.#open.get(key);
   }
 
-  adopt(key: string, parcel: PushedCommit): void {
-    this.#open.set(key, parcel);
+  adopt(key: string, pushed: PushedCommit): void {
+    this.#open.set(key, pushed);
   }
 
   async place(order: Order): Promise<PushedCommit> {
     const [files, holds] = [filesOfOrder(order), await commitsFor(order, this.#repo)];
-    const parcel = await this.#packing(async () => {
-      const commit = await this.#depot.pack(files, holds, { ref: this.#lastRef, after: this.#last });
+    const pushed = await this.#packing(async () => {
+      const commit = await this.#transport.pack(files, holds, { ref: this.#lastRef, after: this.#last });
       this.#last = { commit, files };
       // A step that was cancelled can be wanted again, under the same key.
       const name = `${order.step.key.replace(' ', '-')}.${randomBytes(4).toString('hex')}`;
       return { ref: `${this.#prefix}/${name}/order`, commit };
     });
-    this.#unsent.add(parcel);
+    this.#unsent.add(pushed);
     await this.#pushing(() => this.#push());
-    this.adopt(order.step.key, parcel);
-    return parcel;
+    this.adopt(order.step.key, pushed);
+    return pushed;
   }
 
   /** Its refs go with the next push. */
   close(key: string, result?: PushedCommit): void {
-    this.#spent.push(...[this.#open.get(key), result].flatMap((parcel) => parcel?.ref ?? []));
+    this.#spent.push(...[this.#open.get(key), result].flatMap((pushed) => pushed?.ref ?? []));
     this.#open.delete(key);
   }
 
   /** Also takes the results of workers that were given up on. */
   async deleteAll(): Promise<void> {
-    await this.#depot.delete((await this.#depot.list(`${this.#prefix}/*`)).map(({ ref }) => ref));
-    await this.#depot.forget(this.#lastRef);
+    await this.#transport.delete((await this.#transport.list(`${this.#prefix}/*`)).map(({ ref }) => ref));
+    await this.#transport.forget(this.#lastRef);
   }
 
   /** Orders that were placed during one push share the next. */
@@ -85,8 +85,8 @@ export class OpenOrders {
     const parcels = [...this.#unsent];
     const newest = parcels.at(-1);
     if (!newest) return;
-    await this.#depot.push([...parcels, { ref: this.#lastRef, commit: newest.commit }], this.#spent.splice(0));
-    for (const parcel of parcels) this.#unsent.delete(parcel);
+    await this.#transport.push([...parcels, { ref: this.#lastRef, commit: newest.commit }], this.#spent.splice(0));
+    for (const pushed of parcels) this.#unsent.delete(pushed);
   }
 }
 

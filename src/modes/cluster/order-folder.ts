@@ -1,42 +1,43 @@
 import { rmSync } from 'node:fs';
-import { Journal } from '../../journal/journal.ts';
+import { join } from 'node:path';
+import { replaceFile } from '../../files/files.ts';
 import { Project } from '../../journal/project.ts';
-import { Memory, type Writing } from '../../memory/memory.ts';
+import { Memory, type NoteChange } from '../../memory/memory.ts';
 import type { Note } from '../../memory/notes.ts';
+import type { Context, Workspaces } from '../../workspace/context.ts';
 import type { Order } from './order.ts';
 
 /**
- * A stand-in for the coordinator's state folder, for the length of one step. The step's code, and the commands that its
- * agent calls, find the state and the notes where they always do, and what they write there is sent back.
+ * Stands in for the coordinator's state folder for the length of one step. The step, and the commands that its agent
+ * calls, find the state and the notes here. The logs, notes and warnings that they leave are sent back.
  */
 export class OrderFolder {
-  readonly journal: Journal;
   readonly warnings: string[] = [];
-  readonly #root: string;
+  /** The parts of a step's context that come from the state folder. */
+  readonly context: Omit<Context, keyof Workspaces>;
   readonly #memory: Memory;
   #given: Note[] = [];
 
   private constructor(root: string, { state, step }: Order) {
     rmSync(root, { recursive: true, force: true });
     const project = new Project(root);
-    this.#root = root;
+    const folder = project.goalFolder(state.goal.id);
+    const stateFile = join(folder, 'state.json');
+    replaceFile(stateFile, JSON.stringify(state), { makeFolder: true });
+    this.context = { state, project, folder, warn: (text) => this.warnings.push(text), remote: { stateFile } };
     this.#memory = new Memory(project, { goal: state.goal.id, tasks: 'work' in step ? step.work.tasks : [] });
-    this.journal = Journal.standIn(project.goalFolder(state.goal.id), state);
-    this.journal.onEvent = (event) => {
-      if (event.type === 'warned') this.warnings.push(event.text);
-    };
   }
 
   static async open(root: string, order: Order): Promise<OrderFolder> {
-    const desk = new OrderFolder(root, order);
-    // Two tasks of a batch may have a note of one name, too long to be joined. No task should wait for its notes.
-    for (const note of order.notes) await desk.#memory.write(note).catch(() => {});
-    desk.#given = desk.#memory.notes();
-    return desk;
+    const folder = new OrderFolder(root, order);
+    // Writing fails where two tasks of a batch have notes of one name that are too long together. That must not stop the turn.
+    for (const note of order.notes) await folder.#memory.write(note).catch(() => {});
+    folder.#given = folder.#memory.notes();
+    return folder;
   }
 
   /** What was added to a note is sent alone, so that it does not undo what other workers have added meanwhile. */
-  writings(): Writing[] {
+  writings(): NoteChange[] {
     return this.#memory.notes().flatMap(({ name, shared, text }) => {
       const before = this.#given.find((note) => note.name === name && note.shared === shared)?.text ?? '';
       if (text === before) return [];
@@ -47,7 +48,6 @@ export class OrderFolder {
   }
 
   close(): void {
-    this.journal.close();
-    rmSync(this.#root, { recursive: true, force: true });
+    rmSync(this.context.project.root, { recursive: true, force: true });
   }
 }

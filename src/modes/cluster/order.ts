@@ -59,13 +59,13 @@ export async function commitsFor({ step, state }: Order, repo: Repository): Prom
   if (step.name === 'check') commits.push(step.candidate);
   if (step.name === 'turn') commits.push(step.turn.base, step.turn.commit);
   for (const task of 'work' in step ? step.work.tasks : []) {
-    const { work, rejections } = stateOf(state, task);
+    const { saved, rejections } = stateOf(state, task);
     // The prompt points to a rejected commit, which git may have pruned since.
     const rejected = rejections.at(-1)?.commit;
     commits.push(
-      work?.base,
-      work?.commit,
-      work?.conflict?.origin,
+      saved?.base,
+      saved?.commit,
+      saved?.conflict?.origin,
       rejected ? await repo.commitOf(rejected) : undefined,
     );
   }

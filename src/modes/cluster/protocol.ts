@@ -26,5 +26,5 @@ export interface WorkflowInput {
 }
 
 export interface Activities {
-  carryOut(ticket: WorkflowInput): Promise<PushedCommit>;
+  carryOut(input: WorkflowInput): Promise<PushedCommit>;
 }

@@ -5,15 +5,15 @@ import { dirname, join } from 'node:path';
 import type { Activity } from '../../engine/agent.ts';
 import type { Event } from '../../engine/events.ts';
 import { listIfThere, portablePath, replaceFile } from '../../files/files.ts';
-import type { Writing } from '../../memory/memory.ts';
-import type { Mask } from '../../secrets/cluster.ts';
+import type { NoteChange } from '../../memory/memory.ts';
+import type { Mask } from '../../secrets/mask.ts';
 import type { Files } from './transport.ts';
 
 export interface Result {
   /** The event that reports the step and, after a turn's, that of its capture. None while it is under way. */
   events: Event[];
   warnings: string[];
-  notes: Writing[];
+  notes: NoteChange[];
   /** The identity of the worker. */
   worker: string;
   /** The latest, for live views. */

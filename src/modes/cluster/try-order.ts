@@ -26,23 +26,23 @@ export interface Try {
   signal: AbortSignal;
   /** The step has been given to another worker, or nobody waits for it any more. */
   isDisowned(): boolean;
-  onProgress(parcel: PushedCommit): void;
+  onProgress(pushed: PushedCommit): void;
 }
 
 /** Gives the result, or nothing if there is none to hand in. */
 export async function tryOrder(
-  depot: GitTransport,
-  job: TakenOrder,
-  { order, parcel }: { order: Order; parcel: PushedCommit },
+  transport: GitTransport,
+  taken: TakenOrder,
+  { order, pushed }: { order: Order; pushed: PushedCommit },
   { number, worker, signal, isDisowned, onProgress }: Try,
-): Promise<{ parcel: PushedCommit; events: Event[] } | undefined> {
+): Promise<{ pushed: PushedCommit; events: Event[] } | undefined> {
   // Each try has a ref of its own, so a late one cannot pass for the one that counts.
-  const ref = parcel.ref.replace(/order$/, `result-${randomBytes(4).toString('hex')}`);
-  let latest = parcel.commit;
+  const ref = pushed.ref.replace(/order$/, `result-${randomBytes(4).toString('hex')}`);
+  let latest = pushed.commit;
   const send = async (result: Result, withLogs = true): Promise<PushedCommit> => {
-    const files = filesOfResult(result, withLogs ? job.desk.journal.folder : undefined, job.mask);
-    const commit = await depot.pack(files, [latest, ...commitsIn(result)]);
-    await depot.push([{ ref, commit }]);
+    const files = filesOfResult(result, withLogs ? taken.folder.context.folder : undefined, taken.mask);
+    const commit = await transport.pack(files, [latest, ...commitsIn(result)]);
+    await transport.push([{ ref, commit }]);
     latest = commit;
     return { ref, commit };
   };
@@ -55,14 +55,14 @@ export async function tryOrder(
       if (!(await sleptThrough(pause, over.signal))) return;
       if (activity === sent || signal.aborted) continue;
       sent = activity;
-      await send({ events: [], warnings: [], notes: [], worker, activity: brief(sent, job) }).then(
+      await send({ events: [], warnings: [], notes: [], worker, activity: brief(sent, taken) }).then(
         onProgress,
         () => {},
       );
     }
   })();
 
-  const events = await job
+  const events = await taken
     .carryOut(signal, (now) => {
       activity = now;
     })
@@ -71,26 +71,26 @@ export async function tryOrder(
       return progress;
     });
   if (events.length === 0 || isDisowned()) return undefined;
-  const warnings = [...job.desk.warnings, ...(number > 1 ? [takenOver(order)] : [])];
+  const warnings = [...taken.folder.warnings, ...(number > 1 ? [takenOver(order)] : [])];
   const signed = events.map((event) =>
     event.type === 'turn-ended' || event.type === 'checked' ? { ...event, machine: hostname() } : event,
   );
-  const result = { events: signed, warnings, notes: job.desk.writings(), worker };
+  const result = { events: signed, warnings, notes: taken.folder.writings(), worker };
   const sent = await send(result).catch(async (error: unknown) => {
     // Another try would be paid for, and be turned down too.
     if (!isTurnedDown(error)) throw error;
-    return send(await withoutWork(depot, result, error.message), false);
+    return send(await withoutWork(transport, result, error.message), false);
   });
-  return { events, parcel: sent };
+  return { events, pushed: sent };
 }
 
 /** Leaves the commit that a result names on this machine, and blocks its task. A turn still gets onto the bill. */
-async function withoutWork(depot: GitTransport, result: Result, cause: string): Promise<Result> {
+async function withoutWork(transport: GitTransport, result: Result, cause: string): Promise<Result> {
   const events: Event[] = [];
   for (const event of result.events) {
     if (event.type === 'prepared' || (event.type === 'captured' && event.changed)) {
       const ref = `${REFS}/kept/${event.commit.slice(0, 12)}`;
-      await depot.keep({ ref, commit: event.commit });
+      await transport.keep({ ref, commit: event.commit });
       const reason = `the remote turned its work down, which is kept as ${ref} on ${hostname()}`;
       events.push({ type: 'task-blocked', task: event.task, reason });
     } else events.push(event);

@@ -55,16 +55,16 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
     if (count > 0) tell({ type: 'orphans', count });
     await supervised(home.ledger, async (marks) => {
       clone.addToEnv(marks);
-      const workshop = new OrderRunner(clone, home, env);
-      await workshop.removeWorktrees();
-      const depot = await GitTransport.open(clone, remote, cwd);
+      const runner = new OrderRunner(clone, home, env);
+      await runner.removeWorktrees();
+      const transport = await GitTransport.open(clone, remote, cwd);
       const seen = `${REFS}/workers/${digestOf(home.folder, 12)}`;
       try {
-        const activities = activitiesOf(sdk, { depot, workshop, seen, tell });
+        const activities = activitiesOf(sdk, { transport, runner, seen, tell });
         await poll(sdk, settings, activities, options, () => tell({ type: 'ready', settings, folder }));
       } finally {
-        await workshop.removeWorktrees();
-        await depot.forget(seen);
+        await runner.removeWorktrees();
+        await transport.forget(seen);
       }
     });
   } finally {
@@ -144,38 +144,38 @@ async function poll(
 function activitiesOf(
   { activity: { ApplicationFailure, Context } }: WorkerSdk,
   {
-    depot,
-    workshop,
+    transport,
+    runner,
     seen,
     tell,
-  }: { depot: GitTransport; workshop: OrderRunner; seen: string; tell: WorkerOptions['tell'] },
+  }: { transport: GitTransport; runner: OrderRunner; seen: string; tell: WorkerOptions['tell'] },
 ): Activities {
   const { version } = ownManifest();
   const fetching = pLimit(1);
 
-  const fetchOrder = async (ticket: WorkflowInput): Promise<Order> => {
-    if (ticket.version !== version)
-      throw new Refusal(`It has tillgreen ${version}, and the run has ${ticket.version}.`, 'Install the same on both.');
-    if (!(await fetching(() => depot.fetch(ticket.order.ref, seen))))
+  const fetchOrder = async (input: WorkflowInput): Promise<Order> => {
+    if (input.version !== version)
+      throw new Refusal(`It has tillgreen ${version}, and the run has ${input.version}.`, 'Install the same on both.');
+    if (!(await fetching(() => transport.fetch(input.order.ref, seen))))
       throw new Refusal(
         "Its remote does not have the run's order.",
         'Give both the same --remote. For another repository, use another TEMPORAL_TASK_QUEUE.',
       );
-    return orderIn(await depot.unpack(ticket.order.commit));
+    return orderIn(await transport.unpack(input.order.commit));
   };
 
   const carryOut = async (
-    ticket: WorkflowInput,
+    input: WorkflowInput,
     context: ActivityContext,
-    onProgress: (parcel: PushedCommit) => void,
+    onProgress: (pushed: PushedCommit) => void,
   ) => {
-    const order = await fetchOrder(ticket);
-    const job = await workshop.take(order);
+    const order = await fetchOrder(input);
+    const job = await runner.take(order);
     tell({ type: 'began', order });
     const handed = await tryOrder(
-      depot,
+      transport,
       job,
-      { order, parcel: ticket.order },
+      { order, pushed: input.order },
       {
         number: context.info.attempt,
         worker: identity(),
@@ -189,20 +189,20 @@ function activitiesOf(
       })
       .finally(() => job.release());
     tell(handed ? { type: 'ended', order, events: handed.events } : { type: 'dropped', order });
-    return handed?.parcel;
+    return handed?.pushed;
   };
 
   return {
-    async carryOut(ticket) {
-      if (ticket.passedOver?.includes(identity()))
+    async carryOut(input) {
+      if (input.passedOver?.includes(identity()))
         throw ApplicationFailure.nonRetryable('The run passes this worker over.', DECLINED);
       const context = Context.current();
       let progress: PushedCommit | undefined;
-      const heart = setInterval(() => context.heartbeat(progress), Math.min(HEARTBEAT_MS, ticket.heartbeatMs) / 4);
+      const heart = setInterval(() => context.heartbeat(progress), Math.min(HEARTBEAT_MS, input.heartbeatMs) / 4);
       let result: PushedCommit | undefined;
       try {
-        result = await carryOut(ticket, context, (parcel) => {
-          progress = parcel;
+        result = await carryOut(input, context, (pushed) => {
+          progress = pushed;
         });
       } catch (error) {
         const isRefusal = error instanceof Refusal;

@@ -6,16 +6,16 @@ import { type Activities, PING, type PushedCommit, type WorkflowInput } from './
 /** A step that takes down every worker that tries it must not go round for ever. */
 const MOST_TRIES = 10;
 
-export function tillgreenStep(ticket: WorkflowInput): Promise<PushedCommit> {
+export function tillgreenStep(input: WorkflowInput): Promise<PushedCommit> {
   setHandler(defineQuery(PING), () => {});
   return proxyActivities<Activities>({
     // Turns and checks have time-outs of their own.
     startToCloseTimeout: '365 days',
-    heartbeatTimeout: ticket.heartbeatMs,
+    heartbeatTimeout: input.heartbeatMs,
     // A cancelled turn still hands in its work.
     cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
     // The worker that runs this workflow task may be the busiest.
     allowEagerDispatch: false,
     retry: { maximumAttempts: MOST_TRIES, initialInterval: '500 ms', maximumInterval: '30 s' },
-  }).carryOut(ticket);
+  }).carryOut(input);
 }

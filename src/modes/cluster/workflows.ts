@@ -32,7 +32,7 @@ export type End =
 
 interface Start {
   id: string;
-  ticket: WorkflowInput;
+  input: WorkflowInput;
   again: boolean;
 }
 
@@ -76,9 +76,9 @@ export class Workflows {
    * `again`, one that has failed is started anew.
    */
   async run(
-    { id, ticket, again }: Start,
+    { id, input, again }: Start,
     signal: AbortSignal,
-    onProgress: (parcel: PushedCommit) => Promise<void>,
+    onProgress: (pushed: PushedCommit) => Promise<void>,
   ): Promise<End> {
     const over = new AbortController();
     const either = AbortSignal.any([signal, over.signal]);
@@ -89,7 +89,7 @@ export class Workflows {
     try {
       while (!signal.aborted) {
         try {
-          const end = await this.#client.withAbortSignal(either, () => this.#startAndWait({ id, ticket, again }));
+          const end = await this.#client.withAbortSignal(either, () => this.#startAndWait({ id, input, again }));
           if (end.how === 'done') this.#noteWorker();
           return end;
         } catch (error) {
@@ -146,12 +146,12 @@ export class Workflows {
     return this.#client.connection.close();
   }
 
-  async #startAndWait({ id: workflowId, ticket, again }: Start): Promise<End> {
+  async #startAndWait({ id: workflowId, input, again }: Start): Promise<End> {
     const sdk = this.#sdk;
     const { taskQueue } = this.#settings;
     const workflowIdReusePolicy = again ? 'ALLOW_DUPLICATE_FAILED_ONLY' : 'REJECT_DUPLICATE';
     await this.#client.workflow
-      .start(WORKFLOW, { workflowId, taskQueue, args: [ticket], workflowIdReusePolicy })
+      .start(WORKFLOW, { workflowId, taskQueue, args: [input], workflowIdReusePolicy })
       .catch((error: unknown) => {
         if (!(error instanceof sdk.WorkflowExecutionAlreadyStartedError)) throw error;
       });
@@ -170,7 +170,7 @@ export class Workflows {
     }
   }
 
-  async #watch(id: string, signal: AbortSignal, onProgress: (parcel: PushedCommit) => Promise<void>): Promise<void> {
+  async #watch(id: string, signal: AbortSignal, onProgress: (pushed: PushedCommit) => Promise<void>): Promise<void> {
     const handle = this.#client.workflow.getHandle(id);
     let seen: string | undefined;
     let beat: string | undefined;

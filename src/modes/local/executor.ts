@@ -1,16 +1,18 @@
 import { setImmediate } from 'node:timers/promises';
 import { readyTasks } from '../../engine/schedule.ts';
 import type { Executor } from '../../run/executor.ts';
+import { contextOf } from '../../run/executor.ts';
 import { perform } from '../../steps/perform.ts';
 import type { Context } from '../../workspace/context.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 
 /** This machine, where nothing outlives a run. */
-export const here: Executor = {
+export const local: Executor = {
   attach: async () => [],
-  perform(context, step, signal) {
+  perform(held, step, signal, agents) {
+    const context = contextOf(held);
     if (step.name === 'check-tip') openAhead(context, step.worker, signal);
-    return perform(context, step, signal);
+    return perform(context, step, signal, agents);
   },
   tidy: ({ pool }) => pool.opened(),
 };
@@ -19,8 +21,8 @@ export const here: Executor = {
  * Makes the worktrees that the first tasks will need, while the `busy` worker checks the tip. Git adds one at a time,
  * so the last agent would otherwise wait for all of them. Set-up is left for later: a red gate would waste it.
  */
-export function openAhead(context: Context, busy: number, signal: AbortSignal): void {
-  const { state } = context.journal;
+function openAhead(context: Context, busy: number, signal: AbortSignal): void {
+  const { state } = context;
   if (state.active.length > 0) return;
   const workers = Math.min(state.goal.jobs ?? 1, readyTasks(state).length);
   for (let worker = 1; worker <= workers; worker++) {

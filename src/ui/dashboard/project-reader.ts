@@ -17,7 +17,7 @@ import type { GraphLayout } from '../../views/graph-layout.ts';
 import { overviewOf } from '../../views/overview.ts';
 import { isUnderWay } from '../../views/status.ts';
 import { layOut } from '../report/lay-out.ts';
-import { nextCommands } from '../terminal/summary.ts';
+import { nextCommands } from '../terminal/next-commands.ts';
 import { GoalReader } from './goal-reader.ts';
 
 const MOST_CHATS = 50;

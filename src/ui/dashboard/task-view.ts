@@ -1,8 +1,9 @@
 import { fileOfTurn, readTurnLog, turnActivity } from '../../activity/turn-activity.ts';
 import { addDiffs, addFiles, type CommitRange, storeOf } from '../../branch/changed-files.ts';
-import { describeCondition } from '../../engine/goal.ts';
+import { describeCondition } from '../../conditions/table.ts';
 import { type CheckResult, describeCheck } from '../../engine/results.ts';
 import { stateOf, taskOf } from '../../engine/state.ts';
+import { isDone } from '../../engine/task-state.ts';
 import { matches } from '../../files/globs.ts';
 import type { ActivityItem } from '../../views/activity.ts';
 import type { CheckView, TaskView, TurnView } from '../../views/dashboard.ts';
@@ -74,7 +75,7 @@ export async function taskView(reader: ProjectReader, goal: GoalReader, id: stri
     id,
     description: description ?? null,
     conditions: conditions.map(describeCondition),
-    checks: (stateOf(state, id).status === 'done' ? passed : lastFailure).map(check),
+    checks: (isDone(stateOf(state, id)) ? passed : lastFailure).map(check),
     answers: answersOf(state).get(id) ?? [],
     turns,
     turn: shown ? await turnView(shown) : null,

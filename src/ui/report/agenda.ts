@@ -2,7 +2,7 @@ import { isOpen, type State } from '../../engine/state.ts';
 import { count, some } from '../../text/text.ts';
 import type { Report } from '../../views/report.ts';
 import type { QuestionStatus } from '../../views/status.ts';
-import { answerCommand, nextCommands, takesOwnWords } from '../terminal/summary.ts';
+import { answerCommand, nextCommands, takesOwnWords } from '../terminal/next-commands.ts';
 
 /** A report, with what its reader has to do. */
 export interface Briefing extends Omit<Report, 'questions'> {

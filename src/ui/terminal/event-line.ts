@@ -4,6 +4,7 @@ import { branchOf } from '../../engine/git-names.ts';
 import { agentName } from '../../engine/goal.ts';
 import { type CheckResult, describeCheck, failuresOf } from '../../engine/results.ts';
 import { hasTask, type State, stateOf, taskOf } from '../../engine/state.ts';
+import { evidenceOf } from '../../engine/task-state.ts';
 import { count, duration, oneLine, shorten, some } from '../../text/text.ts';
 import { clock, money, turnEnds } from '../../views/wording.ts';
 import type { Style } from './style.ts';
@@ -46,7 +47,7 @@ export function lineOf(event: Recorded, state: State): Line {
       return checksLine(event.results, `before any work, on ${short(event.commit)}`, false);
     case 'task-picked':
       return detail(
-        `goes to ${state.chat ? 'the chat' : `worker ${event.worker}`}${event.tasks.length > 1 ? `, with ${some(event.tasks.slice(1))}` : ''}`,
+        `goes to ${state.branch ? `worker ${event.worker}` : 'the chat'}${event.tasks.length > 1 ? `, with ${some(event.tasks.slice(1))}` : ''}`,
       );
     case 'prepared':
       if (event.conflict)
@@ -55,9 +56,7 @@ export function lineOf(event: Recorded, state: State): Line {
           'warning',
         );
       return {
-        ...detail(
-          `${state.chat ? 'ready' : 'worktree ready'}${event.results ? `; ${count(failuresOf(event.results).length, 'condition')} failing` : ''}`,
-        ),
+        ...detail(`ready${event.results ? `; ${count(failuresOf(event.results).length, 'condition')} failing` : ''}`),
         failures: failuresOf(event.results ?? []),
       };
     case 'turn-started': {
@@ -89,17 +88,18 @@ export function lineOf(event: Recorded, state: State): Line {
     case 'landed': {
       const landing = state.landings.at(-1);
       const others = landing && landing.tasks.length > 1 ? `, with ${some(landing.tasks.slice(1))}` : '';
-      const what = state.chat
+      const what = !state.branch
         ? 'passed'
         : landing?.commit
           ? `${landing.repair ? 'repair ' : ''}landed as ${short(event.commit)}`
           : 'passed with no change';
-      return news(`${what}${others} (${stateOf(state, event.task).evidence})`, 'good');
+      const evidence = hasTask(state, event.task) && evidenceOf(stateOf(state, event.task));
+      return news(`${what}${others}${evidence ? ` (${evidence})` : ''}`, 'good');
     }
     case 'task-released':
       return event.why === 'gate-broken'
         ? news('is not to blame: the gate fails without its work too', 'warning')
-        : detail(`${state.chat ? 'is put back' : 'gives up its worker'} (${event.why})`);
+        : detail(`is put back (${event.why})`);
     case 'task-blocked':
       return news(`is blocked: ${event.reason}`, 'bad');
     case 'question-asked':
@@ -152,6 +152,8 @@ export function lineOf(event: Recorded, state: State): Line {
     }
     case 'rewound':
       return detail('the branch has followed the rejection');
+    case 'events-lost':
+      return news(`the journal is damaged here, and has lost ${count(event.seq - event.from + 1, 'event')}`, 'warning');
     case 'run-stopping':
       return event.ending.state === 'interrupted'
         ? news('stopping, and saving the work so far. Ctrl-C again stops at once', 'warning')

@@ -1,14 +1,13 @@
 import { waitingFor } from '../../engine/agent-choice.ts';
-import { isGate } from '../../engine/questions.ts';
 import type { State } from '../../engine/state.ts';
 import { currentStatus } from '../../journal/liveness.ts';
 import { shellWord } from '../../process/shell-words.ts';
 import { count, duration, oneLine, shorten, some } from '../../text/text.ts';
 import { plainDiff } from '../../views/diff-lines.ts';
-import { isUnderWay, type QuestionStatus, type Status, type TaskStatus } from '../../views/status.ts';
+import type { QuestionStatus, Status, TaskStatus } from '../../views/status.ts';
 import { clock, costText, progress } from '../../views/wording.ts';
-import { looks, quoted, type Style, unstyled } from './style.ts';
-import { padded, widthOf, wrap } from './wrap.ts';
+import { nextCommands } from './next-commands.ts';
+import { looks, padded, quoted, type Style, unstyled, widthOf, wrap } from './style.ts';
 
 export function describeRun(state: State): string {
   return summary(state, currentStatus(state), { style: unstyled });
@@ -135,89 +134,13 @@ function closerLook({ edits, landings }: State, status: Status, style: Style): s
   return notes.flatMap((note) => (note ? [`${style('yellow', '!')} ${oneLine(note)}`] : [])).join('\n');
 }
 
-export function answerCommand(
-  { goal, chat }: State,
-  { id, recommended, options }: QuestionStatus,
-  isLatest: boolean,
-  text = recommended ?? options[0] ?? 'TEXT',
-): string {
-  const words = oneLine(text);
-  // In a chat the person's words reach the hook as they are, with no shell between.
-  if (chat) return `/tillgreen answer ${id} ${words}`;
-  const which = isLatest ? '' : ` --goal ${shellWord(goal.id)}`;
-  return `tillgreen answer ${id}${words.startsWith('-') ? `${which} -- ${shellWord(words)}` : ` ${shellWord(words)}${which}`}`;
-}
-
-/** Nothing but `approve` passes a human gate. */
-export function takesOwnWords({ questions }: State, { id }: QuestionStatus): boolean {
-  return !questions.some((asked) => asked.question === id && isGate(asked));
-}
-
-export function carryOn({ goal, chat, run: { cluster } }: State): string {
-  const where = cluster ? ` --temporal ${shellWord(cluster.address)} --remote ${shellWord(cluster.remote)}` : '';
-  return chat ? 'tillgreen resume' : `tillgreen run ${shellWord(goal.id)}${where}`;
-}
-
-/** What to type next, each with its purpose. */
-export function nextCommands(
-  state: State,
-  status: Status,
-  isLatest: boolean,
-  isTaken?: boolean,
-): [command: string, why: string][] {
-  const again = carryOn(state);
-  const { branch } = status;
-  const which = isLatest ? '' : ` --goal ${shellWord(status.goal)}`;
-  const [question] = status.questions;
-  const stuck = state.tasks.find((task) => task.status === 'blocked');
-  const accepted = state.accepted?.commit === state.tip ? state.accepted : undefined;
-  const hasLanded =
-    branch !== null && state.landings.some(({ commit }) => commit) && !(isTaken ?? accepted?.into !== undefined);
-  const isOver = !isUnderWay(status);
-  const rerun = !state.chat && state.run.allowRed && state.redGates.length > 0 ? `${again} --allow-red` : again;
-  const steps: (false | undefined | [string, string])[] = [
-    question && [
-      answerCommand(state, question, isLatest),
-      takesOwnWords(state, question) ? 'or answer in your own words' : 'pass this gate',
-    ],
-    status.state === 'paused' && [`tillgreen resume${which}`, 'carry on'],
-    stuck && [`tillgreen log ${shellWord(stuck.id)}${which}`, 'see why it failed'],
-    isOver &&
-      status.reason === 'gate' && [
-        `${state.chat ? 'tillgreen start' : again} --allow-red`,
-        'if mending that gate is part of the goal',
-      ],
-    isOver &&
-      status.state !== 'done' &&
-      (stuck || (status.state === 'blocked' && !question && state.final?.failures.length)
-        ? [`${rerun} ${state.chat ? '--force' : '--resume'}`, 'carry on, and try what is stuck again']
-        : [
-            rerun,
-            status.reason === 'agent'
-              ? 'once the agent works; or add --agent or --agent-command'
-              : status.state === 'not-started'
-                ? 'begin'
-                : 'carry on',
-          ]),
-    isOver && hasLanded && [`git log -p ${state.base.slice(0, 8)}..${branch}`, 'review what landed'],
-    isOver &&
-      hasLanded &&
-      !state.final?.failures.length &&
-      !state.tasks.some(({ broken, status }) => broken && status === 'blocked') &&
-      (accepted?.url
-        ? [`gh pr view --web ${shellWord(accepted.url)}`, 'it is offered as a pull request']
-        : [`tillgreen accept${which}`, 'take what landed; `tillgreen reject TASK` takes one out first']),
-  ];
-  return steps.flatMap((step) => (step ? [step] : []));
-}
-
 function nextSteps(
   state: State,
   status: Status,
   { style, columns = Infinity, isLatest = true, isTaken, reportFile }: SummaryOptions,
 ): string {
   const rows = nextCommands(state, status, isLatest, isTaken);
-  if (state.run.ending && (status.questions.length > 0 || state.tasks.some(({ attempts }) => attempts > 0))) {
+  if (state.run.ending && (status.questions.length > 0 || state.tasks.some(({ spent }) => spent.attempts > 0))) {
     const command = `tillgreen report${isLatest ? '' : ` ${shellWord(status.goal)}`}`;
     rows.unshift([command, reportFile ? `read the report, or open ${reportFile}` : 'read the report']);
   }

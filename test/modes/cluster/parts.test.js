@@ -3,17 +3,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
-import { initialState, newTask } from '../../../src/engine/state.ts';
+import { initialState } from '../../../src/engine/state.ts';
+import { newTask } from '../../../src/engine/task-state.ts';
 import { Repository } from '../../../src/git/repository.ts';
-import { Journal } from '../../../src/journal/journal.ts';
 import { OpenOrders, workflowOf } from '../../../src/modes/cluster/open-orders.ts';
 import { filesOfOrder, orderIn } from '../../../src/modes/cluster/order.ts';
 import { OrderFolder } from '../../../src/modes/cluster/order-folder.ts';
 import { filesOfResult, takeResult } from '../../../src/modes/cluster/result.ts';
+import { maskFor } from '../../../src/modes/cluster/secrets.ts';
 import { readSettings, withoutCredentials } from '../../../src/modes/cluster/settings.ts';
 import { GitTransport } from '../../../src/modes/cluster/transport.ts';
 import { KnownWorkers } from '../../../src/modes/cluster/workers.ts';
-import { maskFor } from '../../../src/secrets/cluster.ts';
 import { fileTask, packageRoot, test } from '../../support/sandbox.js';
 
 function orderOf(size, tip = '') {
@@ -32,22 +32,22 @@ test('an order of a thousand tasks arrives whole, and the next adds only what ch
   const remote = path.join(box.root, 'remote.git');
   box.git('init', '--quiet', '--bare', remote);
   const repo = await Repository.open(box.repo, box.env);
-  const depot = await GitTransport.open(repo, '../remote.git', box.repo);
-  const book = new OpenOrders(repo, depot, 'g', 'j');
+  const transport = await GitTransport.open(repo, '../remote.git', box.repo);
+  const orders = new OpenOrders(repo, transport, 'g', 'j');
   const order = orderOf(1000, box.git('rev-parse', 'HEAD'));
-  const first = await book.place(order);
+  const first = await orders.place(order);
   const tasks = order.state.tasks.with(555, { ...newTask('t555'), account: 'héllo\n' });
   const next = { ...order, step: { ...order.step, key: 'prepare 8' }, state: { ...order.state, tasks } };
-  const second = await book.place(next);
+  const second = await orders.place(next);
 
-  expect(orderIn(await depot.unpack(second.commit))).toEqual(next);
+  expect(orderIn(await transport.unpack(second.commit))).toEqual(next);
   expect(box.git('-C', remote, 'diff', '--name-only', first.ref, second.ref)).toBe('order.json\ntasks/5.json');
   expect(workflowOf(first)).toMatch(/^tillgreen\/g\/j\/prepare-7\.\w+$/);
-  expect(await new OpenOrders(repo, depot, 'g', 'j').list()).toEqual([
-    { key: 'prepare 7', parcel: first },
-    { key: 'prepare 8', parcel: second },
+  expect(await new OpenOrders(repo, transport, 'g', 'j').list()).toEqual([
+    { key: 'prepare 7', pushed: first },
+    { key: 'prepare 8', pushed: second },
   ]);
-  await book.deleteAll();
+  await orders.deleteAll();
   expect([box.git('ls-remote', remote), box.git('for-each-ref', 'refs/tillgreen')]).toEqual(['', '']);
 });
 
@@ -57,16 +57,18 @@ test('an order leaves out where the run notifies', () => {
   expect([...filesOfOrder(order).values()].join()).not.toContain('secret');
 });
 
-test('a desk shows the state to other processes, and gives back only what was added to a note', async ({ box }) => {
-  const desk = await OrderFolder.open(path.join(box.tmp, 'desk'), orderOf(2));
-  expect(Journal.read(desk.journal.folder)).toMatchObject({ seq: 7, goal: { id: 'g' } });
-  const note = path.join(box.tmp, 'desk/.tillgreen/memory/db.md');
-  expect(desk.writings()).toEqual([]);
+test("an order's folder shows the state to other processes, and gives back only what was added to a note", async ({
+  box,
+}) => {
+  const folder = await OrderFolder.open(path.join(box.tmp, 'folder'), orderOf(2));
+  expect(JSON.parse(box.read(folder.context.remote.stateFile))).toMatchObject({ seq: 7, goal: { id: 'g' } });
+  const note = path.join(box.tmp, 'folder/.tillgreen/memory/db.md');
+  expect(folder.writings()).toEqual([]);
   fs.appendFileSync(note, 'two\n');
-  expect(desk.writings()).toEqual([{ name: 'db.md', shared: true, text: 'two\n' }]);
+  expect(folder.writings()).toEqual([{ name: 'db.md', shared: true, text: 'two\n' }]);
   fs.writeFileSync(note, 'three\n');
-  expect(desk.writings()).toEqual([{ name: 'db.md', shared: true, text: 'three\n', replace: true }]);
-  desk.close();
+  expect(folder.writings()).toEqual([{ name: 'db.md', shared: true, text: 'three\n', replace: true }]);
+  folder.close();
 });
 
 test('a result carries logs and screenshots, with secrets masked in what programs said and nowhere else', ({ box }) => {

@@ -17,7 +17,10 @@ test('the live view shows a bar, the cost, and each worker with its latest actio
   const view = new LiveView({ isTTY: true, columns: 80, rows: 24, write }, unstyled);
   view.show({
     ...state,
-    tasks: state.tasks.map((task) => ({ ...task, bill: { ...task.bill, usd: 0.5, reported: 1, unknown: 0 } })),
+    tasks: state.tasks.map((task) => ({
+      ...task,
+      spent: { ...task.spent, bill: { usd: 0.5, reported: 1, estimated: 0, unknown: 0 } },
+    })),
   });
   view.note({ type: 'tool-call', worker: 1, name: 'Edit', detail: 'src/b.js' });
   view.note({ type: 'output', worker: 2, text: `older\n\x1b]0;title\x07${'wide '.repeat(50)}` });

@@ -7,10 +7,10 @@ import { describeRefusal, Refusal } from '../../../errors.ts';
 import { activeGoalFile } from '../../../goals/active-goal.ts';
 import { loadChatGoal, reloadGoal } from '../../../goals/carry-on.ts';
 import type { HookEvent, HookReply, Stop } from '../../../hosts/hook-event.ts';
-import { Journal } from '../../../journal/journal.ts';
 import { isHeld, isLive } from '../../../journal/liveness.ts';
 import { type Claim, writeMark } from '../../../journal/marks.ts';
 import type { Project } from '../../../journal/project.ts';
+import { readState } from '../../../journal/project.ts';
 import { refuseTrackedState } from '../../../journal/tracked-state.ts';
 import { describeRun } from '../../../ui/terminal/summary.ts';
 import { beginInChat } from '../begin.ts';
@@ -68,14 +68,14 @@ async function stopped(project: Project, stop: Stop): Promise<HookReply> {
   if (claim) writeMark(project, 'claim', undefined);
 
   const goal = activeGoal(project);
-  const state = goal === undefined ? undefined : await onStop(project, goal, stop);
+  const state = goal === undefined ? undefined : await onStop(project, readState(project, goal).goal, stop);
   return state ? replyToStop(project, state) : {};
 }
 
 export function announce(project: Project, event: HookEvent): HookReply {
   const goal = activeGoal(project);
   if (goal === undefined) return {};
-  const state = Journal.read(project.goalFolder(goal));
+  const state = readState(project, goal);
   const advice =
     state.chat?.owner?.id === event.chat
       ? 'This chat is working on it: `tillgreen resume` prints the current task.'
@@ -109,7 +109,7 @@ export async function beginClaimed(project: Project, { deferred, goal: name }: C
 function goalNamed(project: Project, name: string | undefined): Goal {
   const known = name ?? activeGoal(project) ?? '';
   const { root } = project;
-  if (project.hasGoal(known)) return reloadGoal(Journal.read(project.goalFolder(known)), { root });
+  if (project.hasGoal(known)) return reloadGoal(readState(project, known), { root });
   const path = name ?? activeGoalFile(root);
   if (path === undefined || !existsSync(resolve(root, path))) {
     throw new Refusal(

@@ -1,9 +1,9 @@
-import { forget } from '../../../commands/clear.ts';
-import { amend, answer, pause } from '../../../commands/steer.ts';
+import { clearGoal } from '../../../commands/clear.ts';
+import { answer, pause, resume, retry } from '../../../commands/steer.ts';
 import type { HookEvent, HookReply } from '../../../hosts/hook-event.ts';
-import { Journal } from '../../../journal/journal.ts';
 import { writeMark } from '../../../journal/marks.ts';
 import type { Project } from '../../../journal/project.ts';
+import { readState, runOf } from '../../../journal/project.ts';
 import { shellWord } from '../../../process/shell-words.ts';
 import { some } from '../../../text/text.ts';
 import { describeRun } from '../../../ui/terminal/summary.ts';
@@ -31,19 +31,19 @@ export async function prompted(project: Project, event: HookEvent, request: Requ
   // The person's own words are acted on here, since the guard lets no agent do these for them.
   const id = goal ?? project.latest();
   if (id === undefined) return { context: 'No tillgreen goal is under way in this project. Tell the user.' };
-  const folder = project.goalFolder(id);
+  const found = runOf(project, id);
   const done = (what: string) => ({
-    context: `tillgreen has ${what}, as the user asked. Run no command for that.\n\n${describeRun(Journal.read(folder))}`,
+    context: `tillgreen has ${what}, as the user asked. Run no command for that.\n\n${describeRun(readState(project, id))}`,
   });
   switch (request.command) {
     case 'status':
       return done('looked up its status');
     case 'pause':
-      pause(folder, false);
+      pause(found, false);
       return done('paused');
     case 'resume':
-      if (request.force) amend(folder, () => ({ type: 'retries-granted', how: 'all' }));
-      amend(folder, ({ paused }) => (paused ? { type: 'resumed' } : undefined));
+      if (request.force) retry(found);
+      resume(found);
       if (goal === undefined) return done('resumed');
       claim(id);
       return {
@@ -51,10 +51,11 @@ export async function prompted(project: Project, event: HookEvent, request: Requ
           'Run `tillgreen resume` and do what it prints, or just end your turn and you will be sent the current task.',
       };
     case 'answer':
-      if (answer(folder, request.question, request.text).run.ending && goal !== undefined) claim(id);
+      await answer(found, request.question, request.text);
+      if (found.state.run.ending && goal !== undefined) claim(id);
       return done('recorded the answer');
     case 'clear': {
-      const { kept, warnings } = await forget(project, id);
+      const { kept, warnings } = await clearGoal(project, id);
       const branches =
         kept.length > 0 ? [`These branches hold work that they have not taken, and stay: ${some(kept, 20)}.`] : [];
       const news = [...branches, ...warnings].join('\n');

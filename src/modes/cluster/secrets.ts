@@ -1,12 +1,10 @@
 // An agent or a check may print a worker's secrets, and what they print leaves the machine.
 
 import { join } from 'node:path';
-import type { Goal } from '../engine/goal.ts';
-import type { Env } from '../process/environment.ts';
-import { readSmall } from '../workspace/outbox.ts';
-import { captures, type Mask, maskOf, type Setting, secretsIn } from './mask.ts';
-
-export type { Mask };
+import type { Goal } from '../../engine/goal.ts';
+import type { Env } from '../../process/environment.ts';
+import { captures, type Mask, maskOf, type Setting, secretsIn } from '../../secrets/mask.ts';
+import { readSmall } from '../../workspace/outbox.ts';
 
 const MOST_COPY_BYTES = 65_536;
 

@@ -1,34 +1,13 @@
 import { count } from '../../text/text.ts';
 import type { EventOf } from '../events.ts';
 import { isGate } from '../questions.ts';
-import { isSettled } from '../schedule.ts';
-import { type State, tasksLeft, undoneStatus, updateRun, updateTasks } from '../state.ts';
+import { type State, tasksLeft, undone, updateRun, updateTasks } from '../state.ts';
+import { brokenOf, carriedWork, isSettled } from '../task-state.ts';
 import { withdraw } from './questions.ts';
 
 // What a person does to a goal between runs. None of it is a run, so the last one keeps its rounds, time and cost.
 
-export type MorningEvent = EventOf<'goal-held' | 'goal-released' | 'pushing' | 'accepted' | 'rejected' | 'rewound'>;
-
-export function reduceMorning(state: State, event: MorningEvent): State {
-  switch (event.type) {
-    case 'goal-held':
-      return { ...state, holder: { runner: event.runner, command: event.command } };
-    case 'goal-released':
-      return { ...state, holder: null };
-    case 'pushing':
-      return { ...state, pushed: [...new Set([...state.pushed, event.commit])] };
-    case 'accepted':
-      return { ...state, accepted: { commit: event.commit, into: event.into, url: event.url } };
-    case 'rejected':
-      return rejected(state, event);
-    case 'rewound':
-      return { ...state, rewinding: null };
-  }
-}
-
-const doneAgain = { status: 'done', reason: null, failures: 0, work: null, feedback: null } as const;
-
-function rejected(state: State, event: EventOf<'rejected'>): State {
+export function rejected(state: State, event: EventOf<'rejected'>): State {
   const { task, tasks, reason, from, tip, landings, kept, edits, redGates } = event;
   const out = [...tasks, ...event.dependants, ...event.displaced];
   const keptOf = (id: string) => kept.find((found) => found.tasks.includes(id));
@@ -37,43 +16,38 @@ function rejected(state: State, event: EventOf<'rejected'>): State {
   let next = updateTasks(state, out, ({ id }) => {
     const found = keptOf(id);
     return {
-      status: undoneStatus(state, id),
-      reason: null,
-      failures: 0,
+      standing: undone(state, id),
       repairs: 0,
-      evidence: null,
       commit: null,
-      doubted: null,
-      broken: null,
-      feedback: null,
-      session: null,
-      tried: [],
+      progress: { feedback: null, session: null, tried: [] },
       needs: event.displaced.includes(id) ? order.slice(0, Math.max(0, order.indexOf(id))) : [],
-      work:
-        found?.tasks[0] === id
-          ? { tasks: found.tasks, commit: found.commit, base: found.parent, ready: true, carried: true }
-          : null,
+      saved: found?.tasks[0] === id ? carriedWork(found) : null,
     };
   });
   // Rejected work passes its checks, so an attempt that began with it could land it again by doing nothing.
   next = updateTasks(next, tasks, ({ id, rejections }) => ({
-    work: null,
-    review: null,
+    saved: null,
+    progress: { review: null },
     approved: [],
     failedBefore: false,
     rejections: [...rejections, { reason, commit: keptOf(id)?.commit ?? null }],
   }));
   // What those tasks broke may well pass without them. The final check of what is left will say.
-  const freed = next.tasks.flatMap(({ id, broken }) => (broken && out.includes(broken.by) ? id : []));
-  next = updateTasks(next, freed, ({ status, broken }) => ({
-    broken: null,
-    ...(status !== 'skipped' && { ...doneAgain, doubted: [], evidence: broken?.evidence ?? null }),
-  }));
-  // Likewise, it finds anew which tasks pass only by the edits that stay.
-  const demoted = next.tasks.flatMap(({ id, evidence, earned }) =>
-    edits.length < state.edits.length && evidence === 'unproven' && earned ? id : [],
+  const freed = next.tasks.flatMap(({ id, standing }) => (out.includes(brokenOf(standing)?.by ?? '') ? id : []));
+  next = updateTasks(next, freed, ({ standing }) => {
+    const was = brokenOf(standing)?.was;
+    return was && { standing: { ...was, recheck: [] }, saved: null, progress: { feedback: null } };
+  });
+  // That check also finds anew which tasks pass only thanks to the edits that stay.
+  next = updateTasks(
+    next,
+    edits.length < state.edits.length ? 'all' : [],
+    ({ standing }) =>
+      standing.status === 'done' &&
+      standing.earlierEvidence && {
+        standing: { ...standing, evidence: standing.earlierEvidence, earlierEvidence: undefined },
+      },
   );
-  next = updateTasks(next, demoted, ({ earned }) => ({ evidence: earned, earned: null }));
   const replayed = new Map(event.replayed);
   next = updateTasks(
     next,
@@ -88,8 +62,8 @@ function rejected(state: State, event: EventOf<'rejected'>): State {
     edits,
     redGates,
     final: null,
-    suspect: false,
-    // The user may have pushed it by hand.
+    tipIsRed: false,
+    // The user may have pushed the old tip by hand, and a later push must be allowed to replace it.
     pushed: [...state.pushed, from],
     rewinding: from === tip ? null : from,
   };

@@ -5,11 +5,13 @@ import { describeCheck } from '../engine/results.ts';
 import { initialState, refuseUnknownTask, type State, workOf } from '../engine/state.ts';
 import { Journal, readEvents } from '../journal/journal.ts';
 import { oneLine } from '../text/text.ts';
+import { htmlReport, loadReport, markdownReport } from '../ui/report/report.ts';
 import { lineOf, renderLine } from '../ui/terminal/event-line.ts';
 import { quoted, styleFor } from '../ui/terminal/style.ts';
-import { findRun } from './find-run.ts';
-import { whileLive } from './follow.ts';
-import { print } from './terminal.ts';
+import { renderTrace, traceOf } from '../ui/terminal/trace.ts';
+import { historyOf } from '../views/history.ts';
+import { findRun, whileLive } from './find-run.ts';
+import { print, printJson } from './terminal.ts';
 
 export async function log(
   task: string | undefined,
@@ -54,4 +56,19 @@ function isAbout(event: Recorded, task: string, state: State): boolean {
   if (event.type === 'final-checked')
     return event.failures.some(({ result, culprit }) => result.task === task || culprit === task);
   return 'results' in event && event.results.some((result) => result.task === task);
+}
+
+export async function trace(task: string | undefined, flags: { goal?: string; json?: boolean }): Promise<void> {
+  const { folder, state } = await findRun(flags.goal);
+  refuseUnknownTask(state, task);
+  const steps = traceOf(historyOf(readEvents(folder)), folder, task);
+  if (flags.json) printJson({ schema: 1, goal: state.goal.id, steps });
+  else print(renderTrace(steps, styleFor(process.stdout)) || 'No step has been taken yet.');
+}
+
+export async function report(name: string | undefined, { format }: { format: 'md' | 'html' | 'json' }): Promise<void> {
+  const { project, state } = await findRun(name);
+  if (format === 'json') printJson(await loadReport(project, state.goal.id));
+  else if (format === 'html') print(await htmlReport(project, state.goal.id));
+  else print(await markdownReport(project, state.goal.id, process.cwd()));
 }

@@ -1,11 +1,43 @@
+import { ASKED, askUser, outboxAt } from '../commands/for-agents/ask.ts';
+import { type Caller, findCaller } from '../commands/for-agents/caller.ts';
+import { checkWork } from '../commands/for-agents/check.ts';
 import { describeNotes, Notebook, type Scope } from '../commands/for-agents/notebook.ts';
+import { cleanEnv } from '../process/environment.ts';
 import { readPipedInput } from '../process/piped-input.ts';
-import { seatHere } from './seat-here.ts';
-import { print, printFile, printJson } from './terminal.ts';
+import { firstStopSignal } from '../process/signals.ts';
+import { exitCodes, print, printFile, printJson } from './terminal.ts';
+
+export function callerHere(): Caller {
+  return findCaller(process.cwd(), cleanEnv(process.env));
+}
+
+export function ask(
+  text: string,
+  { option, recommend, task }: { option?: string[]; recommend?: string; task?: string },
+): void {
+  askUser(
+    { text, options: option, recommend, task },
+    () => process.env.TILLGREEN_OUTBOX ?? outboxAt(callerHere(), task),
+  );
+  print(ASKED);
+}
+
+export async function check({ task }: { task?: string }): Promise<void> {
+  // A check has a process group of its own, so it would outlive us.
+  const signal = firstStopSignal();
+  try {
+    const { ok, text } = await checkWork(callerHere(), { task, env: cleanEnv(process.env), signal });
+    print(text);
+    process.exitCode = ok ? exitCodes.success : exitCodes.workLeft;
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    process.exitCode = exitCodes.interrupted;
+  }
+}
 
 type Flags = Scope & { json?: boolean; replace?: boolean };
 
-const open = (scope: Scope) => new Notebook(seatHere(), scope);
+const open = (scope: Scope) => new Notebook(callerHere(), scope);
 
 export function list(flags: Flags): void {
   const notes = open(flags).list();

@@ -5,12 +5,15 @@ import type { State } from '../engine/state.ts';
 import type { StepOf } from '../engine/steps.ts';
 import type { Change, Repository } from '../git/repository.ts';
 
-export interface Candidate extends Pick<StepOf<'check'>, 'work' | 'candidate' | 'onto' | 'ahead'> {
+/** A candidate, with all that is needed to give a verdict on it. */
+export interface Judging extends Pick<StepOf<'check'>, 'work' | 'candidate' | 'onto' | 'ahead'> {
   state: State;
   repo: Repository;
   site: Site;
-  /** Is given what the commands gave on the candidate as it stands. */
+  /** It receives what the commands gave on the candidate as it stands. */
   outcomes: Outcomes;
+  /** A file whose only change is one that we made: the plan, with its ticks. */
+  ownFile?: string | undefined;
   leftovers?: Leftovers | undefined;
 }
 

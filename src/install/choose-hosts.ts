@@ -1,13 +1,10 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Refusal } from '../../errors.ts';
-import { cursor } from '../../hosts/cursor.ts';
-import type { Host } from '../../hosts/host.ts';
-import { hostNamed, hosts } from '../../hosts/table.ts';
-import type { Env } from '../../process/environment.ts';
-import { findProgram } from '../../process/find-program.ts';
-
-export { hosts };
+import { Refusal } from '../errors.ts';
+import { cursor } from '../hosts/cursor.ts';
+import type { Host } from '../hosts/host.ts';
+import { hostNamed, hosts } from '../hosts/table.ts';
+import { type Env, findProgram } from '../process/environment.ts';
 
 /** The hosts of a list such as `cursor,claude`. */
 export function hostsNamed(list: string): Host[] {

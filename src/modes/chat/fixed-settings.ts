@@ -1,7 +1,9 @@
 import type { Goal } from '../../engine/goal.ts';
+import { isSameGoal } from '../../engine/goal.ts';
 import { isUnfinishedChat } from '../../engine/state.ts';
 import { Journal } from '../../journal/journal.ts';
 import type { Project } from '../../journal/project.ts';
+import { readState } from '../../journal/project.ts';
 import { Snapshots } from '../../workspace/snapshots.ts';
 import { openEdits } from './open-edits.ts';
 import { noteUserMessage } from './user-edits.ts';
@@ -14,18 +16,18 @@ export const IF_YOURS = 'If the edit is yours, change the file once more, and tr
  * The run's own goal, if `read` is that goal from files with an agent's edit that nobody has approved. `inTerminal` is
  * the command that no hook saw.
  */
-export async function heldSettings(
+export async function fixedSettings(
   project: Project,
   read: Goal,
   inTerminal: 'start' | 'resume' | undefined,
 ): Promise<{ goal: Goal; warning: string } | undefined> {
   const id = activeGoal(project);
   if (id === undefined) return undefined;
-  const before = Journal.read(project.goalFolder(id));
+  const before = readState(project, id);
   const { goal } = before;
   // The id in a goal file can be edited like any other key.
   const isSame = read.path === goal.path && (read.id === id || (read.format === 'goal' && !read.idFromFlag));
-  if (!isSame || !isUnfinishedChat(before) || JSON.stringify(read) === JSON.stringify(goal)) return undefined;
+  if (!isSame || !isUnfinishedChat(before) || isSameGoal(read, goal)) return undefined;
 
   // A `start` of the run that is under way reads nothing again, and may come from a script of the agent's.
   const isRestart = inTerminal === 'start' && read.id === id && !before.run.ending;

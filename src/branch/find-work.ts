@@ -2,7 +2,9 @@ import { conflictOf, mergeWork } from '../branch/merge-work.ts';
 import { heldBy, saveWork } from '../branch/work-branch.ts';
 import type { Event } from '../engine/events.ts';
 import { workBranchesOf, workBranchOf } from '../engine/git-names.ts';
-import { type State, type TaskState, workOf } from '../engine/state.ts';
+import { type State, workOf } from '../engine/state.ts';
+import type { TaskState } from '../engine/task-state.ts';
+import { isDone } from '../engine/task-state.ts';
 import { listBranches } from '../git/branches.ts';
 import { log } from '../git/history.ts';
 import type { Repository } from '../git/repository.ts';
@@ -12,20 +14,25 @@ export async function findWork(repo: Repository, state: State): Promise<Event[]>
   const goal = state.goal.id;
   const branches = await listBranches(repo, workBranchesOf(goal));
   const events: Event[] = [];
-  for (const progress of state.tasks) {
-    const { id: task, status, work, rejections } = progress;
+  for (const own of state.tasks) {
+    const { id: task, saved: work, rejections } = own;
     const [commit, saved] = [branches.get(workBranchOf(goal, task)) ?? null, heldBy(work)];
-    if (commit === saved || (status === 'done' && !work) || workOf(state, task)) continue;
+    if (commit === saved || (isDone(own) && !work) || workOf(state, task)) continue;
     // Rejected work is kept there to be looked at, and not to be built on.
     if (!saved && rejections.some((rejection) => rejection.commit === commit)) continue;
-    if (commit) events.push(await found(repo, state, progress, commit));
+    if (commit) events.push(await found(repo, state, own, commit));
     else if (saved && (await repo.commitOf(saved))) await saveWork(repo, { goal, task }, null, saved);
     else events.push({ type: 'work-found', task, commit: state.tip, base: state.tip });
   }
   return events;
 }
 
-async function found(repo: Repository, state: State, { id: task, work }: TaskState, commit: string): Promise<Event> {
+async function found(
+  repo: Repository,
+  state: State,
+  { id: task, saved: work }: TaskState,
+  commit: string,
+): Promise<Event> {
   const own = (await log(repo, `${state.tip}..${commit}`)).findLast(
     ({ goal, tasks }) => goal === state.goal.id && tasks.includes(task),
   );

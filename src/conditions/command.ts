@@ -1,0 +1,91 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Cause, Outcome } from '../engine/results.ts';
+import { passed } from '../engine/results.ts';
+import type { Env } from '../process/environment.ts';
+import { Excerpt } from '../process/excerpt.ts';
+import { supervised } from '../process/ledger.ts';
+import { Output } from '../process/output.ts';
+import { runProcess } from '../process/run-process.ts';
+import { parseObject } from '../text/json.ts';
+import { duration } from '../text/text.ts';
+
+/** A shell command, or a program of our own that is run as one is. */
+export type CheckCommand = string | Program;
+
+/** It prints its output on stdout. If it knows a better `Cause` than its exit code, it writes that to stderr as JSON. */
+export interface Program {
+  name: string;
+  /** `screenshot` is where it may leave one. */
+  argv(given: { shell?: string; screenshot?: string }): readonly [program: string, ...args: string[]];
+}
+
+export const nameOf = (command: CheckCommand): string => (typeof command === 'string' ? command : command.name);
+
+/** Whether a shell's exit code says that it found no such program. */
+export const isNotFound = (code: number): boolean => code === 127 || (process.platform === 'win32' && code === 9009);
+
+export interface CommandSetting {
+  cwd: string;
+  env: Env;
+  shell?: string;
+  timeoutMs: number;
+  signal?: AbortSignal;
+  /** Where a run keeps account of it: the ledger of processes, the goal's state folder, and the log's name in that. */
+  record?: { ledger: string; folder: string; log: string };
+}
+
+/** Runs a command as every check is run. It rejects only when it is cancelled. */
+export async function runCommand(command: CheckCommand, { record, ...setting }: CommandSetting): Promise<Outcome> {
+  setting.signal?.throwIfAborted();
+  if (!record) {
+    const excerpt = new Excerpt();
+    return execute(command, setting, { write: (text) => excerpt.write(text), excerpt: () => excerpt.text() });
+  }
+  const { ledger, folder, log } = record;
+  const screenshot = log.replace(/(?:\.log)?$/, '.png');
+  const output = new Output(join(folder, log));
+  let printed = false;
+  const write = (text: string) => {
+    printed = true;
+    output.write(text);
+  };
+  const outcome = await supervised(ledger, (marks) =>
+    execute(
+      command,
+      { ...setting, env: { ...setting.env, ...marks } },
+      { write, excerpt: () => output.telling(), screenshot: join(folder, screenshot) },
+    ),
+  ).finally(() => output.close());
+  const hasScreenshot = typeof command !== 'string' && existsSync(join(folder, screenshot));
+  return { ...outcome, ...(printed ? { log } : {}), ...(hasScreenshot && { screenshot }) };
+}
+
+async function execute(
+  command: CheckCommand,
+  { env, ...setting }: CommandSetting,
+  { write, excerpt, screenshot }: { write(text: string): void; excerpt(): string; screenshot?: string },
+): Promise<Outcome> {
+  const isShell = typeof command === 'string';
+  let stderr = '';
+  const end = await runProcess({
+    ...setting,
+    command: isShell ? command : command.argv({ shell: setting.shell, screenshot }),
+    env: { ...env, CI: 'true' },
+    onOutput(text, stream) {
+      if (isShell || stream === 'stdout') write(text);
+      else stderr += text;
+    },
+  });
+  setting.signal?.throwIfAborted();
+  if (end.how === 'exited' && end.code === 0) return passed;
+  const reported = parseObject<Cause>(stderr.trimEnd().split('\n').at(-1) ?? '');
+  if (stderr && !reported) write(stderr);
+  const [cause, how]: [Cause, string] =
+    end.how === 'exited'
+      ? [reported ?? { type: 'exit', code: end.code }, `exit ${end.code}`]
+      : end.how === 'missing'
+        ? [{ type: 'not-started' }, end.message]
+        : [{ type: 'timeout' }, `timed out after ${duration(setting.timeoutMs)}`];
+  return { ok: false, cause, output: `${excerpt().trimEnd()}\n[${how}]`.trimStart() };
+}

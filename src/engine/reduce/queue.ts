@@ -1,0 +1,183 @@
+// What becomes of work in the landing queue. An event that finds its work in another phase is ignored, as in work.ts.
+
+import type { EventOf, Landing } from '../events.ts';
+import { isRepair } from '../git-names.ts';
+import { needsProof } from '../goal.ts';
+import type { Verdict } from '../results.ts';
+import { failuresOf, flakyAmong } from '../results.ts';
+import type { State, TaskChange, Work } from '../state.ts';
+import { isFree, stateOf, taskOf, updateRun, updateTasks, verdictOf, workOf } from '../state.ts';
+import type { Standing, TaskState } from '../task-state.ts';
+import {
+  brokenOf,
+  failureCount,
+  isDone,
+  isOutOfRetries,
+  needingTurn,
+  noProgress,
+  pending,
+  withFailures,
+} from '../task-state.ts';
+import { withdraw } from './questions.ts';
+import { release, setPhase } from './work.ts';
+
+const MOST_TRIED = 4;
+
+export function stacked(state: State, event: EventOf<'stacked' | 'conflicted'>): State {
+  const work = workOf(state, event.task);
+  if (work?.phase.name !== 'queued') return state;
+  const result =
+    event.type === 'stacked'
+      ? { candidate: event.candidate, seq: event.seq, verdict: null }
+      : { conflicts: event.files };
+  return setPhase(state, work, {
+    ...work.phase,
+    stack: { onto: event.onto, settled: event.onto === state.tip, ...result },
+  });
+}
+
+export function checked(state: State, { task, candidate, verdict }: EventOf<'checked'>): State {
+  const work = workOf(state, task);
+  if (work?.phase.name !== 'queued') return state;
+  const { stack } = work.phase;
+  if (!stack || !('candidate' in stack) || stack.candidate !== candidate) return state;
+  return setPhase(state, work, { ...work.phase, stack: { ...stack, verdict } });
+}
+
+/** Stands in for a verdict that was on a damaged line. The landing itself shows that it passed. */
+const LOST_VERDICT: Verdict = { outcome: 'passed', results: [], edits: [], suppressions: [] };
+
+export function landed(state: State, { task, commit }: EventOf<'landed'>): State {
+  const active = workOf(state, task);
+  const verdict = (active && verdictOf(active)) ?? (state.mayLackLandings ? LOST_VERDICT : undefined);
+  if (!verdict) return state;
+  const work = active ?? { task, tasks: [task], repair: isDone(stateOf(state, task)) };
+  const own = commit === state.tip ? null : commit;
+  const redGates = state.redGates.filter(
+    (gate) => verdict === LOST_VERDICT || verdict.results.some(({ key, tolerated }) => tolerated && key === gate),
+  );
+  const mendedGate = redGates.length < state.redGates.length;
+  const standingOf = ({ id, standing, failedBefore }: TaskState): Standing => {
+    if (verdict.unproven) return { status: 'done', evidence: 'unproven' };
+    if (work.repair && standing.status === 'done') return standing;
+    const isProven = failedBefore || mendedGate || (verdict.proof && needsProof(state.goal, taskOf(state, id)));
+    return { status: 'done', evidence: isProven ? 'proven' : 'checked' };
+  };
+  const next = updateTasks(state, work.tasks, (one) => ({
+    standing: standingOf(one),
+    commit: state.branch && (one.commit ?? own),
+    saved: null,
+    progress: noProgress,
+  }));
+  const landing: Landing = {
+    tasks: work.tasks,
+    commit: own,
+    base: state.branch ? undefined : stateOf(state, task).saved?.base,
+    tip: commit,
+    repair: isRepair(state, work),
+    suppressions: verdict.suppressions,
+    flaky: flakyAmong(verdict.results),
+  };
+  return {
+    ...next,
+    tip: commit,
+    landings: [...state.landings, landing],
+    edits: verdict.edits.length > 0 ? [...state.edits, ...verdict.edits] : state.edits,
+    redGates,
+    active: state.active.filter((other) => other !== active).map((other) => settledOn(commit, other)),
+    final: null,
+  };
+}
+
+/** Work that was stacked on what has now landed. From here on, its failure or conflict is its own. */
+function settledOn(tip: string, work: Work): Work {
+  const { phase } = work;
+  if (phase.name !== 'queued' || phase.stack?.onto !== tip) return work;
+  return { ...work, phase: { ...phase, stack: { ...phase.stack, settled: true } } };
+}
+
+export function released(state: State, task: string, why: EventOf<'task-released'>['why']): State {
+  const work = workOf(state, task);
+  if (!work) return state;
+  const next = release(state, task);
+  switch (why) {
+    case 'stopping':
+      return next;
+    case 'conflict': {
+      const stack = work.phase.name === 'queued' ? work.phase.stack : null;
+      const clashes = stack && 'conflicts' in stack ? stack.conflicts : [];
+      return updateTasks(next, [task], ({ saved }) => ({ saved: saved && { ...saved, clashes } }));
+    }
+    case 'observed': {
+      const failures = failuresOf(verdictOf(work)?.results ?? []);
+      return updateTasks(next, work.tasks, ({ saved, progress, account }) => ({
+        saved: needingTurn(saved),
+        progress: {
+          feedback: { kind: 'observed', failures },
+          steps: [...progress.steps, { account, failed: failures.map(({ name }) => name) }],
+        },
+      }));
+    }
+    case 'review':
+      return updateTasks(next, [task], ({ saved }) => ({ saved: needingTurn(saved), progress: { review: 'due' } }));
+    case 'gate-broken':
+      return { ...updateRun(next, { unblamed: [...state.run.unblamed, task] }), tipIsRed: true, final: null };
+    case 'failed':
+      return updateTasks(next, work.tasks, (failed) => afterFailure(failed, work));
+  }
+}
+
+function afterFailure(task: TaskState, work: Work): TaskChange {
+  const { phase } = work;
+  const change = {
+    standing: withFailures(task.standing, failureCount(task) + (work.repair || isFree(work) ? 0 : 1)),
+    saved: needingTurn(task.saved),
+  };
+  const verdict = verdictOf(work);
+  if (!verdict || phase.name !== 'queued') return { ...change, progress: { steps: [] } };
+  const kind = verdict.outcome === 'needs-approval' ? 'needs-approval' : 'failed';
+  const failures = failuresOf(verdict.results);
+  const failed = failures.map(({ name }) => name);
+  const edited = verdict.edits.filter((edit) => !edit.approved && edit.kind !== 'snapshot').map((edit) => edit.path);
+  const { tried, toldOfEdit } = task.progress;
+  // The same failure on the same tree, twice, shows that this model will get no further.
+  const isStuck = phase.unchanged && tried.at(-1)?.failed.join() === failed.join();
+  return {
+    ...change,
+    escalations: task.escalations + (isStuck ? 1 : 0),
+    progress: {
+      steps: [],
+      toldOfEdit: toldOfEdit || kind === 'needs-approval',
+      feedback: { kind, failures, edited, cutShort: phase.cutShort },
+      tried: [...tried.slice(1 - MOST_TRIED), { attempt: task.spent.attempts, account: task.account, failed }],
+    },
+  };
+}
+
+export function blocked(state: State, { task, reason }: EventOf<'task-blocked'>): State {
+  const tasks = workOf(state, task)?.tasks ?? [task];
+  const next = updateTasks(released(state, task, 'failed'), tasks, (own) => {
+    const { id, standing } = own;
+    const traced = state.final?.failures.find(({ result }) => result.task === id);
+    const broken =
+      traced && standing.status === 'done' ? { by: traced.culprit ?? id, was: standing } : brokenOf(standing);
+    const failures = Math.max(failureCount(own), state.goal.maxRetries + 1);
+    return { standing: { status: 'blocked', reason, failures, broken } };
+  });
+  const failures = next.final?.failures.filter(({ result }) => !tasks.includes(result.task ?? ''));
+  return withdraw({ ...next, final: failures ? { failures } : null });
+}
+
+export function retriesGranted(state: State, { how, only }: EventOf<'retries-granted'>): State {
+  const { maxRetries } = state.goal;
+  const used = how === 'one' ? maxRetries : 0;
+  return updateTasks(
+    state,
+    only === undefined ? 'all' : [only],
+    (task) =>
+      (isOutOfRetries(task) || task.repairs > maxRetries) && {
+        repairs: Math.min(task.repairs, used),
+        standing: isOutOfRetries(task) ? pending(task.standing, used) : task.standing,
+      },
+  );
+}

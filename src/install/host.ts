@@ -1,1 +1,0 @@
-export type { Host } from '../hosts/host.ts';

@@ -1,0 +1,164 @@
+import { chooseAgents, refuseUnpriced, routed } from '../agents/choose.ts';
+import { findWork } from '../branch/find-work.ts';
+import { followBranch, openBranch } from '../branch/run-branch.ts';
+import { admitConditions } from '../conditions/table.ts';
+import type { Activity, Agent } from '../engine/agent.ts';
+import type { Cluster, Ending, Limits, Recorded } from '../engine/events.ts';
+import { branchOf } from '../engine/git-names.ts';
+import { type Goal, isSameGoal, planPath } from '../engine/goal.ts';
+import type { State } from '../engine/state.ts';
+import { workerOf } from '../engine/steps.ts';
+import { fields } from '../git/git.ts';
+import type { Repository } from '../git/repository.ts';
+import { sharedChanges, sharedState } from '../git/shared-state.ts';
+import { Project } from '../journal/project.ts';
+import { cleanEnv, type Variables } from '../process/environment.ts';
+import { keepAwake } from '../process/keep-awake.ts';
+import { some } from '../text/text.ts';
+import { openWorkspaces, useWorkspaces } from '../workspace/context.ts';
+import {
+  admitRepository,
+  refuseCheckedOut,
+  refuseLive,
+  refuseOtherPath,
+  refuseUnchecked,
+  refuseUncommittedTests,
+} from './admit.ts';
+import { admitAnnouncements } from './announcer.ts';
+import type { HeldGoal } from './executor.ts';
+import { clusterLeftBy, type Executor, type Recall } from './executor.ts';
+import type { Hold } from './hold.ts';
+import { holdGoal } from './hold.ts';
+import type { Mode } from './loop.ts';
+import { drive } from './loop.ts';
+import { recover, removeWorktrees } from './recover.ts';
+
+export interface RunOptions {
+  /** The project's root. */
+  root: string;
+  /** Takes the place of every agent that the goal names. */
+  agent?: Agent;
+  executor: Executor;
+  recall: Recall;
+  signal?: AbortSignal;
+  allowRed?: boolean;
+  /** Gives each task that ran out of retries one more attempt. */
+  resume?: boolean;
+  limits?: Limits;
+  /** A commit that stands in for HEAD. */
+  from?: string;
+  env?: Variables;
+  onEvent?(event: Recorded, state: State): void;
+  onActivity?(activity: Activity): void;
+}
+
+/** Works on a goal until nothing more can be done, and gives the state that it ends in. */
+export async function runHeadless(given: Goal, options: RunOptions): Promise<State> {
+  const { root, executor, allowRed = false, limits } = options;
+  const env = cleanEnv(options.env ?? process.env);
+  refuseUnchecked(given);
+  admitAnnouncements(root, given, env);
+  const project = new Project(root);
+  const { cluster } = executor;
+  const workspaces = await openWorkspaces(root, cluster ? { ...given, copy: [] } : given, env, options.onActivity);
+  const { repo, pool } = workspaces;
+  const { goal, agents } = chooseAgents(routed(given), { ...options, isRemote: cluster !== undefined }, env);
+  if (limits?.budgetUsd !== undefined) refuseUnpriced(goal);
+  const [head, shared] = await Promise.all([
+    admitRepository(repo, goal),
+    sharedState(repo),
+    refuseCheckedOut(repo, goal.id, pool.root),
+    admitConditions(goal, root, env),
+    options.from ? undefined : refuseUncommittedTests(repo, goal),
+  ]);
+
+  let left: Cluster | undefined;
+  const hold: Hold = {
+    env,
+    take(state, runner) {
+      refuseLive(state);
+      pool.root.refuseHeld();
+      refuseOtherPath(project, state, goal);
+      project.setLatest(goal.id);
+      left = cluster ? undefined : clusterLeftBy(state);
+      return { type: 'run-started', runner, allowRed, limits, cluster };
+    },
+    afterError: () => ({ type: 'run-ended', ending: { state: 'interrupted' } }),
+    announce: { notifies: true, isLive: true },
+    onEvent: options.onEvent,
+  };
+  const letSleep = keepAwake(env);
+  const state = await holdGoal(project, goal, hold, (journal) =>
+    useWorkspaces(workspaces, undefined, async (orphans) => {
+      const held = { ...workspaces, project, journal };
+      const start = options.from ?? head;
+      if (left) await options.recall(held, left);
+      // What the last run left is settled under the goal as that run knew it.
+      await recover(held, goal.id, { orphans, goingOn: await executor.attach(held, goal, start) });
+      await begin(held, goal, start, options);
+      const mode: Mode = {
+        perform: (step, signal) => executor.perform(held, step, signal, agents),
+        workspaceOf: workerOf,
+      };
+      const driven = (await drive(journal, mode, options.signal)) ?? { state: 'interrupted' };
+      await executor.tidy(held);
+      await removeWorktrees(held, goal.id);
+      const ending = driven.state === 'done' ? driven : await lookAtBranch(held, driven);
+      const changes = sharedChanges(shared, await sharedState(repo));
+      if (changes.length > 0)
+        journal.warn(`Changed during the run, by an agent, set-up or you: ${changes.join('; ')}.`);
+      return { type: 'run-ended', ending } as const;
+    }),
+  ).finally(letSleep);
+  if (!state) throw new Error('The run neither took the goal nor refused it');
+  return state;
+}
+
+/** Brings the journal in line with the goal as it now stands, and with the branches. */
+async function begin(
+  { repo, journal }: HeldGoal,
+  goal: Goal,
+  head: string,
+  { resume, from }: RunOptions,
+): Promise<void> {
+  if (!isSameGoal(journal.state.goal, goal)) journal.append({ type: 'goal-loaded', goal });
+  const uncommitted = from ? undefined : noteOnCheckout(repo, goal);
+  do {
+    const event = await openBranch(repo, journal.state, head);
+    if (!event) break;
+    journal.append(event);
+  } while (journal.state.base !== head);
+  for (const event of await findWork(repo, journal.state)) journal.append(event);
+  if (resume) journal.append({ type: 'retries-granted', how: 'one' });
+  const notes = await Promise.all([uncommitted, noteOnPlan(repo, goal, head), noteOnHead(repo, journal.state, head)]);
+  for (const text of notes) if (text) journal.warn(text);
+}
+
+/** The next run trusts the branch as it finds it. So this one must notice if an agent has moved it since the last landing. */
+async function lookAtBranch({ repo, journal }: HeldGoal, ending: Ending): Promise<Ending> {
+  const moved = await followBranch(repo, journal.state);
+  if (moved?.type === 'run-stopping') return ending.state === 'interrupted' ? ending : moved.ending;
+  if (moved) journal.append(moved);
+  return ending;
+}
+
+export async function noteOnCheckout(repo: Repository, goal: Goal): Promise<string | undefined> {
+  const { stdout } = await repo.tryGit(['status', '--porcelain', '-z', '--no-renames', ...repo.allBut(goal.stateFile)]);
+  // The goal itself is read from the checkout.
+  const changed = fields(stdout)
+    .map((entry) => repo.inProject(entry.slice(3)))
+    .filter((path) => path !== goal.path);
+  return changed.length > 0 ? `Uncommitted changes are not part of the run: ${some(changed)}.` : undefined;
+}
+
+async function noteOnPlan(repo: Repository, goal: Goal, head: string): Promise<string | undefined> {
+  const path = planPath(goal);
+  if (path === undefined || repo.inRepository(path).startsWith('../')) return undefined;
+  if (goal.tasks.every(({ status }) => status) || (await repo.entry(head, repo.inRepository(path)))) return undefined;
+  return `${path} is not committed, so it gets no ticks, and agents see only their own task's text. Commit it, with the documents beside it.`;
+}
+
+async function noteOnHead(repo: Repository, state: State, head: string): Promise<string | undefined> {
+  if (state.base === head || (await repo.isAncestor(head, state.tip))) return undefined;
+  return `HEAD has commits that ${branchOf(state.goal.id)} lacks. They are not part of the run until you merge it.`;
+}

@@ -1,0 +1,109 @@
+// What a person types next. Every screen and message takes it from here.
+
+import { isGate } from '../../engine/questions.ts';
+import type { State } from '../../engine/state.ts';
+import { brokenOf, isOutOfRetries } from '../../engine/task-state.ts';
+import { shellWord } from '../../process/shell-words.ts';
+import { oneLine } from '../../text/text.ts';
+import type { QuestionStatus, Status } from '../../views/status.ts';
+import { isUnderWay } from '../../views/status.ts';
+
+interface Commands {
+  start: string;
+  carryOn: string;
+  /** Added to `carryOn`, it tries blocked tasks again. */
+  retryFlag: string;
+  answerHeading: string;
+  /** `isLatest`: a command that names no goal would find this one. */
+  answer(question: string, words: string, isLatest: boolean): string;
+}
+
+const IN_CHAT: Commands = {
+  start: 'tillgreen start',
+  carryOn: 'tillgreen resume',
+  retryFlag: '--force',
+  answerHeading: 'Answer in the chat',
+  // The person's words reach the hook as they are, with no shell between.
+  answer: (question, words) => `/tillgreen answer ${question} ${words}`,
+};
+
+export function commandsFor({ goal, chat, run: { cluster } }: State): Commands {
+  if (chat) return IN_CHAT;
+  const where = cluster ? ` --temporal ${shellWord(cluster.address)} --remote ${shellWord(cluster.remote)}` : '';
+  const run = `tillgreen run ${shellWord(goal.id)}${where}`;
+  return {
+    start: run,
+    carryOn: run,
+    retryFlag: '--resume',
+    answerHeading: 'Answer',
+    answer(question, words, isLatest) {
+      const which = isLatest ? '' : ` --goal ${shellWord(goal.id)}`;
+      return `tillgreen answer ${question}${words.startsWith('-') ? `${which} -- ${shellWord(words)}` : ` ${shellWord(words)}${which}`}`;
+    },
+  };
+}
+
+export const carryOn = (state: State): string => commandsFor(state).carryOn;
+
+export function answerCommand(
+  state: State,
+  { id, recommended, options }: QuestionStatus,
+  isLatest: boolean,
+  text = recommended ?? options[0] ?? 'TEXT',
+): string {
+  return commandsFor(state).answer(id, oneLine(text), isLatest);
+}
+
+/** Nothing but `approve` passes a human gate. */
+export function takesOwnWords({ questions }: State, { id }: QuestionStatus): boolean {
+  return !questions.some((asked) => asked.question === id && isGate(asked));
+}
+
+/** What to type next, each with its purpose. */
+export function nextCommands(
+  state: State,
+  status: Status,
+  isLatest: boolean,
+  isTaken?: boolean,
+): [command: string, why: string][] {
+  const { carryOn: again, start, retryFlag } = commandsFor(state);
+  const { branch } = status;
+  const which = isLatest ? '' : ` --goal ${shellWord(status.goal)}`;
+  const [question] = status.questions;
+  const stuck = state.tasks.find(isOutOfRetries);
+  const accepted = state.accepted?.commit === state.tip ? state.accepted : undefined;
+  const hasLanded =
+    branch !== null && state.landings.some(({ commit }) => commit) && !(isTaken ?? accepted?.into !== undefined);
+  const isOver = !isUnderWay(status);
+  const rerun = branch && state.run.allowRed && state.redGates.length > 0 ? `${again} --allow-red` : again;
+  const steps: (false | undefined | [string, string])[] = [
+    question && [
+      answerCommand(state, question, isLatest),
+      takesOwnWords(state, question) ? 'or answer in your own words' : 'pass this gate',
+    ],
+    status.state === 'paused' && [`tillgreen resume${which}`, 'carry on'],
+    stuck && [`tillgreen log ${shellWord(stuck.id)}${which}`, 'see why it failed'],
+    isOver && status.reason === 'gate' && [`${start} --allow-red`, 'if mending that gate is part of the goal'],
+    isOver &&
+      status.state !== 'done' &&
+      (stuck || (status.state === 'blocked' && !question && state.final?.failures.length)
+        ? [`${rerun} ${retryFlag}`, 'carry on, and try what is stuck again']
+        : [
+            rerun,
+            status.reason === 'agent'
+              ? 'once the agent works; or add --agent or --agent-command'
+              : status.state === 'not-started'
+                ? 'begin'
+                : 'carry on',
+          ]),
+    isOver && hasLanded && [`git log -p ${state.base.slice(0, 8)}..${branch}`, 'review what landed'],
+    isOver &&
+      hasLanded &&
+      !state.final?.failures.length &&
+      !state.tasks.some((task) => isOutOfRetries(task) && brokenOf(task.standing)) &&
+      (accepted?.url
+        ? [`gh pr view --web ${shellWord(accepted.url)}`, 'it is offered as a pull request']
+        : [`tillgreen accept${which}`, 'take what landed; `tillgreen reject TASK` takes one out first']),
+  ];
+  return steps.flatMap((step) => (step ? [step] : []));
+}
