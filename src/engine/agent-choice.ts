@@ -13,7 +13,7 @@ export interface Choice {
  * Who may work on a task, best first. It escalates from the first agent on `models.fast`, to that on `models.deep`, to
  * each further agent. The choices that it has left come last, to stand in while the stronger ones are limited.
  */
-export function choicesFor(state: State, task: Task): Choice[] {
+function choicesFor(state: State, task: Task): Choice[] {
   const { goal } = state;
   const [first, ...others] = task.agents ?? goal.agents;
   if (!first) return [];

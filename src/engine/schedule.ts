@@ -6,7 +6,7 @@ import { isBlocked, isDone, isPending, isSettled } from './task-state.ts';
 // The saved work of a batch is one commit, kept by its lead. It holds the share of every member.
 
 /** By position in the goal: for each open task of a batch with saved work, all that batch's open tasks, lead first. */
-export function savedBatches({ goal, tasks }: State): Map<number, number[]> {
+function savedBatches({ goal, tasks }: State): Map<number, number[]> {
   const { index } = graphOf(goal);
   const batches = new Map<number, number[]>();
   const isMember = (at: number) =>

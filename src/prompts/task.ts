@@ -12,7 +12,7 @@ import { code, fenced, list, sections } from '../text/markdown.ts';
 import { oneLine, shorten, some } from '../text/text.ts';
 import { MEMORY_RULE, notesSection } from './notes.ts';
 
-export function stepSection(state: State, work: Tasks): string | undefined {
+function stepSection(state: State, work: Tasks): string | undefined {
   const next = nextStep(state, work);
   if (!next) return undefined;
   const { progress, failedBefore } = stateOf(state, work.task);
@@ -107,7 +107,7 @@ export function briefFor(state: State, work: Work, role: Role, place: Place): st
   );
 }
 
-export function taskSection(task: Task): string {
+function taskSection(task: Task): string {
   return sections(
     `# Task ${task.id}: ${task.title}`,
     task.description?.trim(),
@@ -215,7 +215,7 @@ function triedSection({ tried }: Progress): string | false {
 }
 
 /** What the user has said of these tasks, and in approving the results that they build on. */
-export function answerSection(state: State, work: Work): string | false {
+function answerSection(state: State, work: Work): string | false {
   const builtOn = new Set(work.tasks.flatMap((id) => taskOf(state, id).dependsOn));
   const lines = state.questions.flatMap(({ task, tasks, kind, text, answer, withdrawn }) => {
     // An approval that was withdrawn was of a result that is gone.

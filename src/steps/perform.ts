@@ -115,7 +115,7 @@ export function throwIfDiskIsFull({ repo, pool, folder }: Context): undefined {
   return undefined;
 }
 
-export function isOutOfSpace(error: Error): boolean {
+function isOutOfSpace(error: Error): boolean {
   if (error instanceof GitError) return /Out of diskspace|No space left|quota exceeded/i.test(error.message);
   return 'code' in error && /^(?:ENOSPC|EDQUOT|EFBIG)$/.test(String(error.code));
 }

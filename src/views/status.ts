@@ -93,7 +93,7 @@ export function warningsOf({ lostEvents, run }: State): string[] {
   return lostEvents.length > 0 ? [describeLoss(lostEvents), ...run.warnings] : run.warnings;
 }
 
-export function describeLoss(lost: State['lostEvents']): string {
+function describeLoss(lost: State['lostEvents']): string {
   const numbers = lost.map(({ from, to }) => (from === to ? `${from}` : `${from} to ${to}`));
   const total = lost.reduce((sum, { from, to }) => sum + to - from + 1, 0);
   return `The journal is damaged, and has lost ${count(total, 'event')} (number ${some(numbers)}). The rest is kept, and a run reads what landed from the branch. \`tillgreen log\` shows where: if you gave an answer or a rejection there, give it again.`;

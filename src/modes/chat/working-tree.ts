@@ -98,7 +98,7 @@ const MOST_COPIED_BYTES = 200 << 20;
 const MOST_COPIED_FILES = 20_000;
 
 /** A temporary folder with the files of `commit`, and the ignored files that the user's checks may need. */
-export async function scratchCopy(repo: Repository, commit: string): Promise<{ top: string; remove: string }> {
+async function scratchCopy(repo: Repository, commit: string): Promise<{ top: string; remove: string }> {
   const remove = realpathSync.native(mkdtempSync(join(tmpdir(), 'tillgreen-')));
   const top = join(remove, basename(repo.top) || 'project');
   const env = { ...repo.env, GIT_INDEX_FILE: join(remove, '.index') };

@@ -97,7 +97,7 @@ export function closed(project: Project, event: HookEvent): HookReply {
 }
 
 /** Begins what a claim asks for, where no command has. */
-export async function beginClaimed(project: Project, { deferred, goal: name }: Claim, stop?: string): Promise<State> {
+async function beginClaimed(project: Project, { deferred, goal: name }: Claim, stop?: string): Promise<State> {
   try {
     return await beginInChat(project, deferred ?? { goal: goalNamed(project, name), how: 'start' }, stop);
   } finally {
