@@ -17,13 +17,18 @@ import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 const IN_USE = new Set(['EPERM', 'EACCES', 'EBUSY']);
 const LONGEST_PAUSE_MS = 1024;
 
+/** What `call` gives, or undefined if it throws: for a call to the system whose failure is an answer, or does no harm. */
+export function quietly<T>(call: () => T): T | undefined {
+  try {
+    return call();
+  } catch {
+    return undefined;
+  }
+}
+
 /** A file's text, or nothing where there is no such file. */
 export function readIfThere(file: string): string {
-  try {
-    return readFileSync(file, 'utf8');
-  } catch {
-    return '';
-  }
+  return quietly(() => readFileSync(file, 'utf8')) ?? '';
 }
 
 interface ReplaceOptions {
@@ -62,18 +67,16 @@ export function renameOver(draft: string, file: string): void {
     } catch (error) {
       const isInUse = process.platform === 'win32' && IN_USE.has((error as NodeJS.ErrnoException).code ?? '');
       if (!isInUse || pause > LONGEST_PAUSE_MS) throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
+      sleepSync(pause);
     }
   }
 }
 
+export const sleepSync = (ms: number) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+
 /** The paths in a folder, or none where there is no such folder. */
 export function listIfThere(folder: string): string[] {
-  try {
-    return readdirSync(folder).map((name) => join(folder, name));
-  } catch {
-    return [];
-  }
+  return quietly(() => readdirSync(folder))?.map((name) => join(folder, name)) ?? [];
 }
 
 /** Whether the absolute `path` is `folder` or lies under it. Links are not resolved. */
@@ -89,20 +92,12 @@ export function portablePath(folder: string, path: string): string {
 
 /** False also for a path that cannot be looked at. */
 export function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
+  return quietly(() => statSync(path).isDirectory()) ?? false;
 }
 
 /** False also for a path that cannot be looked at. */
 export function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
+  return quietly(() => statSync(path).isFile()) ?? false;
 }
 
 /** Removes a folder. Links and junctions in it are removed themselves, and never followed. */

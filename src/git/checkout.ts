@@ -3,6 +3,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Refusal } from '../errors.ts';
+import { quietly } from '../files/files.ts';
 import { cleanEnv } from '../process/environment.ts';
 import { some } from '../text/text.ts';
 import { fields } from './git.ts';
@@ -49,13 +50,7 @@ export async function refuseOverwriting(repo: Repository, head: string, target: 
   );
 }
 
-function holdsFile(path: string): boolean {
-  try {
-    return !lstatSync(path).isDirectory();
-  } catch {
-    return false;
-  }
-}
+const holdsFile = (path: string) => quietly(() => !lstatSync(path).isDirectory());
 
 /** Moves the checked-out `branch` from `head` on to `target`, with its files. Other changes, staged or not, stay. */
 export async function fastForward(

@@ -1,24 +1,32 @@
-// On Linux, Node starts a program by copying its whole process. That holds up the event loop for 3 ms, and for longer
-// as the heap grows, and a task takes many calls of git. So small shells are kept at hand, and they start git.
-import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+// Starts git. On Linux, Node starts a program by copying its whole process. That holds up the event loop for 3 ms, and
+// for longer as the heap grows, and a task takes many calls of git. So small shells are kept at hand, and they start it.
+
+import { type ChildProcessWithoutNullStreams as Child, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
+import { quietly } from '../files/files.ts';
+import type { Env } from '../process/environment.ts';
 import { quoteForSh } from '../process/shell-words.ts';
 import { duration } from '../text/text.ts';
 
-/** A call of git. Output beyond `maxBytes` may be dropped. */
-export interface Call {
-  args: readonly string[];
+export interface GitOptions {
   cwd: string;
-  env: Readonly<Record<string, string>>;
-  input: string | Buffer | undefined;
-  maxBytes: number;
-  timeoutMs?: number | undefined;
+  env: Env;
+  input?: string | Buffer;
+  /** Of the output. `latin1` keeps every byte. */
+  encoding?: 'utf8' | 'latin1';
+  /** Output beyond this many bytes is dropped. */
+  maxBytes?: number;
+  /** After this, git and what it started are killed, and the call rejects. */
+  timeoutMs?: number;
+  /** For a call that waits on a network. It rejects when this aborts. */
+  signal?: AbortSignal;
 }
 
-export interface Reply {
+export interface GitResult {
   code: number;
-  stdout: Buffer;
+  stdout: string;
   stderr: string;
 }
 
@@ -29,103 +37,93 @@ const MOST_INPUT = 16_384;
 /** What a shell gives for a program that it could not start. */
 const NOT_STARTED = [126, 127];
 const STDERR_BYTES = 1 << 20;
+const STDERR_LENGTH = 4000;
+/** With the exit code after it, this ends a shell's answer on both streams. It is random, so that no repository holds it. */
+const END = `end-${Math.random()}-${Math.random()}`;
+const END_LENGTH = END.length + 3;
 
-const idle = new Set<Launcher>();
+/** The shells that wait for a call, each with the timer that ends it. */
+const idle = new Map<Child, { key: string; timer: NodeJS.Timeout }>();
 
-/** Undefined if git was not started. The caller then spawns it, which works for any input and gives a proper error. */
-export async function launch(call: Call): Promise<Reply | undefined> {
-  const { args, cwd, env, input = '' } = call;
-  if (process.platform !== 'linux' || typeof input !== 'string' || input.length > MOST_INPUT) return undefined;
-  const [own, perCall] = [[], []] as [[string, string][], string[]];
-  for (const [name, value] of Object.entries(env)) {
-    if (PER_CALL.test(name)) perCall.push(quoteForSh(`${name}=${value}`));
-    else own.push([name, value]);
-  }
+export async function startGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
+  const result = await throughShell(args, options);
+  if (result && !NOT_STARTED.includes(result.code)) return result;
+  // Spawning works for any input, and gives a proper error.
+  const { cwd, env, input, signal } = options;
+  // In a group of its own, Ctrl-C cannot cut it short while it saves work.
+  const child = spawn('git', args, { cwd, env, detached: process.platform !== 'win32', windowsHide: true, signal });
+  await once(child, 'spawn');
+  child.stdin.on('error', () => {}).end(input);
+  const [[code], answer] = await Promise.all([once(child, 'close'), answerOf(child, options)]);
+  return { ...answer, code: code ?? 128 };
+}
+
+/** Undefined for a call that a shell cannot make. */
+async function throughShell(args: readonly string[], options: GitOptions): Promise<GitResult | undefined> {
+  const { cwd, env, input = '', signal } = options;
+  if (process.platform !== 'linux' || signal || typeof input !== 'string' || input.length > MOST_INPUT)
+    return undefined;
+  const variables = Object.entries(env);
   const git = [
     `cd -P ${quoteForSh(cwd.startsWith('/') ? cwd : `${process.cwd()}/${cwd}`)} || exit 127`,
-    ...perCall.map((variable) => `export ${variable}`),
+    ...variables.filter(([name]) => PER_CALL.test(name)).map((pair) => `export ${quoteForSh(pair.join('='))}`),
     `exec git ${args.map(quoteForSh).join(' ')}`,
   ].join('; ');
   const command = input === '' ? `(${git}) </dev/null` : `printf %s ${quoteForSh(input)} | (${git})`;
   if (command.includes('\0')) return undefined;
 
+  const own = variables.filter(([name]) => !PER_CALL.test(name));
   const key = own.flat().join('\0');
-  const launcher = [...idle].find((other) => other.key === key) ?? new Launcher(key, Object.fromEntries(own));
-  const reply = await launcher.run(command, call);
-  return reply && NOT_STARTED.includes(reply.code) ? undefined : reply;
+  const [shell = startShell(Object.fromEntries(own)), rest] = [...idle].find(([, other]) => other.key === key) ?? [];
+  if (shell.pid === undefined) return undefined;
+  idle.delete(shell);
+  clearTimeout(rest?.timer);
+  const handles = [shell, ...([shell.stdin, shell.stdout, shell.stderr] as Socket[])];
+  for (const handle of handles) handle.ref();
+  // If we are killed while writing this, the unclosed brace keeps the shell from running half a command.
+  shell.stdin.write(`{ ${command}; printf '${END}%03d' $?; printf '${END}000' >&2; }\n`);
+  const { code, ...answer } = await answerOf(shell, options).finally(() => {
+    for (const handle of handles) handle.unref();
+  });
+  const retire = () => idle.delete(shell) && shell.stdin.end();
+  if (code !== undefined) idle.set(shell, { key, timer: setTimeout(retire, IDLE_MS).unref() });
+  return { ...answer, code: code ?? 128 };
 }
 
-/** A shell that runs one command at a time. It ends with its input, so it cannot outlive this process. */
-class Launcher {
-  readonly key: string;
-  readonly #shell: ChildProcessWithoutNullStreams;
-  /** Marks the end of a command's output on both streams. It is random, so that no repository can hold it. */
-  readonly #end = `end-${Math.random()}-${Math.random()}`;
-  #timer: NodeJS.Timeout | undefined;
-
-  constructor(key: string, env: Call['env']) {
-    this.key = key;
-    // In a group of its own, Ctrl-C cannot cut git short while it saves work.
-    this.#shell = spawn('/bin/sh', { cwd: '/', env, detached: true });
-    this.#shell.on('error', () => {}).on('exit', () => idle.delete(this));
-    // Bash takes these options from the environment.
-    this.#shell.stdin?.on('error', () => {}).write('set +euvx\n');
-  }
-
-  async run(command: string, { maxBytes, timeoutMs }: Call): Promise<Reply | undefined> {
-    const { pid, stdin, stdout, stderr } = this.#shell;
-    if (pid === undefined) return undefined;
-    idle.delete(this);
-    clearTimeout(this.#timer);
-    this.#keepsUsAlive(true);
-    // If we are killed while writing this, the unclosed brace keeps the shell from running half a command.
-    stdin.write(`{ ${command}; printf '%s%03d' '${this.#end}' $?; printf %s '${this.#end}' >&2; }\n`);
-    const streams = Promise.all([
-      readUntil(stdout, this.#end, { maxBytes, more: 3 }),
-      readUntil(stderr, this.#end, { maxBytes: STDERR_BYTES }),
-    ]);
-    const [output, errors] = await inTime(streams, this.#shell, timeoutMs).finally(() => this.#keepsUsAlive(false));
-    if (output.after !== undefined && errors.after !== undefined) this.#becomeIdle();
-    return { code: Number(output.after ?? 128), stdout: output.bytes, stderr: errors.bytes.toString() };
-  }
-
-  #becomeIdle(): void {
-    idle.add(this);
-    this.#timer = setTimeout(() => {
-      idle.delete(this);
-      this.#shell.stdin.end();
-    }, IDLE_MS).unref();
-  }
-
-  #keepsUsAlive(does: boolean): void {
-    const { stdin, stdout, stderr } = this.#shell;
-    for (const handle of [this.#shell, ...([stdin, stdout, stderr] as Socket[])]) does ? handle.ref() : handle.unref();
-  }
+/** It runs one command at a time. It ends with its input, so it cannot outlive this process. */
+function startShell(env: Env): Child {
+  const shell = spawn('/bin/sh', { cwd: '/', env, detached: true });
+  shell.on('error', () => {}).on('exit', () => idle.delete(shell));
+  // Bash takes these options from the environment.
+  shell.stdin?.on('error', () => {}).write('set +euvx\n');
+  return shell;
 }
 
-/**
- * One answer of a process that gives many: at most `maxBytes` of what comes before `end`, and the `more` characters
- * after it. `after` is missing if the process ended first.
- */
-function readUntil(
-  stream: Readable,
-  end: string,
-  { maxBytes, more = 0 }: { maxBytes: number; more?: number },
-): Promise<{ bytes: Buffer; after?: string }> {
-  const endLength = end.length + more;
+/** What git or a shell prints for one call. Only a shell that is still there gives a `code`. */
+function answerOf(child: Child, { encoding, maxBytes = 1 << 28, timeoutMs }: GitOptions) {
+  const streams = Promise.all([readAnswer(child.stdout, maxBytes), readAnswer(child.stderr, STDERR_BYTES)]);
+  return inTime(streams, child, timeoutMs).then(([output, errors]) => ({
+    code: errors.code === undefined ? undefined : output.code,
+    stdout: output.bytes.toString(encoding),
+    stderr: errors.bytes.toString().slice(-STDERR_LENGTH),
+  }));
+}
+
+/** At most `maxBytes` of what comes before END, or before the stream closes. */
+function readAnswer(stream: Readable, maxBytes: number): Promise<{ bytes: Buffer; code?: number }> {
   const chunks: Buffer[] = [];
   let [size, last] = [0, ''];
   return new Promise((resolve) => {
-    const finish = (length: number, after?: string) => {
+    const finish = (length: number, code?: number) => {
       stream.off('data', onData).off('close', onClose);
-      resolve({ bytes: Buffer.concat(chunks).subarray(0, Math.min(length, maxBytes)), after });
+      resolve({ bytes: Buffer.concat(chunks, Math.min(length, maxBytes)), code });
     };
     const onClose = () => finish(size);
     const onData = (chunk: Buffer) => {
       if (size < maxBytes) chunks.push(chunk);
       size += chunk.length;
-      last = (last + chunk.subarray(-endLength).toString('latin1')).slice(-endLength);
-      if (last.length === endLength && last.startsWith(end)) finish(size - endLength, last.slice(end.length));
+      last = (last + chunk.subarray(-END_LENGTH).toString('latin1')).slice(-END_LENGTH);
+      if (last.length === END_LENGTH && last.startsWith(END)) finish(size - END_LENGTH, Number(last.slice(END.length)));
     };
     if (stream.closed) onClose();
     else stream.on('data', onData).on('close', onClose);
@@ -133,16 +131,12 @@ function readUntil(
 }
 
 /** `reply`, unless it takes longer than `ms`. Then `leader` is killed with its group, and this rejects. */
-export function inTime<T>(reply: Promise<T>, leader: ChildProcess, ms: number | undefined): Promise<T> {
+function inTime<T>(reply: Promise<T>, leader: Child, ms: number | undefined): Promise<T> {
   if (ms === undefined) return reply;
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => {
-      try {
-        process.kill(-Number(leader.pid), 'SIGKILL');
-      } catch {
-        // Windows has no groups.
-        leader.kill('SIGKILL');
-      }
+      // Windows has no groups.
+      if (!quietly(() => process.kill(-Number(leader.pid), 'SIGKILL'))) leader.kill('SIGKILL');
       reject(new Error(`git gave no answer in ${duration(ms)}`));
     }, ms);
     reply.then(resolve, reject).finally(() => clearTimeout(timer));

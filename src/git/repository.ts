@@ -28,6 +28,9 @@ export interface Merge {
 const OLDEST_GIT = [2, 38] as const;
 const MOST_REMEMBERED = 2000;
 const MOST_READ_BYTES = 1 << 25;
+/** Who commits, where the user has not told git who they are. */
+const [NAME, EMAIL] = ['tillgreen', 'tillgreen@localhost'];
+const US = { GIT_AUTHOR_NAME: NAME, GIT_AUTHOR_EMAIL: EMAIL, GIT_COMMITTER_NAME: NAME, GIT_COMMITTER_EMAIL: EMAIL };
 
 /** The objects of a repository. Nothing here touches a checkout, an index or the config. */
 export class Repository {
@@ -36,7 +39,7 @@ export class Repository {
   /** The project's folder within it: empty, or ending in a slash. */
   readonly prefix: string;
   readonly commonDir: string;
-  #env: Env;
+  env: Env;
   readonly #trees = new Map<string, string>();
   readonly #commits = new Map<string, string>();
   /** The parent of each commit that was made here with exactly one. */
@@ -46,7 +49,7 @@ export class Repository {
     this.top = top;
     this.prefix = prefix;
     this.commonDir = commonDir;
-    this.#env = env;
+    this.env = env;
   }
 
   static async open(root: string, env: Env): Promise<Repository> {
@@ -70,28 +73,17 @@ export class Repository {
       );
     }
     const [top = '', commonDir = '', prefix = ''] = where.stdout.split('\n');
-    const [name, email] = ['tillgreen', 'tillgreen@localhost'];
-    const ours = {
-      GIT_AUTHOR_NAME: name,
-      GIT_AUTHOR_EMAIL: email,
-      GIT_COMMITTER_NAME: name,
-      GIT_COMMITTER_EMAIL: email,
-    };
     return new Repository(
       resolve(top),
       prefix,
       resolve(root, commonDir),
-      identity.code === 0 ? env : { ...env, ...ours },
+      identity.code === 0 ? env : { ...env, ...US },
     );
-  }
-
-  get env(): Env {
-    return this.#env;
   }
 
   /** Gives every git process from now on these variables too. */
   addToEnv(more: Env): void {
-    this.#env = { ...this.#env, ...more };
+    this.env = { ...this.env, ...more };
   }
 
   git(args: readonly string[], options: Partial<GitOptions> = {}): Promise<string> {

@@ -19,11 +19,9 @@ export async function sharedState(repo: Repository): Promise<SharedState> {
 }
 
 export function sharedChanges(before: SharedState, after: SharedState): string[] {
-  const refs = [...new Set([...before.refs.keys(), ...after.refs.keys()])].filter(
-    (ref) => before.refs.get(ref) !== after.refs.get(ref),
-  );
-  const branches = refs
-    .filter((ref) => ref !== 'refs/stash')
+  const moved = (ref: string) => before.refs.get(ref) !== after.refs.get(ref);
+  const branches = [...new Set([...before.refs.keys(), ...after.refs.keys()])]
+    .filter((ref) => ref !== 'refs/stash' && moved(ref))
     .map((ref) => {
       const was = before.refs.get(ref);
       return `${ref.slice('refs/heads/'.length)} (${was ? `was ${was.slice(0, 8)}` : 'new'})`;
@@ -38,7 +36,7 @@ export function sharedChanges(before: SharedState, after: SharedState): string[]
     ...(before.config === after.config
       ? []
       : [`the git config${keys.length > 0 ? ` (${some([...new Set(keys)])})` : ''}`]),
-    ...(refs.includes('refs/stash') ? ['the stash'] : []),
+    ...(moved('refs/stash') ? ['the stash'] : []),
     ...(branches.length > 0 ? [`the branch ${some(branches)}`] : []),
   ];
 }

@@ -13,9 +13,8 @@ import {
 import { basename, dirname, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { listIfThere, makeWritable, readIfThere, removeFolder } from '../files/files.ts';
-import type { Env } from '../process/environment.ts';
 import { folderOf, linkedWorktrees } from './branches.ts';
-import { fields, GitError, type GitOptions, type GitResult, tryGit } from './git.ts';
+import { fields, GitError, type GitOptions, git, tryGit } from './git.ts';
 import type { Repository } from './repository.ts';
 
 /** Concurrent `git worktree add`s trip over each other's half-written folders. */
@@ -23,8 +22,6 @@ const oneAtATime = pLimit(1);
 
 /** Git would wait for ever on a named pipe in the place of a .gitignore, or on a filter that has stalled. */
 const GIT_TIMEOUT_MS = 30 * 60_000;
-
-type CallOptions = Pick<GitOptions, 'input'> & { index?: string };
 
 const LEFT_HALFWAY = /\.lock$|^(?:rebase-merge|rebase-apply|sequencer|MERGE_HEAD|CHERRY_PICK_HEAD|config\.worktree)$/;
 
@@ -65,10 +62,6 @@ export class Worktree {
     return this.#gitDir !== '' && existsSync(join(this.#gitDir, 'HEAD')) && folderOf(this.#gitDir) === this.folder;
   }
 
-  get #hasStaged(): boolean {
-    return stamp(join(this.#gitDir, 'index')) !== this.#indexStamp;
-  }
-
   /** Makes it anew, with no files yet. `excludes` are ignore patterns, on top of the repository's own. */
   async create(commit: string, excludes: string): Promise<void> {
     await this.remove();
@@ -77,12 +70,8 @@ export class Worktree {
     await oneAtATime(() =>
       this.#repo.git(['worktree', 'add', '--detach', '--no-checkout', '--quiet', this.folder, commit]),
     );
-    this.#gitDir = resolve(
-      this.folder,
-      readIfThere(join(this.folder, '.git'))
-        .replace(/^gitdir: /, '')
-        .trim(),
-    );
+    const link = readIfThere(join(this.folder, '.git'));
+    this.#gitDir = resolve(this.folder, link.replace(/^gitdir: /, '').trim());
     writeFileSync(join(this.notes, 'git-dir'), this.#gitDir);
   }
 
@@ -127,12 +116,12 @@ export class Worktree {
     const add = ['add', this.#hasLink ? '--all' : '--ignore-removal', '.'];
     if (!this.#hasGitDir) this.#standInForGitDir();
     this.#repairGitFiles();
-    const added = await this.#tryGit(add);
+    const added = await tryGit(...this.#call(add));
     if (added.code !== 0 || added.stderr !== '') {
       await this.#flattenNestedRepositories();
       await this.#git(add);
     }
-    if (this.#hasStaged) await this.#addForced();
+    if (stamp(join(this.#gitDir, 'index')) !== this.#indexStamp) await this.#addForced();
     if (without.length > 0) await this.#withPaths(['rm', '-rq', '--cached', '--force', '--ignore-unmatch'], without);
     return (await this.#git(['write-tree'])).trim();
   }
@@ -147,7 +136,10 @@ export class Worktree {
 
   async remove(): Promise<void> {
     const folders = [this.folder, this.notes];
-    if (this.hasFiles) await removeQuickly(folders, this.#repo.env);
+    // `rm` takes a third of the time that Node takes, and none of the event loop's. Node removes whatever it leaves. It
+    // has the run's marks, so after a kill it is ended before the next run makes a worktree in the same place.
+    if (this.hasFiles && process.platform !== 'win32')
+      await new Promise((resolve) => execFile('/bin/rm', ['-rf', ...folders], { env: this.#repo.env }, resolve));
     for (const folder of folders) await removeFolder(folder);
     // `git worktree prune` would also forget the user's own worktrees on a drive that is not mounted just now.
     await oneAtATime(async () => {
@@ -181,12 +173,9 @@ export class Worktree {
 
   /** An ignored file that the agent added by force is part of its work. */
   async #addForced(): Promise<void> {
-    const theirs = join(this.#gitDir, 'index');
     // Only .gitignore counts. The agent's git does not know our excludes, so a plain `git add --all` stages those files.
-    const forced = await this.#tryGit(
-      ['ls-files', '-z', '--cached', '--ignored', '--exclude-per-directory=.gitignore'],
-      { index: theirs },
-    );
+    const list = ['ls-files', '-z', '--cached', '--ignored', '--exclude-per-directory=.gitignore'];
+    const forced = await tryGit(...this.#call(list, undefined, join(this.#gitDir, 'index')));
     const paths = fields(forced.stdout).filter((path) =>
       lstatSync(join(this.folder, path), { throwIfNoEntry: false })?.isFile(),
     );
@@ -210,29 +199,18 @@ export class Worktree {
 
   #withPaths(args: readonly string[], paths: readonly string[]): Promise<string> {
     const input = paths.join('\0');
-    return this.#git(['--literal-pathspecs', ...args, '--pathspec-from-file=-', '--pathspec-file-nul'], { input });
+    return this.#git(['--literal-pathspecs', ...args, '--pathspec-from-file=-', '--pathspec-file-nul'], input);
   }
 
-  async #git(args: readonly string[], options?: CallOptions): Promise<string> {
-    const result = await this.#tryGit(args, options);
-    if (result.code !== 0) throw new GitError(args, result);
-    return result.stdout;
+  #git(args: readonly string[], input?: string): Promise<string> {
+    return git(...this.#call(args, input));
   }
 
-  #tryGit(args: readonly string[], { input, index = join(this.notes, 'index') }: CallOptions = {}): Promise<GitResult> {
+  #call(args: readonly string[], input?: string, index = join(this.notes, 'index')): [string[], GitOptions] {
     const env = { ...this.#repo.env, GIT_DIR: this.#gitDir, GIT_WORK_TREE: this.folder, GIT_INDEX_FILE: index };
     const excludes = ['-c', `core.excludesFile=${join(this.notes, 'excludes')}`];
-    return tryGit([...excludes, ...args], { cwd: this.folder, env, input, timeoutMs: GIT_TIMEOUT_MS });
+    return [[...excludes, ...args], { cwd: this.folder, env, input, timeoutMs: GIT_TIMEOUT_MS }];
   }
-}
-
-/**
- * `rm` takes a third of the time that Node takes, and none of the event loop's. The caller removes whatever it leaves.
- * `env` has the run's marks, so after a kill it is ended before the next run makes a worktree in the same place.
- */
-async function removeQuickly(folders: readonly string[], env: Env): Promise<void> {
-  if (process.platform !== 'win32')
-    await new Promise((resolve) => execFile('/bin/rm', ['-rf', ...folders], { env }, resolve));
 }
 
 function stamp(file: string): string {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { readIfThere } from '../files/files.ts';
+import { quietly, readIfThere } from '../files/files.ts';
 import { asObject, isMapping, parseObject, printJson } from '../text/json.ts';
 
 type Entries = Record<string, unknown>;
@@ -19,7 +19,7 @@ interface Manifest {
   jest?: unknown;
   scripts?: Entries;
   dependencies?: Entries;
-  devDependencies?: Entries;
+  devDependencies?: Record<string, string>;
 }
 
 /** A folder's package.json. One that is missing or broken says nothing. */
@@ -34,24 +34,14 @@ export function packageRoot(): string {
   return folder;
 }
 
-export function ownManifest(): {
-  version: string;
-  bin: Record<string, string>;
-  devDependencies?: Record<string, string>;
-} {
+export function ownManifest(): Manifest & { version: string; bin: Record<string, string> } {
   return JSON.parse(readFileSync(join(packageRoot(), 'package.json'), 'utf8'));
 }
 
 /** The main file of an optional peer, installed beside tillgreen or in the project at `root`. Loads nothing. */
 export function findPeer(name: string, root: string): string | undefined {
-  for (const folder of [packageRoot(), root]) {
-    try {
-      return createRequire(join(folder, 'package.json')).resolve(name);
-    } catch {
-      // Not there.
-    }
-  }
-  return undefined;
+  const from = (folder: string) => quietly(() => createRequire(join(folder, 'package.json')).resolve(name));
+  return from(packageRoot()) ?? from(root);
 }
 
 const CLASH = Symbol('clash');

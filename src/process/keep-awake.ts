@@ -9,27 +9,19 @@ $null = $power::SetThreadExecutionState([uint32]2147483649)
 $null = [Console]::In.ReadToEnd()`;
 
 /** Each holds off sleep until its stdin closes. The screen may still go dark. */
-const keepers: Record<string, string[]> =
-  process.platform === 'win32'
-    ? {
-        powershell: [
-          '-NoProfile',
-          '-NonInteractive',
-          '-EncodedCommand',
-          Buffer.from(WINDOWS_SCRIPT, 'utf16le').toString('base64'),
-        ],
-      }
-    : {
-        caffeinate: ['-i', '-s', 'cat'],
-        'systemd-inhibit': ['--what=sleep', '--who=tillgreen', '--why=A run is under way', 'cat'],
-      };
+const KEEPERS = {
+  caffeinate: ['-i', '-s', 'cat'],
+  'systemd-inhibit': ['--what=sleep', '--who=tillgreen', '--why=A run is under way', 'cat'],
+};
+const ENCODED_SCRIPT = Buffer.from(WINDOWS_SCRIPT, 'utf16le').toString('base64');
+const WINDOWS_KEEPERS = { powershell: ['-NoProfile', '-NonInteractive', '-EncodedCommand', ENCODED_SCRIPT] };
 
 /**
  * Keeps the machine awake where the system allows it, and gives the function that lets it sleep again. Only this process
  * has the other end of the keeper's stdin, so the keeper ends with it, however it dies.
  */
 export function keepAwake(env: Readonly<Record<string, string>>): () => void {
-  for (const [name, args] of Object.entries(keepers)) {
+  for (const [name, args] of Object.entries(process.platform === 'win32' ? WINDOWS_KEEPERS : KEEPERS)) {
     const program = findProgram(name, env);
     if (!program) continue;
     try {

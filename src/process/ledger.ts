@@ -1,8 +1,9 @@
 // What a run has started, kept on disk so that the next run can end it after a kill. One file for each process tree.
 
-import { mkdirSync, readdirSync, readFileSync, unlinkSync } from 'node:fs';
+import { mkdirSync, unlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { replaceFile } from '../files/files.ts';
+import { listIfThere, quietly, readIfThere, replaceFile } from '../files/files.ts';
+import { parseObject } from '../text/json.ts';
 import { isRunning, ownProcessId, type ProcessId } from './identity.ts';
 import { isMark, ProcessTree } from './process-tree.ts';
 
@@ -40,11 +41,8 @@ export function record(env: object, tree: ProcessTree, root: ProcessId): (() => 
   if (around.length === 0) return undefined;
   for (const { folder, commands } of around) {
     commands.add(tree);
-    try {
-      write(folder, tree.mark, root);
-    } catch {
-      // The command has started, so it is too late to fail. The supervisor's own entry still finds it by its mark.
-    }
+    // The command has started, so it is too late to fail. The supervisor's own entry still finds it by its mark.
+    quietly(() => write(folder, tree.mark, root));
   }
   return () => {
     for (const { folder, commands } of around) {
@@ -56,7 +54,9 @@ export function record(env: object, tree: ProcessTree, root: ProcessId): (() => 
 
 /** Ends what dead runs left, and counts the processes. The entries of a run that is alive are left alone. */
 export async function endOrphans(folder: string): Promise<number> {
-  const dead = marksIn(folder)
+  const dead = listIfThere(folder)
+    .map((file) => basename(file, '.json'))
+    .filter(isMark)
     .map((mark) => ({ mark, ...read(folder, mark) }))
     .filter(({ owner }) => !owner || !isRunning(owner));
   const ended = new Set<number>();
@@ -79,17 +79,6 @@ export function killAllNow(): void {
 
 const fileOf = (folder: string, mark: string) => join(folder, `${mark}.json`);
 
-function marksIn(folder: string): string[] {
-  try {
-    return readdirSync(folder)
-      .map((name) => basename(name, '.json'))
-      .filter(isMark);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return [];
-    throw error;
-  }
-}
-
 /** It need not reach the disk: a power cut that loses the entry ends the processes too. */
 function write(folder: string, mark: string, root?: ProcessId): void {
   replaceFile(fileOf(folder, mark), JSON.stringify({ owner: ownProcessId(), root } satisfies Entry));
@@ -99,18 +88,9 @@ function write(folder: string, mark: string, root?: ProcessId): void {
 function read(folder: string, mark: string): Entry {
   const valid = (id: ProcessId | undefined) =>
     Number.isInteger(id?.pid) && typeof id?.started === 'string' ? id : undefined;
-  try {
-    const { owner, root } = JSON.parse(readFileSync(fileOf(folder, mark), 'utf8')) as Entry;
-    return { owner: valid(owner), root: valid(root) };
-  } catch {
-    return {};
-  }
+  const entry = parseObject<Entry>(readIfThere(fileOf(folder, mark)));
+  return { owner: valid(entry?.owner), root: valid(entry?.root) };
 }
 
-function remove(folder: string, mark: string): void {
-  try {
-    unlinkSync(fileOf(folder, mark));
-  } catch {
-    // A leftover entry is harmless: its processes have ended.
-  }
-}
+/** A leftover entry is harmless: its processes have ended. */
+const remove = (folder: string, mark: string) => quietly(() => unlinkSync(fileOf(folder, mark)));

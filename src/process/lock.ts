@@ -10,7 +10,7 @@ import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../errors.ts';
-import { digestOf, listIfThere } from '../files/files.ts';
+import { digestOf, listIfThere, quietly } from '../files/files.ts';
 import { duration } from '../text/text.ts';
 import { isRunning, ownProcessId } from './identity.ts';
 
@@ -87,19 +87,8 @@ function release(lock: string, holder: string): void {
   removeIfEmpty(lock);
 }
 
-function removeIfEmpty(folder: string): void {
-  try {
-    fs.rmdirSync(folder);
-  } catch {
-    // It is gone, or another process has taken the lock.
-  }
-}
-
-let space: string | undefined;
+/** It fails if the folder is gone, or another process has taken the lock. */
+const removeIfEmpty = (folder: string) => quietly(() => fs.rmdirSync(folder));
 
 /** Names this host and PID namespace. A process id means the same process only within one of them. */
-function processSpace(): string {
-  const namespace = () => (fs.existsSync('/proc/self/ns/pid') ? fs.readlinkSync('/proc/self/ns/pid') : '');
-  space ??= digestOf(`${hostname()} ${namespace()}`, 12);
-  return space;
-}
+const processSpace = () => digestOf(`${hostname()} ${quietly(() => fs.readlinkSync('/proc/self/ns/pid')) ?? ''}`, 12);

@@ -1,6 +1,7 @@
-import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Excerpt } from './excerpt.ts';
+import { firstBytes, lastBytes } from './plain-text.ts';
 
 const HEAD_BYTES = 8_000_000;
 const TAIL_BYTES = 2_000_000;
@@ -9,13 +10,12 @@ const TAIL_BYTES = 2_000_000;
 export class Output {
   readonly #file: string;
   readonly #excerpt = new Excerpt();
-  #descriptor: number | undefined;
   /** False after `close`, and after a failed write: a log must never fail the work that it describes. */
   #writable = true;
-  #headBytes = 0;
-  /** A ring that holds the last of what came after the head. */
-  #tail: Buffer | undefined;
-  #tailBytes = 0;
+  #received = 0;
+  #written = 0;
+  /** At least the last of what came after the head. */
+  #tail = '';
 
   constructor(file: string) {
     this.#file = file;
@@ -23,35 +23,18 @@ export class Output {
 
   write(text: string): void {
     this.#excerpt.write(text);
-    if (!this.#writable || text === '') return;
-    const bytes = Buffer.from(text);
-    const head = bytes.subarray(0, HEAD_BYTES - this.#headBytes);
-    this.#headBytes += head.length;
+    const head = firstBytes(text, Math.max(0, HEAD_BYTES - this.#received));
+    this.#received += Buffer.byteLength(text);
     this.#append(head);
-    for (let at = head.length; at < bytes.length; ) {
-      this.#tail ??= Buffer.alloc(TAIL_BYTES);
-      const copied = bytes.copy(this.#tail, this.#tailBytes % TAIL_BYTES, at);
-      at += copied;
-      this.#tailBytes += copied;
-    }
+    this.#tail += text.slice(head.length);
+    if (this.#tail.length > 2 * TAIL_BYTES) this.#tail = lastBytes(this.#tail, TAIL_BYTES);
   }
 
   close(): void {
-    if (this.#tail) {
-      const next = this.#tailBytes % TAIL_BYTES;
-      const leftOut = this.#tailBytes - TAIL_BYTES;
-      if (leftOut > 0) this.#append(Buffer.from(`\n[… ${leftOut} bytes left out …]\n`));
-      if (leftOut >= 0) this.#append(this.#tail.subarray(next));
-      this.#append(this.#tail.subarray(0, next));
-      this.#tail = undefined;
-    }
+    const tail = lastBytes(this.#tail, TAIL_BYTES);
+    const leftOut = this.#received - this.#written - Buffer.byteLength(tail);
+    this.#append(leftOut > 0 ? `\n[… ${leftOut} bytes left out …]\n${tail}` : tail);
     this.#writable = false;
-    try {
-      if (this.#descriptor !== undefined) closeSync(this.#descriptor);
-    } catch {
-      // Some file systems report a full disk only now.
-    }
-    this.#descriptor = undefined;
   }
 
   /** The part that helps an agent most: plain text of at most 8 KB. It does not depend on the file. */
@@ -59,14 +42,12 @@ export class Output {
     return this.#excerpt.text();
   }
 
-  #append(bytes: Buffer): void {
-    if (!this.#writable || bytes.length === 0) return;
+  #append(text: string): void {
+    if (!this.#writable || text === '') return;
     try {
-      if (this.#descriptor === undefined) {
-        mkdirSync(dirname(this.#file), { recursive: true });
-        this.#descriptor = openSync(this.#file, 'w');
-      }
-      writeFileSync(this.#descriptor, bytes);
+      if (this.#written === 0) mkdirSync(dirname(this.#file), { recursive: true });
+      writeFileSync(this.#file, text, { flag: this.#written === 0 ? 'w' : 'a' });
+      this.#written += Buffer.byteLength(text);
     } catch {
       this.#writable = false;
     }

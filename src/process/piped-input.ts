@@ -13,27 +13,21 @@ interface PipedInputOptions {
  * What was piped or redirected to this process; empty for a terminal. Agents often leave stdin open and never write to
  * it, so the first byte is awaited only for a while. After it the input is read to its end, and never cut short.
  */
-export function readPipedInput({ waitMs = 250, maxBytes = 1024 * 1024 }: PipedInputOptions = {}): Promise<string> {
-  if (isatty(0)) return Promise.resolve('');
-  const { stdin } = process;
-  return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    let size = 0;
-    const finish = (error?: Error) => {
-      clearTimeout(timer);
-      stdin.destroy();
-      if (error) reject(error);
-      else resolve(Buffer.concat(chunks).toString('utf8'));
-    };
-    // On a busy machine the timer may be due before the first read, so waiting input gets one more turn.
-    const giveUp = () => setImmediate(() => size === 0 && finish());
-    const timer = Number.isFinite(waitMs) && !fstatSync(0).isFile() ? setTimeout(giveUp, waitMs) : undefined;
-    stdin.on('data', (chunk: Buffer) => {
-      size += chunk.length;
-      if (size <= maxBytes) chunks.push(chunk);
-      else
-        finish(new Refusal(`The input is over the limit of ${maxBytes / 2 ** 20} MB.`, 'Shorten it, or split it up.'));
-    });
-    stdin.on('end', () => finish()).on('error', finish);
-  });
+export async function readPipedInput({
+  waitMs = 250,
+  maxBytes = 1024 * 1024,
+}: PipedInputOptions = {}): Promise<string> {
+  if (isatty(0)) return '';
+  const chunks: Buffer[] = [];
+  let size = 0;
+  // On a busy machine the timer may be due before the first read, so waiting input gets one more turn.
+  const giveUp = () => setImmediate(() => size === 0 && process.stdin.push(null));
+  if (Number.isFinite(waitMs) && !fstatSync(0).isFile()) setTimeout(giveUp, waitMs).unref();
+  for await (const chunk of process.stdin) {
+    size += chunk.length;
+    if (size > maxBytes)
+      throw new Refusal(`The input is over the limit of ${maxBytes / 2 ** 20} MB.`, 'Shorten it, or split it up.');
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString('utf8');
 }

@@ -11,7 +11,6 @@ const GRACE_MS = 2000;
 const GIVE_UP_MS = 5000;
 
 const open = new Set<ProcessTree>();
-let inherited: string[] | undefined;
 
 export const isMark = (name: string): boolean => MARK.test(name);
 
@@ -59,7 +58,7 @@ export class ProcessTree {
 
   /** The variables that make a process a member, and keep it a member of the runs around this one. */
   get marks(): Record<string, string> {
-    inherited ??= Object.keys(process.env).filter(isMark);
+    const inherited = Object.keys(process.env).filter(isMark);
     return Object.fromEntries([...inherited, this.mark].map((name) => [name, '1']));
   }
 

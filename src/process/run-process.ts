@@ -1,13 +1,16 @@
-import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process';
+import { type ChildProcess, type SpawnOptions, type StdioOptions, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import spawnProgram from 'cross-spawn';
+import { quietly } from '../files/files.ts';
+import type { Env } from './environment.ts';
 import { table } from './identity.ts';
 import { record } from './ledger.ts';
 import { ProcessTree } from './process-tree.ts';
 import { LONGEST_TIMER_MS } from './signals.ts';
-import { openStdio, type Stdio } from './stdio.ts';
+import { withStdio } from './stdio.ts';
 
 export interface ProcessOptions {
   /** A string runs in a shell. A list runs directly, looked up on the PATH of `env`. */
@@ -16,7 +19,7 @@ export interface ProcessOptions {
   shell?: string | undefined;
   cwd: string;
   /** The whole environment. */
-  env: Readonly<Record<string, string>>;
+  env: Env;
   /** All that it can read from stdin. A stream is passed on as it comes. */
   input?: string | Readable | undefined;
   signal?: AbortSignal | undefined;
@@ -42,20 +45,19 @@ const QUICK_MS = 1000;
 /** Runs a command. When this resolves, its output has been delivered and every process that it started is gone. */
 export async function runProcess(options: ProcessOptions): Promise<ProcessEnd> {
   if (options.signal?.aborted) return { how: 'aborted' };
-  const stdio = openStdio(options.input);
   const tree = ProcessTree.begin();
   const spawnedAt = Date.now();
-  let child: ChildProcess;
+  let started: ReturnType<typeof withStdio>;
   try {
-    child = start(options, stdio, tree.marks);
-    if (child.pid === undefined) throw await new Promise((resolve) => child.once('error', resolve));
+    started = withStdio(options.input ?? '', (stdio) => start(options, stdio, tree.marks));
+    if (started.child.pid === undefined) await once(started.child, 'spawn');
   } catch (error) {
-    stdio.discard();
     tree.release();
     return notStarted(options, error as Error);
   }
-  const forget = record(options.env, tree, tree.adopt(child.pid, spawnedAt));
-  const { stdout, stderr } = stdio.attach(child);
+  const { child, stdout, stderr } = started;
+  const pid = Number(child.pid);
+  const forget = record(options.env, tree, tree.adopt(pid, spawnedAt));
   const closed = Promise.all(
     [child, stdout, stderr].map((part) => part && new Promise((resolve) => part.once('close', resolve))),
   );
@@ -77,10 +79,9 @@ export async function runProcess(options: ProcessOptions): Promise<ProcessEnd> {
   child.on('error', (error) => settle(notStarted(options, error)));
 
   const thrown: unknown[] = [];
-  const output = { stdout, stderr };
   for (const name of ['stdout', 'stderr'] as const) {
-    output[name]?.setEncoding('utf8').on('error', ignore);
-    output[name]?.on('data', (text: string) => {
+    started[name]?.setEncoding('utf8').on('error', () => {});
+    started[name]?.on('data', (text: string) => {
       try {
         if (thrown.length === 0) options.onOutput?.(text, name);
       } catch (error) {
@@ -96,7 +97,7 @@ export async function runProcess(options: ProcessOptions): Promise<ProcessEnd> {
   try {
     const closedInTime = end.how === 'exited' && (await within(FLUSH_MS, closed));
     const quick = Date.now() - spawnedAt < QUICK_MS;
-    if (table.slow && forget && closedInTime && quick && isEmptyGroup(child.pid)) tree.release();
+    if (table.slow && forget && closedInTime && quick && isEmptyGroup(pid)) tree.release();
     else await tree.end();
     if (!closedInTime) await within(DRAIN_MS, closed);
   } finally {
@@ -109,14 +110,10 @@ export async function runProcess(options: ProcessOptions): Promise<ProcessEnd> {
   return end;
 }
 
-function start(
-  { command, shell, cwd, env }: ProcessOptions,
-  stdio: Stdio,
-  marks: Record<string, string>,
-): ChildProcess {
+function start({ command, shell, cwd, env }: ProcessOptions, stdio: StdioOptions, marks: Env): ChildProcess {
   // A session of its own ties the descendants together, and keeps the terminal's Ctrl-C for us to pass on.
   const detached = process.platform !== 'win32';
-  const options: SpawnOptions = { cwd, env: { ...env, ...marks }, stdio: stdio.forSpawn, detached, windowsHide: true };
+  const options: SpawnOptions = { cwd, env: { ...env, ...marks }, stdio, detached, windowsHide: true };
   if (typeof command === 'string') return spawn(command || 'exit 0', { ...options, shell: shell ?? true });
   return spawnProgram(command[0], command.slice(1), options);
 }
@@ -133,22 +130,14 @@ function notStarted({ command, shell, cwd }: ProcessOptions, error: NodeJS.Errno
 
 /** Whether `event` comes in time. Pending output gets one more turn first, in case the event loop was held up. */
 function within(ms: number, event: Promise<unknown>): Promise<boolean> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(() => setImmediate(resolve, false), ms);
-    void event.then(() => {
-      clearTimeout(timer);
-      resolve(true);
-    });
+  let timer: NodeJS.Timeout;
+  const late = new Promise<boolean>((resolve) => {
+    timer = setTimeout(() => setImmediate(resolve, false), ms);
   });
+  return Promise.race([event.then(() => true), late]).finally(() => clearTimeout(timer));
 }
 
 /** Always false on Windows, which has no groups, and where `supervised` cannot find leftovers by their mark. */
 function isEmptyGroup(leader: number): boolean {
-  try {
-    return process.platform !== 'win32' && !process.kill(-leader, 0);
-  } catch {
-    return true;
-  }
+  return process.platform !== 'win32' && !quietly(() => process.kill(-leader, 0));
 }
-
-function ignore(): void {}

@@ -1,75 +1,39 @@
-import { type ChildProcess, execFileSync } from 'node:child_process';
+import { type ChildProcess, execFileSync, type StdioOptions } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { closeSync, constants, mkdtempSync, openSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
+import { closeSync, constants, existsSync, mkdtempSync, openSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
+import { quietly } from '../files/files.ts';
 
 // Node gives a child sockets, which Linux cannot open by name: `>/dev/stderr` and `cat /dev/stdin` would fail, and
 // scripts are full of both. So there a child gets real pipes for its output, and a file for its input.
-
-/** A child's three streams, made ready before it is spawned. */
-export interface Stdio {
-  forSpawn: (number | 'pipe')[];
-  /** Gives the child its input, and us its output. */
-  attach(child: ChildProcess): { stdout: Readable | null; stderr: Readable | null };
-  /** Closes them, if the child could not be spawned. */
-  discard(): void;
-}
 
 /** Node cannot make a pipe, so `mkfifo` does. Starting it is the cost, so each call makes many. */
 const PIPES_AT_ONCE = 32;
 /** The read ends of pipes that were never used. They have no name, so a kill leaves nothing behind. */
 const spare: number[] = [];
 
-export function openStdio(input: string | Readable = ''): Stdio {
-  return (process.platform === 'linux' && pipes(input)) || sockets(input);
-}
-
-function sockets(input: string | Readable): Stdio {
-  return {
-    forSpawn: ['pipe', 'pipe', 'pipe'],
-    attach(child) {
-      feed(child, input);
-      return child;
-    },
-    discard() {},
-  };
-}
-
-/** Undefined on a system that lacks `mkfifo`, /proc or a temporary folder. */
-function pipes(input: string | Readable): Stdio | undefined {
-  const theirs: number[] = [];
-  const ours: number[] = [];
-  const discard = () => closeAll([...theirs.splice(0), ...ours.splice(0)]);
+/** Calls `spawn` with a child's three streams, gives the child its input, and gives its stdout and stderr. */
+export function withStdio(input: string | Readable, spawn: (stdio: StdioOptions) => ChildProcess) {
+  // A system that lacks `mkfifo`, /proc or a temporary folder keeps Node's sockets.
+  if (process.platform === 'linux' && spare.length < 2 && existsSync('/proc/self/fd')) quietly(makePipes);
+  const readEnds = spare.length < 2 ? [] : spare.splice(0, 2);
+  const [out, err] = readEnds.map((fd) => openSync(`/proc/self/fd/${fd}`, constants.O_WRONLY));
+  const [stdout, stderr] = readEnds.map((fd) => new Socket({ fd, writable: false }));
+  const theirs = [stdout && typeof input === 'string' ? quietly(() => fileOf(input)) : undefined, out, err];
   try {
-    if (spare.length < 2) makePipes();
-    ours.push(...spare.splice(0, 2));
-    if (typeof input === 'string') theirs.push(input === '' ? openSync('/dev/null', 'r') : fileOf(input));
-    for (const fd of ours) theirs.push(openSync(`/proc/self/fd/${fd}`, constants.O_WRONLY));
-  } catch {
-    discard();
-    return undefined;
+    const child = spawn(theirs.map((fd) => fd ?? 'pipe'));
+    // A child is free not to read its input.
+    child.stdin?.on('error', () => {});
+    if (typeof input === 'string') child.stdin?.end(input);
+    else if (child.stdin) input.pipe(child.stdin);
+    return { child, stdout: stdout ?? child.stdout, stderr: stderr ?? child.stderr };
+  } finally {
+    // The output ends only when every copy of the write end is closed.
+    for (const fd of theirs) if (fd !== undefined) closeSync(fd);
   }
-  return {
-    forSpawn: typeof input === 'string' ? theirs : ['pipe', ...theirs],
-    attach(child) {
-      feed(child, input);
-      // The output ends only when every copy of the write end is closed.
-      closeAll(theirs.splice(0));
-      const [stdout = null, stderr = null] = ours.splice(0).map((fd) => new Socket({ fd, writable: false }));
-      return { stdout, stderr };
-    },
-    discard,
-  };
-}
-
-function feed({ stdin }: ChildProcess, input: string | Readable): void {
-  // A child is free not to read its input.
-  stdin?.on('error', () => {});
-  if (typeof input === 'string') stdin?.end(input);
-  else if (stdin) input.pipe(stdin);
 }
 
 function makePipes(): void {
@@ -85,6 +49,7 @@ function makePipes(): void {
 
 /** Not a pipe: opening one by name waits for a writer, and we may have written everything and gone by then. */
 function fileOf(text: string): number {
+  if (text === '') return openSync('/dev/null', 'r');
   const file = join(tmpdir(), `tillgreen-stdin-${randomUUID()}`);
   try {
     writeFileSync(file, text, { flag: 'wx', mode: 0o600 });
@@ -92,8 +57,4 @@ function fileOf(text: string): number {
   } finally {
     unlinkSync(file);
   }
-}
-
-function closeAll(descriptors: readonly number[]): void {
-  for (const fd of descriptors) closeSync(fd);
 }

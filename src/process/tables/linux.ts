@@ -1,14 +1,15 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { quietly, sleepSync } from '../../files/files.ts';
 import { type Moment, type ProcessRow, type ProcessTable, signalEach } from './table.ts';
 
-/** Process ids wrap around. Within this time, or this many new processes, no machine uses them all and starts again. */
-const NO_WRAP_WITHIN = { ms: 500, forks: 4000 };
+/** Process ids wrap around, but no machine uses them all within this time. */
+const NO_WRAP_MS = 500;
 
 let bootId: string | undefined;
 
 export const linuxTable: ProcessTable = {
   slow: false,
-  now: () => ({ at: performance.now(), forks: forks(), lastPid: lastPid() }),
+  now: () => ({ at: performance.now(), lastPid: lastPid() }),
   get,
   signal: signalEach,
 
@@ -75,7 +76,7 @@ function readEnvironment(pid: number): string {
     if (text !== '') return text ?? '';
     const stat = readStat(pid);
     if (!stat?.alive) break;
-    if (stat.loading) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    if (stat.loading) sleepSync(1);
     else if (tries > 1) break;
   }
   return '';
@@ -84,27 +85,12 @@ function readEnvironment(pid: number): string {
 function handedOutSince(since: Moment | undefined): (pid: number) => boolean {
   const from = since?.lastPid;
   const to = lastPid();
-  if (!since || !from || !to) return () => true;
-  if (performance.now() - since.at > NO_WRAP_WITHIN.ms) {
-    const started = forks() - (since.forks ?? 0);
-    // Some sandboxes count no forks, and a failed fork takes an id uncounted. So the count must cover every id used.
-    if (!(from < to && to - from <= started && started < NO_WRAP_WITHIN.forks)) return () => true;
-  }
+  if (!since || !from || !to || performance.now() - since.at > NO_WRAP_MS) return () => true;
   return from <= to ? (pid) => from < pid && pid <= to : (pid) => from < pid || pid <= to;
-}
-
-function forks(): number {
-  return Number(/^processes (\d+)$/m.exec(read('/proc/stat') ?? '')?.[1]);
 }
 
 function lastPid(): number | undefined {
   return Number(read('/proc/sys/kernel/ns_last_pid')) || undefined;
 }
 
-function read(file: string): string | undefined {
-  try {
-    return readFileSync(file, 'utf8');
-  } catch {
-    return undefined;
-  }
-}
+const read = (file: string) => quietly(() => readFileSync(file, 'utf8'));

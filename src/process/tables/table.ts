@@ -1,4 +1,5 @@
 import type { SpawnSyncOptionsWithStringEncoding } from 'node:child_process';
+import { quietly } from '../../files/files.ts';
 
 /** A process as the system lists it. Zombies are never listed. */
 export interface ProcessRow {
@@ -19,8 +20,6 @@ export interface Moment {
   /** By `performance.now()`. */
   at: number;
   lastPid?: number | undefined;
-  /** How many processes and threads the machine has started. */
-  forks?: number;
 }
 
 /** One platform's view of its processes. Everything is synchronous, because a second Ctrl-C cannot wait. */
@@ -44,15 +43,12 @@ export function startedAs(row: ProcessRow, started: string): boolean {
   return span ? Number(span[1]) <= row.born && row.born <= Number(span[2]) : row.started === started;
 }
 
+/** Passes over a process that has gone already, or has become another user's. */
 export function signalEach(pids: readonly number[], signal: 'SIGTERM' | 'SIGKILL'): void {
   for (const pid of pids) {
-    try {
-      process.kill(pid, signal);
-      // A stopped process would not see the request until it was killed.
-      if (signal === 'SIGTERM') process.kill(pid, 'SIGCONT');
-    } catch {
-      // It has gone already, or has become another user's.
-    }
+    quietly(() => process.kill(pid, signal));
+    // A stopped process would not see the request until it was killed.
+    if (signal === 'SIGTERM') quietly(() => process.kill(pid, 'SIGCONT'));
   }
 }
 
