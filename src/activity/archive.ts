@@ -2,7 +2,7 @@
 
 import { existsSync, lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { listIfThere } from '../files/files.ts';
+import { listIfThere, quietly } from '../files/files.ts';
 import type { Project } from '../journal/project.ts';
 import { safeName } from '../text/safe-name.ts';
 
@@ -86,10 +86,4 @@ export function recordedChats(chats: string): string[] {
 }
 
 /** Undoes `safeName`. An id that was too long for a name stays as it is. */
-function unescapeName(name: string): string {
-  try {
-    return decodeURIComponent(name);
-  } catch {
-    return name;
-  }
-}
+const unescapeName = (name: string) => quietly(() => decodeURIComponent(name)) ?? name;

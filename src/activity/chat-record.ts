@@ -1,15 +1,5 @@
 // What each chat's agent did: one JSON object a line, appended by any number of hooks at once.
-import {
-  closeSync,
-  constants,
-  fstatSync,
-  lstatSync,
-  openSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-  writeSync,
-} from 'node:fs';
+import { closeSync, constants, fstatSync, lstatSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isInside, portablePath, readIfThere, realPath } from '../files/files.ts';
 import { type HookEvent, type ToolCall, typedText } from '../hosts/hook-event.ts';
@@ -61,7 +51,7 @@ export function recordActivity(
   const descriptor = openSync(file, APPEND, 0o600);
   let size: number;
   try {
-    writeSync(descriptor, bytes);
+    writeFileSync(descriptor, bytes);
     size = fstatSync(descriptor).size;
   } finally {
     closeSync(descriptor);
@@ -146,7 +136,7 @@ export function isEcho(project: Project, chat: string, files: readonly string[],
     if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
   }
   // An empty token is one that the other report is writing this instant.
-  const echo = Date.now() - lstatSync(token).mtimeMs < ECHO_MS && readFileSync(token, 'utf8') !== channel;
+  const echo = Date.now() - lstatSync(token).mtimeMs < ECHO_MS && readIfThere(token) !== channel;
   rmSync(token, { force: true });
   if (!echo) writeFileSync(token, channel);
   return echo;

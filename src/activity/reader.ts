@@ -1,5 +1,6 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { describeCheck } from '../engine/results.ts';
+import { quietly } from '../files/files.ts';
 import { Journal, journalFile, readEvents } from '../journal/journal.ts';
 import type { Project } from '../journal/project.ts';
 import { oneLine, shorten } from '../text/text.ts';
@@ -8,7 +9,7 @@ import { type History, historyOf } from '../views/history.ts';
 import { activityFile, chatsFolder, partsOf, recordedChats } from './archive.ts';
 import { itemOf, reviewChat } from './chat-activity.ts';
 import { parseEntry } from './chat-record.ts';
-import { TurnReader } from './turn-activity.ts';
+import { turnReader } from './turn-activity.ts';
 
 const TITLE_LENGTH = 80;
 const HEAD_BYTES = 2 ** 15;
@@ -18,7 +19,7 @@ const PREVIEW_TURNS = 16;
 export class ActivityReader {
   readonly #project: Project;
   /** Of the goal that was read last. */
-  #turns: TurnReader | undefined;
+  #turns: { folder: string; read: ReturnType<typeof turnReader> } | undefined;
 
   constructor(project: Project) {
     this.#project = project;
@@ -55,7 +56,7 @@ export class ActivityReader {
     const inChats = history.owners.flatMap(({ chat, from, to }) =>
       this.#chat(chat).filter(({ at }) => at >= from && at <= (to ?? at)),
     );
-    if (this.#turns?.folder !== folder) this.#turns = new TurnReader(this.#project.root, folder);
+    if (this.#turns?.folder !== folder) this.#turns = { folder, read: turnReader(this.#project.root, folder) };
     return (await this.#turns.read(headlessTurns(history))).concat(inChats, checksIn(history)).sort(byTime);
   }
 
@@ -64,7 +65,7 @@ export class ActivityReader {
     const turns = headlessTurns(history);
     if (history.owners.length > 0 || turns.length <= PREVIEW_TURNS) return [];
     // The shared reader would queue this behind the full reading.
-    const items = await new TurnReader(this.#project.root, folder).read(turns.slice(-PREVIEW_TURNS));
+    const items = await turnReader(this.#project.root, folder)(turns.slice(-PREVIEW_TURNS));
     return items.concat(checksIn(history)).sort(byTime);
   }
 
@@ -87,16 +88,11 @@ function checksIn({ verdicts }: History): ActivityItem[] {
 const changedAt = (file: string) => statSync(file, { throwIfNoEntry: false })?.mtime.toISOString() ?? '';
 
 function firstPrompt(file: string): string {
+  // It may have been archived this instant.
+  const descriptor = quietly(() => openSync(file, 'r'));
+  if (descriptor === undefined) return '';
   const head = Buffer.alloc(HEAD_BYTES);
-  let descriptor: number | undefined;
-  try {
-    descriptor = openSync(file, 'r');
-    const lines = head.toString('utf8', 0, readSync(descriptor, head)).split('\n');
-    return lines.flatMap(parseEntry).flatMap((entry) => (entry.kind === 'prompt' ? entry.text : []))[0] ?? '';
-  } catch {
-    // It was archived this instant.
-    return '';
-  } finally {
-    if (descriptor !== undefined) closeSync(descriptor);
-  }
+  const lines = head.toString('utf8', 0, quietly(() => readSync(descriptor, head)) ?? 0).split('\n');
+  closeSync(descriptor);
+  return lines.flatMap(parseEntry).flatMap((entry) => (entry.kind === 'prompt' ? entry.text : []))[0] ?? '';
 }

@@ -59,15 +59,9 @@ export function turnActivity(
   const items: ActivityItem[] = [];
   const open = new Map<string | undefined, ActivityItem>();
   for (const event of events) {
+    const at = event.at ?? turn.at;
     const add = (kind: ActivityItem['kind'], text: string, failed = false) => {
-      const item: ActivityItem = {
-        at: event.at ?? turn.at,
-        kind,
-        text: shorten(text, TEXT_LENGTH),
-        failed,
-        task,
-        attempt,
-      };
+      const item: ActivityItem = { at, kind, text: shorten(text, TEXT_LENGTH), failed, task, attempt };
       items.push(item);
       return item;
     };
@@ -99,51 +93,35 @@ function filesIn(detail: string): string[] {
 }
 
 /** Reads the turns of one goal, and remembers them. It reads a turn's log again only if that has grown. */
-export class TurnReader {
-  readonly folder: string;
-  readonly #root: string;
+export function turnReader(root: string, folder: string): (turns: readonly TurnRecord[]) => Promise<ActivityItem[]> {
   /** `size` is the log's when it was read, or `final` for a turn whose work has been captured. */
-  readonly #known = new Map<string, { size: number | 'final'; items: ActivityItem[] }>();
-  readonly #oneAtATime = pLimit(1);
+  const known = new Map<string, { size: number | 'final'; items: ActivityItem[] }>();
+  // Calls wait for one another, so that two pages do not both read every log.
+  const oneAtATime = pLimit(1);
 
-  constructor(root: string, folder: string) {
-    this.#root = root;
-    this.folder = folder;
-  }
-
-  /** Calls wait for one another, so that two pages do not both read every log. */
-  read(turns: readonly TurnRecord[]): Promise<ActivityItem[]> {
-    return this.#oneAtATime(() => this.#readNow(turns));
-  }
-
-  async #readNow(turns: readonly TurnRecord[]): Promise<ActivityItem[]> {
-    const open = turns.filter((turn) => this.#known.get(keyOf(turn))?.size !== 'final');
-    const changes = open.map(({ from, captured }): CommitRange | undefined =>
-      captured && from !== undefined && from !== captured.commit
-        ? { from, to: captured.commit, files: null }
-        : undefined,
+  async function read(turns: readonly TurnRecord[]): Promise<ActivityItem[]> {
+    const open = turns.filter((turn) => known.get(keyOf(turn))?.size !== 'final');
+    const changes = open.map(({ from, captured }): CommitRange[] =>
+      captured && from !== undefined && from !== captured.commit ? [{ from, to: captured.commit, files: null }] : [],
     );
-    await addFiles(
-      changes.flatMap((change) => change ?? []),
-      storeOf(this.#root, this.folder, false),
-    );
+    await addFiles(changes.flat(), storeOf(root, folder, false));
     for (const [at, turn] of open.entries()) {
       if (at % LOGS_AT_ONCE === LOGS_AT_ONCE - 1) await yieldToOthers();
       const { task, summary, captured } = turn;
-      const log = fileOfTurn(this.folder, turn, 'agent.jsonl');
+      const log = fileOfTurn(folder, turn, 'agent.jsonl');
       const size = captured ? 'final' : (log && statSync(log, { throwIfNoEntry: false })?.size) || 0;
-      if (size === this.#known.get(keyOf(turn))?.size) continue;
-      const items = log
-        ? turnActivity(readTurnLog(log), { task, attempt: summary.attempt, at: summary.started_at })
-        : [];
-      items.push(...unreportedEdit(turn, items, changes[at]));
-      this.#known.set(keyOf(turn), { size, items });
+      if (size === known.get(keyOf(turn))?.size) continue;
+      const items = turnActivity(log ? readTurnLog(log) : [], {
+        task,
+        attempt: summary.attempt,
+        at: summary.started_at,
+      });
+      items.push(...unreportedEdit(turn, items, changes[at]?.[0]));
+      known.set(keyOf(turn), { size, items });
     }
-    const all: ActivityItem[] = [];
-    // Several times as fast as flatMap, on a night's worth.
-    for (const turn of turns) for (const item of this.#known.get(keyOf(turn))?.items ?? []) all.push(item);
-    return all;
+    return turns.flatMap((turn) => known.get(keyOf(turn))?.items ?? []);
   }
+  return (turns) => oneAtATime(read, turns);
 }
 
 /** With the time, since a goal that is cleared and begun again repeats the numbers. */

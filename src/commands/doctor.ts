@@ -98,34 +98,18 @@ function checkAgents(root: string, defaults: Goal | undefined, env: Env): Findin
   const model = defaults?.model ?? defaults?.models?.fast ?? defaults?.models?.deep;
   const usable = agents.find((agent) => !missingAgent(agent, env, root, model));
   if (usable) return [...programs, fine(`\`run\` uses ${agentName(usable)}.`)];
-  if (agents.length > 0)
-    return [
-      ...programs,
-      problem(
-        agents.map((agent) => missingAgent(agent, env, root, model)).join('\n'),
-        `Or change \`agent\` in ${DEFAULTS_FILE}.`,
-      ),
-    ];
-  return [
-    ...programs,
-    warning(
-      'No agent that `run` knows is on the PATH.',
-      'Install one, such as Claude Code or Codex, or give `run` an --agent-command. Chats need neither.',
-    ),
-  ];
+  const missing = agents.map((agent) => missingAgent(agent, env, root, model));
+  if (missing.length > 0) return [...programs, problem(missing.join('\n'), `Or change \`agent\` in ${DEFAULTS_FILE}.`)];
+  const mend = 'Install one, such as Claude Code or Codex, or give `run` an --agent-command. Chats need neither.';
+  return [...programs, warning('No agent that `run` knows is on the PATH.', mend)];
 }
 
 function checkDefaults(root: string, { gates }: Goal): Finding[] {
   if (!existsSync(join(root, DEFAULTS_FILE)))
     return [note(`There is no ${DEFAULTS_FILE}.`, "`tillgreen init` writes one with the project's checks.")];
-  return gates.length > 0
-    ? [fine(`${DEFAULTS_FILE} has the gates ${gates.join(', ')}.`)]
-    : [
-        warning(
-          `${DEFAULTS_FILE} has no gates, so nothing notices when a task breaks other code.`,
-          'Add your test command under `gates`.',
-        ),
-      ];
+  if (gates.length > 0) return [fine(`${DEFAULTS_FILE} has the gates ${gates.join(', ')}.`)];
+  const text = `${DEFAULTS_FILE} has no gates, so nothing notices when a task breaks other code.`;
+  return [warning(text, 'Add your test command under `gates`.')];
 }
 
 /** `stopSeconds` is what the project's checks call for. */
@@ -210,14 +194,9 @@ async function checkState(root: string, env: Env): Promise<Finding[]> {
 
 function checkTrust(project: Project): Finding[] {
   if (!hosts.some((host) => readSettings(project.root, host).ours.length > 0)) return [];
-  return existsSync(project.folder) && isTrusted(project)
-    ? [fine("The hooks may run this clone's commands.")]
-    : [
-        warning(
-          'The hooks run no command from this clone until you trust it.',
-          'Run `tillgreen init`, or start a goal.',
-        ),
-      ];
+  if (existsSync(project.folder) && isTrusted(project)) return [fine("The hooks may run this clone's commands.")];
+  const text = 'The hooks run no command from this clone until you trust it.';
+  return [warning(text, 'Run `tillgreen init`, or start a goal.')];
 }
 
 function checkGoal(folder: string): Finding[] {
@@ -235,13 +214,9 @@ function checkGoal(folder: string): Finding[] {
 
 /** Looks in every project's workspaces, since a `kept-` folder outlives its goal and may hold the only copy of some work. */
 function setAside(env: Env): Finding[] {
+  const mend = 'Take what you need from it, and delete it.';
   return listIfThere(stateFolder(env))
     .flatMap(listIfThere)
     .filter((path) => basename(path).startsWith('kept-'))
-    .map((path) =>
-      warning(
-        `Work that could not be committed was set aside in ${path}.`,
-        'Take what you need from it, and delete it.',
-      ),
-    );
+    .map((path) => warning(`Work that could not be committed was set aside in ${path}.`, mend));
 }

@@ -1,10 +1,11 @@
 // The guard's rules for a shell command. This is an entry of its own, so that the parser loads only when it is needed.
 
+import { quoteForSh } from '../process/shell-words.ts';
 import { has, programOf, readArguments } from './arguments.ts';
 import { changesFault, changesOf, commandOfFind } from './file-rules.ts';
 import { gitCommand, gitFault } from './git-rules.ts';
 import type { GuardScope } from './scope.ts';
-import { type Effects, effectsOf, effectsOfWords, type SimpleCommand } from './shell.ts';
+import { effectsOf, type SimpleCommand } from './shell.ts';
 
 /** Our commands, and flags by their command, that only a person may run. */
 const PERSONS_COMMANDS = ['answer', 'accept', 'reject', 'clear', 'dashboard'];
@@ -14,10 +15,7 @@ const PERSONS_FLAGS = new Map(
 
 /** What is wrong with running `script` in `cwd`. */
 export function commandFault(script: string, cwd: string, scope: GuardScope): string | undefined {
-  return effectsFault(effectsOf(script, cwd), cwd, scope);
-}
-
-function effectsFault({ commands, writes }: Effects, cwd: string, scope: GuardScope): string | undefined {
+  const { commands, writes } = effectsOf(script, cwd);
   for (const command of commands) {
     const fault = simpleFault(command, scope);
     if (fault) return fault;
@@ -41,7 +39,7 @@ function simpleFault({ forms, words, cwd }: SimpleCommand, scope: GuardScope): s
     return ownCommandFault(['hook']);
   if (program !== 'find') return changesFault(changesOf(words, cwd), cwd, scope);
   const inner = commandOfFind(args, cwd, scope);
-  return inner && effectsFault(effectsOfWords(inner, cwd), cwd, scope);
+  return inner && commandFault(inner.map(quoteForSh).join(' '), cwd, scope);
 }
 
 function ownCommandFault(args: readonly string[]): string | undefined {

@@ -22,76 +22,61 @@ export interface Effects {
 const MOST_REPEATS = 500;
 const MOST_LAYERS = 30;
 
-export function effectsOf(script: string, cwd: string): Effects {
-  const reader = new ScriptReader();
-  reader.read(script, { cwd, variables: new Map() });
-  return reader;
-}
-
-/** The same for a command whose words are already known. */
-export function effectsOfWords(words: string[], cwd: string): Effects {
-  const reader = new ScriptReader();
-  reader.run(words, { cwd, variables: new Map() }, undefined);
-  return reader;
-}
-
 const subshell = ({ cwd, variables }: Shell): Shell => ({ cwd, variables: new Map(variables) });
 
 /** Walks a script as if every branch were taken and every `cd` succeeded. */
-class ScriptReader implements Effects {
-  readonly commands: SimpleCommand[] = [];
-  readonly writes: string[] = [];
-  #repeats = 0;
-  #depth = 0;
+export function effectsOf(source: string, folder: string): Effects {
+  const effects: Effects = { commands: [], writes: [] };
+  let repeats = 0;
+  let depth = 0;
 
-  read(script: string, shell: Shell): void {
-    if (this.#repeats++ > MOST_REPEATS || this.#depth > MOST_LAYERS) return;
-    this.#depth += 1;
+  function read(script: string, shell: Shell): void {
+    if (repeats++ > MOST_REPEATS || depth > MOST_LAYERS) return;
+    depth += 1;
     // In PowerShell and cmd.exe a backslash before a name separates folders.
-    this.#visit(parse(process.platform === 'win32' ? script.replace(/\\(?=[\w.])/g, '/') : script), shell);
-    this.#depth -= 1;
+    visit(parse(process.platform === 'win32' ? script.replace(/\\(?=[\w.])/g, '/') : script), shell);
+    depth -= 1;
   }
 
-  run(first: string[], shell: Shell, input: string | undefined): void {
+  function run(first: string[], shell: Shell, input: string | undefined): void {
     const forms = [first];
     let [words, cwd] = [first, shell.cwd];
     for (let inner = unwrap(words, input); inner && forms.length < MOST_LAYERS; inner = unwrap(words, input)) {
       if (inner.folder) cwd = pathOf(inner.folder, cwd) ?? UNKNOWN;
       if ('script' in inner) {
-        this.read(inner.script, words[0] === 'eval' ? shell : { ...subshell(shell), cwd });
+        read(inner.script, words[0] === 'eval' ? shell : { ...subshell(shell), cwd });
         break;
       }
       words = inner.words;
       forms.push(words);
     }
-    this.commands.push({ forms, words, cwd });
+    effects.commands.push({ forms, words, cwd });
     if (/^(?:cd|pushd|popd|set-location)$/.test(programOf(words[0]))) changeFolder(words, shell);
   }
 
   /** Returns what the node prints, if that is known without running it. */
-  #visit(node: SyntaxNode, shell: Shell, input?: string): string | undefined {
+  function visit(node: SyntaxNode, shell: Shell, input?: string): string | undefined {
     switch (node.type) {
       case 'Command':
-        return this.#command(node, shell, input);
+        return visitCommand(node, shell, input);
       case 'Pipeline': {
         const own = () => (node.commands.length > 1 ? subshell(shell) : shell);
-        return node.commands.reduce((piped, command) => this.#visit(command, own(), piped), input);
+        return node.commands.reduce((piped, command) => visit(command, own(), piped), input);
       }
       case 'Subshell':
       case 'CommandExpansion':
       case 'ProcessSubstitution':
-        this.#children(node, subshell(shell));
-        return undefined;
+        return visitChildren(node, subshell(shell));
       case 'For':
-        for (const word of node.wordlist ?? []) this.#visit(word, shell);
+        for (const word of node.wordlist ?? []) visit(word, shell);
         for (const value of node.wordlist?.flatMap((word) => expand(word, shell)) ?? [UNKNOWN]) {
           shell.variables.set(node.name.value, value);
-          this.#visit(node.body, shell);
-          if (this.#repeats++ > MOST_REPEATS / 2) break;
+          visit(node.body, shell);
+          if (repeats++ > MOST_REPEATS / 2) break;
         }
         return undefined;
       case 'Assignment':
-        this.#children(node, shell);
+        visitChildren(node, shell);
         shell.variables.set(
           node.name,
           node.value.type === 'Word' ? textOf(node.value.parts, node.value.value, shell) : UNKNOWN,
@@ -103,31 +88,32 @@ class ScriptReader implements Effects {
           node.operator.includes('>') &&
           !(node.operator === '>&' && /^[\d-]+$/.test(node.target.text))
         )
-          for (const word of expand(node.target, shell)) this.writes.push(pathOf(word, shell.cwd) ?? UNKNOWN);
-        this.#children(node, shell);
-        return undefined;
+          for (const word of expand(node.target, shell)) effects.writes.push(pathOf(word, shell.cwd) ?? UNKNOWN);
+        return visitChildren(node, shell);
       default:
-        this.#children(node, shell);
-        return undefined;
+        return visitChildren(node, shell);
     }
   }
 
-  #children(node: SyntaxNode, shell: Shell): void {
-    forEachChild(node, (child) => this.#visit(child, shell));
+  function visitChildren(node: SyntaxNode, shell: Shell): undefined {
+    forEachChild(node, (child) => visit(child, shell));
   }
 
-  #command(node: Command, shell: Shell, piped: string | undefined): string | undefined {
-    this.#children(node, shell);
+  function visitCommand(node: Command, shell: Shell, piped: string | undefined): string | undefined {
+    visitChildren(node, shell);
     if (!node.name) return undefined;
     const words = [node.name, ...node.args].flatMap((arg) => (arg.type === 'Word' ? expand(arg, shell) : [arg.text]));
     const input = node.redirects.map((redirect) => inputOf(redirect, shell)).findLast(Boolean) ?? piped;
-    this.run(words, shell, input);
+    run(words, shell, input);
     const [program, ...args] = words;
     if (program === 'cat' && args.length === 0) return input;
     if (program !== 'echo' && program !== 'printf') return undefined;
     const start = args.findIndex((arg) => !/^-[neE]+$|^%s(?:\\n)?$/.test(arg));
     return args.slice(start).join(' ').replaceAll('\\n', '\n');
   }
+
+  read(source, { cwd: folder, variables: new Map() });
+  return effects;
 }
 
 function inputOf(redirect: Redirection, shell: Shell): string | undefined {

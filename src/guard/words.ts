@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import type { Word, WordPart } from 'unbash';
-import { realPath } from '../files/files.ts';
+import { quietly, realPath } from '../files/files.ts';
 import { foldersUp } from '../journal/project.ts';
 
 /** Stands for text that only running the command would tell. A word that holds it matches no rule. */
@@ -85,11 +85,8 @@ function outputOf(command: string, { cwd }: Shell): string {
   const [, program] = /^(?:which|command -v) ([\w.-]+)$/.exec(command) ?? [];
   const [, wanted] = /^git rev-parse --(show-toplevel|git-dir|git-common-dir)$/.exec(command) ?? [];
   if (!wanted) return program ?? UNKNOWN;
-  try {
-    return `${foldersUp(realPath(cwd)).at(-1)}${wanted === 'show-toplevel' ? '' : '/.git'}`;
-  } catch {
-    return UNKNOWN;
-  }
+  const top = quietly(() => foldersUp(realPath(cwd)).at(-1));
+  return top === undefined ? UNKNOWN : `${top}${wanted === 'show-toplevel' ? '' : '/.git'}`;
 }
 
 function expandBraces(pattern: string): string[] {
@@ -132,10 +129,4 @@ export function nameMatcher(pattern: string, dot: boolean): (name: string) => bo
   return (name) => matches(name);
 }
 
-function namesIn(folder: string | undefined): string[] {
-  try {
-    return folder ? readdirSync(folder) : [];
-  } catch {
-    return [];
-  }
-}
+const namesIn = (folder = '') => quietly(() => readdirSync(folder)) ?? [];

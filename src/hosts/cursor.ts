@@ -64,6 +64,7 @@ function parse(payload: Payload, base: string): HookEvent | undefined {
   const chat = text(payload.conversation_id ?? payload.session_id);
   const parent = text(payload.parent_conversation_id);
   const from = { host: 'cursor', chat, ...(parent && parent !== chat && { parent }) } as const;
+  const tool = toolOf(payload, base);
   switch (eventName(payload)) {
     case 'sessionStart':
       return { ...from, type: 'session-start' };
@@ -87,20 +88,14 @@ function parse(payload: Payload, base: string): HookEvent | undefined {
         tool: { name: 'Shell', command: text(payload.command), cwd: base, edits: [] },
       };
     case 'preToolUse':
-      return { ...from, type: 'before-tool', tool: toolOf(payload, base) };
+      return { ...from, type: 'before-tool', tool };
     case 'postToolUse': {
       const result = fields(payload.tool_output);
       const output = text(result.output ?? result.stdout) + text(result.stderr);
-      return { ...from, type: 'after-tool', tool: toolOf(payload, base), ok: !result.exitCode, output };
+      return { ...from, type: 'after-tool', tool, ok: !result.exitCode, output };
     }
     case 'postToolUseFailure':
-      return {
-        ...from,
-        type: 'after-tool',
-        tool: toolOf(payload, base),
-        ok: false,
-        output: text(payload.error_message),
-      };
+      return { ...from, type: 'after-tool', tool, ok: false, output: text(payload.error_message) };
     case 'afterFileEdit':
       return { ...from, type: 'after-tool', tool: { name: 'Write', edits: pathIn(base, payload.file_path) }, ok: true };
     case 'afterAgentResponse':

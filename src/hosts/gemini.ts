@@ -1,5 +1,5 @@
 import { isMapping } from '../text/json.ts';
-import { formatAsClaude, groupedEntry, groupFaults } from './claude.ts';
+import { formatAsClaude, groupedEntry, groupFaults, parseAsClaude } from './claude.ts';
 import type { HookEvent, ToolCall } from './hook-event.ts';
 import type { Host } from './host.ts';
 import { fields, type Payload, pathIn, text } from './payload.ts';
@@ -41,30 +41,22 @@ export const gemini: Host = {
   trustStep: 'Gemini CLI skips the hooks of a folder that you have not trusted: start it here, and trust the folder.',
 };
 
+/** The events whose payloads differ from Claude Code's only in the name. */
+const CLAUDE_NAMES: Record<string, string> = { BeforeAgent: 'UserPromptSubmit', BeforeTool: 'PreToolUse' };
+
 function parse(payload: Payload, base: string): HookEvent | undefined {
-  const from = { host: 'gemini', chat: text(payload.session_id) } as const;
-  switch (payload.hook_event_name) {
-    case 'SessionStart':
-      return { ...from, type: 'session-start' };
-    case 'SessionEnd':
-      return { ...from, type: 'session-end' };
-    case 'BeforeAgent':
-      return { ...from, type: 'prompt', text: text(payload.prompt) };
-    case 'BeforeTool':
-      return { ...from, type: 'before-tool', tool: toolOf(payload, base) };
-    case 'AfterTool': {
-      const tool = toolOf(payload, base);
-      const { error, llmContent, returnDisplay } = fields(payload.tool_response);
-      // A command's exit code is only in the text for the model.
-      const ok = !error && !(tool.command !== undefined && /^Exit Code: [1-9]/m.test(text(llmContent).slice(-500)));
-      const output = text(fields(error).message) || text(error) || text(returnDisplay);
-      return { ...from, type: 'after-tool', tool, ok, output };
-    }
-    case 'AfterAgent':
-      return { ...from, type: 'stop', status: 'completed', reply: text(payload.prompt_response) || undefined };
-    default:
-      return undefined;
-  }
+  const from = { host: 'gemini', chat: text(payload.session_id) };
+  const name = text(payload.hook_event_name);
+  const tool = toolOf(payload, base);
+  if (name === 'AfterAgent')
+    return { ...from, type: 'stop', status: 'completed', reply: text(payload.prompt_response) || undefined };
+  if (name !== 'AfterTool')
+    return parseAsClaude('gemini', { ...payload, hook_event_name: CLAUDE_NAMES[name] ?? name }, tool);
+  const { error, llmContent, returnDisplay } = fields(payload.tool_response);
+  // A command's exit code is only in the text for the model.
+  const ok = !error && !(tool.command !== undefined && /^Exit Code: [1-9]/m.test(text(llmContent).slice(-500)));
+  const output = text(fields(error).message) || text(error) || text(returnDisplay);
+  return { ...from, type: 'after-tool', tool, ok, output };
 }
 
 function toolOf(payload: Payload, base: string): ToolCall {

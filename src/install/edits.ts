@@ -1,17 +1,7 @@
-import {
-  accessSync,
-  constants,
-  existsSync,
-  lstatSync,
-  readFileSync,
-  realpathSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-} from 'node:fs';
+import { accessSync, constants, existsSync, lstatSync, readFileSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../errors.ts';
-import { isInside, readIfThere, replaceFile } from '../files/files.ts';
+import { isInside, quietly, readIfThere, realPath, replaceFile } from '../files/files.ts';
 import type { Project } from '../journal/project.ts';
 import { isMapping, parseObject } from '../text/json.ts';
 
@@ -104,26 +94,24 @@ function realPlace(root: string, file: string): string {
       throw new Refusal(`${path} is a file, where ${file} needs a folder.`, 'Move it away, and try again.');
     path = join(path, part);
     if (!lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) continue;
-    if (!existsSync(path) || !isInside(realpathSync.native(path), root)) {
+    if (!existsSync(path) || !isInside(realPath(path), root)) {
       throw new Refusal(
         `${path} is a link to ${existsSync(path) ? 'a place outside the project' : 'nothing'}.`,
         'Replace it with a copy, or leave that host out with --host.',
       );
     }
-    path = realpathSync.native(path);
+    path = realPath(path);
   }
   return path;
 }
 
 function refuseReadOnly(path: string, file: string): void {
-  if (!existsSync(path)) {
-    refuseReadOnly(dirname(path), file);
-    return;
-  }
+  let place = path;
+  while (!existsSync(place)) place = dirname(place);
   try {
-    accessSync(path, constants.W_OK);
+    accessSync(place, constants.W_OK);
   } catch {
-    throw new Refusal(`${file} cannot be written: ${path} is read-only.`, 'Make it writable, and try again.');
+    throw new Refusal(`${file} cannot be written: ${place} is read-only.`, 'Make it writable, and try again.');
   }
 }
 
@@ -134,11 +122,10 @@ function writeWhole(path: string, text: string): void {
 
 function removeWithEmptyFolders(path: string, root: string): void {
   rmSync(path);
-  try {
+  // It stops at the first that holds something else.
+  quietly(() => {
     for (let folder = dirname(path); folder !== root; folder = dirname(folder)) rmdirSync(folder);
-  } catch {
-    // It holds something else.
-  }
+  });
 }
 
 const backupFile = (project: Project) => join(project.folder, 'originals.json');
@@ -150,10 +137,9 @@ function readBackups(project: Project): Map<string, Backup> {
 }
 
 function writeBackups(project: Project, backups: Map<string, Backup>): void {
-  if (backups.size === 0) {
-    rmSync(backupFile(project), { force: true });
-    return;
+  if (backups.size === 0) rmSync(backupFile(project), { force: true });
+  else {
+    project.create();
+    writeWhole(backupFile(project), JSON.stringify(Object.fromEntries(backups)));
   }
-  project.create();
-  writeWhole(backupFile(project), JSON.stringify(Object.fromEntries(backups)));
 }

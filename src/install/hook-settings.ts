@@ -2,22 +2,15 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { JSONPath } from 'jsonc-parser/lib/esm/main.js';
 import { Refusal } from '../errors.ts';
-import { isOurHook } from '../hosts/hook-limits.ts';
-import type { Host } from '../hosts/host.ts';
-import { isMapping } from '../text/json.ts';
+import { entriesOf, type HookEntry, isOurHook } from '../hosts/hook-limits.ts';
+import type { Host, Mapping } from '../hosts/host.ts';
 import { type Content, type Edit, readExactly } from './edits.ts';
 import { JsonText } from './json-text.ts';
 
-interface Entry {
-  event: string;
-  path: JSONPath;
-  command: string;
-}
-
 /** A host's hook settings as the project has them now. */
 interface Settings {
-  entries: Entry[];
-  ours: Entry[];
+  entries: HookEntry[];
+  ours: HookEntry[];
   /** What the host would refuse. */
   faults: string[];
   unreadable?: Refusal;
@@ -30,12 +23,11 @@ export function readSettings(root: string, host: Host): Settings {
   try {
     const text = readExactly(path, file);
     if (!text?.trim()) return none;
-    const json = new JsonText(text, file);
-    const settings = json.get([]);
-    const faults = isMapping(settings) ? host.hooks.faults(settings, text) : [];
+    const settings = new JsonText(text, file).get([]) as Mapping;
+    const faults = host.hooks.faults(settings, text);
     if (refusesLinks && existsSync(path) && realpathSync.native(path) !== path)
       faults.push(`${host.title} refuses settings that it reaches through a link. Replace the link with a copy.`);
-    const entries = entriesOf(json);
+    const entries = entriesOf(settings);
     const ours = entries.filter(({ command }) => isOurHook(command));
     return { entries, ours, faults: faults.map((fault) => `${file}: ${fault}`) };
   } catch (error) {
@@ -46,21 +38,6 @@ export function readSettings(root: string, host: Host): Settings {
 
 export function isTaskSolverHook(command: string): boolean {
   return /^node\s[^&|;]*\borchestrate-stop\.js["']?\s*$/.test(command);
-}
-
-/** Every command in a host's settings, whether it stands in an event's list or in a group there. */
-function entriesOf(json: JsonText): Entry[] {
-  const hooks = json.get(['hooks']);
-  const within = (event: string, list: unknown, place: JSONPath): Entry[] =>
-    (Array.isArray(list) ? list : []).flatMap((item: unknown, at) => {
-      if (!isMapping(item)) return [];
-      const path = [...place, at];
-      const { command, hooks: group } = item;
-      return typeof command === 'string' ? [{ event, path, command }] : within(event, group, [...path, 'hooks']);
-    });
-  return Object.entries(isMapping(hooks) ? hooks : {}).flatMap(([event, list]) =>
-    within(event, list, ['hooks', event]),
-  );
 }
 
 /** Our entries in a host's settings. A time-out that is already longer stays. */
@@ -78,25 +55,21 @@ export function hookEntries({ hooks }: Host, command: string, stopSeconds: numbe
     json.expect(['hooks'], 'object');
     for (const event of events) {
       json.expect(['hooks', event], 'array');
-      const [first, ...extras] = entriesOf(json).filter(
+      const [first, ...extras] = entriesOf(json.get([])).filter(
         (found) => found.event === event && (isOurHook(found.command) || isTaskSolverHook(found.command)),
       );
       for (const { path } of extras.reverse()) removeEntry(json, path);
       if (first) update(json, first);
-      else if (json.get(['hooks']) === undefined) json.add([], 'hooks', { [event]: [item(event)] });
-      else if (json.get(['hooks', event]) === undefined) json.add(['hooks'], event, [item(event)]);
-      else json.add(['hooks', event], undefined, item(event));
+      else json.set(['hooks', event, json.size(['hooks', event])], item(event));
     }
-    for (const [key, value] of Object.entries(required)) if (json.get([key]) === undefined) json.add([], key, value);
+    for (const [key, value] of Object.entries(required)) if (json.get([key]) === undefined) json.set([key], value);
     return json.text;
   }
 
-  function update(json: JsonText, { event, path }: Entry): void {
-    json.set(path, 'command', command);
-    if (event !== stopEvent) return;
-    const timeout = json.get([...path, 'timeout']);
-    json.set(path, 'timeout', Math.max(limits.timeout, typeof timeout === 'number' ? timeout : 0));
-    if ('loop_limit' in limits) json.set(path, 'loop_limit', null);
+  function update(json: JsonText, { event, path, hook }: HookEntry): void {
+    const timeout = Math.max(limits.timeout, typeof hook.timeout === 'number' ? hook.timeout : 0);
+    const wanted = event === stopEvent ? { command, ...limits, timeout } : { command };
+    for (const [key, value] of Object.entries(wanted)) json.set([...path, key], value);
   }
 
   function undo(text: Content): Content {
@@ -105,7 +78,7 @@ export function hookEntries({ hooks }: Host, command: string, stopSeconds: numbe
     // `apply` puts required keys after `hooks`. One that stands before it was the user's, and stays.
     const keys = Object.keys(json.get([]) ?? {});
     const added = keys.slice(keys.indexOf('hooks') + 1).filter((key) => key in required);
-    const ours = entriesOf(json).filter(({ command }) => isOurHook(command));
+    const ours = entriesOf(json.get([])).filter(({ command }) => isOurHook(command));
     let isEmpty = false;
     for (const { path } of ours.reverse()) isEmpty = removeEntry(json, path);
     if (ours.length > 0 && json.get(['hooks']) === undefined) for (const key of added) isEmpty = json.remove([key]);
@@ -115,10 +88,8 @@ export function hookEntries({ hooks }: Host, command: string, stopSeconds: numbe
   return { file, apply, undo };
 }
 
-/** Also removes the lists and objects that were added only to hold it. True when that leaves the file empty. */
+/** The only hook of a group takes its group with it. True when that leaves the file empty. */
 function removeEntry(json: JsonText, path: JSONPath): boolean {
   const isOnlyOneOfGroup = path.length > 3 && json.size(path.slice(0, -1)) === 1;
-  for (let depth = isOnlyOneOfGroup ? 3 : path.length; depth > 0; depth--)
-    if (!json.remove(path.slice(0, depth))) return false;
-  return true;
+  return json.remove(isOnlyOneOfGroup ? path.slice(0, 3) : path);
 }

@@ -4,37 +4,25 @@ import type { Edit } from './edits.ts';
 import { markdownFile, section, tomlFile } from './text-files.ts';
 
 const SUMMARY = 'Start or steer a tillgreen goal: start GOAL, status, pause, resume, clear, or answer ID TEXT';
+const RULE = { description: 'How to work on a tillgreen goal', alwaysApply: true };
+const SKILL = {
+  name: 'tillgreen',
+  description: `${SUMMARY}. Use it when the user says to run the tillgreen workflow, or the TaskSolver workflow, for a goal.`,
+};
 
 export function instructionFiles({ instructions: { rule, command, skill, subagent } }: Host, cli: string): Edit[] {
-  return [
-    ...(rule ? [ruleFile(rule, cli)] : []),
-    ...(command ? [commandFile(command, cli)] : []),
-    ...(skill ? [skillFile(skill, cli)] : []),
-    ...(subagent ? [subagentFile(subagent)] : []),
-  ];
-}
-
-function ruleFile(file: string, cli: string): Edit {
-  const head = { description: 'How to work on a tillgreen goal', alwaysApply: true };
-  return file.endsWith('.mdc') ? markdownFile(file, head, ruleText(cli)) : section(file, ruleText(cli));
-}
-
-function commandFile(file: string, cli: string): Edit {
-  if (!file.endsWith('.toml')) return markdownFile(file, undefined, commandText(cli));
-  // Gemini gives the prompt hook only the command's expansion, so that must begin with what the person typed.
-  return tomlFile(file, { description: SUMMARY, prompt: `/tillgreen {{args}}\n\n${commandText(cli)}` });
-}
-
-function skillFile(file: string, cli: string): Edit {
-  const description = `${SUMMARY}. Use it when the user says to run the tillgreen workflow, or the TaskSolver workflow, for a goal.`;
-  return markdownFile(file, { name: 'tillgreen', description }, `${commandText(cli)}\n\n${ruleText(cli)}`);
-}
-
-function subagentFile(file: string): Edit {
+  const [ruleBody, commandBody] = [ruleText(cli), commandText(cli)];
   const { text, ...head } = SUBAGENT;
-  return file.endsWith('.toml')
-    ? tomlFile(file, { ...head, developer_instructions: text })
-    : markdownFile(file, head, text);
+  const edits: Edit[] = [];
+  if (rule) edits.push(rule.endsWith('.mdc') ? markdownFile(rule, RULE, ruleBody) : section(rule, ruleBody));
+  // Gemini gives the prompt hook only the command's expansion, so that must begin with what the person typed.
+  if (command?.endsWith('.toml'))
+    edits.push(tomlFile(command, { description: SUMMARY, prompt: `/tillgreen {{args}}\n\n${commandBody}` }));
+  else if (command) edits.push(markdownFile(command, undefined, commandBody));
+  if (skill) edits.push(markdownFile(skill, SKILL, `${commandBody}\n\n${ruleBody}`));
+  if (subagent?.endsWith('.toml')) edits.push(tomlFile(subagent, { ...head, developer_instructions: text }));
+  else if (subagent) edits.push(markdownFile(subagent, head, text));
+  return edits;
 }
 
 function ruleText(cli: string): string {

@@ -131,11 +131,6 @@ function isDependency(root: string): boolean {
 
 /** What npx and npm scripts add to the PATH is gone when a host calls the hook. */
 function isOnPath(env: Env): boolean {
-  const lasting = (path: string) =>
-    path.split(delimiter).filter((folder) => !/node_modules[/\\]\.bin[/\\]?$/.test(folder));
-  const variables = Object.entries(env).map(([name, value]) => [
-    name,
-    /^path$/i.test(name) ? lasting(value).join(delimiter) : value,
-  ]);
-  return findProgram('tillgreen', Object.fromEntries(variables)) !== undefined;
+  const lasting = (env.PATH ?? '').split(delimiter).filter((folder) => !/node_modules[/\\]\.bin[/\\]?$/.test(folder));
+  return findProgram('tillgreen', { ...env, PATH: lasting.join(delimiter) }) !== undefined;
 }

@@ -35,16 +35,15 @@ function jsonMcpEntry(file: string, server: Server, extra: Mapping): McpEdit {
       if (isBlank(text)) return `${JSON.stringify({ [SERVERS]: { [NAME]: entry } }, null, 2)}\n`;
       const json = new JsonText(text, file);
       json.expect([SERVERS], 'object');
-      if (json.get([SERVERS]) === undefined) json.add([], SERVERS, { [NAME]: entry });
-      else if (json.get(path) === undefined) json.add([SERVERS], NAME, entry);
+      if (json.get(path) === undefined) json.set(path, entry);
       else if (isOurServer(json.get(path)))
-        for (const [key, value] of Object.entries(server)) json.set(path, key, value);
+        for (const [key, value] of Object.entries(server)) json.set([...path, key], value);
       return json.text;
     },
     undo(text) {
       if (text === undefined || !isOurServer(entryIn(text))) return text;
       const json = new JsonText(text, file);
-      return json.remove(path) && json.remove([SERVERS]) ? undefined : json.text;
+      return json.remove(path) ? undefined : json.text;
     },
   };
 }

@@ -40,9 +40,8 @@ export function npmScripts({ vendored }: Launch): Edit {
       json.expect(['scripts'], 'object');
       for (const [name, script] of Object.entries(SCRIPTS)) {
         const now = json.get(['scripts', name]);
-        if (json.get(['scripts']) === undefined) json.add([], 'scripts', { [name]: commandFor(script) });
-        else if (now === undefined || isOurs(name, now) || TASKSOLVERS.test(String(now)))
-          json.set(['scripts'], name, commandFor(script));
+        if (now === undefined || isOurs(name, now) || TASKSOLVERS.test(String(now)))
+          json.set(['scripts', name], commandFor(script));
       }
       return json.text;
     },
@@ -53,7 +52,7 @@ export function npmScripts({ vendored }: Launch): Edit {
       const ours = Object.entries(isMapping(scripts) ? scripts : {}).filter(([name, script]) => isOurs(name, script));
       // A project that only ever had TaskSolver has these very scripts, so alone they do not show that we added any.
       if (ours.every(([name]) => SCRIPTS[name]?.startsWith('tasksolver-'))) return text;
-      for (const [name] of ours.reverse()) if (json.remove(['scripts', name])) json.remove(['scripts']);
+      for (const [name] of ours.reverse()) json.remove(['scripts', name]);
       return json.text;
     },
   };

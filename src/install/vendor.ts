@@ -1,20 +1,11 @@
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { Refusal } from '../errors.ts';
-import { isInside } from '../files/files.ts';
-import { packageRoot, readManifest } from '../packages/manifest.ts';
+import { isFolder, isInside, listIfThere, realPath } from '../files/files.ts';
+import { ownManifest, packageRoot, readManifest } from '../packages/manifest.ts';
+
+/** The keys of our package.json that a copy keeps. */
+const KEPT = ['name', 'version', 'description', 'license', 'type', 'engines', 'bin', 'exports', 'files'];
 
 export function isVendored(folder: string): boolean {
   const { name, vendored } = readManifest(folder);
@@ -23,19 +14,17 @@ export function isVendored(folder: string): boolean {
 
 /** Copies the built package to an absolute path, or updates the copy there. What else lies in that folder stays. */
 export function vendor(target: string): { version: string; updated: boolean } {
-  const source = realpathSync.native(packageRoot());
-  const folder = existsSync(target) ? realpathSync.native(target) : target;
-  const { name, version, description, license, type, engines, bin, exports, files } = JSON.parse(
-    readFileSync(join(source, 'package.json'), 'utf8'),
-  );
-  const parts = [...files, 'LICENSE', 'README.md'].filter((part: string) => existsSync(join(source, part)));
+  const source = realPath(packageRoot());
+  const folder = realPath(target);
+  const own = ownManifest();
+  const parts = [...own.files, 'LICENSE', 'README.md'].filter((part) => existsSync(join(source, part)));
   if (folder === source || parts.some((part) => isInside(folder, join(source, part))))
     throw new Refusal(
       `${folder} belongs to the tillgreen that is running.`,
       'Name another folder, or run a newer tillgreen.',
     );
   const updated = isVendored(folder);
-  if (!updated && existsSync(folder) && (!statSync(folder).isDirectory() || readdirSync(folder).length > 0)) {
+  if (!updated && existsSync(folder) && (!isFolder(folder) || listIfThere(folder).length > 0)) {
     throw new Refusal(
       `${folder} is there already, and is no vendored copy of tillgreen.`,
       'Name a new or empty folder, such as tools/tillgreen.',
@@ -46,19 +35,8 @@ export function vendor(target: string): { version: string; updated: boolean } {
   mkdirSync(dirname(folder), { recursive: true });
   const draft = mkdtempSync(join(dirname(folder), `.${basename(folder)}-`));
   try {
-    const manifest = {
-      name,
-      version,
-      description,
-      license,
-      private: true,
-      vendored: true,
-      type,
-      engines,
-      bin,
-      exports,
-      files,
-    };
+    const kept = Object.entries(own).filter(([key]) => KEPT.includes(key));
+    const manifest = { ...Object.fromEntries(kept), private: true, vendored: true };
     writeFileSync(join(draft, 'package.json'), `${JSON.stringify(manifest, null, 2)}\n`);
     // Most projects ignore every dist/, and a teammate's clone needs this one.
     writeFileSync(join(draft, '.gitignore'), '!*\n');
@@ -73,5 +51,5 @@ export function vendor(target: string): { version: string; updated: boolean } {
   } finally {
     rmSync(draft, { recursive: true, force: true });
   }
-  return { version, updated };
+  return { version: own.version, updated };
 }

@@ -11,10 +11,6 @@ interface Manifest {
   vendored?: unknown;
   packageManager?: unknown;
   bin?: string | Entries;
-  main?: unknown;
-  types?: unknown;
-  exports?: unknown;
-  imports?: Entries;
   peerDependencies?: Entries;
   jest?: unknown;
   scripts?: Entries;
@@ -34,7 +30,7 @@ export function packageRoot(): string {
   return folder;
 }
 
-export function ownManifest(): Manifest & { version: string; bin: Record<string, string> } {
+export function ownManifest(): Manifest & { version: string; files: string[]; bin: Record<string, string> } {
   return JSON.parse(readFileSync(join(packageRoot(), 'package.json'), 'utf8'));
 }
 

@@ -1,5 +1,6 @@
-import { type Dirent, readdirSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { quietly } from '../../files/files.ts';
 import { fields, tryGit } from '../../git/git.ts';
 import type { Env } from '../../process/environment.ts';
 import { some } from '../../text/text.ts';
@@ -49,12 +50,7 @@ export function describeAmbiguity(name: string, files: readonly string[]): strin
 
 /** The JavaScript and TypeScript files in `root`, relative to it. */
 export function scriptsIn(root: string, under = ''): string[] {
-  let entries: Dirent[];
-  try {
-    entries = readdirSync(join(root, under), { withFileTypes: true });
-  } catch {
-    return [];
-  }
+  const entries = quietly(() => readdirSync(join(root, under), { withFileTypes: true })) ?? [];
   const isPackage = entries.some(({ name }) => name === 'package.json');
   return entries
     .flatMap((entry) => {

@@ -14,8 +14,8 @@ interface FileResult {
 /** Judges the test file at the real path `file`, called `shown`, by its runner's report and exit code. */
 export function judgeReport(report: string, code: number, file: string, shown: string): ProbeResult {
   const fails = (text: string) => ({ code: 1, text });
-  const all = resultsIn(report);
-  if (!all) return fails(`No test of ${shown} ran: the runner exited with ${code} and wrote no report.`);
+  const all = parseObject<{ testResults?: FileResult[] }>(report)?.testResults;
+  if (!Array.isArray(all)) return fails(`No test of ${shown} ran: the runner exited with ${code} and wrote no report.`);
   const own = all.filter(({ name }) => name !== undefined && realPath(name) === file);
   if (own.length === 0) return fails(`No test of ${shown} ran: the runner's settings leave that file out.`);
 
@@ -36,9 +36,4 @@ export function judgeReport(report: string, code: number, file: string, shown: s
       `The tests in ${shown} passed, but the runner exited with ${code}, as it does after an unhandled error.`,
     );
   return { code: 0, text: `${passed.length} of ${count(tests.length, 'test')} passed in ${shown}.` };
-}
-
-function resultsIn(report: string): FileResult[] | undefined {
-  const results = parseObject(report)?.testResults;
-  return Array.isArray(results) ? results : undefined;
 }

@@ -1,109 +1,87 @@
+import memoize from 'memoize';
 import { isInside, portablePath, realPath } from '../../files/files.ts';
 import { topOf } from '../../journal/project.ts';
 import { some } from '../../text/text.ts';
 import { declaredExports } from './declared-exports.ts';
-import { type Resolved, Resolver } from './resolver.ts';
-import { type Declared, parseFile, SCRIPT } from './syntax.ts';
+import { createResolver } from './resolver.ts';
+import { parseFile, SCRIPT } from './syntax.ts';
 
 const MOST_NAMES = 60;
 const MOST_FAULTS = 5;
 
-/** Why the real path `file`, in the project at `folder`, does not export `symbol`. Undefined if it does. No code is run. */
-export function whyNotExported(folder: string, file: string, symbol: string): string | undefined {
-  const search = new Search(realPath(folder));
-  if (!search.read(file)) return [...search.faults].join('\n');
-  if (search.find(file, symbol)) return undefined;
-  const faults = [...search.faults].slice(0, MOST_FAULTS);
-  // Names far past those that are shown only add to a count, so they are not verified.
-  const names = [...search.namesOf(file)].sort().filter((name, at) => at > 2 * MOST_NAMES || search.find(file, name));
-  const others = names.length > 0 ? `It exports: ${some(names, MOST_NAMES)}.` : 'It exports nothing.';
-  return [`${search.shown(file)} does not export ${symbol}. ${others}`, ...faults].join('\n');
-}
-
-/** Follows exports through one tree, as ResolveExport in the ECMAScript specification does. */
-class Search {
+/**
+ * Why the real path `entry`, in the project at `folder`, does not export `symbol`. Undefined if it does. No code is run:
+ * exports are followed as ResolveExport in the ECMAScript specification does.
+ */
+export function whyNotExported(folder: string, entry: string, symbol: string): string | undefined {
+  const root = realPath(folder);
+  const top = topOf(root);
+  const resolve = memoize(createResolver(), { cacheKey: (both) => both.join('\0') });
+  const shown = (file: string) => portablePath(root, file);
   /** What cut a search short. */
-  readonly faults = new Set<string>();
-  readonly #folder: string;
-  readonly #top: string | undefined;
-  readonly #resolver = new Resolver();
-  readonly #files = new Map<string, Declared | undefined>();
-  readonly #targets = new Map<string, Resolved | undefined>();
+  const faults = new Set<string>();
 
-  constructor(folder: string) {
-    this.#folder = folder;
-    this.#top = topOf(folder);
+  const read = memoize((file: string) => {
+    const program = parseFile(file);
+    if (typeof program !== 'string') return declaredExports(program);
+    faults.add(`${shown(file)} ${program}.`);
+    return undefined;
+  });
+
+  function follow(specifier: string, file: string) {
+    const found = resolve(specifier, file);
+    // What lies outside the repository is in no commit.
+    if (found && (found.isPackage || !top || isInside(found.file, top))) return found;
+    faults.add(`${shown(file)} exports from ${specifier}, which was not found in the repository.`);
+    return undefined;
   }
 
-  shown(file: string): string {
-    return portablePath(this.#folder, file);
-  }
-
-  read(file: string): Declared | undefined {
-    if (!this.#files.has(file)) {
-      const program = parseFile(file);
-      if (typeof program === 'string') this.faults.add(`${this.shown(file)} ${program}.`);
-      this.#files.set(file, typeof program === 'string' ? undefined : declaredExports(program));
-    }
-    return this.#files.get(file);
+  function starsOf(file: string): string[] {
+    return (read(file)?.stars ?? []).flatMap((specifier) => {
+      const target = follow(specifier, file);
+      if (target && !target.file) faults.add(`What ${specifier} exports could not be read.`);
+      return target?.file ?? [];
+    });
   }
 
   /** Names the binding behind an export. `seen` ends cycles. */
-  find(file: string, name: string, seen = new Set<string>()): string | undefined {
+  function find(file: string, name: string, seen = new Set<string>()): string | undefined {
     const asked = `${file}\0${name}`;
-    const declared = !seen.has(asked) && this.read(file);
+    const declared = !seen.has(asked) && read(file);
     if (!declared) return undefined;
     seen.add(asked);
 
     const origin = declared.named.get(name);
     if (origin && 'local' in origin) return `${file}\0${origin.local}`;
     if (origin) {
-      const target = this.#follow(origin.from, file);
+      const target = follow(origin.from, file);
       if (!target) return undefined;
       // A package, a stylesheet or an image is taken at its word: a bundler or a build decides what it exports.
       if (target.isPackage || !SCRIPT.test(target.file)) return `${target.file ?? origin.from}\0${origin.name}`;
-      const other = this.read(target.file);
+      const other = read(target.file);
       if (!other) return undefined;
       if (origin.name === '*' || (origin.name === 'default' && other.isCommonJs)) return `${target.file}\0*`;
-      const binding = this.find(target.file, origin.name, seen);
-      if (!binding)
-        this.faults.add(`${this.shown(file)} takes ${origin.name} from ${origin.from}, which does not export it.`);
+      const binding = find(target.file, origin.name, seen);
+      if (!binding) faults.add(`${shown(file)} takes ${origin.name} from ${origin.from}, which does not export it.`);
       return binding;
     }
 
     if (name === 'default') return undefined;
-    const bindings = new Set(this.#starsOf(file).flatMap((target) => this.find(target, name, seen) ?? []));
+    const bindings = new Set(starsOf(file).flatMap((target) => find(target, name, seen) ?? []));
     if (bindings.size <= 1 || declared.isCommonJs) return [...bindings][0];
-    const rivals = [...bindings].map((binding) => this.shown(binding.split('\0')[0] ?? ''));
-    this.faults.add(`\`export *\` leaves out a name that several files give: ${name} is in ${some(rivals)}.`);
+    const rivals = [...bindings].map((binding) => shown(binding.split('\0')[0] ?? ''));
+    faults.add(`\`export *\` leaves out a name that several files give: ${name} is in ${some(rivals)}.`);
     return undefined;
   }
 
-  /** Every name that `file` may export. */
-  namesOf(file: string): Set<string> {
-    const files = new Set([file]);
-    for (const each of files) for (const target of this.#starsOf(each)) files.add(target);
-    return new Set([...files].flatMap((each) => [...(this.read(each)?.named.keys() ?? [])]));
-  }
-
-  #starsOf(file: string): string[] {
-    return (this.read(file)?.stars ?? []).flatMap((specifier) => {
-      const target = this.#follow(specifier, file);
-      if (target && !target.file) this.faults.add(`What ${specifier} exports could not be read.`);
-      return target?.file ?? [];
-    });
-  }
-
-  #follow(specifier: string, file: string): Resolved | undefined {
-    const key = `${file}\0${specifier}`;
-    if (!this.#targets.has(key)) {
-      const found = this.#resolver.resolve(specifier, file);
-      // What lies outside the repository is in no commit.
-      const target = found && (found.isPackage || !this.#top || isInside(found.file, this.#top)) ? found : undefined;
-      if (!target)
-        this.faults.add(`${this.shown(file)} exports from ${specifier}, which was not found in the repository.`);
-      this.#targets.set(key, target);
-    }
-    return this.#targets.get(key);
-  }
+  if (!read(entry)) return [...faults].join('\n');
+  if (find(entry, symbol)) return undefined;
+  const reasons = [...faults].slice(0, MOST_FAULTS);
+  const files = new Set([entry]);
+  for (const file of files) for (const target of starsOf(file)) files.add(target);
+  const candidates = new Set([...files].flatMap((file) => [...(read(file)?.named.keys() ?? [])]));
+  // Names far past those that are shown only add to a count, so they are not verified.
+  const names = [...candidates].sort().filter((name, at) => at > 2 * MOST_NAMES || find(entry, name));
+  const others = names.length > 0 ? `It exports: ${some(names, MOST_NAMES)}.` : 'It exports nothing.';
+  return [`${shown(entry)} does not export ${symbol}. ${others}`, ...reasons].join('\n');
 }

@@ -1,5 +1,5 @@
 import type { Node } from '@babel/types';
-import { Resolver } from './resolver.ts';
+import { createResolver } from './resolver.ts';
 import { childrenOf, parseFile, pathOf, SCRIPT, stringOf } from './syntax.ts';
 
 const MOST_FILES = 2000;
@@ -16,7 +16,7 @@ const INERT = /\.(?:json|css|s[ac]ss|less|svg|png|jpe?g|gif|webp|avif|ico|woff2?
  * string may name one more. Undefined where that cannot be told: a computed import, an unknown alias, a use of `fs`.
  */
 export function filesLoadedBy(entries: readonly string[], settings: readonly string[]): Set<string> | undefined {
-  const resolver = new Resolver();
+  const resolve = createResolver();
   const files = new Set([...entries, ...settings]);
   for (const file of files) {
     if (files.size > MOST_FILES) return undefined;
@@ -31,20 +31,15 @@ export function filesLoadedBy(entries: readonly string[], settings: readonly str
       for (const child of childrenOf(node)) nodes.push(child);
       const specifier = specifierOf(node);
       if (specifier === null || (specifier && READS_FILES.test(specifier))) return undefined;
-      const target = specifier === undefined ? undefined : resolver.resolve(specifier, file);
+      const target = specifier === undefined ? undefined : resolve(specifier, file);
       if (specifier !== undefined && !target) return undefined;
       if (target && !target.isPackage) files.add(target.file);
       // With no factory, a file in some __mocks__ folder stands in for the module.
-      if (
-        node.type === 'CallExpression' &&
-        /[mM]ock$/.test(pathOf(node.callee).join()) &&
-        specifier &&
-        node.arguments.length < 2
-      )
-        return undefined;
+      const isMock = node.type === 'CallExpression' && /[mM]ock$/.test(pathOf(node.callee).join());
+      if (isMock && specifier && node.arguments.length < 2) return undefined;
 
       const text = settings.includes(file) && stringOf(node);
-      const named = text && resolver.resolve(`./${text.replace('<rootDir>', '')}`, file);
+      const named = text && resolve(`./${text.replace('<rootDir>', '')}`, file);
       if (named && !named.isPackage && SCRIPT.test(named.file)) files.add(named.file);
     }
   }

@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { dirname, join, resolve, sep } from 'node:path';
 import enhanced from 'enhanced-resolve';
-import { createPathsMatcher, type TsConfigResult } from 'get-tsconfig';
-import { isFile, portablePath, realPath } from '../../files/files.ts';
+import { createPathsMatcher } from 'get-tsconfig';
+import memoize from 'memoize';
+import { isFile, portablePath, quietly, realPath } from '../../files/files.ts';
 import { foldersUp } from '../../journal/project.ts';
 import { readManifest } from '../../packages/manifest.ts';
 import { parseObject } from '../../text/json.ts';
@@ -35,58 +36,41 @@ const resolvers = [['types', ...CONDITIONS], CONDITIONS].map((conditionNames) =>
 );
 
 /** Finds the file behind a specifier as TypeScript and bundlers do. It caches tsconfig files, so it serves one tree. */
-export class Resolver {
-  readonly #configs = new Map<string, TsConfigResult[]>();
-
-  resolve(specifier: string, importer: string): Resolved | undefined {
+export function createResolver(): (specifier: string, importer: string) => Resolved | undefined {
+  const aliasesIn = memoize(aliasesOf);
+  return (specifier, importer) => {
     const [name, folder] = [specifier.replace(/\?.*/, ''), dirname(importer)];
     if (name.startsWith('node:')) return { isPackage: true };
     if (name.startsWith('.')) return find(name, folder);
-    for (const path of this.#configsFor(folder).flatMap((config) => aliasTargets(config, name))) {
+    const config = foldersUp(folder)
+      .flatMap((each) => [join(each, 'tsconfig.json'), join(each, 'jsconfig.json')])
+      .find(isFile);
+    for (const path of config ? aliasesIn(config).flatMap((targetsOf) => targetsOf(name)) : []) {
       const found = find(`./${portablePath(folder, path)}`, folder);
       if (found) return found;
     }
     if (isBuiltin(name)) return { isPackage: true };
     return find(name, folder) ?? (isDependency(name, folder) ? { isPackage: true } : undefined);
-  }
-
-  /** The nearest tsconfig.json or jsconfig.json, and those that it refers to: Vite's template keeps its options there. */
-  #configsFor(folder: string): TsConfigResult[] {
-    const nearest = foldersUp(folder)
-      .flatMap((each) => [join(each, 'tsconfig.json'), join(each, 'jsconfig.json')])
-      .find(isFile);
-    if (!nearest) return [];
-    let configs = this.#configs.get(nearest);
-    if (!configs) {
-      const referred = [readTsconfig(nearest).references]
-        .flat()
-        .flatMap((reference) => (typeof reference?.path === 'string' ? resolve(dirname(nearest), reference.path) : []))
-        .map((path) => (isFile(path) ? path : join(path, 'tsconfig.json')));
-      configs = [nearest, ...referred].map((path) => ({ path, config: readTsconfig(path) }));
-      this.#configs.set(nearest, configs);
-    }
-    return configs;
-  }
+  };
 }
 
-function aliasTargets(config: TsConfigResult, name: string): string[] {
-  try {
-    return createPathsMatcher(config)?.(name) ?? [];
-  } catch {
-    // TypeScript refuses these `paths` too.
-    return [];
-  }
+/** The `paths` of a tsconfig.json or jsconfig.json, and of those that it refers to: Vite's template keeps them there. */
+function aliasesOf(file: string): ((name: string) => string[])[] {
+  const referred = [readTsconfig(file).references]
+    .flat()
+    .flatMap((reference) => (typeof reference?.path === 'string' ? resolve(dirname(file), reference.path) : []))
+    .map((path) => (isFile(path) ? path : join(path, 'tsconfig.json')));
+  // The library throws on `paths` that TypeScript refuses too.
+  return [file, ...referred].flatMap(
+    (path) => quietly(() => createPathsMatcher({ path, config: readTsconfig(path) })) ?? [],
+  );
 }
 
 function find(request: string, folder: string): Resolved | undefined {
   for (const resolver of resolvers) {
-    try {
-      // The library escapes a `#` in a path with a NUL.
-      const file = (resolver(folder, request) || '').replaceAll('\0', '');
-      if (file) return { isPackage: isInstalled(file), file: realPath(file) };
-    } catch {
-      // Not found under these conditions.
-    }
+    // The library throws where it finds nothing, and escapes a `#` in a path with a NUL.
+    const file = (quietly(() => resolver(folder, request)) || '').replaceAll('\0', '');
+    if (file) return { isPackage: isInstalled(file), file: realPath(file) };
   }
   return undefined;
 }

@@ -77,28 +77,15 @@ export function requiredBy(node: Node | null | undefined): string | undefined {
     : undefined;
 }
 
+/** The keys under which declarations and patterns hold what they bind. A node's first that is there counts. */
+const BINDING_KEYS = ['id', 'declarations', 'properties', 'elements', 'value', 'left', 'argument'];
+
 /** The names that a declaration or a pattern binds. */
 export function boundBy(node: Node | null | undefined): string[] {
-  switch (node?.type) {
-    case undefined:
-      return [];
-    case 'Identifier':
-      return [node.name];
-    case 'VariableDeclaration':
-      return node.declarations.flatMap(boundBy);
-    case 'ObjectPattern':
-      return node.properties.flatMap(boundBy);
-    case 'ArrayPattern':
-      return node.elements.flatMap(boundBy);
-    case 'ObjectProperty':
-      return boundBy(node.value);
-    case 'AssignmentPattern':
-      return boundBy(node.left);
-    case 'RestElement':
-      return boundBy(node.argument);
-    default:
-      return node && 'id' in node ? boundBy(node.id) : [];
-  }
+  if (node?.type === 'Identifier') return [node.name];
+  const parts = new Map(Object.entries(node ?? {}));
+  const key = BINDING_KEYS.find((name) => typeof parts.get(name) === 'object');
+  return key ? [parts.get(key)].flat().flatMap(boundBy) : [];
 }
 
 /** The ending of a JavaScript or TypeScript file. */

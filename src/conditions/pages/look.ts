@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Browser, Locator, Page as Tab } from 'playwright-core';
 import { duration, escapeRegExp, oneLine, shorten } from '../../text/text.ts';
-import type { Page } from '../probe/job.ts';
-import { describeSight } from '../probe/job.ts';
+import { describeSight, type Page } from '../probe/job.ts';
 
 const WAIT_MS = 10_000;
 const POLL_MS = 100;
@@ -52,23 +51,16 @@ function listenTo(tab: Tab, origin: string): { errors: Set<string>; notes: Set<s
   tab.on('pageerror', ({ message, stack = '' }) => {
     const frames = stack.split('\n').filter((line) => /^\s+at /.test(line) && !line.includes('/node_modules/'));
     const heading = stack.includes(message) ? stack.split(/\n\s+at /)[0] : message;
-    keep(
-      errors,
-      [brief(heading || message), ...frames.slice(0, MOST_NOTES).map((line) => line.slice(0, MOST_CHARACTERS))].join(
-        '\n',
-      ),
-    );
+    const trace = frames.slice(0, MOST_NOTES).map((line) => line.slice(0, MOST_CHARACTERS));
+    keep(errors, [brief(heading || message), ...trace].join('\n'));
   });
   tab.on('console', (message) => {
     if (message.type() === 'error' && !message.text().startsWith('Failed to load resource'))
       keep(notes, `Console error: ${brief(message.text())}`);
   });
   tab.on('response', (response) => {
-    if (
-      response.status() >= 400 &&
-      !response.request().isNavigationRequest() &&
-      response.url() !== `${origin}/favicon.ico`
-    )
+    const isSubresource = !response.request().isNavigationRequest() && response.url() !== `${origin}/favicon.ico`;
+    if (isSubresource && response.status() >= 400)
       keep(notes, `Request failed: ${brief(response.url())} answered ${response.status()}`);
   });
   return { errors, notes };
