@@ -1,11 +1,10 @@
+import memoize from 'memoize';
 import picomatch from 'picomatch';
 
 /** Parentheses that are no extglob, hold no choice and are not escaped: a route group, such as `(admin)`. */
 const PLAIN_PARENTHESES = /(?<![\\?*+@!])\(([^()|/\\]*)\)/g;
 /** Brackets that begin a name: a class such as `[Tt]ests`, or a route's parameter such as `[[...slug]]`. */
 const LEADING_BRACKETS = /(?<=^|[/{,])\[+[^[\]/\\]*\]+/g;
-
-const matchers = new Map<string, (path: string) => boolean>();
 
 /** Whether `path` is `place`, or lies under it. */
 export function isWithin(path: string, place: string): boolean {
@@ -23,16 +22,13 @@ export function matches(path: string, globs: readonly string[]): boolean {
 }
 
 function matchesOne(path: string, glob: string): boolean {
-  if (glob === '') return false;
-  if (isWithin(path, glob)) return true;
-  let matcher = matchers.get(glob);
-  if (!matcher) {
-    const patterns = readingsOf(glob).flatMap((reading) => [reading, `${reading.replace(/\/+$/, '')}/**`]);
-    matcher = picomatch(patterns, { dot: true, nonegate: true });
-    matchers.set(glob, matcher);
-  }
-  return matcher(path);
+  return glob !== '' && (isWithin(path, glob) || matcherOf(glob)(path));
 }
+
+const matcherOf = memoize((glob: string) => {
+  const patterns = readingsOf(glob).flatMap((reading) => [reading, `${reading.replace(/\/+$/, '')}/**`]);
+  return picomatch(patterns, { dot: true, nonegate: true });
+});
 
 /** Web frameworks name folders with signs that picomatch would take for a regular expression's. */
 function readingsOf(glob: string): string[] {

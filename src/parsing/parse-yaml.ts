@@ -43,9 +43,11 @@ export function parseYaml(source: string): Parsed {
   return { text: parsed.text, flaws };
 }
 
+const startOfLine = (text: string, at: number) => (at <= 0 ? 0 : text.lastIndexOf('\n', at - 1) + 1);
+
 /** The value on the line of `offset` becomes a plain word of the same length. */
 function withoutValue(text: string, offset: number): string {
-  const start = text.lastIndexOf('\n', offset - 1) + 1;
+  const start = startOfLine(text, offset);
   const mask = (_: string, key: string, value: string) => key + 'x'.repeat(value.length);
   return text.slice(0, start) + text.slice(start).replace(/^([ -]*(?:[\w-]+: +)?)(.*)/, mask);
 }
@@ -87,12 +89,8 @@ const strays: [RegExp, string][] = [
 
 /** Searches the line of the error and the one before, since the parser often notices a line late. */
 function findStray(text: string, offset: number): Flaw | undefined {
-  const startOfLine = (at: number) => (at <= 0 ? 0 : text.lastIndexOf('\n', at - 1) + 1);
-  const start = Math.max(startOfLine(startOfLine(offset) - 1), offset - 1000);
-  const near = text
-    .slice(start, offset + 1000)
-    .split('\n', start < startOfLine(offset) ? 2 : 1)
-    .join('\n');
+  const start = Math.max(startOfLine(text, startOfLine(text, offset) - 1), offset - 1000);
+  const near = text.slice(start, offset) + text.slice(offset, offset + 1000).split('\n', 1)[0];
   for (const [pattern, message] of strays) {
     const index = near.search(pattern);
     if (index >= 0) return { offset: start + index, message };
@@ -106,7 +104,7 @@ function explain(reason: string, text: string, offset: number): string {
   if (reason.includes('escape')) return `${reason}; ${needsSingleQuotes}`;
   if (reason.startsWith('deficient'))
     return 'a bracket or quote is still open here; close it above, or indent this line';
-  const before = text.slice(text.lastIndexOf('\n', offset - 1) + 1, offset);
+  const before = text.slice(startOfLine(text, offset), offset);
   if (reason.startsWith('bad indentation') && /[:-] /.test(before)) return needsQuotes;
   return reason;
 }

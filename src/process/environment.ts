@@ -24,12 +24,11 @@ export function expandVariables(text: string, env: Variables, what: string): str
   return text.replace(/\$(?:\$|\{(\w+)\}|([A-Za-z_]\w*))/g, (_, braced?: string, bare?: string) => {
     const name = braced ?? bare;
     const value = name === undefined ? '$' : env[name];
-    if (value === undefined)
-      throw new Refusal(
-        `${what} needs the variable ${name}, which is not set.`,
-        'Set it, or write $$ for a dollar sign.',
-      );
-    return value;
+    if (value !== undefined) return value;
+    throw new Refusal(
+      `${what} needs the variable ${name}, which is not set.`,
+      'Set it, or write $$ for a dollar sign.',
+    );
   });
 }
 

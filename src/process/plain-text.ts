@@ -1,7 +1,6 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: these patterns exist to find control characters.
 import { spellUnseen } from '../text/text.ts';
 
-const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/;
 const CONTROLS = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]/g;
 const TO_FIRST_COLUMN = /\x1b\[[01]?G/g;
 /** Colours and cursor moves; titles and links; the short forms. */
@@ -9,7 +8,6 @@ const ESCAPES = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -
 
 /** Terminal output without its escapes, and with only the last state of each line that was redrawn. */
 export function plainText(text: string): string {
-  if (!CONTROL.test(text)) return spellUnseen(text);
   const plain = spellUnseen(text.replace(TO_FIRST_COLUMN, '\r').replace(ESCAPES, '').replace(CONTROLS, ''));
   if (!plain.includes('\r')) return plain;
   const lastState = (line: string) => line.split('\r').findLast((state) => state.trim() !== '') ?? '';

@@ -1,12 +1,16 @@
 import type { CallExpression, Node, Program } from '@babel/types';
-import { boundBy, childrenOf, type Declared, nameOf, type Origin, pathOf, requiredBy, stringOf } from './syntax.ts';
+import { boundBy, childrenOf, type Declared, nameOf, pathOf, stringOf } from './syntax.ts';
 
-/** What is known of an object's keys. */
-type Keys = Pick<Declared, 'named' | 'stars'> & { /** The module that it is. */ from?: string };
+/** What is known of a value: its keys, and which export of another file it is, if any. */
+type Keys = Pick<Declared, 'named' | 'stars'> & { origin?: { from: string; name: string } };
 
 const FUNCTION = /Function|Method$/;
 
 const noKeys = (): Keys => ({ named: new Map(), stars: [] });
+
+/** The export that a key of a required module stands for. */
+const exportOf = ({ origin }: Keys, name: string | undefined): Keys | undefined =>
+  origin?.name === '*' && name !== undefined ? { ...noKeys(), origin: { from: origin.from, name } } : undefined;
 
 /**
  * The keys of `module.exports`, or of TypeScript's `export =`, once the file has run; and `default` if it is assigned as
@@ -18,24 +22,12 @@ export function commonJsExports(program: Program): Pick<Declared, 'named' | 'sta
     ['exports', initial],
     ['module.exports', initial],
   ]);
-  /** For a variable that holds one export of another file. */
-  const borrowed = new Map<string, Origin>();
   let assigned: Node | undefined;
 
   const variable = (name: string): Keys => {
     const keys = variables.get(name) ?? noKeys();
     variables.set(name, keys);
     return keys;
-  };
-  const originOf = (node: Node | null | undefined, key: string): Origin => {
-    const from =
-      node?.type === 'MemberExpression' &&
-      (requiredBy(node.object) ?? variables.get(pathOf(node.object).join('.'))?.from);
-    const name = from && nameOf(node.property, node.computed);
-    if (from && name) return { from, name };
-    const whole = requiredBy(node);
-    if (whole !== undefined) return { from: whole, name: '*' };
-    return (node?.type === 'Identifier' && borrowed.get(node.name)) || { local: key };
   };
   const merge = (target: Keys, source: Keys) => {
     for (const [key, origin] of source.named) target.named.set(key, origin);
@@ -44,9 +36,9 @@ export function commonJsExports(program: Program): Pick<Declared, 'named' | 'sta
   };
 
   function call(node: CallExpression): Keys {
-    const from = requiredBy(node);
-    if (from !== undefined) return { named: new Map(), stars: [from], from };
     const callee = pathOf(node.callee);
+    const from = callee.join() === 'require' ? stringOf(node.arguments[0]) : undefined;
+    if (from !== undefined) return { named: new Map(), stars: [from], origin: { from, name: '*' } };
     const [first = noKeys(), ...rest] = node.arguments.map(run);
     const key = stringOf(node.arguments[1]);
     if (callee.join('.') === 'Object.assign') return rest.reduce(merge, first);
@@ -64,13 +56,10 @@ export function commonJsExports(program: Program): Pick<Declared, 'named' | 'sta
     const [name, key = ''] = [path.join('.'), path.at(-1)];
     if (name === 'module.exports') assigned = value;
     if (path.length === 1 || name === 'module.exports') variables.set(name, keys);
-    else if (path.length > 1) variable(path.slice(0, -1).join('.')).named.set(key, originOf(value, key));
-    if (path.length === 1) borrowed.set(name, originOf(value, name));
-    const from = keys.from;
-    for (const property of from && target.type === 'ObjectPattern' ? target.properties : []) {
-      const taken = property.type === 'ObjectProperty' && nameOf(property.key, property.computed);
-      if (from && taken && property.value.type === 'Identifier')
-        borrowed.set(property.value.name, { from, name: taken });
+    else if (path.length > 1) variable(path.slice(0, -1).join('.')).named.set(key, keys.origin ?? { local: key });
+    for (const property of target.type === 'ObjectPattern' ? target.properties : []) {
+      if (property.type !== 'ObjectProperty' || property.value.type !== 'Identifier') continue;
+      variables.set(property.value.name, exportOf(keys, nameOf(property.key, property.computed)) ?? noKeys());
     }
     return keys;
   }
@@ -79,8 +68,11 @@ export function commonJsExports(program: Program): Pick<Declared, 'named' | 'sta
   function run(node: Node): Keys {
     switch (node.type) {
       case 'Identifier':
-      case 'MemberExpression':
-        return pathOf(node).length > 0 ? variable(pathOf(node).join('.')) : noKeys();
+        return variable(node.name);
+      case 'MemberExpression': {
+        const path = pathOf(node).join('.');
+        return exportOf(run(node.object), nameOf(node.property, node.computed)) ?? (path ? variable(path) : noKeys());
+      }
       case 'TSAsExpression':
       case 'TSSatisfiesExpression':
         return run(node.expression);
@@ -108,7 +100,8 @@ export function commonJsExports(program: Program): Pick<Declared, 'named' | 'sta
         for (const property of node.properties) {
           const key = property.type === 'SpreadElement' ? undefined : nameOf(property.key, property.computed);
           if (property.type === 'SpreadElement') merge(keys, run(property.argument));
-          else if (key !== undefined) keys.named.set(key, originOf('value' in property ? property.value : null, key));
+          else if (key !== undefined)
+            keys.named.set(key, ('value' in property && run(property.value).origin) || { local: key });
         }
         return keys;
       }

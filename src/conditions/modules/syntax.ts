@@ -70,13 +70,6 @@ export function pathOf(node: Node | undefined): string[] {
   return object.length > 0 && key !== undefined ? [...object, key] : [];
 }
 
-/** The specifier in `require('…')`. */
-export function requiredBy(node: Node | null | undefined): string | undefined {
-  return node?.type === 'CallExpression' && pathOf(node.callee).join() === 'require'
-    ? stringOf(node.arguments[0])
-    : undefined;
-}
-
 /** The keys under which declarations and patterns hold what they bind. A node's first that is there counts. */
 const BINDING_KEYS = ['id', 'declarations', 'properties', 'elements', 'value', 'left', 'argument'];
 
