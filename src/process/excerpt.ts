@@ -16,7 +16,7 @@ const BEFORE = 2;
 const AFTER = 14;
 
 /** Lines are thinned out whenever this many characters have gathered. */
-const BLOCK = 1 << 16;
+const BLOCK = 1 << 18;
 const CUT = ' [… part of a long line left out …] ';
 
 const FAILURE = /fail(?:ed|ure|ing|s)?\b|error\b|exception\b|not ok|panic|traceback|fatal|assertion|ERR!|[✖✗✘✕×●]/i;
@@ -54,14 +54,26 @@ export class Excerpt {
 
   #keptWith(raw: string): Line[] {
     const next = (this.#kept.at(-1)?.number ?? 0) + 1;
-    const texts = plainText(raw).match(/[^\n]*\n|[^\n]+/g) ?? [];
-    const added = texts.map((text, at) => ({
-      number: next + at,
-      text,
-      fails: FAILURE.test(text) && !HARMLESS.test(text),
-    }));
+    const text = plainText(raw);
+    // The middle of a block can be dropped unread if it names no failure.
+    const [from, to] = [text.indexOf('\n', LIMIT) + 1, text.lastIndexOf('\n', text.length - LIMIT) + 1];
+    const isQuiet = from > 0 && from < to && !FAILURE.test(text.slice(from, to));
+    const added = isQuiet
+      ? [
+          ...linesOf(text.slice(0, from), next),
+          ...linesOf(text.slice(to), next + text.slice(0, to).split('\n').length - 1),
+        ]
+      : linesOf(text, next);
     return mostTelling(this.#kept.concat(added));
   }
+}
+
+function linesOf(text: string, first: number): Line[] {
+  return (text.match(/[^\n]*\n|[^\n]+/g) ?? []).map((line, at) => ({
+    number: first + at,
+    text: line,
+    fails: FAILURE.test(line) && !HARMLESS.test(line),
+  }));
 }
 
 /** All of `lines` if they fit. Otherwise the head, the first failures with their context, and the tail. */

@@ -46,7 +46,7 @@ test('what conflicts or fails without it goes too, with its own dependants', ({ 
   box.run(0);
   const { stdout } = box.cli(0, ['reject', 'A']);
   expect(stdout).toMatch(
-    /edits: .* conflicts in README.md\n.*uses: .* fails .*\n.*gated: .* fails gate.*\n.*later: built/,
+    /edits: .* conflicts in README.md\n.*gated: .* fails gate.*\n.*uses: .* fails .*\n.*later: built/,
   );
   expect(box.trailers()).toEqual(['free']);
   expect(events(box, 'final-checked').at(-1)).toMatchObject({ commit: tip(box), failures: [] });

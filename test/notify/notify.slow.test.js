@@ -37,7 +37,7 @@ async function deliver(box, notify, notices, timeoutMs) {
   const onFailure = (text) => failures.push(text);
   const notifier = new Notifier({
     project: new Project(box.repo),
-    goal: { notify },
+    state: { goal: { id: 'g', notify }, run: {} },
     env: box.env,
     onFailure,
     timeoutMs,
