@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import type { AgentEvent, TurnResult, Usage } from '../engine/agent.ts';
-import { count, detail, maybe, number, text } from './fields.ts';
-import { type Reader, streamingAgent, usageSince } from './streaming.ts';
-import { failure, type Trouble, troubleOfStatus } from './trouble.ts';
+import type { Turn, Usage } from '../engine/agent.ts';
+import { count, detail, dispatch, maybe, number, on, text } from './fields.ts';
+import { type StreamedOutput, streamingAgent, usageSince } from './streaming.ts';
+import { type Trouble, troubleOfStatus } from './trouble.ts';
 
 export const claude = streamingAgent({
   name: 'claude',
@@ -21,7 +21,7 @@ export const claude = streamingAgent({
     ...(resume ? ['--resume', resume.session] : []),
     ...permissions,
   ],
-  reader: ({ resume }) => new ClaudeReader(resume?.usage),
+  reader,
 });
 
 const Tokens = z.object({
@@ -36,19 +36,9 @@ const ModelTokens = z.object({
   cacheReadInputTokens: count,
   outputTokens: count,
 });
-const Block = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('text'), text: z.string() }),
-  z.object({ type: z.literal('tool_use'), id: text, name: z.string(), input: detail }),
-  z.object({
-    type: z.literal('tool_result'),
-    tool_use_id: text,
-    is_error: maybe(z.boolean()),
-    content: maybe(z.union([z.string(), z.array(z.object({ text }))])),
-  }),
-]);
-const Message = z.object({ id: text, usage: maybe(Tokens), content: z.catch(z.array(maybe(Block)), []) });
+const Message = z.object({ id: text, usage: maybe(Tokens), content: z.catch(z.array(z.unknown()), []) });
+const ToolOutput = maybe(z.union([z.string(), z.array(z.object({ text }))]));
 const Result = z.object({
-  type: z.literal('result'),
   is_error: maybe(z.boolean()),
   session_id: text,
   api_error: text,
@@ -59,13 +49,6 @@ const Result = z.object({
   usage: maybe(Tokens),
   modelUsage: maybe(z.record(z.string(), ModelTokens)),
 });
-const Line = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('system'), subtype: text, model: text, error: text, error_status: number }),
-  z.object({ type: z.literal('rate_limit_event'), rate_limit_info: z.object({ status: text, resetsAt: number }) }),
-  z.object({ type: z.literal('assistant'), message: Message, error: text }),
-  z.object({ type: z.literal('user'), message: Message }),
-  Result,
-]);
 
 /** By Claude Code's name for the error. Its ACP adapter uses the same names. */
 export const TROUBLES = new Map<string | undefined, Trouble>([
@@ -77,106 +60,84 @@ export const TROUBLES = new Map<string | undefined, Trouble>([
   ['connection_failed', 'outage'],
 ]);
 
-class ClaudeReader implements Reader {
-  result: TurnResult | undefined;
-  session: string | undefined;
-  readonly #earlier: Usage | undefined;
-  #model: string | undefined;
-  #resetsAt: number | undefined;
+function reader(output: StreamedOutput, { resume }: Turn) {
+  let model: string | undefined;
+  let resetsAt: number | undefined;
   /** The kind of API error that the last message stood for. */
-  #error: string | undefined;
+  let lastError: string | undefined;
   /** By message id, since each block of a message repeats the message's usage. */
-  readonly #tokens = new Map<string | undefined, z.infer<typeof Tokens>>();
+  const tokens = new Map<string | undefined, z.infer<typeof Tokens>>();
 
-  constructor(earlier: Usage | undefined) {
-    this.#earlier = earlier;
-  }
-
-  read(json: unknown): AgentEvent[] {
-    const line = Line.safeParse(json).data;
-    switch (line?.type) {
-      case 'system': {
-        if (line.subtype === 'init') this.#model = line.model;
-        if (line.subtype !== 'api_retry') return [];
-        // Retrying will not mend a bad key or an empty balance.
-        const { error, error_status: status } = line;
-        const end = failure(claude, troubleOf(error, status), [status, error].filter(Boolean).join(' '));
-        if (end.outcome === 'unusable') this.result = end;
-        return [];
-      }
-      case 'rate_limit_event': {
-        // This event is no limit by itself: it may be a warning, or extra usage may take over. Only its time is kept.
-        const { status, resetsAt } = line.rate_limit_info;
-        this.#resetsAt = status === 'rejected' && resetsAt ? inMilliseconds(resetsAt) : undefined;
-        return [];
-      }
-      case 'assistant': {
-        const { id, usage, content } = line.message;
-        this.#error = line.error;
-        if (this.result?.outcome !== 'unusable') this.result = undefined;
-        const events = content.flatMap(toEvents);
-        if (!usage || line.error) return events;
-        this.#tokens.set(id, usage);
-        return [...events, { type: 'usage', usage: this.#usage([...this.#tokens.values()]) }];
-      }
-      case 'user':
-        return line.message.content.filter((block) => block?.type === 'tool_result').flatMap(toEvents);
-      case 'result':
-        this.session = line.session_id;
-        this.result = this.#resultOf(line);
-        return [{ type: 'usage', usage: this.#finalUsage(line) }];
-      case undefined:
-        return [];
-    }
-  }
-
-  /** `subtype` is no guide: it says "success" after an API error too. */
-  #resultOf({ is_error, api_error, api_error_status: status, result, errors }: z.infer<typeof Result>): TurnResult {
-    const message = result || errors?.join('\n');
-    if (!is_error) return { outcome: 'finished', message };
-    return failure(claude, troubleOf(this.#error, status) ?? TROUBLES.get(api_error), message, this.#resetsAt);
-  }
-
-  /** Only `modelUsage` counts subagents. Like the cost, and unlike `usage`, it covers the whole conversation. */
-  #finalUsage({ modelUsage = {}, usage, total_cost_usd: costUsd }: z.infer<typeof Result>): Usage {
-    const byModel = Object.values(modelUsage).map((tokens) => ({
-      input_tokens: tokens.inputTokens,
-      cache_creation_input_tokens: tokens.cacheCreationInputTokens,
-      cache_read_input_tokens: tokens.cacheReadInputTokens,
-      output_tokens: tokens.outputTokens,
-    }));
-    const parts = byModel.length > 0 ? byModel : usage ? [usage] : [...this.#tokens.values()];
-    const total = { ...this.#usage(parts), ...(costUsd !== undefined && { costUsd }) };
-    // A resumed conversation does not always restore its totals. If not, they are too small to hold both turns.
-    const isCumulative = (total.outputTokens ?? 0) >= (this.#earlier?.outputTokens ?? 0) + (usage?.output_tokens ?? 0);
-    return isCumulative ? usageSince(total, this.#earlier) : total;
-  }
-
-  #usage(parts: z.infer<typeof Tokens>[]): Usage {
+  function usageOf(parts: z.infer<typeof Tokens>[]): Usage {
     const sum = (key: keyof z.infer<typeof Tokens>) => parts.reduce((total, part) => total + part[key], 0);
     return {
       inputTokens: sum('input_tokens') + sum('cache_creation_input_tokens'),
       cachedTokens: sum('cache_read_input_tokens'),
       outputTokens: sum('output_tokens'),
-      ...(this.#model && { model: this.#model }),
+      ...(model && { model }),
     };
   }
-}
 
-function toEvents(block: z.infer<typeof Block> | undefined): AgentEvent[] {
-  switch (block?.type) {
-    case 'text':
-      return [{ type: 'text', text: block.text }];
-    case 'tool_use':
-      return [{ type: 'tool-call', id: block.id, name: block.name, detail: block.input }];
-    case 'tool_result': {
-      const { tool_use_id: id, is_error, content } = block;
-      const output = Array.isArray(content) ? content.flatMap((part) => part.text ?? []).join('\n') : content;
-      return [{ type: 'tool-result', id, ok: !is_error, output }];
-    }
-    case undefined:
-      return [];
+  /** Only `modelUsage` counts subagents. Like the cost, and unlike `usage`, it covers the whole conversation. */
+  function finalUsage({ modelUsage = {}, usage, total_cost_usd: costUsd }: z.infer<typeof Result>): Usage {
+    const byModel = Object.values(modelUsage).map((each) => ({
+      input_tokens: each.inputTokens,
+      cache_creation_input_tokens: each.cacheCreationInputTokens,
+      cache_read_input_tokens: each.cacheReadInputTokens,
+      output_tokens: each.outputTokens,
+    }));
+    const parts = byModel.length > 0 ? byModel : usage ? [usage] : [...tokens.values()];
+    const total = { ...usageOf(parts), ...(costUsd !== undefined && { costUsd }) };
+    // A resumed conversation does not always restore its totals. If not, they are too small to hold both turns.
+    const isCumulative = (total.outputTokens ?? 0) >= (resume?.usage?.outputTokens ?? 0) + (usage?.output_tokens ?? 0);
+    return isCumulative ? usageSince(total, resume?.usage) : total;
   }
+
+  const blocks = {
+    text: on({ text: z.string() }, (block) => output.emit({ type: 'text', text: block.text })),
+    tool_use: on({ id: text, name: z.string(), input: detail }, ({ id, name, input }) => {
+      output.emit({ type: 'tool-call', id, name, detail: input });
+    }),
+    tool_result: on({ tool_use_id: text, is_error: maybe(z.boolean()), content: ToolOutput }, (block) => {
+      const { tool_use_id: id, is_error, content } = block;
+      const said = Array.isArray(content) ? content.flatMap((part) => part.text ?? []).join('\n') : content;
+      output.emit({ type: 'tool-result', id, ok: !is_error, output: said });
+    }),
+  };
+
+  return {
+    system: on({ subtype: text, model: text, error: text, error_status: number }, (line) => {
+      if (line.subtype === 'init') model = line.model;
+      const trouble = line.subtype === 'api_retry' && troubleOf(line.error, line.error_status);
+      // Retrying will not mend a bad key or an empty balance.
+      if (trouble === 'login' || trouble === 'credit')
+        output.fail(trouble, [line.error_status, line.error].filter(Boolean).join(' '));
+    }),
+    // This event is no limit by itself: it may be a warning, or extra usage may take over. Only its time is kept.
+    rate_limit_event: on({ rate_limit_info: z.object({ status: text, resetsAt: number }) }, (line) => {
+      const limit = line.rate_limit_info;
+      resetsAt = limit.status === 'rejected' && limit.resetsAt ? inMilliseconds(limit.resetsAt) : undefined;
+    }),
+    assistant: on({ message: Message, error: text }, ({ message: { id, usage, content }, error }) => {
+      lastError = error;
+      if (output.result?.outcome !== 'unusable') output.result = undefined;
+      for (const block of content) dispatch(blocks, block);
+      if (!usage || error) return;
+      tokens.set(id, usage);
+      output.emit({ type: 'usage', usage: usageOf([...tokens.values()]) });
+    }),
+    user: on({ message: Message }, ({ message }) => {
+      for (const block of message.content) dispatch({ tool_result: blocks.tool_result }, block);
+    }),
+    // `subtype` is no guide: it says "success" after an API error too.
+    result: on(Result.shape, (line) => {
+      const message = line.result || line.errors?.join('\n');
+      output.session = line.session_id;
+      if (!line.is_error) output.result = { outcome: 'finished', message };
+      else output.fail(troubleOf(lastError, line.api_error_status) ?? TROUBLES.get(line.api_error), message, resetsAt);
+      output.emit({ type: 'usage', usage: finalUsage(line) });
+    }),
+  };
 }
 
 function troubleOf(error: string | undefined, status: number | undefined): Trouble | undefined {

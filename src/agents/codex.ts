@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import type { AgentEvent, TurnResult, Usage } from '../engine/agent.ts';
-import { count, maybe, text } from './fields.ts';
-import { type Reader, streamingAgent, usageSince } from './streaming.ts';
-import { failure, type Trouble, troubleOfStatus, troubleOfWords, type Wordings } from './trouble.ts';
+import type { Turn } from '../engine/agent.ts';
+import { count, maybe, on, text, withoutCached } from './fields.ts';
+import { type StreamedOutput, streamingAgent, usageSince } from './streaming.ts';
+import { type Trouble, troubleOfStatus, troubleOfWords, type Wordings } from './trouble.ts';
 
 export const codex = streamingAgent({
   name: 'codex',
@@ -22,7 +22,7 @@ export const codex = streamingAgent({
     ...(resume ? ['resume', resume.session] : []),
     '-',
   ],
-  reader: ({ resume }) => new CodexReader(resume?.usage),
+  reader,
 });
 
 const Item = z.object({
@@ -36,16 +36,7 @@ const Item = z.object({
   tool: text,
   query: text,
 });
-const Line = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('thread.started'), thread_id: text }),
-  z.object({ type: z.literal(['item.started', 'item.completed']), item: Item }),
-  z.object({
-    type: z.literal('turn.completed'),
-    usage: maybe(z.object({ input_tokens: count, cached_input_tokens: count, output_tokens: count })),
-  }),
-  z.object({ type: z.literal('turn.failed'), error: maybe(z.object({ message: text })) }),
-  z.object({ type: z.literal('error'), message: z.string() }),
-]);
+const Tokens = z.object({ input_tokens: count, cached_input_tokens: count, output_tokens: count });
 
 const TOOLS = new Set(['command_execution', 'file_change', 'mcp_tool_call', 'web_search']);
 
@@ -58,77 +49,48 @@ const WORDINGS: Wordings = {
     /^(We.re currently experiencing high demand|Selected model is at capacity|Connection failed|request timed out|stream disconnected before completion(?!: Incomplete response))/,
 };
 
-class CodexReader implements Reader {
-  result: TurnResult | undefined;
-  session: string | undefined;
-  readonly #earlier: Usage | undefined;
-  readonly #running = new Set<string | undefined>();
-  #said: string | undefined;
-  #networkWaits = 0;
+function reader(output: StreamedOutput, { resume }: Turn) {
+  const running = new Set<string | undefined>();
+  let networkWaits = 0;
 
-  constructor(earlier: Usage | undefined) {
-    this.#earlier = earlier;
+  function readItem(item: z.infer<typeof Item>, isComplete: boolean): void {
+    const { id, type, status = 'completed' } = item;
+    if (type === 'error') return;
+    // The network is back.
+    networkWaits = 0;
+    if (output.result?.outcome === 'outage') output.result = undefined;
+    if (isComplete && type === 'agent_message' && item.text) output.emit({ type: 'text', text: item.text });
+    if (!TOOLS.has(type)) return;
+    const detail = item.command ?? item.query ?? item.changes?.map(({ path }) => path).join(', ');
+    if (!running.has(id)) output.emit({ type: 'tool-call', id, name: item.tool ?? type, detail });
+    running.add(id);
+    if (!isComplete) return;
+    running.delete(id);
+    output.emit({ type: 'tool-result', id, ok: status === 'completed', output: item.aggregated_output });
   }
 
-  read(json: unknown): AgentEvent[] {
-    const line = Line.safeParse(json).data;
-    switch (line?.type) {
-      case 'thread.started':
-        this.session = line.thread_id;
-        return [];
-      case 'item.started':
-      case 'item.completed':
-        if (line.item.type === 'error') return [];
-        // The network is back.
-        this.#networkWaits = 0;
-        if (this.result?.outcome === 'outage') this.result = undefined;
-        return line.type === 'item.started' ? this.#begin(line.item) : this.#complete(line.item);
-      case 'turn.completed': {
-        this.result = { outcome: 'finished', message: this.#said };
-        if (!line.usage) return [];
-        const { input_tokens: input, cached_input_tokens: cachedTokens, output_tokens: outputTokens } = line.usage;
-        const total = { inputTokens: Math.max(0, input - cachedTokens), cachedTokens, outputTokens };
-        return [{ type: 'usage', usage: usageSince(total, this.#earlier) }];
-      }
-      case 'turn.failed': {
-        const said = line.error?.message ?? '';
-        this.result = failure(codex, troubleOf(said), said, resetTime(said));
-        return [];
-      }
-      case 'error':
-        this.#readRetryNotice(line.message);
-        return [];
-      case undefined:
-        return [];
-    }
-  }
-
-  /** Ends the turn where Codex would keep retrying: with a refused key, or with no network. */
-  #readRetryNotice(message: string): void {
-    const [, progress, cause = ''] = /^Reconnecting\.\.\. ([^(]*) \((.*)\)$/s.exec(message) ?? [];
-    if (troubleOf(cause) === 'login') this.result = failure(codex, 'login', cause);
-    else if (progress === 'waiting for network' && ++this.#networkWaits > 1)
-      this.result = failure(codex, 'outage', cause);
-  }
-
-  #begin({ id, type, tool, command, changes, query }: z.infer<typeof Item>): AgentEvent[] {
-    if (!TOOLS.has(type) || this.#running.has(id)) return [];
-    this.#running.add(id);
-    const detail = command ?? query ?? changes?.map(({ path }) => path).join(', ');
-    return [{ type: 'tool-call', id, name: tool ?? type, detail }];
-  }
-
-  #complete(item: z.infer<typeof Item>): AgentEvent[] {
-    const { id, type, status, text: said, aggregated_output: output } = item;
-    if (type === 'agent_message' && said) {
-      this.#said = said;
-      return [{ type: 'text', text: said }];
-    }
-    if (!TOOLS.has(type)) return [];
-    const begun = this.#begin(item);
-    this.#running.delete(id);
-    return [...begun, { type: 'tool-result', id, ok: (status ?? 'completed') === 'completed', output }];
-  }
+  return {
+    'thread.started': on({ thread_id: text }, ({ thread_id }) => {
+      output.session = thread_id;
+    }),
+    'item.started': on({ item: Item }, ({ item }) => readItem(item, false)),
+    'item.completed': on({ item: Item }, ({ item }) => readItem(item, true)),
+    'turn.completed': on({ usage: maybe(Tokens) }, ({ usage }) => {
+      output.finish();
+      const total = usage && withoutCached(usage.input_tokens, usage.cached_input_tokens, usage.output_tokens);
+      if (total) output.emit({ type: 'usage', usage: usageSince(total, resume?.usage) });
+    }),
+    'turn.failed': on({ error: maybe(z.object({ message: text })) }, ({ error }) => {
+      const said = error?.message ?? '';
+      output.fail(troubleOf(said), said, resetTime(said));
+    }),
+    // Ends the turn where Codex would keep retrying: with a refused key, or with no network.
+    error: on({ message: z.string() }, ({ message }) => {
+      const [, progress, cause = ''] = /^Reconnecting\.\.\. ([^(]*) \((.*)\)$/s.exec(message) ?? [];
+      if (troubleOf(cause) === 'login') output.fail('login', cause);
+      else if (progress === 'waiting for network' && ++networkWaits > 1) output.fail('outage', cause);
+    }),
+  };
 }
 
 function troubleOf(error: string): Trouble | undefined {

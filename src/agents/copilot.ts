@@ -1,8 +1,7 @@
 import * as z from 'zod/mini';
-import type { AgentEvent, TurnResult } from '../engine/agent.ts';
-import { detail, maybe, number, text } from './fields.ts';
-import { type Reader, streamingAgent } from './streaming.ts';
-import { failure, type Trouble, troubleOfStatus } from './trouble.ts';
+import { detail, maybe, number, on, text } from './fields.ts';
+import { type StreamedOutput, streamingAgent } from './streaming.ts';
+import { type Trouble, troubleOfStatus } from './trouble.ts';
 
 export const copilot = streamingAgent({
   name: 'copilot',
@@ -18,7 +17,7 @@ export const copilot = streamingAgent({
     ...(resume ? [`--resume=${resume.session}`] : []),
     ...permissions,
   ],
-  reader: () => new CopilotReader(),
+  reader,
 });
 
 const Problem = z.object({ errorType: text, statusCode: number, message: text });
@@ -29,16 +28,7 @@ const ToolEnd = z.object({
   result: maybe(z.object({ content: text })),
   error: maybe(z.object({ message: text })),
 });
-const Line = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('assistant.message'), data: z.object({ content: text }) }),
-  z.object({
-    type: z.literal('tool.execution_start'),
-    data: z.object({ toolCallId: text, toolName: z.string(), arguments: detail }),
-  }),
-  z.object({ type: z.literal('tool.execution_complete'), data: ToolEnd }),
-  z.object({ type: z.literal('session.error'), data: Problem }),
-  z.object({ type: z.literal('result'), sessionId: text, exitCode: number }),
-]);
+const ToolStart = z.object({ toolCallId: text, toolName: z.string(), arguments: detail });
 
 const TROUBLES = new Map<string | undefined, Trouble>([
   ['authentication', 'login'],
@@ -46,42 +36,31 @@ const TROUBLES = new Map<string | undefined, Trouble>([
   ['rate_limit', 'limit'],
 ]);
 
-class CopilotReader implements Reader {
-  result: TurnResult | undefined;
-  session: string | undefined;
-  #said: string | undefined;
+function reader(output: StreamedOutput) {
   /** The last error, unless the model has answered since. */
-  #error: z.infer<typeof Problem> | undefined;
-
-  read(json: unknown): AgentEvent[] {
-    const line = Line.safeParse(json).data;
-    switch (line?.type) {
-      case 'assistant.message':
-        this.#error = undefined;
-        if (!line.data.content) return [];
-        this.#said = line.data.content;
-        return [{ type: 'text', text: line.data.content }];
-      case 'tool.execution_start':
-        return [{ type: 'tool-call', id: line.data.toolCallId, name: line.data.toolName, detail: line.data.arguments }];
-      case 'tool.execution_complete': {
-        const { toolCallId: id, success, shellExecution, result, error } = line.data;
+  let problem: z.infer<typeof Problem> | undefined;
+  return {
+    'assistant.message': on({ data: z.object({ content: text }) }, ({ data }) => {
+      problem = undefined;
+      if (data.content) output.emit({ type: 'text', text: data.content });
+    }),
+    'tool.execution_start': on({ data: ToolStart }, ({ data }) => {
+      output.emit({ type: 'tool-call', id: data.toolCallId, name: data.toolName, detail: data.arguments });
+    }),
+    'tool.execution_complete': on(
+      { data: ToolEnd },
+      ({ data: { toolCallId, success, shellExecution, result, error } }) => {
         const ok = success === true && !shellExecution?.exitCode;
-        return [{ type: 'tool-result', id, ok, output: result?.content ?? error?.message }];
-      }
-      case 'session.error':
-        this.#error = line.data;
-        return [];
-      case 'result': {
-        const { errorType, statusCode, message } = this.#error ?? {};
-        this.session = line.sessionId;
-        this.result =
-          line.exitCode || this.#error
-            ? failure(copilot, TROUBLES.get(errorType) ?? troubleOfStatus(statusCode), message)
-            : { outcome: 'finished', message: this.#said };
-        return [];
-      }
-      case undefined:
-        return [];
-    }
-  }
+        output.emit({ type: 'tool-result', id: toolCallId, ok, output: result?.content ?? error?.message });
+      },
+    ),
+    'session.error': on({ data: Problem }, ({ data }) => {
+      problem = data;
+    }),
+    result: on({ sessionId: text, exitCode: number }, ({ sessionId, exitCode }) => {
+      output.session = sessionId;
+      if (!exitCode && !problem) output.finish();
+      else output.fail(TROUBLES.get(problem?.errorType) ?? troubleOfStatus(problem?.statusCode), problem?.message);
+    }),
+  };
 }

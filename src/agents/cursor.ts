@@ -1,10 +1,9 @@
 import { realpathSync } from 'node:fs';
 import * as z from 'zod/mini';
-import type { AgentEvent, TurnResult } from '../engine/agent.ts';
 import { findProgram } from '../process/environment.ts';
-import { count, detail, maybe, number, text } from './fields.ts';
-import { type Reader, streamingAgent } from './streaming.ts';
-import { failure, troubleOfWords, type Wordings } from './trouble.ts';
+import { count, detail, maybe, number, on, text } from './fields.ts';
+import { type StreamedOutput, streamingAgent } from './streaming.ts';
+import { troubleOfWords, type Wordings } from './trouble.ts';
 
 export const cursor = streamingAgent({
   name: 'cursor',
@@ -23,7 +22,11 @@ export const cursor = streamingAgent({
     ...(resume ? ['--resume', resume.session] : []),
     ...permissions,
   ],
-  reader: () => new CursorReader(),
+  reader,
+  exited(output, code, stderr) {
+    const trouble = code === 0 ? undefined : troubleOfWords(WORDINGS, stderr);
+    if (trouble && (output.result?.outcome ?? 'failed') === 'failed') output.fail(trouble, stderr);
+  },
 });
 
 /** Many programs are called `agent`. Cursor's is a link into a folder named cursor-agent, or lies in one. */
@@ -44,22 +47,6 @@ const Tokens = z.object({
   cacheWriteTokens: count,
   outputTokens: count,
 });
-const Line = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('assistant'), message: z.object({ content: z.array(z.object({ text })) }) }),
-  z.object({
-    type: z.literal('tool_call'),
-    subtype: text,
-    call_id: text,
-    tool_call: z.record(z.string(), maybe(Tool)),
-  }),
-  z.object({
-    type: z.literal('result'),
-    is_error: maybe(z.boolean()),
-    result: text,
-    session_id: text,
-    usage: maybe(Tokens),
-  }),
-]);
 
 /** It gives its errors no code, only a line such as "Error: Authentication required." */
 const WORDINGS: Wordings = {
@@ -68,46 +55,33 @@ const WORDINGS: Wordings = {
   outage: /^(\w*Error: )?\[unavailable\]/m,
 };
 
-class CursorReader implements Reader {
-  result: TurnResult | undefined;
-  session: string | undefined;
-  #said: string | undefined;
-
-  read(json: unknown): AgentEvent[] {
-    const line = Line.safeParse(json).data;
-    switch (line?.type) {
-      case 'assistant':
-        this.#said = line.message.content.map((part) => part.text ?? '').join('');
-        return [{ type: 'text', text: this.#said }];
-      case 'tool_call': {
-        const [key, tool] = Object.entries(line.tool_call).find(([name]) => /ToolCall$|^function$/.test(name)) ?? [];
-        if (!key || !tool) return [];
-        const id = line.call_id;
-        if (line.subtype === 'started')
-          return [{ type: 'tool-call', id, name: tool.name ?? key.replace(/ToolCall$/, ''), detail: tool.args }];
-        if (line.subtype !== 'completed') return [];
-        const { success, failure: ran = success } = tool.result ?? {};
-        const output = [ran?.stdout, ran?.stderr].join('');
-        return [{ type: 'tool-result', id, ok: success !== undefined && !success.exitCode, output }];
-      }
-      case 'result': {
-        this.session = line.session_id;
-        // `result` joins all of the model's messages, so it is searched for error wordings only if the model said
-        // nothing.
-        this.result = line.is_error
-          ? failure(cursor, this.#said ? undefined : troubleOfWords(WORDINGS, line.result ?? ''), line.result)
-          : { outcome: 'finished', message: this.#said ?? line.result };
-        if (!line.usage) return [];
-        const { inputTokens, cacheWriteTokens, cacheReadTokens: cachedTokens, outputTokens } = line.usage;
-        return [{ type: 'usage', usage: { inputTokens: inputTokens + cacheWriteTokens, cachedTokens, outputTokens } }];
-      }
-      case undefined:
-        return [];
-    }
-  }
-
-  exited(code: number, stderr: string): void {
-    const trouble = code === 0 ? undefined : troubleOfWords(WORDINGS, stderr);
-    if (trouble && (this.result?.outcome ?? 'failed') === 'failed') this.result = failure(cursor, trouble, stderr);
-  }
+function reader(output: StreamedOutput) {
+  return {
+    assistant: on({ message: z.object({ content: z.array(z.object({ text })) }) }, ({ message }) => {
+      output.emit({ type: 'text', text: message.content.map((part) => part.text ?? '').join('') });
+    }),
+    tool_call: on({ subtype: text, call_id: text, tool_call: z.record(z.string(), maybe(Tool)) }, (line) => {
+      const [key, tool] = Object.entries(line.tool_call).find(([name]) => /ToolCall$|^function$/.test(name)) ?? [];
+      if (!key || !tool) return;
+      const id = line.call_id;
+      if (line.subtype === 'started')
+        output.emit({ type: 'tool-call', id, name: tool.name ?? key.replace(/ToolCall$/, ''), detail: tool.args });
+      if (line.subtype !== 'completed') return;
+      const { success, failure: ran = success } = tool.result ?? {};
+      const ok = success !== undefined && !success.exitCode;
+      output.emit({ type: 'tool-result', id, ok, output: [ran?.stdout, ran?.stderr].join('') });
+    }),
+    result: on({ is_error: maybe(z.boolean()), result: text, session_id: text, usage: maybe(Tokens) }, (line) => {
+      output.session = line.session_id;
+      if (!line.is_error) output.finish(output.said ?? line.result);
+      // `result` joins all of the model's messages, so it is searched for error wordings only if there were none.
+      else output.fail(output.said ? undefined : troubleOfWords(WORDINGS, line.result ?? ''), line.result);
+      if (!line.usage) return;
+      const { inputTokens, cacheWriteTokens, cacheReadTokens: cachedTokens, outputTokens } = line.usage;
+      output.emit({
+        type: 'usage',
+        usage: { inputTokens: inputTokens + cacheWriteTokens, cachedTokens, outputTokens },
+      });
+    }),
+  };
 }

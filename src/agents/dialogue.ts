@@ -1,6 +1,7 @@
 import { PassThrough } from 'node:stream';
 import type { AgentEvent, Turn, TurnResult } from '../engine/agent.ts';
 import { type ProcessEnd, type ProcessOptions, runProcess } from '../process/run-process.ts';
+import { unlessAborted } from '../reasoning/deadline.ts';
 import { parseObject } from '../text/json.ts';
 import { clipEvent, LastWords, Lines, withoutResult } from './output.ts';
 
@@ -47,14 +48,9 @@ export class Dialogue {
   }
 
   /** Waits for `answer`, unless the program ends or the turn is cancelled first. */
-  async until<T>(answer: Promise<T>): Promise<T | undefined> {
-    const { signal } = this.#turn;
-    if (signal.aborted) return undefined;
-    const over = new AbortController();
-    const cancelled = new Promise<undefined>((resolve) =>
-      signal.addEventListener('abort', () => resolve(undefined), { signal: over.signal }),
-    );
-    return Promise.race([answer, cancelled, this.ended.then(() => undefined)]).finally(() => over.abort());
+  async until(answer: Promise<unknown>): Promise<void> {
+    // If the program failed, `close` throws its error.
+    await unlessAborted(this.#turn.signal, () => Promise.race([answer, this.ended])).catch(() => {});
   }
 
   /** Closes its stdin, and ends it if it has not left within `graceMs`. */

@@ -1,8 +1,7 @@
 import * as z from 'zod/mini';
-import type { AgentEvent, TurnResult } from '../engine/agent.ts';
-import { count, detail, maybe, number, text } from './fields.ts';
-import { type Reader, streamingAgent } from './streaming.ts';
-import { failure, type Trouble, troubleOfStatus } from './trouble.ts';
+import { count, detail, maybe, number, on, text } from './fields.ts';
+import { type StreamedOutput, streamingAgent } from './streaming.ts';
+import { type Trouble, troubleOfStatus } from './trouble.ts';
 
 export const opencode = streamingAgent({
   name: 'opencode',
@@ -20,7 +19,10 @@ export const opencode = streamingAgent({
     ...(resume ? ['--session', resume.session] : ['--title', 'tillgreen']),
     ...permissions,
   ],
-  reader: () => new OpencodeReader(),
+  reader,
+  exited(output, code) {
+    if (code === 0 && output.session && !output.result) output.finish();
+  },
 });
 
 const ToolState = z.object({
@@ -48,69 +50,40 @@ const Problem = z.object({
     }),
   ),
 });
-const Line = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('step_start'), sessionID: text }),
-  z.object({ type: z.literal('text'), part: z.object({ text: z.string() }) }),
-  z.object({ type: z.literal('tool_use'), part: z.object({ callID: text, tool: z.string(), state: ToolState }) }),
-  z.object({ type: z.literal('step_finish'), part: z.object({ reason: text, tokens: maybe(Tokens), cost: count }) }),
-  z.object({ type: z.literal('error'), error: Problem }),
-]);
 
 /** Its stream has no final line: a turn is a series of steps, each with its own usage. */
-class OpencodeReader implements Reader {
-  result: TurnResult | undefined;
-  session: string | undefined;
-  #said: string | undefined;
-  readonly #tokens = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
-  #costUsd = 0;
-
-  read(json: unknown): AgentEvent[] {
-    const line = Line.safeParse(json).data;
-    switch (line?.type) {
-      case 'step_start':
-        this.session ??= line.sessionID;
-        this.result = undefined;
-        return [];
-      case 'text':
-        this.#said = line.part.text;
-        return [{ type: 'text', text: line.part.text }];
-      case 'tool_use': {
-        const { callID: id, tool: name, state } = line.part;
-        const ok = state.status === 'completed' && !state.metadata?.exit;
-        return [
-          { type: 'tool-call', id, name, detail: state.input },
-          { type: 'tool-result', id, ok, output: state.output ?? state.error },
-        ];
-      }
-      case 'step_finish': {
-        const { reason, tokens, cost } = line.part;
-        if (reason === 'stop') this.result ??= { outcome: 'finished', message: this.#said };
-        return tokens ? [this.#add(tokens, cost)] : [];
-      }
-      case 'error': {
-        const { name, data } = line.error;
-        const seconds = Number(data?.responseHeaders?.['retry-after']);
-        const resetsAt = seconds > 0 ? Date.now() + seconds * 1000 : undefined;
-        this.result = failure(opencode, troubleOf(line.error), data?.message ?? name, resetsAt);
-        return [];
-      }
-      case undefined:
-        return [];
-    }
-  }
-
-  exited(code: number): void {
-    if (code === 0 && this.session) this.result ??= { outcome: 'finished', message: this.#said };
-  }
-
-  #add({ input, output, reasoning, cache }: z.infer<typeof Tokens>, cost: number): AgentEvent {
-    this.#tokens.inputTokens += input + (cache?.write ?? 0);
-    this.#tokens.cachedTokens += cache?.read ?? 0;
-    this.#tokens.outputTokens += output + reasoning;
-    this.#costUsd += cost;
-    // It also says 0 for a model whose price it does not know.
-    return { type: 'usage', usage: { ...this.#tokens, ...(this.#costUsd > 0 && { costUsd: this.#costUsd }) } };
-  }
+function reader(output: StreamedOutput) {
+  const total = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
+  let costUsd = 0;
+  return {
+    step_start: on({ sessionID: text }, ({ sessionID }) => {
+      output.session ??= sessionID;
+      output.result = undefined;
+    }),
+    text: on({ part: z.object({ text: z.string() }) }, ({ part }) => output.emit({ type: 'text', text: part.text })),
+    tool_use: on({ part: z.object({ callID: text, tool: z.string(), state: ToolState }) }, ({ part }) => {
+      const { callID: id, tool: name, state } = part;
+      const ok = state.status === 'completed' && !state.metadata?.exit;
+      output.emit({ type: 'tool-call', id, name, detail: state.input });
+      output.emit({ type: 'tool-result', id, ok, output: state.output ?? state.error });
+    }),
+    step_finish: on({ part: z.object({ reason: text, tokens: maybe(Tokens), cost: count }) }, ({ part }) => {
+      const { reason, tokens, cost } = part;
+      if (reason === 'stop' && !output.result) output.finish();
+      if (!tokens) return;
+      total.inputTokens += tokens.input + (tokens.cache?.write ?? 0);
+      total.cachedTokens += tokens.cache?.read ?? 0;
+      total.outputTokens += tokens.output + tokens.reasoning;
+      costUsd += cost;
+      // It also says 0 for a model whose price it does not know.
+      output.emit({ type: 'usage', usage: { ...total, ...(costUsd > 0 && { costUsd }) } });
+    }),
+    error: on({ error: Problem }, ({ error }) => {
+      const seconds = Number(error.data?.responseHeaders?.['retry-after']);
+      const resetsAt = seconds > 0 ? Date.now() + seconds * 1000 : undefined;
+      output.fail(troubleOf(error), error.data?.message ?? error.name, resetsAt);
+    }),
+  };
 }
 
 function troubleOf({ name, data }: z.infer<typeof Problem>): Trouble | undefined {

@@ -5,8 +5,10 @@ import { findProgram, type Variables } from '../process/environment.ts';
 import { lastBytes } from '../process/plain-text.ts';
 import { type ProcessEnd, runProcess } from '../process/run-process.ts';
 import { parseObject } from '../text/json.ts';
+import { dispatch, type Handler } from './fields.ts';
 import type { NamedAgent, Reports } from './named-agent.ts';
 import { clip, clipEvent, LastWords, Lines, withoutResult } from './output.ts';
+import { failure, type Trouble } from './trouble.ts';
 
 /** All that is particular to one program. */
 export interface Adapter {
@@ -27,21 +29,12 @@ export interface Adapter {
   env?(turn: Turn): Readonly<Record<string, string>>;
   /** Its command line, without the prompt, which goes on stdin. */
   args(turn: Turn, permissions: readonly string[]): string[];
-  reader(turn: Turn): Reader;
-}
-
-/** Reads the output of one turn. */
-export interface Reader {
-  /** The events in one parsed line. A line with none is logged as raw output. */
-  read(line: unknown): AgentEvent[];
-  /** How the turn ended, once the stream has said so. `unusable` ends the program at once. */
-  readonly result: TurnResult | undefined;
-  /** Names the conversation, for `turn.resume`. */
-  readonly session: string | undefined;
+  /** Gives the handlers for one turn's lines, by their `type`. A line that leads to no event is logged as raw output. */
+  reader(output: StreamedOutput, turn: Turn): Record<string, Handler>;
   /** One line of stderr, for a program that tells of trouble there first. */
-  warned?(line: string): void;
-  /** Settles `result`, for a program that tells part of it by its exit code or on stderr. */
-  exited?(code: number, stderr: string): void;
+  warned?(output: StreamedOutput, line: string): void;
+  /** Settles the result, for a program that tells part of it by its exit code or on stderr. */
+  exited?(output: StreamedOutput, code: number, stderr: string): void;
 }
 
 /** How long a program may keep running after its result. */
@@ -78,58 +71,69 @@ async function run(adapter: Adapter, permissions: readonly string[], turn: Turn)
   const stop = new AbortController();
   const abort = () => stop.abort();
   let timer: NodeJS.Timeout | undefined;
-
-  // Not AbortSignal.any, whose signals can be collected too early on Node 20.
-  turn.signal.addEventListener('abort', abort);
-  if (turn.signal.aborted) abort();
-  try {
-    const end = await runProcess({
-      command: [command, ...adapter.args(turn, permissions)],
-      cwd: turn.cwd,
-      env: { ...adapter.env?.(turn), ...turn.env },
-      input: turn.prompt,
-      signal: stop.signal,
-      onOutput(text, stream) {
-        output.write(text, stream);
-        const { graceMs } = output;
-        if (graceMs === 0) abort();
-        else if (graceMs) timer ??= setTimeout(abort, graceMs);
-        else {
-          // A program may take up its work again after a result.
-          clearTimeout(timer);
-          timer = undefined;
-        }
-      },
-    });
-    return output.end(end);
-  } finally {
-    clearTimeout(timer);
-    turn.signal.removeEventListener('abort', abort);
-  }
+  const end = await runProcess({
+    command: [command, ...adapter.args(turn, permissions)],
+    cwd: turn.cwd,
+    env: { ...adapter.env?.(turn), ...turn.env },
+    input: turn.prompt,
+    signal: AbortSignal.any([turn.signal, stop.signal]),
+    onOutput(text, stream) {
+      output.write(text, stream);
+      const { graceMs } = output;
+      if (graceMs === 0) abort();
+      else if (graceMs) timer ??= setTimeout(abort, graceMs);
+      else {
+        // A program may take up its work again after a result.
+        clearTimeout(timer);
+        timer = undefined;
+      }
+    },
+  }).finally(() => clearTimeout(timer));
+  return output.end(end);
 }
 
 /** Makes a turn's events and its result from what the program prints. It does no I/O. */
 export class StreamedOutput {
-  readonly #title: string;
+  /** How the turn ended, once the stream has said so. `unusable` ends the program at once. */
+  result: TurnResult | undefined;
+  /** Names the conversation, for `turn.resume`. */
+  session: string | undefined;
+  /** The model's last message. */
+  said: string | undefined;
+  readonly #adapter: Adapter;
   readonly #turn: Turn;
-  readonly #reader: Reader;
+  readonly #handlers: Record<string, Handler>;
   readonly #lastWords = new LastWords();
   readonly #stdout = new Lines((line) => this.#read(line));
-  readonly #stderr = new Lines((line) => this.#reader.warned?.(line));
+  readonly #stderr = new Lines((line) => this.#adapter.warned?.(this, line));
   #usage: Usage | undefined;
-  #hasEvents = false;
+  #events = 0;
 
   constructor(adapter: Adapter, turn: Turn) {
-    this.#title = adapter.title;
+    this.#adapter = adapter;
     this.#turn = turn;
-    this.#reader = adapter.reader(turn);
+    this.#handlers = adapter.reader(this, turn);
   }
 
   /** How long the program may still run, now that it has given a result. Undefined while it has none. */
   get graceMs(): number | undefined {
-    const { result, exited } = this.#reader;
-    if (result?.outcome === 'unusable') return 0;
-    return result && (result.outcome === 'failed' && exited ? EXIT_MS : LINGER_MS);
+    if (this.result?.outcome === 'unusable') return 0;
+    return this.result && (this.result.outcome === 'failed' && this.#adapter.exited ? EXIT_MS : LINGER_MS);
+  }
+
+  emit(event: AgentEvent): void {
+    this.#events++;
+    if (event.type === 'text') this.said = event.text;
+    if (event.type === 'usage') this.#usage = event.usage;
+    this.#turn.emit(clipEvent(event));
+  }
+
+  finish(message = this.said): void {
+    this.result = { outcome: 'finished', message };
+  }
+
+  fail(trouble: Trouble | undefined, message: string | undefined, resetsAt?: number): void {
+    this.result = failure(this.#adapter, trouble, message, resetsAt);
   }
 
   write(text: string, stream: 'stdout' | 'stderr'): void {
@@ -147,31 +151,25 @@ export class StreamedOutput {
   end(end: ProcessEnd): TurnResult {
     this.#stdout.end();
     const said = this.#lastWords.text();
-    if (end.how === 'exited') this.#reader.exited?.(end.code, said);
-    const { message, ...result } = this.#reader.result ?? withoutResult(this.#title, end, said);
-    const { session } = this.#reader;
+    if (end.how === 'exited') this.#adapter.exited?.(this, end.code, said);
+    const { message, ...result } = this.result ?? withoutResult(this.#adapter.title, end, said);
     // A conversation that no longer exists makes it exit before any request, so the turn is known to be free.
-    if (this.#turn.resume && !this.#hasEvents && end.how === 'exited' && result.outcome === 'failed')
+    if (this.#turn.resume && this.#events === 0 && end.how === 'exited' && result.outcome === 'failed')
       this.#usage ??= { costUsd: 0 };
     return {
       ...result,
       ...(message && { message: fitted(message, this.#turn.role) }),
       ...(this.#usage && { usage: this.#usage }),
-      ...(result.outcome === 'finished' && session && SESSION.test(session) && { session }),
+      ...(result.outcome === 'finished' && SESSION.test(this.session ?? '') && { session: this.session }),
     };
   }
 
   #read(line: string): void {
-    const parsed = parseObject(line);
-    if (parsed === undefined) this.#lastWords.write(`${line}\n`);
-    const events = parsed === undefined ? [] : this.#reader.read(parsed);
+    const [parsed, before] = [parseObject(line), this.#events];
+    if (parsed) dispatch(this.#handlers, parsed);
+    else this.#lastWords.write(`${line}\n`);
     // Every line must give an event, or the agent would be stopped as idle.
-    if (events.length === 0) this.#turn.emit({ type: 'output', text: `${clip(line)}\n` });
-    for (const event of events) {
-      this.#hasEvents = true;
-      if (event.type === 'usage') this.#usage = event.usage;
-      this.#turn.emit(clipEvent(event));
-    }
+    if (this.#events === before) this.#turn.emit({ type: 'output', text: `${clip(line)}\n` });
   }
 }
 

@@ -25,22 +25,6 @@ export class Deadline {
     this.#timer = setTimeout(expire, Math.min(seconds * 1000, LONGEST_TIMER_MS));
   }
 
-  /** Settles as `work` does, or rejects at the abort: work that ignores the signal is left behind. */
-  async within<T>(work: () => T | PromiseLike<T>): Promise<T> {
-    const { signal } = this;
-    signal.throwIfAborted();
-    let abort = () => {};
-    try {
-      return await new Promise<T>((resolve, reject) => {
-        abort = () => reject(signal.reason);
-        signal.addEventListener('abort', abort);
-        Promise.resolve(work()).then(resolve, reject);
-      });
-    } finally {
-      signal.removeEventListener('abort', abort);
-    }
-  }
-
   release(): void {
     clearTimeout(this.#timer);
     this.#parent?.removeEventListener('abort', this.#follow);
@@ -51,4 +35,14 @@ export class Deadline {
     this.release();
     this.#controller.abort();
   }
+}
+
+/** Settles as `work` does, or rejects at the abort: work that ignores the signal is left behind. */
+export async function unlessAborted<T>(signal: AbortSignal, work: () => T | PromiseLike<T>): Promise<T> {
+  signal.throwIfAborted();
+  const over = new AbortController();
+  return new Promise<T>((resolve, reject) => {
+    signal.addEventListener('abort', () => reject(signal.reason), { signal: over.signal });
+    Promise.resolve(work()).then(resolve, reject);
+  }).finally(() => over.abort());
 }

@@ -4,7 +4,7 @@ import type { ToolResultPart } from 'ai';
 import { messageOf } from '../errors.ts';
 import { sections } from '../text/markdown.ts';
 import { evaluateComplexity, type Mode } from './complexity.ts';
-import { Deadline } from './deadline.ts';
+import { Deadline, unlessAborted } from './deadline.ts';
 import { ModelError } from './endpoint.ts';
 import * as prompts from './prompts.ts';
 import { ask, type Reply, type Request } from './sdk.ts';
@@ -235,7 +235,7 @@ export class ReasoningLoop {
 
   async #ask(request: Pick<Request, 'messages' | 'tools'>): Promise<Reply> {
     const { temperature = TEMPERATURES[this.#result.mode], maxRetries } = this.#input.settings;
-    const reply = await this.#deadline.within(() =>
+    const reply = await unlessAborted(this.#deadline.signal, () =>
       ask(this.#input.model, {
         ...request,
         system: this.#system,
@@ -256,7 +256,7 @@ export class ReasoningLoop {
   }
 
   #chooseTools(subject: string): Promise<void> {
-    return this.#deadline.within(() =>
+    return unlessAborted(this.#deadline.signal, () =>
       this.#toolbox.choose(subject.slice(0, SEARCHED_CHARACTERS), this.#input.settings.maxTools, this.#deadline.signal),
     );
   }
@@ -268,7 +268,7 @@ export class ReasoningLoop {
   /** Lessons are optional, so a store that fails does not fail the run. */
   async #withMemory<T>(use: () => T | Promise<T>): Promise<T | undefined> {
     try {
-      return await this.#deadline.within(use);
+      return await unlessAborted(this.#deadline.signal, use);
     } catch (error) {
       this.#deadline.signal.throwIfAborted();
       this.#emit({ type: 'warning', text: `The memory failed: ${messageOf(error)}` });

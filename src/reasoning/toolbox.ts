@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { inspect } from 'node:util';
 import { messageOf, Refusal } from '../errors.ts';
 import { isMapping } from '../text/json.ts';
-import { Deadline } from './deadline.ts';
+import { Deadline, unlessAborted } from './deadline.ts';
 import { type Params, paramsOf } from './params.ts';
 import type { Call, Request } from './sdk.ts';
 import type { ToolRegistry } from './tool-registry.ts';
@@ -86,9 +86,11 @@ export class Toolbox {
     // An error may be temporary, so a call that fails may be repeated once.
     this.#last = { key, mayRetry: !again };
     try {
-      const checked = await deadline.within(async () => (await params(name, metadata)).check(structuredClone(input)));
+      const checked = await unlessAborted(deadline.signal, async () =>
+        (await params(name, metadata)).check(structuredClone(input)),
+      );
       if (checked.faults) return failed(`bad arguments for ${name}: ${checked.faults.join('; ')}`);
-      const text = show(await deadline.within(() => fn(checked.value, { signal: deadline.signal })));
+      const text = show(await unlessAborted(deadline.signal, () => fn(checked.value, { signal: deadline.signal })));
       this.#last.mayRetry = false;
       const callAndResult = digest(key + text);
       const times = (this.#seen.get(callAndResult) ?? 0) + 1;

@@ -4,14 +4,16 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import * as z from 'zod';
 import { Updates } from '../../src/agents/acp/updates.ts';
+import { Chunks } from '../../src/agents/chunks.ts';
 import { claude } from '../../src/agents/claude.ts';
 import { codex } from '../../src/agents/codex.ts';
 import { copilot } from '../../src/agents/copilot.ts';
 import { cursor } from '../../src/agents/cursor.ts';
-import { Messages } from '../../src/agents/cursor-sdk/messages.ts';
+import { readMessages } from '../../src/agents/cursor-sdk/messages.ts';
 import { gemini } from '../../src/agents/gemini.ts';
 import { opencode } from '../../src/agents/opencode.ts';
 import { Lines } from '../../src/agents/output.ts';
+import { StreamedOutput } from '../../src/agents/streaming.ts';
 import { damaged, fixture, settings } from '../support/damage.js';
 
 // What the journal, the budget and the screens rely on. Zod's numbers are finite.
@@ -52,12 +54,13 @@ test.for([claude, codex, copilot, cursor, gemini, opencode])(
     });
     fc.assert(
       fc.property(streamOf(samples), resume, fc.nat(255), fc.string(), (lines, resume, code, stderr) => {
-        const reader = adapter.reader({ resume, env: {} });
-        Events.parse(lines.flatMap((line) => reader.read(line)));
-        reader.warned?.(stderr);
-        reader.exited?.(code, stderr);
-        Result.optional().parse(reader.result);
-        expect(typeof (reader.session ?? '')).toBe('string');
+        const events = [];
+        const output = new StreamedOutput(adapter, { resume, emit: (event) => events.push(event) });
+        for (const line of lines) output.write(`${JSON.stringify(line)}\n`, 'stdout');
+        output.write(`${stderr}\n`, 'stderr');
+        Result.parse(output.end({ how: 'exited', code }));
+        Events.parse(events);
+        expect(typeof (output.session ?? '')).toBe('string');
       }),
       settings(100),
     );
@@ -105,7 +108,7 @@ test("Cursor's SDK: damaged messages give sound events", () => {
   fc.assert(
     fc.property(streamOf(samples), (stream) => {
       const events = [];
-      const messages = new Messages((event) => events.push(event), 'a-model');
+      const messages = readMessages(new Chunks((event) => events.push(event)), 'a-model');
       for (const message of stream) messages.read(message);
       expect(Events.safeParse(events).error).toBeUndefined();
     }),

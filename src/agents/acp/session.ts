@@ -1,8 +1,8 @@
 import { type ClientContext, PROTOCOL_VERSION, RequestError } from '@agentclientprotocol/sdk';
 import * as z from 'zod/mini';
-import type { Turn, TurnResult, Usage } from '../../engine/agent.ts';
+import type { Turn, TurnResult } from '../../engine/agent.ts';
 import { TROUBLES } from '../claude.ts';
-import { count, maybe, number, text } from '../fields.ts';
+import { count, maybe, number, text, withoutCached } from '../fields.ts';
 import { failure, type Trouble, troubleOfStatus } from '../trouble.ts';
 import type { Updates } from './updates.ts';
 
@@ -34,141 +34,110 @@ const Tokens = z.object({
   cachedWriteTokens: count,
   totalTokens: count,
 });
+type Tokens = z.infer<typeof Tokens>;
 const Stopped = z.object({ stopReason: text, usage: maybe(Tokens) });
 const ErrorData = z.object({ errorKind: text, details: text, message: text });
 
+/** How far a conversation has got. */
+export interface Progress {
+  greeting?: z.infer<typeof Greeting>;
+  /** Set once the prompt has been sent. */
+  cancel?(): void;
+}
+
 /** Our side of the protocol, from `initialize` to the prompt's answer. */
-export class Session {
-  readonly #turn: Turn;
-  readonly #updates: Updates;
-  readonly #title: string;
-  #greeting: z.infer<typeof Greeting> | undefined;
-  #cancel: (() => void) | undefined;
-
-  constructor(turn: Turn, updates: Updates, title: string) {
-    this.#turn = turn;
-    this.#updates = updates;
-    this.#title = title;
-  }
-
-  get greeted(): boolean {
-    return this.#greeting !== undefined;
-  }
-
-  /** Returns false if no prompt has been sent yet. */
-  cancel(): boolean {
-    this.#cancel?.();
-    return this.#cancel !== undefined;
-  }
-
-  async run(agent: ClientContext): Promise<TurnResult> {
-    try {
-      return await this.#converse(agent);
-    } catch (error) {
-      if (!(error instanceof RequestError)) throw error;
-      const advice = this.#greeting?.authMethods[0]?.description;
-      const who = { title: this.#title, login: advice ? `To log in: ${advice}` : 'Start it by hand, and log in.' };
-      const usage = this.#usage(undefined, this.#turn.model);
-      return { ...failure(who, troubleOf(error), describe(error)), ...(usage && { usage }) };
-    }
-  }
-
-  async #converse(agent: ClientContext): Promise<TurnResult> {
-    const { prompt, resume, signal } = this.#turn;
+export async function converse(
+  agent: ClientContext,
+  turn: Turn,
+  updates: Updates,
+  title: string,
+  progress: Progress,
+): Promise<TurnResult> {
+  const { cwd, prompt, resume, signal } = turn;
+  const ask = async <T>(schema: z.ZodMiniType<T>, method: string, params: object) =>
+    schema.parse(Object(await agent.request(method, params)));
+  try {
     // With no capabilities of ours on offer, the agent edits files and runs commands by itself.
-    const hello = { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} };
-    const greeting = Greeting.parse(Object(await agent.request('initialize', hello)));
-    this.#greeting = greeting;
-    if (greeting.protocolVersion !== PROTOCOL_VERSION) {
-      const versions = `version ${greeting.protocolVersion} of the Agent Client Protocol, and tillgreen version ${PROTOCOL_VERSION}`;
-      return { outcome: 'unusable', message: `${this.#title} speaks ${versions}.` };
+    progress.greeting = await ask(Greeting, 'initialize', {
+      protocolVersion: PROTOCOL_VERSION,
+      clientCapabilities: {},
+    });
+    const { protocolVersion, authMethods, agentCapabilities: can } = progress.greeting;
+    if (protocolVersion !== PROTOCOL_VERSION) {
+      const versions = `version ${protocolVersion} of the Agent Client Protocol, and tillgreen version ${PROTOCOL_VERSION}`;
+      return { outcome: 'unusable', message: `${title} speaks ${versions}.` };
     }
 
-    const opened = await this.#open(agent).catch(async (error) => {
+    // `session/resume` spares us the replay of the whole conversation.
+    const resumes = can?.sessionCapabilities?.resume;
+    const method = resume ? (resumes ? 'session/resume' : 'session/load') : 'session/new';
+    const open = () => ask(Opened, method, { cwd, mcpServers: [], sessionId: resume?.session });
+    const opened = await open().catch(async (error) => {
       // Cursor's agent takes up its saved login only when it is asked to. Other methods may open a browser.
-      if (error?.code !== AUTH_REQUIRED || !greeting.authMethods.some(({ id }) => id === 'cursor_login')) throw error;
+      if (error?.code !== AUTH_REQUIRED || !authMethods.some(({ id }) => id === 'cursor_login')) throw error;
       await agent.request('authenticate', { methodId: 'cursor_login' });
-      return this.#open(agent);
+      return open();
     });
     const sessionId = resume?.session ?? opened.sessionId;
-    if (!sessionId) return { outcome: 'failed', message: `${this.#title} opened no session.` };
-    const { model, refusal } = await this.#chooseModel(agent, sessionId, opened);
-    if (refusal) return { outcome: 'unusable', message: `${this.#title} cannot use the model ${model}: ${refusal}` };
+    if (!sessionId) return { outcome: 'failed', message: `${title} opened no session.` };
+    const { model, refusal } = await chooseModel(agent, sessionId, turn.model, opened);
+    if (refusal) return { outcome: 'unusable', message: `${title} cannot use the model ${model}: ${refusal}` };
 
     signal.throwIfAborted();
-    this.#updates.begin();
-    this.#cancel = () => void agent.notify('session/cancel', { sessionId }).catch(() => {});
-    const answer = await agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text: prompt }] });
-    const { stopReason, usage: tokens } = Stopped.parse(Object(answer));
-    const usage = this.#usage(tokens, model);
-    if (usage) this.#updates.emit({ type: 'usage', usage });
-    const said = this.#updates.lastText.trim();
-    if (stopReason !== 'end_turn')
-      return { outcome: 'failed', message: `${said}\n${this.#title} stopped early: ${stopReason}.`.trim(), usage };
-    return { outcome: 'finished', message: said, usage, ...(this.#resumeMethod && { session: sessionId }) };
-  }
-
-  /** `session/resume` spares us the replay of the whole conversation. */
-  get #resumeMethod(): string | undefined {
-    const { loadSession, sessionCapabilities } = this.#greeting?.agentCapabilities ?? {};
-    return sessionCapabilities?.resume ? 'session/resume' : loadSession ? 'session/load' : undefined;
-  }
-
-  async #open(agent: ClientContext): Promise<z.infer<typeof Opened>> {
-    const { cwd, resume } = this.#turn;
-    const method: string = resume ? (this.#resumeMethod ?? 'session/load') : 'session/new';
-    return Opened.parse(Object(await agent.request(method, { cwd, mcpServers: [], sessionId: resume?.session })));
-  }
-
-  async #chooseModel(
-    agent: ClientContext,
-    sessionId: string,
-    { configOptions, models }: z.infer<typeof Opened>,
-  ): Promise<{ model?: string; refusal?: string }> {
-    const { model } = this.#turn;
-    const option = configOptions.find(({ id, category }) => (category ?? id) === 'model');
-    const current = option?.currentValue ?? models?.currentModelId;
-    if (!model || model === current) return { model: current };
-    try {
-      if (option?.id)
-        await agent.request('session/set_config_option', { sessionId, configId: option.id, value: model });
-      else if (models) await agent.request('session/set_model', { sessionId, modelId: model });
-      else return { model, refusal: 'it offers no choice of model. Name the model in its command instead.' };
-      return { model };
-    } catch (error) {
-      if (!(error instanceof RequestError) || troubleOf(error)) throw error;
-      return { model, refusal: describe(error) };
-    }
-  }
-
-  #usage(tokens: z.infer<typeof Tokens> | undefined, model: string | undefined): Usage | undefined {
-    const total = this.#updates.costUsd;
-    const earlier = this.#turn.resume?.usage;
-    const { name = '', version = '' } = this.#greeting?.agentInfo ?? {};
-    const before = earlier?.estimated || COST_IS_PER_PROCESS.test(`${name} ${version}`) ? 0 : (earlier?.costUsd ?? 0);
-    // The total covers the whole session, so earlier turns are taken off. If it has not grown, it restarted from zero.
-    const costUsd = total !== undefined && total > before ? total - before : total;
-    // opencode counts only the last request of a turn, and an estimate from that would be far too low.
-    const counts = name === 'OpenCode' ? undefined : tokens;
-    if (!counts && costUsd === undefined) return undefined;
-    return { ...(counts && countsOf(counts)), ...(costUsd !== undefined && { costUsd }), ...(model && { model }) };
+    updates.begin();
+    progress.cancel = () => void agent.notify('session/cancel', { sessionId }).catch(() => {});
+    const stopped = await ask(Stopped, 'session/prompt', { sessionId, prompt: [{ type: 'text', text: prompt }] });
+    const usage = usageOf({ resume, model }, progress, updates.costUsd, stopped.usage);
+    if (usage) updates.emit({ type: 'usage', usage });
+    const said = updates.lastText.trim();
+    if (stopped.stopReason !== 'end_turn')
+      return { outcome: 'failed', message: `${said}\n${title} stopped early: ${stopped.stopReason}.`.trim(), usage };
+    return { outcome: 'finished', message: said, usage, ...((resumes || can?.loadSession) && { session: sessionId }) };
+  } catch (error) {
+    if (!(error instanceof RequestError)) throw error;
+    const advice = progress.greeting?.authMethods[0]?.description;
+    const who = { title, login: advice ? `To log in: ${advice}` : 'Start it by hand, and log in.' };
+    const usage = usageOf(turn, progress, updates.costUsd);
+    return { ...failure(who, troubleOf(error), describe(error)), ...(usage && { usage }) };
   }
 }
 
+async function chooseModel(
+  agent: ClientContext,
+  sessionId: string,
+  model: string | undefined,
+  opened: z.infer<typeof Opened>,
+) {
+  const option = opened.configOptions.find(({ id, category }) => (category ?? id) === 'model');
+  const current = option?.currentValue ?? opened.models?.currentModelId;
+  if (!model || model === current) return { model: current };
+  try {
+    if (option?.id) await agent.request('session/set_config_option', { sessionId, configId: option.id, value: model });
+    else if (opened.models) await agent.request('session/set_model', { sessionId, modelId: model });
+    else return { model, refusal: 'it offers no choice of model. Name the model in its command instead.' };
+    return { model };
+  } catch (error) {
+    if (!(error instanceof RequestError) || troubleOf(error)) throw error;
+    return { model, refusal: describe(error) };
+  }
+}
+
+function usageOf({ resume, model }: Partial<Turn>, { greeting }: Progress, total?: number, tokens?: Tokens) {
+  const earlier = resume?.usage;
+  const { name = '', version = '' } = greeting?.agentInfo ?? {};
+  const before = earlier?.estimated || COST_IS_PER_PROCESS.test(`${name} ${version}`) ? 0 : (earlier?.costUsd ?? 0);
+  // The total covers the whole session, so earlier turns are taken off. If it has not grown, it restarted from zero.
+  const costUsd = total !== undefined && total > before ? total - before : total;
+  // opencode counts only the last request of a turn, and an estimate from that would be far too low.
+  const counts = name === 'OpenCode' ? undefined : tokens;
+  if (!counts && costUsd === undefined) return undefined;
+  return { ...(counts && countsOf(counts)), ...(costUsd !== undefined && { costUsd }), ...(model && { model }) };
+}
+
 /** Some agents count cached tokens in their input, and some beside it. The total tells which. */
-function countsOf({
-  inputTokens,
-  outputTokens,
-  cachedReadTokens,
-  cachedWriteTokens,
-  totalTokens,
-}: z.infer<typeof Tokens>) {
-  const areBeside = totalTokens >= inputTokens + outputTokens + cachedReadTokens + cachedWriteTokens;
-  return {
-    inputTokens: areBeside ? inputTokens + cachedWriteTokens : Math.max(0, inputTokens - cachedReadTokens),
-    cachedTokens: cachedReadTokens,
-    outputTokens,
-  };
+function countsOf({ inputTokens, outputTokens, cachedReadTokens, cachedWriteTokens, totalTokens }: Tokens) {
+  const whole = inputTokens + cachedReadTokens + cachedWriteTokens;
+  return withoutCached(totalTokens >= whole + outputTokens ? whole : inputTokens, cachedReadTokens, outputTokens);
 }
 
 function troubleOf({ code, data }: RequestError): Trouble | undefined {

@@ -3,7 +3,7 @@ import { type AnyMessage, client, type PermissionOption, type Stream } from '@ag
 import * as z from 'zod/mini';
 import type { Turn, TurnResult } from '../../engine/agent.ts';
 import { Dialogue } from '../dialogue.ts';
-import { Session } from './session.ts';
+import { converse, type Progress } from './session.ts';
 import { Updates } from './updates.ts';
 
 /** How long to wait for the answer to `session/cancel`, which may still carry the turn's usage. */
@@ -53,31 +53,29 @@ export async function acpTurn(command: string, shell: string | undefined, turn: 
     }),
   };
 
-  const session = new Session(turn, updates, command);
-  let result: TurnResult | undefined;
+  const progress: Progress = {};
   const answered = client({ name: 'tillgreen' })
     .onRequest('session/request_permission', ({ params }) => ({ outcome: choose(params.options, turn.signal) }))
     // Cursor's agent blocks until these two are answered, and no person is there to do it.
     .onRequest('cursor/ask_question', anything, () => ({ outcome: { outcome: 'skipped' } }))
     .onRequest('cursor/create_plan', anything, () => ({ outcome: { outcome: 'accepted' } }))
-    .connectWith(stream, (agent) => session.run(agent))
-    .then((given) => {
-      result = given;
-    })
+    .connectWith(stream, (agent) => converse(agent, turn, updates, command, progress))
     // The connection closed before the answer. How the program ended explains that below.
-    .catch(() => {});
+    .catch(() => undefined);
 
   await dialogue.until(answered);
-  if (turn.signal.aborted && session.cancel())
+  if (turn.signal.aborted && progress.cancel) {
+    progress.cancel();
     await Promise.race([answered, dialogue.ended, sleep(CANCEL_MS, undefined, { ref: false })]);
+  }
   const end = await dialogue.close(turn.signal.aborted ? 0 : LINGER_MS);
   await toLibrary.close().catch(() => {});
-  await answered;
+  const result = await answered;
   updates.flush();
   if (result) return result;
 
   const crash = dialogue.withoutResult(command, end);
-  const isMissing = !session.greeted && end.how === 'exited' && NOT_STARTED.includes(end.code);
+  const isMissing = !progress.greeting && end.how === 'exited' && NOT_STARTED.includes(end.code);
   return isMissing ? { ...crash, outcome: 'unusable' } : crash;
 }
 

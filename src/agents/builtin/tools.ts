@@ -2,6 +2,8 @@
 
 import { lstatSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, relative, resolve, sep } from 'node:path';
+import * as z from 'zod';
+import type { Turn } from '../../engine/agent.ts';
 import { isInside, portablePath, realPath } from '../../files/files.ts';
 import { tryGit } from '../../git/git.ts';
 import { guard } from '../../guard/guard.ts';
@@ -9,7 +11,7 @@ import type { GuardScope } from '../../guard/scope.ts';
 import type { Env } from '../../process/environment.ts';
 import { Excerpt } from '../../process/excerpt.ts';
 import { runProcess } from '../../process/run-process.ts';
-import type { Tool } from '../../reasoning/types.ts';
+import type { ToolFunction } from '../../reasoning/types.ts';
 
 /** Where the tools work. Neither path has a link in it. */
 export interface ToolArea {
@@ -49,72 +51,59 @@ function readText(real: string, path: string): string {
   return text;
 }
 
-/** The JSON Schema of a tool's arguments. */
-function schema(required: Record<string, object>, optional: Record<string, object> = {}) {
-  const properties = { ...required, ...optional };
-  return { type: 'object', properties, required: Object.keys(required), additionalProperties: false };
+function tool<Shape extends z.ZodRawShape>(
+  name: string,
+  description: string,
+  shape: Shape,
+  fn: ToolFunction<z.infer<z.ZodObject<Shape>>>,
+) {
+  return { name, fn, metadata: { description, paramSchema: z.strictObject(shape) } };
 }
 
-const text = (description: string) => ({ type: 'string', description });
+const text = (description: string) => z.string().describe(description);
+const count = (description: string) => z.int().min(1).describe(description).optional();
+const file = text('From the project root');
 
-export function readTool(area: ToolArea): Tool<{ path: string; offset?: number; limit?: number }> {
-  const count = (description: string) => ({ type: 'integer', minimum: 1, description });
-  return {
-    name: 'read',
-    metadata: {
-      description: 'Read a text file, or list a folder.',
-      paramSchema: schema(
-        { path: text('From the project root') },
-        { offset: count('The first line, from 1'), limit: count('How many lines') },
-      ),
-    },
-    fn({ path, offset = 1, limit = Infinity }) {
-      const real = confine(area, path);
-      const lines = statSync(real, { throwIfNoEntry: false })?.isDirectory()
-        ? readdirSync(real, { withFileTypes: true }).map((entry) => entry.name + (entry.isDirectory() ? '/' : ''))
-        : readText(real, path).replace(/\n$/, '').split('\n');
-      if (offset > Math.max(1, lines.length)) throw new Error(`${path} has only ${lines.length} lines.`);
-      const shown = fitting(lines.slice(offset - 1, offset - 1 + limit), MOST_LINE_CHARACTERS.read);
-      const next = offset + shown.length;
-      if (next <= lines.length) shown.push(`[${lines.length} lines in all. Go on with offset ${next}.]`);
-      return shown.join('\n');
-    },
-  };
+export function readTool(area: ToolArea) {
+  const params = { path: file, offset: count('The first line, from 1'), limit: count('How many lines') };
+  return tool('read', 'Read a text file, or list a folder.', params, ({ path, offset = 1, limit = Infinity }) => {
+    const real = confine(area, path);
+    const lines = statSync(real, { throwIfNoEntry: false })?.isDirectory()
+      ? readdirSync(real, { withFileTypes: true }).map((entry) => entry.name + (entry.isDirectory() ? '/' : ''))
+      : readText(real, path).replace(/\n$/, '').split('\n');
+    if (offset > Math.max(1, lines.length)) throw new Error(`${path} has only ${lines.length} lines.`);
+    const shown = fitting(lines.slice(offset - 1, offset - 1 + limit), MOST_LINE_CHARACTERS.read);
+    const next = offset + shown.length;
+    if (next <= lines.length) shown.push(`[${lines.length} lines in all. Go on with offset ${next}.]`);
+    return shown.join('\n');
+  });
 }
 
 /** Git's search skips ignored and binary files, follows no link, and can be stopped. */
-export function searchTool(area: ToolArea): Tool<{ pattern?: string; path?: string; ignore_case?: boolean }> {
-  return {
-    name: 'search',
-    metadata: {
-      description: 'Find the lines that match a regular expression. Without a pattern, list the text files.',
-      paramSchema: schema(
-        {},
-        {
-          pattern: text('A regular expression'),
-          path: text('A folder, a file, or a glob such as *.ts'),
-          ignore_case: { type: 'boolean' },
-        },
-      ),
-    },
-    async fn({ pattern = '', path = '.', ignore_case }, { signal }) {
-      const { cwd, env } = area;
-      const where = `./${portablePath(cwd, confine(area, path))}`;
-      const flags = ['--exclude-standard', '--no-color', '-I', pattern ? '-n' : '-l', ...(ignore_case ? ['-i'] : [])];
-      const grep = (...how: string[]) =>
-        tryGit(['grep', ...how, ...flags, '-e', pattern, '--', where], { cwd, env, signal, maxBytes: 1 << 20 });
-      const inRepository = (await tryGit(['rev-parse', '--git-dir'], { cwd, env })).code === 0;
-      const files = inRepository ? '--untracked' : '--no-index';
-      let found = await grep(files, '--perl-regexp');
-      // Not every git is built with Perl's regular expressions.
-      if (found.code > 1) found = await grep(files, '--extended-regexp');
-      if (found.code > 1) throw new Error(found.stderr.trim());
-      if (found.stdout === '') return 'Nothing matches.';
-      const lines = found.stdout.trimEnd().split('\n');
-      const shown = fitting(lines, MOST_LINE_CHARACTERS.search);
-      return [...shown, ...(shown.length < lines.length ? ['[There is more. Narrow the search.]'] : [])].join('\n');
-    },
+export function searchTool(area: ToolArea) {
+  const about = 'Find the lines that match a regular expression. Without a pattern, list the text files.';
+  const params = {
+    pattern: text('A regular expression').optional(),
+    path: text('A folder, a file, or a glob such as *.ts').optional(),
+    ignore_case: z.boolean().optional(),
   };
+  return tool('search', about, params, async ({ pattern = '', path = '.', ignore_case }, { signal }) => {
+    const { cwd, env } = area;
+    const where = `./${portablePath(cwd, confine(area, path))}`;
+    const flags = ['--exclude-standard', '--no-color', '-I', pattern ? '-n' : '-l', ...(ignore_case ? ['-i'] : [])];
+    const grep = (...how: string[]) =>
+      tryGit(['grep', ...how, ...flags, '-e', pattern, '--', where], { cwd, env, signal, maxBytes: 1 << 20 });
+    const inRepository = (await tryGit(['rev-parse', '--git-dir'], { cwd, env })).code === 0;
+    const files = inRepository ? '--untracked' : '--no-index';
+    let found = await grep(files, '--perl-regexp');
+    // Not every git is built with Perl's regular expressions.
+    if (found.code > 1) found = await grep(files, '--extended-regexp');
+    if (found.code > 1) throw new Error(found.stderr.trim());
+    if (found.stdout === '') return 'Nothing matches.';
+    const lines = found.stdout.trimEnd().split('\n');
+    const shown = fitting(lines, MOST_LINE_CHARACTERS.search);
+    return [...shown, ...(shown.length < lines.length ? ['[There is more. Narrow the search.]'] : [])].join('\n');
+  });
 }
 
 /** The first lines that fit in an observation. */
@@ -130,53 +119,36 @@ function fitting(lines: readonly string[], mostInLine: number): string[] {
   return shown;
 }
 
-export function writeTool(area: ToolArea, scope: GuardScope): Tool<{ path: string; content: string }> {
-  return {
-    name: 'write',
-    metadata: {
-      description: 'Create a file, or replace all of one.',
-      paramSchema: schema({ path: text('From the project root'), content: text('The whole text') }),
-    },
-    async fn({ path, content }) {
-      const real = await writable(area, scope, path);
-      mkdirSync(dirname(real), { recursive: true });
-      writeFileSync(real, content);
-      return `Wrote ${path}.`;
-    },
-  };
+export function writeTool(area: ToolArea, scope: GuardScope) {
+  const params = { path: file, content: text('The whole text') };
+  return tool('write', 'Create a file, or replace all of one.', params, async ({ path, content }) => {
+    const real = await writable(area, scope, path);
+    mkdirSync(dirname(real), { recursive: true });
+    writeFileSync(real, content);
+    return `Wrote ${path}.`;
+  });
 }
 
-export function editTool(
-  area: ToolArea,
-  scope: GuardScope,
-): Tool<{ path: string; old_text: string; new_text: string; all?: boolean }> {
-  return {
-    name: 'edit',
-    metadata: {
-      description: 'Replace a piece of text in a file.',
-      paramSchema: schema(
-        {
-          path: text('From the project root'),
-          old_text: { ...text('The exact text, with enough around it to occur only once'), minLength: 1 },
-          new_text: text('What takes its place'),
-        },
-        { all: { type: 'boolean', description: 'Replace every occurrence' } },
-      ),
-    },
-    async fn({ path, old_text, new_text, all }) {
-      const real = await writable(area, scope, path);
-      const before = readText(real, path);
-      // Models write \n whatever the file has.
-      const isCrlf = before.includes('\r\n') && !/(?<!\r)\n/.test(before);
-      const asInFile = (piece: string) => (isCrlf ? piece.replace(/\r?\n/g, '\r\n') : piece);
-      const parts = before.split(asInFile(old_text));
-      const found = parts.length - 1;
-      if (found === 0) throw new Error(`old_text is not in ${path}. Read the file, and copy the text exactly.`);
-      if (found > 1 && !all) throw new Error(`old_text is in ${path} ${found} times. Give more of it, or set all.`);
-      writeFileSync(real, parts.join(asInFile(new_text)));
-      return `Edited ${path}${found > 1 ? ` in ${found} places` : ''}.`;
-    },
+export function editTool(area: ToolArea, scope: GuardScope) {
+  const params = {
+    path: file,
+    old_text: text('The exact text, with enough around it to occur only once').min(1),
+    new_text: text('What takes its place'),
+    all: z.boolean().describe('Replace every occurrence').optional(),
   };
+  return tool('edit', 'Replace a piece of text in a file.', params, async ({ path, old_text, new_text, all }) => {
+    const real = await writable(area, scope, path);
+    const before = readText(real, path);
+    // Models write \n whatever the file has.
+    const isCrlf = before.includes('\r\n') && !/(?<!\r)\n/.test(before);
+    const asInFile = (piece: string) => (isCrlf ? piece.replace(/\r?\n/g, '\r\n') : piece);
+    const parts = before.split(asInFile(old_text));
+    const found = parts.length - 1;
+    if (found === 0) throw new Error(`old_text is not in ${path}. Read the file, and copy the text exactly.`);
+    if (found > 1 && !all) throw new Error(`old_text is in ${path} ${found} times. Give more of it, or set all.`);
+    writeFileSync(real, parts.join(asInFile(new_text)));
+    return `Edited ${path}${found > 1 ? ` in ${found} places` : ''}.`;
+  });
 }
 
 async function writable(area: ToolArea, scope: GuardScope, path: string): Promise<string> {
@@ -187,45 +159,34 @@ async function writable(area: ToolArea, scope: GuardScope, path: string): Promis
   return real;
 }
 
-/**
- * The loop does not wait for its tools when it is cancelled, so `settled` resolves once all their processes are gone.
- */
-export function shellTool(
-  { cwd, env }: ToolArea,
-  scope: GuardScope,
-  { shell, onOutput }: { shell: string | undefined; onOutput(text: string): void },
-): Tool<{ command: string; timeout?: number }> & { settled(): Promise<unknown> } {
+/** The loop does not wait for its tools when it is cancelled, so `settled` tells when all their processes are gone. */
+export function shellTool({ cwd, env }: ToolArea, scope: GuardScope, shell: string | undefined, emit: Turn['emit']) {
   const started: Promise<unknown>[] = [];
-  return {
-    name: 'shell',
-    settled: () => Promise.allSettled(started),
-    metadata: {
-      description: `Run a command in ${shell ?? (process.platform === 'win32' ? 'cmd.exe' : 'sh')} at the project root, with no input. Nothing that it starts outlives it.`,
-      paramSchema: schema(
-        { command: text('The command') },
-        { timeout: { type: 'number', minimum: 1, description: `In seconds; by default ${DEFAULT_SECONDS}` } },
-      ),
-    },
-    async fn({ command, timeout = DEFAULT_SECONDS }, { signal }) {
-      const refusal = await guard({ command, cwd, edits: [] }, scope);
-      if (refusal) throw new Error(refusal);
-      const output = new Excerpt();
-      const running = runProcess({
-        command,
-        shell,
-        cwd,
-        env,
-        signal,
-        timeoutMs: timeout * 1000,
-        onOutput(piece) {
-          output.write(piece);
-          onOutput(piece);
-        },
-      });
-      started.push(running);
-      const end = await running;
-      if (end.how === 'exited') return `Exit code ${end.code}\n${output.text()}`;
-      throw new Error(end.how === 'missing' ? end.message : `it was stopped after ${timeout} s.\n${output.text()}`);
-    },
+  const about = `Run a command in ${shell ?? (process.platform === 'win32' ? 'cmd.exe' : 'sh')} at the project root, with no input. Nothing that it starts outlives it.`;
+  const params = {
+    command: text('The command'),
+    timeout: z.number().min(1).describe(`In seconds; by default ${DEFAULT_SECONDS}`).optional(),
   };
+  const run = tool('shell', about, params, async ({ command, timeout = DEFAULT_SECONDS }, { signal }) => {
+    const refusal = await guard({ command, cwd, edits: [] }, scope);
+    if (refusal) throw new Error(refusal);
+    const output = new Excerpt();
+    const running = runProcess({
+      command,
+      shell,
+      cwd,
+      env,
+      signal,
+      timeoutMs: timeout * 1000,
+      onOutput(piece) {
+        output.write(piece);
+        emit({ type: 'output', text: piece });
+      },
+    });
+    started.push(running);
+    const end = await running;
+    if (end.how === 'exited') return `Exit code ${end.code}\n${output.text()}`;
+    throw new Error(end.how === 'missing' ? end.message : `it was stopped after ${timeout} s.\n${output.text()}`);
+  });
+  return { ...run, settled: () => Promise.allSettled(started) };
 }

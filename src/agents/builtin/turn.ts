@@ -48,10 +48,7 @@ export async function takeTurn(
   const cwd = realPath(turn.cwd);
   const area: ToolArea = { cwd, env, boundary: topOf(cwd) ?? cwd };
   const scope = { ...settings.guard, root: cwd };
-  const shell = shellTool(area, scope, {
-    shell: settings.shell,
-    onOutput: (text) => turn.emit({ type: 'output', text }),
-  });
+  const shell = shellTool(area, scope, settings.shell, turn.emit);
   const notes = ['AGENTS.md', 'CLAUDE.md'].find((name) => existsSync(join(cwd, name)));
   const orchestrator = new ReActOrchestrator({
     ...LIMITS,
@@ -79,10 +76,8 @@ export async function takeTurn(
   } catch (error) {
     if (error instanceof Refusal) return { outcome: 'unusable', message: describeRefusal(error, ' ') };
     if (!(error instanceof ModelError)) throw error;
-    return {
-      ...resultOfError(error, `${provider?.toUpperCase()}`, endpoint.hasAnswered),
-      usage: usageOf(error.usage, model),
-    };
+    const result = resultOfError(error, `${provider?.toUpperCase()}`, endpoint.hasAnswered);
+    return { ...result, usage: usageOf(error.usage, model) };
   } finally {
     await shell.settled();
   }

@@ -1,11 +1,12 @@
 import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentEvent } from '../../engine/agent.ts';
-import { Deadline } from '../../reasoning/deadline.ts';
+import { unlessAborted } from '../../reasoning/deadline.ts';
+import { Chunks } from '../chunks.ts';
 import { failure, type Trouble, troubleOfStatus } from '../trouble.ts';
 import type { SdkRequest, SdkResult } from './launch.ts';
-import { Messages } from './messages.ts';
-import type { Sdk, SdkAgent, SdkError, SdkRun } from './sdk.ts';
+import { readMessages } from './messages.ts';
+import type { Sdk, SdkAgent, SdkError } from './sdk.ts';
 
 /** Cursor limits requests by the minute. A wait up to that long happens here; a longer one ends the turn as limited. */
 const LONGEST_PAUSE_MS = 60_000;
@@ -28,9 +29,10 @@ export async function runRequest(
   signal: AbortSignal,
   emit: (event: AgentEvent) => void,
 ): Promise<SdkResult> {
-  const messages = new Messages(emit, request.model);
+  const chunks = new Chunks(emit);
+  const messages = readMessages(chunks, request.model);
   let agent: SdkAgent | undefined;
-  let run: SdkRun | undefined;
+  let cancel = async () => {};
   let sdk: Sdk;
   try {
     sdk = createRequire(request.sdk)(request.sdk);
@@ -39,26 +41,34 @@ export async function runRequest(
   }
 
   try {
-    const opened = await retryingRateLimit(() => open(sdk, request), messages, signal);
+    const opened = await retryingRateLimit(() => open(sdk, request), chunks, signal);
     agent = opened;
     // An abort does not interrupt `send`: the run that it starts can be cancelled only once it has returned.
-    run = await retryingRateLimit(() => opened.send(request.prompt), messages, signal);
-    const { status, result, error, usage, git } = await follow(run, messages, signal);
+    const sent = await retryingRateLimit(() => opened.send(request.prompt), chunks, signal);
+    cancel = () => retryingRateLimit(() => sent.cancel(), chunks);
+    // The SDK's stream does not heed an abort either.
+    const { status, result, error, usage, git } = await unlessAborted(signal, async () => {
+      for await (const message of sent.stream()) messages.read(message);
+      return sent.wait();
+    });
     const common = { usage: messages.usage(usage), branch: git?.branches?.find(({ branch }) => branch)?.branch };
     if (status !== 'finished') {
-      await cancel(run, messages, true);
+      // The SDK also reports an error when it has only lost sight of a run, which may be going on.
+      await cancel().catch(() => {});
       return { ...resultOf(error ?? { message: result || `Cursor's run ended as "${status}".` }, request), ...common };
     }
     const session = request.place.kind === 'local' ? opened.agentId : undefined;
-    return { outcome: 'finished', message: result ?? messages.lastText, session, ...common };
+    return { outcome: 'finished', message: result ?? chunks.lastText, session, ...common };
   } catch (error) {
-    if (run) await cancel(run, messages, false);
+    await cancel().catch((why) =>
+      chunks.emit({ type: 'output', text: `Cursor's run could not be cancelled: ${why}\n` }),
+    );
     const end: SdkResult = signal.aborted
       ? { outcome: 'failed', message: "Cursor's agent was stopped." }
       : resultOf(error instanceof Error ? error : { message: String(error) }, request);
     return { ...end, usage: messages.usage() };
   } finally {
-    messages.flush();
+    chunks.flush();
     agent?.close();
   }
 }
@@ -88,25 +98,8 @@ async function defaultModel(sdk: Sdk, apiKey: string | undefined): Promise<strin
   return (models.find(({ id }) => id === 'default' || id === 'auto') ?? models[0])?.id;
 }
 
-/** Rejects at an abort, which the SDK's stream does not heed. */
-function follow(run: SdkRun, messages: Messages, signal: AbortSignal): ReturnType<SdkRun['wait']> {
-  return new Deadline(signal).within(async () => {
-    for await (const message of run.stream()) messages.read(message);
-    return run.wait();
-  });
-}
-
-/**
- * The SDK also reports an error when it has only lost sight of a run, so a failed run (`mayBeOver`) is cancelled too.
- */
-async function cancel(run: SdkRun, messages: Messages, mayBeOver: boolean): Promise<void> {
-  await retryingRateLimit(() => run.cancel(), messages).catch((error) => {
-    if (!mayBeOver) messages.emit({ type: 'output', text: `Cursor's run could not be cancelled: ${error}\n` });
-  });
-}
-
 /** The SDK does not retry a request that met the rate limit. */
-async function retryingRateLimit<T>(call: () => Promise<T>, messages: Messages, signal?: AbortSignal): Promise<T> {
+async function retryingRateLimit<T>(call: () => Promise<T>, chunks: Chunks, signal?: AbortSignal): Promise<T> {
   for (let pauses = 0; ; pauses++) {
     signal?.throwIfAborted();
     try {
@@ -114,7 +107,7 @@ async function retryingRateLimit<T>(call: () => Promise<T>, messages: Messages, 
     } catch (error) {
       const { name, retryAfterMs = 1000 * 2 ** pauses }: SdkError = Object(error);
       if (name !== 'RateLimitError' || pauses === MOST_PAUSES || retryAfterMs > LONGEST_PAUSE_MS) throw error;
-      messages.emit({ type: 'output', text: `Cursor's rate limit: trying again in ${retryAfterMs} ms.\n` });
+      chunks.emit({ type: 'output', text: `Cursor's rate limit: trying again in ${retryAfterMs} ms.\n` });
       await sleep(retryAfterMs, undefined, { signal });
     }
   }
