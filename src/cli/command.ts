@@ -13,6 +13,11 @@ export class Command extends PlainCommand {
     return this;
   }
 
+  /** The goal may be named by an argument or by `--goal`. */
+  takesGoal(): this {
+    return this.argument('[goal]', GOAL).addOption(goalFlag());
+  }
+
   examples(...lines: string[]): this {
     this.exampleLines.push(...lines);
     return this.addHelpText('after', `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`);

@@ -6,7 +6,7 @@ import { isUnfinishedChat, type State } from '../engine/state.ts';
 import { portablePath } from '../files/files.ts';
 import { Journal } from '../journal/journal.ts';
 import { Project } from '../journal/project.ts';
-import { type GoalOptions, type GoalOverrides, loadGoal, oneTaskGoal } from './load-goal.ts';
+import { type GoalOptions, type GoalOverrides, loadGoal, oneTaskGoal, withoutUndefined } from './load-goal.ts';
 
 type Options = Omit<GoalOptions, 'earlier' | 'foundGates'>;
 
@@ -14,18 +14,12 @@ type Options = Omit<GoalOptions, 'earlier' | 'foundGates'>;
 export function reloadGoal(state: State, { root, overrides = {}, onNote }: Options): Goal {
   const last = state.goal;
   const kept = keptFlags(state, overrides);
-  if (last.path !== null)
-    return loadGoal(join(root, last.path), {
-      root,
-      overrides: kept,
-      earlier: last,
-      foundGates: foundGates(state),
-      onNote,
-    });
+  const options = { root, overrides: kept, earlier: last, foundGates: foundGates(state), onNote };
+  if (last.path !== null) return loadGoal(join(root, last.path), options);
   kept.id ??= last.id;
   const [task] = last.tasks;
   const checks = task?.conditions.flatMap((condition) => condition.run ?? []) ?? [];
-  return oneTaskGoal({ text: task?.description ?? last.title, checks }, { root, overrides: kept });
+  return oneTaskGoal({ text: task?.description ?? last.title, checks }, options);
 }
 
 /** Reads a file for a chat. If a chat is in the middle of its goal, that goal keeps the flags that are not given anew. */
@@ -65,7 +59,7 @@ function keptFlags(state: State, overrides: GoalOverrides): GoalOverrides {
     ...flags,
     // These hold for one run, which in a chat lasts through every `resume`.
     ...(isUnfinishedChat(state) ? {} : { maxRounds: undefined, protection: undefined }),
-    ...Object.fromEntries(Object.entries(overrides).filter(([, value]) => value !== undefined)),
+    ...withoutUndefined(overrides),
     agents: overrides.agents ?? agents,
     model: overrides.model ?? (overrides.agents ? undefined : model),
     gates: [...new Set([...gates, ...(overrides.gates ?? [])])],

@@ -20,12 +20,14 @@ export function readDefaults(root: string): Checked<Settings> {
   });
 }
 
-/** What tillgreen.yaml says about chats, for when no goal is active. */
-export function loadChatSettings(root: string): ChatSettings {
+export function requireDefaults(root: string): Settings {
   const defaults = readDefaults(root);
   if (!defaults.data) throw refusalOf([defaults]);
-  return chatSettings((key) => defaults.data?.[key]) ?? {};
+  return defaults.data;
 }
+
+/** What tillgreen.yaml says about chats, for when no goal is active. */
+export const loadChatSettings = (root: string): ChatSettings => chatSettings(requireDefaults(root)) ?? {};
 
 /** Warns of keys in a goal file that apply only while no goal is active, and so work only in tillgreen.yaml. */
 export function idleKeysWarning({ chat, path }: Goal, root: string): string | undefined {
@@ -40,14 +42,13 @@ export function idleKeysWarning({ chat, path }: Goal, root: string): string | un
   return `${keys.join(' and ')} ${has} no effect in ${path}. Move ${it} to tillgreen.yaml, which holds when no goal is active.`;
 }
 
-export function chatSettings(setting: <K extends keyof Settings>(key: K) => Settings[K]): ChatSettings | undefined {
-  const guard = setting('guard');
+export function chatSettings({ guard, ...given }: Settings): ChatSettings | undefined {
   const settings: ChatSettings = {
-    autoResume: setting('auto_resume_on_session'),
-    delegate: setting('delegate'),
+    autoResume: given.auto_resume_on_session,
+    delegate: given.delegate,
     guard: guard && { deny: guard.deny ?? [], allow: guard.allow ?? [], always: guard.always ?? false },
-    afterEdit: setting('after_edit'),
-    afterStop: setting('after_stop'),
+    afterEdit: given.after_edit,
+    afterStop: given.after_stop,
   };
   return Object.values(settings).some((value) => value !== undefined) ? settings : undefined;
 }

@@ -39,12 +39,9 @@ function javascript(root: string): ByKind {
   const runsOnce = (name: string, seen: string[] = []): boolean => {
     const script = scripts?.[name];
     if (typeof script !== 'string' || [NEVER_ENDS, PLACEHOLDER].some((form) => form.test(script))) return false;
-    const called = [...script.matchAll(/\b(?:npm|pnpm|yarn|bun)\s+(?:run\s+)?([\w:-]+)/g)].map(
-      ([, other = '']) => other,
-    );
-    return called.every(
-      (other) => !scripts?.[other] || [name, ...seen].includes(other) || runsOnce(other, [name, ...seen]),
-    );
+    const called = Array.from(script.matchAll(/\b(?:npm|pnpm|yarn|bun)\s+(?:run\s+)?([\w:-]+)/g), ([, other]) => other);
+    const path = [name, ...seen];
+    return called.every((other = '') => !scripts?.[other] || path.includes(other) || runsOnce(other, path));
   };
   // In Vite's templates, nothing else checks the types.
   const build = /\b(?:vue-)?tsc\b/.test(String(scripts?.build)) ? ['build'] : [];
@@ -82,13 +79,8 @@ function python(root: string): ByKind {
     .join('\n');
   const uses = (tool: string, ...files: string[]) =>
     has(...files) || new RegExp(`^[^#\\n]*\\b${tool}\\b`, 'm').test(text);
-  const prefix = has('uv.lock')
-    ? 'uv run '
-    : has('poetry.lock')
-      ? 'poetry run '
-      : has('Pipfile.lock')
-        ? 'pipenv run '
-        : '';
+  const manager = ['uv', 'poetry', 'pipenv'].find((name) => has(name === 'pipenv' ? 'Pipfile.lock' : `${name}.lock`));
+  const prefix = manager ? `${manager} run ` : '';
   return [
     uses('ruff', 'ruff.toml', '.ruff.toml') ? 'ruff check .' : uses('flake8', '.flake8') && 'flake8',
     uses('mypy', 'mypy.ini', '.mypy.ini') ? 'mypy .' : uses('pyright', 'pyrightconfig.json') && 'pyright',

@@ -11,7 +11,7 @@ import { count as countField, id as idField, text as textField } from '../parsin
 import { readRawText, typedName } from '../parsing/read-text.ts';
 import { isMapping } from '../text/json.ts';
 import { slug } from '../text/text.ts';
-import { chatSettings, readDefaults } from './defaults.ts';
+import { chatSettings, readDefaults, requireDefaults } from './defaults.ts';
 import { findGates } from './find-gates.ts';
 import { checkGraph, type GraphTask } from './graph.ts';
 import { maxTasks, type PlanReader, tooManyTasks } from './plans/plan.ts';
@@ -105,13 +105,11 @@ export function oneTaskGoal(
     kind: 'command_passes' as const,
     run: flag('--check', textField, check),
   }));
-  const defaults = readDefaults(root);
-  if (!defaults.data) throw refusalOf([defaults]);
   const line = [...(whole.split('\n', 1)[0] ?? whole).trim()];
   const title = line.length > 72 ? `${line.slice(0, 71).join('').trimEnd()}…` : line.join('');
   const id = `${slug(whole) || 'task'}-${digestOf(whole, 6)}`;
   const task = { id: 'T1', title, description: title === whole ? undefined : whole, done_when };
-  return assemble({ id, title, tasks: [task] }, null, defaults.data, overrides);
+  return assemble({ id, title, tasks: [task] }, null, requireDefaults(root), overrides);
 }
 
 function idFromName(file: string): string {
@@ -155,7 +153,7 @@ function flag<S extends z.ZodMiniType>(name: string, shape: S, value: unknown): 
 }
 
 function assemble(file: GoalContents, path: string | null, defaults: Settings, flags: GoalOverrides): Goal {
-  const setting = <K extends keyof Settings>(key: K): Settings[K] => (file as Settings)[key] ?? defaults[key];
+  const settings: Settings = { ...defaults, ...withoutUndefined(file) };
   const given = <S extends z.ZodMiniType>(name: string, shape: S, value: unknown) =>
     value === undefined ? undefined : flag(name, shape, value);
   for (const agent of flags.agents ?? []) {
@@ -163,62 +161,45 @@ function assemble(file: GoalContents, path: string | null, defaults: Settings, f
     else flag('--agent-command', textField, agent.command);
   }
   const id = given('--id', idField, flags.id) ?? file.id;
+  const jobs = given('--jobs', countField(1), flags.jobs);
+  const maxRounds = given('--max-rounds', countField(1), flags.maxRounds);
+  const protection = given('--protection', protectionField, flags.protection);
   const goal: Goal = {
     id,
     title: file.title ?? id,
     format: file.format ?? 'goal',
     tag: file.tag,
     path,
-    agents: flags.agents?.length ? flags.agents : (setting('agent') ?? []),
+    agents: flags.agents?.length ? flags.agents : (settings.agent ?? []),
     model: given('--model', textField, flags.model) ?? file.model,
-    models: setting('models'),
-    prices: setting('prices'),
-    jobs: given('--jobs', countField(1), flags.jobs) ?? setting('jobs'),
-    checkJobs: setting('check_jobs'),
-    maxRetries: setting('max_retries_per_task') ?? 3,
-    maxRounds: given('--max-rounds', countField(1), flags.maxRounds) ?? setting('max_auto_rounds'),
-    timeoutMs: setting('timeout') ?? 30 * minute,
-    idleTimeoutMs: setting('idle_timeout') ?? 10 * minute,
-    checkTimeoutMs: setting('check_timeout') ?? 15 * minute,
-    shell: setting('shell'),
-    setup: setting('setup'),
-    copy: setting('copy') ?? [],
-    gates: unique([...(setting('gates') ?? []), ...(flags.gates ?? []).map((gate) => flag('--gate', textField, gate))]),
-    acceptance: setting('acceptance') ?? [],
-    protect: setting('protect') ?? [],
-    mayChange: setting('may_change') ?? [],
-    protection: given('--protection', protectionField, flags.protection) ?? setting('protection') ?? 'strict',
+    models: settings.models,
+    prices: settings.prices,
+    jobs: jobs ?? settings.jobs,
+    checkJobs: settings.check_jobs,
+    maxRetries: settings.max_retries_per_task ?? 3,
+    maxRounds: maxRounds ?? settings.max_auto_rounds,
+    timeoutMs: settings.timeout ?? 30 * minute,
+    idleTimeoutMs: settings.idle_timeout ?? 10 * minute,
+    checkTimeoutMs: settings.check_timeout ?? 15 * minute,
+    shell: settings.shell,
+    setup: settings.setup,
+    copy: settings.copy ?? [],
+    gates: unique([...(settings.gates ?? []), ...(flags.gates ?? []).map((gate) => flag('--gate', textField, gate))]),
+    acceptance: settings.acceptance ?? [],
+    protect: settings.protect ?? [],
+    mayChange: settings.may_change ?? [],
+    protection: protection ?? settings.protection ?? 'strict',
     tasks: file.tasks.map((task) => toTask(flags.agents?.length ? { ...task, agent: undefined } : task)),
     humanGates: file.human_gates?.length ? file.human_gates : undefined,
-    proof: setting('proof'),
-    notify: setting('notify'),
-    stateFile: setting('state_file'),
-    chat: chatSettings(setting),
+    proof: settings.proof,
+    notify: settings.notify,
+    stateFile: settings.state_file,
+    chat: chatSettings(settings),
   };
-  const { agents, model, jobs, gates, maxRounds, protection, tag, include, anyOrder } = flags;
-  if (
-    agents?.length ||
-    model ||
-    jobs ||
-    gates?.length ||
-    maxRounds ||
-    protection ||
-    tag ||
-    include?.length ||
-    anyOrder
-  ) {
-    goal.flags = {
-      agents,
-      model,
-      gates: gates?.length ? gates : undefined,
-      tag,
-      include,
-      anyOrder,
-      jobs: jobs === undefined ? undefined : goal.jobs,
-      maxRounds: maxRounds === undefined ? undefined : goal.maxRounds,
-      protection: protection === undefined ? undefined : goal.protection,
-    };
-  }
+  const { agents, tag, include, anyOrder } = flags;
+  const gates = flags.gates?.length ? flags.gates : undefined;
+  const lasting = { agents, model: flags.model, gates, tag, include, anyOrder, jobs, maxRounds, protection };
+  if (Object.values(lasting).some((value) => (Array.isArray(value) ? value.length > 0 : value))) goal.flags = lasting;
   // Drops undefined fields, so that the goal equals its copy in the journal.
   return JSON.parse(JSON.stringify(goal));
 }
@@ -245,6 +226,9 @@ function toTask(task: GoalFile['tasks'][number]): Task {
     conditions: task.done_when ?? [],
   };
 }
+
+export const withoutUndefined = (fields: object) =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 
 const unique = (items: string[] = []) => [...new Set(items)];
 

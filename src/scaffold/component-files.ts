@@ -23,15 +23,8 @@ export interface Conventions {
   testingLibrary: boolean;
 }
 
-export interface Component {
-  name: string;
-  file: string;
-  test: string;
-  files: [path: string, text: string][];
-}
-
 /** A stub that compiles, and a test that it fails. */
-export function componentFiles(name: string, conventions: Conventions): Component {
+export function componentFiles(name: string, conventions: Conventions) {
   const { folder, layout, extension, importsReact, tests, runner, globalsFrom, dom, testingLibrary } = conventions;
   const base = conventions.kebabCase ? kebab(name) : name;
   const home = layout === 'file' ? folder : posix.join(folder, base);
@@ -61,15 +54,7 @@ export function componentFiles(name: string, conventions: Conventions): Componen
     from: inScript(importPath(test, module + conventions.importEnding)),
   });
 
-  return {
-    name,
-    file,
-    test,
-    files: [
-      [file, stub],
-      [test, testText],
-    ],
-  };
+  return { file, test, texts: new Map(Object.entries({ [file]: stub, [test]: testText })) };
 }
 
 export function importPath(from: string, to: string): string {

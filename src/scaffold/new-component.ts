@@ -10,19 +10,12 @@ import { readManifest } from '../packages/manifest.ts';
 import { inferSetup, scriptRunner } from '../packages/package-managers.ts';
 import { shellWord } from '../process/shell-words.ts';
 import { slug } from '../text/text.ts';
-import { type Component, type Conventions, componentFiles, importPath } from './component-files.ts';
+import { type Conventions, componentFiles, importPath } from './component-files.ts';
 import { conventionsOf, shapeOf, sourcesIn, uses } from './conventions.ts';
 import { gatesWithStubs, gatesWithStubsInPackage, TEST_BUILT } from './gates.ts';
 import { componentName, kebab } from './names.ts';
 import { fill, inScript, inYaml } from './templates.ts';
 import { alreadyThere, isThere, writeNew } from './write-new.ts';
-
-interface NewComponents {
-  goal: string;
-  files: string[];
-  /** The project's own gates that the new tests make red. */
-  redGates: string[];
-}
 
 const MOST_JOBS = 4;
 
@@ -30,7 +23,7 @@ const MOST_JOBS = 4;
  * Writes a stub and a failing test for each name into the package at `home`, and one goal that has a task for each.
  * The goal, and every path in it and in the result, belongs to the project at `root`, which may hold many packages.
  */
-export function newComponents(root: string, given: readonly string[], home = root): NewComponents {
+export function newComponents(root: string, given: readonly string[], home = root) {
   const names = given.map(componentName);
   const twice = names.find((name, at) => names.findIndex((other) => other.toLowerCase() === name.toLowerCase()) < at);
   if (twice) throw new Refusal(`${twice} is named twice. Nothing was written.`, 'Name each component once.');
@@ -40,25 +33,25 @@ export function newComponents(root: string, given: readonly string[], home = roo
 
   const way = portablePath(root, home);
   const fromRoot = (path: string) => posix.join(way, path);
-  const components = names.map((name) => componentFiles(name, conventions));
-  const files = new Map(
-    components.flatMap((component) => component.files).map(([path, text]) => [fromRoot(path), text]),
-  );
+  const files = new Map<string, string>();
   const start = devServer(home);
-  const tasks = components.map((component) => {
-    const { name, file, test } = component;
-    const paths = { name, file: fromRoot(file), test: fromRoot(test) };
-    if (!start) return task(paths, '');
+  const tasks = names.map((name) => {
+    const { file, test, texts } = componentFiles(name, conventions);
+    for (const [path, text] of texts) files.set(fromRoot(path), text);
+    const values = { id: inYaml(kebab(name)), name, file: inYaml(fromRoot(file)), test: inYaml(fromRoot(test)) };
+    const task = (page: string) => fill('component/task.yaml', { ...values, page }).trimEnd();
+    if (!start) return task('');
     // Under a folder of tests it is protected, so an agent cannot write the wanted text into the page.
     const page = `${isThere(join(home, 'tests')) ? 'tests' : 'test'}/previews/${kebab(name)}.html`;
     files.set(fromRoot(page), fill('component/preview.html', { name, from: inScript(importPath(page, file)) }));
     const command = home === root ? start : inYaml(runIn(root, home, start));
-    return task(paths, `- page_shows: { start: ${command}, path: ${inYaml(`/${page}`)}, text: Nothing is due }`);
+    return task(`- page_shows: { start: ${command}, path: ${inYaml(`/${page}`)}, text: Nothing is due }`);
   });
 
   const defaults = existsSync(join(root, DEFAULTS_FILE)) ? defaultGoal(root) : undefined;
   const usual = defaults?.gates ?? findGates(root);
   const gates = gatesFor(usual, root, home, conventions);
+  // The project's own gates that the new tests make red.
   const redGates = usual.filter((gate) => !gates.includes(gate));
   if (gates.some((gate) => gate.includes(TEST_BUILT)) && !isThere(join(home, TEST_BUILT)))
     files.set(fromRoot(TEST_BUILT), fill('test-built.mjs'));
@@ -96,11 +89,6 @@ function runIn(root: string, folder: string, command: string): string {
 
 function list(key: string, values: readonly string[]): string[] {
   return values.length > 0 ? [`${key}:`, ...values.map((value) => `  - ${inYaml(value)}`)] : [];
-}
-
-function task({ name, file, test }: Omit<Component, 'files'>, page: string): string {
-  const id = inYaml(kebab(name));
-  return fill('component/task.yaml', { id, name, file: inYaml(file), test: inYaml(test), page }).trimEnd();
 }
 
 /** `Button.jsx` or `button/index.tsx` would make an import of a new `Button.tsx` ambiguous, or clash on some disks. */

@@ -1,7 +1,7 @@
-import { mkdirSync, readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { mkdirSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { Refusal } from '../errors.ts';
-import { listIfThere } from '../files/files.ts';
+import { isFolder, listIfThere } from '../files/files.ts';
 import { git, tryGit } from '../git/git.ts';
 import { Repository } from '../git/repository.ts';
 import type { Host } from '../hosts/host.ts';
@@ -16,21 +16,13 @@ import { type Conventions, componentFiles } from './component-files.ts';
 import { TEST_BUILT } from './gates.ts';
 import { kebab, packageName } from './names.ts';
 import { fill, inHtml, inScript, inYaml, templatesIn } from './templates.ts';
-import { type Files, isThere, writeNew } from './write-new.ts';
+import { type Files, nearestThere, writeNew } from './write-new.ts';
 
 interface ProjectOptions {
   name: string;
   title?: string;
   hosts: readonly Host[];
   env: Env;
-}
-
-interface NewProject {
-  root: string;
-  goal: string;
-  launch: Launch;
-  /** False inside a repository that was there already, whose history is the user's to write. */
-  committed: boolean;
 }
 
 const VENDORED = 'tools/tillgreen';
@@ -51,7 +43,7 @@ const conventions: Conventions = {
 };
 
 /** Makes a project at an absolute path. If anything fails, the path is left as it was. */
-export async function newProject(target: string, options: ProjectOptions): Promise<NewProject> {
+export async function newProject(target: string, options: ProjectOptions) {
   const { hosts, env } = options;
   const [name, title] = [oneLine(options.name), oneLine(options.title ?? options.name)];
   if (kebab(name) === '')
@@ -73,6 +65,7 @@ export async function newProject(target: string, options: ProjectOptions): Promi
     const goal = `goals/${kebab(name)}.yaml`;
     writeNew(root, projectFiles({ name, title, goal, cli: launch.cli }));
     await install(new Project(root), { hosts, env, launch });
+    // The history of a repository that was there already is the user's to write.
     if (!isInRepository) {
       await repo.git(['add', '--all']);
       await repo.git(['commit', '--quiet', '--message', `Start ${name}`]);
@@ -87,10 +80,9 @@ export async function newProject(target: string, options: ProjectOptions): Promi
 
 /** A fresh clone of an empty repository is as good as an empty folder. */
 function refuseOccupied(target: string): void {
-  let nearest = target;
-  while (!isThere(nearest)) nearest = dirname(nearest);
+  const nearest = nearestThere(target);
   const hint = 'Name a new or empty folder.';
-  if (!statSync(nearest, { throwIfNoEntry: false })?.isDirectory())
+  if (!isFolder(nearest))
     throw new Refusal(`${nearest} is there already, and is no folder. Nothing was written.`, hint);
   if (nearest === target && readdirSync(target).some((name) => name !== '.git' && name !== '.DS_Store'))
     throw new Refusal(`${target} is not empty. Nothing was written.`, hint);
@@ -121,7 +113,7 @@ function projectFiles({ name, title, goal, cli }: Record<'name' | 'title' | 'goa
   };
   return new Map([
     ...templatesIn('project').map((file) => [file, fill(`project/${file}`, values)] as const),
-    ...componentFiles('Welcome', conventions).files,
+    ...componentFiles('Welcome', conventions).texts,
     [TEST_BUILT, fill('test-built.mjs')],
     [goal, fill('first-goal.yaml', { title: inYaml(title) })],
   ]);

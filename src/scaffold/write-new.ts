@@ -1,7 +1,7 @@
-import { lstatSync, mkdirSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../errors.ts';
-import { isInside } from '../files/files.ts';
+import { isFolder, isInside } from '../files/files.ts';
 
 /** Texts by their path from the project's root. */
 export type Files = ReadonlyMap<string, string>;
@@ -14,6 +14,8 @@ export function isThere(path: string): boolean {
     return false;
   }
 }
+
+export const nearestThere = (path: string): string => (isThere(path) ? path : nearestThere(dirname(path)));
 
 /** Writes every file or none, and never over another. */
 export function writeNew(root: string, files: Files): void {
@@ -45,10 +47,8 @@ export function alreadyThere(files: readonly string[]): Refusal {
 }
 
 function refuseBadFolder(root: string, file: string): void {
-  let folder = dirname(join(root, file));
-  while (!isThere(folder)) folder = dirname(folder);
-  const isFolder = statSync(folder, { throwIfNoEntry: false })?.isDirectory();
-  if (isFolder && isInside(realpathSync.native(folder), root)) return;
+  const folder = nearestThere(dirname(join(root, file)));
+  if (isFolder(folder) && isInside(realpathSync.native(folder), root)) return;
   throw new Refusal(
     `${file} needs ${folder} to be a folder of the project. Nothing was written.`,
     'Move it away, and try again.',

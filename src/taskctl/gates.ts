@@ -6,30 +6,23 @@ import { Refusal } from '../errors.ts';
 import { readIfThere } from '../files/files.ts';
 import type { Repository } from '../git/repository.ts';
 import { Worktree } from '../git/worktree.ts';
+import { readChecked } from '../goals/read-checked.ts';
 import type { Command } from '../packages/package-managers.ts';
 import { affectsSetup, inferSetup } from '../packages/package-managers.ts';
 import { checkShape } from '../parsing/check-shape.ts';
-import { readYaml } from '../parsing/read-yaml.ts';
-import { convert, list, optional } from '../parsing/shapes.ts';
-import { parseDuration } from '../parsing/times.ts';
+import { anyText, duration } from '../parsing/fields.ts';
+import { list, optional } from '../parsing/shapes.ts';
 import type { Layout } from './layout.ts';
 import { whileAddingWorktree } from './make-layout.ts';
 import { MergeFailure } from './result.ts';
 
 const DEFAULT_TIMEOUT_MS = 15 * 60_000;
 
-/** YAML reads the commands `true` and `false` as something else. */
-const commands = list(convert(z.union([z.string(), z.boolean()]), (value) => String(value)));
-const timeout = convert(
-  z.union([z.string(), z.number()]),
-  (value, refuse) => parseDuration(value) ?? refuse('must be a duration, such as 90s or 20m'),
-);
-
 /** The other keys belong to whoever planned the task. */
 const configSchema = z.object({
-  gates: optional(commands, 'Commands that the merged tree must pass.'),
-  setup: optional(commands, 'What the gates need first.'),
-  check_timeout: optional(timeout, 'For each of those commands.'),
+  gates: optional(list(anyText), 'Commands that the merged tree must pass.'),
+  setup: optional(list(anyText), 'What the gates need first.'),
+  check_timeout: optional(duration, 'For each of those commands.'),
 });
 
 /** Fails unless `commit` passes the task's gates, in a worktree that is kept for them. The merge lock must be held. */
@@ -48,16 +41,10 @@ export async function passGates(
   const atTop = (command: string) => ({ command, cwd: worktree.folder });
   const pass = async (kind: string, all: readonly Command[]) => {
     const record = { ledger: layout.ledger, folder: layout.state, log: join('logs', `${session}.log`) };
-    for (const one of all) {
-      const ran = await runCommand(one.command, {
-        cwd: one.cwd,
-        env: repo.env,
-        timeoutMs: check_timeout,
-        signal,
-        record,
-      });
+    for (const { command, cwd } of all) {
+      const ran = await runCommand(command, { cwd, env: repo.env, timeoutMs: check_timeout, signal, record });
       if (ran.ok) continue;
-      const what = `The ${kind} \`${one.command}\` fails on the merged tree, so nothing was merged.`;
+      const what = `The ${kind} \`${command}\` fails on the merged tree, so nothing was merged.`;
       throw new MergeFailure('gate_failed', `${what}\n${ran.output}`);
     }
   };
@@ -84,12 +71,7 @@ export async function passGates(
 /** A file that cannot be read may have gates in it, so it stops the merge. */
 function readConfig(file: string): z.output<typeof configSchema> {
   if (!existsSync(file)) return {};
-  try {
-    const { value, locate } = readYaml(file);
-    const { data, faults } = checkShape(configSchema, value ?? {}, 'config.yaml');
-    if (data) return data;
-    throw new Refusal('config.yaml is not valid.', undefined, locate(faults));
-  } catch (error) {
-    throw error instanceof Refusal ? new MergeFailure('config_invalid', error.message) : error;
-  }
+  const { data, problems } = readChecked(file, (value) => checkShape(configSchema, value, 'config.yaml'));
+  if (data) return data;
+  throw new MergeFailure('config_invalid', new Refusal('config.yaml is not valid.', undefined, problems).message);
 }

@@ -11,37 +11,25 @@ export const ROOT_NAME = 'worktrees';
 const RESERVED = /^(?:task-base|shared|common)$/i;
 
 /** The folders and branches of one task: `worktrees/<task>/`. */
-export class Layout {
-  readonly folder: string;
-  readonly task: string;
-  readonly branch: string;
-  /** The worktree of `branch`. */
-  readonly base: string;
-  readonly shared: string;
-  readonly config: string;
-  /** What only taskctl reads: locks, logs, capabilities, and the worktree for gates. */
-  readonly state: string;
-  /** The processes that the holder of the merge lock has started. */
-  readonly ledger: string;
+export type Layout = ReturnType<typeof layoutAt>;
 
-  constructor(folder: string) {
-    this.folder = folder;
-    this.task = basename(folder);
-    this.branch = taskBranch(this.task);
-    this.base = join(folder, 'task-base');
-    this.shared = join(folder, 'shared', '.agent');
-    this.config = join(this.shared, 'config.yaml');
-    this.state = join(folder, '.taskctl');
-    this.ledger = join(this.state, 'processes');
-  }
-
-  worktreeOf(session: string): string {
-    return join(this.folder, session);
-  }
-
-  branchOf(session: string): string {
-    return `agent/${session}/${this.task}`;
-  }
+export function layoutAt(folder: string) {
+  const task = basename(folder);
+  return {
+    folder,
+    task,
+    branch: taskBranch(task),
+    /** The worktree of `branch`. */
+    base: join(folder, 'task-base'),
+    shared: join(folder, 'shared', '.agent'),
+    config: join(folder, 'shared', '.agent', 'config.yaml'),
+    /** What only taskctl reads: locks, logs, capabilities, and the worktree for gates. */
+    state: join(folder, '.taskctl'),
+    /** The processes that the holder of the merge lock has started. */
+    ledger: join(folder, '.taskctl', 'processes'),
+    worktreeOf: (session: string) => join(folder, session),
+    branchOf: (session: string) => `agent/${session}/${task}`,
+  };
 }
 
 export const taskBranch = (task: string): string => `task/${task}`;
@@ -56,7 +44,7 @@ export interface Location {
 export function findLocation(): Location {
   const program = process.argv[1];
   const installed = program ? [dirname(program), dirname(realpathSync(program))] : [];
-  const [here, ...others] = [process.cwd(), ...installed].map(locationOf);
+  const [here, ...others] = [process.cwd(), ...installed].map((folder) => locationOf(folder));
   // A copy of the program that is installed in another task must not decide the session in this one.
   const locations = [here, ...others.filter((other) => !here || other?.layout.folder === here.layout.folder)];
   const location = locations.find((candidate) => candidate?.session) ?? locations.find(Boolean);
@@ -67,18 +55,12 @@ export function findLocation(): Location {
   );
 }
 
-function locationOf(start: string): Location | undefined {
-  for (
-    let [folder, child] = [start, ''];
-    folder !== dirname(folder);
-    [folder, child] = [dirname(folder), basename(folder)]
-  ) {
-    if (basename(dirname(folder)) !== ROOT_NAME) continue;
-    if (!existsSync(join(folder, 'task-base')) && !existsSync(join(folder, 'shared', '.agent'))) continue;
-    const isSession = isPlainName(child) && !RESERVED.test(child);
-    return { layout: new Layout(realpathSync.native(folder)), session: isSession ? child : undefined };
-  }
-  return undefined;
+function locationOf(folder: string, child = ''): Location | undefined {
+  const isTask = () => existsSync(join(folder, 'task-base')) || existsSync(join(folder, 'shared', '.agent'));
+  if (basename(dirname(folder)) !== ROOT_NAME || !isTask())
+    return folder === dirname(folder) ? undefined : locationOf(dirname(folder), basename(folder));
+  const isSession = isPlainName(child) && !RESERVED.test(child);
+  return { layout: layoutAt(realpathSync.native(folder)), session: isSession ? child : undefined };
 }
 
 export function sessionOf({ layout, session }: Location): string {

@@ -7,7 +7,7 @@ import { listIfThere, removeFolder } from '../files/files.ts';
 import { checkedOut, linkedWorktrees, tipOf } from '../git/branches.ts';
 import type { Repository } from '../git/repository.ts';
 import { withLock } from '../process/lock.ts';
-import { checkId, Layout, ROOT_NAME, taskBranch } from './layout.ts';
+import { checkId, type Layout, layoutAt, ROOT_NAME, taskBranch } from './layout.ts';
 
 /** Makes the task's branch at HEAD, and its folders in `parent`: by default, beside the repository. */
 export async function initTask(repo: Repository, task: string, parent?: string): Promise<Layout> {
@@ -15,7 +15,7 @@ export async function initTask(repo: Repository, task: string, parent?: string):
   if (!head) throw new Refusal('The repository has no commit yet.', 'Commit the project first.');
   const main = basename(repo.commonDir) === '.git' ? dirname(repo.commonDir) : repo.top;
   const known = await findTask(repo, task);
-  const layout = known && !parent ? known : new Layout(join(resolve(parent ?? dirname(main)), ROOT_NAME, task));
+  const layout = known && !parent ? known : layoutAt(join(resolve(parent ?? dirname(main)), ROOT_NAME, task));
 
   await addWorktree(repo, layout.base, layout.branch, head);
   for (const folder of ['plans', 'memory/common']) mkdirSync(join(layout.shared, folder), { recursive: true });
@@ -39,7 +39,7 @@ async function findTask(repo: Repository, task: string): Promise<Layout | undefi
   checkId('task', task);
   const base = (await checkedOut(repo)).get(taskBranch(task));
   if (!base) return undefined;
-  const layout = new Layout(dirname(base));
+  const layout = layoutAt(dirname(base));
   return layout.base === base && layout.task === task ? layout : undefined;
 }
 

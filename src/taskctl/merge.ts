@@ -16,16 +16,6 @@ import { advanceBase, recoverBase, requireCleanBase } from './task-base.ts';
 /** An hour, since the lock's holder may be running gates. */
 const LOCK_PATIENCE_MS = 3_600_000;
 
-interface Merging {
-  repo: Repository;
-  layout: Layout;
-  session: string;
-  signal: AbortSignal;
-  /** Filled in as they become known, so that a failure still has them. */
-  facts: GitFacts;
-  conflicts: string[];
-}
-
 /** Commits a session's work and merges it into the task's branch. Expected failures are returned, not thrown. */
 export async function mergeSession(
   layout: Layout,
@@ -33,8 +23,8 @@ export async function mergeSession(
   { env, signal }: { env: Variables; signal: AbortSignal },
 ): Promise<MergeRecord> {
   const started_at = new Date().toISOString();
+  // Filled in as they become known, so that a failure still has them.
   const facts: GitFacts = { source_commit: '', target_commit: '', merge_base: '', aborted: false };
-  const conflicts: string[] = [];
   let summary: MergeSummary = { status: 'merged' };
   /** The error code for a failure at this stage, unless the error has its own. */
   let stage: ErrorCode = 'target_missing';
@@ -50,14 +40,14 @@ export async function mergeSession(
       await endOrphans(layout.ledger);
       await supervised(layout.ledger, (marks) => {
         repo.addToEnv(marks);
-        return mergeLocked({ repo, layout, session, signal, facts, conflicts });
+        return mergeLocked(repo, layout, session, signal, facts);
       });
     });
   } catch (error) {
-    const { code, message } = signal.aborted
+    const { code, message, conflicts } = signal.aborted
       ? new MergeFailure('interrupted', 'Stopped before anything was merged. Run `taskctl merge` again.')
       : asFailure(error, stage);
-    const how = conflicts.length > 0 ? { status: 'conflict' as const, conflict_files: conflicts } : undefined;
+    const how = conflicts ? { status: 'conflict' as const, conflict_files: conflicts } : undefined;
     summary = { status: 'failed', ...how, error_code: code, error_message: message };
   }
   return { ...summary, ...facts, started_at, finished_at: new Date().toISOString() };
@@ -72,7 +62,7 @@ export function openBase(layout: Layout, env: Variables): Promise<Repository> {
 }
 
 /** The merge is worked out among git's objects, so task-base never holds a conflict or a tree that failed. */
-async function mergeLocked({ repo, layout, session, signal, facts, conflicts }: Merging): Promise<void> {
+async function mergeLocked(repo: Repository, layout: Layout, session: string, signal: AbortSignal, facts: GitFacts) {
   const target = await tipOf(repo, layout.branch);
   if (!target || !(await isOnBranch(repo, layout.base, layout.branch)))
     throw new MergeFailure('target_missing', `task-base is not on ${layout.branch}. Check that branch out there.`);
@@ -90,17 +80,12 @@ async function mergeLocked({ repo, layout, session, signal, facts, conflicts }: 
   facts.aborted = true;
   let merged = source;
   if (facts.merge_base !== target) {
-    const merge = await repo.merge(target, source);
-    conflicts.push(...merge.conflicts);
+    const { tree, conflicts } = await repo.merge(target, source);
     if (conflicts.length > 0) {
       const advice = 'Nothing was merged. `taskctl resolve` opens the conflict in a worktree of its own.';
-      throw new MergeFailure('merge_conflict', `This work conflicts with the task's branch. ${advice}`);
+      throw new MergeFailure('merge_conflict', `This work conflicts with the task's branch. ${advice}`, conflicts);
     }
-    merged = await repo.commit(
-      merge.tree,
-      [target, source],
-      `Merge ${layout.branchOf(session)} into ${layout.branch}\n`,
-    );
+    merged = await repo.commit(tree, [target, source], `Merge ${layout.branchOf(session)} into ${layout.branch}\n`);
   }
   await passGates(repo, layout, { commit: merged, session, signal });
   signal.throwIfAborted();

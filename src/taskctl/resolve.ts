@@ -8,21 +8,12 @@ import { isMerging, isOnBranch, statusOf, unmergedIn } from './session.ts';
 
 const RESOLVER = 'resolve-';
 
-interface OpenConflict {
-  folder: string;
-  /** Those that are not settled yet. */
-  files: string[];
-}
-
 /**
  * Opens a session's conflict with the task's branch as one more session, so that `merge` there lands it like any other
- * work. Undefined when there is no conflict. A resolution that has not been merged yet is never started over.
+ * work. Gives its folder and the files that are not settled yet, or nothing when there is no conflict. A resolution
+ * that has not been merged yet is never started over.
  */
-export async function openConflict(
-  repo: Repository,
-  layout: Layout,
-  session: string,
-): Promise<OpenConflict | undefined> {
+export async function openConflict(repo: Repository, layout: Layout, session: string) {
   checkId('session', session);
   // In a resolver's own worktree, this lists what is left to settle there.
   const own = layout.worktreeOf(session);

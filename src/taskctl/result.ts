@@ -21,23 +21,17 @@ export type ErrorCode =
 /** Why a merge did not happen. */
 export class MergeFailure extends Error {
   readonly code: ErrorCode;
+  readonly conflicts: string[] | undefined;
 
-  constructor(code: ErrorCode, message: string) {
+  constructor(code: ErrorCode, message: string, conflicts?: string[]) {
     super(message);
     this.code = code;
+    this.conflicts = conflicts;
   }
 }
 
 /** Who asked for a merge. */
-export interface Requester {
-  run_id: string;
-  attempt: number;
-  root_run_id?: string;
-  parent_run_id?: string;
-  plan_task_id?: string;
-  integration_operation_id?: string;
-  workspace_handle?: string;
-}
+type Requester = Partial<ReturnType<typeof requesterFrom>>;
 
 /** What happened, without the git facts. */
 export interface MergeSummary {
@@ -62,7 +56,7 @@ export type MergeRecord = MergeSummary & GitFacts & { started_at: string; finish
 export const variable = (env: Variables, name: string): string | undefined =>
   env[`AGENTHUB_${name}`]?.trim() || undefined;
 
-export function requesterFrom(env: Variables): Requester {
+export function requesterFrom(env: Variables) {
   const nanoseconds = BigInt(Date.now()) * 1_000_000n + (process.hrtime.bigint() % 1_000_000n);
   const run = variable(env, 'RUN_ID') ?? `legacy-${nanoseconds}`;
   if (!isPlainName(run))
@@ -98,17 +92,11 @@ export function resultOf(layout: Layout, session: string, requester: Requester, 
 }
 
 /** The client of a service does not know the `branch`. */
-export function reportOf(
-  { status, conflict_files = [], error_code, error_message }: MergeSummary,
-  branch?: string,
-): MergeReport {
+export function reportOf({ status, conflict_files = [], error_code, error_message }: MergeSummary, branch?: string) {
   if (status === 'merged') return { ok: true, text: branch ? `merged to ${branch}` : 'merged' };
   const head = `${status}${error_code ? ` (${error_code})` : ''}${error_message ? `: ${error_message}` : ''}`;
   return { ok: false, text: [head, ...conflict_files.map((file) => `  ${file}`)].join('\n') };
 }
 
 /** What to tell whoever asked for a merge. */
-export interface MergeReport {
-  ok: boolean;
-  text: string;
-}
+export type MergeReport = ReturnType<typeof reportOf>;

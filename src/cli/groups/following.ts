@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { type Command, GOAL, goalFlag, portFlag } from '../command.ts';
+import { type Command, goalFlag, portFlag } from '../command.ts';
 
 export function declareFollowing(program: Command): void {
   program.commandsGroup('Follow:');
@@ -7,8 +7,7 @@ export function declareFollowing(program: Command): void {
   program
     .command('status')
     .description('show what is done, what is stuck and what to do next')
-    .argument('[goal]', GOAL)
-    .addOption(goalFlag())
+    .takesGoal()
     .option('--json', 'print JSON')
     .option('--watch', 'keep it up to date until the run ends')
     .examples('tillgreen status', 'tillgreen status shop --watch')
@@ -18,8 +17,7 @@ export function declareFollowing(program: Command): void {
     .command('dashboard')
     .summary('serve a live page of what the agents are doing')
     .description('serve a live page on this machine: progress, graph, timeline, attempts, activity and questions')
-    .argument('[goal]', GOAL)
-    .addOption(goalFlag())
+    .takesGoal()
     .addOption(portFlag())
     .examples('tillgreen dashboard', 'tillgreen dashboard shop --port 4700')
     .action(async (goal, flags) => (await import('../dashboard.ts')).dashboard(goal ?? flags.goal, flags));

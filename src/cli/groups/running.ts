@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { type Command, collect, GOAL, goalFlag, planFlags, portFlag } from '../command.ts';
+import { type Command, collect, GOAL, planFlags, portFlag } from '../command.ts';
 
 const REMOTE = 'the git remote through which code moves between the machines';
 
@@ -68,8 +68,7 @@ export function declareRunning(program: Command): void {
     .command('watch')
     .summary('notice a chat that has gone silent, and carry its run on')
     .description('wait until a run ends or goes stale; with an agent, carry a stale one on headless')
-    .argument('[goal]', GOAL)
-    .addOption(goalFlag())
+    .takesGoal()
     .option('--stale <duration>', 'how long a chat may be silent (default: idle_timeout)')
     .option('--once', 'look once, and do not wait')
     .addOption(new Option('--agent <name>', 'the agent that carries on').conflicts('agentCommand'))
@@ -82,8 +81,7 @@ export function declareRunning(program: Command): void {
   program
     .command('pause')
     .description('let running turns finish, and begin no new one')
-    .argument('[goal]', GOAL)
-    .addOption(goalFlag())
+    .takesGoal()
     .option('--now', 'stop the running turns too, and keep their work')
     .examples('tillgreen pause', 'tillgreen pause --now')
     .action(async (goal, flags) => (await import('../steer.ts')).pause(goal ?? flags.goal, flags));
@@ -92,8 +90,7 @@ export function declareRunning(program: Command): void {
     .command('resume')
     .summary('carry on after a pause')
     .description('carry on after a pause; for a chat, print the current prompt')
-    .argument('[goal]', GOAL)
-    .addOption(goalFlag())
+    .takesGoal()
     .option('--force', 'give blocked tasks their retries back')
     .option('--task <id>', 'with --force, only this one')
     .examples('tillgreen resume', 'tillgreen resume --force', 'tillgreen resume --force --task T2')
@@ -103,8 +100,7 @@ export function declareRunning(program: Command): void {
     .command('clear')
     .summary('forget a run, and keep its commits')
     .description('forget a run; commits that you have not taken stay on their branches')
-    .argument('[goal]', GOAL)
-    .addOption(goalFlag())
+    .takesGoal()
     .examples('tillgreen clear shop')
     .action(async (goal, flags) => (await import('../between-runs.ts')).clear(goal ?? flags.goal));
 

@@ -1,4 +1,4 @@
-import { hasMarkdownName, mayBeMarkdown, readBoxes, tickBoxes } from './markdown/box-plan.ts';
+import { hasMarkdownName, mayBeMarkdown, readBoxes } from './markdown/box-plan.ts';
 import { boxesOf } from './markdown/outline.ts';
 import type { PlanReader } from './plan.ts';
 
@@ -7,5 +7,4 @@ export const checklist: PlanReader = {
   format: 'checklist',
   recognises: (source) => hasMarkdownName(source) || (mayBeMarkdown(source) && boxesOf(source).length > 0),
   read: readBoxes,
-  tick: tickBoxes,
 };

@@ -1,38 +1,20 @@
 import { addTo } from '../../engine/graph.ts';
 import { type Flaw, parseYaml } from '../../parsing/parse-yaml.ts';
 import { compose, type Node } from '../../parsing/read-yaml.ts';
+import { sections } from '../../text/markdown.ts';
 import { shorten } from '../../text/text.ts';
-import { countBelow } from './json-plan.ts';
-import { mayBeMarkdown, readBoxes, tickBoxes } from './markdown/box-plan.ts';
+import { countBelow, lineEndsOf } from './json-plan.ts';
+import { mayBeMarkdown, readBoxes } from './markdown/box-plan.ts';
 import { markdownOf } from './markdown/lines.ts';
-import { idsOf, titleOf, wordsOf } from './markdown/names.ts';
+import { titleOf, withIds, wordsOf } from './markdown/names.ts';
 import { orderUnlinked } from './markdown/order.ts';
 import { asideOf } from './markdown/words.ts';
-import {
-  applyEdits,
-  checkSize,
-  type Edit,
-  type Plan,
-  type PlanItem,
-  type PlanReader,
-  type PlanSource,
-  refuseAt,
-} from './plan.ts';
+import { checkSize, type Edit, type Plan, type PlanItem, type PlanReader, type PlanSource, refuseAt } from './plan.ts';
 
 const maxSection = 8000;
 
 /** Todos in YAML front matter, above the design. The boxes of the body count only when there are no todos. */
-export const cursorPlan: PlanReader = { format: 'cursor-plan', recognises, read, tick };
-
-interface Todo {
-  id: string;
-  key: string;
-  content: string;
-  line: number;
-  status: PlanItem['status'];
-  dependencies: string[];
-  tick: Edit;
-}
+export const cursorPlan: PlanReader = { format: 'cursor-plan', recognises, read };
 
 const hasTodos = (source: PlanSource) =>
   /(^|[\s{,])["']?todos["']? ?:/.test(markdownOf(source).frontMatter?.text ?? '');
@@ -43,7 +25,7 @@ function recognises(source: PlanSource): boolean {
   return mayBeMarkdown(source) && (hasTodos(source) || /\.plan\.md$|(^|\/)\.cursor\/plans\//i.test(source.path));
 }
 
-function frontMatterOf(source: PlanSource): { root?: Node; todos: Todo[] } {
+function frontMatterOf(source: PlanSource) {
   const { frontMatter, lines } = markdownOf(source);
   if (!frontMatter && /^---\s/.test(source.text) && /^todos:/m.test(source.text)) {
     refuseAt(source, 1, 'the front matter is never closed; end it with a line of "---"');
@@ -51,7 +33,7 @@ function frontMatterOf(source: PlanSource): { root?: Node; todos: Todo[] } {
   if (!frontMatter || !hasTodos(source)) return { todos: [] };
   const parsed = parseYaml(frontMatter.text);
   // The parser may have indented some lines, so a place is found from the end of its line.
-  const ends = Array.from(parsed.text.matchAll(/\r\n?|\n/g), ({ index }) => index);
+  const ends = lineEndsOf(parsed.text);
   const locate = (offset: number) => {
     const row = Math.min(countBelow(ends, offset), Math.max(0, ends.length - 1));
     const { offset: start = 0, text = '' } = lines[row + 1] ?? {};
@@ -66,7 +48,7 @@ function frontMatterOf(source: PlanSource): { root?: Node; todos: Todo[] } {
 
   const lineEnd = /\r\n?|\n/.exec(source.text)?.[0] ?? '\n';
   let previous = -1;
-  const todos = (list?.items ?? []).map((node): Omit<Todo, 'id'> => {
+  const todos = (list?.items ?? []).map((node) => {
     const fault = (message: string) => refuse([{ offset: node.offset, message }]);
     const content = textOf(field(node, 'content') ?? field(node, 'title') ?? field(node, 'description'));
     const key = textOf(field(node, 'id'));
@@ -94,10 +76,10 @@ function frontMatterOf(source: PlanSource): { root?: Node; todos: Todo[] } {
     const needs = field(node, 'dependencies') ?? field(node, 'depends_on') ?? field(node, 'dependsOn');
     const names = needs?.items?.map(textOf) ?? textOf(needs).split(',');
     const dependencies = names.map((name) => name.trim()).filter(Boolean);
-    return { key, content: content || key, line, status: statusOf(word, content), dependencies, tick };
+    const title = titleOf(content || key);
+    return { key, title, content: content || key, line, status: statusOf(word, content), dependencies, tick };
   });
-  const ids = idsOf(todos.map(({ key, content }) => ({ key, title: titleOf(content), headings: [] })));
-  return { root, todos: todos.map((todo, index) => ({ ...todo, id: ids[index] ?? '' })) };
+  return { root, todos: withIds(todos) };
 }
 
 function statusOf(status: string, content: string): PlanItem['status'] {
@@ -116,12 +98,13 @@ function read(source: PlanSource): Plan {
   const sectionOf = sectionFinder(source);
   const overview = shorten(textOf(field(root, 'overview')), 1000);
   const items = todos.map((todo): PlanItem => {
-    const title = titleOf(todo.content) || todo.id;
-    const details = [title !== todo.content && todo.content, sectionOf(todo), overview && `The plan: ${overview}`];
+    const title = todo.title || todo.id;
     return {
       id: todo.id,
       title,
-      details: details.filter(Boolean).join('\n\n') || undefined,
+      details:
+        sections(title !== todo.content && todo.content, sectionOf(todo), overview && `The plan: ${overview}`) ||
+        undefined,
       headings: [],
       line: todo.line,
       status: todo.status,
@@ -130,15 +113,17 @@ function read(source: PlanSource): Plan {
     };
   });
   orderUnlinked(items);
-  return { title, documents: [source.path], items };
+  const tick = (wanted: ReadonlySet<string>) =>
+    todos.flatMap((todo) => (wanted.has(todo.id) && todo.status !== 'done' ? todo.tick : []));
+  return { title, documents: [source.path], items, tick };
 }
 
 const ordinal = /^(?:(?:phase|step|task|part)-)?\d+(?:-\d+)*(?:-|$)/;
 const namedOrdinal = (words: string) => /^(?:phase|step|task|part)-\d+(?:-\d+)*/.exec(words)?.[0];
 
 /** A section belongs to a todo if it alone has the todo's words, its id or its "Phase 2" as its heading. */
-function sectionFinder(source: PlanSource): (todo: Todo) => string | undefined {
-  const sections = new Map<string, { start: number; end: number }[]>();
+function sectionFinder(source: PlanSource): (todo: { key: string; content: string }) => string | undefined {
+  const byName = new Map<string, { start: number; end: number }[]>();
   const open: { level: number; start: number; end: number }[] = [];
   for (const { heading, offset } of markdownOf(source).lines) {
     if (!heading) continue;
@@ -146,23 +131,12 @@ function sectionFinder(source: PlanSource): (todo: Todo) => string | undefined {
     const section = { level: heading.level, start: offset, end: source.text.length };
     open.push(section);
     const words = wordsOf(heading.text);
-    for (const name of [words.replace(ordinal, ''), namedOrdinal(words)]) if (name) addTo(sections, name, section);
+    for (const name of [words.replace(ordinal, ''), namedOrdinal(words)]) if (name) addTo(byName, name, section);
   }
   return ({ key, content }) => {
     const words = wordsOf(content);
     const names = [words.replace(ordinal, ''), wordsOf(key), namedOrdinal(words)];
-    const [section] = names.map((name) => sections.get(name ?? '')).find((found) => found?.length === 1) ?? [];
+    const [section] = names.map((name) => byName.get(name ?? '')).find((found) => found?.length === 1) ?? [];
     return section && shorten(source.text.slice(section.start, section.end), maxSection).replace(/\r\n?/g, '\n').trim();
   };
-}
-
-function tick(source: PlanSource, ids: readonly string[]): string {
-  const { todos } = frontMatterOf(source);
-  if (todos.length === 0) return tickBoxes(source, ids);
-  const wanted = new Set(ids);
-  const open = todos.filter(({ id, status }) => wanted.has(id) && status !== 'done');
-  return applyEdits(
-    source.text,
-    open.map((todo) => todo.tick),
-  );
 }

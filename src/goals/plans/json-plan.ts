@@ -1,4 +1,5 @@
 // What the readers of JSON plans share. They work on the syntax tree, which knows spellings and positions.
+
 import {
   createScanner,
   type Node,
@@ -8,7 +9,7 @@ import {
 } from 'jsonc-parser/lib/esm/main.js';
 import { Refusal } from '../../errors.ts';
 import { maxDepth } from '../../parsing/parse-yaml.ts';
-import { applyEdits, type PlanSource, refuseAt } from './plan.ts';
+import { type Edit, type PlanSource, refuseAt } from './plan.ts';
 
 export type { Node };
 
@@ -22,8 +23,8 @@ export class JsonPlan {
   /** As much as could be parsed, so that a broken file is still known by its shape. */
   readonly root: Node | undefined;
   readonly #source: PlanSource;
-  readonly #errors: ParseError[] = [];
-  #lineStarts: number[] | undefined;
+  readonly errors: ParseError[] = [];
+  #lineEnds: number[] | undefined;
 
   /** Undefined if it is no JSON object or is past the limits. The reader of goal files then reports the limit. */
   static of(source: PlanSource): JsonPlan | undefined {
@@ -36,7 +37,7 @@ export class JsonPlan {
   static valid(source: PlanSource): JsonPlan {
     const json = JsonPlan.of(source);
     if (!json) throw new Refusal(`${source.name} is not a JSON object.`, 'Mend it and try again.');
-    const [first] = json.#errors;
+    const [first] = json.errors;
     if (!first) return json;
     const rest = source.text.slice(first.offset, first.offset + 100);
     const words = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
@@ -48,7 +49,7 @@ export class JsonPlan {
 
   private constructor(source: PlanSource) {
     this.#source = source;
-    this.root = parseTree(source.text, this.#errors, { allowTrailingComma: true });
+    this.root = parseTree(source.text, this.errors, { allowTrailingComma: true });
   }
 
   /**
@@ -86,31 +87,21 @@ export class JsonPlan {
   }
 
   lineOf({ offset }: { offset: number }): number {
-    this.#lineStarts ??= [
-      0,
-      ...Array.from(this.#source.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length),
-    ];
-    return countBelow(this.#lineStarts, offset + 1);
+    this.#lineEnds ??= lineEndsOf(this.#source.text);
+    return countBelow(this.#lineEnds, offset) + 1;
   }
 
   refuse(at: { offset: number }, message: string): never {
     return refuseAt(this.#source, this.lineOf(at), message);
   }
 
-  /** The text with `key` set to this JSON in each object. Where the key is missing, it goes in first. */
-  withField(objects: Iterable<Node>, key: string, json: string): string {
-    const { text } = this.#source;
-    const edits = [...new Set(objects)].map((object) => {
-      const old = field(object, key);
-      if (old) return { start: old.offset, end: old.offset + old.length, text: json };
-      const from = object.children?.[0]?.offset ?? object.offset + 1;
-      const gap = /(\r\n?|\n)?[ \t]*$/.exec(text.slice(Math.max(object.offset, from - 200), from))?.[0] ?? '';
-      return { start: from, end: from, text: `"${key}": ${json},${gap}` };
-    });
-    return applyEdits(
-      text,
-      edits.sort((a, b) => a.start - b.start),
-    );
+  /** The edit that sets `key` to this JSON. Where the key is missing, it goes in first. */
+  set(object: Node, key: string, json: string): Edit {
+    const old = field(object, key);
+    if (old) return { start: old.offset, end: old.offset + old.length, text: json };
+    const from = object.children?.[0]?.offset ?? object.offset + 1;
+    const gap = /(\r\n?|\n)?[ \t]*$/.exec(this.#source.text.slice(Math.max(object.offset, from - 200), from))?.[0];
+    return { start: from, end: from, text: `"${key}": ${json},${gap}` };
   }
 }
 
@@ -155,6 +146,8 @@ function isBounded(text: string): boolean {
   }
   return true;
 }
+
+export const lineEndsOf = (text: string) => Array.from(text.matchAll(/\r\n?|\n/g), ({ index }) => index);
 
 /** How many of the ascending `numbers` are less than `limit`. */
 export function countBelow(numbers: readonly number[], limit: number): number {

@@ -1,12 +1,12 @@
-import { findNodeAtLocation, type Node, type ParseError, parseTree } from 'jsonc-parser/lib/esm/main.js';
 import { addTo } from '../../engine/graph.ts';
 import { shorten } from '../../text/text.ts';
-import { allTasks, mayBeMarkdown, planOf, readBoxes, tickBoxes } from './markdown/box-plan.ts';
+import { field, JsonPlan, type Node } from './json-plan.ts';
+import { mayBeMarkdown, planOf, readBoxes } from './markdown/box-plan.ts';
 import { markdownOf } from './markdown/lines.ts';
 import { titleOf } from './markdown/names.ts';
 import { orderByDependency, orderByPosition } from './markdown/order.ts';
 import { boxesOf, type Entry, isBox, textOf } from './markdown/outline.ts';
-import { type BoxTask, type BoxTasks, numberLabels } from './markdown/tasks.ts';
+import { type BoxTask, type BoxTasks, boxTasksOf, numberLabels } from './markdown/tasks.ts';
 import { asideOf } from './markdown/words.ts';
 import { byNumber, writtenEdges } from './markdown/written-edges.ts';
 import type { Plan, PlanReader, PlanSource } from './plan.ts';
@@ -14,7 +14,7 @@ import type { Plan, PlanReader, PlanSource } from './plan.ts';
 const maxGraphLength = 1_000_000;
 
 /** Numbered boxes on two levels, and in newer files a graph of waves. */
-export const kiro: PlanReader = { format: 'kiro', recognises, read, tick: tickBoxes };
+export const kiro: PlanReader = { format: 'kiro', recognises, read };
 
 const graphOf = (source: PlanSource) => markdownOf(source).fences.findLast(({ text }) => /"waves"\s*:/.test(text));
 
@@ -30,7 +30,7 @@ function recognises(source: PlanSource): boolean {
 }
 
 function read(source: PlanSource): Plan {
-  const found = allTasks(source);
+  const found = boxTasksOf(source);
   carryParents(found);
   const waves = wavesOf(source, found);
   if (waves.size === 0) return readBoxes(source, found);
@@ -73,7 +73,7 @@ function wavesOf(source: PlanSource, { byKey, notes }: BoxTasks): Waves {
   const waves: Waves = new Map();
   const graph = graphOf(source);
   if (!graph) return waves;
-  const lists = parseWaves(graph.text);
+  const lists = parseWaves({ ...source, text: graph.text });
   if (!lists)
     notes.push(`${source.name}:${graph.line}: the waves cannot be read, so tasks run in the order of the file.`);
   const seen = new Set<string>();
@@ -93,26 +93,16 @@ function wavesOf(source: PlanSource, { byKey, notes }: BoxTasks): Waves {
 }
 
 /** Takes `[{"tasks": ["1.1"]}]` and `[["1.1"]]`. A number keeps its spelling, since 1.10 is not 1.1. */
-function parseWaves(text: string): string[][] | undefined {
-  if (text.length > maxGraphLength) return undefined;
-  const errors: ParseError[] = [];
-  let root: Node | undefined;
-  try {
-    root = parseTree(text, errors, { allowTrailingComma: true });
-  } catch (error) {
-    // The parser recurses, and has no limit of its own.
-    if (!(error instanceof RangeError)) throw error;
-  }
-  const waves = root && errors.length === 0 ? findNodeAtLocation(root, ['waves']) : undefined;
+function parseWaves(graph: PlanSource): string[][] | undefined {
+  const json = graph.text.length > maxGraphLength ? undefined : JsonPlan.of(graph);
+  const waves = json?.errors.length === 0 ? field(json.root, 'waves') : undefined;
   if (waves?.type !== 'array') return undefined;
   const keyOf = (task: Node) => {
-    const { offset, length } = findNodeAtLocation(task, ['id']) ?? task;
-    return text
-      .slice(offset, offset + Math.min(length, 40))
-      .toLowerCase()
-      .replace(/^"(task )?|\.?\*?"$/g, '');
+    const { offset, length } = field(task, 'id') ?? task;
+    const written = graph.text.slice(offset, offset + Math.min(length, 40));
+    return written.toLowerCase().replace(/^"(task )?|\.?\*?"$/g, '');
   };
-  const lists = (waves.children ?? []).map((wave) => findNodeAtLocation(wave, ['tasks']) ?? wave);
+  const lists = (waves.children ?? []).map((wave) => field(wave, 'tasks') ?? wave);
   return lists.every((list) => list.type === 'array')
     ? lists.map((list) => list.children?.map(keyOf) ?? [])
     : undefined;

@@ -1,13 +1,13 @@
 import { addTo } from '../../engine/graph.ts';
+import { sections } from '../../text/markdown.ts';
 import { shorten } from '../../text/text.ts';
 import { mayBeMarkdown } from './markdown/box-plan.ts';
 import { type Line, markdownOf, maxBoxes } from './markdown/lines.ts';
-import { idsOf, titleOf, wordsOf } from './markdown/names.ts';
+import { titleOf, withIds, wordsOf } from './markdown/names.ts';
 import { orderUnlinked } from './markdown/order.ts';
 import { boxesOf } from './markdown/outline.ts';
 import { asideOf } from './markdown/words.ts';
 import {
-  applyEdits,
   type Edit,
   type Plan,
   type PlanItem,
@@ -20,7 +20,7 @@ import {
 const maxColumns = 64;
 
 /** A `Meta` list, and a queue as a table with the columns id, title, status, depends_on and notes. */
-export const orchestrationState: PlanReader = { format: 'orchestration-state', recognises, read, tick };
+export const orchestrationState: PlanReader = { format: 'orchestration-state', recognises, read };
 
 interface Row {
   line: Line;
@@ -92,13 +92,9 @@ function statusOf(cell: string): PlanItem['status'] {
   return isDone ? 'done' : (asideOf(cell, true) ?? 'open');
 }
 
-function namesOf(rows: Row[]) {
-  const named = rows.map((row) => {
-    const key = unmarked(textIn(row, 'id'));
-    return { row, key, title: titleOf(textIn(row, 'title')) || titleOf(key) || 'Untitled', headings: [] };
-  });
-  const ids = idsOf(named);
-  return named.map((each, index) => ({ ...each, id: ids[index] ?? '' }));
+function nameOf(row: Row) {
+  const key = unmarked(textIn(row, 'id'));
+  return { row, key, title: titleOf(textIn(row, 'title')) || titleOf(key) || 'Untitled' };
 }
 
 /** The lines of the section "Blocked", by the task whose id each mentions first. */
@@ -116,7 +112,7 @@ function questionsOf(source: PlanSource, ids: Map<string, string>): Map<string, 
 }
 
 function read(source: PlanSource): Plan {
-  const named = namesOf(rowsOf(source));
+  const named = withIds(rowsOf(source).map(nameOf));
   const ids = new Map<string, string>();
   for (const { key, id, row } of named) {
     if (key && ids.has(key.toLowerCase()))
@@ -131,15 +127,11 @@ function read(source: PlanSource): Plan {
       .flatMap((name) => (idOf(name.trim()) ? name.trim() : name.trim().split(/\s+/, maxColumns)))
       .filter((name) => !isNothing(name));
     const asked = questions.get(id)?.join('\n');
-    const details = [
-      title.endsWith('…') && textIn(row, 'title'),
-      textIn(row, 'notes'),
-      asked && `Was blocked on:\n${asked}`,
-    ];
+    const notes = sections(textIn(row, 'notes'), asked && `Was blocked on:\n${asked}`);
     return {
       id,
       title,
-      details: details.filter(Boolean).join('\n\n') || undefined,
+      details: sections(title.endsWith('…') && textIn(row, 'title'), notes) || undefined,
       headings: [],
       line: row.line.number,
       status: statusOf(textIn(row, 'status')),
@@ -150,28 +142,17 @@ function read(source: PlanSource): Plan {
   orderUnlinked(items);
 
   const blocked = named.filter(({ row }) => wordsOf(textIn(row, 'status')).startsWith('blocked')).map(({ id }) => id);
-  const [plan, model] = [metaOf(source, 'plan_path'), metaOf(source, 'worker_model')];
+  const plan = metaOf(source, 'plan_path')?.replace(/^\[[^\]]*\]\((.*)\)$/, '$1');
+  const model = metaOf(source, 'worker_model');
   return {
-    documents: plan
-      ? [
-          plan
-            .replace(/^\[[^\]]*\]\((.*)\)$/, '$1')
-            .replaceAll('\\', '/')
-            .replace(/^\.\//, ''),
-        ]
-      : [],
+    documents: plan ? [plan.replaceAll('\\', '/').replace(/^\.\//, '')] : [],
     model: model && !/^inherit\b/i.test(model) ? model : undefined,
     notes: blocked.length > 0 ? [`Marked as blocked, and tried again: ${shorten(blocked.join(', '), 200)}.`] : [],
     items,
+    tick: (wanted) =>
+      named
+        .flatMap(({ id, row }) => (wanted.has(id) && row.cells.get('status')) || [])
+        .filter(({ text }) => statusOf(text) !== 'done')
+        .map((cell) => ({ ...cell, text: cell.text.replace(/^([`*]{0,2}).*\1$/s, '$1done$1') })),
   };
-}
-
-function tick(source: PlanSource, ids: readonly string[]): string {
-  const wanted = new Set(ids);
-  const cells = namesOf(rowsOf(source)).flatMap(({ id, row }) => (wanted.has(id) && row.cells.get('status')) || []);
-  const open = cells.filter(({ text }) => statusOf(text) !== 'done');
-  return applyEdits(
-    source.text,
-    open.map((cell) => ({ ...cell, text: cell.text.replace(/^([`*]{0,2}).*\1$/s, '$1done$1') })),
-  );
 }

@@ -95,11 +95,8 @@ function refuseFaults(faults: Fault[], items: PlanItem[], { name }: PlanSource):
 }
 
 function originOf({ tag, documents = [] }: Plan, path: string, root: string): string {
-  const beside = (
-    Object.entries(siblings)
-      .find(([name]) => name === posix.basename(path))?.[1]
-      .split(' ') ?? []
-  )
+  const name = posix.basename(path);
+  const beside = (Object.hasOwn(siblings, name) ? String(siblings[name]).split(' ') : [])
     .map((name) => posix.join(posix.dirname(path), name))
     .filter((file) => !file.startsWith('../') && existsSync(join(root, file)));
   const background = [...new Set([...documents.slice(0, 20), ...beside])].filter((file) => file !== path);

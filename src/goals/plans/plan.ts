@@ -24,8 +24,6 @@ export interface PlanReader {
   recognises(source: PlanSource): boolean;
   /** Throws a `Refusal` for a file that it cannot read without guessing. */
   read(source: PlanSource): Plan;
-  /** The text with these items marked done, and not one other character changed. Unknown ids are passed over. */
-  tick(source: PlanSource, ids: readonly string[]): string;
 }
 
 export interface Plan {
@@ -41,6 +39,8 @@ export interface Plan {
   notes?: string[];
   /** In the order in which the plan means them to be done. */
   items: PlanItem[];
+  /** The edits that mark these items done, and change nothing else. Unknown ids are passed over. */
+  tick(ids: ReadonlySet<string>): Edit[];
 }
 
 /** An innermost box, subtask, story or todo. */
@@ -74,8 +74,9 @@ export interface Edit {
   text: string;
 }
 
-/** `edits` must be in the order of the text, and not overlap. */
-export function applyEdits(text: string, edits: Edit[]): string {
+/** The edits must not overlap. */
+export function applyEdits(text: string, unsorted: Edit[]): string {
+  const edits = unsorted.toSorted((a, b) => a.start - b.start);
   const parts = edits.map((edit, index) => text.slice(edits[index - 1]?.end ?? 0, edit.start) + edit.text);
   return parts.join('') + text.slice(edits.at(-1)?.end ?? 0);
 }

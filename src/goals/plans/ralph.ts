@@ -42,14 +42,9 @@ export const ralph: PlanReader = {
         after: dependencies || !previous ? [] : [previous.id],
       };
     });
-    return { title: top('project') ?? top('name'), variant: top('branchName'), notes, items };
-  },
-
-  tick(source, ids) {
-    const json = JsonPlan.valid(source);
-    const wanted = new Set(ids);
-    const open = storiesOf(json, []).flatMap(({ id, node }) => (wanted.has(id) && !passes(json, node) ? node : []));
-    return json.withField(open, 'passes', 'true');
+    const tick = (ids: ReadonlySet<string>) =>
+      stories.flatMap(({ id, node }) => (ids.has(id) && !passes(json, node) ? json.set(node, 'passes', 'true') : []));
+    return { title: top('project') ?? top('name'), variant: top('branchName'), notes, items, tick };
   },
 };
 

@@ -1,4 +1,4 @@
-import { mayBeMarkdown, planOf, tickBoxes } from './markdown/box-plan.ts';
+import { mayBeMarkdown, planOf } from './markdown/box-plan.ts';
 import { markdownOf } from './markdown/lines.ts';
 import { markedGroup, namedPhase, orderByDependency, orderByPosition } from './markdown/order.ts';
 import { type Box, boxesOf } from './markdown/outline.ts';
@@ -17,12 +17,7 @@ const head = new RegExp(
 );
 
 /** Boxes with ids such as T001, in phases. */
-export const speckit: PlanReader = {
-  format: 'speckit',
-  recognises,
-  read,
-  tick: (source, ids) => tickBoxes(source, ids, findTasks(source)),
-};
+export const speckit: PlanReader = { format: 'speckit', recognises, read };
 
 /** Boxes without an id are left out, so one "T5 support" must not make a plain checklist pass for Spec Kit. */
 function recognises(source: PlanSource): boolean {

@@ -3,9 +3,10 @@ import { addTo } from '../../engine/graph.ts';
 import { Refusal } from '../../errors.ts';
 import { quote } from '../../parsing/faults.ts';
 import { readText } from '../../parsing/read-text.ts';
+import { sections } from '../../text/markdown.ts';
 import { some } from '../../text/text.ts';
 import { field, JsonPlan, keysOf, labelled, type Node, numbering } from './json-plan.ts';
-import { checkSize, type PlanItem, type PlanReader, type PlanSource } from './plan.ts';
+import { checkSize, type Edit, type PlanItem, type PlanReader, type PlanSource } from './plan.ts';
 
 /** A task or a subtask. */
 interface Entry {
@@ -15,6 +16,8 @@ interface Entry {
   /** As it is written, such as `2`. */
   ownId: string;
   title: string;
+  details: string | undefined;
+  references: string[];
   /** A done parent makes it done, and an open one takes its parent's status. */
   status: PlanItem['status'];
   /** Outermost first. */
@@ -64,37 +67,20 @@ export const taskmaster: PlanReader = {
     const { tag, holder } = chooseTag(json, source, notes);
     const entries = entriesOf(json, holder, source, notes);
     const resolve = resolver(entries);
-    const own = new Map(
-      entries.map((entry) => {
-        const text = (key: string) => json.prose(field(entry.node, key));
-        const details = labelled(
-          ['', text('description')],
-          ['', text('details')],
-          ['Acceptance criteria', text('acceptanceCriteria')],
-          ['How to test it', text('testStrategy')],
-        );
-        return [entry, { details, references: json.ids(entry.node, 'dependencies') }];
-      }),
-    );
 
     const size = { edges: 0, characters: 0 };
     const items = entries.filter(isLeaf).map((leaf): PlanItem => {
       const dependsOn = new Set<string>();
       for (const entry of [...leaf.parents, leaf]) {
-        for (const reference of own.get(entry)?.references ?? []) {
+        for (const reference of entry.references) {
           const ids = resolve(entry, reference);
           for (const id of ids) dependsOn.add(id);
           size.edges += ids.length || 1;
           checkSize(source, size);
         }
       }
-      const background = leaf.parents
-        .toReversed()
-        .map((parent): [string, string | undefined] => [
-          `It is one step of task ${parent.id}`,
-          own.get(parent)?.details,
-        ]);
-      const details = labelled(['', own.get(leaf)?.details], ...background);
+      const background = leaf.parents.map(({ id, details }) => labelled([`It is one step of task ${id}`, details]));
+      const details = sections(leaf.details, ...background.reverse()) || undefined;
       size.characters += details?.length ?? 0;
       checkSize(source, size);
       const parent = leaf.parents.at(-1);
@@ -110,29 +96,26 @@ export const taskmaster: PlanReader = {
         batch: parent && parent.children.length > 1 ? parent.id : undefined,
       };
     });
-    return { title: json.scalar(field(field(holder, 'metadata'), 'projectName')), variant: tag, tag, notes, items };
-  },
-
-  tick(source, ids) {
-    const json = JsonPlan.valid(source);
-    const { holder } = chooseTag(json, source, []);
-    const wanted = new Set(ids);
-    const ticked = new Set<Entry>();
-    const isClosed = (entry: Entry): boolean =>
-      ticked.has(entry) ||
-      entry.status === 'done' ||
-      entry.status === 'cancelled' ||
-      (!isLeaf(entry) && entry.children.every(isClosed));
-    // Backwards, so that children come before their parent.
-    for (const entry of entriesOf(json, holder, source, []).toReversed()) {
-      const { id, children } = entry;
-      if (isLeaf(entry) ? wanted.has(id) : children.some((child) => ticked.has(child)) && children.every(isClosed))
-        ticked.add(entry);
-    }
-    const open = [...ticked].flatMap(({ node }) => (statusOf(json, node) === 'done' ? [] : node));
-    return json.withField(open, 'status', '"done"');
+    const title = json.scalar(field(field(holder, 'metadata'), 'projectName'));
+    return { title, variant: tag, tag, notes, items, tick: (ids) => tick(json, entries, ids) };
   },
 };
+
+/** A parent is ticked with the last of its children. */
+function tick(json: JsonPlan, entries: Entry[], ids: ReadonlySet<string>): Edit[] {
+  const ticked = new Set<Entry>();
+  const isClosed = (entry: Entry): boolean =>
+    ticked.has(entry) ||
+    ['done', 'cancelled'].includes(entry.status) ||
+    (!isLeaf(entry) && entry.children.every(isClosed));
+  // Backwards, so that children come before their parent.
+  for (const entry of entries.toReversed()) {
+    const { id, children } = entry;
+    if (isLeaf(entry) ? ids.has(id) : children.some((child) => ticked.has(child)) && children.every(isClosed))
+      ticked.add(entry);
+  }
+  return [...ticked].flatMap(({ node }) => (statusOf(json, node) === 'done' ? [] : json.set(node, 'status', '"done"')));
+}
 
 const isLeaf = ({ children }: Entry) => children.length === 0;
 
@@ -188,15 +171,22 @@ function entriesOf(json: JsonPlan, holder: Node | undefined, source: PlanSource,
     const text = (key: string) => json.scalar(field(node, key));
     const ownId = text('id') ?? json.refuse(node, 'this task has no "id"');
     if (ownId.length > 200) json.refuse(node, '"id" must be at most 200 bytes long');
+    const prose = (key: string) => json.prose(field(node, key));
     const written = statusOf(json, node);
-    if (!written) strange.add(quote(json.prose(field(node, 'status')) ?? ''));
+    if (!written) strange.add(quote(prose('status') ?? ''));
     const entry: Entry = {
       node,
       id: distinct(!parent || ownId.startsWith(`${parent.id}.`) ? ownId : `${parent.id}.${ownId}`),
       ownId,
       title: text('title') ?? text('description')?.split('\n', 1)[0] ?? json.refuse(node, 'this task has no "title"'),
-      status:
-        parent?.status === 'done' || (written ?? 'open') === 'open' ? (parent?.status ?? 'open') : (written ?? 'open'),
+      details: labelled(
+        ['', prose('description')],
+        ['', prose('details')],
+        ['Acceptance criteria', prose('acceptanceCriteria')],
+        ['How to test it', prose('testStrategy')],
+      ),
+      references: json.ids(node, 'dependencies'),
+      status: !written || written === 'open' || parent?.status === 'done' ? (parent?.status ?? 'open') : written,
       parents,
       children: [],
     };

@@ -1,38 +1,32 @@
 import type { Goal } from '../../engine/goal.ts';
 import { title as titleField } from '../../parsing/fields.ts';
 import { decodeText, encodeLike } from '../../parsing/read-text.ts';
-import type { PlanItem, PlanReader, PlanSource } from './plan.ts';
+import type { PlanItem } from './plan.ts';
+import { applyEdits } from './plan.ts';
 import { planReaders } from './table.ts';
 
 type PlanGoal = Pick<Goal, 'format' | 'path' | 'tag' | 'tasks'>;
 
 /** A plan's file with these tasks marked done, in the encoding that it had. One that cannot be read stays as it is. */
 export function tickPlan(bytes: Buffer, goal: PlanGoal, ids: readonly string[]): Buffer {
-  const ticked = ifReadable(bytes, goal, (reader, source) => {
-    const text = reader.tick(source, stillTheSame(ids, goal, reader.read(source).items));
-    return text === source.text ? bytes : encodeLike(bytes, text);
-  });
-  return ticked ?? bytes;
+  const { text, plan } = readIfSound(bytes, goal) ?? {};
+  const edits = plan?.tick(new Set(stillTheSame(ids, goal, plan.items))) ?? [];
+  return text && edits.length > 0 ? encodeLike(bytes, applyEdits(text, edits)) : bytes;
 }
 
 /** Those of these tasks that a plan's file has with this status. One that cannot be read has none. */
 export function markedAs(status: PlanItem['status'], bytes: Buffer, goal: PlanGoal, ids: readonly string[]): string[] {
-  const items = ifReadable(bytes, goal, (reader, source) =>
-    reader.read(source).items.filter((item) => item.status === status),
-  );
+  const items = readIfSound(bytes, goal)?.plan.items.filter((item) => item.status === status);
   return stillTheSame(ids, goal, items ?? []);
 }
 
 /** A broken plan must not stop work that has passed its checks from landing, so errors are dropped. */
-function ifReadable<T>(
-  bytes: Buffer,
-  { format, path, tag }: PlanGoal,
-  use: (reader: PlanReader, source: PlanSource) => T,
-) {
+function readIfSound(bytes: Buffer, { format, path, tag }: PlanGoal) {
   const reader = planReaders.find((each) => each.format === format);
   if (!reader || path === null) return undefined;
   try {
-    return use(reader, { text: decodeText(bytes, path), path, name: path, tag });
+    const text = decodeText(bytes, path);
+    return { text, plan: reader.read({ text, path, name: path, tag }) };
   } catch {
     return undefined;
   }

@@ -15,7 +15,7 @@ export interface PushedCommit {
   commit: string;
 }
 
-/** A workflow's input. Its output, and the details of its heartbeats, are the `Parcel` of a result. */
+/** A workflow's input. Its output, and the details of its heartbeats, are the `PushedCommit` of a result. */
 export interface WorkflowInput {
   /** Of tillgreen. An order holds a `State`, which only the same release can be trusted to read. */
   version: string;

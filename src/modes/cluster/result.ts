@@ -1,7 +1,7 @@
 // A result: what a worker hands in for an order, with the files that its events point to.
 
-import { lstatSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { lstatSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Activity } from '../../engine/agent.ts';
 import type { Event } from '../../engine/events.ts';
 import { listIfThere, portablePath, replaceFile } from '../../files/files.ts';
@@ -55,11 +55,8 @@ export function filesOfResult(result: Result, folder: string | undefined, mask: 
 
 /** Puts the logs into the goal's state folder on the coordinator. */
 export function takeResult(files: Files, folder: string): Result {
-  for (const [path, content] of files) {
-    if (!LOG.test(path)) continue;
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    replaceFile(join(folder, path), content);
-  }
+  for (const [path, content] of files)
+    if (LOG.test(path)) replaceFile(join(folder, path), content, { makeFolder: true });
   return JSON.parse(String(files.get(RESULT)));
 }
 

@@ -4,24 +4,20 @@ import { findPeer, ownManifest } from '../../packages/manifest.ts';
 
 export type ClientSdk = typeof import('@temporalio/client');
 
-export interface WorkerSdk {
-  worker: typeof import('@temporalio/worker');
-  activity: typeof import('@temporalio/activity');
-  /** The `node_modules` that holds `@temporalio/workflow`. */
-  modules: string;
-}
+export type WorkerSdk = ReturnType<typeof loadWorkerSdk>;
 
 /** `root` is the project's. */
 export function loadClientSdk(root: string): ClientSdk {
   return requireAt('@temporalio/client', root)('@temporalio/client');
 }
 
-export function loadWorkerSdk(root: string): WorkerSdk {
+export function loadWorkerSdk(root: string) {
   // The others must be the very copies that this one depends on.
   const load = requireAt('@temporalio/worker', root);
   return {
-    worker: load('@temporalio/worker'),
-    activity: load('@temporalio/activity'),
+    worker: load('@temporalio/worker') as typeof import('@temporalio/worker'),
+    activity: load('@temporalio/activity') as typeof import('@temporalio/activity'),
+    /** The `node_modules` that holds `@temporalio/workflow`. */
     modules: load.resolve('@temporalio/workflow').replace(/^(.*)[\\/]@temporalio[\\/]workflow[\\/].*/, '$1'),
   };
 }

@@ -1,6 +1,8 @@
 // How to reach Temporal, by the variables that its own tools read.
 
 import { readFileSync } from 'node:fs';
+import type { Connection } from '@temporalio/client';
+import type { NativeConnection } from '@temporalio/worker';
 import { Refusal } from '../../errors.ts';
 import type { Env } from '../../process/environment.ts';
 
@@ -8,25 +10,10 @@ const DEFAULT_PORT = 7233;
 const META = 'TEMPORAL_GRPC_META_';
 const CREDENTIALS = /^TEMPORAL_(?:API_KEY$|TLS_|GRPC_META_)/;
 
-export interface Settings {
-  namespace: string;
-  taskQueue: string;
-  /** As both of the SDK's kinds of connection take them. */
-  connection: {
-    address: string;
-    apiKey?: string;
-    metadata: Record<string, string>;
-    tls:
-      | false
-      | {
-          serverNameOverride?: string;
-          serverRootCACertificate?: Buffer;
-          clientCertPair?: { crt: Buffer; key: Buffer };
-        };
-  };
-}
+/** `connection` is as both of the SDK's kinds of connection take it. */
+export type Settings = ReturnType<typeof readSettings>;
 
-export function readSettings(address: string, env: Env): Settings {
+export function readSettings(address: string, env: Env) {
   const apiKey = env.TEMPORAL_API_KEY || undefined;
   const metadata = Object.entries(env)
     .filter(([name]) => name.startsWith(META))
@@ -50,11 +37,18 @@ export function unreachable({ connection }: Settings, error: unknown): Refusal {
   );
 }
 
-export function noNamespace({ connection, namespace }: Settings, error: unknown): Refusal {
-  return new Refusal(
-    `The namespace "${namespace}" cannot be used at ${connection.address}: ${causeOf(error)}`,
-    'Set TEMPORAL_NAMESPACE to one that exists, and that your key or certificate may use.',
-  );
+/** Waits for a connection of either kind, and makes sure that the namespace can be used through it. */
+export async function opened<C extends Connection | NativeConnection>(settings: Settings, connecting: Promise<C>) {
+  const { namespace } = settings;
+  const connection = await connecting.catch((error: unknown) => Promise.reject(unreachable(settings, error)));
+  await connection.workflowService.describeNamespace({ namespace }).catch(async (error: unknown) => {
+    await connection.close();
+    throw new Refusal(
+      `The namespace "${namespace}" cannot be used at ${settings.connection.address}: ${causeOf(error)}`,
+      'Set TEMPORAL_NAMESPACE to one that exists, and that your key or certificate may use.',
+    );
+  });
+  return connection;
 }
 
 /** The SDK wraps what the server said in errors that say only which call failed. */
@@ -72,7 +66,7 @@ function withPort(address: string): string {
   );
 }
 
-function tlsOf(env: Env): Settings['connection']['tls'] {
+function tlsOf(env: Env) {
   const asked = env.TEMPORAL_TLS?.toLowerCase() || undefined;
   if (asked === 'false' || asked === '0') return false;
   if (asked !== undefined && asked !== 'true' && asked !== '1')

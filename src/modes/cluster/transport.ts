@@ -45,7 +45,7 @@ export class GitTransport {
 
   /**
    * Makes a commit of `files` that keeps the commits in `holds` reachable, so that they travel with it. With `after`, a
-   * pushed that was packed before, only the files that differ are written, and `ref` moves to the new one.
+   * commit that was packed before, only the files that differ are written, and `ref` moves to the new one.
    */
   async pack(
     files: Files,

@@ -2,6 +2,7 @@
 
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
+import type { Context } from '@temporalio/activity';
 import type { Activity } from '../../engine/agent.ts';
 import type { Event } from '../../engine/events.ts';
 import { sleptThrough } from '../../process/signals.ts';
@@ -18,14 +19,12 @@ const SLOWEST_PROGRESS_MS = 60_000;
 const MOST_ACTIVITY_LENGTH = 500;
 const MOST_CAUSE_LENGTH = 500;
 
-export interface Try {
-  /** From 1. */
-  number: number;
-  /** The identity of this worker. */
-  worker: string;
-  signal: AbortSignal;
-  /** The step has been given to another worker, or nobody waits for it any more. */
-  isDisowned(): boolean;
+export const identity = () => `${process.pid}@${hostname()}`;
+
+interface Try {
+  order: Order;
+  pushed: PushedCommit;
+  context: Context;
   onProgress(pushed: PushedCommit): void;
 }
 
@@ -33,9 +32,9 @@ export interface Try {
 export async function tryOrder(
   transport: GitTransport,
   taken: TakenOrder,
-  { order, pushed }: { order: Order; pushed: PushedCommit },
-  { number, worker, signal, isDisowned, onProgress }: Try,
-): Promise<{ pushed: PushedCommit; events: Event[] } | undefined> {
+  { order, pushed, context, onProgress }: Try,
+) {
+  const [worker, signal] = [identity(), context.cancellationSignal];
   // Each try has a ref of its own, so a late one cannot pass for the one that counts.
   const ref = pushed.ref.replace(/order$/, `result-${randomBytes(4).toString('hex')}`);
   let latest = pushed.commit;
@@ -55,10 +54,8 @@ export async function tryOrder(
       if (!(await sleptThrough(pause, over.signal))) return;
       if (activity === sent || signal.aborted) continue;
       sent = activity;
-      await send({ events: [], warnings: [], notes: [], worker, activity: brief(sent, taken) }).then(
-        onProgress,
-        () => {},
-      );
+      const result = { events: [], warnings: [], notes: [], worker, activity: brief(sent, taken) };
+      await send(result).then(onProgress, () => {});
     }
   })();
 
@@ -70,8 +67,10 @@ export async function tryOrder(
       over.abort();
       return progress;
     });
-  if (events.length === 0 || isDisowned()) return undefined;
-  const warnings = [...taken.folder.warnings, ...(number > 1 ? [takenOver(order)] : [])];
+  // The step has been given to another worker, or nobody waits for it any more.
+  const isDisowned = context.cancellationDetails?.notFound || context.cancellationDetails?.timedOut;
+  if (events.length === 0 || isDisowned) return undefined;
+  const warnings = [...taken.folder.warnings, ...(context.info.attempt > 1 ? [takenOver(order)] : [])];
   const signed = events.map((event) =>
     event.type === 'turn-ended' || event.type === 'checked' ? { ...event, machine: hostname() } : event,
   );

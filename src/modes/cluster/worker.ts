@@ -1,7 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import type { Context as ActivityContext } from '@temporalio/activity';
 import pLimit from 'p-limit';
 import type { Event } from '../../engine/events.ts';
 import { describeRefusal, Refusal } from '../../errors.ts';
@@ -17,14 +16,12 @@ import { type Order, orderIn } from './order.ts';
 import { OrderRunner } from './order-runner.ts';
 import { type Activities, DECLINED, type PushedCommit, REFUSED, type WorkflowInput } from './protocol.ts';
 import { loadWorkerSdk, type WorkerSdk } from './sdk.ts';
-import { causeOf, noNamespace, readSettings, type Settings, unreachable } from './settings.ts';
+import { causeOf, opened, readSettings, type Settings } from './settings.ts';
 import { GitTransport, REFS } from './transport.ts';
-import { tryOrder } from './try-order.ts';
+import { identity, tryOrder } from './try-order.ts';
 
 /** A cancellation reaches a worker only as the answer to a heartbeat. */
 const HEARTBEAT_MS = 1000;
-
-const identity = () => `${process.pid}@${hostname()}`;
 
 export type News =
   | { type: 'orphans'; count: number }
@@ -32,6 +29,8 @@ export type News =
   | { type: 'began' | 'dropped'; order: Order }
   | { type: 'ended'; order: Order; events: Event[] }
   | { type: 'trouble'; text: string };
+
+type Tell = (news: News) => void;
 
 export interface WorkerOptions {
   address: string;
@@ -41,7 +40,7 @@ export interface WorkerOptions {
   env: Env;
   /** Running turns hand in their work so far, and other steps go to other workers. */
   signal: AbortSignal;
-  tell(news: News): void;
+  tell: Tell;
 }
 
 export async function runWorker(options: WorkerOptions): Promise<void> {
@@ -60,7 +59,7 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
       const transport = await GitTransport.open(clone, remote, cwd);
       const seen = `${REFS}/workers/${digestOf(home.folder, 12)}`;
       try {
-        const activities = activitiesOf(sdk, { transport, runner, seen, tell });
+        const activities = activitiesOf(sdk, transport, runner, seen, tell);
         await poll(sdk, settings, activities, options, () => tell({ type: 'ready', settings, folder }));
       } finally {
         await runner.removeWorktrees();
@@ -104,14 +103,9 @@ async function poll(
     telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
     shutdownSignals: [],
   });
-  const connection = await NativeConnection.connect(settings.connection).catch((error: unknown) => {
-    throw unreachable(settings, error);
-  });
+  const connection = await opened(settings, NativeConnection.connect(settings.connection));
   try {
     const { namespace, taskQueue } = settings;
-    await connection.workflowService.describeNamespace({ namespace }).catch((error: unknown) => {
-      throw noNamespace(settings, error);
-    });
     const worker = await Worker.create({
       connection,
       namespace,
@@ -141,15 +135,8 @@ async function poll(
   }
 }
 
-function activitiesOf(
-  { activity: { ApplicationFailure, Context } }: WorkerSdk,
-  {
-    transport,
-    runner,
-    seen,
-    tell,
-  }: { transport: GitTransport; runner: OrderRunner; seen: string; tell: WorkerOptions['tell'] },
-): Activities {
+function activitiesOf(sdk: WorkerSdk, transport: GitTransport, runner: OrderRunner, seen: string, tell: Tell) {
+  const { ApplicationFailure, Context } = sdk.activity;
   const { version } = ownManifest();
   const fetching = pLimit(1);
 
@@ -164,46 +151,25 @@ function activitiesOf(
     return orderIn(await transport.unpack(input.order.commit));
   };
 
-  const carryOut = async (
-    input: WorkflowInput,
-    context: ActivityContext,
-    onProgress: (pushed: PushedCommit) => void,
-  ) => {
-    const order = await fetchOrder(input);
-    const job = await runner.take(order);
-    tell({ type: 'began', order });
-    const handed = await tryOrder(
-      transport,
-      job,
-      { order, pushed: input.order },
-      {
-        number: context.info.attempt,
-        worker: identity(),
-        signal: context.cancellationSignal,
-        isDisowned: () => Boolean(context.cancellationDetails?.notFound || context.cancellationDetails?.timedOut),
-        onProgress,
-      },
-    )
-      .catch((error: unknown) => {
-        if (!context.cancellationSignal.aborted) throw error;
-      })
-      .finally(() => job.release());
-    tell(handed ? { type: 'ended', order, events: handed.events } : { type: 'dropped', order });
-    return handed?.pushed;
-  };
-
   return {
-    async carryOut(input) {
+    async carryOut(input: WorkflowInput) {
       if (input.passedOver?.includes(identity()))
         throw ApplicationFailure.nonRetryable('The run passes this worker over.', DECLINED);
       const context = Context.current();
       let progress: PushedCommit | undefined;
       const heart = setInterval(() => context.heartbeat(progress), Math.min(HEARTBEAT_MS, input.heartbeatMs) / 4);
-      let result: PushedCommit | undefined;
+      const onProgress = (pushed: PushedCommit) => {
+        progress = pushed;
+      };
       try {
-        result = await carryOut(input, context, (pushed) => {
-          progress = pushed;
-        });
+        const order = await fetchOrder(input);
+        const taken = await runner.take(order);
+        tell({ type: 'began', order });
+        const handed = await tryOrder(transport, taken, { order, pushed: input.order, context, onProgress })
+          .catch((error: unknown) => (context.cancellationSignal.aborted ? undefined : Promise.reject(error)))
+          .finally(() => taken.release());
+        tell(handed ? { type: 'ended', order, events: handed.events } : { type: 'dropped', order });
+        if (handed) return handed.pushed;
       } catch (error) {
         const isRefusal = error instanceof Refusal;
         const text = isRefusal ? describeRefusal(error) : causeOf(error);
@@ -214,7 +180,6 @@ function activitiesOf(
       } finally {
         clearInterval(heart);
       }
-      if (result) return result;
       if (context.cancellationDetails?.cancelRequested) throw context.cancellationSignal.reason;
       throw ApplicationFailure.create({ message: `The worker ${hostname()} was stopped.` });
     },

@@ -6,7 +6,7 @@ import type { Client, WorkflowHandle } from '@temporalio/client';
 import { sleptThrough } from '../../process/signals.ts';
 import { DECLINED, PING, type PushedCommit, REFUSED, WORKFLOW, type WorkflowInput } from './protocol.ts';
 import type { ClientSdk } from './sdk.ts';
-import { causeOf, noNamespace, type Settings, unreachable } from './settings.ts';
+import { causeOf, opened, type Settings, unreachable } from './settings.ts';
 
 const CONNECT_MS = 5000;
 const CALL_MS = 10_000;
@@ -58,38 +58,26 @@ export class Workflows {
   }
 
   static async connect(sdk: ClientSdk, settings: Settings): Promise<Workflows> {
-    const { namespace } = settings;
-    const connection = await sdk.Connection.connect({ ...settings.connection, connectTimeout: CONNECT_MS }).catch(
-      (error: unknown) => {
-        throw unreachable(settings, error);
-      },
-    );
-    await connection.workflowService.describeNamespace({ namespace }).catch(async (error: unknown) => {
-      await connection.close();
-      throw noNamespace(settings, error);
-    });
-    return new Workflows(sdk, new sdk.Client({ connection, namespace }), settings);
+    const connecting = sdk.Connection.connect({ ...settings.connection, connectTimeout: CONNECT_MS });
+    const client = new sdk.Client({ connection: await opened(settings, connecting), namespace: settings.namespace });
+    return new Workflows(sdk, client, settings);
   }
 
   /**
    * Starts the workflow `id`, unless that has been done before, and waits for its end. An outage is waited out. With
    * `again`, one that has failed is started anew.
    */
-  async run(
-    { id, input, again }: Start,
-    signal: AbortSignal,
-    onProgress: (pushed: PushedCommit) => Promise<void>,
-  ): Promise<End> {
+  async run(start: Start, signal: AbortSignal, onProgress: (pushed: PushedCommit) => Promise<void>): Promise<End> {
     const over = new AbortController();
     const either = AbortSignal.any([signal, over.signal]);
     // The SDK leaves a listener behind for each call, until the step has ended.
     setMaxListeners(0, either);
-    const watching = this.#watch(id, either, onProgress);
+    const watching = this.#watch(start.id, either, onProgress);
     this.#waiting++;
     try {
       while (!signal.aborted) {
         try {
-          const end = await this.#client.withAbortSignal(either, () => this.#startAndWait({ id, input, again }));
+          const end = await this.#client.withAbortSignal(either, () => this.#startAndWait(start));
           if (end.how === 'done') this.#noteWorker();
           return end;
         } catch (error) {
@@ -97,7 +85,7 @@ export class Workflows {
           await sleptThrough(LOOK_MS, signal);
         }
       }
-      return await this.cancel(id);
+      return await this.cancel(start.id);
     } finally {
       over.abort();
       await watching;
@@ -132,11 +120,8 @@ export class Workflows {
   async polling(): Promise<string[]> {
     const { namespace, taskQueue: name } = this.#settings;
     const request = { namespace, taskQueue: { name }, taskQueueType: WORKFLOW_TASKS };
-    const { pollers } = await this.#briefly(() => this.#client.workflowService.describeTaskQueue(request)).catch(
-      () => ({
-        pollers: [],
-      }),
-    );
+    const asked = this.#briefly(() => this.#client.workflowService.describeTaskQueue(request));
+    const { pollers } = await asked.catch(() => ({ pollers: [] }));
     const times = pollers.map(({ lastAccessTime }) => Number(lastAccessTime?.seconds ?? 0));
     const since = Math.max(...times) - POLLED_WITHIN_SECONDS;
     return pollers.flatMap(({ identity }, at) => (identity && (times[at] ?? 0) >= since ? identity : []));
@@ -198,12 +183,9 @@ export class Workflows {
     if (this.#isPinging || (!this.#stall && performance.now() - this.#heardAt < SILENCE_MS - PING_MS)) return;
     this.#isPinging = true;
     const asked = this.#client.withAbortSignal(signal, () => this.#briefly(() => handle.query(PING), PING_MS));
-    const isAnswered = await asked.then(
-      () => true,
-      () => false,
-    );
+    const [{ status }] = await Promise.allSettled([asked]);
     this.#isPinging = false;
-    if (isAnswered) return this.#noteWorker();
+    if (status === 'fulfilled') return this.#noteWorker();
     if (signal.aborted || performance.now() - this.#heardAt < SILENCE_MS) return;
     const { taskQueue, namespace, connection } = this.#settings;
     this.#noteStall(

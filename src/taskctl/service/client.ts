@@ -28,18 +28,14 @@ export async function mergeByService(env: Variables, signal: AbortSignal): Promi
     throw new Refusal('AGENTHUB_INTEGRATION_ENDPOINT is not an http or https address.', ASK_AGAIN);
 
   const url = new URL(`${endpoint.replace(/\/+$/, '')}/${operation}/execute`);
-  const summary = await execute(url, { operation, run, capability }, signal).catch((error: Error) =>
+  const summary = await execute(url, operation, run, capability, signal).catch((error: Error) =>
     failure(`No answer from ${url.origin}: ${error.message}. The merge may still have happened. ${ASK_AGAIN}`),
   );
   return reportOf(summary);
 }
 
 /** Not `fetch`, which gives up on an answer after five minutes, and would take the capability along a redirect. */
-async function execute(
-  url: URL,
-  { operation, run, capability }: { operation: string; run: string; capability: string },
-  signal: AbortSignal,
-): Promise<MergeSummary> {
+async function execute(url: URL, operation: string, run: string, capability: string, signal: AbortSignal) {
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const headers = { authorization: `Bearer ${capability}`, 'content-type': 'application/json' };
     const options = { method: 'POST', headers, signal, timeout: TIMEOUT_MS, agent: false };
@@ -59,7 +55,7 @@ async function execute(
     conflict_files: Array.isArray(reply.conflict_files) ? reply.conflict_files.map(String) : [],
     error_code: text(reply.error_code),
     error_message: text(reply.error_message),
-  };
+  } satisfies MergeSummary;
 }
 
 function failure(error_message: string): MergeSummary {

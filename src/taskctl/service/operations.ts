@@ -19,8 +19,10 @@ interface Operation {
   hash: string;
 }
 
-export type Refused = 'foreign' | 'expired' | 'spent';
-type Redeemed = { operation: Operation } | { refused: Refused };
+/** An HTTP status, and the body of the reply. */
+export type Reply = [status: number, body: object];
+
+const FOREIGN: Reply = [403, { detail: 'The capability is not for this operation and run.' }];
 
 const fileOf = (layout: Layout, id: string, part: string) => join(layout.state, 'operations', id.toLowerCase(), part);
 const hashOf = (capability: string) => createHash('sha256').update(capability).digest();
@@ -33,21 +35,19 @@ export function issue(layout: Layout, terms: Omit<Operation, 'id' | 'hash'>): { 
 }
 
 /** Spends a capability. A wrong claim neither spends it nor learns whether the operation exists. */
-export function redeem(layout: Layout, claim: { id: string; run: unknown; capability: string }): Redeemed {
-  const stored = isUuid(claim.id) && readIfThere(fileOf(layout, claim.id, 'operation.json'));
-  if (!stored) return { refused: 'foreign' };
-  const operation = JSON.parse(stored) as Operation;
-  if (!timingSafeEqual(hashOf(claim.capability), Buffer.from(operation.hash, 'hex')) || claim.run !== operation.run)
-    return { refused: 'foreign' };
-  if (Date.now() >= operation.expiresAt) return { refused: 'expired' };
+export function redeem(layout: Layout, id: string, run: string, capability: string): Operation | Reply {
+  const operation = isUuid(id) && parseObject<Operation>(readIfThere(fileOf(layout, id, 'operation.json')));
+  if (!operation || !timingSafeEqual(hashOf(capability), Buffer.from(operation.hash, 'hex'))) return FOREIGN;
+  if (run !== operation.run) return FOREIGN;
+  if (Date.now() >= operation.expiresAt) return [403, { detail: 'The capability has expired. Ask for a new one.' }];
   try {
     // `wx` lets only one request make this file, also across several servers.
-    writeFileSync(fileOf(layout, claim.id, 'spent'), new Date().toISOString(), { flag: 'wx', flush: true });
+    writeFileSync(fileOf(layout, id, 'spent'), new Date().toISOString(), { flag: 'wx', flush: true });
+    return operation;
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return { refused: 'spent' };
-    throw error;
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+    return [409, { detail: 'The capability has been used. Ask for a new one.' }];
   }
-  return { operation };
 }
 
 export function storeResult(layout: Layout, id: string, result: object): void {

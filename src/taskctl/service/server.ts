@@ -6,10 +6,11 @@ import { Refusal } from '../../errors.ts';
 import { readIfThere } from '../../files/files.ts';
 import type { Variables } from '../../process/environment.ts';
 import { isRunning, ownProcessId, type ProcessId } from '../../process/identity.ts';
+import { parseObject } from '../../text/json.ts';
 import { type Layout, storeJson } from '../layout.ts';
 import { mergeSession } from '../merge.ts';
 import { type MergeRecord, resultOf } from '../result.ts';
-import { MAX_BODY_BYTES, OPERATIONS_PATH, type Refused, readFields, redeem, storeResult } from './operations.ts';
+import { MAX_BODY_BYTES, OPERATIONS_PATH, type Reply, readFields, redeem, storeResult } from './operations.ts';
 
 export interface ServeOptions {
   port: number;
@@ -20,14 +21,7 @@ export interface ServeOptions {
   onError(error: unknown): void;
 }
 
-type Reply = [status: number, body: object];
-
 const ROUTE = new RegExp(`^${OPERATIONS_PATH}/([^/]+)/execute$`);
-const REFUSALS: Record<Refused, Reply> = {
-  foreign: [403, { detail: 'The capability is not for this operation and run.' }],
-  expired: [403, { detail: 'The capability has expired. Ask for a new one.' }],
-  spent: [409, { detail: 'The capability has been used. Ask for a new one.' }],
-};
 
 const addressFile = (layout: Layout) => join(layout.state, 'service.json');
 
@@ -51,8 +45,7 @@ export async function serve(layout: Layout, options: ServeOptions): Promise<stri
 
 /** The endpoint of the task's service, if one is running. */
 export function runningEndpoint(layout: Layout): string | undefined {
-  const stored = readIfThere(addressFile(layout));
-  const address = stored ? (JSON.parse(stored) as { endpoint: string; process: ProcessId }) : undefined;
+  const address = parseObject<{ endpoint: string; process: ProcessId }>(readIfThere(addressFile(layout)));
   return address && isRunning(address.process) ? address.endpoint : undefined;
 }
 
@@ -65,15 +58,10 @@ async function answer(layout: Layout, request: IncomingMessage, options: ServeOp
   const { run_id: run } = await readFields(request);
   if (typeof run !== 'string') return [400, { detail: 'The body must be JSON with a run_id, of at most 64 KB.' }];
 
-  const redeemed = redeem(layout, { id, run, capability });
-  if ('refused' in redeemed) return REFUSALS[redeemed.refused];
-  const { operation } = redeemed;
-  const requester = {
-    integration_operation_id: operation.id,
-    plan_task_id: operation.planTask,
-    run_id: run,
-    attempt: 0,
-  };
+  const operation = redeem(layout, id, run, capability);
+  if (Array.isArray(operation)) return operation;
+  const { planTask } = operation;
+  const requester = { integration_operation_id: operation.id, plan_task_id: planTask, run_id: run, attempt: 0 };
   const record = await mergeSession(layout, operation.session, options);
   storeResult(layout, operation.id, resultOf(layout, operation.session, requester, record));
   options.onMerge(operation.session, record);

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Refusal } from '../../../src/errors.ts';
+import { applyEdits } from '../../../src/goals/plans/plan.ts';
 import { planReaders } from '../../../src/goals/plans/table.ts';
 import { open, repeat } from './reading.js';
 
@@ -74,7 +75,9 @@ test.each(markdownReaders)('$format reads or refuses anything, and a tick change
     const expected = plan.items.map((item) => (some.includes(item.id) ? { ...item, status: 'done' } : item));
     // A status that had to be added moves the lines below it.
     const unplaced = (list) => list.map(({ line, ...item }) => item);
-    expect(unplaced(reader.read(sourceOf(reader.tick(source, some))).items)).toEqual(unplaced(expected));
+    expect(
+      unplaced(reader.read(sourceOf(applyEdits(source.text, reader.read(source).tick(new Set(some))))).items),
+    ).toEqual(unplaced(expected));
   };
   fc.assert(fc.property(texts[reader.format] ?? body, pick('\n', '\r\n'), holds), { seed: 7, numRuns: 300 });
   expect(items).toBeGreaterThan(100);

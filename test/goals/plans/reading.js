@@ -1,3 +1,4 @@
+import { applyEdits } from '../../../src/goals/plans/plan.ts';
 import { readerOf } from '../../../src/goals/plans/table.ts';
 
 /** Reads a plan as the loader would. `by` has its items by id, and `tick` gives its text with those ids done. */
@@ -11,7 +12,7 @@ export function open(text, path = 'TODO.md') {
     ids: plan.items.map(({ id }) => id),
     by: Object.fromEntries(plan.items.map((item) => [item.id, item])),
     all: (key) => plan.items.map((item) => item[key]),
-    tick: (...ids) => reader.tick(source, ids),
+    tick: (...ids) => applyEdits(text, plan.tick(new Set(ids))),
   };
 }
 

@@ -1,8 +1,8 @@
 import { looksLikeJson } from '../json-plan.ts';
-import { applyEdits, type Plan, type PlanSource } from '../plan.ts';
+import type { Plan, PlanSource } from '../plan.ts';
 import { markdownOf } from './lines.ts';
 import { markedGroup, namedPhase, orderByDependency, orderByPosition } from './order.ts';
-import { boxesOf, boxOn } from './outline.ts';
+import { boxOn } from './outline.ts';
 import { type BoxTasks, boxTasksOf } from './tasks.ts';
 import { byNumber, writtenEdges } from './written-edges.ts';
 
@@ -17,27 +17,21 @@ export function mayBeMarkdown(source: PlanSource): boolean {
   );
 }
 
-export const allTasks = (source: PlanSource): BoxTasks => boxTasksOf(source, boxesOf(source));
-
 /** Every innermost box, in the order of the file. */
-export function readBoxes(source: PlanSource, found = allTasks(source)): Plan {
+export function readBoxes(source: PlanSource, found = boxTasksOf(source)): Plan {
   orderByDependency(writtenEdges(source, found, byNumber).edges, namedPhase);
   orderByPosition(found.tasks, markedGroup);
   return planOf(source, found);
 }
 
 export function planOf(source: PlanSource, { title, tasks, notes }: BoxTasks): Plan {
-  return { title, notes: [...notes, ...passedOver(source, tasks[0]?.box.line)], items: tasks.map(({ item }) => item) };
-}
-
-/** A parent's box is left alone: its state is that of its children. */
-export function tickBoxes(source: PlanSource, ids: readonly string[], { tasks } = allTasks(source)): string {
-  const wanted = new Set(ids);
-  const open = tasks.filter(({ box, item }) => !box.done && wanted.has(item.id));
-  return applyEdits(
-    source.text,
-    open.map(({ box }) => ({ ...box.mark, text: 'x' })),
-  );
+  return {
+    title,
+    notes: [...notes, ...passedOver(source, tasks[0]?.box.line)],
+    items: tasks.map(({ item }) => item),
+    // A parent's box is left alone: its state is that of its children.
+    tick: (ids) => tasks.flatMap(({ box, item }) => (!box.done && ids.has(item.id) ? { ...box.mark, text: 'x' } : [])),
+  };
 }
 
 /** Notes on boxes that are not read as tasks, although their author may have meant them to be. */

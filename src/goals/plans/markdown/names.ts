@@ -34,14 +34,14 @@ interface Named {
   /** The plan's own name for it. */
   key?: string | undefined;
   title: string;
-  headings: string[];
+  headings?: string[];
 }
 
 /**
- * An id for each. Where several want the same one, none gets it: otherwise removing the first would hand its id, and
+ * Gives each an id. Where several want the same one, none gets it: otherwise removing the first would hand its id, and
  * with it the record that it is done, to the second.
  */
-export function idsOf(items: Named[]): string[] {
+export function withIds<Item extends Named>(items: Item[]): (Item & { id: string })[] {
   const wanted = items.map(({ key, title }) =>
     key && Buffer.byteLength(key) <= 180 && /^[\p{L}\p{N}_][\p{L}\p{N}\p{M}_.-]*$/u.test(key)
       ? key
@@ -54,14 +54,14 @@ export function idsOf(items: Named[]): string[] {
     return count;
   };
   for (const id of wanted) claim(id);
-  return items.map(({ title, headings }, index) => {
+  return items.map((item, index) => {
     const id = wanted[index] ?? '';
-    if (claims.get(id.toLowerCase()) === 1) return id;
-    const placed = `${id}-${hashOf([...headings.map(wordsOf), title].join('\n'))}`;
+    if (claims.get(id.toLowerCase()) === 1) return { ...item, id };
+    const placed = `${id}-${hashOf([...(item.headings ?? []).map(wordsOf), item.title].join('\n'))}`;
     let unique = placed;
     for (let count = claim(placed); count > 1; count = claim(unique) > 1 ? claim(placed) : 1) {
       unique = `${placed}-${count}`;
     }
-    return unique;
+    return { ...item, id: unique };
   });
 }

@@ -1,8 +1,9 @@
 import { addTo } from '../../../engine/graph.ts';
+import { sections } from '../../../text/markdown.ts';
 import { shorten } from '../../../text/text.ts';
 import { checkSize, type PlanItem, type PlanSource } from '../plan.ts';
-import { idsOf, titleOf } from './names.ts';
-import { ancestorsOf, type Box, buildOutline, type Entry, isBox, textOf } from './outline.ts';
+import { titleOf, withIds } from './names.ts';
+import { ancestorsOf, type Box, boxesOf, buildOutline, type Entry, isBox, textOf } from './outline.ts';
 import { type Aside, asideOf } from './words.ts';
 
 /** Each task repeats what it inherits, so that part is kept short. The agent is told where the whole plan is. */
@@ -48,7 +49,7 @@ export function numberLabels(boxes: Box[]): (box: Box) => Label {
 }
 
 /** The innermost of these boxes, in the order of the file and as yet without edges. */
-export function boxTasksOf(source: PlanSource, boxes: Box[], labelOf = numberLabels(boxes)): BoxTasks {
+export function boxTasksOf(source: PlanSource, boxes = boxesOf(source), labelOf = numberLabels(boxes)): BoxTasks {
   const title = buildOutline(source, boxes);
   const labels = new Map<Entry, Label>(boxes.map((box) => [box, labelOf(box)]));
   nestByNumber(boxes, labels);
@@ -66,15 +67,11 @@ export function boxTasksOf(source: PlanSource, boxes: Box[], labelOf = numberLab
     const own = factsOf(box, label);
     const aside = own.aside ?? inherited.findLast((each) => each.aside)?.aside;
     const title = titleOf(label.text) || own.title || 'Untitled';
-    const details = [
-      title.endsWith('…') ? label.text : '',
-      own.notes,
-      inheritedNotes(inherited, inheritedLength(boxes.length)),
-    ];
+    const fromParents = inheritedNotes(inherited, inheritedLength(boxes.length));
     const item: PlanItem = {
       id: '',
       title,
-      details: details.filter(Boolean).join('\n\n') || undefined,
+      details: sections(title.endsWith('…') && label.text, own.notes, fromParents) || undefined,
       headings: inherited.map((each) => each.title),
       line: box.line,
       status: box.done ? 'done' : (aside ?? 'open'),
@@ -87,8 +84,7 @@ export function boxTasksOf(source: PlanSource, boxes: Box[], labelOf = numberLab
       if (key) addTo(byKey, key.toLowerCase(), task);
     }
   }
-  const ids = idsOf(tasks.map(({ key, item }) => ({ key, title: item.title, headings: item.headings })));
-  for (const [index, { item }] of tasks.entries()) item.id = ids[index] ?? '';
+  for (const { item, id } of withIds(tasks.map(({ key, item }) => ({ ...item, key, item })))) item.id = id;
   return { title: title && titleOf(title), tasks, byKey, notes: [] };
 }
 
