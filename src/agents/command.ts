@@ -1,4 +1,4 @@
-import type { Agent, Turn, TurnResult } from '../engine/agent.ts';
+import type { Turn, TurnResult } from '../engine/agent.ts';
 import { runProcess } from '../process/run-process.ts';
 import { LastWords } from './output.ts';
 
@@ -7,11 +7,7 @@ const USAGE_LIMIT = 75;
 const NOT_FOUND = 127;
 
 /** Any shell command, with the prompt on stdin. */
-export function commandAgent(command: string, shell?: string): Agent {
-  return { name: 'command', run: (turn) => run(command, shell, turn) };
-}
-
-async function run(command: string, shell: string | undefined, turn: Turn): Promise<TurnResult> {
+export async function commandTurn(command: string, shell: string | undefined, turn: Turn): Promise<TurnResult> {
   const lastWords = new LastWords(turn.role);
   const end = await runProcess({
     command,

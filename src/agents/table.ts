@@ -6,7 +6,7 @@ import { expandVariables, type Variables } from '../process/environment.ts';
 import { builtin } from './builtin.ts';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
-import { commandAgent } from './command.ts';
+import { commandTurn } from './command.ts';
 import { copilot } from './copilot.ts';
 import { cursor } from './cursor.ts';
 import { cursorCloud } from './cursor-cloud.ts';
@@ -36,7 +36,7 @@ export function createAgent(
   spec: AgentSpec,
   { root = process.cwd(), shell, guard }: Partial<AgentOptions> = {},
 ): Agent {
-  if (spec.kind === 'command') return commandAgent(spec.command, shell);
+  if (spec.kind === 'command') return { name: 'command', run: (turn) => commandTurn(spec.command, shell, turn) };
   // The protocol's library is large, so it loads only for a turn.
   if (spec.kind === 'acp')
     return { name: 'acp', run: async (turn) => (await import('./acp/turn.ts')).acpTurn(spec.command, shell, turn) };

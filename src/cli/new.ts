@@ -58,11 +58,7 @@ async function commitSteps(
   env: Env,
   manifest = 'package.json',
 ): Promise<string[]> {
-  const ask = (...args: string[]) =>
-    tryGit(args, { cwd: root, env }).then(
-      ({ code }) => code === 0,
-      () => false,
-    );
+  const ask = async (...args: string[]) => (await tryGit(args, { cwd: root, env }).catch(() => undefined))?.code === 0;
   const [isRepository, isCommitted, hasIdentity] = await Promise.all([
     ask('rev-parse', '--git-dir'),
     ask('cat-file', '-e', `HEAD:./${manifest}`),

@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { type Draft, draftGoal } from '../commands/plan.ts';
 import { costOf } from '../engine/cost.ts';
 import { Refusal } from '../errors.ts';
+import { isFile } from '../files/files.ts';
 import { oneTaskGoal } from '../goals/load-goal.ts';
 import { findProject } from '../journal/project.ts';
 import { readText } from '../parsing/read-text.ts';
@@ -55,10 +56,10 @@ export async function plan(
 
 /** The words themselves, or the text of the file that they name. */
 function wishOf(words: string): string {
-  const isFile = words.length < 1000 && existsSync(words) && statSync(words).isFile();
-  if (!isFile && /^\S+\.(?:md|txt|ya?ml|json)$/i.test(words))
+  const isDocument = words.length < 1000 && isFile(words);
+  if (!isDocument && /^\S+\.(?:md|txt|ya?ml|json)$/i.test(words))
     throw new Refusal(`There is no file ${words}.`, 'Name a document, or say what you want in a sentence.');
-  const wish = isFile ? readText(words) : words;
+  const wish = isDocument ? readText(words) : words;
   if (wish.trim() === '') throw new Refusal('There is nothing to plan.', 'Say: tillgreen plan "Export orders as CSV"');
   return wish;
 }

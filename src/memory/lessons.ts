@@ -22,12 +22,8 @@ export function lessonsIn(store: Store, subject?: string): Lessons {
       await store.write({ name: NAME, shared: true, text: line });
     },
     recall(query, limit) {
-      const lines =
-        store
-          .notes()
-          .find(({ name, shared }) => shared && name === NAME)
-          ?.text.split('\n') ?? [];
-      const each = lines.map((text, at) => ({ name: '', shared: true, text, writtenAt: at }));
+      const note = store.notes().find(({ name, shared }) => shared && name === NAME);
+      const each = note?.text.split('\n').map((text, at) => ({ name: '', shared: true, text, writtenAt: at })) ?? [];
       return search(each, subject ?? query)
         .slice(0, limit)
         .map((found) => {

@@ -77,11 +77,7 @@ function linesOf(text: string): string[] {
 
 /** Ties keep their order. */
 function ranked<T>(items: readonly T[], query: string, textOf: (item: T) => string): { item: T; score: number }[] {
-  // Splitting the query into words first loads ICU's tables, which takes 20 ms.
-  if (items.length === 0) return [];
-  const scores = bm25(
-    terms(query),
-    items.map((item) => terms(textOf(item))),
-  );
+  const documents = items.map((item) => terms(textOf(item)));
+  const scores = bm25(query, documents);
   return items.map((item, at) => ({ item, score: scores[at] ?? 0 })).sort((a, b) => b.score - a.score);
 }

@@ -31,24 +31,28 @@ function stem(word: string): string {
     .replace(/(?<=[а-яё]{3})(?:[аеи]ть|[ая]ми|ого|[ое]в|[ое]м|[ая]х|[аеиоы]й|[ыи]е|ая|ую|[аеиоуыьюя])$/, '');
 }
 
-/** Each document's score for the query. It is 0 where they share no term. */
-export function bm25(query: readonly string[], documents: readonly (readonly string[])[]): number[] {
+/** Each document's score for the query, given the document's terms. It is 0 where they share none. */
+export function bm25(query: string, documents: readonly (readonly string[])[]): number[] {
+  // Splitting the query into words first loads ICU's tables, which takes 20 ms.
+  if (documents.length === 0) return [];
   const average = documents.reduce((sum, { length }) => sum + length, 0) / documents.length;
-  const wanted = new Set(query);
-  const holders = new Map<string, number>();
-  const counted = documents.map((document) => {
-    const counts = new Map<string, number>();
-    for (const term of document) if (wanted.has(term)) counts.set(term, (counts.get(term) ?? 0) + 1);
-    for (const term of counts.keys()) holders.set(term, (holders.get(term) ?? 0) + 1);
-    return { counts, damping: K1 * (1 - B + (B * document.length) / average) };
-  });
-  return counted.map(({ counts, damping }) =>
-    [...counts].reduce((score, [term, count]) => {
+  const wanted = new Set(terms(query));
+  const counted = documents.map((document) => tally(document.filter((term) => wanted.has(term))));
+  const holders = tally(counted.flatMap((counts) => [...counts.keys()]));
+  return documents.map(({ length }, at) =>
+    [...(counted[at] ?? [])].reduce((score, [term, count]) => {
       const held = holders.get(term) ?? 0;
       const rarity = Math.log(1 + (documents.length - held + 0.5) / (held + 0.5));
-      return score + (rarity * count * (K1 + 1)) / (count + damping);
+      return score + (rarity * count * (K1 + 1)) / (count + K1 * (1 - B + (B * length) / average));
     }, 0),
   );
+}
+
+/** How often each value occurs. */
+export function tally<T>(values: readonly T[]): Map<T, number> {
+  const counts = new Map<T, number>();
+  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return counts;
 }
 
 /** The `limit` items with the highest scores above 0, best first. */

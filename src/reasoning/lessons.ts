@@ -27,6 +27,6 @@ export class InMemoryLessons implements LessonStore {
 
   recall(query: string, limit: number): Lesson[] {
     const documents = this.#kept.map((kept) => kept.terms);
-    return best(this.#kept, bm25(terms(query), documents), limit).map(({ lesson }) => lesson);
+    return best(this.#kept, bm25(query, documents), limit).map(({ lesson }) => lesson);
   }
 }

@@ -7,7 +7,7 @@ import { evaluateComplexity, type Mode } from './complexity.ts';
 import { Deadline, unlessAborted } from './deadline.ts';
 import { ModelError } from './endpoint.ts';
 import * as prompts from './prompts.ts';
-import { ask, type Reply, type Request } from './sdk.ts';
+import { ask, type Request } from './sdk.ts';
 import type { Settings } from './settings.ts';
 import { type Registry, Toolbox } from './toolbox.ts';
 import { BYTES_A_TOKEN, clipMiddle, Transcript } from './transcript.ts';
@@ -56,7 +56,7 @@ export class ReasoningLoop {
     };
     this.#deadline = new Deadline(input.signal);
     this.#contextTokens = settings.contextTokens;
-    this.#toolbox = new Toolbox(input.registry, Math.min(MOST_OBSERVED_CHARACTERS, settings.contextTokens));
+    this.#toolbox = new Toolbox(input.registry);
   }
 
   async execute(): Promise<ReasoningResult> {
@@ -69,10 +69,9 @@ export class ReasoningLoop {
       if (this.#thrown) throw this.#thrown.error;
       if (this.#deadline.expired) result.timedOut = true;
       else if (this.#deadline.signal.aborted) result.aborted = true;
-      else
-        throw error instanceof ModelError
-          ? Object.assign(error, { history: result.history, usage: result.usage })
-          : error;
+      else if (error instanceof ModelError)
+        throw Object.assign(error, { history: result.history, usage: result.usage });
+      else throw error;
     } finally {
       this.#deadline.end();
     }
@@ -147,9 +146,8 @@ export class ReasoningLoop {
 
   /** One reply of the model, and the calls in it. Gives the final answer, if that is what it was. */
   async #step(): Promise<string | undefined> {
-    const reply = await this.#withinContext(() =>
-      this.#ask({ messages: this.#transcript.messages(this.#input.query), tools: this.#toolbox.offered }),
-    );
+    const { query, settings } = this.#input;
+    const reply = await this.#withinContext(() => this.#ask(this.#transcript.messages(query), this.#toolbox.offered));
     const { text: thought, calls } = reply;
     const iteration = ++this.#result.iterations;
     this.#planStep &&= prompts.readPlanStep(thought) ?? this.#planStep;
@@ -178,7 +176,8 @@ export class ReasoningLoop {
       const { id, input: params } = call;
       const tool = this.#toolbox.nameOf(call);
       this.#emit({ type: 'action', id, tool, params });
-      const { ok, text } = await this.#toolbox.run(call, this.#deadline.signal);
+      const { ok, text: whole } = await this.#toolbox.run(call, this.#deadline.signal);
+      const text = clipMiddle(whole, Math.min(MOST_OBSERVED_CHARACTERS, settings.contextTokens));
       record({ action: tool, params, observation: text, ok });
       this.#emit({ type: 'observation', id, tool, ok, text });
       this.#deadline.signal.throwIfAborted();
@@ -225,19 +224,17 @@ export class ReasoningLoop {
   }
 
   async #askAbout(soFar: string, question: string): Promise<string> {
-    const content = prompts.sideQuestion(
-      this.#input.query,
-      clipMiddle(soFar, this.#contextTokens * BYTES_A_TOKEN),
-      question,
-    );
-    return (await this.#ask({ messages: [{ role: 'user', content }] })).text;
+    const fitted = clipMiddle(soFar, this.#contextTokens * BYTES_A_TOKEN);
+    const content = prompts.sideQuestion(this.#input.query, fitted, question);
+    return (await this.#ask([{ role: 'user', content }])).text;
   }
 
-  async #ask(request: Pick<Request, 'messages' | 'tools'>): Promise<Reply> {
+  async #ask(messages: Request['messages'], tools?: Request['tools']) {
     const { temperature = TEMPERATURES[this.#result.mode], maxRetries } = this.#input.settings;
     const reply = await unlessAborted(this.#deadline.signal, () =>
       ask(this.#input.model, {
-        ...request,
+        messages,
+        tools,
         system: this.#system,
         temperature: temperature ?? undefined,
         maxRetries,

@@ -1,13 +1,11 @@
 // A tool's parameters. The validator is slow to load, so import this file only with import().
-import { Ajv } from 'ajv';
+import { Ajv, type ErrorObject } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-
-type Checked = { value: unknown; faults?: undefined } | { faults: string[] };
 
 export interface Params {
   /** The JSON Schema that the model is shown. */
   schema: object;
-  check(input: unknown): Promise<Checked>;
+  check(input: unknown): StandardResult | Promise<StandardResult>;
 }
 
 /** The part of Standard Schema that is used here. zod has it from 3.24. */
@@ -29,24 +27,17 @@ const ANY = {
 };
 
 export async function paramsOf(given: object | undefined): Promise<Params> {
-  if (!given) return { schema: ANY, check: async (value) => ({ value }) };
-  return '~standard' in given ? standardParams(given, given['~standard'] as Standard) : jsonParams(given);
+  if (!given) return { schema: ANY, check: (value) => ({ value }) };
+  if (!('~standard' in given)) return jsonParams(given);
+  const standard = given['~standard'] as Standard;
+  const schema =
+    standard.jsonSchema?.input({ target: 'draft-07' }) ?? (await (await import('./sdk.ts')).jsonSchemaOf(given));
+  return { schema, check: (input) => standard.validate(input) };
 }
 
-async function standardParams(given: object, standard: Standard): Promise<Params> {
-  return {
-    schema:
-      standard.jsonSchema?.input({ target: 'draft-07' }) ?? (await (await import('./sdk.ts')).jsonSchemaOf(given)),
-    async check(input) {
-      const { value, issues } = await standard.validate(input);
-      if (!issues) return { value };
-      const faults = issues.map(({ path = [], message }) => {
-        const keys = path.map((part) => String(typeof part === 'object' ? part.key : part));
-        return `${keys.join('.') || 'arguments'}: ${message}`;
-      });
-      return { faults };
-    },
-  };
+export function describeIssues(issues: NonNullable<StandardResult['issues']>): string {
+  const keyOf = (part: PropertyKey | { key: PropertyKey }) => String(typeof part === 'object' ? part.key : part);
+  return issues.map(({ path = [], message }) => `${path.map(keyOf).join('.') || 'arguments'}: ${message}`).join('; ');
 }
 
 function jsonParams({ $schema, ...rest }: { $schema?: string }): Params {
@@ -60,15 +51,9 @@ function jsonParams({ $schema, ...rest }: { $schema?: string }): Params {
     useDefaults: true,
     logger: false,
   }).compile(schema);
-  return {
-    schema,
-    async check(value) {
-      if (validate(value)) return { value };
-      const faults = (validate.errors ?? []).map(({ instancePath, message, params }) => {
-        const detail = params.additionalProperty ?? params.allowedValues?.join(', ');
-        return `${instancePath.slice(1).replaceAll('/', '.') || 'arguments'}: ${message}${detail ? ` (${detail})` : ''}`;
-      });
-      return { faults };
-    },
+  const issueOf = ({ instancePath, message, params }: ErrorObject) => {
+    const detail = params.additionalProperty ?? params.allowedValues?.join(', ');
+    return { path: instancePath.split('/').slice(1), message: `${message}${detail ? ` (${detail})` : ''}` };
   };
+  return { schema, check: (value) => (validate(value) ? { value } : { issues: validate.errors?.map(issueOf) }) };
 }

@@ -24,14 +24,6 @@ export interface Call {
   input: unknown;
 }
 
-export interface Reply {
-  text: string;
-  calls: Call[];
-  /** The reply as it must be sent back, with any signed reasoning. */
-  messages: ai.ModelMessage[];
-  usage: TokenUsage | undefined;
-}
-
 const compatible = ({ baseURL, apiKey }: Endpoint) =>
   createOpenAICompatible({ name: 'endpoint', baseURL, apiKey, includeUsage: true });
 
@@ -58,7 +50,7 @@ const withoutWarnings: ai.LanguageModelMiddleware = {
 };
 
 /** One request. Tools are only offered: the caller checks the arguments and runs them. */
-export async function ask(model: LanguageModel, { tools = [], signal, onDelta, ...request }: Request): Promise<Reply> {
+export async function ask(model: LanguageModel, { tools = [], signal, onDelta, ...request }: Request) {
   const offered = tools.map(({ name, description, schema }) => [
     name,
     ai.tool({ description, inputSchema: ai.jsonSchema(schema) }),
@@ -80,6 +72,7 @@ export async function ask(model: LanguageModel, { tools = [], signal, onDelta, .
       if (part.type === 'tool-call') calls.push({ id: part.toolCallId, name: part.toolName, input: part.input });
     }
     const [text, response, usage] = await Promise.all([result.text, result.response, result.usage]);
+    // `messages` is the reply as it must be sent back, with any signed reasoning.
     return { text: text.trim(), calls, messages: response.messages.flatMap(toSendBack), usage: usageOf(usage) };
   } catch (error) {
     signal.throwIfAborted();
@@ -116,27 +109,18 @@ function modelError({ modelId }: { modelId: string }, error: unknown): ModelErro
   const where = call && URL.canParse(call.url) ? ` at ${new URL(call.url).host}` : '';
   // A host with several addresses, such as localhost, fails with an error that has no message of its own.
   const attempts = call?.cause instanceof AggregateError ? call.cause.errors.map(messageOf).join(', ') : '';
-  return new ModelError(
-    `The model ${modelId}${where} failed${status ? ` with HTTP ${status}` : ''}: ${messageOf(cause)}${attempts}`,
-    {
-      status,
-      retryAfter: seconds > 0 ? seconds : undefined,
-      cause,
-    },
-  );
+  const message = `The model ${modelId}${where} failed${status ? ` with HTTP ${status}` : ''}: ${messageOf(cause)}`;
+  return new ModelError(message + attempts, { status, retryAfter: seconds > 0 ? seconds : undefined, cause });
 }
 
 /** How near in meaning each of `texts` is to `query`. `known` keeps the vectors of `texts` for the next call. */
 export async function similarities(
-  options: EndpointOptions & { embeddingModel: string | EmbeddingModel },
-  {
-    query,
-    texts,
-    known,
-    signal,
-  }: { query: string; texts: string[]; known: Map<string, number[]>; signal?: AbortSignal },
-): Promise<number[]> {
-  const model = embedder(options.embeddingModel, options);
+  model: EmbeddingModel,
+  query: string,
+  texts: string[],
+  known: Map<string, number[]>,
+  signal?: AbortSignal,
+) {
   const fresh = texts.filter((text) => !known.has(text));
   const { embeddings } = await ai
     .embedMany({ model: model as ai.EmbeddingModel, values: [query, ...fresh], abortSignal: signal })
@@ -146,7 +130,7 @@ export async function similarities(
   return texts.map((text) => ai.cosineSimilarity(wanted, known.get(text) ?? []));
 }
 
-function embedder(model: string | EmbeddingModel, options: EndpointOptions): EmbeddingModel {
+export function embedder(model: string | EmbeddingModel, options: EndpointOptions): EmbeddingModel {
   if (typeof model !== 'string') return model;
   const endpoint = requireEndpoint(options, model);
   if (endpoint.provider === 'openai') return compatible(endpoint).embeddingModel(model);

@@ -17,7 +17,7 @@ type Matches<E extends Embedder> = E extends undefined ? ToolMatch[] : Promise<T
 const FUSION = 60;
 
 export class ToolRegistry<E extends Embedder = undefined> {
-  readonly #tools = new Map<string, { tool: Required<Tool<unknown>>; text: string; terms?: string[] }>();
+  readonly #tools = new Map<string, { tool: Required<Tool<unknown>>; text: string; terms: string[] }>();
   readonly #vectors = new Map<string, number[]>();
   readonly #servers: { names: string[]; close(): Promise<void> }[] = [];
   readonly #options: EndpointOptions & { embeddingModel?: E };
@@ -44,7 +44,7 @@ export class ToolRegistry<E extends Embedder = undefined> {
         "Pass z.object({…}) from zod 3.24 or later, or { type: 'object', properties: {…} }.",
       );
     const text = [name, description, ...keywords].join(' ');
-    this.#tools.set(name, { tool: { name, fn: fn as ToolFunction<unknown>, metadata }, text });
+    this.#tools.set(name, { tool: { name, fn: fn as ToolFunction<unknown>, metadata }, text, terms: terms(text) });
     return this;
   }
 
@@ -81,21 +81,23 @@ export class ToolRegistry<E extends Embedder = undefined> {
   match(query: string, limit = 5, { signal }: { signal?: AbortSignal } = {}): Matches<E> {
     const entries = [...this.#tools.values()];
     const tools = entries.map(({ tool }) => tool);
-    for (const entry of entries) entry.terms ??= terms(entry.text);
-    const byWords = bm25(
-      terms(query),
-      entries.map((entry) => entry.terms ?? []),
-    );
+    const documents = entries.map((entry) => entry.terms);
+    const byWords = bm25(query, documents);
     const { embeddingModel } = this.#options;
     if (!embeddingModel) return best(tools, byWords, limit) as Matches<E>;
 
-    const search = { query, texts: entries.map(({ text }) => text), known: this.#vectors, signal };
-    return import('./sdk.ts')
-      .then(({ similarities }) => similarities({ ...this.#options, embeddingModel }, search))
-      .then((byMeaning) => {
-        const fused = byWords.map((_, at) => share(byWords, at) + share(byMeaning, at));
-        return best(tools, fused, limit);
-      }) as Matches<E>;
+    const texts = entries.map(({ text }) => text);
+    return import('./sdk.ts').then(async ({ embedder, similarities }) => {
+      const byMeaning = await similarities(
+        embedder(embeddingModel, this.#options),
+        query,
+        texts,
+        this.#vectors,
+        signal,
+      );
+      const fused = byWords.map((_, at) => share(byWords, at) + share(byMeaning, at));
+      return best(tools, fused, limit);
+    }) as Matches<E>;
   }
 }
 

@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { inspect } from 'node:util';
 import { messageOf, Refusal } from '../errors.ts';
+import { digestOf } from '../files/files.ts';
 import { isMapping } from '../text/json.ts';
 import { Deadline, unlessAborted } from './deadline.ts';
-import { type Params, paramsOf } from './params.ts';
+import { describeIssues, type Params, paramsOf } from './params.ts';
 import type { Call, Request } from './sdk.ts';
 import type { ToolRegistry } from './tool-registry.ts';
 import { clipMiddle } from './transcript.ts';
@@ -11,19 +11,13 @@ import type { EmbeddingModel, ToolMetadata } from './types.ts';
 
 export type Registry = ToolRegistry<string | EmbeddingModel | undefined>;
 
-export interface Observation {
-  ok: boolean;
-  text: string;
-}
-
 const compiled = new WeakMap<ToolMetadata, Promise<Params>>();
-const failed = (text: string): Observation => ({ ok: false, text: `Error: ${text}` });
+const failed = (text: string) => ({ ok: false, text: `Error: ${text}` });
 
 /** The tools of one run. Whatever goes wrong with a call becomes an observation. */
 export class Toolbox {
   offered: NonNullable<Request['tools']> = [];
   readonly #registry: Registry;
-  readonly #mostCharacters: number;
   /** Each tool's own name, by the name that the model was given for it. */
   readonly #names = new Map<string, string>();
   readonly #used = new Set<string>();
@@ -31,9 +25,8 @@ export class Toolbox {
   readonly #seen = new Map<string, number>();
   #last: { key: string; mayRetry: boolean } | undefined;
 
-  constructor(registry: Registry, mostCharacters: number) {
+  constructor(registry: Registry) {
     this.#registry = registry;
-    this.#mostCharacters = mostCharacters;
   }
 
   /** Offers up to `limit` tools: those already used, then the best matches, then the first registered. */
@@ -55,26 +48,18 @@ export class Toolbox {
     return this.#names.get(call.name) ?? call.name;
   }
 
-  async run(call: Call, signal: AbortSignal): Promise<Observation> {
-    const { ok, text } = await this.#observe(call, signal);
-    return { ok, text: clipMiddle(text, this.#mostCharacters) };
-  }
-
-  async #observe(call: Call, signal: AbortSignal): Promise<Observation> {
+  async run(call: Call, signal: AbortSignal) {
     const { input } = call;
     const tool = this.#registry.get(this.nameOf(call));
-    if (!tool)
-      return failed(
-        `there is no tool ${call.name}. The tools are: ${this.offered.map(({ name }) => name).join(', ')}.`,
-      );
+    const offered = this.offered.map(({ name }) => name).join(', ');
+    if (!tool) return failed(`there is no tool ${call.name}. The tools are: ${offered}.`);
     const { name, fn, metadata } = tool;
     this.#used.add(name);
     if (!isMapping(input))
       return failed(`the arguments for ${name} are not a JSON object: ${clipMiddle(show(input), 300)}`);
 
-    const key = digest(
-      name + inspect(input, { sorted: true, depth: null, maxArrayLength: null, maxStringLength: null }),
-    );
+    const whole = { sorted: true, depth: null, maxArrayLength: null, maxStringLength: null };
+    const key = digestOf(name + inspect(input, whole));
     const again = this.#last?.key === key && !metadata.repeatable;
     if (again && !this.#last?.mayRetry)
       return failed(
@@ -89,10 +74,10 @@ export class Toolbox {
       const checked = await unlessAborted(deadline.signal, async () =>
         (await params(name, metadata)).check(structuredClone(input)),
       );
-      if (checked.faults) return failed(`bad arguments for ${name}: ${checked.faults.join('; ')}`);
+      if (checked.issues) return failed(`bad arguments for ${name}: ${describeIssues(checked.issues)}`);
       const text = show(await unlessAborted(deadline.signal, () => fn(checked.value, { signal: deadline.signal })));
       this.#last.mayRetry = false;
-      const callAndResult = digest(key + text);
+      const callAndResult = digestOf(key + text);
       const times = (this.#seen.get(callAndResult) ?? 0) + 1;
       this.#seen.set(callAndResult, times);
       if (times < 3 || metadata.repeatable) return { ok: true, text };
@@ -114,13 +99,9 @@ function params(name: string, metadata: ToolMetadata): Promise<Params> {
   });
 }
 
-const digest = (text: string) => createHash('sha256').update(text).digest('hex');
-
 /** Model services take only tool names of up to 64 letters, digits, `_` and `-`. */
 function wireName(name: string): string {
-  return /^[\w-]{1,64}$/.test(name)
-    ? name
-    : `${name.replace(/[^\w-]+/g, '_').slice(0, 50)}_${digest(name).slice(0, 6)}`;
+  return /^[\w-]{1,64}$/.test(name) ? name : `${name.replace(/[^\w-]+/g, '_').slice(0, 50)}_${digestOf(name, 6)}`;
 }
 
 function show(value: unknown): string {

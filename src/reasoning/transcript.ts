@@ -1,12 +1,10 @@
 import type { ModelMessage } from 'ai';
 
-/** Messages that stay or go together, such as calls and their results. */
-interface Entry {
-  messages: ModelMessage[];
-  /** The same in prose, for a request that offers no tools: some services refuse tool calls in those. */
-  text: string;
-  tokens: number;
-}
+/**
+ * Messages that stay or go together, such as calls and their results. `text` is the same in prose, for a request that
+ * offers no tools: some services refuse tool calls in those.
+ */
+type Entry = { messages: ModelMessage[]; text: string };
 
 /** Low enough not to undercount the tokens of code or of Chinese. */
 export const BYTES_A_TOKEN = 3;
@@ -16,7 +14,7 @@ export class Transcript {
   #entries: Entry[] = [];
 
   add(messages: ModelMessage[], text: string): void {
-    this.#entries.push(entry(messages, text));
+    this.#entries.push({ messages, text });
   }
 
   tell(text: string): void {
@@ -24,7 +22,7 @@ export class Transcript {
   }
 
   get tokens(): number {
-    return this.#entries.reduce((sum, { tokens }) => sum + tokens, 0);
+    return tokensOf(this.#entries);
   }
 
   messages(query: string): ModelMessage[] {
@@ -48,18 +46,15 @@ export class Transcript {
     // The model has not seen the latest results yet, so they stay whatever their size.
     const latest = this.#entries.findLastIndex(({ messages }) => messages.length > 1);
     let cut = latest < 0 ? this.#entries.length : latest;
-    const tokensFrom = (at: number) => this.#entries.slice(at).reduce((sum, { tokens }) => sum + tokens, 0);
-    while (cut > 1 && tokensFrom(cut - 1) <= keptTokens) cut--;
+    while (cut > 1 && tokensOf(this.#entries.slice(cut - 1)) <= keptTokens) cut--;
     if (cut === 0) return;
     const summary = await summarize(prose(this.#entries.slice(0, cut)));
-    this.#entries.splice(0, cut, entry([{ role: 'user', content: summary }], summary));
+    this.#entries.splice(0, cut, { messages: [{ role: 'user', content: summary }], text: summary });
   }
 }
 
-function entry(messages: ModelMessage[], text: string): Entry {
-  return { messages, text, tokens: Buffer.byteLength(JSON.stringify(messages)) / BYTES_A_TOKEN };
-}
-
+const tokensOf = (entries: Entry[]) =>
+  entries.reduce((sum, { messages }) => sum + Buffer.byteLength(JSON.stringify(messages)) / BYTES_A_TOKEN, 0);
 const prose = (entries: Entry[]) => entries.map(({ text }) => text).join('\n\n');
 
 /** A text's start and end, with no character cut in half. */

@@ -6,6 +6,7 @@ import { Refusal } from '../errors.ts';
 import { isFile, listIfThere, readIfThere } from '../files/files.ts';
 import { foldersUp } from '../journal/project.ts';
 import { readManifest } from '../packages/manifest.ts';
+import { tally } from '../reasoning/bm25.ts';
 import { some } from '../text/text.ts';
 import type { Conventions } from './component-files.ts';
 
@@ -148,7 +149,5 @@ function testHabits(sources: readonly string[], folder: string): Conventions['te
 }
 
 function commonest<const T>(values: readonly T[]): T | undefined {
-  const counts = new Map<T, number>();
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
-  return [...counts].sort(([, a], [, b]) => b - a)[0]?.[0];
+  return [...tally(values)].sort(([, a], [, b]) => b - a)[0]?.[0];
 }

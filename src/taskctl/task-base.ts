@@ -21,15 +21,9 @@ export async function requireCleanBase(repo: Repository): Promise<void> {
 /** Moves the branch and its files forward. Git refuses if the branch has gained a commit, or an edit is in the way. */
 export async function advanceBase(repo: Repository, layout: Layout, from: string, to: string): Promise<void> {
   replaceFile(intentOf(layout), `${from} ${to}`, { makeFolder: true, flush: true });
-  const flags = [
-    '--ff-only',
-    '--quiet',
-    '--no-squash',
-    '--no-autostash',
-    '--no-verify-signatures',
-    '--no-overwrite-ignore',
-  ];
-  const { code, stderr } = await repo.tryGit(['merge', ...flags, to]);
+  // The user's config must not make it anything but a plain fast-forward.
+  const plain = ['--no-squash', '--no-autostash', '--no-verify-signatures', '--no-overwrite-ignore'];
+  const { code, stderr } = await repo.tryGit(['merge', '--ff-only', '--quiet', ...plain, to]);
   // Exit 1 is a refusal that touched nothing; after anything else the files may be halfway.
   if (code <= 1) rmSync(intentOf(layout));
   else await recoverBase(repo, layout, (await repo.commitOf('HEAD')) ?? from);

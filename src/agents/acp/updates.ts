@@ -12,16 +12,7 @@ const ToolCall = z.object({
   rawInput: detail,
   content: maybe(z.array(z.object({ content: Content }))),
 });
-const Update = z.discriminatedUnion('sessionUpdate', [
-  z.object({ sessionUpdate: z.literal(['agent_message_chunk', 'agent_thought_chunk']), content: Content }),
-  z.extend(ToolCall, { sessionUpdate: z.literal(['tool_call', 'tool_call_update']) }),
-  z.object({
-    sessionUpdate: z.literal('usage_update'),
-    cost: z.object({ amount: z.number().check(z.nonnegative()), currency: z.literal('USD') }),
-  }),
-]);
-const Notification = z.object({ update: Update });
-const Permission = z.object({ toolCall: ToolCall });
+const Cost = z.object({ amount: z.number().check(z.nonnegative()), currency: z.literal('USD') });
 
 /** Turns `session/update` notifications into events. */
 export class Updates extends Chunks {
@@ -37,33 +28,34 @@ export class Updates extends Chunks {
 
   /** Returns false for a notification that should be logged as raw output. */
   read(params: unknown): boolean {
-    const update = this.#begun ? Notification.safeParse(params).data?.update : undefined;
+    const { update } = Object(params);
+    if (!this.#begun) return false;
     switch (update?.sessionUpdate) {
       case 'agent_message_chunk':
       case 'agent_thought_chunk':
-        this.add(update.sessionUpdate === 'agent_message_chunk' ? 'text' : 'output', update.content?.text ?? '');
+        this.add(
+          update.sessionUpdate === 'agent_message_chunk' ? 'text' : 'output',
+          Content.parse(update.content)?.text ?? '',
+        );
         return true;
       case 'tool_call':
       case 'tool_call_update':
         return this.#tool(update, false);
       case 'usage_update':
-        this.costUsd = update.cost.amount;
-        return false;
-      case undefined:
-        return false;
+        this.costUsd = Cost.safeParse(update.cost).data?.amount ?? this.costUsd;
     }
+    return false;
   }
 
   readPermission(params: unknown): void {
-    const call = Permission.safeParse(params).data?.toolCall;
-    if (call) this.#tool(call, true);
+    this.#tool(Object(params).toolCall, true);
   }
 
   /** A call arrives in several updates, and is reported once: when its input is known, or else when it starts. */
-  #tool(
-    { toolCallId: id, title, kind, status, rawInput, content }: z.infer<typeof ToolCall>,
-    starts: boolean,
-  ): boolean {
+  #tool(update: unknown, starts: boolean): boolean {
+    const { data } = ToolCall.safeParse(update);
+    if (!data) return false;
+    const { toolCallId: id, title, kind, status, rawInput, content } = data;
     const known = this.#calls.get(id);
     const call = { ...known, name: known?.name ?? kind, title: title ?? known?.title };
     this.#calls.set(id, call);

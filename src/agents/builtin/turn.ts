@@ -105,12 +105,8 @@ function reporter({ emit }: Turn, model: string | undefined): (event: ReasoningE
         return emit({ type: 'output', text: '' });
       case 'action': {
         const { command, pattern, path } = Object(event.params);
-        return emit({
-          type: 'tool-call',
-          id: event.id,
-          name: event.tool,
-          detail: String(command ?? pattern ?? path ?? ''),
-        });
+        const detail = String(command ?? pattern ?? path ?? '');
+        return emit({ type: 'tool-call', id: event.id, name: event.tool, detail });
       }
       case 'observation':
         return emit({ type: 'tool-result', id: event.id, ok: event.ok, output: event.text });

@@ -1,5 +1,6 @@
 // Starts main.ts, the process that holds Cursor's SDK for one turn, and talks to it.
 
+import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
 import type { AgentEvent, Turn, TurnResult } from '../../engine/agent.ts';
 import { findPeer, packageRoot } from '../../packages/manifest.ts';
@@ -50,10 +51,7 @@ export async function launch(
   if (!sdk || missing) return { outcome: 'unusable', message: missing };
 
   let result: SdkResult | undefined;
-  let arrived = () => {};
-  const arrival = new Promise<void>((resolve) => {
-    arrived = resolve;
-  });
+  const reports = new EventEmitter();
   const dialogue: Dialogue = new Dialogue(turn, {
     command: [process.execPath, join(packageRoot(), 'dist/cursor-sdk.js')],
     onMessage(message) {
@@ -61,14 +59,14 @@ export async function launch(
       if (report.tillgreen === 'event') dialogue.emit(report.event);
       else if (report.tillgreen === 'result') {
         result = report.result;
-        arrived();
+        reports.emit('result');
       } else return false;
       return true;
     },
   });
   const name = `tillgreen ${turn.goal}: ${turn.tasks.join(', ')}`.slice(0, 100);
   if (!turn.signal.aborted) dialogue.send({ sdk, name, prompt, model: turn.model, place } satisfies SdkRequest);
-  await dialogue.until(arrival);
+  await dialogue.until(once(reports, 'result'));
   const end = await dialogue.close(CANCEL_MS);
   return result ?? dialogue.withoutResult("Cursor's SDK", end);
 }

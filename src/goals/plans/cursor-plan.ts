@@ -16,8 +16,7 @@ const maxSection = 8000;
 /** Todos in YAML front matter, above the design. The boxes of the body count only when there are no todos. */
 export const cursorPlan: PlanReader = { format: 'cursor-plan', recognises, read };
 
-const hasTodos = (source: PlanSource) =>
-  /(^|[\s{,])["']?todos["']? ?:/.test(markdownOf(source).frontMatter?.text ?? '');
+const hasTodos = (source: PlanSource) => /(^|[\s{,])["']?todos["']? ?:/.test(markdownOf(source).frontMatter ?? '');
 const field = (node: Node | undefined, key: string) => node?.entries?.get(key)?.node;
 const textOf = (node: Node | undefined) => (typeof node?.value === 'object' ? '' : String(node?.value ?? '')).trim();
 
@@ -27,11 +26,11 @@ function recognises(source: PlanSource): boolean {
 
 function frontMatterOf(source: PlanSource) {
   const { frontMatter, lines } = markdownOf(source);
-  if (!frontMatter && /^---\s/.test(source.text) && /^todos:/m.test(source.text)) {
+  if (frontMatter === undefined && /^---\s/.test(source.text) && /^todos:/m.test(source.text)) {
     refuseAt(source, 1, 'the front matter is never closed; end it with a line of "---"');
   }
   if (!frontMatter || !hasTodos(source)) return { todos: [] };
-  const parsed = parseYaml(frontMatter.text);
+  const parsed = parseYaml(frontMatter);
   // The parser may have indented some lines, so a place is found from the end of its line.
   const ends = lineEndsOf(parsed.text);
   const locate = (offset: number) => {

@@ -12,7 +12,7 @@ import { mergeSession } from '../merge.ts';
 import { type MergeRecord, resultOf } from '../result.ts';
 import { MAX_BODY_BYTES, OPERATIONS_PATH, type Reply, readFields, redeem, storeResult } from './operations.ts';
 
-export interface ServeOptions {
+interface ServeOptions {
   port: number;
   env: Variables;
   /** Ends the service. Merges that are under way stop cleanly, and are answered. */

@@ -28,7 +28,7 @@ export interface Line {
 export interface Markdown {
   lines: Line[];
   /** The text between the dashes. It begins on line 2. */
-  frontMatter?: { text: string; offset: number };
+  frontMatter?: string;
   fences: { text: string; line: number; end: number; closed: boolean }[];
 }
 
@@ -66,8 +66,7 @@ function parse(source: PlanSource): Markdown {
   const markdown: Markdown = { lines, fences: [] };
   const body = frontMatterLength(lines);
   const [first, last] = [lines[1], lines[body - 1]];
-  if (first && last)
-    markdown.frontMatter = { text: source.text.slice(first.offset, last.offset), offset: first.offset };
+  if (first && last) markdown.frontMatter = source.text.slice(first.offset, last.offset);
 
   const parser = newParser();
   let previous: Token | undefined;

@@ -55,11 +55,7 @@ export function boxOn({ text, offset, number, kind }: Line): Box | undefined {
   const match = start === undefined ? null : brackets.exec(text.slice(start));
   if (!match || start === undefined) return undefined;
   return {
-    kind: 'box',
-    text: text.slice(start + match[0].length).trim(),
-    line: number,
-    parent: undefined,
-    notes: [],
+    ...entryOf('box', text.slice(start + match[0].length).trim(), number),
     done: match[2] !== undefined,
     starred: match[3] !== undefined,
     isHeading: kind === 'heading',
@@ -100,7 +96,7 @@ export function buildOutline(source: PlanSource, boxes: Box[]): string | undefin
   const title = titleLine(lines, boxAt);
   const stack: Open[] = [];
   /** Takes the text that is indented beneath nothing: the last outermost box, or else the heading. */
-  let loose = entryOf('heading', '', 0);
+  let loose: Entry = entryOf('heading', '', 0);
   let owner = loose;
 
   const closeTo = (column: number) => {
@@ -146,7 +142,7 @@ function titleLine(lines: Line[], boxAt: Map<number, Box>): Line | undefined {
   return first && !second && first.number < firstBox ? first : undefined;
 }
 
-function entryOf(kind: Entry['kind'], text: string, line: number): Entry {
+function entryOf<Kind extends Entry['kind']>(kind: Kind, text: string, line: number): Entry & { kind: Kind } {
   return { kind, text, line, parent: undefined, notes: [] };
 }
 
