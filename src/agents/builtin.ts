@@ -2,7 +2,6 @@ import { parseArgs } from 'node:util';
 import { Refusal } from '../errors.ts';
 import type { Variables } from '../process/environment.ts';
 import { findEndpoint, HOW_TO_CONFIGURE } from '../reasoning/endpoint.ts';
-import type { BuiltinArguments } from './builtin/turn.ts';
 import type { NamedAgent } from './named-agent.ts';
 
 /** Our own reasoning loop, on any model. It needs no agent program. */
@@ -30,7 +29,7 @@ function missingModel(env: Variables, model: string | undefined): string | undef
   return `The built-in agent needs a model's name. Pass --model ID, or set ${endpoint.provider.toUpperCase()}_MODEL.`;
 }
 
-function readArguments(args: readonly string[] = []): BuiltinArguments {
+function readArguments(args: readonly string[] = []) {
   const refusal = new Refusal(
     `The built-in agent does not take "${args.join(' ')}".`,
     'Its arguments are --model=ID, --mode=auto|system1|system2 and --context=TOKENS (1000 or more).',
@@ -45,5 +44,5 @@ function readArguments(args: readonly string[] = []): BuiltinArguments {
   const { model, mode = 'auto', context } = values;
   if (mode !== 'auto' && mode !== 'system1' && mode !== 'system2') throw refusal;
   if (context !== undefined && !(Number(context) >= 1000)) throw refusal;
-  return { model, mode, contextTokens: context === undefined ? undefined : Number(context) };
+  return { model, mode, contextTokens: context === undefined ? undefined : Number(context) } as const;
 }

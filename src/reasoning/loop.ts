@@ -24,8 +24,8 @@ const TEMPERATURES = { system1: 0.3, system2: 0.7 };
 const STUCK_AFTER_FAILURES = 2;
 const MOST_LESSONS = 3;
 const MOST_OBSERVED_CHARACTERS = 30_000;
-/** How much of a query is used to search for tools and lessons. */
-const SEARCHED_CHARACTERS = 4000;
+/** The part of a query that is used to search for tools and lessons. */
+const searchText = (query: string) => query.slice(0, 4000);
 const TOO_LONG = /context.{0,20}(?:length|window|size)|prompt is too long|too many tokens/i;
 
 /** One call of `execute`. */
@@ -83,7 +83,7 @@ export class ReasoningLoop {
     const result = this.#result;
     if (timeout !== undefined) this.#deadline.set(timeout);
     this.#enter(result.mode, mode === 'auto' ? result.complexity.reasons.join('; ') : 'it was asked for');
-    const lessons = await this.#withMemory(() => settings.memory?.recall(this.#searchText(), MOST_LESSONS));
+    const lessons = await this.#withMemory(() => settings.memory?.recall(searchText(this.#input.query), MOST_LESSONS));
     this.#system = prompts.systemPrompt(settings.instructions, lessons ?? []);
     await this.#chooseTools(query);
 
@@ -140,7 +140,9 @@ export class ReasoningLoop {
       this.#emit({ type: 'reflection', text });
     }
     if (lesson)
-      await this.#withMemory(() => this.#input.settings.memory?.remember({ query: this.#searchText(), text: lesson }));
+      await this.#withMemory(() =>
+        this.#input.settings.memory?.remember({ query: searchText(this.#input.query), text: lesson }),
+      );
     await this.#adoptPlan(plan);
   }
 
@@ -254,12 +256,8 @@ export class ReasoningLoop {
 
   #chooseTools(subject: string): Promise<void> {
     return unlessAborted(this.#deadline.signal, () =>
-      this.#toolbox.choose(subject.slice(0, SEARCHED_CHARACTERS), this.#input.settings.maxTools, this.#deadline.signal),
+      this.#toolbox.choose(searchText(subject), this.#input.settings.maxTools, this.#deadline.signal),
     );
-  }
-
-  #searchText(): string {
-    return this.#input.query.slice(0, SEARCHED_CHARACTERS);
   }
 
   /** Lessons are optional, so a store that fails does not fail the run. */

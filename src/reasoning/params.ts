@@ -32,7 +32,8 @@ export async function paramsOf(given: object | undefined): Promise<Params> {
   const standard = given['~standard'] as Standard;
   const schema =
     standard.jsonSchema?.input({ target: 'draft-07' }) ?? (await (await import('./sdk.ts')).jsonSchemaOf(given));
-  return { schema, check: (input) => standard.validate(input) };
+  // As with a JSON Schema that is given, the model is not sent `$schema`.
+  return { schema: { ...schema, $schema: undefined }, check: (input) => standard.validate(input) };
 }
 
 export function describeIssues(issues: NonNullable<StandardResult['issues']>): string {

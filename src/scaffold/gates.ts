@@ -6,7 +6,6 @@ export const TEST_BUILT = 'scripts/test-built.mjs';
 const SCRIPT_CALL = /\b(?:npm|pnpm|yarn|bun)\s+(?:run(?:-script)?\s+)?([\w:-]+)/g;
 const RUNNER = /\b(?:vitest|jest|(?:react-scripts|craco|react-app-rewired) test)\b/;
 const WRAPPED_RUNNER = /\b(?:make|just|turbo|nx|run-[sp]|npm-run-all)\b.*\b(?:test|check)\b/;
-const NAMES_TESTS = /\btest\b(?!:types)/;
 const PLAIN_COMMAND = /^[\w:./ -][\w=:./ -]*$/;
 
 /**
@@ -46,17 +45,4 @@ export function gatesWithStubs(
     return [`node ${TEST_BUILT} npx --no -- ${runner === 'vitest' ? 'vitest run' : 'jest'}`];
   };
   return [...new Set(gates.flatMap((gate) => mend(gate)))];
-}
-
-/**
- * For stubs in one package of a workspace. A command for the tests of every package cannot be told to leave some out,
- * so of that package's `own` gates, the one for its tests takes its place.
- */
-export function gatesWithStubsInPackage(
-  gates: readonly string[],
-  own: readonly string[],
-  inPackage: (command: string) => string,
-): string[] {
-  const tests = own.filter((gate) => gate.includes(TEST_BUILT)).map(inPackage);
-  return [...new Set([...gates.filter((gate) => !NAMES_TESTS.test(gate)), ...tests])];
 }

@@ -12,7 +12,7 @@ import { shellWord } from '../process/shell-words.ts';
 import { slug } from '../text/text.ts';
 import { type Conventions, componentFiles, importPath } from './component-files.ts';
 import { conventionsOf, shapeOf, sourcesIn, uses } from './conventions.ts';
-import { gatesWithStubs, gatesWithStubsInPackage, TEST_BUILT } from './gates.ts';
+import { gatesWithStubs, TEST_BUILT } from './gates.ts';
 import { componentName, kebab } from './names.ts';
 import { fill, inScript, inYaml } from './templates.ts';
 import { alreadyThere, isThere, writeNew } from './write-new.ts';
@@ -72,7 +72,10 @@ function gatesFor(usual: readonly string[], root: string, home: string, { runner
   const mended = (gates: readonly string[], folder: string) =>
     gatesWithStubs(gates, readManifest(folder).scripts ?? {}, runner);
   if (home === root) return mended(usual, root);
-  return gatesWithStubsInPackage(mended(usual, root), mended(findGates(home), home), (gate) => runIn(root, home, gate));
+  // A command for the tests of every package cannot be told to leave some out, so this package's own takes its place.
+  const others = mended(usual, root).filter((gate) => !/\btest\b(?!:types)/.test(gate));
+  const tests = mended(findGates(home), home).filter((gate) => gate.includes(TEST_BUILT));
+  return [...new Set([...others, ...tests.map((gate) => runIn(root, home, gate))])];
 }
 
 /** A run infers the root's set-up alone, which is not enough for a package that has a lockfile of its own. */

@@ -14,12 +14,6 @@ import type { AgentOptions } from '../named-agent.ts';
 import { failure, troubleOfStatus } from '../trouble.ts';
 import { editTool, readTool, searchTool, shellTool, type ToolArea, writeTool } from './tools.ts';
 
-export interface BuiltinArguments {
-  model: string | undefined;
-  mode: Mode | 'auto';
-  contextTokens: number | undefined;
-}
-
 /** The engine times the turn, so the loop has no time-outs. The step limits only stop a model that goes in circles. */
 const LIMITS = {
   system1Timeout: Infinity,
@@ -39,7 +33,7 @@ const ALIVE_MS = 2000;
 /** `endpoint` records, across the turns of a run, whether the model's server has ever answered. */
 export async function takeTurn(
   turn: Turn,
-  settings: AgentOptions & BuiltinArguments,
+  settings: AgentOptions & { model?: string; contextTokens?: number; mode: Mode | 'auto' },
   endpoint: { hasAnswered: boolean },
 ): Promise<TurnResult> {
   const { env, signal } = turn;

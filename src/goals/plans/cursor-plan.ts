@@ -7,7 +7,7 @@ import { countBelow, lineEndsOf } from './json-plan.ts';
 import { mayBeMarkdown, readBoxes } from './markdown/box-plan.ts';
 import { markdownOf } from './markdown/lines.ts';
 import { titleOf, withIds, wordsOf } from './markdown/names.ts';
-import { orderUnlinked } from './markdown/order.ts';
+import { planOfList } from './markdown/order.ts';
 import { asideOf } from './markdown/words.ts';
 import { checkSize, type Edit, type Plan, type PlanItem, type PlanReader, type PlanSource, refuseAt } from './plan.ts';
 
@@ -72,11 +72,11 @@ function frontMatterOf(source: PlanSource) {
     }
     if (tick.start <= previous || tick.start < offset) fault('a status that is shared by an alias cannot be ticked');
     previous = tick.start;
-    const needs = field(node, 'dependencies') ?? field(node, 'depends_on') ?? field(node, 'dependsOn');
-    const names = needs?.items?.map(textOf) ?? textOf(needs).split(',');
-    const dependencies = names.map((name) => name.trim()).filter(Boolean);
+    const given = field(node, 'dependencies') ?? field(node, 'depends_on') ?? field(node, 'dependsOn');
+    const names = given?.items?.map(textOf) ?? textOf(given).split(',');
+    const needs = names.map((name) => name.trim()).filter(Boolean);
     const title = titleOf(content || key);
-    return { key, title, content: content || key, line, status: statusOf(word, content), dependencies, tick };
+    return { key, title, content: content || key, line, status: statusOf(word, content), needs, tick };
   });
   return { root, todos: withIds(todos) };
 }
@@ -92,29 +92,18 @@ function read(source: PlanSource): Plan {
     const plan = readBoxes(source);
     return { ...plan, title: title ?? plan.title };
   }
-  // Of several todos with one id, the last stands for them all.
-  const ids = new Map(todos.map(({ key, id }) => [key.toLowerCase(), id]));
   const sectionOf = sectionFinder(source);
   const overview = shorten(textOf(field(root, 'overview')), 1000);
-  const items = todos.map((todo): PlanItem => {
+  const list = todos.map((todo) => {
     const title = todo.title || todo.id;
-    return {
-      id: todo.id,
-      title,
-      details:
-        sections(title !== todo.content && todo.content, sectionOf(todo), overview && `The plan: ${overview}`) ||
-        undefined,
-      headings: [],
-      line: todo.line,
-      status: todo.status,
-      dependsOn: [...new Set(todo.dependencies.map((name) => ids.get(name.toLowerCase()) ?? name))],
-      after: [],
-    };
+    const details = sections(
+      title !== todo.content && todo.content,
+      sectionOf(todo),
+      overview && `The plan: ${overview}`,
+    );
+    return { ...todo, title, details };
   });
-  orderUnlinked(items);
-  const tick = (wanted: ReadonlySet<string>) =>
-    todos.flatMap((todo) => (wanted.has(todo.id) && todo.status !== 'done' ? todo.tick : []));
-  return { title, documents: [source.path], items, tick };
+  return { ...planOfList(list), title, documents: [source.path] };
 }
 
 const ordinal = /^(?:(?:phase|step|task|part)-)?\d+(?:-\d+)*(?:-|$)/;

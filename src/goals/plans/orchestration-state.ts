@@ -4,7 +4,7 @@ import { shorten } from '../../text/text.ts';
 import { mayBeMarkdown } from './markdown/box-plan.ts';
 import { type Line, markdownOf, maxBoxes } from './markdown/lines.ts';
 import { titleOf, withIds, wordsOf } from './markdown/names.ts';
-import { orderUnlinked } from './markdown/order.ts';
+import { planOfList } from './markdown/order.ts';
 import { boxesOf } from './markdown/outline.ts';
 import { asideOf } from './markdown/words.ts';
 import {
@@ -121,25 +121,19 @@ function read(source: PlanSource): Plan {
   }
   const questions = questionsOf(source, ids);
   const idOf = (name: string) => ids.get(unmarked(name).toLowerCase());
-  const items = named.map(({ row, id, title }): PlanItem => {
+  const list = named.map(({ row, key, id, title }) => {
     const names = textIn(row, 'depends-on')
       .split(/[,;]/, maxBoxes)
       .flatMap((name) => (idOf(name.trim()) ? name.trim() : name.trim().split(/\s+/, maxColumns)))
       .filter((name) => !isNothing(name));
     const asked = questions.get(id)?.join('\n');
-    const notes = sections(textIn(row, 'notes'), asked && `Was blocked on:\n${asked}`);
-    return {
-      id,
-      title,
-      details: sections(title.endsWith('…') && textIn(row, 'title'), notes) || undefined,
-      headings: [],
-      line: row.line.number,
-      status: statusOf(textIn(row, 'status')),
-      dependsOn: [...new Set(names.map((name) => idOf(name) ?? name))],
-      after: [],
-    };
+    const whole = title.endsWith('…') && textIn(row, 'title');
+    const details = sections(whole, textIn(row, 'notes'), asked && `Was blocked on:\n${asked}`);
+    const needs = names.map((name) => (idOf(name) ? unmarked(name) : name));
+    const cell = row.cells.get('status');
+    const tick = cell && { ...cell, text: cell.text.replace(/^([`*]{0,2}).*\1$/s, '$1done$1') };
+    return { key, id, title, details, line: row.line.number, status: statusOf(cell?.text ?? ''), needs, tick };
   });
-  orderUnlinked(items);
 
   const blocked = named.filter(({ row }) => wordsOf(textIn(row, 'status')).startsWith('blocked')).map(({ id }) => id);
   const plan = metaOf(source, 'plan_path')?.replace(/^\[[^\]]*\]\((.*)\)$/, '$1');
@@ -148,11 +142,6 @@ function read(source: PlanSource): Plan {
     documents: plan ? [plan.replaceAll('\\', '/').replace(/^\.\//, '')] : [],
     model: model && !/^inherit\b/i.test(model) ? model : undefined,
     notes: blocked.length > 0 ? [`Marked as blocked, and tried again: ${shorten(blocked.join(', '), 200)}.`] : [],
-    items,
-    tick: (wanted) =>
-      named
-        .flatMap(({ id, row }) => (wanted.has(id) && row.cells.get('status')) || [])
-        .filter(({ text }) => statusOf(text) !== 'done')
-        .map((cell) => ({ ...cell, text: cell.text.replace(/^([`*]{0,2}).*\1$/s, '$1done$1') })),
+    ...planOfList(list),
   };
 }

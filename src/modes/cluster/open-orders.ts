@@ -13,6 +13,7 @@ export class OpenOrders {
   readonly #repo: Repository;
   readonly #transport: GitTransport;
   readonly #prefix: string;
+  readonly #lastRef: string;
   /** By the key of their step. */
   readonly #open = new Map<string, PushedCommit>();
   readonly #unsent = new Set<PushedCommit>();
@@ -27,10 +28,7 @@ export class OpenOrders {
     this.#repo = repo;
     this.#transport = transport;
     this.#prefix = `${REFS}/runs/${safeName(goal)}/${safeName(journal)}`;
-  }
-
-  get #lastRef(): string {
-    return `${this.#prefix}/last`;
+    this.#lastRef = `${this.#prefix}/last`;
   }
 
   /** The orders that are on the remote, with the keys of their steps. */

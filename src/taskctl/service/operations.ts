@@ -24,7 +24,8 @@ export type Reply = [status: number, body: object];
 
 const FOREIGN: Reply = [403, { detail: 'The capability is not for this operation and run.' }];
 
-const fileOf = (layout: Layout, id: string, part: string) => join(layout.state, 'operations', id.toLowerCase(), part);
+export const fileOf = (layout: Layout, id: string, part: string) =>
+  join(layout.state, 'operations', id.toLowerCase(), part);
 const hashOf = (capability: string) => createHash('sha256').update(capability).digest();
 
 export function issue(layout: Layout, terms: Omit<Operation, 'id' | 'hash'>): { id: string; capability: string } {
@@ -48,10 +49,6 @@ export function redeem(layout: Layout, id: string, run: string, capability: stri
     if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
     return [409, { detail: 'The capability has been used. Ask for a new one.' }];
   }
-}
-
-export function storeResult(layout: Layout, id: string, result: object): void {
-  storeJson(fileOf(layout, id, 'result.json'), result, 0o600);
 }
 
 /** An operation is executed by a POST to `<this>/<operation id>/execute`. */

@@ -10,7 +10,7 @@ import { parseObject } from '../../text/json.ts';
 import { type Layout, storeJson } from '../layout.ts';
 import { mergeSession } from '../merge.ts';
 import { type MergeRecord, resultOf } from '../result.ts';
-import { MAX_BODY_BYTES, OPERATIONS_PATH, type Reply, readFields, redeem, storeResult } from './operations.ts';
+import { fileOf, MAX_BODY_BYTES, OPERATIONS_PATH, type Reply, readFields, redeem } from './operations.ts';
 
 interface ServeOptions {
   port: number;
@@ -63,7 +63,7 @@ async function answer(layout: Layout, request: IncomingMessage, options: ServeOp
   const { planTask } = operation;
   const requester = { integration_operation_id: operation.id, plan_task_id: planTask, run_id: run, attempt: 0 };
   const record = await mergeSession(layout, operation.session, options);
-  storeResult(layout, operation.id, resultOf(layout, operation.session, requester, record));
+  storeJson(fileOf(layout, operation.id, 'result.json'), resultOf(layout, operation.session, requester, record), 0o600);
   options.onMerge(operation.session, record);
   return [200, { ...requester, ...summaryOf(record) }];
 }

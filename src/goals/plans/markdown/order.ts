@@ -1,4 +1,4 @@
-import type { PlanItem } from '../plan.ts';
+import type { Edit, Plan, PlanItem } from '../plan.ts';
 import { type Entry, isBox } from './outline.ts';
 import type { BoxTask } from './tasks.ts';
 import { phaseHeading, saysParallel, taskHeading } from './words.ts';
@@ -109,14 +109,27 @@ function funnel(phase: BoxTask[], written: Map<BoxTask, Set<BoxTask>>): BoxTask[
   return [last];
 }
 
+/** A todo, or a row of a queue. `needs` holds the names that it gives as its dependencies. */
+type Listed = Pick<PlanItem, 'id' | 'title' | 'line' | 'status'> & {
+  key: string;
+  details: string;
+  needs: string[];
+  tick?: Edit;
+};
+
 /** For lists with a field for dependencies: an item that names none comes after those above it. */
-export function orderUnlinked(items: PlanItem[]): void {
-  let ends: PlanItem[] = [];
-  for (const item of items) {
-    if (item.dependsOn.length === 0) {
-      item.after = ends.map(({ id }) => id);
-      ends = [];
-    }
-    ends.push(item);
-  }
+export function planOfList(list: Listed[]): Plan {
+  // Of several with one key, the last stands for them all.
+  const idByKey = new Map(list.map(({ key, id }) => [key.toLowerCase(), id]));
+  const ends: string[] = [];
+  const items = list.map(({ id, title, details, line, status, needs }) => {
+    const dependsOn = [...new Set(needs.map((name) => idByKey.get(name.toLowerCase()) ?? name))];
+    const after = needs.length === 0 ? ends.splice(0) : [];
+    ends.push(id);
+    return { id, title, details: details || undefined, headings: [], line, status, dependsOn, after };
+  });
+  return {
+    items,
+    tick: (ids) => list.flatMap(({ id, status, tick }) => (ids.has(id) && status !== 'done' && tick) || []),
+  };
 }
