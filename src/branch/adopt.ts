@@ -9,7 +9,7 @@ import type { Repository } from '../git/repository.ts';
 import { keepCommit, saveWork } from './work-branch.ts';
 
 /** The run's branch as git has it. */
-export interface Line {
+export interface BranchHistory {
   base: string;
   tip: string;
   /** From `base` to `tip`, oldest first, whoever made them. */
@@ -17,7 +17,7 @@ export interface Line {
 }
 
 /** Reads the branch that ends at `tip`. Where it has left the journal's base, it begins at its fork from `head`. */
-export async function readLine(repo: Repository, state: State, tip: string, head: string): Promise<Line> {
+export async function readBranch(repo: Repository, state: State, tip: string, head: string): Promise<BranchHistory> {
   const keepsBase = state.base !== '' && (tip === state.tip || (await repo.isAncestor(state.base, tip)));
   const base = keepsBase ? state.base : await findBase(repo, state, tip, head);
   return { base, tip, commits: tip === base ? [] : await log(repo, `${base}..${tip}`) };
@@ -38,21 +38,22 @@ async function findBase(repo: Repository, { base, goal }: State, tip: string, he
 }
 
 /** Takes the branch as it stands. Landed work that it has lost is carried, to land again. */
-export async function adopt(repo: Repository, state: State, line: Line): Promise<Event> {
-  const found = line.commits.filter((commit) => isOurs(state, commit)).map(forJournal);
-  const carried = await carry(repo, state, await droppedFrom(repo, state, line));
-  const edits = line.base !== state.base && state.edits.length > 0 ? await rebasedEdits(repo, state, line) : undefined;
-  return { type: 'branch-adopted', base: line.base, tip: line.tip, found, carried, edits };
+export async function adopt(repo: Repository, state: State, history: BranchHistory): Promise<Event> {
+  const found = history.commits.filter((commit) => isOurs(state, commit)).map(forJournal);
+  const carried = await carry(repo, state, await droppedFrom(repo, state, history));
+  const edits =
+    history.base !== state.base && state.edits.length > 0 ? await rebasedEdits(repo, state, history) : undefined;
+  return { type: 'branch-adopted', base: history.base, tip: history.tip, found, carried, edits };
 }
 
-/** The protected edits that are still on the line. One that replaced the old base's version now replaces the new one's. */
-async function rebasedEdits(repo: Repository, state: State, { base, tip }: Line): Promise<ProtectedEdit[]> {
+/** The protected edits that are still on the branch. One that replaced the old base's version now replaces the new one's. */
+async function rebasedEdits(repo: Repository, state: State, { base, tip }: BranchHistory): Promise<ProtectedEdit[]> {
   const byPath = async (from: string, to: string) =>
     new Map((await repo.changes(from, to)).map((change) => [repo.inProject(change.path), change]));
-  const onLine = await byPath(base, tip);
+  const onBranch = await byPath(base, tip);
   const beneath = (await repo.commitOf(state.base)) ? await byPath(state.base, base) : undefined;
   return state.edits.flatMap((edit) => {
-    if (!onLine.has(edit.path)) return [];
+    if (!onBranch.has(edit.path)) return [];
     const moved = beneath?.get(edit.path);
     return moved && moved.before?.blob === edit.before?.blob ? { ...edit, before: moved.after } : edit;
   });
@@ -72,12 +73,16 @@ export function hasLanded(state: State, commit: FoundCommit): boolean {
   return state.landings.some((landing) => landingKey(landing) === landingKey(commit));
 }
 
-/** The landed commits that the line has lost, and that git still has. */
-export async function droppedFrom(repo: Repository, state: State, { tip, commits }: Line): Promise<FoundCommit[]> {
+/** The landed commits that the branch has lost, and that git still has. */
+export async function droppedFrom(
+  repo: Repository,
+  state: State,
+  { tip, commits }: BranchHistory,
+): Promise<FoundCommit[]> {
   const present = new Set(commits.map(landingKey));
   const dropped: FoundCommit[] = [];
   for (const { tasks, commit, repair } of state.landings) {
-    // A commit that came in by a merge is not on the line of first parents, but is not lost either.
+    // A commit that came in by a merge is not among the first parents, but is not lost either.
     if (!commit || present.has(landingKey({ tasks, repair })) || (await repo.isAncestor(commit, tip))) continue;
     const parent = await repo.commitOf(`${commit}~`);
     if (parent) dropped.push({ tasks, commit, parent, repair });

@@ -9,7 +9,7 @@ import { notTaken } from '../git/history.ts';
 import type { Repository } from '../git/repository.ts';
 import { protectedEdits } from '../protection/edits.ts';
 import { some } from '../text/text.ts';
-import { adopt, canCarry, carry, droppedFrom, hasLanded, isOurs, type Line, readLine } from './adopt.ts';
+import { adopt, type BranchHistory, canCarry, carry, droppedFrom, hasLanded, isOurs, readBranch } from './adopt.ts';
 import { untickedTasks } from './ticks.ts';
 
 /**
@@ -20,13 +20,13 @@ export async function openBranch(repo: Repository, state: State, head: string): 
   const tip = await tipOf(repo, branchOf(state.goal.id));
   if (!tip) return beginAtHead(repo, state, { from: null, head, left: await leftOfDeleted(repo, state, head) });
 
-  const line = await readLine(repo, state, tip, head);
+  const history = await readBranch(repo, state, tip, head);
   // Landings that the journal lacks are recorded first. Only then can the next call tell whether the user has taken them.
-  if (tip !== state.tip || line.base !== state.base || state.mayLackLandings) return adopt(repo, state, line);
-  if (tip === head && line.base === head) return undefined;
+  if (tip !== state.tip || history.base !== state.base || state.mayLackLandings) return adopt(repo, state, history);
+  if (tip === head && history.base === head) return undefined;
 
-  const left = await notTaken(repo, line.commits, head);
-  return (await isSpent(repo, state, { line, left, head }))
+  const left = await notTaken(repo, history.commits, head);
+  return (await shouldRestartAtHead(repo, state, { history, left, head }))
     ? beginAtHead(repo, state, { from: tip, head, left })
     : undefined;
 }
@@ -35,28 +35,31 @@ export async function openBranch(repo: Repository, state: State, head: string): 
 export async function startingPoint(repo: Repository, state: State, head: string): Promise<string> {
   const tip = state.rewinding ? state.tip : await tipOf(repo, branchOf(state.goal.id));
   if (!tip) return head;
-  const line = await readLine(repo, state, tip, head);
-  return (await isSpent(repo, state, { line, left: await notTaken(repo, line.commits, head), head })) ? head : tip;
+  const history = await readBranch(repo, state, tip, head);
+  return (await shouldRestartAtHead(repo, state, { history, left: await notTaken(repo, history.commits, head), head }))
+    ? head
+    : tip;
 }
 
 /** Whether the branch has served its purpose. `left` are those of its commits that HEAD lacks. */
-async function isSpent(
+async function shouldRestartAtHead(
   repo: Repository,
   state: State,
-  { line, left, head }: { line: Line; left: Line['commits']; head: string },
+  { history, left, head }: { history: BranchHistory; left: BranchHistory['commits']; head: string },
 ): Promise<boolean> {
-  // With nothing on the branch, the done tasks' commits lie under its base, and HEAD may be on a line that lacks them.
-  if (line.commits.length === 0) return !state.tasks.some((task) => task.commit) || repo.isAncestor(line.base, head);
+  // With nothing on the branch, the done tasks' commits lie under its base, and HEAD may be on a branch that lacks them.
+  if (history.commits.length === 0)
+    return !state.tasks.some((task) => task.commit) || repo.isAncestor(history.base, head);
   // Only a task's own commit can land again. A person's, a repair or a removed task's would be dropped.
   if (!left.every((commit) => isOurs(state, commit) && canCarry(state, commit))) return false;
-  return left.length === 0 || left.length < line.commits.filter((commit) => isOurs(state, commit)).length;
+  return left.length === 0 || left.length < history.commits.filter((commit) => isOurs(state, commit)).length;
 }
 
 /** What HEAD lacks of a branch that has been deleted, as far as git still has its commits. */
 async function leftOfDeleted(repo: Repository, state: State, head: string): Promise<FoundCommit[]> {
   const isKept = state.tip !== '' && (await repo.commitOf(state.tip)) !== undefined;
   if (!isKept) return droppedFrom(repo, state, { base: head, tip: head, commits: [] });
-  return notTaken(repo, (await readLine(repo, state, state.tip, head)).commits, head);
+  return notTaken(repo, (await readBranch(repo, state, state.tip, head)).commits, head);
 }
 
 async function beginAtHead(
@@ -97,8 +100,8 @@ export async function followBranch(repo: Repository, state: State): Promise<Even
     return { type: 'run-stopping', ending: { state: 'stopped', reason: 'branch', detail } };
   }
   // Only landings that the journal knows count, since a trailer that an agent wrote must not finish a task.
-  const line = await readLine(repo, state, tip, state.base);
-  return adopt(repo, state, { ...line, commits: line.commits.filter((commit) => hasLanded(state, commit)) });
+  const history = await readBranch(repo, state, tip, state.base);
+  return adopt(repo, state, { ...history, commits: history.commits.filter((commit) => hasLanded(state, commit)) });
 }
 
 export async function unapprovedEdits(

@@ -34,7 +34,12 @@ export function checksFor(state: State, work: Work, ahead: readonly string[], pa
   const broken = failures
     .flatMap(({ result, culprit }) => (culprit === work.task && checkOf(result, final)) || [])
     .map((check) => ({ ...check, shouldPass: false }));
-  return { own: [...own.filter(isSound), ...broken], others: [...gates, ...touched.filter(isSound)] };
+  // As in the final check, a gate goes before any condition can have left it a file.
+  const [brokenGates, rest] = [
+    broken.filter(({ kind }) => kind === 'gate'),
+    broken.filter(({ kind }) => kind !== 'gate'),
+  ];
+  return { own: [...brokenGates, ...own.filter(isSound), ...rest], others: [...gates, ...touched.filter(isSound)] };
 }
 
 /** `checks` less those that, on a closer look at the files in `folder`, a change to `paths` cannot have undone. */

@@ -38,15 +38,21 @@ export async function runChecks(
       changed: () => changed(task),
       async run(command, timeoutMs) {
         const id = idOf(nameOf(command), task);
-        const key = ranHere.length > 0 && (await site.hasExtraFiles()) ? [...ranHere, id].join() : id;
-        const attempt = () => {
-          const outcome = site.run(command, { timeoutMs, task });
-          outcomes.set(key, outcome);
-          ranHere.push(id);
-          return outcome;
-        };
+        const [afterOthers, alone] = [[...ranHere, id, timeoutMs].join(), [id, timeoutMs].join()];
+        // Earlier commands that left only ignored files may still have mended a failure, so then only a pass is shared.
+        const sharesPass = ranHere.length > 0 && !(await site.hasExtraFiles());
         // Another step's run of it may have been cancelled.
-        return (known === 'reuse' && outcomes.get(key)?.catch(attempt)) || attempt();
+        const reused = async (key: string) =>
+          known === 'reuse' ? outcomes.get(key)?.catch(() => undefined) : undefined;
+        const pass = sharesPass ? await reused(alone) : undefined;
+        const before = pass?.ok ? pass : await reused(afterOthers);
+        if (before) return before;
+
+        const outcome = site.run(command, { timeoutMs, task });
+        outcomes.set(afterOthers, outcome);
+        ranHere.push(id);
+        if (sharesPass && (await outcome).ok && !outcomes.has(alone)) outcomes.set(alone, outcome);
+        return outcome;
       },
     });
 

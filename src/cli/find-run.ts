@@ -21,6 +21,12 @@ export async function findRun(name: string | undefined): Promise<FoundRun> {
   const isFile = name !== undefined && existsSync(name);
   const here = new Project(findProject(cwd));
   const found = isFile ? runOfFile(here, name) : lookIn(here, name);
+  if (found?.state.goal.id === '') {
+    throw new Refusal(
+      `The journal in ${found.folder} is damaged, and has lost its goal.`,
+      'Run the goal file again: what has landed is read from its branch, and not done twice.',
+    );
+  }
   if (found) return found;
   // A goal in a subfolder's project can be started from above it, so it must be found from there too.
   const below = (await projectsBelow(cwd)).flatMap((project) => lookIn(project, name) ?? []);

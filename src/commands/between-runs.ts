@@ -1,4 +1,4 @@
-import { adopt, hasLanded, type Line, readLine } from '../branch/adopt.ts';
+import { adopt, type BranchHistory, hasLanded, readBranch } from '../branch/adopt.ts';
 import { unapprovedEdits } from '../branch/run-branch.ts';
 import type { Activity } from '../engine/agent.ts';
 import { branchOf } from '../engine/git-names.ts';
@@ -10,10 +10,8 @@ import type { Repository } from '../git/repository.ts';
 import type { Project } from '../journal/project.ts';
 import { cleanEnv } from '../process/environment.ts';
 import { refuseCheckedOut, refuseLive } from '../run/admit.ts';
-import type { HeldGoal, Recall } from '../run/executor.ts';
-import { clusterLeftBy } from '../run/executor.ts';
-import type { Hold } from '../run/hold.ts';
-import { holdGoal } from '../run/hold.ts';
+import { clusterLeftBy, type HeldGoal, type Recall } from '../run/executor.ts';
+import { type Hold, holdGoal } from '../run/hold.ts';
 import { recover, removeWorktrees } from '../run/recover.ts';
 import { some } from '../text/text.ts';
 import { openWorkspaces, useWorkspaces } from '../workspace/context.ts';
@@ -44,13 +42,13 @@ export async function betweenRuns<T>(
   const hold: Hold = {
     env,
     take(state, runner) {
-      // Without a branch, whoever is at work uses none of the workspaces, and is not in the way.
+      // A chat's hook uses none of the workspaces, and is not in the way.
       if (state.branch) refuseLive(state);
       workspaces.pool.root.refuseHeld();
       return { type: 'goal-held', runner, command };
     },
     afterError: () => release,
-    announce: { notifies: false },
+    announce: { notifies: false, view: command === 'clear' ? 'never' : 'at the end' },
   };
   let result: { value: T } | undefined;
   await holdGoal(project, goal, hold, (journal) =>
@@ -77,14 +75,17 @@ export function refuseWithoutBranch(command: string, { goal, branch }: State): v
 }
 
 /** The run's branch as it stands, with the journal brought in line with it. Undefined if there is no such branch. */
-export async function currentLine({ repo, journal, pool }: HeldGoal, head: string): Promise<Line | undefined> {
+export async function currentHistory(
+  { repo, journal, pool }: HeldGoal,
+  head: string,
+): Promise<BranchHistory | undefined> {
   const { state } = journal;
   const branch = branchOf(state.goal.id);
   if (state.rewinding) await refuseCheckedOut(repo, state.goal.id, pool.root);
   const tip = await tipOf(repo, branch);
   if (!tip || state.tip === '') return undefined;
-  const line = await readLine(repo, state, tip, head);
-  if (tip === state.tip && !state.mayLackLandings) return line;
+  const history = await readBranch(repo, state, tip, head);
+  if (tip === state.tip && !state.mayLackLandings) return history;
 
   // An agent may have moved it, and that must be no way round protection. What HEAD has too is the user's own.
   const differing = new Set((await repo.changes(head, tip)).map(({ path }) => repo.inProject(path)));
@@ -96,9 +97,9 @@ export async function currentLine({ repo, journal, pool }: HeldGoal, head: strin
       `If that was you, \`tillgreen run\` takes it as it stands. If not, \`git branch --force ${branch} ${state.tip.slice(0, 8)}\` undoes it.`,
     );
   }
-  const commits = tip === state.tip ? line.commits : line.commits.filter((one) => hasLanded(state, one));
-  journal.append(await adopt(repo, state, { ...line, commits }));
-  return line;
+  const commits = tip === state.tip ? history.commits : history.commits.filter((one) => hasLanded(state, one));
+  journal.append(await adopt(repo, state, { ...history, commits }));
+  return history;
 }
 
 export async function headOf(repo: Repository): Promise<string> {

@@ -108,8 +108,8 @@ function startTurn(state: State, { task, repair, worker }: Work, now: number): E
   if (available.kind !== 'ready' || limitOn(state, taskOf(state, task), turns, now)) return undefined;
   const own = stateOf(state, task);
   const { feedback, session, review, steps } = own.progress;
-  // A resolver that left markers has broken a rule, and its work goes to a resolver again.
-  const leftMarkers = feedback && 'failures' in feedback && feedback.failures.some(({ kind }) => kind === 'rule');
+  // Work in which a resolver left markers goes to a resolver again.
+  const leftMarkers = feedback && 'failures' in feedback && feedback.failures.some(({ key }) => key === 'markers');
   const resolving = own.saved?.conflict && (feedback?.kind === 'conflict' || leftMarkers);
   const agent = agentName(available.agent);
   const role = resolving ? 'resolver' : repair ? 'repair' : review === 'due' ? 'reviewer' : 'worker';

@@ -70,7 +70,7 @@ export type Event =
       changed: boolean;
       /** It shared a turn that is counted already, or only answered the user. */
       counts?: 'no-round' | 'nothing';
-      /** In a chat, where it is not the turn's: the turn has changed another task's unapproved edit. */
+      /** In a chat: replaces the turn's base, when the turn has changed another task's unapproved edit. */
       base?: string;
     }
   | { type: 'stacked'; task: string; onto: string; candidate: string }
@@ -194,7 +194,7 @@ export interface Rejection {
   tasks: string[];
   reason: string | null;
   dependants: string[];
-  /** They need none of those by the goal, but do not apply or pass without them. */
+  /** Tasks that do not depend on it, but conflict or fail without it. */
   displaced: string[];
   /** The commits that went to work branches. */
   kept: FoundCommit[];

@@ -1,6 +1,6 @@
 import { hash } from '../text/safe-name.ts';
 
-/** The same program with other arguments or variables, a second account for one, has limits of its own. */
+/** Usage limits are tracked by this name. It covers arguments and variables, since those may choose another account. */
 export function agentName(spec: AgentSpec): string {
   const name = 'name' in spec ? spec.name : spec.command;
   const settings = [spec.kind === 'named' ? spec.args : undefined, spec.env];

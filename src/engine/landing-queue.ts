@@ -7,7 +7,7 @@ import { isFree, type Stack, type State, stateOf, type Work } from './state.ts';
 import type { Step } from './steps.ts';
 import { failureCount } from './task-state.ts';
 
-/** A gate that fails in a task's worktree, yet passes in the final check, must not spare that task for ever. */
+/** How often a task may go unblamed for a gate that also fails beneath it. The gate may fail only in its worktree. */
 const MOST_UNBLAMED = 2;
 
 /**

@@ -19,7 +19,7 @@ function savedBatches({ goal, tasks }: State): Map<number, number[]> {
   return batches;
 }
 
-/** The tasks whose shares would land unasked, if the saved work of `lead` went on for `tasks` alone. */
+/** The members of a batch whose changes are in the saved commit of `lead`, but who are not among `tasks`. */
 export function leftOut(state: State, lead: string, tasks: readonly string[]): string[] {
   const { saved } = stateOf(state, lead);
   if (!saved) return [];

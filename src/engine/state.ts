@@ -98,7 +98,7 @@ export interface Run extends Limits {
   agents: AgentHealth[];
   /** Tasks on which a turn failed at once and changed nothing, each with the sequence number of the first such turn. */
   quickFailures: { task: string; seq: number }[];
-  /** A task for each time that it was not blamed for a gate, because that failed without its work too. */
+  /** A task's id for each gate failure that it was not blamed for, because the gate also failed without it. */
   unblamed: string[];
   /** The names of checks that were flaky on the tip. A landing keeps its own. */
   flaky: string[];

@@ -1,3 +1,4 @@
+// Marks: the small files in .tillgreen/ from which the hook learns, without opening a journal, what concerns it.
 import { lstatSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ChatSettings, Goal } from '../engine/goal.ts';

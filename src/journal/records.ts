@@ -1,4 +1,5 @@
 import { fstatSync, readSync } from 'node:fs';
+import { crc32 } from 'node:zlib';
 import type { Recorded } from '../engine/events.ts';
 import { resultsIn } from '../engine/events.ts';
 import { Refusal } from '../errors.ts';
@@ -21,10 +22,14 @@ export interface Entry {
   event: Recorded;
 }
 
-/** A newline on both sides, so that a record cut short by a crash cannot spoil the next one. */
+/**
+ * A newline on both sides, so that a record cut short by a crash cannot spoil the next one. `sum` shows damage that
+ * leaves valid JSON; the first release wrote none.
+ */
 export function encode({ id, event }: Entry): Buffer {
   const { seq, at, ...rest } = event;
-  return Buffer.from(`\n${JSON.stringify({ v: FORMAT, seq, id, at, ...rest })}\n`);
+  const fields = JSON.stringify({ v: FORMAT, seq, id, at, ...rest }).slice(0, -1);
+  return Buffer.from(`\n${fields},"sum":${crc32(fields)}}\n`);
 }
 
 /**
@@ -63,8 +68,8 @@ export function* readEntries(fd: number, file: string, position: Position): Gene
 }
 
 /**
- * Whether a record after `offset` has a number from `from` to `to`. Then it is the record that skipped them which does
- * not count: its own number is damaged, or a release that could not read past the damage began again from there.
+ * Whether a number from `from` to `to`, which a record has skipped, comes after `offset`. Then that record does not
+ * count: its own number is damaged, or a release that could not read past the damage went on from before it.
  */
 function isStillToCome(fd: number, offset: number, from: number, to: number): boolean {
   const rest = Buffer.allocUnsafe(Math.max(0, fstatSync(fd).size - offset));
@@ -89,7 +94,8 @@ function decode(line: string, file: string): Entry | undefined {
       'Upgrade tillgreen. The journal has not been changed.',
     );
   }
-  const { v: _v, id, ...event } = record as Recorded & { v: number; id: string };
+  const { v: _v, id, sum, ...event } = record as Recorded & { v: number; id: string; sum?: number };
+  if (sum !== undefined && sum !== crc32(line.slice(0, line.lastIndexOf(',"sum":')))) return undefined;
   return Number.isInteger(event.seq) && typeof event.type === 'string' ? { id, event: upgraded(event) } : undefined;
 }
 

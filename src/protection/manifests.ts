@@ -116,7 +116,7 @@ function structured(
 ): PutBack {
   return (approvedText, editedText, hasTests) => {
     const [approved, edited] = [parse(approvedText) ?? {}, parse(editedText)];
-    // What we cannot read, a more lenient tool may.
+    // A manifest that we cannot parse counts as edited, since a more lenient tool may still read it.
     if (!edited) return approvedText === '' && !hasTests ? undefined : { text: approvedText, edit: editedText };
 
     const changed = partsOf(approved, edited).filter((part) => {

@@ -10,7 +10,7 @@ import { statusOf } from '../views/status.ts';
 import { costText } from '../views/wording.ts';
 import { placeOfStateFile, writeStateFile } from './state-file.ts';
 
-/** The state file is rewritten at most this often, and for a large goal once in a millisecond a task. */
+/** The state file is rewritten at most this often, or after one millisecond for each task if that is longer. */
 const VIEW_MS = 200;
 
 const loadReporting = () => import('../ui/report/report.ts');
@@ -18,8 +18,8 @@ const loadReporting = () => import('../ui/report/report.ts');
 export interface Announcing {
   /** Whether `notify` is told. */
   notifies: boolean;
-  /** A headless run keeps the state file up to date as it goes. Otherwise that is written once, at the end. */
-  isLive?: boolean;
+  /** When the state file is written. A chat's snapshots would take a write during its checks for the agent's. */
+  view: 'live' | 'at the end' | 'never';
 }
 
 /** Refuses a goal whose `notify` or `state_file` could not work. */
@@ -51,10 +51,10 @@ export class Announcer {
     if (this.#closed) return;
     this.#hasEnded ||= event.type === 'run-ended';
     // Loaded early, since an upgrade in the night could replace our files. If it fails, saving the report says so.
-    if (event.type === 'turn-ended' && this.#how.isLive) loadReporting().catch(() => {});
+    if (event.type === 'turn-ended' && this.#how.view === 'live') loadReporting().catch(() => {});
     const notice = state.goal.notify?.length ? noticeOf(event, state) : undefined;
     if (notice) this.#notifierOf(state)?.send(notice);
-    if (state.goal.stateFile !== undefined && this.#how.isLive)
+    if (state.goal.stateFile !== undefined && this.#how.view === 'live')
       this.#timer ??= setTimeout(() => this.#writeView(), Math.max(VIEW_MS, state.tasks.length));
   }
 
@@ -62,7 +62,7 @@ export class Announcer {
   async finish(): Promise<void> {
     this.close();
     const { state } = this.#journal;
-    this.#writeView();
+    if (this.#how.view !== 'never') this.#writeView();
     await this.#notifier?.settled();
     if (!this.#hasEnded) return;
     try {

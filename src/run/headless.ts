@@ -84,7 +84,7 @@ export async function runHeadless(given: Goal, options: RunOptions): Promise<Sta
       return { type: 'run-started', runner, allowRed, limits, cluster };
     },
     afterError: () => ({ type: 'run-ended', ending: { state: 'interrupted' } }),
-    announce: { notifies: true, isLive: true },
+    announce: { notifies: true, view: 'live' },
     onEvent: options.onEvent,
   };
   const letSleep = keepAwake(env);

@@ -74,7 +74,7 @@ export async function drive(journal: Journal, mode: Mode, signal?: AbortSignal):
       const keys = new Set(steps.flatMap((step) => (isCancelled(step) ? [] : step.key)));
       for (const [key, { controller }] of running) if (!keys.has(key)) controller.abort();
       disk.want(steps);
-      // A cancelled step keeps its workspace until its processes are gone, and one that waits for the disk its turn.
+      // A cancelled step keeps its workspace until its processes are gone. One that waits for a sync reserves its own.
       const busy = new Set([...running.values()].map(({ workspace }) => workspace));
       for (const step of steps) {
         const workspace = mode.workspaceOf(step);
@@ -107,7 +107,12 @@ function recordDecisions(journal: Journal): Ending | Wanted {
     else return decision.event;
     return undefined;
   };
-  while (journal.decide(choose));
+  let last = '';
+  for (let event = journal.decide(choose); event; event = journal.decide(choose)) {
+    // An event that changes nothing would be recorded for ever, until the disk is full.
+    if (JSON.stringify(event) === last) throw new Error(`The run cannot get past ${last}. Its journal may be damaged.`);
+    last = JSON.stringify(event);
+  }
   return next;
 }
 

@@ -19,7 +19,7 @@ export async function recover(
 ): Promise<void> {
   const { journal } = held;
   if (orphans > 0) journal.warn(`Ended ${count(orphans, 'orphaned process', 'orphaned processes')} of the last run.`);
-  // Without a branch, open work lies in the user's own files, and stays there.
+  // A chat's open work lies in the user's own files, and stays there.
   for (const { task } of journal.state.branch ? journal.state.active : []) {
     await finishLanding(held, task, goal);
     if (!goingOn.includes(task)) await keepWork(held, task);

@@ -20,23 +20,23 @@ interface OpenTurn {
   origin?: string;
 }
 
-const markOf = (worktree: Worktree) => join(worktree.notes, 'open-turn.json');
+const openTurnFile = (worktree: Worktree) => join(worktree.notes, 'open-turn.json');
 
 function describeTurn(state: State, work: Work, { base, commit }: StartedTurn): OpenTurn {
   const origin = stateOf(state, work.task).saved?.conflict?.origin;
   return { task: work.task, base, commit, message: workMessage(state, work), origin };
 }
 
-export function markOpenTurn(
+export function noteOpenTurn(
   worktree: Worktree,
   state: State,
   { work, turn }: Pick<StepOf<'turn'>, 'work' | 'turn'>,
 ): void {
-  writeFileSync(markOf(worktree), JSON.stringify(describeTurn(state, work, turn)));
+  writeFileSync(openTurnFile(worktree), JSON.stringify(describeTurn(state, work, turn)));
 }
 
 export function openTurn(worktree: Worktree): OpenTurn | undefined {
-  return parseObject(readIfThere(markOf(worktree)));
+  return parseObject(readIfThere(openTurnFile(worktree)));
 }
 
 /** Makes all that the agent changed, committed or not, one commit on the task's work branch. */
@@ -66,6 +66,6 @@ export async function saveTurn(
   const parents = turn.origin ? [turn.base, turn.origin] : [turn.base];
   const commit = tree === before ? turn.commit : await repo.commit(tree, parents, turn.message);
   if (commit !== turn.commit && !remote) await saveWork(repo, { goal, task: turn.task }, heldBy(turn), commit);
-  rmSync(markOf(worktree), { force: true });
+  rmSync(openTurnFile(worktree), { force: true });
   return commit;
 }

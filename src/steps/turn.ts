@@ -20,7 +20,7 @@ import type { Context } from '../workspace/context.ts';
 import { withNoteDelivery } from '../workspace/note-delivery.ts';
 import { collect, OUTBOX } from '../workspace/outbox.ts';
 import { Workspace } from '../workspace/workspace.ts';
-import { markOpenTurn } from './capture.ts';
+import { noteOpenTurn } from './capture.ts';
 import { regenerate } from './prepare.ts';
 
 const MOST_REVIEWED_BYTES = 60_000;
@@ -67,7 +67,7 @@ export async function takeTurn(
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, prompt);
   }
-  if (!isReview) markOpenTurn(workspace.slot.worktree, state, { work, turn });
+  if (!isReview) noteOpenTurn(workspace.slot.worktree, state, { work, turn });
   const outbox = join(workspace.folder, OUTBOX);
   workspace.slot.dirty = 'anything';
 

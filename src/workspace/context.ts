@@ -41,7 +41,7 @@ export async function openWorkspaces(
   return { repo, pool, env: pool.root.withOurPrograms(env), onActivity };
 }
 
-/** Keeps other processes out of the workspaces while `work` takes, and then tidies up. `command` names what is no run. */
+/** Keeps other processes out of the workspaces while `work` takes, and then tidies up. `command` is undefined for a run. */
 export async function useWorkspaces<T>(
   { repo, pool: { root } }: Workspaces,
   command: string | undefined,

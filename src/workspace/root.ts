@@ -40,7 +40,7 @@ export class WorkspaceRoot {
     );
   }
 
-  /** `command` names a holder that is no run. The hold ends with `tidy`, or with this process. */
+  /** `command` is the holder, such as `accept`, or undefined for a run. The hold ends with `tidy`, or with this process. */
   hold(command?: string): void {
     this.refuseHeld();
     mkdirSync(this.folder, { recursive: true });

@@ -66,6 +66,18 @@ test('it does reuse one whose earlier commands left nothing', async () => {
   expect(site.ran).toEqual(['lint', 'test']);
 });
 
+test('a failure is not shared with a check that has other files, even ignored ones, or more time', async () => {
+  const ignored = new Set();
+  const site = siteOf({
+    build: () => ignored.add('dist'),
+    use: () => ignored.has('dist'),
+    slow: ({ times }) => times > 2,
+  });
+  const patient = { id: 'B', conditions: [{ kind: 'command_passes', run: 'slow', timeoutMs: 9 }] };
+  const checks = [...gates(['use', 'slow']), ...earlierChecks(task('A', 'build', 'use')), ...earlierChecks(patient)];
+  expect((await runChecks(site, checks)).map(({ ok }) => ok)).toEqual([false, false, true, true, true]);
+});
+
 test('a check is known by what it asks, and not by its name or its time-out', () => {
   const contains = { kind: 'file_contains', path: 'a' };
   const [first, longer, other, twin] = ownChecks({
@@ -91,6 +103,7 @@ test.for([
   box.agent('touch A.txt');
   expect(box.run(3).output).toContain(`gate: ${gate}`);
   box.cli(2, ['accept']);
+  expect(box.cli(0, ['log']).stdout).not.toContain('passed with no change');
 });
 
 test('a check that should pass gets one more try, and is flaky if that passes', async () => {

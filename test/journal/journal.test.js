@@ -66,6 +66,7 @@ test('a journal cut at any byte can be appended to, and every reader then agrees
 const DAMAGE = {
   garbled: (line) => `#${line.slice(1)}`,
   zeroed: (line) => '\0'.repeat(line.length),
+  misspelt: (line) => line.replace(/"type":"\w/, '"type":"X'),
   renumbered: (line) => line.replace(/"seq":\d+/, '"seq":900'),
 };
 
@@ -75,8 +76,7 @@ test.for(Object.keys(DAMAGE))('a %s line costs only its own event, and the statu
   const lines = bytes.toString().split('\n');
   for (const [at, line] of lines.entries()) {
     const { seq, type } = JSON.parse(line || '{}');
-    // With no later record, nothing shows that a number is wrong.
-    if (!line || (how === 'renumbered' && seq === whole.seq)) continue;
+    if (!line) continue;
     fs.writeFileSync(journalFile(box.notes), lines.with(at, DAMAGE[how](line)).join('\n'));
     const state = Journal.read(box.notes);
     expect([state.seq, state.lostEvents]).toEqual([whole.seq, [{ from: seq, to: seq }]]);
@@ -101,7 +101,8 @@ test.for(['goal-loaded', 'captured', 'landed'])('after a lost %s, the next run r
   box.run(0);
   const file = '.tillgreen/goals/g/journal.jsonl';
   box.write({ [file]: box.read(file).replace(new RegExp(`^.*"type":"${type}".*$`, 'm'), 'damage') });
-  expect(box.cli(0, ['log']).stdout).toMatch(/damaged here.*run ended/s);
+  if (type === 'goal-loaded') expect(box.cli(2, ['accept']).stderr).toContain('has lost its goal');
+  else expect(box.cli(0, ['log']).stdout).toMatch(/damaged here.*run ended/s);
   expect(box.run(0).output).toContain('The journal is damaged');
   expect([box.calls(), box.trailers()]).toEqual([
     ['A', 'B', 'C'],

@@ -1,4 +1,4 @@
-import { isOurs, type Line } from '../../branch/adopt.ts';
+import { type BranchHistory, isOurs } from '../../branch/adopt.ts';
 import { isTaken } from '../../branch/taken.ts';
 import { mergeTicks } from '../../branch/ticks.ts';
 import { finalChecks } from '../../checks/check.ts';
@@ -6,21 +6,19 @@ import { checkCommit } from '../../checks/run-checks.ts';
 import { branchOf, workBranchesOf } from '../../engine/git-names.ts';
 import type { Goal } from '../../engine/goal.ts';
 import { describeFailures, failuresOf } from '../../engine/results.ts';
-import type { State } from '../../engine/state.ts';
-import { doneTasks, isOpen, tasksLeft } from '../../engine/state.ts';
+import { doneTasks, isOpen, type State, tasksLeft } from '../../engine/state.ts';
 import { brokenOf, isUnfinished } from '../../engine/task-state.ts';
 import { Refusal } from '../../errors.ts';
 import { currentBranch, fastForward, refuseHalfDone, refuseOverwriting } from '../../git/checkout.ts';
 import { notTaken } from '../../git/history.ts';
 import type { Repository } from '../../git/repository.ts';
-import type { HeldGoal } from '../../run/executor.ts';
-import { contextOf } from '../../run/executor.ts';
+import { contextOf, type HeldGoal } from '../../run/executor.ts';
 import { count, oneLine, some } from '../../text/text.ts';
 import { refreshReport } from '../../ui/report/refresh.ts';
 import { carryOn } from '../../ui/terminal/next-commands.ts';
 import { finalCheck } from '../../verdict/final-check.ts';
 import { Workspace } from '../../workspace/workspace.ts';
-import { betweenRuns, type CommandOptions, currentLine, headOf, refuseWithoutBranch } from '../between-runs.ts';
+import { betweenRuns, type CommandOptions, currentHistory, headOf, refuseWithoutBranch } from '../between-runs.ts';
 import { destinationOf, openPullRequest } from './pull-request.ts';
 
 type Accepted = { state: State } & (
@@ -51,26 +49,32 @@ function mergeIntoCurrentBranch(options: CommandOptions, goal: Goal): Promise<Ac
     const { repo, journal } = held;
     const into = await targetBranch(repo, goal.id);
     const head = await headOf(repo);
-    const line = await currentLine(held, head);
+    const history = await currentHistory(held, head);
     if (await isTaken(repo, journal.state, head)) {
       // Also after a kill between the merge and its record.
       const { accepted, tip } = journal.state;
       if (accepted?.commit !== tip) journal.append({ type: 'accepted', commit: tip, into });
       return { how: 'already', into, state: journal.state };
     }
-    refuseEmpty(journal.state, line);
+    refuseEmpty(journal.state, history);
 
-    const left = await notTaken(repo, line.commits, head);
+    const left = await notTaken(repo, history.commits, head);
     const tasks = [...new Set(left.flatMap((commit) => commit.tasks))];
-    const target = await combine(repo, journal.state, { head, into, line, tasks });
+    const target = await combine(repo, journal.state, { head, into, history, tasks });
     await refuseOverwriting(repo, head, target);
     await passFinalCheck(held, options.signal);
     await checkMerge(held, { target, into }, options.signal);
 
     options.signal.throwIfAborted();
     await fastForward(repo, { branch: into, head, target });
-    journal.append({ type: 'accepted', commit: line.tip, into });
-    return { how: target === line.tip ? 'fast-forward' : 'merge', into, commit: target, tasks, state: journal.state };
+    journal.append({ type: 'accepted', commit: history.tip, into });
+    return {
+      how: target === history.tip ? 'fast-forward' : 'merge',
+      into,
+      commit: target,
+      tasks,
+      state: journal.state,
+    };
   });
 }
 
@@ -78,7 +82,7 @@ function offerAsPullRequest(options: CommandOptions, goal: Goal): Promise<Accept
   return betweenRuns(options, { goal, command: 'accept' }, async (held) => {
     const { repo, journal } = held;
     const destination = await destinationOf(repo, goal.id);
-    refuseEmpty(journal.state, await currentLine(held, await headOf(repo)));
+    refuseEmpty(journal.state, await currentHistory(held, await headOf(repo)));
     await passFinalCheck(held, options.signal);
     const body = await (await import('../../ui/report/report.ts')).markdownReport(options.project, goal.id);
     const { how, url } = await openPullRequest(held, { ...destination, body }, options.signal);
@@ -97,10 +101,10 @@ async function targetBranch(repo: Repository, goal: string): Promise<string> {
   );
 }
 
-function refuseEmpty(state: State, line: Line | undefined): asserts line is Line {
-  if (line && line.commits.length > 0) return;
+function refuseEmpty(state: State, history: BranchHistory | undefined): asserts history is BranchHistory {
+  if (history && history.commits.length > 0) return;
   const branch = branchOf(state.goal.id);
-  if (!line && state.tip !== state.base) {
+  if (!history && state.tip !== state.base) {
     throw new Refusal(
       `${branch} has been deleted.`,
       `\`git branch ${branch} ${state.tip.slice(0, 8)}\` brings it back, and so does \`tillgreen run\`.`,
@@ -113,7 +117,7 @@ function refuseEmpty(state: State, line: Line | undefined): asserts line is Line
 async function combine(
   repo: Repository,
   state: State,
-  { head, into, line, tasks }: { head: string; into: string; line: Line; tasks: readonly string[] },
+  { head, into, history, tasks }: { head: string; into: string; history: BranchHistory; tasks: readonly string[] },
 ): Promise<string> {
   const { goal, base, tip } = state;
   const branch = branchOf(goal.id);
@@ -122,7 +126,7 @@ async function combine(
   } else if (await repo.isAncestor(base, head)) {
     const merge = await repo.merge(head, tip);
     // A person's commit on the branch may have edited the plan, and that must not be dropped.
-    const isAllOurs = line.commits.every((commit) => isOurs(state, commit));
+    const isAllOurs = history.commits.every((commit) => isOurs(state, commit));
     const { tree, conflicts } = isAllOurs ? await mergeTicks(repo, state, merge, head, tasks) : merge;
     if (conflicts.length === 0)
       return repo.commit(tree, [head, tip], `Merge branch '${branch}' into ${into}\n\n${oneLine(goal.title)}\n`);

@@ -9,15 +9,14 @@ import { evidenceOf, isDone } from '../../engine/task-state.ts';
 import { Refusal } from '../../errors.ts';
 import { notTaken } from '../../git/history.ts';
 import { refuseCheckedOut } from '../../run/admit.ts';
-import type { HeldGoal } from '../../run/executor.ts';
-import { contextOf } from '../../run/executor.ts';
+import { contextOf, type HeldGoal } from '../../run/executor.ts';
 import { finishRewinding } from '../../run/recover.ts';
 import { count, oneLine, shorten, some } from '../../text/text.ts';
 import { refreshReport } from '../../ui/report/refresh.ts';
 import { carryOn } from '../../ui/terminal/next-commands.ts';
 import { finalCheck } from '../../verdict/final-check.ts';
 import { Workspace } from '../../workspace/workspace.ts';
-import { betweenRuns, type CommandOptions, currentLine, headOf, refuseWithoutBranch } from '../between-runs.ts';
+import { betweenRuns, type CommandOptions, currentHistory, headOf, refuseWithoutBranch } from '../between-runs.ts';
 import { Rewrite } from './rewrite.ts';
 
 interface Rejected extends Rejection {
@@ -53,7 +52,7 @@ function takeOut(
     journal.append({ type: 'rejected', ...plan });
     journal.sync();
     if (!(await finishRewinding(held, goal.id))) {
-      await currentLine(held, await headOf(repo));
+      await currentHistory(held, await headOf(repo));
       throw new Refusal(`Someone moved ${branchOf(goal.id)} meanwhile.`, 'Reject again.');
     }
     if (checked) journal.append(checked);
@@ -67,7 +66,7 @@ async function begin(held: HeldGoal, task: string, reason: string | null): Promi
   refuseUnknownTask(journal.state, task);
   await refuseCheckedOut(repo, goal.id, pool.root);
   const head = await headOf(repo);
-  const line = await currentLine(held, head);
+  const history = await currentHistory(held, head);
   const { state } = journal;
   const own = stateOf(state, task);
   const { commit } = own;
@@ -79,14 +78,14 @@ async function begin(held: HeldGoal, task: string, reason: string | null): Promi
       'To steer it, edit its description in the goal.',
     );
   }
-  if (!line) {
+  if (!history) {
     throw new Refusal(
       `${branchOf(goal.id)} has been deleted, so there is nothing to take ${task} out of.`,
       '`tillgreen run` begins it again.',
     );
   }
 
-  const left = new Set((await notTaken(repo, line.commits, head)).map((found) => found.commit));
+  const left = new Set((await notTaken(repo, history.commits, head)).map((found) => found.commit));
   const taken = state.tasks.filter((other) => other.commit !== null && !left.has(other.commit)).map(({ id }) => id);
   if (commit && taken.includes(task)) {
     throw new Refusal(
@@ -94,7 +93,7 @@ async function begin(held: HeldGoal, task: string, reason: string | null): Promi
       `Undo it there, with \`git revert ${commit.slice(0, 8)}\` or by hand. The next run then works on it again if its conditions fail, or its box in the plan is open.`,
     );
   }
-  return new Rewrite(repo, state, { line, task, reason, taken: new Set(taken) });
+  return new Rewrite(repo, state, { history, task, reason, taken: new Set(taken) });
 }
 
 /** Takes out more and more, until the rest applies and passes. */

@@ -1,4 +1,4 @@
-import type { Line } from '../../branch/adopt.ts';
+import type { BranchHistory } from '../../branch/adopt.ts';
 import { replayWork, withTicks } from '../../branch/ticks.ts';
 import type { FoundCommit, Landing, Rejection } from '../../engine/events.ts';
 import { branchOf } from '../../engine/git-names.ts';
@@ -12,7 +12,7 @@ import type { Merge, Repository } from '../../git/repository.ts';
 import { some } from '../../text/text.ts';
 
 interface Request {
-  line: Line;
+  history: BranchHistory;
   task: string;
   reason: string | null;
   /** Tasks that the user has accepted. They stay done, whatever they depend on. */
@@ -50,15 +50,15 @@ export class Rewrite {
   }
 
   async plan(): Promise<Rejection> {
-    const { line, task, reason } = this.#request;
+    const { history, task, reason } = this.#request;
     const tasks = this.#batchOf(task);
     const needing = this.#withAllThatNeeds([task]);
     const out = this.#withAllThatNeeds([task, ...this.causes.keys()]);
 
     const replayed = new Map<string, string>();
     const removed: LoggedCommit[] = [];
-    let tip = line.base;
-    for (const found of line.commits) {
+    let tip = history.base;
+    for (const found of history.commits) {
       const owners = this.#ownersOf(found);
       if (owners.some((id) => out.has(id))) {
         removed.push(found);
@@ -83,7 +83,7 @@ export class Rewrite {
       reason,
       dependants: [...needing].filter((id) => !tasks.includes(id)),
       displaced: [...out].filter((id) => !needing.has(id)),
-      from: line.tip,
+      from: history.tip,
       tip,
       replayed: [...replayed].filter(([from, to]) => from !== to),
       landings: this.#landings(out, replayed),
@@ -132,7 +132,7 @@ export class Rewrite {
 
   #landings(out: ReadonlySet<string>, replayed: ReadonlyMap<string, string>): Landing[] {
     // A landing that changed nothing stands on the commit before it, which may be gone.
-    const { base, commits } = this.#request.line;
+    const { base, commits } = this.#request.history;
     const places = new Map<string, string>();
     for (const { commit, parent } of commits) places.set(commit, replayed.get(commit) ?? places.get(parent) ?? base);
     return this.#state.landings.flatMap((landing) => {
@@ -171,7 +171,7 @@ export class Rewrite {
   async #edits(replayed: ReadonlyMap<string, string>): Promise<ProtectedEdit[]> {
     const waiting = new Set(this.#state.edits);
     const edits: ProtectedEdit[] = [];
-    for (const { commit, parent } of waiting.size > 0 ? this.#request.line.commits : []) {
+    for (const { commit, parent } of waiting.size > 0 ? this.#request.history.commits : []) {
       const now = replayed.get(commit);
       for (const { path, before } of await this.#repo.changes(parent, commit)) {
         const inProject = this.#repo.inProject(path);

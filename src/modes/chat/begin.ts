@@ -1,15 +1,13 @@
 import { activityFile } from '../../activity/archive.ts';
 import { admitConditions } from '../../conditions/table.ts';
 import type { Event, Runner } from '../../engine/events.ts';
-import type { Goal } from '../../engine/goal.ts';
-import { isSameGoal } from '../../engine/goal.ts';
+import { type Goal, isSameGoal } from '../../engine/goal.ts';
 import { isChatUnderWay, isUnfinishedChat, type State } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
 import { idleKeysWarning } from '../../goals/defaults.ts';
 import { isHeld } from '../../journal/liveness.ts';
 import { type Beginning, type Claim, readMark, trust, writeMark } from '../../journal/marks.ts';
-import type { Project } from '../../journal/project.ts';
-import { readState } from '../../journal/project.ts';
+import { type Project, readState } from '../../journal/project.ts';
 import { refuseTrackedState } from '../../journal/tracked-state.ts';
 import { cleanEnv } from '../../process/environment.ts';
 import { ownProcessId } from '../../process/identity.ts';
@@ -22,7 +20,7 @@ import { timeoutWarning } from './host-caps.ts';
 import { freshClaim } from './owner.ts';
 import { advance, captured } from './steps.ts';
 import { handBackUnchecked } from './stop.ts';
-import { mirror, type Visit, visit } from './visit.ts';
+import { type Visit, visit, writeActiveMark } from './visit.ts';
 
 /**
  * Begins a goal in a chat, or takes it up where it stands. Gives the state in which the agent is to go on. `stop` is the
@@ -60,7 +58,7 @@ export async function beginInChat(project: Project, beginning: Beginning, stop?:
     handBackUnchecked(held, now);
     if (reloads) await reload(held, goal, now);
     // If the checks are cut short, the next stop must still find its way here.
-    mirror(project, journal.state);
+    writeActiveMark(project, journal.state);
     for (const text of [fixed?.warning, idleKeysWarning(goal, project.root), timeoutWarning(project, journal.state)]) {
       if (text) journal.warn(text);
     }

@@ -83,7 +83,7 @@ async function savedWorkOf(repo: Repository, state: State, isChosen: (id: string
   for (const { task, state: own } of [...present, ...state.retired]) {
     if (!own.saved || !isChosen(task.id)) continue;
     const { changes, edits } = await between(repo, state, task, own, [own.saved.base, own.saved.commit]);
-    // Where another edit has landed, of the same version or on top of this one, that is the approved one now.
+    // An edit is no longer open once another edit of that file has landed, from the same version or on top of this one.
     const isOvertaken = ({ path, before }: ProtectedEdit) => {
       const versions = [before?.blob, changes.find((change) => change.path === repo.inRepository(path))?.after?.blob];
       return state.edits.some((landed) => landed.path === path && versions.includes(landed.before?.blob));

@@ -1,4 +1,4 @@
-// The small files in .tillgreen/ from which the hook learns, without opening a journal, whether an event concerns us.
+// Which chat owns the run, and which has asked for it. The hook reads this from marks, without opening a journal.
 
 import type { HookEvent } from '../../hosts/hook-event.ts';
 import { namespaces } from '../../hosts/sandbox.ts';

@@ -105,8 +105,8 @@ async function prepare(visit: Visit, work: Work, now: string, outcomes: Outcomes
   const { journal, snapshots } = visit;
   const { state } = journal;
   const { saved, progress } = stateOf(state, work.task);
-  const looks = !progress.feedback && !work.repair && !saved?.ready;
-  const checks = looks ? work.tasks.flatMap((id) => ownChecks(taskOf(state, id))) : [];
+  const needsFirstLook = !progress.feedback && !work.repair && !saved?.ready;
+  const checks = needsFirstLook ? work.tasks.flatMap((id) => ownChecks(taskOf(state, id))) : [];
   const results = await WorkingTree.use(visit, { snapshot: now, work }, (site) =>
     runChecks(site, checks, { outcomes }),
   );
@@ -121,7 +121,7 @@ async function prepare(visit: Visit, work: Work, now: string, outcomes: Outcomes
       (await snapshots.repo.changes(saved.commit, commit)).filter(({ path }) => !own.has(path)),
     );
   }
-  return { type: 'prepared', task: work.task, base, commit, results: looks ? results : undefined };
+  return { type: 'prepared', task: work.task, base, commit, results: needsFirstLook ? results : undefined };
 }
 
 /** A task is judged by what changed since it began, whatever has landed beside it. */

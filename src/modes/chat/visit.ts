@@ -7,13 +7,11 @@ import { messageOf } from '../../errors.ts';
 import { type Journal, journalFile, watchJournal } from '../../journal/journal.ts';
 import { CUT_SHORT } from '../../journal/liveness.ts';
 import { isTrusted, readMark, writeMark } from '../../journal/marks.ts';
-import type { Project } from '../../journal/project.ts';
-import { readState } from '../../journal/project.ts';
+import { type Project, readState } from '../../journal/project.ts';
 import { cleanEnv } from '../../process/environment.ts';
 import { endOrphans } from '../../process/ledger.ts';
 import { onStopSignal } from '../../process/signals.ts';
-import type { Hold } from '../../run/hold.ts';
-import { holdGoal } from '../../run/hold.ts';
+import { type Hold, holdGoal } from '../../run/hold.ts';
 import { Snapshots } from '../../workspace/snapshots.ts';
 
 /** A hook's or a command's hold on a chat's run. No process lives between two visits. */
@@ -42,7 +40,7 @@ export function visit(
     env: cleanEnv(process.env),
     take,
     afterError: (error) => ({ type: 'chat-left', cut: `The loop failed: ${messageOf(error)}` }),
-    announce: { notifies: isTrusted(project) },
+    announce: { notifies: isTrusted(project), view: 'at the end' },
   };
   return holdGoal(project, goal, hold, async (journal) => {
     const { folder } = journal;
@@ -65,13 +63,13 @@ export function visit(
       stopListening();
     }
     if (isCleared()) return undefined;
-    mirror(project, journal.state);
+    writeActiveMark(project, journal.state);
     return { type: 'chat-left', ...leaving };
   });
 }
 
 /** Tells the hook's fast path who owns the run. The guard stays on until the goal is done, since questions may be open. */
-export function mirror(project: Project, { goal, chat, run }: State): void {
+export function writeActiveMark(project: Project, { goal, chat, run }: State): void {
   const before = readMark(project, 'active');
   const isSame = before?.goal === goal.id;
   if (!chat || run.ending?.state === 'done') {
