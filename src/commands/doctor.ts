@@ -5,7 +5,7 @@ import { agentName, type Goal } from '../engine/goal.ts';
 import { isSystemError, Refusal } from '../errors.ts';
 import { listIfThere } from '../files/files.ts';
 import { git } from '../git/git.ts';
-import { Repository } from '../git/repository.ts';
+import { NoRepository, Repository } from '../git/repository.ts';
 import { stopHookLimits } from '../hosts/hook-limits.ts';
 import type { Host } from '../hosts/host.ts';
 import { hosts } from '../hosts/table.ts';
@@ -77,8 +77,7 @@ async function checkGit(root: string, env: Env): Promise<Finding[]> {
       : warning('The repository has no commit yet, and a run begins at HEAD.', 'Commit the project.');
     return [await version(), place];
   } catch (error) {
-    const isPlainFolder = topOf(root) === undefined;
-    if (!(error instanceof Refusal && error.message.startsWith(root) && isPlainFolder)) throw error;
+    if (!(error instanceof NoRepository) || topOf(root) !== undefined) throw error;
     return [
       await version(),
       warning(`${root} is in no git repository. Chats work here, but \`run\` does not.`, error.hint),

@@ -32,6 +32,8 @@ const MOST_READ_BYTES = 1 << 25;
 const [NAME, EMAIL] = ['tillgreen', 'tillgreen@localhost'];
 const US = { GIT_AUTHOR_NAME: NAME, GIT_AUTHOR_EMAIL: EMAIL, GIT_COMMITTER_NAME: NAME, GIT_COMMITTER_EMAIL: EMAIL };
 
+export class NoRepository extends Refusal {}
+
 /** The objects of a repository. Nothing here touches a checkout, an index or the config. */
 export class Repository {
   /** The user's checkout. */
@@ -67,7 +69,7 @@ export class Repository {
       throw new Refusal(`${version.stdout.trim()} is too old.`, upgrade);
     }
     if (where.code !== 0) {
-      throw new Refusal(
+      throw new NoRepository(
         `${root} is not in a git repository that can be used.\n${where.stderr.trim()}`,
         'A run lands commits: `git init`, and commit the project first.',
       );

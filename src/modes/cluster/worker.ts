@@ -47,17 +47,17 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
   const { address, remote, cwd, env, tell } = options;
   const settings = readSettings(address, env);
   const sdk = loadWorkerSdk(cwd);
-  const { clone, home, folder } = await moveIn(cwd, env);
+  const { clone, workspaces, folder } = await openWorkerFolder(cwd, env);
   const letSleep = keepAwake(env);
   try {
-    const count = await endOrphans(home.ledger);
+    const count = await endOrphans(workspaces.ledger);
     if (count > 0) tell({ type: 'orphans', count });
-    await supervised(home.ledger, async (marks) => {
+    await supervised(workspaces.ledger, async (marks) => {
       clone.addToEnv(marks);
-      const runner = new OrderRunner(clone, home, env);
+      const runner = new OrderRunner(clone, workspaces, env);
       await runner.removeWorktrees();
       const transport = await GitTransport.open(clone, remote, cwd);
-      const seen = `${REFS}/workers/${digestOf(home.folder, 12)}`;
+      const seen = `${REFS}/workers/${digestOf(workspaces.folder, 12)}`;
       try {
         const activities = activitiesOf(sdk, transport, runner, seen, tell);
         await poll(sdk, settings, activities, options, () => tell({ type: 'ready', settings, folder }));
@@ -68,27 +68,30 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
     });
   } finally {
     letSleep();
-    await home.tidy();
+    await workspaces.tidy();
   }
 }
 
 /** Outside a clone, a worker keeps a repository of its own. */
-async function moveIn(cwd: string, env: Env): Promise<{ clone: Repository; home: WorkspaceRoot; folder: string }> {
+async function openWorkerFolder(
+  cwd: string,
+  env: Env,
+): Promise<{ clone: Repository; workspaces: WorkspaceRoot; folder: string }> {
   const found = await tryGit(['rev-parse', '--show-toplevel'], { cwd, env }).catch(() => undefined);
   const folder = realpathSync.native(found?.code === 0 ? found.stdout.trim() : cwd);
-  const home = new WorkspaceRoot(folder, '@worker', env);
+  const workspaces = new WorkspaceRoot(folder, '@worker', env);
   try {
-    home.refuseHeld();
+    workspaces.refuseHeld();
   } catch {
     throw new Refusal(
       `A worker is already running in ${folder}.`,
       'Give that one more --jobs, or start this one in another clone.',
     );
   }
-  home.hold('worker');
-  const own = found && found.code !== 0 ? join(home.folder, 'repository') : undefined;
+  workspaces.hold('worker');
+  const own = found && found.code !== 0 ? join(workspaces.folder, 'repository') : undefined;
   if (own) await git(['init', '--quiet', own], { cwd, env });
-  return { clone: await Repository.open(own ?? folder, env), home, folder };
+  return { clone: await Repository.open(own ?? folder, env), workspaces, folder };
 }
 
 async function poll(

@@ -37,7 +37,7 @@ export class KnownWorkers {
     return true;
   }
 
-  /** A turn's events as the core should have them. What may be one machine's fault counts only as an interruption. */
+  /** A turn's events, for the journal. What may be one machine's fault counts only as an interruption. */
   async judge(worker: string, { agent, resume }: StartedTurn, events: Event[]): Promise<Event[]> {
     const [end, captured] = events;
     if (end?.type !== 'turn-ended' || captured?.type !== 'captured') return events;
