@@ -14,8 +14,10 @@ export type Outcome = (
   /** `output` is the part that explains the failure. It is for people and agents to read, and never for our code. */
   | { ok: false; cause: Cause; output: string }
 ) & {
-  /** Each test's result, where the check's runner gives them. */
-  tests?: TestResult[];
+  /** Only where a runner that we know has reported: how many tests passed or failed, and the file that lists them. */
+  tests?: { ran: number; list?: string };
+  /** The tests that failed and a linter's findings, where they can be told apart. */
+  failing?: Failing[];
   /** The file with the whole output. */
   log?: string;
   /** A PNG of the page that it looked at. */
@@ -38,10 +40,10 @@ export type Cause =
   /** The journal does not say. */
   | { type: 'unknown' };
 
-export interface TestResult {
-  /** Its file or package, its suites and its name. */
+/** A test that fails, or one finding of a linter or type checker. */
+export interface Failing {
+  /** Readable, and the same in every worktree and at every commit that has it. So it holds no line number. */
   id: string;
-  status: 'passed' | 'failed' | 'skipped';
   message?: string;
 }
 
