@@ -1,6 +1,6 @@
 // Bundles src/ with its libraries into dist/, so that an install has no dependencies and starts quickly.
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, relative, resolve, sep } from 'node:path';
 import { build } from 'esbuild';
@@ -93,6 +93,14 @@ const web = await build({
 
 copyFileSync('canvas/template.tsx', 'dist/canvas.tsx');
 
+// src/test-code/syntax.ts loads these.
+const wasm = { runtime: 'node_modules/web-tree-sitter/web-tree-sitter.wasm' };
+for (const name of ['typescript', 'tsx', 'python', 'go', 'rust', 'java']) {
+  wasm[name] = `node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`;
+}
+mkdirSync('dist/grammars');
+for (const [name, file] of Object.entries(wasm)) writeFileSync(`dist/grammars/${name}.wasm`, readFileSync(file));
+
 writeFileSync(
   'dist/THIRD-PARTY-LICENSES.txt',
   licences(
@@ -101,7 +109,7 @@ writeFileSync(
       ...children.metafile.inputs,
       ...taskctl.metafile.inputs,
       ...web.metafile.inputs,
-    }),
+    }).concat(Object.values(wasm)),
   ),
 );
 
