@@ -7,6 +7,8 @@ import { Excerpt } from '../process/excerpt.ts';
 import { supervised } from '../process/ledger.ts';
 import { Output } from '../process/output.ts';
 import { runProcess } from '../process/run-process.ts';
+import { Collector } from '../test-results/collector.ts';
+import { describeFailing, writeTestList } from '../test-results/list.ts';
 import { parseObject } from '../text/json.ts';
 import { duration } from '../text/text.ts';
 
@@ -33,6 +35,17 @@ export interface CommandSetting {
   signal?: AbortSignal;
   /** Where a run keeps account of it: the ledger of processes, the goal's state folder, and the log's name in that. */
   record?: { ledger: string; folder: string; log: string };
+  /** Turns off collecting results by test. */
+  results?: false;
+}
+
+/** Where a command's output goes, and the files that it may leave. */
+interface Keeping {
+  write(text: string): void;
+  excerpt(): string;
+  screenshot?: string;
+  /** The state folder, for the list of its tests. */
+  folder?: string;
 }
 
 /** Runs a command as every check is run. It rejects only when it is cancelled. */
@@ -40,7 +53,7 @@ export async function runCommand(command: CheckCommand, { record, ...setting }: 
   setting.signal?.throwIfAborted();
   if (!record) {
     const excerpt = new Excerpt();
-    return execute(command, setting, { write: (text) => excerpt.write(text), excerpt: () => excerpt.text() });
+    return collect(command, setting, { write: (text) => excerpt.write(text), excerpt: () => excerpt.text() });
   }
   const { ledger, folder, log } = record;
   const screenshot = log.replace(/(?:\.log)?$/, '.png');
@@ -51,20 +64,43 @@ export async function runCommand(command: CheckCommand, { record, ...setting }: 
     output.write(text);
   };
   const outcome = await supervised(ledger, (marks) =>
-    execute(
+    collect(
       command,
       { ...setting, env: { ...setting.env, ...marks } },
-      { write, excerpt: () => output.telling(), screenshot: join(folder, screenshot) },
+      { write, excerpt: () => output.telling(), screenshot: join(folder, screenshot), folder },
     ),
   ).finally(() => output.close());
   const hasScreenshot = typeof command !== 'string' && existsSync(join(folder, screenshot));
   return { ...outcome, ...(printed ? { log } : {}), ...(hasScreenshot && { screenshot }) };
 }
 
+/** Runs a command, and adds its results by test to the outcome. */
+async function collect(command: CheckCommand, setting: CommandSetting, keeping: Keeping): Promise<Outcome> {
+  const collector = typeof command === 'string' && setting.results !== false && Collector.begin(command, setting);
+  if (!collector) return execute(command, setting, keeping);
+  try {
+    const outcome = await execute(collector.command, { ...setting, env: collector.env }, keeping, collector);
+    // A command that was cut off has not named all its failures, and the end of its output says more.
+    const code = outcome.cause?.type === 'exit' ? outcome.cause.code : undefined;
+    if (code !== undefined && collector.hasDisturbed()) {
+      keeping.write('\n[Collecting results by test got in the way, so the command is run again without it.]\n');
+      return await execute(command, setting, keeping);
+    }
+    const { ran, failing } = collector.results(code !== undefined);
+    const list = ran && keeping.folder && writeTestList(keeping.folder, ran);
+    const tests = ran && { tests: { ran: ran.length, ...(list && { list }) } };
+    if (outcome.ok || failing.length === 0) return { ...outcome, ...tests };
+    return { ...outcome, ...tests, failing, output: `${describeFailing(failing)}\n[exit ${code}]` };
+  } finally {
+    collector.close();
+  }
+}
+
 async function execute(
   command: CheckCommand,
   { env, ...setting }: CommandSetting,
-  { write, excerpt, screenshot }: { write(text: string): void; excerpt(): string; screenshot?: string },
+  { write, excerpt, screenshot }: Keeping,
+  collector?: Collector,
 ): Promise<Outcome> {
   const isShell = typeof command === 'string';
   let stderr = '';
@@ -73,6 +109,7 @@ async function execute(
     command: isShell ? command : command.argv({ shell: setting.shell, screenshot }),
     env: { ...env, CI: 'true' },
     onOutput(text, stream) {
+      collector?.write(text, stream);
       if (isShell || stream === 'stdout') write(text);
       else stderr += text;
     },

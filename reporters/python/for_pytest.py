@@ -1,0 +1,64 @@
+# Run by sitecustomize.py, which provides `claim` and `quietly`.
+import os
+
+
+class Plugin:
+    def __init__(self):
+        self.report = None
+        self.open = {}
+
+    def pytest_sessionstart(self, session):
+        # This comes before xdist starts its workers, whose results all pass through this process.
+        self.root = str(getattr(session.config, "rootpath", None) or session.config.rootdir)
+        if not session.config.getoption("collectonly", False):
+            self.report = quietly(claim)
+
+    def pytest_collectreport(self, report):
+        if self.report and report.failed:
+            quietly(self.write, report.nodeid, "broken", quietly(explain, report))
+
+    def pytest_runtest_logreport(self, report):
+        if self.report:
+            quietly(self.note, report)
+
+    def note(self, report):
+        """A test is reported in phases: set-up, the call and any subtests, and tear-down."""
+        status, message = self.open.pop(report.nodeid, ("skipped", None))
+        if report.failed and status != "failed":
+            status, message = "failed", explain(report)
+        elif report.passed and report.when == "call" and status != "failed":
+            status = "passed"
+        # A worker of xdist that crashes leaves a report in no phase.
+        if report.when in ("setup", "call"):
+            self.open[report.nodeid] = (status, message)
+        else:
+            self.write(report.nodeid, status, message)
+
+    def write(self, nodeid, status, message):
+        path, _, inside = nodeid.partition("::")
+        names, bracket, parameters = inside.partition("[")
+        titles = names.split("::") if inside else []
+        if titles:
+            titles[-1] += bracket + parameters
+        file = os.path.join(self.root, path)
+        self.report(status=status, file=file, titles=titles, name="".join(titles[-1:]), message=message or "")
+
+
+def explain(report):
+    crash = getattr(report.longrepr, "reprcrash", None)
+    if crash:
+        return "%s\n    at %s:%s" % (crash.message, crash.path, crash.lineno)
+    lines = str(report.longrepr).splitlines()
+    return "\n".join([line[1:].strip() for line in lines if line.startswith("E ")] or lines)
+
+
+def attach(config):
+    manager = config.PytestPluginManager
+    original = manager.__init__
+
+    def __init__(self, *args, **kwargs):
+        original(self, *args, **kwargs)
+        if "TILLGREEN_RESULTS" in os.environ:
+            quietly(self.register, Plugin(), "tillgreen")
+
+    manager.__init__ = __init__

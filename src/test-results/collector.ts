@@ -1,0 +1,137 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { isAbsolute, join, resolve } from 'node:path';
+import type { Failing } from '../engine/results.ts';
+import { listIfThere, readIfThere } from '../files/files.ts';
+import type { Env } from '../process/environment.ts';
+import { plainText } from '../process/plain-text.ts';
+import { parseObject } from '../text/json.ts';
+import type { RanTest } from './list.ts';
+import type { Launch, Read, Result } from './source.ts';
+import { summarise } from './summary.ts';
+import { LINTERS, RUNNERS } from './table.ts';
+
+/** In characters. Longer output is not read at all, since a part of it would look like a run that lost tests. */
+const LONGEST_OUTPUT = 32_000_000;
+
+/** Collects the results by test of one run of a shell command. */
+export class Collector {
+  /** The command and the environment to run it with. */
+  readonly command: string;
+  readonly env: Env;
+  readonly #launch: Launch;
+  readonly #reads: Read[];
+  #printed: { stdout: string; stderr: string } | undefined = { stdout: '', stderr: '' };
+
+  /** Undefined where it cannot be prepared, as without a temporary folder. */
+  static begin(command: string, { cwd, env, shell }: { cwd: string; env: Env; shell?: string }): Collector | undefined {
+    let folder: string | undefined;
+    try {
+      folder = mkdtempSync(resolve(tmpdir(), 'tillgreen-results-'));
+      return new Collector({ command, cwd, env, folder }, shell);
+    } catch {
+      if (folder) remove(folder);
+      return undefined;
+    }
+  }
+
+  private constructor(launch: Launch, shell: string | undefined) {
+    const isPosix = shell ? /\b(?:ba|da|z|k)?sh(?:\.exe)?$/.test(shell) : process.platform !== 'win32';
+    const onePipe = isPosix && RUNNERS.some((runner) => runner.needsOnePipe?.(launch));
+    const isOursToSet = mayBeSet(launch);
+    const variables = RUNNERS.flatMap((runner) => Object.entries(runner.variables?.(launch) ?? {}));
+    this.command = onePipe ? `exec 2>&1; ${launch.command}` : launch.command;
+    this.env = {
+      ...launch.env,
+      ...Object.fromEntries(variables.filter(([name]) => isOursToSet(name))),
+      TILLGREEN_RESULTS: launch.folder,
+    };
+    this.#launch = launch;
+    this.#reads = RUNNERS.flatMap((runner) => runner.watch?.(launch) ?? []);
+  }
+
+  write(text: string, stream: 'stdout' | 'stderr'): void {
+    if (!this.#printed) return;
+    this.#printed[stream] += text;
+    if (this.#printed.stdout.length + this.#printed.stderr.length > LONGEST_OUTPUT) this.#printed = undefined;
+  }
+
+  /** Whether a command that failed shows that our variables made it fail. */
+  hasDisturbed(): boolean {
+    const output = this.#output();
+    return RUNNERS.some(({ disturbed }) => disturbed?.test(output));
+  }
+
+  /** `ran` is undefined if no runner reported. */
+  results(hasFailed: boolean): { ran?: RanTest[]; failing: Failing[] } {
+    try {
+      const output = plainText(this.#output());
+      const reports = [...readReports(this.#launch.folder), ...this.#reads.map((read) => read(output))];
+      const findings = hasFailed ? lint(output) : [];
+      const reported = reports.filter((report) => report !== undefined);
+      if (reported.length + findings.length === 0) return { failing: [] };
+      const { ran, failing } = summarise([...reported.flat(), ...findings], this.#launch.cwd);
+      const isCounted = reported.length > 0 && !reported.flat().some(({ isPartial }) => isPartial);
+      return { ran: isCounted ? ran : undefined, failing: hasFailed ? failing : [] };
+    } catch {
+      // The command can write anything into the folder. The exit code still holds.
+      return { failing: [] };
+    }
+  }
+
+  close(): void {
+    remove(this.#launch.folder);
+  }
+
+  #output(): string {
+    return this.#printed ? `${this.#printed.stdout}\n${this.#printed.stderr}` : '';
+  }
+}
+
+function remove(folder: string): void {
+  try {
+    rmSync(folder, { recursive: true, force: true });
+  } catch {
+    // Windows refuses while a process that outlived the command has a file open.
+  }
+}
+
+/**
+ * Setting a variable that was unset would override a default such as `${NAME:-x}` or make's `NAME ?= x`, and make
+ * would export a variable of that name which it had kept to itself.
+ */
+function mayBeSet({ command, cwd, env }: Launch): (name: string) => boolean {
+  const read = (...files: string[]) => files.map((file) => readIfThere(join(cwd, file))).join('\n');
+  const scripts = `${command}\n${/\b(?:npm|pnpm|yarn|bun)\b/.test(command) ? read('package.json') : ''}`;
+  const makefile = /\bg?make\b/.test(command) ? read('GNUmakefile', 'Makefile', 'makefile') : '';
+  return (name) => name in env || !(makefile.includes(name) || new RegExp(`\\$\\{${name}:?[-=]`).test(scripts));
+}
+
+/** One file for each process that the files of reporters/ spoke for, named so that they sort by their start. */
+function readReports(folder: string): Result[][] {
+  const files = listIfThere(folder).filter((file) => file.endsWith('.jsonl'));
+  return files.sort().map((file) =>
+    readIfThere(file)
+      .split('\n')
+      .flatMap((line) => parseObject<Result>(line) ?? []),
+  );
+}
+
+/** `pnpm -r` begins each line with a package's folder and its script. Paths in such lines start from that folder. */
+export function lint(output: string): Result[] {
+  const read = (text: string) => LINTERS.flatMap((linter) => linter(text));
+  const scripts = new Map([...output.matchAll(/^((\S+) [\w:.-]+)\$ /gm)].map(([, label, at]) => [`${label}: `, at]));
+  if (scripts.size === 0) return read(output);
+  const byScript = new Map<string, string>();
+  for (const line of output.split('\n')) {
+    const start = /^\S+ \S+: /.exec(`${line} `)?.[0] ?? '';
+    const label = scripts.has(start) ? start : '';
+    byScript.set(label, `${byScript.get(label) ?? ''}${line.slice(label.length)}\n`);
+  }
+  return [...byScript].flatMap(([label, text]) =>
+    read(text).map(({ file, ...result }) => ({
+      ...result,
+      file: file && !isAbsolute(file) ? join(scripts.get(label) ?? '', file) : file,
+    })),
+  );
+}

@@ -1,0 +1,38 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { listIfThere } from '../../files/files.ts';
+import type { Result, Runner } from '../source.ts';
+import { type Report, readReport, watchReports } from './junit.ts';
+
+const MANIFESTS = ['build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts'];
+
+export const gradle: Runner = {
+  watch({ command, cwd }) {
+    if (!/\bgradle/.test(command) && !MANIFESTS.some((name) => existsSync(join(cwd, name)))) return () => undefined;
+    const list = watchReports(cwd, (module) => listIfThere(join(module, 'build', 'test-results')).sort());
+    return (output) => {
+      const all = list();
+      // With -q it names no task, so an old report may be up to date or may be stale.
+      if (!/^> Task :/m.test(output) && all.some(({ isNew }) => !isNew)) return undefined;
+      const reports = all.filter((report) => report.isNew || isUpToDate(report, output));
+      const results = [...reports.flatMap(readReport), ...brokenModules(output)];
+      return reports.length + results.length > 0 || /^> Task \S*:test NO-SOURCE$/m.test(output) ? results : undefined;
+    };
+  },
+};
+
+/** Gradle does not run a task again while its inputs are the same, and its old reports then hold. */
+function isUpToDate({ file, module }: Report, output: string): boolean {
+  const isRoot = MANIFESTS.some((name) => name.startsWith('settings') && existsSync(join(module, name)));
+  const isAlone = !MANIFESTS.some((name) => existsSync(join(dirname(module), name)));
+  return [...output.matchAll(/^> Task (?:\S*:(\S+))?:([^\s:]+) (?:UP-TO-DATE|FROM-CACHE)$/gm)].some(
+    ([, project, task]) =>
+      task === basename(dirname(file)) && (project ? project.endsWith(basename(module)) : isRoot || isAlone),
+  );
+}
+
+function brokenModules(output: string): Result[] {
+  const message = output.match(/^(?:\S.*: error: |e: ).*$/gm)?.join('\n');
+  const tasks = [...output.matchAll(/^> Task (\S*:compile\w+) FAILED$/gm)];
+  return tasks.map(([, task = '']) => ({ status: 'broken', titles: [task], message }));
+}

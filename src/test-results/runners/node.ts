@@ -1,0 +1,18 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { packageRoot } from '../../packages/manifest.ts';
+import type { Runner } from '../source.ts';
+
+/** Vitest, Jest, Mocha and node:test. */
+export const node: Runner = {
+  variables({ env }): Record<string, string> {
+    const preload = join(packageRoot(), 'reporters', 'node', 'preload.cjs');
+    if (!existsSync(preload)) return {};
+    return { NODE_OPTIONS: `${env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(preload)}` };
+  },
+  // A process that may not read the preload: under Node's permission model, in a container, or as another user.
+  disturbed:
+    /(?:Cannot find module|resource:|EACCES).*reporters[\\/]+node[\\/]|ERR_ACCESS_DENIED[\s\S]{0,2000}[pP]reloadModules/,
+  // Where `node --test` finds no file, there is no process that could report.
+  watch: () => (output) => (/^[#ℹ] tests 0\n[#ℹ] suites 0$/m.test(output) ? [] : undefined),
+};
