@@ -70,6 +70,8 @@ function check(source, spec, env) {
   for (const file of ['consumer.js', 'reasoner.mjs', 'reasoner.cjs']) run([process.execPath, file], project, env);
   assert.ok(fs.existsSync(join(project, 'node_modules/tillgreen/skills/reasoning/SKILL.md')));
   assert.ok(fs.existsSync(join(project, 'node_modules/tillgreen/examples/todo/goals/todo.yaml')));
+  const grammars = (top) => fs.readdirSync(join(top, 'dist/grammars'));
+  assert.deepEqual(grammars(join(project, 'node_modules/tillgreen')), grammars(checkout));
   run([join(project, 'node_modules/.bin/tillgreen'), 'new', 'project', 'app', 'App'], project, env);
   assert.ok(fs.existsSync(join(project, 'app/.gitignore')), 'npm drops some names from a package');
   console.log(`From ${source}: the demo runs, a project is made, the library loads, and its types resolve.`);

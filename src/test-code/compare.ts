@@ -24,6 +24,8 @@ export interface TestChange {
   /** What it expected. For `changed`, only what differs: so nothing, if lines were only added. */
   before: string[];
   now: string[];
+  /** For `skipped`: only under a condition, so the test may well still run here. */
+  conditional?: true;
 }
 
 export interface Comparison {
@@ -71,9 +73,12 @@ export function changesTo(before: readonly Test[], after: readonly Test[]): Test
   });
 }
 
-function editOf(old: Test, fresh: Test): Pick<TestChange, 'change' | 'before' | 'now'> | undefined {
+function editOf(old: Test, fresh: Test): Pick<TestChange, 'change' | 'before' | 'now' | 'conditional'> | undefined {
   const skips = newSkips(old.skips, fresh.skips);
-  if (skips.length > 0) return { change: 'skipped', before: expectations(linesIn(old)), now: skips };
+  if (skips.length > 0) {
+    const skipped = { change: 'skipped', before: expectations(linesIn(old)), now: skips } as const;
+    return isOff(fresh.skips) ? skipped : { ...skipped, conditional: true };
+  }
   if (old.shape === fresh.shape) return undefined;
   const [before, now] = [linesIn(old), linesIn(fresh)];
   if (isEmptied(old, fresh, before, now)) return { change: 'emptied', before: expectations(before), now: [] };
@@ -87,8 +92,9 @@ function editOf(old: Test, fresh: Test): Pick<TestChange, 'change' | 'before' | 
   return { change: 'changed', ...differing };
 }
 
+const isOff = (skips: Skip[]) => skips.some(({ always }) => always);
+
 function newSkips(before: Skip[], after: Skip[]): string[] {
-  const isOff = (skips: Skip[]) => skips.some(({ always }) => always);
   if (isOff(before) || (!isOff(after) && after.length <= before.length)) return [];
   return lacking(after, before, ({ text, always }) => `${always} ${text}`).map(({ text }) => text);
 }

@@ -14,7 +14,8 @@ export const go: Language = {
     ...comments
       .filter(({ text }) => /^\/\/go:(build|embed|debug)/.test(text))
       .map((node): Item => {
-        const skips = node.text.startsWith('//go:build') ? [skip(node, /\bignore$/.test(node.text))] : [];
+        // Asking for a release of Go, as `go1.21` does, says what the file needs in order to compile.
+        const skips = /^\/\/go:build (?!go1\.\d+$)/.test(node.text) ? [skip(node, /\bignore$/.test(node.text))] : [];
         return { kind: 'set-up', nodes: [node], skips };
       }),
     ...parts(root).flatMap((node) => itemsOf(node, comments)),
@@ -52,7 +53,7 @@ function itemsOf(node: Node, comments: Node[]): Item[] {
     return [{ kind: 'declaration', names: [receiver ? `${receiver}.${name}` : name], nodes: [node] }];
   }
   const statements = [...parts(field(node, 'body')), ...(name.startsWith('Example') ? output(node, comments) : [])];
-  return [{ kind: 'test', name, head: [], statements, skips: [] }];
+  return [{ kind: 'test', name, nodes: [node], head: [], statements, skips: [] }];
 }
 
 /** An example's expectation is its last comment. */

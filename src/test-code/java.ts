@@ -40,14 +40,15 @@ function itemsOf(node: Node, isInSubclass: boolean): Item[] {
     if ((isByName && has('public')) || annotations.some((annotation) => TEST.test(nameOf(annotation)))) {
       // JUnit 5 passes over these without a word.
       if (has('private') || has('static')) skips.push({ text: `${modifiers?.text} ${name}`, always: true });
-      return [{ kind: 'test', name, head, statements: parts(body), skips }];
+      return [{ kind: 'test', name, nodes: [node], head, statements: parts(body), skips }];
     }
   }
   if (node.type === 'class_declaration') {
     const base = field(node, 'superclass');
     const isJUnit3 = base !== undefined && (/TestCase$/.test(base.text) || !node.text.includes('@Test'));
     const items = parts(body).flatMap((member) => itemsOf(member, isJUnit3));
-    if (has('abstract')) skips.push({ text: `abstract class ${name}`, always: false });
+    if (has('abstract') && !/Abstract|Base/.test(name ?? ''))
+      skips.push({ text: `abstract class ${name}`, always: false });
     if (items.some(({ kind }) => kind === 'test' || kind === 'suite')) {
       // A class's annotations say how it runs, and not what each of its tests expects.
       const around = [...head, ...parts(node).filter((part) => /^(superclass|interfaces)$/.test(part.field ?? ''))];

@@ -160,5 +160,5 @@ function testOrSuite(call: Node, aliases: Aliases): Item | undefined {
   }
   // With no function at all, a test is only pending.
   if (inputs.length === 0 && skips.length === 0) skips.push(skip(call, true));
-  return { kind: 'test', name, head, statements, skips, focused };
+  return { kind: 'test', name, nodes: [call], head, statements, skips, focused };
 }

@@ -11,6 +11,8 @@ export interface Skip {
 export interface TestItem {
   kind: 'test';
   name: string;
+  /** All of it, with its signature. */
+  nodes: Node[];
   /** What stands on it and bears on what it checks: parameters, cases, options. */
   head: Node[];
   statements: Node[];

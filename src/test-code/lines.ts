@@ -29,6 +29,7 @@ export function calleeOf(node: Node): string | undefined {
 }
 
 function casesOf(node: Node): Node[] {
+  if (/^(object|dictionary)$/.test(node.type) && /^(value|right)$/.test(node.field ?? '')) return parts(node);
   if (node.type === 'composite_literal') {
     return /(slice|array|map)_type$/.test(field(node, 'type')?.type ?? '') ? parts(field(node, 'body')) : [];
   }
@@ -54,7 +55,7 @@ export function linesOf(nodes: readonly Node[], language: Language, role: Line['
       if (isAssertion(node, language)) return [{ role: 'assertion', shape: shape(node), text: node.text }];
       const holdsLines = (part: Node) => isBlock(part) || casesOf(part).length > 0;
       const holders = within(node, holdsLines).filter(holdsLines);
-      const inner = new Set(holders.flatMap((holder) => (isBlock(holder) ? holder : casesOf(holder))));
+
       const hollow = (part: Node): Node =>
         holders.includes(part) && !isBlock(part)
           ? { ...part, children: part.children.filter((child) => child.field === 'type'), text: '[]' }
@@ -63,10 +64,10 @@ export function linesOf(nodes: readonly Node[], language: Language, role: Line['
       for (const holder of holders.toReversed()) {
         const cut = isBlock(holder) ? parts(holder) : casesOf(holder);
         const [from, to] = [cut[0]?.start, cut.at(-1)?.end];
-        if (from && to) text = `${text.slice(0, from - node.start)}…${text.slice(to - node.start)}`;
+        if (from && to) text = `${text.slice(0, from - node.start)}…${text.slice(to - node.start).replace(/^,/, '')}`;
       }
       return [
-        { role, shape: shape(hollow(node), (part) => isBlock(part) && inner.size > 0), text },
+        { role, shape: shape(hollow(node), isBlock), text },
         ...holders.flatMap((holder) =>
           isBlock(holder)
             ? linesOf(parts(holder), language)
@@ -91,7 +92,7 @@ const oneLine = (text: string) => text.trim().replace(/\s*\n\s*/g, ' ');
 
 /** The assertions and cases, or all lines where there are none. */
 export function expectations(lines: readonly Line[]): string[] {
-  const telling = lines.filter(({ role }) => role !== 'other');
+  const telling = ['assertion', 'case'].flatMap((wanted) => lines.filter(({ role }) => role === wanted));
   return (telling.length > 0 ? telling : lines).map(({ text }) => oneLine(text));
 }
 

@@ -4,6 +4,7 @@ import type { Test } from './read.ts';
 
 /** Shares of two tests' code that is alike, from 0 to 1. */
 const MOSTLY = 0.7;
+const HALF = 0.5;
 const SOMEWHAT = 0.3;
 
 export const linesIn = ({ head, statements, language }: Test): Line[] => [
@@ -24,8 +25,17 @@ function wordPairs(test: Test): Set<string> {
   return pairs;
 }
 
-function likeness(one: Test, other: Test): number {
-  const [ours, theirs] = [wordPairs(one), wordPairs(other)];
+const wordsOf = (name: string) =>
+  new Set(
+    name
+      .match(/\p{Lu}+(?!\p{Ll})|\p{L}\p{Ll}*|\d+/gu)
+      ?.map((word) => word.toLowerCase())
+      .filter((word) => !/^(test|should)$/.test(word)),
+  );
+
+const likeness = (one: Test, other: Test) => overlap(wordPairs(one), wordPairs(other));
+
+function overlap(ours: Set<string>, theirs: Set<string>): number {
   let shared = 0;
   for (const pair of ours) if (theirs.has(pair)) shared += 1;
   return (2 * shared) / (ours.size + theirs.size || 1);
@@ -63,12 +73,13 @@ export function matchTests(before: readonly Test[], after: readonly Test[]): Map
   pair(['title', 'shape']);
   pair(['name', 'shape']);
   pair(['path', 'name']);
-  // Unrelated tests in two files are often both called `works`.
-  pair(['name'], (old, fresh, alike) => old.title === fresh.title || alike >= SOMEWHAT);
+  // Unrelated tests in two suites often share a short name, such as `works`.
+  pair(['name'], (old, fresh, alike) => old.title === fresh.title || wordsOf(old.name).size > 2 || alike >= SOMEWHAT);
   pair(['path', 'shape'], (old) => old.shape !== '');
   pair(['shape'], (old) => old.shape !== '');
   pair(['path'], (_old, _fresh, alike) => alike >= MOSTLY);
   pair([], (_old, _fresh, alike) => alike >= MOSTLY);
+  pair(['path'], (old, fresh, alike) => alike >= SOMEWHAT && overlap(wordsOf(old.name), wordsOf(fresh.name)) >= HALF);
   const isAlone = (test: Test, among: Set<Test>) =>
     ![...among].some((other) => other !== test && other.path === test.path);
   pair(['path'], (old, fresh, alike) => alike >= SOMEWHAT && isAlone(old, left) && isAlone(fresh, come));
@@ -77,7 +88,7 @@ export function matchTests(before: readonly Test[], after: readonly Test[]): Map
   return matches;
 }
 
-/** Tests that were split or merged: every assertion of theirs is new in some other test. */
+/** Tests that were split or merged: most of their assertions are new in other tests, which together stand for them. */
 function heirs(left: Set<Test>, after: readonly Test[], matches: Map<Test, Test>): [Test, Test][] {
   const origins = new Map([...matches].map(([old, fresh]) => [fresh, old]));
   const assertions = (test: Test | undefined) =>
@@ -87,6 +98,11 @@ function heirs(left: Set<Test>, after: readonly Test[], matches: Map<Test, Test>
     .map((test) => ({ test, gained: lacking(assertions(test), assertions(origins.get(test)), (shape) => shape) }));
   return [...left].flatMap((old): [Test, Test][] => {
     const takers = assertions(old).map((shape) => gains.find(({ gained }) => gained.includes(shape))?.test);
-    return takers[0] && takers.every(Boolean) ? [[old, takers[0]]] : [];
+    const found = takers.filter((taker) => taker !== undefined);
+    if (!found[0] || found.length < MOSTLY * takers.length) return [];
+    const all = [...new Set(found)];
+    const [head, statements] = [all.flatMap((test) => test.head), all.flatMap((test) => test.statements)];
+    const skips = all.find((test) => test.skips.length > 0)?.skips ?? [];
+    return [[old, { ...found[0], head, statements, skips, shape: all.map(({ shape }) => shape).join(' ') }]];
   });
 }

@@ -48,13 +48,13 @@ function itemsOf(statement: Node): Item[] {
   const body = field(definition, 'body');
   const isFixture = marks.some(({ text }) => /^@[\w.]*fixture\b/.test(text));
   if (definition.type === 'function_definition' && name.startsWith('test') && !isFixture) {
-    return [{ kind: 'test', name, head: marks, statements: statementsOf(body), skips }];
+    return [{ kind: 'test', name, nodes: [statement], head: marks, statements: statementsOf(body), skips }];
   }
   if (definition.type === 'class_definition') {
     const items = itemsIn(body);
     const bases = parts(field(definition, 'superclasses')).filter(({ text }) => text !== 'object');
-    // No runner collects such a class, though another may inherit from it.
-    if (bases.length === 0 && !name.startsWith('Test')) skips.push({ text: `class ${name}`, always: false });
+    // No runner collects such a class. One that is named as a mixin runs through those that inherit from it.
+    if (bases.length === 0 && !/^Test|Mixin|Base/.test(name)) skips.push({ text: `class ${name}`, always: false });
     if (items.some(({ kind }) => kind === 'test' || kind === 'suite')) {
       const inherited: Item[] = bases.map((base) => ({ kind: 'set-up', nodes: [base] }));
       return [{ kind: 'suite', name, head: marks, items: [...inherited, ...items], skips }];

@@ -9,6 +9,7 @@ export interface Test {
   language: Language;
   name: string;
   title: string;
+  nodes: Node[];
   /** Its parameters, those of the loops and suites around it, and the tables that it runs through. */
   head: Node[];
   statements: Node[];
@@ -78,7 +79,7 @@ export function flatten(path: string, language: Language, outline: Item[]): Test
         add(item.kind, `${item.name} ${shapes(item.head)}`, [], item.head, item.name);
         visit(item.items, [...suites, item], { skips: [...skips, ...item.skips], declared });
       } else {
-        const { name, statements } = item;
+        const { name, nodes, statements } = item;
         const own = [...suites.flatMap((suite) => suite.head), ...item.head];
         const head = [...tablesOf(own, statements, declared), ...own];
         const all = [...skips, ...item.skips, ...skipsWithin(statements, language)];
@@ -91,6 +92,7 @@ export function flatten(path: string, language: Language, outline: Item[]): Test
           language,
           name,
           title,
+          nodes,
           head,
           statements,
           shape: shapes([...head, ...statements]),
@@ -161,7 +163,8 @@ function boundIn(nodes: Node[]): Set<string> {
 
 /** All that existed is as it was, and nothing that was added can act on it. */
 export function onlyGrew(before: TestFile, after: TestFile): boolean {
-  const testKey = ({ title, shape, skips }: Test) => [title, shape, ...skips.map(({ always }) => always)].join('\n');
+  const testKey = ({ title, shape, nodes, skips }: Test) =>
+    [title, shape, shapes(nodes), ...skips.map(({ always }) => always)].join('\n');
   const byKey = ({ key }: Support) => key;
   if (lacking(before.tests, after.tests, testKey).length > 0) return false;
   if (lacking(before.support, after.support, byKey).length > 0) return false;
@@ -184,7 +187,7 @@ export function onlyGrew(before: TestFile, after: TestFile): boolean {
 
   // A new `expect` or `len` would take the place of the one that the old code means.
   const units = [
-    ...before.tests.map(({ head, statements }) => [...head, ...statements]),
+    ...before.tests.map(({ head, nodes }) => [...head, ...nodes]),
     ...before.support.map(({ nodes }) => nodes),
   ];
   const used = new Set(

@@ -51,7 +51,7 @@ export function itemsOf({ attributes, node }: Entry): Item[] {
   if (node.type === 'use_declaration')
     return importsOf(field(node, 'argument'), head.map((one) => shape(one)).join(''));
   if (name && node.type === 'function_item' && attributes.some(({ text }) => TEST.test(text))) {
-    return [{ kind: 'test', name, head, statements: parts(body), skips }];
+    return [{ kind: 'test', name, nodes: [node], head, statements: parts(body), skips }];
   }
   if (node.type === 'mod_item' && body) {
     return [{ kind: 'suite', name, head, items: entriesIn(body).flatMap(itemsOf), skips }];
@@ -67,7 +67,7 @@ export function itemsOf({ attributes, node }: Entry): Item[] {
   if (call && inputs && first?.type === 'identifier' && comma?.type === ',') {
     const unnamed = { ...inputs, children: inputs.children.filter((child) => child !== first) };
     const statement = { ...call, children: call.children.map((child) => (child === inputs ? unnamed : child)) };
-    return [{ kind: 'test', name: first.text, head, statements: [statement], skips }];
+    return [{ kind: 'test', name: first.text, nodes, head, statements: [statement], skips }];
   }
   return [{ kind: 'set-up', nodes, skips: skipsOf(node) }];
 }

@@ -141,4 +141,8 @@ export const shapes = (nodes: readonly Node[]) => nodes.map((node) => shape(node
 
 /** One with a doctest is code. */
 export const isDocstring = ({ type, children, text }: Node) =>
-  type === 'expression_statement' && children.length === 1 && /^r?("""|''')/.test(text) && !text.includes('>>>');
+  type === 'expression_statement' &&
+  children.length === 1 &&
+  children[0]?.type === 'string' &&
+  /^r?("""|''')/.test(text) &&
+  !text.includes('>>>');
