@@ -45,7 +45,10 @@ await buildPrograms('main', {
   'tasksolver-sync-hooks': 'src/cli/tasksolver.ts',
 });
 
-const metafile = await buildParts({ ...common, define, entryPoints: parts });
+// Its ES module declares a `require` of its own, which would hide the one that a CommonJS part needs.
+const alias = { 'web-tree-sitter': createRequire(import.meta.url).resolve('web-tree-sitter') };
+
+const metafile = await buildParts({ ...common, define, alias, entryPoints: parts });
 for (const name of Object.keys(LIBRARY)) writeModule(name, metafile);
 
 // Each worker has Temporal's SDK make this into code for its sandbox.
@@ -93,7 +96,7 @@ const web = await build({
 
 copyFileSync('canvas/template.tsx', 'dist/canvas.tsx');
 
-// src/test-code/syntax.ts loads these.
+// src/test-code/parser.ts loads these.
 const wasm = { runtime: 'node_modules/web-tree-sitter/web-tree-sitter.wasm' };
 for (const name of ['typescript', 'tsx', 'python', 'go', 'rust', 'java']) {
   wasm[name] = `node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`;

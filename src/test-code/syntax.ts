@@ -1,8 +1,5 @@
 // Parses source into plain objects, and says when two pieces of it are the same code.
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { Parser, TreeCursor } from 'web-tree-sitter';
-import { packageRoot } from '../packages/manifest.ts';
 
 /** scripts/build.js copies these into dist/grammars/. */
 export type Grammar = 'typescript' | 'tsx' | 'python' | 'go' | 'rust' | 'java';
@@ -29,26 +26,13 @@ export interface Source {
 /** Later passes recurse over the tree. */
 const MAX_DEPTH = 500;
 
-let runtime: Promise<typeof import('web-tree-sitter')> | undefined;
 const parsers = new Map<Grammar, Promise<Parser>>();
-
-const wasm = (name: string) => readFile(join(packageRoot(), 'dist', 'grammars', `${name}.wasm`));
-
-async function loadParser(grammar: Grammar): Promise<Parser> {
-  runtime ??= import('web-tree-sitter').then(async (library) => {
-    await library.Parser.init({ wasmBinary: await wasm('runtime') });
-    return library;
-  });
-  const { Parser, Language } = await runtime;
-  const language = await Language.load(await wasm(grammar));
-  return new Parser().setLanguage(language);
-}
 
 export const withoutBomOrCr = (text: string) => text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
 
 /** Positions are those in `withoutBomOrCr(text)`. `mask` hides what the grammar cannot read, and keeps all lengths. */
 export async function parse(grammar: Grammar, text: string, mask = (code: string) => code): Promise<Source> {
-  const parser = parsers.get(grammar) ?? loadParser(grammar);
+  const parser = parsers.get(grammar) ?? import('./parser.ts').then(({ loadParser }) => loadParser(grammar));
   parsers.set(grammar, parser);
   const code = withoutBomOrCr(text);
   const tree = (await parser).parse(`${mask(code)}\n`);
