@@ -64,7 +64,8 @@ export function itemsOf({ attributes, node }: Entry): Item[] {
   const call = node.type === 'expression_statement' ? parts(node)[0] : node;
   const inputs = call?.type === 'macro_invocation' ? parts(call).at(-1) : undefined;
   const [, first, comma] = inputs?.children ?? [];
-  if (call && inputs && first?.type === 'identifier' && comma?.type === ',') {
+  const makesTest = /^\w*(test|case|check)\w*!/.test(call?.text ?? '');
+  if (call && inputs && makesTest && first?.type === 'identifier' && comma?.type === ',') {
     const unnamed = { ...inputs, children: inputs.children.filter((child) => child !== first) };
     const statement = { ...call, children: call.children.map((child) => (child === inputs ? unnamed : child)) };
     return [{ kind: 'test', name: first.text, nodes, head, statements: [statement], skips }];

@@ -176,6 +176,16 @@ mod tests {
     ],
   },
   {
+    path: 'src/a.rs',
+    title: 'adds',
+    source: 'impl_sum!(Total, u8);\nsum_test!(adds, 1, 2, 3);\n',
+    edits: [
+      ['3)', '4)', 'changed'],
+      ['adds', 'sums', 'moved'],
+      ['impl_sum!(Total, u8);', '', 'other'],
+    ],
+  },
+  {
     path: 'SumTest.java',
     title: 'SumTest > adds',
     source: `package a;
