@@ -35,3 +35,5 @@ function reportAll({ results, globalConfig }, report) {
     }
   }
 }
+
+//# sourceURL=tillgreen:jest

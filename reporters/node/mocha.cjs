@@ -29,3 +29,5 @@ module.exports = (script) => {
     return emit.apply(this, args);
   };
 };
+
+//# sourceURL=tillgreen:mocha

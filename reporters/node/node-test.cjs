@@ -8,6 +8,7 @@ function watchFile(file) {
   if (!report) return () => {};
   let [isWatched, hasFailure, crash] = [false, false, undefined];
   report();
+  report.ifKilled({ status: 'broken', file, titles: [], message: 'Its process was killed, or ran out of time.' });
   process.on('uncaughtExceptionMonitor', (error) => {
     crash ??= error;
   });
@@ -59,3 +60,5 @@ function listen(stream, report) {
 }
 
 module.exports = { watchFile, watchStream };
+
+//# sourceURL=tillgreen:node-test

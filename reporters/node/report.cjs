@@ -1,4 +1,4 @@
-const { appendFileSync } = require('node:fs');
+const { appendFileSync, unlinkSync } = require('node:fs');
 const { join } = require('node:path');
 const { isMainThread } = require('node:worker_threads');
 
@@ -17,7 +17,17 @@ function claim() {
   // Tests may replace any global, so these are taken now.
   const file = join(folder, `${Date.now()}-${process.pid}.jsonl`);
   const { stringify } = JSON;
-  return quietly((result) => appendFileSync(file, result ? `${stringify(result)}\n` : ''));
+  const report = quietly((result) => appendFileSync(file, result ? `${stringify(result)}\n` : ''));
+  /** For a result that stands only if this process is killed. */
+  report.ifKilled = quietly((result) => {
+    const presumed = `${file}.killed.jsonl`;
+    appendFileSync(presumed, stringify(result));
+    process.on(
+      'exit',
+      quietly(() => unlinkSync(presumed)),
+    );
+  });
+  return report;
 }
 
 /** A fault of ours must never reach the runner. */
@@ -36,3 +46,5 @@ function describeError(error) {
 }
 
 module.exports = { claim, describeError, quietly };
+
+//# sourceURL=tillgreen:report

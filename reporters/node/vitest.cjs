@@ -56,3 +56,5 @@ function reportAll(state, report) {
   for (const error of state.getUnhandledErrors())
     report({ status: 'broken', file: error?.VITEST_TEST_PATH, titles: ['unhandled error'], message: explain(error) });
 }
+
+//# sourceURL=tillgreen:vitest

@@ -1,4 +1,4 @@
-# Run by sitecustomize.py, which provides `claim` and `quietly`.
+# Run by watch.py, which provides `claim` and `quietly`.
 import os
 
 
@@ -47,7 +47,10 @@ class Plugin:
 def explain(report):
     crash = getattr(report.longrepr, "reprcrash", None)
     if crash:
-        return "%s\n    at %s:%s" % (crash.message, crash.path, crash.lineno)
+        # The crash itself may lie in a library of assertions, which the traceback leaves out.
+        entries = getattr(getattr(report.longrepr, "reprtraceback", None), "reprentries", [])
+        places = [entry.reprfileloc for entry in entries if getattr(entry, "reprfileloc", None)] or [crash]
+        return crash.message + "".join("\n    at %s:%s" % (place.path, place.lineno) for place in places[::-1])
     lines = str(report.longrepr).splitlines()
     return "\n".join([line[1:].strip() for line in lines if line.startswith("E ")] or lines)
 

@@ -1,4 +1,4 @@
-# Run by sitecustomize.py, which provides `claim` and `quietly`.
+# Run by watch.py, which provides `claim` and `quietly`.
 import sys
 import traceback
 

@@ -11,7 +11,7 @@ const MOST_MESSAGES = 30;
 const MESSAGE_BYTES = 1000;
 const FRAME = /^\s+at /;
 const RUNNERS_FRAME =
-  /node_modules|node:|<anonymous>\)?$|site-packages|[\\/]reporters[\\/]node[\\/]|at (?:app\/\/)?(?:java|jdk|sun|junit|org\.(?:junit|opentest4j|testng|gradle|apache\.maven)|com\.sun|worker\.org)\./;
+  /node_modules|node:|<anonymous>\)?$|site-packages|tillgreen:|at (?:app\/\/)?(?:java|jdk|sun|junit|org\.(?:junit|opentest4j|testng|gradle|apache\.maven)|com\.sun|worker\.org)\./;
 
 /** Gives each result its id, and takes out all that depends on where the command ran. */
 export function summarise(results: readonly Result[], cwd: string): { ran: RanTest[]; failing: Failing[] } {

@@ -90,3 +90,16 @@ test('a process that may not read the preload is run again without it', async (c
   const flag = process.allowedNodeEnvironmentFlags.has('--permission') ? '--permission' : '--experimental-permission';
   expect((await run(`node ${flag} -e 1`)).ok).toBe(true);
 });
+
+test('a test file whose process is killed is a failure', async (context) => {
+  const { run } = project(context, { 'a.test.mjs': "process.kill(process.pid, 'SIGKILL');" });
+  expect(await run('node --test')).toMatchObject({ tests: { ran: 0 }, failed: ['a.test.mjs'] });
+});
+
+test('a report of coverage holds none of our files', async (context) => {
+  const { run, cwd } = project(context, { 'a.test.mjs': `${HEAD}test('a', () => {});` });
+  expect((await run('node --test --experimental-test-coverage > out')).tests.ran).toBe(1);
+  const printed = fs.readFileSync(path.join(cwd, 'out'), 'utf8');
+  expect(printed).toContain('coverage report');
+  expect(printed).not.toContain('.cjs');
+});

@@ -66,7 +66,7 @@ function readBinary(label: string[], file: string | undefined, lines: readonly s
       message: said.get(path)?.replace(/^note: run with `RUST_BACKTRACE.*$|^stack backtrace:[\s\S]*/m, ''),
     };
   });
-  if (!hasEnded && /^error: test failed|process didn't exit successfully/m.test(text))
+  if (!hasEnded && /error: test failed, to rerun|process didn't exit successfully/m.test(text))
     results.push({ status: 'broken', titles: label, message: lines.slice(-12).join('\n') });
   return results;
 }
