@@ -2,6 +2,9 @@ import { describeCondition } from '../conditions/table.ts';
 import { type Condition, conditionKey, type Goal, isLasting, type Task } from '../engine/goal.ts';
 import type { CheckIdentity, CheckResult } from '../engine/results.ts';
 import { isSameCheck } from '../engine/results.ts';
+import type { State } from '../engine/state.ts';
+import { doneTasks, redTestsOf } from '../engine/state.ts';
+import { isDone } from '../engine/task-state.ts';
 
 /** A condition, gate or acceptance, ready to be run. */
 export interface Check extends CheckIdentity {
@@ -10,8 +13,8 @@ export interface Check extends CheckIdentity {
   condition: Condition;
   /** It has passed before, so a failure gets a second try. */
   shouldPass: boolean;
-  /** A gate that is not enforced yet. */
-  tolerated?: boolean;
+  /** For a red gate: the ids of the tests and findings that may fail, or `any` where those cannot be told apart. */
+  mayFail?: readonly string[] | 'any';
   /** The commands that come before it in its task, and may make files that it needs. */
   prelude?: readonly Condition[];
 }
@@ -40,12 +43,14 @@ export function earlierChecks(task: Task, wanted: (condition: Condition) => bool
   return withPreludes(ownChecks(task, wanted)).map((check) => ({ ...check, shouldPass: true }));
 }
 
-export function gateChecks({ gates }: Goal, red: readonly string[]): Check[] {
-  return gates.map((run) => ({
-    ...command('gate', run),
-    shouldPass: !red.includes(run),
-    tolerated: red.includes(run),
-  }));
+type Gates = Pick<State, 'redGates' | 'gateTests'> & { goal: Pick<Goal, 'gates'> };
+
+export function gateChecks(state: Gates): Check[] {
+  return state.goal.gates.map((run) => {
+    const red = redTestsOf(state, run);
+    const mayFail = state.redGates.includes(run) ? (red.length > 0 ? red : 'any') : undefined;
+    return { ...command('gate', run), shouldPass: mayFail !== 'any', mayFail };
+  });
 }
 
 export function acceptanceChecks({ acceptance }: Goal): Check[] {
@@ -53,7 +58,7 @@ export function acceptanceChecks({ acceptance }: Goal): Check[] {
 }
 
 /** The check among `checks` that gave `result`. */
-export function checkOf(result: CheckResult, checks: readonly Check[]): Check | undefined {
+export function checkOf(result: CheckIdentity, checks: readonly Check[]): Check | undefined {
   return checks.find((check) => isSameCheck(check, result));
 }
 
@@ -63,15 +68,17 @@ export function hasPassed(check: Check, results: readonly CheckResult[]): boolea
 }
 
 /**
- * Everything that must hold on the tip, given which tasks are done. Red gates and the acceptance wait for the last task.
- * The gates come first, where not even an ignored file of a condition's can help them.
+ * Everything that must hold on the tip. The acceptance waits for the last task, and so does a red gate whose failures
+ * cannot be told apart. The gates come first, where not even an ignored file of a condition's can help them.
  */
-export function finalChecks(goal: Goal, done: readonly Task[], red: readonly string[]): Check[] {
-  const ids = new Set(done.map(({ id }) => id));
-  const complete = goal.tasks.every(({ id, status }) => ids.has(id) || status === 'skipped');
+export function finalChecks(state: State): Check[] {
+  const { goal, tasks } = state;
+  const complete = goal.tasks.every(({ status }, at) => isDone(tasks[at]) || status === 'skipped');
   return [
-    ...gateChecks(goal, complete ? [] : red),
-    ...done.flatMap((task) => earlierChecks(task)),
+    ...gateChecks(state).map((gate) =>
+      complete && gate.mayFail === 'any' ? { ...gate, mayFail: undefined, shouldPass: true } : gate,
+    ),
+    ...doneTasks(state).flatMap((task) => earlierChecks(task)),
     ...(complete ? acceptanceChecks(goal) : []),
   ];
 }

@@ -1,7 +1,7 @@
 import { typeOf } from '../conditions/table.ts';
 import { type Condition, isLasting } from '../engine/goal.ts';
 import { isSameCheck } from '../engine/results.ts';
-import { doneTasks, type State, taskOf, type Work } from '../engine/state.ts';
+import { type State, taskOf, type Work } from '../engine/state.ts';
 import { isDone } from '../engine/task-state.ts';
 import { type Check, checkOf, earlierChecks, finalChecks, gateChecks, ownChecks, withPreludes } from './check.ts';
 
@@ -15,7 +15,7 @@ export interface Checks {
 
 /** The checks for work that changes `paths`, with the tasks `ahead` queued beneath it. */
 export function checksFor(state: State, work: Work, ahead: readonly string[], paths: readonly string[]): Checks {
-  const gates = gateChecks(state.goal, state.redGates);
+  const gates = gateChecks(state);
   const isTouched = (condition: Condition) => paths.some((path) => typeOf(condition).isTouchedBy(condition, path));
   const touched = state.goal.tasks
     .filter(({ id }, at) => (isDone(state.tasks[at]) || ahead.includes(id)) && !work.tasks.includes(id))
@@ -30,7 +30,7 @@ export function checksFor(state: State, work: Work, ahead: readonly string[], pa
   // the gates, which hold for every landing.
   const failures = state.final?.failures ?? [];
   const isSound = (check: Check) => !failures.some(({ result }) => isSameCheck(check, result));
-  const final = finalChecks(state.goal, doneTasks(state), state.redGates);
+  const final = finalChecks(state);
   const broken = failures
     .flatMap(({ result, culprit }) => (culprit === work.task && checkOf(result, final)) || [])
     .map((check) => ({ ...check, shouldPass: false }));

@@ -3,6 +3,7 @@ import { commandOf, typeOf } from '../conditions/table.ts';
 import type { Condition } from '../engine/goal.ts';
 import type { CheckResult, Outcome } from '../engine/results.ts';
 import type { Check } from './check.ts';
+import { judged } from './outcome.ts';
 import type { Site } from './site.ts';
 
 /** What commands gave on one tree, each under a key that also names whatever ran before it and may have swayed it. */
@@ -66,18 +67,20 @@ export async function runChecks(
     return evaluate(condition, task, 'rerun');
   };
 
-  const outcomeOf = async (check: Check): Promise<Outcome & { flaky?: true }> => {
+  const outcomeOf = async (check: Check): Promise<Outcome & { flaky?: true; tolerated?: true }> => {
     const { condition, task, prelude = [] } = check;
     // An earlier command whose outcome was reused has not run in this folder, so its files are missing.
     const lacksFiles = prelude.some(({ run = '' }) => !ranHere.includes(idOf(run, task)));
-    let first = await evaluate(condition, task, 'reuse');
-    if (!first.ok && lacksFiles) first = await rerun(check);
+    let first = judged(check, await evaluate(condition, task, 'reuse'));
+    if (!first.ok && lacksFiles) first = judged(check, await rerun(check));
     const command = commandOf(condition);
-    if (first.ok || !check.shouldPass || command === undefined || retried.has(idOf(command, task))) return first;
+    // Where any failure is tolerated, a second try is still wanted to tell a flaky gate from a red one.
+    const isSound = first.ok || (first.tolerated && check.mayFail !== 'any');
+    if (isSound || !check.shouldPass || command === undefined || retried.has(idOf(command, task))) return first;
     retried.add(idOf(command, task));
-    const second = await rerun(check);
+    const second = judged(check, await rerun(check));
     // The log worth reading is that of the failure.
-    return second.ok ? { ...second, log: first.log, flaky: true } : second;
+    return second.ok || (second.tolerated && !first.tolerated) ? { ...second, log: first.log, flaky: true } : second;
   };
 
   const results: CheckResult[] = [];
@@ -88,7 +91,7 @@ export async function runChecks(
     await (task !== undefined && checks[at - 1]?.task === task ? site.restore('keep') : clean());
     const outcome = await outcomeOf(check);
     const ms = Math.round(performance.now() - began);
-    results.push({ kind, key, name, task, ...outcome, ms, ...(!outcome.ok && check.tolerated && { tolerated: true }) });
+    results.push({ kind, key, name, task, ...outcome, ms });
   }
   return results;
 }

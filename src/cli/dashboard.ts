@@ -45,7 +45,7 @@ async function act(project: Project, goal: string, action: Action, signal: Abort
   refuseAgent(action.type, found.state);
   switch (action.type) {
     case 'answer':
-      return answer(found, action.question, action.text);
+      return answer(found, action.question, action.text, { signal });
     case 'pause':
       return pause(found, action.now);
     case 'resume':

@@ -1,6 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import type { CommandOptions } from '../commands/between-runs.ts';
+import type { Activity } from '../engine/agent.ts';
 import type { State } from '../engine/state.ts';
 import { Refusal } from '../errors.ts';
 import { activeGoalFile } from '../goals/active-goal.ts';
@@ -9,9 +11,12 @@ import { isLive } from '../journal/liveness.ts';
 import { type FoundRun, findProject, Project, projectOfGoal, topOf } from '../journal/project.ts';
 import { cleanEnv } from '../process/environment.ts';
 import { isAncestor } from '../process/identity.ts';
-import { some } from '../text/text.ts';
+import { onStopSignal } from '../process/signals.ts';
+import { oneLine, shorten, some } from '../text/text.ts';
 import { refreshCanvas } from '../ui/canvas/refresh.ts';
+import { styleFor } from '../ui/terminal/style.ts';
 import { lookIn, runsIn } from './project-runs.ts';
+import { exitCodes, say } from './terminal.ts';
 
 const POLL_MS = 500;
 
@@ -123,5 +128,25 @@ export async function refreshCanvasHere(): Promise<void> {
     await refreshCanvas(new Project(findProject(process.cwd())));
   } catch {
     // The command has done its work, which may have removed the current folder.
+  }
+}
+
+/** Does a command's work between runs, with its checks named on stderr. Ctrl-C ends them, and lets it tidy up. */
+export async function withProgress(project: Project, work: (options: CommandOptions) => Promise<void>): Promise<void> {
+  const style = styleFor(process.stderr);
+  const stop = new AbortController();
+
+  const onActivity = (activity: Activity) => {
+    if (activity.type === 'command') say(style('dim', `$ ${shorten(oneLine(activity.command), 120)}`));
+  };
+  const stopListening = onStopSignal(() => stop.abort());
+  try {
+    await work({ project, signal: stop.signal, onActivity });
+  } catch (error) {
+    if (!stop.signal.aborted || error !== stop.signal.reason) throw error;
+    say('Stopped. The same command starts over.');
+    process.exitCode = exitCodes.interrupted;
+  } finally {
+    stopListening();
   }
 }

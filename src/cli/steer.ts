@@ -5,7 +5,7 @@ import { answerCommand } from '../ui/terminal/next-commands.ts';
 import { styleFor } from '../ui/terminal/style.ts';
 import { describeQuestion } from '../ui/terminal/summary.ts';
 import { questionsOf } from '../views/status.ts';
-import { findRun, findRunAsPerson } from './find-run.ts';
+import { findRun, findRunAsPerson, withProgress } from './find-run.ts';
 import { print, printJson } from './terminal.ts';
 
 export async function questions(name: string | undefined, { json }: { json?: boolean }): Promise<void> {
@@ -22,7 +22,8 @@ export async function questions(name: string | undefined, { json }: { json?: boo
 }
 
 export async function answer(id: string, text: string, flags: { goal?: string }): Promise<void> {
-  print(await steer.answer(await findRunAsPerson('answer', flags.goal), id, text));
+  const found = await findRunAsPerson('answer', flags.goal);
+  await withProgress(found.project, async (options) => print(await steer.answer(found, id, text, options)));
 }
 
 export async function pause(name: string | undefined, { now = false }: { now?: boolean }): Promise<void> {

@@ -4,17 +4,19 @@
 import type { Event } from '../engine/events.ts';
 import { dueQuestion, isApproval, isGate } from '../engine/questions.ts';
 import type { Question, State } from '../engine/state.ts';
-import { isChatUnderWay, isOpen, refuseUnknownTask, stateOf } from '../engine/state.ts';
+import { isChatUnderWay, isOpen, openReviews, refuseUnknownTask, stateOf } from '../engine/state.ts';
 import { isOutOfRetries } from '../engine/task-state.ts';
 import { Refusal } from '../errors.ts';
 import { Journal } from '../journal/journal.ts';
 import { currentStatus, isHeld, isLive } from '../journal/liveness.ts';
-import type { FoundRun } from '../journal/project.ts';
+import { readMark, writeMark } from '../journal/marks.ts';
+import type { FoundRun, Project } from '../journal/project.ts';
 import { shellWord } from '../process/shell-words.ts';
 import { refreshStateFile } from '../run/state-file.ts';
 import { count } from '../text/text.ts';
 import { refreshReport } from '../ui/report/refresh.ts';
 import { carryOn } from '../ui/terminal/next-commands.ts';
+import type { CommandOptions } from './between-runs.ts';
 
 /** Records what `choose` makes of the goal's latest state, and gives the state after it. */
 export function amend(folder: string, choose: (state: State) => Event | undefined): State {
@@ -27,12 +29,23 @@ export function amend(folder: string, choose: (state: State) => Event | undefine
   }
 }
 
-export async function answer({ project, folder }: FoundRun, id: string, text: string): Promise<string> {
+/** Any answer to a review but `approve` rejects its task, which runs checks: `options` are for those. */
+export async function answer(
+  { project, folder, state: before }: FoundRun,
+  id: string,
+  text: string,
+  options: Partial<CommandOptions> = {},
+): Promise<string> {
   if (text.trim() === '')
     throw new Refusal(
       'The answer is empty.',
       `Say \`tillgreen answer ${id} approve\`, or give the agent an instruction.`,
     );
+  const { kind, task } = openQuestion(before, id);
+  if (kind === 'review' && before.branch && !isApproval(text)) {
+    const { reject } = await import('./reject/reject.ts');
+    return reject({ project, signal: new AbortController().signal, ...options }, before, task, text);
+  }
   const { questions } = amend(folder, (state) => {
     const { task, question } = openQuestion(state, id);
     return { type: 'question-answered', task, question, answer: text };
@@ -40,6 +53,7 @@ export async function answer({ project, folder }: FoundRun, id: string, text: st
   // A gate that was not approved is asked again, so that it can be approved later.
   const state = amend(folder, dueQuestion);
   await refreshReport(project, state.goal.id);
+  if (kind === 'review' && isApproval(text)) return approved(project, state, task);
 
   const declined = isApproval(text) ? undefined : questionNamed(questions, id);
   const again =
@@ -51,6 +65,15 @@ export async function answer({ project, folder }: FoundRun, id: string, text: st
   return declined?.kind === 'protected-edit'
     ? `Answered. Only "approve" lets the edit land, so this goes back to the agent. ${next}`
     : `Answered. ${next}`;
+}
+
+function approved(project: Project, state: State, task: string): string {
+  const left = openReviews(state).length;
+  if (left > 0) return `Approved ${task}. ${count(left, 'review')} left: tillgreen questions`;
+  if (state.run.ending?.state !== 'done') return `Approved ${task}. ${whatNext(state)}`;
+  // No hook may come to turn the guard off.
+  if (readMark(project, 'active')?.goal === state.goal.id) writeMark(project, 'active', undefined);
+  return `Approved ${task}. ${state.goal.id} is done.${state.branch ? ' Take it with: tillgreen accept' : ''}`;
 }
 
 /** `Q2`, `q2` and `2` are the same. */

@@ -1,4 +1,3 @@
-import { oneLine, shorten } from '../text/text.ts';
 import { type Availability, availability } from './agent-choice.ts';
 import type { Ending, Event } from './events.ts';
 import { nextStep } from './extra-turns.ts';
@@ -6,10 +5,17 @@ import { agentName, isLasting, type Task } from './goal.ts';
 import { advanceQueue } from './landing-queue.ts';
 import type { ReachedLimit } from './limits.ts';
 import { isPastDeadline, limitOn } from './limits.ts';
-import { dueQuestion, whatIsLeft } from './questions.ts';
-import { type CheckResult, describeCheck, failsEveryTask, type TracedFailure } from './results.ts';
+import { dueQuestion, obstacleQuestion, whatIsLeft } from './questions.ts';
+import {
+  type CheckResult,
+  describeCheck,
+  describeFailure,
+  failsEveryTask,
+  isObstacle,
+  type TracedFailure,
+} from './results.ts';
 import { batchOf, fitsIn, freeWorker, hasRoom, leftOut, readyTasks } from './schedule.ts';
-import { isOpen, type State, stateOf, taskOf, type Work } from './state.ts';
+import { isAwaited, openReviews, type State, stateOf, taskOf, type Work } from './state.ts';
 import type { Decision, Step } from './steps.ts';
 import type { TaskState } from './task-state.ts';
 import { evidenceOf, failureCount, isDone, isPending, isSettled, recheckOf } from './task-state.ts';
@@ -79,8 +85,14 @@ function advanceWork(state: State, work: Work, halted: boolean, now: number): Ev
   switch (phase.name) {
     case 'preparing':
       return halted ? release : { name: 'prepare', key: `prepare ${work.picked}`, work };
-    case 'prepared':
+    case 'prepared': {
+      const { feedback } = stateOf(state, task).progress;
+      const obstacle =
+        feedback?.kind === 'first-look' &&
+        feedback.failures.find(({ kind, cause }) => kind === 'setup' && cause?.type === 'environment');
+      if (obstacle) return obstacleQuestion(state, work, obstacle);
       return (halted || state.paused ? undefined : startTurn(state, work, now)) ?? release;
+    }
     case 'working':
       return {
         name: 'turn',
@@ -171,16 +183,19 @@ function conclude(state: State, delays: Delay[], now: number): Decision {
   const wakeAt = earliest(delays);
   if (wakeAt !== undefined) return { steps: [], wakeAt };
 
-  const obstacle = failures.find(({ result, culprit }) => culprit === null && failsEveryTask(result));
+  const obstacle = failures.find(
+    ({ result, culprit }) => isObstacle(result) || (culprit === null && failsEveryTask(result)),
+  );
   if (obstacle) return end(obstructed(obstacle.result));
   const stop = stops().find(({ reason }) => reason === 'agent') ?? stops()[0];
   // An answer may yet free a task that is short enough.
-  const awaitsAnswer = state.run.wait && state.questions.some(isOpen) && !isPastDeadline(state, now);
+  const awaitsAnswer = state.run.wait && state.questions.some(isAwaited) && !isPastDeadline(state, now);
   if (stop && !(awaitsAnswer && stop.reason === 'deadline'))
     return end({ state: 'stopped', reason: stop.reason, detail: stop.detail });
-  if (failures.length === 0 && state.tasks.every(isSettled)) return end({ state: 'done' });
+  if (failures.length === 0 && state.tasks.every(isSettled))
+    return end({ state: openReviews(state).length > 0 ? 'review' : 'done' });
   if (awaitsAnswer) return { steps: [], wakeAt: state.run.deadline };
-  if (state.run.wait && state.questions.some(isOpen)) {
+  if (state.run.wait && state.questions.some(isAwaited)) {
     return end({ state: 'stopped', reason: 'deadline', detail: whatIsLeft(state) });
   }
   return end({ state: 'blocked', detail: whatIsLeft(state) });
@@ -188,17 +203,18 @@ function conclude(state: State, delays: Delay[], now: number): Decision {
 
 function mend(state: State, { result, culprit }: TracedFailure, now: number): Decision | Delay | undefined {
   const repairer = culprit === null ? undefined : stateOf(state, culprit);
-  if (repairer?.question) return undefined;
+  if (repairer?.question || isObstacle(result)) return undefined;
   if (repairer && isDone(repairer) && (repairer.saved?.ready || repairer.repairs <= state.goal.maxRetries)) {
     return delayOf(state, taskOf(state, repairer.id), now) ?? pick(state, [repairer.id], true);
   }
   if (result.task === undefined) return undefined;
-  const reason = `fails in the final check, and no repair passed: ${shorten(oneLine(result.name), 120)}`;
+  const reason = `fails in the final check, and no repair passed: ${describeFailure(result, [result.task])}`;
   return { event: { type: 'task-blocked', task: result.task, reason } };
 }
 
 function obstructed(result: CheckResult): Ending {
-  const detail = `${describeCheck(result)} fails without any task's work.\n${result.output ?? ''}`.trimEnd();
+  const how = isObstacle(result) ? 'for a cause that no agent can mend' : "without any task's work";
+  const detail = `${describeCheck(result)} fails ${how}.\n${result.output ?? ''}`.trimEnd();
   return { state: 'stopped', reason: result.kind === 'setup' ? 'setup' : 'gate', detail };
 }
 

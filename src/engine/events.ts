@@ -1,6 +1,6 @@
 import type { Role, TurnResult, Usage } from './agent.ts';
 import type { Goal } from './goal.ts';
-import type { CheckResult, ProtectedEdit, Suppression, TracedFailure, Verdict } from './results.ts';
+import type { ChangedTest, CheckResult, ProtectedEdit, Suppression, TracedFailure, Verdict } from './results.ts';
 
 export interface Landing {
   tasks: string[];
@@ -11,6 +11,8 @@ export interface Landing {
   /** The tip after it. */
   tip: string;
   repair: boolean;
+  /** False once it is known to hold no protected edit that a person has yet to approve. */
+  unapproved?: boolean;
   suppressions: Suppression[];
   flaky: string[];
 }
@@ -81,12 +83,19 @@ export type Event =
   | {
       type: 'task-released';
       task: string;
-      why: 'failed' | 'conflict' | 'gate-broken' | 'review' | 'observed' | 'stopping';
+      why: 'failed' | 'conflict' | 'gate-broken' | 'review' | 'observed' | 'told' | 'stopping';
     }
   | { type: 'task-blocked'; task: string; reason: string }
   | ({ type: 'question-asked' } & Asked)
   | { type: 'question-answered'; task: string; question: string; answer: string }
-  | { type: 'final-checked'; commit: string; results: CheckResult[]; failures: TracedFailure[]; unproven: string[] }
+  | {
+      type: 'final-checked';
+      commit: string;
+      results: CheckResult[];
+      failures: TracedFailure[];
+      unproven: string[];
+      reviews?: Unasked[];
+    }
   /** Tasks that ran out of retries get one more attempt, or all their retries back. With `only`, just that task. */
   | { type: 'retries-granted'; how: 'one' | 'all'; only?: string }
   | { type: 'paused'; now: boolean }
@@ -212,8 +221,11 @@ export interface Asked {
   task: string;
   /** Every task that waits for the answer. */
   tasks: string[];
-  /** `before` and `after` are human gates, and `manual` is a task that a person does. */
-  kind: 'protected-edit' | 'agent' | 'before' | 'after' | 'manual';
+  /**
+   * A `review` is of work that has landed, and holds up no task. `before` and `after` are human gates, `manual` is a
+   * task that a person does, and `environment` a failure that no agent can mend.
+   */
+  kind: 'protected-edit' | 'review' | 'environment' | 'agent' | 'before' | 'after' | 'manual';
   text: string;
   options: string[];
   recommended: string | null;
@@ -221,12 +233,16 @@ export interface Asked {
   shown?: Verdict['shown'];
   /** The digests of the edits that `approve` allows. */
   edits?: string[];
+  tests?: ChangedTest[];
 }
+
+/** A question that has no number yet. */
+export type Unasked = Omit<Asked, 'question'>;
 
 export type StopReason =
   'rounds' | 'budget' | 'deadline' | 'usage-limit' | 'agent' | 'gate' | 'setup' | 'branch' | 'rejected';
 
 export type Ending =
-  | { state: 'done' | 'interrupted' }
+  | { state: 'done' | 'review' | 'interrupted' }
   | { state: 'blocked'; detail: string }
   | { state: 'stopped'; reason: StopReason; detail: string };

@@ -3,7 +3,7 @@ import { type State, stateOf, taskOf, type Work } from './state.ts';
 const SENDS_BACK = /^[\s>*_#`-]*CHANGES REQUESTED\b[*_`]*:?[*_`]*/m;
 
 /** Whether work that has passed its checks must still be read by a second agent. That happens once. */
-export function awaitsReview(state: State, { task, tasks, repair }: Work): boolean {
+export function awaitsReviewer(state: State, { task, tasks, repair }: Work): boolean {
   return !repair && stateOf(state, task).progress.review !== 'done' && tasks.some((id) => taskOf(state, id).review);
 }
 

@@ -1,9 +1,10 @@
-import { count, oneLine, shorten, some } from '../text/text.ts';
+import { count, some } from '../text/text.ts';
 import type { Event } from './events.ts';
-import { awaitsReview, hasStepsLeft } from './extra-turns.ts';
-import { nextQuestionId } from './questions.ts';
-import { describeCheck, failuresOf, type Verdict } from './results.ts';
-import { isFree, type Stack, type State, stateOf, type Work } from './state.ts';
+import { awaitsReviewer, hasStepsLeft } from './extra-turns.ts';
+import { nextQuestionId, obstacleQuestion } from './questions.ts';
+import { describeFailure, failuresOf, isObstacle, type Verdict } from './results.ts';
+import { editQuestion, mustTell } from './reviews.ts';
+import { isFree, redTestsOf, type Stack, type State, stateOf, type Work } from './state.ts';
 import type { Step } from './steps.ts';
 import { failureCount } from './task-state.ts';
 
@@ -44,23 +45,33 @@ export function advanceQueue(state: State): Event | Step[] {
 }
 
 function cannotLand(state: State, work: Work, stack: Stack): boolean {
-  return (
-    'conflicts' in stack ||
-    (stack.verdict !== null && (stack.verdict.outcome !== 'passed' || awaitsReview(state, work)))
-  );
+  if ('conflicts' in stack) return true;
+  const { verdict } = stack;
+  return !!verdict && (verdict.outcome !== 'passed' || mustTell(state, work, verdict) || awaitsReviewer(state, work));
 }
 
-/** The verdict tolerated a red gate, and a landing has turned that gate green since. */
+/** The verdict tolerated a red gate or test, and a landing has turned that green since. */
 function isOutdated(state: State, verdict: Verdict | null): boolean {
-  return verdict?.results.some(({ key, tolerated }) => tolerated && !state.redGates.includes(key)) ?? false;
+  return (verdict?.results ?? []).some(({ key, tolerated, failing = [] }) => {
+    if (!tolerated) return false;
+    const red = new Set(redTestsOf(state, key));
+    return !state.redGates.includes(key) || (red.size > 0 && failing.some(({ id }) => !red.has(id)));
+  });
 }
 
 function judge(state: State, work: Work, stack: Stack): Event {
   const { task } = work;
   if ('conflicts' in stack || !stack.verdict) return { type: 'task-released', task, why: 'conflict' };
   const { verdict } = stack;
+  if (mustTell(state, work, verdict)) return { type: 'task-released', task, why: 'told' };
   if (verdict.outcome === 'passed') return { type: 'task-released', task, why: 'review' };
   const own = stateOf(state, task);
+  if (verdict.outcome === 'needs-approval') {
+    const asked = editQuestion('protected-edit', work.tasks, verdict, own.account);
+    return { type: 'question-asked', question: nextQuestionId(state), ...asked };
+  }
+  const obstacle = verdict.outcome === 'obstructed' && verdict.results.find(isObstacle);
+  if (obstacle) return obstacleQuestion(state, work, obstacle);
   const timesUnblamed = state.run.unblamed.filter((id) => id === task).length;
   if (verdict.outcome === 'gate-broken' && !work.repair && timesUnblamed < MOST_UNBLAMED) {
     return { type: 'task-released', task, why: 'gate-broken' };
@@ -69,36 +80,15 @@ function judge(state: State, work: Work, stack: Stack): Event {
   if (verdict.outcome === 'failed' && hasStepsLeft(state, work))
     return { type: 'task-released', task, why: 'observed' };
   const wasLast = (work.repair ? own.repairs : failureCount(own) + (isFree(work) ? 0 : 1)) > state.goal.maxRetries;
-  if (verdict.outcome === 'needs-approval' && (wasLast || own.progress.toldOfEdit))
-    return approvalQuestion(state, work, verdict);
   // A repair that runs out of retries is settled by the final check, which knows whose conditions fail.
   if (!wasLast || work.repair) return { type: 'task-released', task, why: 'failed' };
 
   const cutShort = work.phase.name === 'queued' && work.phase.cutShort;
   const why = cutShort ? `the agent timed out${cutShort === 'idle' ? ' in silence' : ''}; ` : '';
-  const failed = failuresOf(verdict.results).map((result) => shorten(oneLine(describeCheck(result, work.tasks)), 120));
+  const failed = failuresOf(verdict.results).map((result) => describeFailure(result, work.tasks));
   return {
     type: 'task-blocked',
     task,
     reason: `after ${count(own.spent.attempts, 'attempt')}, ${why}still failing: ${some(failed, 3)}`,
-  };
-}
-
-function approvalQuestion(state: State, { task, tasks }: Work, verdict: Verdict): Event {
-  const edits = verdict.edits.filter((edit) => !edit.approved);
-  const what = some(edits.map(({ path, change }) => `${path} (${change})`));
-  const why = failuresOf(verdict.results).length > 0 ? 'passes only with its edit to' : 'passes, but touches';
-  return {
-    type: 'question-asked',
-    question: nextQuestionId(state),
-    task,
-    tasks,
-    kind: 'protected-edit',
-    text: `${task} ${why} what is protected: ${what}. May it land?`,
-    options: ['approve'],
-    recommended: null,
-    diff: verdict.diff,
-    shown: verdict.shown,
-    edits: edits.map((edit) => edit.digest),
   };
 }

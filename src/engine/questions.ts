@@ -1,8 +1,11 @@
 import { count } from '../text/text.ts';
-import type { Asked, Event } from './events.ts';
+import type { Event, Unasked } from './events.ts';
 import type { HumanGate, Task } from './goal.ts';
+import type { CheckResult } from './results.ts';
 import { describeCheck } from './results.ts';
+import { missingReview } from './reviews.ts';
 import { readyTasks } from './schedule.ts';
+import type { Work } from './state.ts';
 import { isOpen, type Question, type State, stateOf } from './state.ts';
 import { evidenceOf, isBlocked, isDone, isPending } from './task-state.ts';
 
@@ -12,16 +15,16 @@ export function isApproval(answer: string): boolean {
 }
 
 /**
- * The next question that is due: one that an agent has left, or a human gate. A gate before a task is due from the
+ * The next question that is due: one that an agent has left, a review, or a human gate. A gate before a task is due from the
  * start, so that it can be answered long before it holds anything up; and again at once, if the answer was not yes.
  */
 export function dueQuestion(state: State): Event | undefined {
-  const asking = (asked: Omit<Asked, 'question'>): Event => ({
+  const asking = (asked: Unasked): Event => ({
     type: 'question-asked',
     question: nextQuestionId(state),
     ...asked,
   });
-  const [unasked] = state.unasked;
+  const unasked = state.unasked[0] ?? missingReview(state);
   if (unasked) return asking(unasked);
   const gate = [...(state.goal.humanGates ?? []), ...manualSteps(state)].find((candidate) => isDue(state, candidate));
   return (
@@ -35,6 +38,23 @@ export function dueQuestion(state: State): Event | undefined {
       recommended: null,
     })
   );
+}
+
+/** For a failure that no agent can mend. The task keeps its work and its retries. */
+export function obstacleQuestion(state: State, { task, tasks }: Work, result: CheckResult): Event {
+  const what = result.cause?.type === 'environment' && result.cause.what;
+  const cause = what === 'disk' ? 'a disk is full' : 'a package registry refuses it, or cannot be reached';
+  const output = (result.output ?? '').split('\n').slice(-12).join('\n');
+  return {
+    type: 'question-asked',
+    question: nextQuestionId(state),
+    task,
+    tasks,
+    kind: 'environment',
+    text: `${describeCheck(result, tasks)} fails because ${cause}. No agent can mend that.\n${output}\nMend it and answer "retry", or say what the agent should do instead.`,
+    options: ['retry'],
+    recommended: null,
+  };
 }
 
 export function nextQuestionId(state: State): string {

@@ -1,3 +1,5 @@
+import { oneLine, shorten, some } from '../text/text.ts';
+
 /** Tells a check from every other, whatever it is called on a screen. */
 export interface CheckIdentity {
   /** Besides the three kinds of check, a candidate can fail its `setup`, or one of the engine's own `rule`s. */
@@ -37,6 +39,8 @@ export type Cause =
   | { type: 'no-test-runner' }
   /** The machine lacks what it needs, such as a browser. */
   | { type: 'refused'; message: string; hint?: string }
+  /** Nothing in the project could mend it. */
+  | { type: 'environment'; what: 'registry' | 'disk' }
   /** The journal does not say. */
   | { type: 'unknown' };
 
@@ -55,7 +59,7 @@ export type CheckResult = CheckIdentity &
     ms: number;
     /** It failed, then passed on the same tree. */
     flaky?: true;
-    /** A gate that was red from the start, and is not enforced yet. */
+    /** A gate that was red from the start, and is no worse, or is not enforced yet. */
     tolerated?: true;
   };
 
@@ -66,6 +70,7 @@ const RULES = {
   markers: 'no conflict markers',
   change: 'a change',
   proof: 'a test that proves the change',
+  tests: 'the tests that ran before still run',
 } as const;
 
 export function brokenRule(key: keyof typeof RULES, output: string): CheckResult {
@@ -87,6 +92,8 @@ export interface ProtectedEdit {
   before: { mode: string; blob: string } | null;
   /** Names this very edit, so that approving it approves no other. */
   digest: string;
+  /** Only the tests inside a product file are meant. */
+  inline?: true;
   /** By a person, or in advance by `may_change`. */
   approved: boolean;
 }
@@ -98,12 +105,32 @@ export interface Suppression {
   text: string;
 }
 
+/** What became of a test that existed. */
+export interface ChangedTest {
+  path: string;
+  /** Its name, with its suites. */
+  title: string;
+  change: 'removed' | 'skipped' | 'emptied' | 'changed' | 'no longer runs';
+  /** What it expected, and what it expects now. */
+  before: string[];
+  now: string[];
+}
+
+export interface Review {
+  /** What the work does, to follow the task's id in a sentence. */
+  why: string;
+  tests: ChangedTest[];
+  /** The agent is told once before a person is asked. */
+  tellFirst?: true;
+}
+
 export interface Verdict {
   /**
    * - `needs-approval`: it passes, but not without an edit that only a person may allow.
+   * - `obstructed`: a check fails for a cause in its environment.
    * - `gate-broken`: a gate fails on the tree beneath as well, so the task is not to blame.
    */
-  outcome: 'passed' | 'failed' | 'needs-approval' | 'gate-broken';
+  outcome: 'passed' | 'failed' | 'needs-approval' | 'obstructed' | 'gate-broken';
   results: CheckResult[];
   edits: ProtectedEdit[];
   suppressions: Suppression[];
@@ -111,6 +138,8 @@ export interface Verdict {
   unproven?: true;
   /** The gate that fails with only the candidate's tests applied. */
   proof?: CheckResult;
+  /** What a person must be asked: before it lands if it `needs-approval`, and after if it `passed`. */
+  review?: Review;
   /** The protected edits that need approval. */
   diff?: string;
   /** The two commits that `diff` lies between. */
@@ -130,6 +159,15 @@ export function failuresOf(results: readonly CheckResult[]): CheckResult[] {
 export function flakyAmong(results: readonly CheckResult[]): string[] {
   return results.flatMap(({ flaky, name }) => (flaky ? name : []));
 }
+
+/** A check, and the first few of its tests that fail. */
+export function describeFailure(result: CheckResult, ownTasks: readonly string[] = []): string {
+  const tests = (result.failing ?? []).map(({ id }) => shorten(oneLine(id), 80));
+  const check = shorten(oneLine(describeCheck(result, ownTasks)), 120);
+  return tests.length > 0 ? `${check} (${some(tests, 3)})` : check;
+}
+
+export const isObstacle = ({ cause }: CheckResult): boolean => cause?.type === 'environment';
 
 /** Whether a failure would fail every candidate, whatever its task. */
 export function failsEveryTask({ kind }: CheckResult): boolean {

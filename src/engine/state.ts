@@ -2,10 +2,10 @@ import { Refusal } from '../errors.ts';
 import { some } from '../text/text.ts';
 import type { Role } from './agent.ts';
 import { type Bill, emptyBill } from './cost.ts';
-import type { Asked, Cluster, Ending, Landing, Limits, Runner, TurnEnd } from './events.ts';
+import type { Asked, Cluster, Ending, Landing, Limits, Runner, TurnEnd, Unasked } from './events.ts';
 import type { Goal, Task } from './goal.ts';
 import { graphOf } from './graph.ts';
-import type { CheckResult, ProtectedEdit, TracedFailure, Verdict } from './results.ts';
+import type { CheckResult, Outcome, ProtectedEdit, TracedFailure, Verdict } from './results.ts';
 import type { Progress, Standing, TaskState } from './task-state.ts';
 import { isDone, isUnfinished, pending } from './task-state.ts';
 
@@ -36,12 +36,12 @@ export interface State {
   /** Those that are `queued` stand in landing order. */
   active: Work[];
   questions: Question[];
-  /** What agents have asked, until it has a number. */
-  unasked: Omit<Asked, 'question'>[];
+  unasked: Unasked[];
   /** What finished turns have taken, which says what to expect of the next. */
   pace: { turns: number; ms: number; pricedTurns: number; usd: number };
-  /** The commands of the gates that failed from the start, and are not enforced until they first pass. */
+  /** The commands of the gates that failed from the start, and have not passed since. */
   redGates: string[];
+  gateTests: GateTests[];
   /** A gate or set-up fails on the tip itself. Nothing is picked until the final check has found out why. */
   tipIsRed: boolean;
   /** The final check of the tip, until something outdates it. */
@@ -62,6 +62,17 @@ export interface State {
   mayLackLandings: boolean;
   /** Null for a headless run. */
   chat: Chat | null;
+}
+
+/** What a gate's tests gave on the tip. */
+export interface GateTests {
+  /** Its command. */
+  gate: string;
+  tests?: Outcome['tests'];
+  /** The ids of the tests and findings that may go on failing. Empty if they cannot be told apart. */
+  red: string[];
+  /** All that ever might. They may again after a rejection, which can take out what mended them. */
+  everRed: string[];
 }
 
 export interface Chat {
@@ -234,6 +245,7 @@ export const initialState: State = {
   unasked: [],
   pace: { turns: 0, ms: 0, pricedTurns: 0, usd: 0 },
   redGates: [],
+  gateTests: [],
   tipIsRed: false,
   final: null,
   paused: false,
@@ -298,6 +310,24 @@ export function isChatUnderWay({ chat, run }: State): boolean {
 
 export function isUnfinishedChat({ chat, run }: State): boolean {
   return chat !== null && run.ending?.state !== 'done';
+}
+
+/** The reviews that wait for a person, also those that have no number yet. */
+export function openReviews({ questions, unasked }: State): Unasked[] {
+  return [...questions.filter(isOpen), ...unasked].filter(({ kind }) => kind === 'review');
+}
+
+export function tasksInReview(state: State): Set<string> {
+  return new Set(openReviews(state).flatMap(({ tasks }) => tasks));
+}
+
+export function redTestsOf({ gateTests }: Pick<State, 'gateTests'>, gate: string): string[] {
+  return gateTests.find((entry) => entry.gate === gate)?.red ?? [];
+}
+
+/** Whether some task cannot go on until it is answered. */
+export function isAwaited(question: Question): boolean {
+  return isOpen(question) && question.kind !== 'review';
 }
 
 export function isOpen(question: Question): boolean {

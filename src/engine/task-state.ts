@@ -2,7 +2,7 @@ import type { Usage } from './agent.ts';
 import type { Bill } from './cost.ts';
 import { emptyBill } from './cost.ts';
 import type { Conflict, FoundCommit } from './events.ts';
-import type { CheckResult, Evidence } from './results.ts';
+import type { CheckResult, Evidence, Review } from './results.ts';
 
 /** What the journal says of one task. */
 export interface TaskState {
@@ -49,7 +49,7 @@ interface Unfinished {
 export interface Done {
   status: 'done';
   evidence: Evidence;
-  /** Its evidence until a final check found it `unproven`. That holds again if the edit is rejected. */
+  /** While it is `unproven`: the evidence that it has once the edit is approved. */
   earlierEvidence?: Evidence;
   /** It must be checked again on the tip. The list holds the keys of conditions that it gained after it landed. */
   recheck?: string[];
@@ -64,7 +64,7 @@ export interface Progress {
   steps: { account: string | null; failed: string[] }[];
   /** Its latest failed attempts. */
   tried: { attempt: number; account: string | null; failed: string[] }[];
-  /** The agent has been told that it passes only with a protected edit. */
+  /** The agent has been told once that its protected edit needs a person. */
   toldOfEdit: boolean;
   review: 'due' | 'done' | null;
 }
@@ -72,7 +72,14 @@ export interface Progress {
 /** What the next prompt has to say. `edited` are the protected files that the work so far edits. */
 export type Feedback =
   | { kind: 'first-look' | 'observed'; failures: CheckResult[] }
-  | { kind: 'failed' | 'needs-approval'; failures: CheckResult[]; edited: string[]; cutShort?: 'timeout' | 'idle' }
+  | {
+      kind: 'failed' | 'needs-approval';
+      failures: CheckResult[];
+      edited: string[];
+      review?: Review;
+      cutShort?: 'timeout' | 'idle';
+    }
+  | { kind: 'told'; review: Review }
   | { kind: 'conflict' }
   | { kind: 'review'; remarks: string };
 
@@ -137,6 +144,14 @@ export function failureCount(task: TaskState | undefined): number {
 
 export function withFailures(standing: Standing, failures: number): Standing {
   return 'failures' in standing ? { ...standing, failures } : standing;
+}
+
+export function asUnproven(done: Done): Done {
+  return done.evidence === 'unproven' ? done : { ...done, evidence: 'unproven', earlierEvidence: done.evidence };
+}
+
+export function withEarlierEvidence({ earlierEvidence = 'checked', ...done }: Done): Done {
+  return done.evidence === 'unproven' ? { ...done, evidence: earlierEvidence } : done;
 }
 
 export function needingTurn(saved: SavedWork | null): SavedWork | null {

@@ -5,7 +5,7 @@ import { resultsIn } from '../engine/events.ts';
 import { Refusal } from '../errors.ts';
 
 /** Every record carries it, so that a later release can append to an older journal and an older one will notice. */
-const FORMAT = 1;
+const FORMAT = 2;
 
 const CHUNK = 1 << 20;
 const NEWLINE = 10;
@@ -94,12 +94,12 @@ function decode(line: string, file: string): Entry | undefined {
       'Upgrade tillgreen. The journal has not been changed.',
     );
   }
-  const { v: _v, id, sum, ...event } = record as Recorded & { v: number; id: string; sum?: number };
+  const { v, id, sum, ...event } = record as Recorded & { v: number; id: string; sum?: number };
   if (sum !== undefined && sum !== crc32(line.slice(0, line.lastIndexOf(',"sum":')))) return undefined;
-  return Number.isInteger(event.seq) && typeof event.type === 'string' ? { id, event: upgraded(event) } : undefined;
+  return Number.isInteger(event.seq) && typeof event.type === 'string' ? { id, event: v < FORMAT ? upgraded(event) : event } : undefined;
 }
 
-/** The first release stored a check's result with no `key` and no `cause`. */
+/** Format 1 may hold a check's result with no `key` and no `cause`. */
 function upgraded(event: Recorded): Recorded {
   for (const result of resultsIn(event)) {
     result.key ??= result.name;

@@ -33,7 +33,10 @@ export function noticeOf(event: Recorded, state: State): Notice | undefined {
     ...about,
     event: 'question',
     questions: [question],
-    title: `${name} needs an answer to ${question}, which unblocks ${count(unblocks, 'task')}`,
+    title:
+      event.kind === 'review'
+        ? `${name} has landed, and needs your review, ${question}`
+        : `${name} needs an answer to ${question}, which unblocks ${count(unblocks, 'task')}`,
     details: [shorten(text, 1000), ...(choices.length > 0 ? [shorten(`Options: ${choices.join(' | ')}`, 400)] : [])],
   };
 }

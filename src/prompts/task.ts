@@ -4,10 +4,13 @@ import type { Conflict } from '../engine/events.ts';
 import { nextStep, type Tasks } from '../engine/extra-turns.ts';
 import { needsProof, planPath, type Task } from '../engine/goal.ts';
 import { isApproval } from '../engine/questions.ts';
+import type { Review } from '../engine/results.ts';
 import { type CheckResult, describeCheck } from '../engine/results.ts';
+import { describeChangedTests } from '../engine/reviews.ts';
 import { hasTask, type State, stateOf, taskOf, type Work } from '../engine/state.ts';
 import type { Feedback, Progress } from '../engine/task-state.ts';
 import type { Recalled } from '../memory/notes.ts';
+import { firstBytes } from '../process/plain-text.ts';
 import { code, fenced, list, sections } from '../text/markdown.ts';
 import { oneLine, shorten, some } from '../text/text.ts';
 import { MEMORY_RULE, notesSection } from './notes.ts';
@@ -251,14 +254,26 @@ function feedbackSection(feedback: Feedback, work: Work, place: Place): string |
         failureList(feedback.failures, work),
         feedback.edited.length > 0 && `It also edited protected files: ${some(feedback.edited.map(code), 20)}.`,
       );
+    case 'told':
+      return sections(
+        '## The last attempt changed what the tests expect',
+        `Its checks pass, but it ${feedback.review.why}.`,
+        changedTestsSection(feedback.review),
+        'If the task does not need that, undo it, and make the checks pass by changing the code. If it does, keep it and say why: it will land, and the user will review it.',
+      );
     case 'needs-approval':
       return sections(
         '## The last attempt edited protected files',
         `It cannot land with its edit to ${some(feedback.edited.map(code), 20)}. Put ${feedback.edited.length > 1 ? 'them' : 'it'} back${place.puttingBack}, and make the checks pass by changing the code. If the task really needs that edit, keep it and say why: the user will be asked.`,
+        changedTestsSection(feedback.review),
         feedback.failures.length > 0 &&
           `With the approved versions put back:\n\n${failureList(feedback.failures, work)}`,
       );
   }
+}
+
+function changedTestsSection(review: Review | undefined): string | false {
+  return !!review?.tests.length && fenced(firstBytes(describeChangedTests(review.tests), 8000));
 }
 
 function failureList(failures: readonly CheckResult[], work: Work): string {
@@ -276,7 +291,7 @@ export function protectionRule(state: State, tasks: readonly string[]): string |
   const exceptions = mayChange.length > 0 ? ` You may change ${mayChange.map(code).join(', ')}.` : '';
   return (
     state.goal.protection !== 'off' &&
-    `Existing tests, and the settings that run them, are protected: the checks must also pass with your edits to them undone. New tests are welcome.${exceptions}`
+    `Existing tests, and the settings that run them, are protected. Change what a test expects only where the task changes that behaviour, and say why: the user will review it. Never weaken, skip or delete one to get past it. New tests are welcome.${exceptions}`
   );
 }
 

@@ -7,6 +7,7 @@ import { fields, tryGit } from '../git/git.ts';
 import type { Blob, Change, Repository } from '../git/repository.ts';
 import { isManifest } from '../packages/package-managers.ts';
 import { cleanEnv } from '../process/environment.ts';
+import { mayHaveInlineTests, putBackInlineTests } from '../test-code/inline.ts';
 import { manifestType, scriptsCalled, scriptsOf } from './manifests.ts';
 import { commandsOf, isFixture, isLoadedUnasked, isTest, type Kind, protectionOf } from './patterns.ts';
 import {
@@ -37,11 +38,11 @@ export async function protectedEdits(
 ): Promise<ProtectedEdit[]> {
   if (goal.protection === 'off' || changes.length === 0) return [];
   const manifest = await repo.read(`${approved}:${repo.inRepository('package.json')}`);
-  const review = new Review(repo, approved, changes, goal, scriptsOf(manifest ?? ''));
+  const finder = new EditFinder(repo, approved, changes, goal, scriptsOf(manifest ?? ''));
 
   const edits: ProtectedEdit[] = [];
   for (const change of changes) {
-    const found = await review.classify(change);
+    const found = await finder.classify(change);
     if (!found) continue;
     const path = repo.inProject(change.path);
     const content = found.part ?? `${change.after?.mode} ${change.after?.blob}`;
@@ -52,43 +53,49 @@ export async function protectedEdits(
       change: !change.before ? 'added' : change.after ? 'modified' : wasMoved(change, changes) ? 'moved' : 'deleted',
       before: change.before,
       digest,
+      ...(found.inline && { inline: true }),
       approved: matches(path, allowances.mayChange) || allowances.approved.includes(digest),
     });
   }
   return edits;
 }
 
-/** Whether the edit needs a person's approval even if the checks pass without it. */
-export function alwaysAsks({ kind, change }: ProtectedEdit): boolean {
-  return kind === 'settings' || change === 'deleted';
-}
-
 /** A commit like `commit`, with the versions from before `edits` put back. It is only ever checked, never landed. */
 export async function withoutEdits(repo: Repository, commit: string, edits: readonly ProtectedEdit[]): Promise<string> {
   const files = new Map<string, Blob | null>();
-  for (const { path: inProject, kind, before } of edits) {
+  for (const { path: inProject, kind, before, inline } of edits) {
     const path = repo.inRepository(inProject);
+    if (inline) {
+      const restored = await putBackInlineTests(
+        path,
+        await textOf(repo, before),
+        await textOf(repo, await repo.entry(commit, path)),
+      );
+      if (restored) files.set(path, await repo.write(restored.text));
+      continue;
+    }
     const putBack = kind === 'config' ? manifestType(path) : undefined;
     const now = putBack && (await repo.entry(commit, path));
     if (!putBack || !now || isLink(now) || isLink(before)) {
       files.set(path, before);
       continue;
     }
-    const restored = putBack(await text(repo, before), await text(repo, now), true);
+    const restored = putBack(await textOf(repo, before), await textOf(repo, now), true);
     if (restored) files.set(path, restored.text.trim() === '' ? null : await repo.write(restored.text));
   }
   const tree = await repo.editTree(await repo.treeOf(commit), files);
   return repo.commit(tree, [commit], 'With the approved versions put back\n');
 }
 
-interface Finding {
+interface FoundEdit {
   kind: Kind;
   /** Where only a part is protected, that alone names the edit: an approval survives a merge with a new dependency. */
   part?: string;
+  inline?: true;
 }
 
 /** Tells which of one candidate's changes are edits. Its paths are from the repository's top. */
-class Review {
+class EditFinder {
   readonly #repo: Repository;
   readonly #approved: string;
   readonly #changes: readonly Change[];
@@ -107,13 +114,21 @@ class Review {
     this.#kindOf = (path) => kindOf(repo.inProject(path));
   }
 
-  async classify(change: Change): Promise<Finding | undefined> {
+  async classify(change: Change): Promise<FoundEdit | undefined> {
     const { path, before } = change;
     const kind = this.#kindOf(path);
     if (kind === 'settings' || (kind && before)) return { kind };
     if (isIgnoreFile(path)) return this.#ignoreRules(change);
     if (kind === 'config' || manifestType(path))
       return before || (await this.#swaysTests(path)) ? this.#settingsOfChecks(change) : undefined;
+    if (!kind && before && change.after && mayHaveInlineTests(path)) {
+      const restored = await putBackInlineTests(
+        path,
+        await textOf(this.#repo, before),
+        await textOf(this.#repo, change.after),
+      );
+      return restored && { kind: 'test', part: restored.edit, inline: true };
+    }
     return kind === 'test' && (await this.#displacesTests(change)) ? { kind } : undefined;
   }
 
@@ -126,11 +141,11 @@ class Review {
     return this.#listing;
   }
 
-  async #settingsOfChecks({ path, before, after }: Change): Promise<Finding | undefined> {
+  async #settingsOfChecks({ path, before, after }: Change): Promise<FoundEdit | undefined> {
     const putBack = manifestType(path);
     // Through a link, a manifest's text lies in a file that nothing protects.
     if (!putBack || !after || isLink(after) || isLink(before)) return { kind: 'config' };
-    const [old, edited] = await Promise.all([text(this.#repo, before), text(this.#repo, after)]);
+    const [old, edited] = await Promise.all([textOf(this.#repo, before), textOf(this.#repo, after)]);
     const restored = putBack(old, edited, (await this.#existing()).tests.length > 0);
     return restored && { kind: 'config', part: restored.edit };
   }
@@ -153,7 +168,7 @@ class Review {
     const name = importName(path);
     if (name !== undefined && modules.has(name)) return true;
     if (tests.length === 0 || isFixture(path)) return false;
-    const code = await text(this.#repo, after);
+    const code = await textOf(this.#repo, after);
     return silencesOthers(code) || (exitsGreen(code) && !(await this.#runsAlone(path)));
   }
 
@@ -163,18 +178,18 @@ class Review {
     if (commands.some((command) => namesFile(command, this.#repo.inProject(path)))) return true;
     for (const other of this.#changes) {
       if (posix.basename(other.path) === 'package.json') {
-        const scripts = scriptsCalled(await text(this.#repo, other.after), commands);
+        const scripts = scriptsCalled(await textOf(this.#repo, other.after), commands);
         const inPackage = posix.relative(`/${posix.dirname(other.path)}`, `/${path}`);
         if (scripts.some((script) => namesFile(script, inPackage))) return true;
       } else if (other.path !== path && isCode(other.path) && isTest(other.path)) {
-        if (startsFile(await text(this.#repo, other.after), path)) return true;
+        if (startsFile(await textOf(this.#repo, other.after), path)) return true;
       }
     }
     return false;
   }
 
-  async #ignoreRules({ path, before, after }: Change): Promise<Finding | undefined> {
-    const [old, edited] = await Promise.all([text(this.#repo, before), text(this.#repo, after)]);
+  async #ignoreRules({ path, before, after }: Change): Promise<FoundEdit | undefined> {
+    const [old, edited] = await Promise.all([textOf(this.#repo, before), textOf(this.#repo, after)]);
     const files = new Set((await this.#existing()).files);
     for (const change of this.#changes) change.after ? files.add(change.path) : files.delete(change.path);
     const rules = rulesThatHide(path, old, edited, [...files]);
@@ -198,7 +213,7 @@ function isLink(file: Blob | null): boolean {
   return file?.mode === LINK_MODE;
 }
 
-async function text(repo: Repository, file: Blob | null): Promise<string> {
+export async function textOf(repo: Repository, file: Blob | null): Promise<string> {
   return (file && (await repo.read(file.blob))) ?? '';
 }
 

@@ -73,6 +73,11 @@ export function isFixture(path: string): boolean {
   return FIXTURE_FOLDER.test(path);
 }
 
+export function isScriptName(path: string): boolean {
+  const name = posix.basename(path);
+  return SCRIPT_NAME.test(name) || CHECKING_WORD.test(name);
+}
+
 export function isLoadedUnasked(path: string): boolean {
   return LOADED_UNASKED.test(path);
 }

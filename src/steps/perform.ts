@@ -91,7 +91,15 @@ async function effectOf(context: Context, agents: Agents, step: Step, signal: Ab
       // Nothing from before the turn is reused: the agent may have changed what lies outside the tree.
       const outcomes = new Map();
       const site = new Workspace(context, step.work, signal);
-      const verdict = await verdictOn({ ...step, state, repo, site, outcomes, ownFile: planPath(state.goal) });
+      const verdict = await verdictOn({
+        ...step,
+        state,
+        repo,
+        site,
+        folder: context.folder,
+        outcomes,
+        ownFile: planPath(state.goal),
+      });
       if (verdict.outcome === 'passed') pool.outcomesOn(step.candidate, outcomes);
       return { type: 'checked', task: step.work.task, candidate: step.candidate, verdict };
     }

@@ -1,13 +1,15 @@
-import { checkOf, earlierChecks, finalChecks, gateChecks, hasPassed } from '../checks/check.ts';
+import type { Check } from '../checks/check.ts';
+import { checkOf, earlierChecks, finalChecks, gateChecks } from '../checks/check.ts';
 import { checkCommit, type Outcomes } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
 import type { Event } from '../engine/events.ts';
 import { conditionKey, isLasting } from '../engine/goal.ts';
 import { type CheckResult, failuresOf, type TracedFailure } from '../engine/results.ts';
-import { doneTasks, hasTask, type State, stateOf } from '../engine/state.ts';
+import { hasTask, redTestsOf, type State, stateOf } from '../engine/state.ts';
 import { isDone, recheckOf } from '../engine/task-state.ts';
 import type { Repository } from '../git/repository.ts';
-import { unprovenTasks } from './unproven.ts';
+import { swayable } from './judging.ts';
+import { neededEdits } from './needed-edits.ts';
 
 /** Before any work: the gates, and the done tasks that must be checked again. */
 export async function checkTip(state: State, repo: Repository, site: Site, outcomes: Outcomes): Promise<Event> {
@@ -17,10 +19,8 @@ export async function checkTip(state: State, repo: Repository, site: Site, outco
       ? earlierChecks(task, (condition) => isLasting(condition) || added.includes(conditionKey(condition)))
       : [];
   });
-  const gates = gateChecks(state.goal, state.run.allowRed ? state.goal.gates : []).map((gate) => ({
-    ...gate,
-    shouldPass: true,
-  }));
+  const mayFail = state.run.allowRed ? 'any' : undefined;
+  const gates = gateChecks(state).map((gate): Check => ({ ...gate, mayFail, shouldPass: true }));
   const changed = async () => (await repo.changes(state.base, state.tip)).map(({ path }) => repo.inProject(path));
   await site.renew();
   const results = await checkCommit(site, state.tip, [...gates, ...rechecks], { changed, outcomes });
@@ -33,7 +33,7 @@ export async function finalCheck(
   repo: Repository,
   site: Site,
 ): Promise<Extract<Event, { type: 'final-checked' }>> {
-  const checks = finalChecks(state.goal, doneTasks(state), state.redGates);
+  const checks = finalChecks(state);
   await site.renew();
   const results = await checkCommit(site, state.tip, checks);
 
@@ -50,9 +50,8 @@ export async function finalCheck(
     failures.push({ result, culprit: await trace(state, result, passesAt) });
   }
 
-  const sound = checks.filter((check) => hasPassed(check, results));
-  const unproven = await unprovenTasks(state, repo, site, sound);
-  return { type: 'final-checked', commit: state.tip, results, failures, unproven };
+  const needed = await neededEdits(state, repo, site, swayable(checks, results));
+  return { type: 'final-checked', commit: state.tip, results, failures, ...needed };
 }
 
 /** The task of the commit that caused a failure. It steps back ever further to one that passes, then bisects. */
@@ -84,7 +83,8 @@ async function trace(
   }
   if (good < 0) {
     // It never passed in a fresh worktree. A gate that was green once and fails even on the base is nobody's fault.
-    const wasGreen = kind === 'setup' || (kind === 'gate' && !state.redGates.includes(key));
+    const wasGreen =
+      kind === 'setup' || (kind === 'gate' && (!state.redGates.includes(key) || redTestsOf(state, key).length > 0));
     return task ?? (wasGreen ? null : lastLanded);
   }
   while (bad - good > 1) {

@@ -1,15 +1,22 @@
+import type { Check } from '../checks/check.ts';
+import type { Checks } from '../checks/checks-for.ts';
 import type { Outcomes } from '../checks/run-checks.ts';
+import { checkCommit } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
-import type { ProtectedEdit } from '../engine/results.ts';
+import { typeOf } from '../conditions/table.ts';
+import type { CheckResult, ProtectedEdit } from '../engine/results.ts';
+import { isSameCheck } from '../engine/results.ts';
 import type { State } from '../engine/state.ts';
 import type { StepOf } from '../engine/steps.ts';
-import type { Change, Repository } from '../git/repository.ts';
+import type { Blob, Change, Repository } from '../git/repository.ts';
 
 /** A candidate, with all that is needed to give a verdict on it. */
 export interface Judging extends Pick<StepOf<'check'>, 'work' | 'candidate' | 'onto' | 'ahead'> {
   state: State;
   repo: Repository;
   site: Site;
+  /** The goal's state folder, in which the lists of tests lie. */
+  folder: string;
   /** It receives what the commands gave on the candidate as it stands. */
   outcomes: Outcomes;
   /** A file whose only change is one that we made: the plan, with its ticks. */
@@ -23,4 +30,47 @@ export interface Leftovers {
   edits: ProtectedEdit[];
   /** All of it that can be taken out without touching anyone else's work. */
   changes: Change[];
+}
+
+/** A candidate that passes as it stands, with what is known of it so far. */
+export interface Passing extends Judging {
+  changes: readonly Change[];
+  edits: readonly ProtectedEdit[];
+  checks: Checks;
+  results: readonly CheckResult[];
+  /** By tree, what commands gave on the other trees that have been tried for it. */
+  tried: Map<string, Outcomes>;
+}
+
+/** Runs `checks` once each on what is beneath the candidate, with only `files` changed. */
+export async function checkBeneathWith(
+  { repo, site, onto, tried }: Passing,
+  files: ReadonlyMap<string, Blob | null>,
+  checks: readonly Check[],
+): Promise<CheckResult[]> {
+  if (checks.length === 0) return [];
+  const tree = await repo.editTree(await repo.treeOf(onto), files);
+  const outcomes = tried.get(tree) ?? new Map();
+  tried.set(tree, outcomes);
+  const commit = files.size > 0 ? await repo.commit(tree, [onto], 'A part of the change\n') : onto;
+  return checkCommit(
+    site,
+    commit,
+    checks.map((check) => ({ ...check, shouldPass: false })),
+    { outcomes },
+  );
+}
+
+/**
+ * The checks that an edit to a test could sway, each allowed to fail only as it does in `results`. A condition that only
+ * reads a file says itself what it wants of that file.
+ */
+export function swayable(checks: readonly Check[], results: readonly CheckResult[]): Check[] {
+  return checks.flatMap((check) => {
+    const result = results.find((one) => isSameCheck(check, one));
+    const isSound = result?.ok || (result?.tolerated && check.mayFail !== 'any');
+    return isSound && typeOf(check.condition).runsCode
+      ? { ...check, mayFail: result.failing?.map(({ id }) => id) }
+      : [];
+  });
 }

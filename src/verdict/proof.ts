@@ -1,12 +1,12 @@
-import { gateChecks, hasPassed } from '../checks/check.ts';
-import { checkCommit } from '../checks/run-checks.ts';
+import { gateChecks } from '../checks/check.ts';
 import { needsProof } from '../engine/goal.ts';
-import { brokenRule, type CheckResult, failuresOf, type Verdict } from '../engine/results.ts';
-import { stateOf, taskOf } from '../engine/state.ts';
+import { brokenRule, failuresOf, type Verdict } from '../engine/results.ts';
+import { redTestsOf, stateOf, taskOf } from '../engine/state.ts';
 import type { Change } from '../git/repository.ts';
 import { isLockfile, isManifest } from '../packages/package-managers.ts';
 import { protectionOf } from '../protection/patterns.ts';
-import type { Judging } from './judging.ts';
+import type { Passing } from './judging.ts';
+import { checkBeneathWith, swayable } from './judging.ts';
 
 const OTHER_LOCKFILE = /\.lock$|(?:^|\/)go\.sum$/;
 
@@ -14,11 +14,8 @@ const OTHER_LOCKFILE = /\.lock$|(?:^|\/)go\.sum$/;
  * For a candidate that has passed, of a task with no conditions: the gates are run on its tests without the rest of its
  * change. If they fail there, the tests show that the change does something.
  */
-export async function prove(
-  { state, repo, site, work, onto }: Judging,
-  changes: readonly Change[],
-  results: CheckResult[],
-): Promise<Partial<Verdict>> {
+export async function prove(passing: Passing): Promise<Partial<Verdict>> {
+  const { state, repo, work, changes, results } = passing;
   const { goal } = state;
   const { saved } = stateOf(state, work.task);
   if (work.repair || !work.tasks.some((id) => needsProof(goal, taskOf(state, id)))) return {};
@@ -42,18 +39,18 @@ export async function prove(
         ? 'The change is nothing but tests, and they pass.'
         : 'The gates pass with only its tests applied, so those do not test the change.';
     if (tests.length < changes.length) {
-      const tree = await repo.editTree(await repo.treeOf(onto), new Map(tests.map(({ path, after }) => [path, after])));
-      const gates = gateChecks(goal, state.redGates).filter((gate) => !gate.tolerated && hasPassed(gate, results));
-      const tried = await checkCommit(
-        site,
-        await repo.commit(tree, [onto], 'Only the tests\n'),
-        gates.map((gate) => ({ ...gate, shouldPass: false })),
+      const gates = swayable(gateChecks(state), results).filter(
+        ({ key }) => !state.redGates.includes(key) || redTestsOf(state, key).length > 0,
       );
+      const tried = await checkBeneathWith(passing, new Map(tests.map(({ path, after }) => [path, after])), gates);
       const failed = failuresOf(tried).find(({ kind }) => kind === 'gate');
       if (failed) return { proof: failed };
     }
   }
-  const mendsGate = results.some(({ ok, kind, key: gate }) => ok && kind === 'gate' && state.redGates.includes(gate));
+  const mendsGate = results.some(
+    ({ ok, kind, key, failing = [] }) =>
+      kind === 'gate' && state.redGates.includes(key) && (ok || failing.length < redTestsOf(state, key).length),
+  );
   if (goal.proof !== 'required' || mendsGate) return {};
   const output = `${why} This goal requires a test that fails without the change and passes with it, and that the gates run.`;
   return {

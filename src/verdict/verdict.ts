@@ -1,27 +1,17 @@
 import { posix } from 'node:path';
-import { type Check, checkOf, hasPassed } from '../checks/check.ts';
+import { checkOf } from '../checks/check.ts';
 import { type Checks, checksFor, withinReach } from '../checks/checks-for.ts';
 import { checkCommit, runChecks } from '../checks/run-checks.ts';
-import { typeOf } from '../conditions/table.ts';
-import {
-  brokenRule,
-  type CheckResult,
-  failuresOf,
-  isSameCheck,
-  type ProtectedEdit,
-  type Verdict,
-} from '../engine/results.ts';
+import { brokenRule, type CheckResult, failuresOf, isObstacle, isSameCheck, type Verdict } from '../engine/results.ts';
 import { stateOf, taskOf } from '../engine/state.ts';
-import { readablePatch } from '../git/readable-patch.ts';
 import { carryApprovals } from '../protection/approvals.ts';
-import { alwaysAsks, protectedEdits, withoutEdits } from '../protection/edits.ts';
+import { protectedEdits } from '../protection/edits.ts';
 import { readAddedLines } from './added-lines.ts';
-import type { Judging } from './judging.ts';
+import { weighEdits } from './edits.ts';
+import type { Judging, Passing } from './judging.ts';
+import { swayable } from './judging.ts';
 import { checkWithoutLeftovers, failInAnyCopy } from './leftovers.ts';
 import { prove } from './proof.ts';
-
-const MOST_DIFF_BYTES = 16_384;
-const MOST_DIFF_FILES = 50;
 
 /** Decides whether a candidate may land on what is beneath it. */
 export async function verdictOn(judging: Judging): Promise<Verdict> {
@@ -66,12 +56,13 @@ export async function verdictOn(judging: Judging): Promise<Verdict> {
     results = await asItStands(judging, checks, paths);
     if (await failsBeneath(judging, checks, results)) return verdict('gate-broken', results);
   }
+  if (failuresOf(results).some(isObstacle)) return verdict('obstructed', results);
   if (failuresOf(results).length > 0) return verdict('failed', results);
-  const made = [...checks.own, ...checks.others];
-  const beside = { ...verdict('passed', results), ...(await weighLeftovers(judging, made, results)) };
+  const beside = { ...verdict('passed', results), ...(await weighLeftovers(judging, checks, results)) };
   if (beside.outcome !== 'passed') return beside;
-  const weighed = { ...beside, ...(await weighEdits(judging, made, edits, beside.results)) };
-  return weighed.outcome === 'passed' ? { ...weighed, ...(await prove(judging, changes, weighed.results)) } : weighed;
+  const passing: Passing = { ...judging, changes, edits, checks, results: beside.results, tried: new Map() };
+  const weighed = { ...beside, ...(await weighEdits(passing)) };
+  return weighed.outcome === 'passed' ? { ...weighed, ...(await prove(passing)) } : weighed;
 }
 
 /** The task's own conditions come first: while they fail, nothing else is worth the time. */
@@ -103,20 +94,15 @@ async function failsBeneath(
   return failuresOf(await checkCommit(site, onto, gates)).length >= failures.length;
 }
 
-/** The checks that passed, and that a protected edit may have swayed. */
-function swayable(checks: readonly Check[], results: readonly CheckResult[]): Check[] {
-  // A condition that only reads a file says itself what it wants of that file.
-  return checks.filter((check) => typeOf(check.condition).runsCode && hasPassed(check, results));
-}
-
 /** Another task's edit is that task's to ask about, so a candidate that needs it simply fails. */
 async function weighLeftovers(
   judging: Judging,
-  checks: readonly Check[],
+  { own, others }: Checks,
   asItStands: readonly CheckResult[],
 ): Promise<Partial<Verdict>> {
   const { state, candidate, leftovers } = judging;
-  const swayed = swayable(checks, asItStands);
+  const checks = [...own, ...others];
+  const swayed = swayable(checks, asItStands).flatMap((check) => checkOf(check, checks) ?? []);
   if (!leftovers || swayed.length === 0) return {};
   const without = await checkWithoutLeftovers(judging, candidate, swayed);
   const fails = failuresOf(without).length > 0;
@@ -128,37 +114,4 @@ async function weighLeftovers(
     return (check && without.find((other) => !other.ok && isSameCheck(check, other))) ?? result;
   });
   return { outcome: fails ? 'failed' : 'passed', results };
-}
-
-/** For a candidate that passes as it stands: does it pass with the approved versions of protected files as well? */
-async function weighEdits(
-  judging: Judging,
-  checks: readonly Check[],
-  edits: readonly ProtectedEdit[],
-  results: readonly CheckResult[],
-): Promise<Partial<Verdict>> {
-  const { state, repo, candidate, onto } = judging;
-  const open = edits.filter((edit) => !edit.approved);
-  if (open.length === 0) return {};
-
-  // A red gate that the candidate turns green is enforced from now on, so an edit may not be what turns it.
-  const swayed = swayable(checks, results).map((check) => ({ ...check, tolerated: false }));
-  const failuresWithout = async (undone: readonly ProtectedEdit[]) =>
-    swayed.length === 0 || undone.length === 0
-      ? []
-      : failuresOf(await checkWithoutLeftovers(judging, await withoutEdits(repo, candidate, undone), swayed));
-
-  let failures = await failuresWithout(open);
-  const unproven = failures.length > 0 ? ({ unproven: true } as const) : {};
-  if (state.goal.protection === 'flag') return unproven;
-  if (failures.length > 0 && open.some(({ kind }) => kind === 'snapshot')) {
-    failures = await failuresWithout(open.filter(({ kind }) => kind !== 'snapshot'));
-  }
-  if (failures.length === 0 && !open.some(alwaysAsks)) return unproven;
-
-  // Updated snapshots need no approval, and would crowd out what does.
-  const asked = open.filter((edit) => edit.kind !== 'snapshot' || alwaysAsks(edit));
-  const paths = asked.slice(0, MOST_DIFF_FILES).map(({ path }) => repo.inRepository(path));
-  const diff = await readablePatch(repo, onto, candidate, { paths, maxBytes: MOST_DIFF_BYTES });
-  return { outcome: 'needs-approval', results: [...results, ...failures], diff, shown: { onto, candidate } };
 }

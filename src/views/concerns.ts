@@ -1,5 +1,5 @@
 import type { ProtectedEdit } from '../engine/results.ts';
-import { hasTask, type State, stateOf } from '../engine/state.ts';
+import { hasTask, type State, stateOf, tasksInReview } from '../engine/state.ts';
 import { isDone } from '../engine/task-state.ts';
 import type { History } from './history.ts';
 import type { Status } from './status.ts';
@@ -38,6 +38,7 @@ export function concernsOf(state: State, status: Status, history: History): Conc
     status.tasks.flatMap(({ id, evidence }) => (evidence === wanted ? [id] : []));
   const isOnBranch = (id: string) =>
     !hasTask(state, id) || isDone(stateOf(state, id)) || stateOf(state, id).commit !== null;
+  const inReview = tasksInReview(state);
   const weak = withEvidence('checked');
 
   const flaky = new Map<string, string[]>();
@@ -47,24 +48,33 @@ export function concernsOf(state: State, status: Status, history: History): Conc
   return [
     ...state.edits.flatMap((edit) => {
       const tasks = history.editors.get(edit.digest) ?? [];
-      const [kind, text] = describeEdit(edit, state);
+      const [kind, text] = describeEdit(
+        edit,
+        state,
+        tasks.some((id) => inReview.has(id)),
+      );
       return tasks.length === 0 || tasks.some(isOnBranch) ? [concern(kind, tasks, text, edit.path)] : [];
     }),
     ...state.landings.flatMap(({ tasks, suppressions }) =>
       suppressions.map(({ path, line, text }) => concern('suppression', tasks, text.trim(), path, line)),
     ),
-    ...withEvidence('unproven').map((id) =>
-      concern('unproven', [id], 'passes only thanks to a protected edit that nobody approved'),
-    ),
+    ...withEvidence('unproven')
+      .filter((id) => !inReview.has(id))
+      .map((id) => concern('unproven', [id], 'passes only thanks to a protected edit that nobody approved')),
     ...(weak.length > 0 ? [concern('weak', weak, 'no check failed before the work, so passing proves little')] : []),
     ...[...flaky].map(([name, tasks]) => concern('flaky', [...new Set(tasks)], name)),
     ...warningsOf(state).map((text) => concern('warning', [], text)),
   ].sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
 }
 
-function describeEdit({ kind, change, approved }: ProtectedEdit, { goal }: State): [Concern['kind'], string] {
+function describeEdit(
+  { kind, change, approved }: ProtectedEdit,
+  { goal }: State,
+  inReview: boolean,
+): [Concern['kind'], string] {
   if (kind === 'snapshot') return ['snapshot', change];
   if (approved) return ['protected-edit', `${change}, with approval`];
+  if (inReview) return ['flagged-edit', `${change}, and waits for your review`];
   return goal.protection === 'flag'
     ? ['flagged-edit', `${change}, and nobody approved it`]
     : ['protected-edit', `${change}; the checks also pass without it`];

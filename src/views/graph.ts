@@ -2,6 +2,7 @@
 
 import { inOrder } from '../engine/graph.ts';
 import type { TaskReport } from './report.ts';
+import { hasLanded } from './status.ts';
 
 export type GraphTask = Pick<TaskReport, 'id' | 'title' | 'state' | 'depends_on' | 'after' | 'ms' | 'estimate_ms'>;
 
@@ -51,11 +52,11 @@ export function orderOf(nodes: readonly { id: string }[], edges: readonly Link[]
   return { earlier, sorted: inOrder(earlier).sorted };
 }
 
-const isFinished = ({ state }: Pick<GraphNode, 'state'>) => state === 'done' || state === 'skipped';
+const isFinished = (task: Pick<GraphNode, 'state'>) => hasLanded(task) || task.state === 'skipped';
 
 function longestChain(tasks: readonly GraphTask[], links: readonly Link[]): string[] {
   const isOver = tasks.every(isFinished);
-  const lengths = tasks.flatMap((task) => task.estimate_ms ?? (task.state === 'done' && task.ms > 0 ? task.ms : []));
+  const lengths = tasks.flatMap((task) => task.estimate_ms ?? (hasLanded(task) && task.ms > 0 ? task.ms : []));
   const usual = lengths.length > 0 ? lengths.reduce((sum, ms) => sum + ms) / lengths.length : 1;
   const { earlier, sorted } = orderOf(tasks, links);
   type Chain = { id: string; ms: number; before: Chain | undefined };

@@ -1,15 +1,14 @@
 import { type CostBasis, costOf } from '../engine/cost.ts';
-import type { Asked } from '../engine/events.ts';
 import { dependantsOf, graphOf, longestChains } from '../engine/graph.ts';
 import { type Phase, type State, tasksLeft } from '../engine/state.ts';
 import { isBlocked, isDone } from '../engine/task-state.ts';
 import { type Concern, concernsOf } from './concerns.ts';
 import { widthOf } from './forecast.ts';
 import type { History } from './history.ts';
-import { isUnderWay, type QuestionStatus, type Status, type TaskStatus } from './status.ts';
+import { isUnderWay, type Status, type TaskStatus } from './status.ts';
 
 /** A goal at a glance. It is small enough to be sent whole at every change. */
-export interface Overview extends Omit<Status, 'tasks' | 'questions'> {
+export interface Overview extends Omit<Status, 'tasks'> {
   seq: number;
   /** Of the latest run, as are `spent`, `budget_usd` and `deadline`. */
   started_at: string;
@@ -20,7 +19,6 @@ export interface Overview extends Omit<Status, 'tasks' | 'questions'> {
   /** How long the tasks that are not stuck should take. Null until there is something to go by. */
   ms_left: number | null;
   tasks: TaskRow[];
-  questions: (QuestionStatus & Pick<Asked, 'kind'>)[];
   workers: { worker: number; task: string; phase: Phase['name']; since: string }[];
   concerns: Concern[];
 }
@@ -39,7 +37,6 @@ export interface TaskRow extends TaskStatus {
 
 export function overviewOf(state: State, status: Status, history: History): Overview {
   const { run, goal } = state;
-  const kinds = new Map(state.questions.map(({ question, kind }) => [question, kind]));
   return {
     ...status,
     seq: state.seq,
@@ -58,7 +55,6 @@ export function overviewOf(state: State, status: Status, history: History): Over
       exhausted: state.tasks[at]?.standing.status === 'blocked',
       ms: state.tasks[at]?.spent.ms ?? 0,
     })),
-    questions: status.questions.map((question) => ({ ...question, kind: kinds.get(question.id) ?? 'agent' })),
     workers: (isUnderWay(status) ? state.active : [])
       .map(({ worker, task, phase, since }) => ({ worker, task, phase: phase.name, since }))
       .sort((a, b) => a.worker - b.worker),

@@ -4,6 +4,7 @@ import { type State, stateOf, taskOf } from '../engine/state.ts';
 import { type Concern, concernsOf } from './concerns.ts';
 import { baseKey, type History, type RunTimeline, type TurnSummary } from './history.ts';
 import type { Status, TaskStatus } from './status.ts';
+import { hasLanded } from './status.ts';
 
 /** What `report --format json` prints: all of `status --json`, and how it came about. Fields may be added. */
 export interface Report extends Omit<Status, 'tasks'> {
@@ -86,8 +87,8 @@ export function reportOf(state: State, status: Status, history: History): Report
       after,
       estimate_ms: estimateMs ?? null,
       account,
-      checks: task.state === 'done' ? (past?.passed.map(describe) ?? []) : [],
-      failures: task.state === 'done' ? [] : (past?.lastFailure.map(describe) ?? []),
+      checks: hasLanded(task) ? (past?.passed.map(describe) ?? []) : [],
+      failures: hasLanded(task) ? [] : (past?.lastFailure.map(describe) ?? []),
       changes: changes.get(task.id) ?? [],
       turns: past?.turns ?? [],
       ms: spent.ms,

@@ -2,6 +2,7 @@ import { type State, taskOf } from '../engine/state.ts';
 import { cell, inline, list, sections } from '../text/markdown.ts';
 import { count, shorten } from '../text/text.ts';
 import type { Status, TaskStatus } from './status.ts';
+import { stakeOf } from './wording.ts';
 
 /** The first line of every view. A file without it is somebody's own, and is never overwritten. */
 export const VIEW_MARK = '<!-- tillgreen keeps this view of a run, and overwrites any edit. -->';
@@ -10,6 +11,7 @@ const queueStates: Record<TaskStatus['state'], string> = {
   pending: 'pending',
   running: 'in_progress',
   checking: 'in_progress',
+  review: 'in_progress',
   done: 'done',
   blocked: 'blocked',
   skipped: 'pending',
@@ -34,9 +36,9 @@ export function stateView(state: State, status: Status): string {
     ];
     return `| ${cells.map(cell).join(' | ')} |`;
   });
-  const questions = status.questions.map(({ id, task, text, options, recommended, unblocks }) => {
+  const questions = status.questions.map(({ id, task, text, options, recommended, ...stake }) => {
     const choices = options.map((option) => `\n  - ${inline(option)}${option === recommended ? ' (recommended)' : ''}`);
-    return `**${inline(task)}**, ${id} (unblocks ${count(unblocks, 'task')}): ${inline(text)}${choices.join('')}`;
+    return `**${inline(task)}**, ${id} (${stakeOf(stake)}): ${inline(text)}${choices.join('')}`;
   });
   const stuck = state.tasks.map(
     ({ id, standing }) => standing.status === 'blocked' && `**${inline(id)}**: ${inline(standing.reason)}`,

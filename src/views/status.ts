@@ -1,11 +1,11 @@
 import { waitingUntil } from '../engine/agent-choice.ts';
 import { addBills, type Bill, type CostBasis, costOf, emptyBill } from '../engine/cost.ts';
-import type { StopReason } from '../engine/events.ts';
+import type { Asked, StopReason } from '../engine/events.ts';
 import { workBranchOf } from '../engine/git-names.ts';
 import { dependantsOf } from '../engine/graph.ts';
-import type { Evidence } from '../engine/results.ts';
+import type { ChangedTest, Evidence, Failing } from '../engine/results.ts';
 import { readyTasks, roundLimit } from '../engine/schedule.ts';
-import { isOpen, type State, type Work } from '../engine/state.ts';
+import { isAwaited, isOpen, type State, tasksInReview, type Work } from '../engine/state.ts';
 import type { TaskState } from '../engine/task-state.ts';
 import { evidenceOf, isBlocked, isDone, isUnfinished } from '../engine/task-state.ts';
 import { count, some } from '../text/text.ts';
@@ -16,7 +16,7 @@ export interface Status {
   goal: string;
   title: string;
   branch: string | null;
-  state: 'not-started' | 'running' | 'waiting' | 'paused' | 'interrupted' | 'stopped' | 'blocked' | 'done';
+  state: 'not-started' | 'running' | 'waiting' | 'paused' | 'interrupted' | 'stopped' | 'blocked' | 'review' | 'done';
   reason: StopReason | null;
   /** Why the run ended with work left, or why it cannot go on, in words. */
   detail: string | null;
@@ -34,13 +34,15 @@ export interface Status {
 export interface TaskStatus {
   id: string;
   title: string;
-  state: 'pending' | 'running' | 'checking' | 'done' | 'blocked' | 'skipped';
+  state: 'pending' | 'running' | 'checking' | 'review' | 'done' | 'blocked' | 'skipped';
   attempts: number;
   commit: string | null;
   reason: string | null;
   evidence: Evidence | null;
   cost_usd: number | null;
   cost_basis: CostBasis | null;
+  /** While it is not done: the tests and findings that failed last. */
+  failing: Failing[];
   /** The branch that holds its work, while that has not landed. */
   work_branch: string | null;
 }
@@ -54,17 +56,23 @@ export interface QuestionStatus {
   /** How many unfinished tasks wait for it, its own included. */
   unblocks: number;
   diff: string | null;
+  kind: Asked['kind'];
+  /** For a protected edit: what became of each test that existed. */
+  tests: ChangedTest[];
 }
+
+const MOST_FAILING = 30;
 
 /** `alive` says whether the process that began the latest run still exists. */
 export function statusOf(state: State, alive: boolean): Status {
   const { goal, run } = state;
   const live = alive && !run.ending;
   const works = new Map(live ? state.active.flatMap((work) => work.tasks.map((id) => [id, work] as const)) : []);
+  const inReview = tasksInReview(state);
   const until = live ? waitingUntil(state) : undefined;
   const stalled = live ? run.stalled : undefined;
   const isIdle = state.active.length === 0;
-  const awaitsAnswers = run.wait && isIdle && state.questions.some(isOpen) && readyTasks(state).length === 0;
+  const awaitsAnswers = run.wait && isIdle && state.questions.some(isAwaited) && readyTasks(state).length === 0;
 
   // `preflight` records a goal's human gates before its first run.
   const atRest = run.startedAt === '' ? 'not-started' : 'interrupted';
@@ -82,7 +90,9 @@ export function statusOf(state: State, alive: boolean): Status {
     waiting_until: until ? new Date(until).toISOString() : null,
     rounds: { used: run.rounds, limit: roundLimit(state) },
     ...costOf(billOfGoal(state)),
-    tasks: state.tasks.map((task, at) => taskStatus(state, task, goal.tasks[at]?.title ?? '', works.get(task.id))),
+    tasks: state.tasks.map((task, at) =>
+      taskStatus(state, task, goal.tasks[at]?.title ?? '', works.get(task.id), inReview.has(task.id)),
+    ),
     questions: questionsOf(state),
     warnings: [...warningsOf(state), ...run.flaky.map((name) => `Flaky: ${name}`)],
   };
@@ -99,29 +109,48 @@ function describeLoss(lost: State['lostEvents']): string {
   return `The journal is damaged, and has lost ${count(total, 'event')} (number ${some(numbers)}). The rest is kept, and a run reads what landed from the branch. \`tillgreen log\` shows where: if you gave an answer or a rejection there, give it again.`;
 }
 
+export function hasLanded({ state }: Pick<TaskStatus, 'state'>): boolean {
+  return state === 'done' || state === 'review';
+}
+
 export function isUnderWay({ state }: Pick<Status, 'state'>): boolean {
   return state === 'running' || state === 'waiting' || state === 'paused';
 }
 
-function taskStatus(state: State, task: TaskState, title: string, work: Work | undefined): TaskStatus {
+function taskStatus(
+  state: State,
+  task: TaskState,
+  title: string,
+  work: Work | undefined,
+  inReview: boolean,
+): TaskStatus {
   // A task that has landed is done, also while its result waits for approval.
   const { standing, saved, spent, progress } = task;
-  const resting = isBlocked(task) && (!isDone(task) || saved) ? 'blocked' : standing.status;
+  const { feedback } = progress;
+  const resting =
+    isBlocked(task) && (!isDone(task) || saved) ? 'blocked' : inReview && isDone(task) ? 'review' : standing.status;
   return {
     id: task.id,
     title,
     state: !work ? resting : work.phase.name === 'queued' ? 'checking' : 'running',
     attempts: spent.attempts + (work && isTurn(work) && progress.steps.length === 0 ? 1 : 0),
     commit: task.commit,
-    reason: task.question
-      ? `waits for an answer to ${task.question}`
-      : standing.status === 'blocked'
-        ? standing.reason
-        : null,
-    evidence: resting === 'done' ? evidenceOf(task) : null,
+    reason: reasonOf(task),
+    evidence: resting === 'done' || resting === 'review' ? evidenceOf(task) : null,
     ...costOf(spent.bill),
+    failing:
+      feedback && 'failures' in feedback
+        ? feedback.failures.flatMap(({ failing = [] }) => failing).slice(0, MOST_FAILING)
+        : [],
     work_branch: state.branch && saved && saved.commit !== saved.base ? workBranchOf(state.goal.id, task.id) : null,
   };
+}
+
+function reasonOf({ question, standing, rejections }: TaskState): string | null {
+  if (question) return `waits for an answer to ${question}`;
+  if (standing.status === 'blocked') return standing.reason;
+  const rejection = standing.status === 'pending' ? rejections.at(-1) : undefined;
+  return rejection ? `you rejected it${rejection.reason ? `: ${rejection.reason}` : ''}` : null;
 }
 
 /** The open questions: those that unblock most come first, and otherwise the older. */
@@ -129,14 +158,17 @@ export function questionsOf(state: State): QuestionStatus[] {
   const undone = new Set(state.tasks.filter(isUnfinished).map((task) => task.id));
   return state.questions
     .filter(isOpen)
-    .map(({ question, task, tasks, text, options, recommended, diff }) => ({
+    .map(({ question, task, tasks, text, options, recommended, diff, kind, tests = [] }) => ({
       id: question,
       task,
       text,
       options,
       recommended,
-      unblocks: [...tasks, ...dependantsOf(state.goal, tasks)].filter((id) => undone.has(id)).length,
+      unblocks:
+        kind === 'review' ? 0 : [...tasks, ...dependantsOf(state.goal, tasks)].filter((id) => undone.has(id)).length,
       diff: diff ?? null,
+      kind,
+      tests,
     }))
     .sort((a, b) => b.unblocks - a.unblocks);
 }

@@ -6,7 +6,8 @@ import { count, duration, oneLine, shorten } from '../text/text.ts';
 import type { Concern } from './concerns.ts';
 import type { TurnSummary } from './history.ts';
 import type { Change, ChangedFile, CheckReport, Report, TaskReport } from './report.ts';
-import type { Status, TaskStatus } from './status.ts';
+import type { QuestionStatus, Status, TaskStatus } from './status.ts';
+import { hasLanded } from './status.ts';
 
 export const concernLabels: Record<Concern['kind'], string> = {
   snapshot: 'Snapshot update',
@@ -37,6 +38,7 @@ export const turnEnds: Record<NonNullable<TurnSummary['result'] | TurnSummary['o
   passed: 'passed',
   failed: 'failed',
   'needs-approval': 'passed only with a protected edit',
+  obstructed: 'met a failure that no agent can mend',
   'gate-broken': 'met a gate that was broken already',
   conflict: 'conflicted with other work',
   asked: 'asked a question',
@@ -58,7 +60,13 @@ export function costText({ cost_usd, cost_basis }: Pick<Status, 'cost_usd' | 'co
 }
 
 export function progress({ tasks }: Pick<Status, 'tasks'>): string {
-  return `${tasks.filter(({ state }) => state === 'done').length} of ${count(tasks.length, 'task')} done`;
+  const [done, inReview] = ['done', 'review'].map((wanted) => tasks.filter(({ state }) => state === wanted).length);
+  return `${done} of ${count(tasks.length, 'task')} done${inReview ? `, ${inReview} in review` : ''}`;
+}
+
+/** What is at stake in a question. */
+export function stakeOf({ kind, unblocks }: Pick<QuestionStatus, 'kind' | 'unblocks'>): string {
+  return kind === 'review' ? 'landed, and in review' : `unblocks ${count(unblocks, 'task')}`;
 }
 
 export function stateText({ state, reason }: Pick<Status, 'state' | 'reason'>): string {
@@ -98,7 +106,7 @@ export function turnEnd({ outcome, result, failed }: TurnSummary): string {
 
 export function checkNotes({ ok, failed_before, flaky, ms }: CheckReport): string {
   return facts(
-    !ok && 'red, and not enforced yet',
+    !ok && 'red from the start',
     failed_before && 'failed before the work',
     flaky && 'flaky',
     ms >= 1000 && duration(ms),
@@ -119,9 +127,9 @@ export function placeOf({ path, line }: Concern): string | null {
 
 /** Tasks with a story to tell, those that need a person first; and the rest, each with what it waits for. */
 export function sortTasks({ tasks }: Report): { told: TaskReport[]; waiting: [TaskReport, string[]][] } {
-  const done = new Set(tasks.flatMap(({ id, state }) => (state === 'done' ? [id] : [])));
+  const done = new Set(tasks.flatMap((task) => (hasLanded(task) ? task.id : [])));
   const isWaiting = ({ state, turns }: TaskReport) => state === 'pending' && turns.length === 0;
-  const rank = ({ state }: TaskReport) => (state === 'blocked' ? 0 : state === 'done' ? 2 : 1);
+  const rank = ({ state }: TaskReport) => (state === 'blocked' || state === 'review' ? 0 : state === 'done' ? 2 : 1);
   return {
     told: tasks.filter((task) => !isWaiting(task)).sort((a, b) => rank(a) - rank(b)),
     waiting: tasks.filter(isWaiting).map((task) => [task, task.depends_on.filter((id) => !done.has(id))]),

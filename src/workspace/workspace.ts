@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { withObstacle } from '../checks/outcome.ts';
 import { runVariables, type Site } from '../checks/site.ts';
 import type { CheckCommand } from '../conditions/command.ts';
 import { nameOf, runCommand } from '../conditions/command.ts';
@@ -130,6 +131,7 @@ export class Workspace implements Site {
       shell: state.goal.shell,
       timeoutMs: limitMs ?? state.goal.checkTimeoutMs,
       signal: this.#signal,
+      results: extra === SETUP_ENV ? false : undefined,
       record: { ledger: pool.root.ledger, folder, log: this.logName(`${++commandsRun}.log`) },
     });
   }
@@ -157,7 +159,7 @@ export class Workspace implements Site {
           kind: 'setup',
           key: command.command,
           name: command.command,
-          ...outcome,
+          ...withObstacle(outcome),
           ms: Math.round(performance.now() - began),
         };
     }

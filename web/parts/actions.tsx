@@ -1,6 +1,6 @@
 import { type SyntheticEvent, useState } from 'react';
-import { count } from '../../src/text/text.ts';
 import type { GoalView } from '../../src/views/dashboard.ts';
+import { stakeOf } from '../../src/views/wording.ts';
 import { useAction } from '../session.ts';
 import { Dialog, Diff } from './basics.tsx';
 import { Icon } from './icon.tsx';
@@ -11,13 +11,15 @@ type Asked = GoalView['questions'][number];
 const kinds: Record<Asked['kind'], string> = {
   agent: 'The agent asks',
   'protected-edit': 'An edit to a protected file',
+  review: 'A change to what the tests expect',
+  environment: 'A failure that no agent can mend',
   before: 'A gate before the task',
   after: 'A gate after the task',
   manual: 'A step for you',
 };
 
 export function Question({ question }: { question: Asked }) {
-  const { id, task, kind, text, options, recommended, unblocks, diff } = question;
+  const { id, task, kind, text, options, recommended, diff } = question;
   const { act, isOff } = useAction();
   const [own, setOwn] = useState('');
   const answer = (words: string) => act({ type: 'answer', question: id, text: words });
@@ -30,7 +32,7 @@ export function Question({ question }: { question: Asked }) {
       <StateIcon look="question" />
       <div className="stack">
         <p className="quiet">
-          <TaskLink id={task} /> · {kinds[kind]} · {id} unblocks {count(unblocks, 'task')}
+          <TaskLink id={task} /> · {kinds[kind]} · {id} {stakeOf(question)}
         </p>
         <p className="prose asked">{text}</p>
         {diff && <Diff diff={diff} isNamed />}
@@ -54,13 +56,13 @@ export function Question({ question }: { question: Asked }) {
           <textarea
             rows={1}
             aria-label={`Your answer to ${id}`}
-            placeholder={options.length > 0 ? 'Or in your own words…' : 'Your answer…'}
+            placeholder={kind === 'review' ? 'Or reject it, with your reason…' : options.length > 0 ? 'Or in your own words…' : 'Your answer…'}
             value={own}
             onChange={(event) => setOwn(event.target.value)}
             onKeyDown={(event) => event.key === 'Enter' && (event.ctrlKey || event.metaKey) && submit(event)}
           />
           <button type="submit" disabled={isOff || own.trim() === ''}>
-            Answer
+            {kind === 'review' ? 'Reject' : 'Answer'}
           </button>
         </div>
       </div>

@@ -1,4 +1,5 @@
 const RING = 'M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5Z';
+const QUESTION = `${RING}M6.25 6.4a1.8 1.8 0 1 1 2.6 1.6c-.55.3-.85.55-.85 1.1M8 11.3v.01`;
 
 /** Each state has a shape of its own, so that colour is never the only signal. */
 const paths = {
@@ -6,7 +7,8 @@ const paths = {
   blocked: `${RING}M6 6l4 4m0-4-4 4`,
   running: `${RING}M6.75 5.75v4.5L10.25 8Z`,
   checking: 'M8 1.5 14.5 8 8 14.5 1.5 8ZM8 6.5 9.5 8 8 9.5 6.5 8Z',
-  question: `${RING}M6.25 6.4a1.8 1.8 0 1 1 2.6 1.6c-.55.3-.85.55-.85 1.1M8 11.3v.01`,
+  question: QUESTION,
+  review: QUESTION,
   pending:
     'M6.4 2a6.25 6.25 0 0 1 3.2 0M6.4 14a6.25 6.25 0 0 0 3.2 0M2 6.4a6.25 6.25 0 0 0 0 3.2M14 6.4a6.25 6.25 0 0 1 0 3.2M3.6 3.6v.01M12.4 3.6v.01M3.6 12.4v.01M12.4 12.4v.01',
   skipped: `${RING}M5.5 8h5`,

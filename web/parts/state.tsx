@@ -10,6 +10,7 @@ export type Look = TaskRow['state'] | 'question';
 /** In the order of the progress bar. */
 export const lookLabels: Record<Look, string> = {
   done: 'Done',
+  review: 'In review',
   checking: 'Checking',
   running: 'Running',
   question: 'Needs an answer',
@@ -54,6 +55,7 @@ const runLooks: Record<Status['state'], [tone: string, IconName]> = {
   interrupted: ['warning', 'warning'],
   stopped: ['warning', 'warning'],
   blocked: ['blocked', 'blocked'],
+  review: ['warning', 'question'],
   done: ['done', 'done'],
 };
 

@@ -1,7 +1,7 @@
 import type { GoalView, TaskView } from '../../src/views/dashboard.ts';
 import type { TurnSummary } from '../../src/views/history.ts';
 import type { TaskRow } from '../../src/views/overview.ts';
-import { isUnderWay } from '../../src/views/status.ts';
+import { isUnderWay , hasLanded } from '../../src/views/status.ts';
 import { evidenceMeanings, facts, taskFacts, turnName } from '../../src/views/wording.ts';
 import { type Address, href } from '../address.ts';
 import { pathOf, useFetched } from '../api.ts';
@@ -29,7 +29,7 @@ function Found({ goal, task, turn }: { goal: GoalView; task: TaskRow; turn: stri
   const { id, title, state, evidence, commit, work_branch, exhausted, reason } = task;
   const { data, error } = useFetched<TaskView>(pathOf('task', { goal: goal.goal, task: id, turn }), useSession().pulse);
   const question = goal.questions.find((asked) => asked.id === task.question);
-  const isRejectable = goal.branch !== null && evidence !== 'imported' && (state === 'done' || commit !== null);
+  const isRejectable = goal.branch !== null && evidence !== 'imported' && (hasLanded({ state }) || commit !== null);
   return (
     <>
       <div className="task-head">
@@ -81,7 +81,7 @@ function Story({ goal, task, view }: { goal: GoalView; task: TaskRow; view: Task
     <>
       <Brief goal={goal} task={task} view={view} />
       {!isOfTurn && isLatest && !isBusy && (
-        <Card title={task.state === 'done' ? 'The checks on which it landed' : 'What failed last'}>
+        <Card title={hasLanded(task) ? 'The checks on which it landed' : 'What failed last'}>
           <Checks goal={goal.goal} checks={checks} />
         </Card>
       )}

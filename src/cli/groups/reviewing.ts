@@ -26,7 +26,7 @@ export function declareReviewing(program: Command): void {
 
   takingProse(program.command('answer'))
     .summary('settle a question, or approve an edit')
-    .description('settle a question; "approve" passes a human gate or a protected edit')
+    .description('settle a question; "approve" passes a human gate, a protected edit or a task in review')
     .argument('<id>', 'the question, such as Q1')
     .argument('<text...>', '"approve", or what the agent should be told')
     .addOption(goalFlag())
@@ -39,8 +39,9 @@ export function declareReviewing(program: Command): void {
     .description('bring what has landed into your current branch, once it passes there')
     .argument('[goal]', GOAL)
     .addOption(goalFlag())
+    .option('--approve', 'approve every task that is in review')
     .option('--pr', 'push it and open a pull request through gh instead')
-    .examples('tillgreen accept', 'tillgreen accept shop --pr')
+    .examples('tillgreen accept', 'tillgreen accept --approve', 'tillgreen accept shop --pr')
     .action(async (goal, flags) => (await import('../between-runs.ts')).accept(goal ?? flags.goal, flags));
 
   program

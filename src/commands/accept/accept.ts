@@ -5,13 +5,15 @@ import { finalChecks } from '../../checks/check.ts';
 import { checkCommit } from '../../checks/run-checks.ts';
 import { branchOf, workBranchesOf } from '../../engine/git-names.ts';
 import type { Goal } from '../../engine/goal.ts';
+import { dueQuestion } from '../../engine/questions.ts';
 import { describeFailures, failuresOf } from '../../engine/results.ts';
-import { doneTasks, isOpen, type State, tasksLeft } from '../../engine/state.ts';
+import { doneTasks, isOpen, type Question, type State, tasksLeft } from '../../engine/state.ts';
 import { brokenOf, isUnfinished } from '../../engine/task-state.ts';
 import { Refusal } from '../../errors.ts';
 import { currentBranch, fastForward, refuseHalfDone, refuseOverwriting } from '../../git/checkout.ts';
 import { notTaken } from '../../git/history.ts';
 import type { Repository } from '../../git/repository.ts';
+import type { Journal } from '../../journal/journal.ts';
 import { contextOf, type HeldGoal } from '../../run/executor.ts';
 import { count, oneLine, some } from '../../text/text.ts';
 import { refreshReport } from '../../ui/report/refresh.ts';
@@ -20,6 +22,12 @@ import { finalCheck } from '../../verdict/final-check.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 import { betweenRuns, type CommandOptions, currentHistory, headOf, refuseWithoutBranch } from '../between-runs.ts';
 import { destinationOf, openPullRequest } from './pull-request.ts';
+
+export interface AcceptFlags {
+  pr?: boolean;
+  /** Approves every task that is in review. */
+  approve?: boolean;
+}
 
 type Accepted = { state: State } & (
   | { how: 'already'; into: string }
@@ -31,11 +39,12 @@ type Accepted = { state: State } & (
 export async function accept(
   options: CommandOptions,
   state: State,
-  { pr }: { pr?: boolean },
+  { pr, approve }: AcceptFlags,
 ): Promise<{ text: string; warnings: string[] }> {
   refuseWithoutBranch('accept', state);
-  const accepted = await (pr ? offerAsPullRequest : mergeIntoCurrentBranch)(options, state.goal);
-  await refreshReport(options.project, state.goal.id);
+  const accepted = await (pr ? offerAsPullRequest : mergeIntoCurrentBranch)(options, state.goal, approve).finally(() =>
+    refreshReport(options.project, state.goal.id),
+  );
   return {
     text: [outcomeOf(accepted), ...tasksStillToDo(accepted.state)].join('\n'),
     warnings: accepted.state.questions
@@ -44,7 +53,7 @@ export async function accept(
   };
 }
 
-function mergeIntoCurrentBranch(options: CommandOptions, goal: Goal): Promise<Accepted> {
+function mergeIntoCurrentBranch(options: CommandOptions, goal: Goal, approve = false): Promise<Accepted> {
   return betweenRuns(options, { goal, command: 'accept' }, async (held) => {
     const { repo, journal } = held;
     const into = await targetBranch(repo, goal.id);
@@ -58,14 +67,19 @@ function mergeIntoCurrentBranch(options: CommandOptions, goal: Goal): Promise<Ac
     }
     refuseEmpty(journal.state, history);
 
+    const seen = reviewsIn(journal);
+    if (!approve) refuseReviews(journal);
     const left = await notTaken(repo, history.commits, head);
     const tasks = [...new Set(left.flatMap((commit) => commit.tasks))];
     const target = await combine(repo, journal.state, { head, into, history, tasks });
     await refuseOverwriting(repo, head, target);
     await passFinalCheck(held, options.signal);
+    // The final check may have found another edit, which the user has not seen.
+    refuseReviews(journal, seen);
     await checkMerge(held, { target, into }, options.signal);
 
     options.signal.throwIfAborted();
+    approveAll(journal, seen);
     await fastForward(repo, { branch: into, head, target });
     journal.append({ type: 'accepted', commit: history.tip, into });
     return {
@@ -78,17 +92,44 @@ function mergeIntoCurrentBranch(options: CommandOptions, goal: Goal): Promise<Ac
   });
 }
 
-function offerAsPullRequest(options: CommandOptions, goal: Goal): Promise<Accepted> {
+function offerAsPullRequest(options: CommandOptions, goal: Goal, approve = false): Promise<Accepted> {
   return betweenRuns(options, { goal, command: 'accept' }, async (held) => {
     const { repo, journal } = held;
     const destination = await destinationOf(repo, goal.id);
     refuseEmpty(journal.state, await currentHistory(held, await headOf(repo)));
+    const seen = reviewsIn(journal);
     await passFinalCheck(held, options.signal);
+    if (approve) approveAll(journal, seen);
+    const draft = reviewsIn(journal).length > 0;
     const body = await (await import('../../ui/report/report.ts')).markdownReport(options.project, goal.id);
-    const { how, url } = await openPullRequest(held, { ...destination, body }, options.signal);
+    const { how, url } = await openPullRequest(held, { ...destination, body, draft }, options.signal);
     journal.append({ type: 'accepted', commit: journal.state.tip, url });
     return { how, url, remote: destination.remote, state: journal.state };
   });
+}
+
+/** The open reviews, once each has its number. */
+function reviewsIn(journal: Journal): Question[] {
+  while (journal.decide(dueQuestion));
+  return journal.state.questions.filter((asked) => isOpen(asked) && asked.kind === 'review');
+}
+
+function refuseReviews(journal: Journal, approved: readonly Question[] = []): void {
+  const open = reviewsIn(journal).filter(({ question }) => !approved.some((one) => one.question === question));
+  if (open.length === 0) return;
+  const tasks = some(
+    open.map(({ task, question }) => `${task} (${question})`),
+    10,
+  );
+  throw new Refusal(
+    `${tasks} ${open.length > 1 ? 'are' : 'is'} in review, for changing what the tests expect. Nothing has been changed.`,
+    'See each with `tillgreen questions`, and answer it. `tillgreen accept --approve` approves them all.',
+  );
+}
+
+function approveAll(journal: Journal, reviews: readonly Question[]): void {
+  for (const { task, question } of reviews)
+    journal.append({ type: 'question-answered', task, question, answer: 'approve' });
 }
 
 async function targetBranch(repo: Repository, goal: string): Promise<string> {
@@ -194,7 +235,7 @@ async function checkMerge(
   if ((await repo.treeOf(target)) === (await repo.treeOf(state.tip))) return;
   const site = new Workspace(contextOf(held), 1, signal);
   await site.renew();
-  const results = await checkCommit(site, target, finalChecks(state.goal, doneTasks(state), state.redGates));
+  const results = await checkCommit(site, target, finalChecks(state));
   if (failuresOf(results).length === 0) return;
   const branch = branchOf(state.goal.id);
   throw new Refusal(

@@ -48,7 +48,7 @@ export async function destinationOf(repo: Repository, goal: string): Promise<Des
 /** Pushes the run's branch, and opens its pull request, or renews the text of the one that is open. */
 export async function openPullRequest(
   held: HeldGoal,
-  { remote, base, body }: Destination & { body: string },
+  { remote, base, body, draft }: Destination & { body: string; draft: boolean },
   signal: AbortSignal,
 ): Promise<{ how: 'opened' | 'updated'; url: string }> {
   const { goal } = held.journal.state;
@@ -59,7 +59,17 @@ export async function openPullRequest(
   const title = shorten(oneLine(goal.title), MOST_TITLE);
   const text = fitBody(body);
   const created = await gh(
-    ['create', '--head', branch, ...(base ? ['--base', base] : []), '--title', title, '--body-file', '-'],
+    [
+      'create',
+      '--head',
+      branch,
+      ...(base ? ['--base', base] : []),
+      ...(draft ? ['--draft'] : []),
+      '--title',
+      title,
+      '--body-file',
+      '-',
+    ],
     text,
   );
   if (created.ok) return { how: 'opened', url: created.stdout.split('\n').at(-1) ?? '' };

@@ -118,7 +118,7 @@ async function tryChecks(
   const isUncommitted = (path: string) => existsSync(join(project.root, path)) && !existsSync(join(site.folder, path));
   const agents = missingAgentCommands(context, site.folder, isUncommitted);
   const checks = [
-    ...gateChecks(goal, []),
+    ...gateChecks({ goal, redGates: [], gateTests: [] }),
     ...tasks.flatMap((task) => withPreludes(ownChecks(task))),
     ...acceptanceChecks(goal),
   ];

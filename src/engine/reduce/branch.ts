@@ -3,9 +3,9 @@
 import type { EventOf, Landing } from '../events.ts';
 import type { CheckResult } from '../results.ts';
 import { failsEveryTask, failuresOf, flakyAmong } from '../results.ts';
-import type { State } from '../state.ts';
+import type { GateTests, State } from '../state.ts';
 import { undone, updateRun, updateTasks } from '../state.ts';
-import { carriedWork, isDone, pending, recheckOf, toRecheck } from '../task-state.ts';
+import { asUnproven, carriedWork, isDone, pending, recheckOf, toRecheck } from '../task-state.ts';
 import { withdraw } from './questions.ts';
 
 /** Git is right about what is on the branch. Every done task must pass there again. */
@@ -32,6 +32,9 @@ export function adoptBranch(state: State, event: EventOf<'branch-adopted'>): Sta
   }
   next = updateTasks(next, unticked, () => ({ standing: pending(), failedBefore: false, commit: null }));
   if (base !== state.base) next = onNewBase(next, new Set([...found, ...carried].flatMap(({ tasks }) => tasks)));
+  // The user has taken such a task's commit, and so approved it; or it will land, and be judged, again.
+  const isIn = (list: readonly Landing[], task: string) => list.some(({ tasks }) => tasks.includes(task));
+  const hasLeft = (task: string) => isIn(state.landings, task) && !isIn(landings, task);
   return withdraw(
     {
       ...updateRun(updateTasks(next, 'all', toRecheck), { tipChecked: false }),
@@ -46,7 +49,7 @@ export function adoptBranch(state: State, event: EventOf<'branch-adopted'>): Sta
       final: null,
       mayLackLandings: false,
     },
-    ({ kind, task }) => kind === 'manual' && unticked.includes(task),
+    ({ kind, task }) => (kind === 'manual' ? unticked.includes(task) : kind === 'review' && hasLeft(task)),
   );
 }
 
@@ -105,22 +108,42 @@ export function tipChecked(state: State, { results }: EventOf<'tip-checked'>): S
   return withdraw({
     ...updateRun(next, { tipChecked: true, obstacles: tipIsRed ? [] : obstacles }),
     redGates: results.flatMap(({ tolerated, key }) => (tolerated ? key : [])),
+    gateTests: withGateTests(state.gateTests, results, true),
     final: tipIsRed || state.tasks.some(recheckOf) ? null : state.final,
     tipIsRed,
   });
 }
 
-export function finalChecked(state: State, { results, failures, unproven }: EventOf<'final-checked'>): State {
+export function finalChecked(state: State, event: EventOf<'final-checked'>): State {
+  const { results, failures, unproven, reviews = [] } = event;
   const next = updateTasks(
     noteFlaky(state, results),
     unproven,
-    ({ standing }) =>
-      standing.status === 'done' &&
-      standing.evidence !== 'unproven' && {
-        standing: { ...standing, evidence: 'unproven', earlierEvidence: standing.evidence },
-      },
+    ({ standing }) => standing.status === 'done' && { standing: asUnproven(standing) },
   );
-  return { ...next, final: { failures }, tipIsRed: failures.some(({ result }) => failsEveryTask(result)) };
+  return {
+    ...next,
+    gateTests: withGateTests(state.gateTests, results),
+    unasked: [...state.unasked, ...reviews],
+    final: { failures },
+    tipIsRed: failures.some(({ result }) => failsEveryTask(result)),
+  };
+}
+
+/** Takes in what the gates gave on the tip. Only the check at a run's start can add to the tests that may fail. */
+export function withGateTests(
+  known: readonly GateTests[],
+  results: readonly CheckResult[],
+  isStart = false,
+): GateTests[] {
+  const gates = new Map(known.map((entry) => [entry.gate, entry]));
+  for (const { kind, key: gate, ok, tolerated, tests, failing = [] } of results) {
+    if (kind !== 'gate' || !(ok || tolerated)) continue;
+    const before = gates.get(gate);
+    const red = isStart || before?.red.length ? failing.map(({ id }) => id) : [];
+    gates.set(gate, { gate, tests, red, everRed: [...new Set([...(before?.everRed ?? []), ...red])] });
+  }
+  return [...gates.values()];
 }
 
 function noteFlaky(state: State, results: readonly CheckResult[]): State {

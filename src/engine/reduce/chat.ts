@@ -43,6 +43,7 @@ export function chooseMode(state: State, inChat: boolean): State {
     edits: [],
     active: [],
     redGates: [],
+    gateTests: [],
     final: null,
     rewinding: null,
   };

@@ -53,7 +53,10 @@ export function withGoal(state: State, goal: Goal): State {
     retired: [...known.values()].map((entry) => ({ ...entry, state: { ...entry.state, question: null } })),
     final: sameChecks ? state.final : null,
   };
-  return withdraw(next, (question) => !isGate(question) && question.tasks.some((id) => freed.has(id)));
+  return withdraw(
+    next,
+    (question) => !isGate(question) && question.kind !== 'review' && question.tasks.some((id) => freed.has(id)),
+  );
 }
 
 /** The id may now stand for another task altogether. What was paid for stays on the bill, and on its work branch. */

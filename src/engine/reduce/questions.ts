@@ -1,17 +1,31 @@
 import type { EventOf } from '../events.ts';
 import { asks, isApproval, isGate, manualStep, whatIsLeft } from '../questions.ts';
-import { hasTask, isOpen, type Question, type State, stateOf, taskOf, updateTasks } from '../state.ts';
-import { failureCount, isDone, withFailures } from '../task-state.ts';
+import {
+  hasTask,
+  isAwaited,
+  isOpen,
+  type Question,
+  type State,
+  stateOf,
+  taskOf,
+  tasksInReview,
+  undone,
+  updateRun,
+  updateTasks,
+} from '../state.ts';
+import { brokenOf, failureCount, isDone, withEarlierEvidence, withFailures } from '../task-state.ts';
 import { release } from './work.ts';
 
 export function asked(
   state: State,
   { type: _type, seq: _seq, at: _at, ...question }: EventOf<'question-asked'>,
 ): State {
-  const next = question.kind === 'protected-edit' ? release(state, question.task) : state;
+  const next =
+    question.kind === 'protected-edit' || question.kind === 'environment' ? release(state, question.task) : state;
+  const [first] = state.unasked;
   return linkQuestions({
     ...next,
-    unasked: question.kind === 'agent' ? state.unasked.slice(1) : state.unasked,
+    unasked: first?.kind === question.kind && first.task === question.task ? state.unasked.slice(1) : state.unasked,
     questions: [...state.questions, { ...question, answer: null }],
   });
 }
@@ -22,11 +36,17 @@ export function answered(state: State, event: EventOf<'question-answered'>): Sta
   const questions = state.questions.map((other) => (other === question ? { ...other, answer: event.answer } : other));
   if (isGate(question)) return linkQuestions({ ...state, questions });
 
-  const approved = question.kind === 'protected-edit' && isApproval(event.answer);
+  if (question.kind === 'review')
+    return (isApproval(event.answer) ? approveReview : declineReview)({ ...state, questions }, question, event.answer);
+  const isObstacle = question.kind === 'environment';
+  const approved =
+    (isObstacle && /^retry\W*$/i.test(event.answer.trim())) || (question.kind !== 'agent' && isApproval(event.answer));
   const { maxRetries } = state.goal;
   const next = updateTasks(state, question.tasks, (task) => ({
     approved: approved ? [...task.approved, ...(question.edits ?? [])] : task.approved,
-    saved: task.saved && { ...task.saved, ready: approved },
+    // Work that met an obstacle before its turn still needs that turn.
+    saved: task.saved && { ...task.saved, ready: approved && (!isObstacle || task.saved.ready) },
+    progress: isObstacle ? { feedback: null } : undefined,
     // An answer is always worth one more attempt.
     standing: withFailures(task.standing, Math.min(failureCount(task), maxRetries)),
     repairs: Math.min(task.repairs, maxRetries),
@@ -34,10 +54,53 @@ export function answered(state: State, event: EventOf<'question-answered'>): Sta
   return linkQuestions({ ...next, questions });
 }
 
+function approveReview(state: State, { tasks, edits = [] }: Question): State {
+  const next = updateTasks(state, tasks, ({ approved }) => ({ approved: [...approved, ...edits] }));
+  const waiting = tasksInReview(state);
+  const cleared = tasks.filter((id) => !waiting.has(id));
+  return {
+    ...updateTasks(next, cleared, ({ standing }) => {
+      if (standing.status === 'done') return { standing: withEarlierEvidence(standing) };
+      const broken = brokenOf(standing);
+      return (
+        broken &&
+        'failures' in standing && {
+          standing: { ...standing, broken: { ...broken, was: withEarlierEvidence(broken.was) } },
+        }
+      );
+    }),
+    landings: state.landings.map((landing) =>
+      landing.tasks.some((id) => cleared.includes(id)) ? { ...landing, unapproved: false } : landing,
+    ),
+    edits: state.edits.map((edit) => (edits.includes(edit.digest) ? { ...edit, approved: true } : edit)),
+  };
+}
+
+/**
+ * Only where there is no branch: from a branch, `reject` takes the commit out. The work stays in the working tree, as
+ * the task's own and unapproved.
+ */
+function declineReview(state: State, { tasks, edits = [] }: Question, reason: string): State {
+  const own = state.landings.filter((landing) => landing.tasks.some((id) => tasks.includes(id)));
+  const [base, commit] = [own[0]?.base, own.at(-1)?.tip];
+  const next = updateTasks(state, tasks, ({ id }) => ({
+    standing: undone(state, id),
+    saved: id === tasks[0] && base && commit ? { tasks, base, commit, ready: false } : null,
+  }));
+  const ending = state.run.ending && ({ state: 'stopped', reason: 'rejected', detail: `You said: ${reason}` } as const);
+  return withdraw({
+    ...updateRun(next, { ending }),
+    landings: state.landings.filter((landing) => !own.includes(landing)),
+    edits: state.edits.filter(({ digest }) => !edits.includes(digest)),
+    final: null,
+  });
+}
+
 /** Withdraws the questions that `isMoot` picks out, and the gates that no longer stand or no longer have a result to judge. */
 export function withdraw(state: State, isMoot: (question: Question) => boolean = () => false): State {
   const isGone = (question: Question) =>
-    !hasTask(state, question.task) ||
+    // A review is of a commit, which stays on the branch whatever becomes of its task.
+    (question.kind !== 'review' && !hasTask(state, question.task)) ||
     (isGate(question) && !isStillInGoal(state, question)) ||
     (question.kind === 'after' && !isDone(stateOf(state, question.task)));
   const questions = state.questions.map((question): Question => {
@@ -47,7 +110,11 @@ export function withdraw(state: State, isMoot: (question: Question) => boolean =
       ? { ...question, withdrawn: true }
       : question;
   });
-  return linkQuestions({ ...state, questions, unasked: state.unasked.filter(({ task }) => hasTask(state, task)) });
+  return linkQuestions({
+    ...state,
+    questions,
+    unasked: state.unasked.filter(({ task, kind }) => kind === 'review' || hasTask(state, task)),
+  });
 }
 
 function isStillInGoal(state: State, question: Question): boolean {
@@ -60,7 +127,7 @@ function isStillInGoal(state: State, question: Question): boolean {
 function linkQuestions(state: State): State {
   const awaited = new Map(
     state.questions
-      .filter(isOpen)
+      .filter(isAwaited)
       .toReversed()
       .flatMap(({ question, tasks }) => tasks.map((id) => [id, question] as const)),
   );

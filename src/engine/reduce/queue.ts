@@ -5,10 +5,12 @@ import { isRepair } from '../git-names.ts';
 import { needsProof } from '../goal.ts';
 import type { Verdict } from '../results.ts';
 import { failuresOf, flakyAmong } from '../results.ts';
-import type { State, TaskChange, Work } from '../state.ts';
+import { editQuestion } from '../reviews.ts';
+import type { GateTests, State, TaskChange, Work } from '../state.ts';
 import { isFree, stateOf, taskOf, updateRun, updateTasks, verdictOf, workOf } from '../state.ts';
-import type { Standing, TaskState } from '../task-state.ts';
+import type { Done, Standing, TaskState } from '../task-state.ts';
 import {
+  asUnproven,
   brokenOf,
   failureCount,
   isDone,
@@ -18,6 +20,7 @@ import {
   pending,
   withFailures,
 } from '../task-state.ts';
+import { withGateTests } from './branch.ts';
 import { withdraw } from './questions.ts';
 import { release, setPhase } from './work.ts';
 
@@ -56,13 +59,18 @@ export function landed(state: State, { task, commit }: EventOf<'landed'>): State
   const redGates = state.redGates.filter(
     (gate) => verdict === LOST_VERDICT || verdict.results.some(({ key, tolerated }) => tolerated && key === gate),
   );
-  const mendedGate = redGates.length < state.redGates.length;
+  const gateTests = withGateTests(state.gateTests, verdict.results);
+  const redCount = (gates: readonly GateTests[]) => gates.reduce((sum, { red }) => sum + red.length, 0);
+  const mendedGate = redGates.length < state.redGates.length || redCount(gateTests) < redCount(state.gateTests);
   const standingOf = ({ id, standing, failedBefore }: TaskState): Standing => {
-    if (verdict.unproven) return { status: 'done', evidence: 'unproven' };
-    if (work.repair && standing.status === 'done') return standing;
     const isProven = failedBefore || mendedGate || (verdict.proof && needsProof(state.goal, taskOf(state, id)));
-    return { status: 'done', evidence: isProven ? 'proven' : 'checked' };
+    const done: Done =
+      work.repair && standing.status === 'done'
+        ? standing
+        : { status: 'done', evidence: isProven ? 'proven' : 'checked' };
+    return verdict.unproven ? asUnproven(done) : done;
   };
+  const review = verdict.review && editQuestion('review', work.tasks, verdict, stateOf(state, task).account);
   const next = updateTasks(state, work.tasks, (one) => ({
     standing: standingOf(one),
     commit: state.branch && (one.commit ?? own),
@@ -75,6 +83,7 @@ export function landed(state: State, { task, commit }: EventOf<'landed'>): State
     base: state.branch ? undefined : stateOf(state, task).saved?.base,
     tip: commit,
     repair: isRepair(state, work),
+    unapproved: verdict === LOST_VERDICT ? undefined : verdict.edits.some(({ approved }) => !approved),
     suppressions: verdict.suppressions,
     flaky: flakyAmong(verdict.results),
   };
@@ -84,6 +93,8 @@ export function landed(state: State, { task, commit }: EventOf<'landed'>): State
     landings: [...state.landings, landing],
     edits: verdict.edits.length > 0 ? [...state.edits, ...verdict.edits] : state.edits,
     redGates,
+    gateTests,
+    unasked: review ? [...state.unasked, review] : state.unasked,
     active: state.active.filter((other) => other !== active).map((other) => settledOn(commit, other)),
     final: null,
   };
@@ -122,19 +133,24 @@ export function released(state: State, task: string, why: EventOf<'task-released
       return updateTasks(next, [task], ({ saved }) => ({ saved: needingTurn(saved), progress: { review: 'due' } }));
     case 'gate-broken':
       return { ...updateRun(next, { unblamed: [...state.run.unblamed, task] }), tipIsRed: true, final: null };
+    case 'told':
     case 'failed':
-      return updateTasks(next, work.tasks, (failed) => afterFailure(failed, work));
+      return updateTasks(next, work.tasks, (one) => sentBack(one, work, why === 'told'));
   }
 }
 
-function afterFailure(task: TaskState, work: Work): TaskChange {
+/** Being `told` of a protected edit costs no retry. */
+function sentBack(task: TaskState, work: Work, told: boolean): TaskChange {
   const { phase } = work;
   const change = {
-    standing: withFailures(task.standing, failureCount(task) + (work.repair || isFree(work) ? 0 : 1)),
+    standing: withFailures(task.standing, failureCount(task) + (told || work.repair || isFree(work) ? 0 : 1)),
     saved: needingTurn(task.saved),
   };
   const verdict = verdictOf(work);
   if (!verdict || phase.name !== 'queued') return { ...change, progress: { steps: [] } };
+  const { review } = verdict;
+  if (review && verdict.outcome === 'passed')
+    return { ...change, progress: { steps: [], toldOfEdit: true, feedback: { kind: 'told', review } } };
   const kind = verdict.outcome === 'needs-approval' ? 'needs-approval' : 'failed';
   const failures = failuresOf(verdict.results);
   const failed = failures.map(({ name }) => name);
@@ -148,7 +164,7 @@ function afterFailure(task: TaskState, work: Work): TaskChange {
     progress: {
       steps: [],
       toldOfEdit: toldOfEdit || kind === 'needs-approval',
-      feedback: { kind, failures, edited, cutShort: phase.cutShort },
+      feedback: { kind, failures, edited, review, cutShort: phase.cutShort },
       tried: [...tried.slice(1 - MOST_TRIED), { attempt: task.spent.attempts, account: task.account, failed }],
     },
   };

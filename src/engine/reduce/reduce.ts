@@ -1,11 +1,13 @@
+import { count } from '../../text/text.ts';
 import type { EventOf, Recorded } from '../events.ts';
-import { hasTask, newRun, type State, updateRun } from '../state.ts';
+import { hasTask, newRun, openReviews, type State, updateRun } from '../state.ts';
+import { isSettled } from '../task-state.ts';
 import { adoptBranch, adoptWork, finalChecked, tipChecked } from './branch.ts';
 import { chooseMode, reduceChat } from './chat.ts';
 import { withGoal } from './goal-edits.ts';
 import { answered, asked, reviseBlockedEnding } from './questions.ts';
 import { blocked, checked, landed, released, retriesGranted, stacked } from './queue.ts';
-import { rejected, reviseEnding } from './rejection.ts';
+import { rejected } from './rejection.ts';
 import { captured, pick, prepared, turnEnded, turnStarted } from './work.ts';
 
 /** The state after one more event. */
@@ -120,4 +122,19 @@ function namesLostTask(state: State, event: Recorded): boolean {
   if (state.lostEvents.length === 0 || !('task' in event)) return false;
   const others = event.type === 'rejected' ? [...event.dependants, ...event.displaced] : [];
   return [event.task, ...('tasks' in event ? event.tasks : []), ...others].some((id) => !hasTask(state, id));
+}
+
+/** After a run has ended, a person's answer or a command's check can show that the goal is done no longer, or is after all. */
+function reviseEnding(state: State): State {
+  const { holder, run, tasks, final } = state;
+  const was = run.ending?.state;
+  if (was !== 'done' && was !== 'review' && !(holder && was === 'blocked')) return state;
+  const left = tasks.filter((task) => !isSettled(task)).length;
+  if (holder && was !== 'blocked' && (left > 0 || final?.failures.length)) {
+    const detail = left > 0 ? `${count(left, 'task')} left to do.` : 'The final check fails.';
+    return updateRun(state, { ending: { state: 'blocked', detail } });
+  }
+  if (was === 'blocked' && (left > 0 || final?.failures.length !== 0)) return state;
+  const now = openReviews(state).length > 0 ? 'review' : 'done';
+  return now === was ? state : updateRun(state, { ending: { state: now } });
 }

@@ -1,8 +1,8 @@
 import { count } from '../../text/text.ts';
 import type { EventOf } from '../events.ts';
 import { isGate } from '../questions.ts';
-import { type State, tasksLeft, undone, updateRun, updateTasks } from '../state.ts';
-import { brokenOf, carriedWork, isSettled } from '../task-state.ts';
+import { type State, tasksInReview, tasksLeft, undone, updateRun, updateTasks } from '../state.ts';
+import { brokenOf, carriedWork, withEarlierEvidence } from '../task-state.ts';
 import { withdraw } from './questions.ts';
 
 // What a person does to a goal between runs. None of it is a run, so the last one keeps its rounds, time and cost.
@@ -38,15 +38,13 @@ export function rejected(state: State, event: EventOf<'rejected'>): State {
     const was = brokenOf(standing)?.was;
     return was && { standing: { ...was, recheck: [] }, saved: null, progress: { feedback: null } };
   });
-  // That check also finds anew which tasks pass only thanks to the edits that stay.
+  // That check also finds anew which of the edits that stay are needed, unless a person is being asked about them.
+  const inReview = tasksInReview(state);
+  const editors = landings.flatMap((landing) => (landing.unapproved ? landing.tasks : []));
   next = updateTasks(
     next,
-    edits.length < state.edits.length ? 'all' : [],
-    ({ standing }) =>
-      standing.status === 'done' &&
-      standing.earlierEvidence && {
-        standing: { ...standing, evidence: standing.earlierEvidence, earlierEvidence: undefined },
-      },
+    editors.filter((id) => !inReview.has(id)),
+    ({ standing }) => standing.status === 'done' && { standing: withEarlierEvidence(standing) },
   );
   const replayed = new Map(event.replayed);
   next = updateTasks(
@@ -61,6 +59,8 @@ export function rejected(state: State, event: EventOf<'rejected'>): State {
     landings,
     edits,
     redGates,
+    gateTests: state.gateTests.map((gate) => ({ ...gate, red: redGates.includes(gate.gate) ? gate.everRed : [] })),
+    unasked: state.unasked.filter((asked) => !out.includes(asked.task)),
     final: null,
     tipIsRed: false,
     // The user may have pushed the old tip by hand, and a later push must be allowed to replace it.
@@ -72,19 +72,6 @@ export function rejected(state: State, event: EventOf<'rejected'>): State {
     state.run.ending ? updateRun(next, { ending: { state: 'stopped', reason: 'rejected', detail } }) : next,
     (question) =>
       (question.kind !== 'before' && out.includes(question.task)) ||
-      (!isGate(question) && freed.includes(question.task)),
+      (!isGate(question) && question.kind !== 'review' && freed.includes(question.task)),
   );
-}
-
-/** A command that holds the goal may find that it is done no longer, or that it is after all. */
-export function reviseEnding(state: State): State {
-  const { holder, run, tasks, final } = state;
-  if (!holder || !run.ending) return state;
-  const left = tasks.filter((task) => !isSettled(task)).length;
-  if (run.ending.state === 'done' && (left > 0 || final?.failures.length)) {
-    const detail = left > 0 ? `${count(left, 'task')} left to do.` : 'The final check fails.';
-    return updateRun(state, { ending: { state: 'blocked', detail } });
-  }
-  const passes = left === 0 && final?.failures.length === 0;
-  return passes && run.ending.state === 'blocked' ? updateRun(state, { ending: { state: 'done' } }) : state;
 }

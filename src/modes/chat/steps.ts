@@ -139,7 +139,7 @@ async function check(visit: Visit, step: StepOf<'check'>, outcomes: Outcomes): P
   const { repo } = visit.snapshots;
   const leftovers = await leftoversUnder(repo, judged, work, { base: onto, candidate });
   const verdict = await WorkingTree.use(visit, { snapshot: candidate, work }, (site) =>
-    verdictOn({ ...step, onto, state: judged, repo, site, outcomes, leftovers }),
+    verdictOn({ ...step, onto, state: judged, repo, site, folder: visit.journal.folder, outcomes, leftovers }),
   );
   return { type: 'checked', task: work.task, candidate, verdict };
 }

@@ -17,6 +17,7 @@ import {
   progress,
   runFacts,
   sortTasks,
+  stakeOf,
   stateText,
   taskFacts,
   turnEnd,
@@ -63,12 +64,12 @@ export function renderMarkdown(report: Briefing, stateFolder?: string): string {
 }
 
 function describeQuestion(question: Briefing['questions'][number], { tasks }: Briefing): string {
-  const { id, task, text, unblocks, diff, commands } = question;
+  const { id, task, text, diff, commands } = question;
   const title = tasks.find((other) => other.id === task)?.title ?? '';
   const lines = plainDiff(diff);
   return sections(
-    `### ${id} on ${inline(task)}: ${inline(title)} (unblocks ${count(unblocks, 'task')})`,
-    blockquote(plainText(text)),
+    `### ${id} on ${inline(task)}: ${inline(title)} (${stakeOf(question)})`,
+    question.tests.length > 0 ? block(text) : blockquote(plainText(text)),
     lines.length > 0 && block(lines.slice(0, MOST_DIFF_LINES).join('\n'), 'diff'),
     lines.length > MOST_DIFF_LINES && `The HTML report has ${count(lines.length - MOST_DIFF_LINES, 'more line')}.`,
     list(commands.map(({ text, command }) => `${literal(command ?? '')}${text && ` (${text})`}`)),

@@ -32,7 +32,7 @@ export async function loadReport(project: Project, goalId: string, diffs = 0): P
 /** Those of tasks that are blocked, or have a file that needs a careful look, come first. */
 function changesByUrgency({ tasks, concerns }: Report): Change[] {
   const flagged = new Set(concerns.flatMap(({ path, tasks }) => (path === null ? [] : tasks)));
-  const isUrgent = ({ id, state }: TaskReport) => flagged.has(id) || state === 'blocked';
+  const isUrgent = ({ id, state }: TaskReport) => flagged.has(id) || state === 'blocked' || state === 'review';
   return [...new Set([...tasks.filter(isUrgent), ...tasks].flatMap(({ changes }) => changes))];
 }
 

@@ -2,7 +2,7 @@ import { waitingUntil } from '../../engine/agent-choice.ts';
 import type { EventOf, Recorded } from '../../engine/events.ts';
 import { branchOf } from '../../engine/git-names.ts';
 import { agentName } from '../../engine/goal.ts';
-import { type CheckResult, describeCheck, failuresOf } from '../../engine/results.ts';
+import { type CheckResult, describeFailure, failuresOf } from '../../engine/results.ts';
 import { hasTask, type State, stateOf, taskOf } from '../../engine/state.ts';
 import { evidenceOf } from '../../engine/task-state.ts';
 import { count, duration, oneLine, shorten, some } from '../../text/text.ts';
@@ -97,13 +97,17 @@ export function lineOf(event: Recorded, state: State): Line {
       return news(`${what}${others}${evidence ? ` (${evidence})` : ''}`, 'good');
     }
     case 'task-released':
+      if (event.why === 'told') return news('goes back to its agent once, to be told of its protected edit');
       return event.why === 'gate-broken'
         ? news('is not to blame: the gate fails without its work too', 'warning')
         : detail(`is put back (${event.why})`);
     case 'task-blocked':
       return news(`is blocked: ${event.reason}`, 'bad');
     case 'question-asked':
-      return news(`needs you, ${event.question}: ${event.text}`, 'warning');
+      return news(
+        `${event.kind === 'review' ? 'is in review' : 'needs you'}, ${event.question}: ${event.kind === 'agent' ? event.text : event.text.split('\n', 1)[0]}`,
+        'warning',
+      );
     case 'question-answered':
       return news(`${event.question} answered: ${shorten(event.answer, 200)}`);
     case 'final-checked':
@@ -195,11 +199,11 @@ function verdictLine({ task, candidate, verdict, machine }: EventOf<'checked'>):
 
 function checksLine(results: readonly CheckResult[], what: string, alwaysNotable: boolean, task = ''): Line {
   const names = (wanted: readonly CheckResult[]) =>
-    some([...new Set(wanted.map((result) => shorten(describeCheck(result, [task]), 80)))], 3);
+    some([...new Set(wanted.map((result) => describeFailure(result, [task])))], 3);
   const failures = failuresOf(results);
   if (failures.length > 0) return { text: `${what}, failed: ${names(failures)}`, tone: 'bad', notable: true, failures };
   const [flaky, red] = [results.filter((result) => result.flaky), results.filter((result) => result.tolerated)];
-  const notes = `${flaky.length > 0 ? `; flaky: ${names(flaky)}` : ''}${red.length > 0 ? `; red, and not enforced yet: ${names(red)}` : ''}`;
+  const notes = `${flaky.length > 0 ? `; flaky: ${names(flaky)}` : ''}${red.length > 0 ? `; red from the start: ${names(red)}` : ''}`;
   return {
     text: `${what}: ${count(results.length - red.length, 'check')} passed${notes}`,
     tone: notes ? 'warning' : 'good',

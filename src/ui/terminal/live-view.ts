@@ -5,7 +5,7 @@ import { waitingFor } from '../../engine/agent-choice.ts';
 import { type State, taskOf, type Work } from '../../engine/state.ts';
 import { plainText } from '../../process/plain-text.ts';
 import { count, duration, oneLine } from '../../text/text.ts';
-import { statusOf } from '../../views/status.ts';
+import { hasLanded, statusOf } from '../../views/status.ts';
 import { clock, costText } from '../../views/wording.ts';
 import type { Style } from './style.ts';
 
@@ -56,7 +56,7 @@ export class LiveView {
     if (!state?.run.startedAt || state.run.ending) return;
     const style = this.#style;
     const status = statusOf(state, true);
-    const done = status.tasks.filter((task) => task.state === 'done').length;
+    const done = status.tasks.filter(hasLanded).length;
     const blocked = status.tasks.filter((task) => task.state === 'blocked').length;
     const columns = this.#stream.columns || 80;
     // In a narrow terminal the bar gives way to the figures beside it.

@@ -2,6 +2,7 @@
 
 import { isGate } from '../../engine/questions.ts';
 import type { State } from '../../engine/state.ts';
+import { openReviews } from '../../engine/state.ts';
 import { brokenOf, isOutOfRetries } from '../../engine/task-state.ts';
 import { shellWord } from '../../process/shell-words.ts';
 import { oneLine } from '../../text/text.ts';
@@ -79,13 +80,18 @@ export function nextCommands(
   const steps: (false | undefined | [string, string])[] = [
     question && [
       answerCommand(state, question, isLatest),
-      takesOwnWords(state, question) ? 'or answer in your own words' : 'pass this gate',
+      question.kind === 'review'
+        ? 'any other answer rejects it'
+        : takesOwnWords(state, question)
+          ? 'or answer in your own words'
+          : 'pass this gate',
     ],
     status.state === 'paused' && [`tillgreen resume${which}`, 'carry on'],
     stuck && [`tillgreen log ${shellWord(stuck.id)}${which}`, 'see why it failed'],
     isOver && status.reason === 'gate' && [`${start} --allow-red`, 'if mending that gate is part of the goal'],
     isOver &&
       status.state !== 'done' &&
+      status.state !== 'review' &&
       (stuck || (status.state === 'blocked' && !question && state.final?.failures.length)
         ? [`${rerun} ${retryFlag}`, 'carry on, and try what is stuck again']
         : [
@@ -103,7 +109,9 @@ export function nextCommands(
       !state.tasks.some((task) => isOutOfRetries(task) && brokenOf(task.standing)) &&
       (accepted?.url
         ? [`gh pr view --web ${shellWord(accepted.url)}`, 'it is offered as a pull request']
-        : [`tillgreen accept${which}`, 'take what landed; `tillgreen reject TASK` takes one out first']),
+        : openReviews(state).length > 0
+          ? [`tillgreen accept --approve${which}`, 'approve every review, and take what landed']
+          : [`tillgreen accept${which}`, 'take what landed; `tillgreen reject TASK` takes one out first']),
   ];
   return steps.flatMap((step) => (step ? [step] : []));
 }

@@ -26,6 +26,7 @@ export const looks: Record<TaskStatus['state'], { sign: string; format: Format }
   pending: { sign: '·', format: 'dim' },
   running: { sign: '▸', format: 'cyan' },
   checking: { sign: '◆', format: 'cyan' },
+  review: { sign: '?', format: 'yellow' },
   done: { sign: '✓', format: 'green' },
   blocked: { sign: '✗', format: 'red' },
   skipped: { sign: '–', format: 'dim' },

@@ -5,7 +5,7 @@ import { shellWord } from '../../process/shell-words.ts';
 import { count, duration, oneLine, shorten, some } from '../../text/text.ts';
 import { plainDiff } from '../../views/diff-lines.ts';
 import type { QuestionStatus, Status, TaskStatus } from '../../views/status.ts';
-import { clock, costText, progress } from '../../views/wording.ts';
+import { clock, costText, progress, stakeOf } from '../../views/wording.ts';
 import { nextCommands } from './next-commands.ts';
 import { looks, padded, quoted, type Style, unstyled, widthOf, wrap } from './style.ts';
 
@@ -16,6 +16,7 @@ export function describeRun(state: State): string {
 /** Above this many tasks, those that need no attention are counted instead of listed. */
 const MOST_LISTED = 40;
 const MOST_DIFF_LINES = 40;
+const MOST_FAILING = 3;
 
 export interface SummaryOptions {
   style: Style;
@@ -81,10 +82,11 @@ function taskTable(tasks: readonly TaskStatus[], style: Style): string {
       task.attempts > 1 && `${task.attempts} attempts`,
       task.state !== 'done' && task.state,
     ];
-    const notes =
-      task.state === 'blocked'
-        ? [task.reason && oneLine(task.reason), task.work_branch && `its work is on ${task.work_branch}`]
-        : [];
+    const notes = [
+      task.reason && task.state !== 'done' && oneLine(task.reason),
+      ...task.failing.slice(0, MOST_FAILING).map(({ id, message = '' }) => shorten(oneLine(`${id}: ${message}`), 200)),
+      task.state === 'blocked' && task.work_branch && `its work is on ${task.work_branch}`,
+    ];
     return [
       `  ${style(format, sign)} ${padded(task.id, width)}  ${shorten(oneLine(task.title), 70)}  ${style('dim', facts.filter(Boolean).join(' · '))}`,
       ...notes.flatMap((note) => (note ? [`${' '.repeat(width + 6)}${note}`] : [])),
@@ -98,17 +100,21 @@ function taskTable(tasks: readonly TaskStatus[], style: Style): string {
 }
 
 export function describeQuestion(
-  { id, task, text, options, recommended, unblocks, diff }: QuestionStatus,
+  { id, task, text, options, recommended, diff, ...stake }: QuestionStatus,
   style: Style,
   columns = Infinity,
 ): string {
   const lines = plainDiff(diff);
   const choices = options.map((option) => `${oneLine(option)}${option === recommended ? ' (recommended)' : ''}`);
   return [
-    `${style('yellow', id)} on ${task} ${style('dim', `(unblocks ${count(unblocks, 'task')})`)}`,
+    `${style('yellow', id)} on ${task} ${style('dim', `(${stakeOf(stake)})`)}`,
     wrap(quoted(text, '  '), columns),
     lines.length > 0 && quoted(lines.slice(0, MOST_DIFF_LINES).join('\n')),
-    lines.length > MOST_DIFF_LINES && style('dim', `    … \`tillgreen status --json\` has more of the diff`),
+    lines.length > MOST_DIFF_LINES &&
+      style(
+        'dim',
+        `    … ${count(lines.length - MOST_DIFF_LINES, 'more line')}: \`tillgreen report --format html\` shows them`,
+      ),
     choices.length > 0 && wrap(`  Options: ${choices.join(' | ')}`, columns),
   ]
     .filter(Boolean)
@@ -119,7 +125,9 @@ export function describeQuestion(
 function closerLook({ edits, landings }: State, status: Status, style: Style): string {
   const suppressions = landings.flatMap((landing) => landing.suppressions);
   const flaky = [...new Set(landings.flatMap((landing) => landing.flaky))];
-  const unproven = status.tasks.filter(({ evidence }) => evidence === 'unproven').map(({ id }) => id);
+  const unproven = status.tasks
+    .filter(({ state, evidence }) => state === 'done' && evidence === 'unproven')
+    .map(({ id }) => id);
   const notes = [
     unproven.length > 0 && `Unproven, since they pass only with edited protected files: ${some(unproven, 10)}`,
     edits.length > 0 && `Protected files edited: ${some([...new Set(edits.map(({ path }) => path))], 10)}`,

@@ -1,5 +1,6 @@
 import { clearGoal } from '../../../commands/clear.ts';
 import { answer, pause, resume, retry } from '../../../commands/steer.ts';
+import type { State } from '../../../engine/state.ts';
 import type { HookEvent, HookReply } from '../../../hosts/hook-event.ts';
 import { writeMark } from '../../../journal/marks.ts';
 import type { Project } from '../../../journal/project.ts';
@@ -52,7 +53,7 @@ export async function prompted(project: Project, event: HookEvent, request: Requ
       };
     case 'answer':
       await answer(found, request.question, request.text);
-      if (found.state.run.ending && goal !== undefined) claim(id);
+      if (goal !== undefined && hasWorkLeft(readState(project, id))) claim(id);
       return done('recorded the answer');
     case 'clear': {
       const { kept, warnings } = await clearGoal(project, id);
@@ -64,4 +65,9 @@ export async function prompted(project: Project, event: HookEvent, request: Requ
       };
     }
   }
+}
+
+/** The run has ended, and an answer may let it go on. */
+function hasWorkLeft({ run: { ending } }: State): boolean {
+  return ending !== null && ending.state !== 'done' && ending.state !== 'review';
 }

@@ -12,7 +12,7 @@ export const styles = new Markup(`
 }
 .done, .proven { --ink: var(--green); --wash: var(--green-wash); }
 .blocked, .unproven { --ink: var(--red); --wash: var(--red-wash); }
-.waiting, .stopped, .paused, .interrupted, .checked { --ink: var(--amber); --wash: var(--amber-wash); }
+.review, .waiting, .stopped, .paused, .interrupted, .checked { --ink: var(--amber); --wash: var(--amber-wash); }
 .running, .checking { --ink: var(--blue); --wash: var(--blue-wash); }
 
 * { box-sizing: border-box; }

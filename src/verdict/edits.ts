@@ -1,0 +1,200 @@
+import type { Check } from '../checks/check.ts';
+import { checkOf } from '../checks/check.ts';
+import type { ChangedTest, CheckIdentity, CheckResult, ProtectedEdit, Review, Verdict } from '../engine/results.ts';
+import { brokenRule, describeFailure, failuresOf, isSameCheck } from '../engine/results.ts';
+import { readablePatch } from '../git/readable-patch.ts';
+import type { Blob, Repository } from '../git/repository.ts';
+import { affectsSetup } from '../packages/package-managers.ts';
+import { textOf } from '../protection/edits.ts';
+import { isScriptName, isTest } from '../protection/patterns.ts';
+import type { EditFacts } from '../protection/ruling.ts';
+import { rulingOn } from '../protection/ruling.ts';
+import { putBackInlineTests } from '../test-code/inline.ts';
+import type { RanTest } from '../test-results/list.ts';
+import { list } from '../text/markdown.ts';
+import { some } from '../text/text.ts';
+import type { Passing } from './judging.ts';
+import { checkBeneathWith, swayable } from './judging.ts';
+import type { LostTests } from './lost-tests.ts';
+import { lostTests } from './lost-tests.ts';
+import type { TestEdits } from './put-back.ts';
+import { checkPutBack, testEditsOf } from './put-back.ts';
+
+const MOST_DIFF_BYTES = 200_000;
+const MOST_DIFF_FILES = 200;
+
+/** What a passing candidate's protected edits, and the tests that it has lost, make of its verdict. */
+export async function weighEdits(passing: Passing): Promise<Partial<Verdict>> {
+  const { state, repo, candidate, changes, checks, results } = passing;
+  if (state.goal.protection === 'off') return {};
+  const edits = await testEditsOf(repo, state.goal, changes, passing.edits);
+  const swayed = swayable([...checks.own, ...checks.others], results);
+  const putBack = await checkPutBack(passing, candidate, edits, swayed);
+  const failures = failuresOf(putBack);
+  const lost = await lostTests(passing, edits, putBack);
+  if (lost.silenced.length > 0 && edits.open.length === 0) {
+    const output = `These ran before the change, and no longer do:\n${list(lost.silenced.slice(0, 30).map(({ id }) => id))}`;
+    return { outcome: 'failed', results: [...results, brokenRule('tests', output)] };
+  }
+  const unproven = failures.length > 0 ? ({ unproven: true } as const) : {};
+  if (state.goal.protection === 'flag' || edits.open.length + lost.takenAway.length === 0) return unproven;
+
+  const tests = changedTests(edits, lost);
+  const facts = await factsOf(passing, edits, { swayed, failures, lost, tests });
+  const ruling = rulingOn(facts);
+  if (ruling === 'done') return {};
+  const review: Review = { why: describeFacts(facts, edits.open, failures), tests };
+  const shown = await showEdits(repo, passing, edits.open.length > 0 ? edits.open.map(({ path }) => path) : undefined);
+  if (ruling === 'tell, then block')
+    return { outcome: 'needs-approval', results: [...results, ...failures], review, ...shown };
+  return { ...unproven, review: ruling === 'review' ? review : { ...review, tellFirst: true }, ...shown };
+}
+
+async function factsOf(
+  passing: Passing,
+  edits: TestEdits,
+  found: { swayed: Check[]; failures: CheckResult[]; lost: LostTests; tests: ChangedTest[] },
+): Promise<EditFacts> {
+  const { candidate, results, checks } = passing;
+  const { swayed, failures, lost, tests } = found;
+  const { open } = edits;
+  const hasResults = (check: CheckIdentity) =>
+    results.some((result) => isSameCheck(check, result) && result.tests?.ran);
+  const failingChecks = failures.flatMap((failure) => checkOf(failure, swayed) ?? swayed);
+  /** The checks that fail with only these of the edits undone. */
+  const failuresWithout = async (undone: readonly ProtectedEdit[]) =>
+    undone.length === open.length
+      ? failures
+      : failuresOf(await checkPutBack(passing, candidate, { ...edits, open: undone }, [...new Set(failingChecks)]));
+
+  const byConfig = await failuresWithout(open.filter(decidesHowTestsRun));
+  const onlySnapshots =
+    byConfig.length === 0 && (await failuresWithout(open.filter(({ kind }) => kind !== 'snapshot'))).length === 0;
+  const needs =
+    failures.length === 0 ? 'nothing' : byConfig.length > 0 ? 'config' : onlySnapshots ? 'snapshots' : 'tests';
+
+  // With no results by test, a file that is gone or shorter may have held tests, or have run them.
+  const isBlind = !swayed.some(hasResults);
+  const takesTestAway =
+    lost.takenAway.length > 0 ||
+    tests.some(({ change }) => change !== 'changed') ||
+    (isBlind && open.some(({ change }) => change === 'deleted'));
+  const own = swayed.filter((check) => checkOf(check, checks.own));
+  const wanted = needs === 'tests' ? swayed : needs !== 'nothing' || takesTestAway ? own : [];
+  const alone = await checkBeneathWith(passing, await editsAlone(passing, edits), wanted);
+  const goesWithCode = failuresOf(alone).length > 0;
+  const cannotTell =
+    needs === 'config'
+      ? // Where set-up is what needs the edit, any check's results show that the tests still run.
+        byConfig.some((failure) => (failure.kind === 'setup' ? isBlind : !hasResults(failure)))
+      : needs === 'tests' && isBlind && !(goesWithCode && (await keepsItsLength(passing, open)));
+  return {
+    changesOurSettings: open.some(({ kind }) => kind === 'settings'),
+    blinds: lost.silenced.length > 0 || cannotTell,
+    passesAlone: await passesConditionAlone(passing, own, alone),
+    takesTestAway,
+    needs,
+    goesWithCode,
+  };
+}
+
+/** Configuration, a script that a check runs, or a new file that can stop other tests. */
+function decidesHowTestsRun({ kind, path, change, inline }: ProtectedEdit): boolean {
+  return (
+    kind === 'config' || (kind === 'test' && !inline && (change === 'added' || (!isTest(path) && isScriptName(path))))
+  );
+}
+
+/** The edits and the new tests, without the rest of the change. */
+async function editsAlone({ repo, changes }: Passing, { open, added }: TestEdits): Promise<Map<string, Blob | null>> {
+  const files = new Map<string, Blob | null>();
+  for (const { path, before, after } of changes) {
+    const edit = open.find((one) => one.path === repo.inProject(path));
+    if (edit?.inline) {
+      // The old code, with the new tests put in.
+      const mixed = await putBackInlineTests(path, await textOf(repo, after), await textOf(repo, before));
+      if (mixed) files.set(path, await repo.write(mixed.text));
+    } else if (edit || added.includes(path)) files.set(path, after);
+  }
+  // A manifest does not install without its lockfile.
+  if ([...files.keys()].some(affectsSetup))
+    for (const { path, after } of changes) if (affectsSetup(path)) files.set(path, after);
+  return files;
+}
+
+/** Whether one of `own` failed beneath the candidate, and with the edits alone passes, or passes the tests that failed. */
+async function passesConditionAlone(
+  passing: Passing,
+  own: readonly Check[],
+  alone: readonly CheckResult[],
+): Promise<boolean> {
+  const hopeful = alone.filter(
+    (result) => checkOf(result, own) && (result.ok || (result.tests?.ran && result.failing)),
+  );
+  const beneath = await checkBeneathWith(
+    passing,
+    new Map(),
+    hopeful.flatMap((result) => checkOf(result, own) ?? []),
+  );
+  return failuresOf(beneath).some((before) => {
+    const after = hopeful.find((result) => isSameCheck(result, before));
+    const stillFailing = new Set(after?.failing?.map(({ id }) => id));
+    return after?.ok || (after && before.tests?.ran && before.failing?.every(({ id }) => !stillFailing.has(id)));
+  });
+}
+
+async function keepsItsLength({ repo, candidate }: Passing, edits: readonly ProtectedEdit[]): Promise<boolean> {
+  const lines = async (file: Blob | null) =>
+    (await textOf(repo, file)).split('\n').filter((line) => line.trim()).length;
+  for (const { path, before, kind, change } of edits) {
+    if (kind === 'snapshot' || change === 'moved') continue;
+    if ((await lines(await repo.entry(candidate, repo.inRepository(path)))) < (await lines(before))) return false;
+  }
+  return true;
+}
+
+/** Test by test, what the open edits do. Those that take a test away come first. */
+export function changedTests(
+  { open, comparison }: TestEdits,
+  lost: LostTests = { takenAway: [], silenced: [] },
+): ChangedTest[] {
+  const inSource = comparison.tests.flatMap(({ path, name, title, change, before, now }) =>
+    change !== 'moved' && open.some((edit) => edit.path === path)
+      ? { name, test: { path, title, change, before, now } }
+      : [],
+  );
+  const isNamed = ({ name }: RanTest) =>
+    inSource.some((one) => one.test.change !== 'changed' && name.startsWith(one.name));
+  const notRun = [...lost.silenced, ...lost.takenAway.filter((test) => !isNamed(test))].map(
+    ({ id }): ChangedTest => ({ path: '', title: id, change: 'no longer runs', before: [], now: [] }),
+  );
+  const tests = [...notRun, ...inSource.map(({ test }) => test)];
+  return tests.sort((a, b) => Number(a.change === 'changed') - Number(b.change === 'changed'));
+}
+
+function describeFacts(facts: EditFacts, open: readonly ProtectedEdit[], failures: readonly CheckResult[]): string {
+  const files = some(open.map(({ path, change }) => `${path} (${change})`));
+  if (facts.changesOurSettings) return `changes tillgreen's own settings: ${files}`;
+  const how = facts.passesAlone
+    ? ', and that edit passes its condition by itself'
+    : facts.blinds
+      ? ', and that edit may keep other tests from running'
+      : '';
+  if (facts.needs === 'nothing') return `takes tests away${files && ` with its edit to ${files}`}${how}`;
+  const what = facts.needs === 'snapshots' ? 'its update of' : 'its edit to';
+  const failing = some([...new Set(failures.map((failure) => describeFailure(failure)))], 3);
+  return `passes only with ${what} ${files}${how}. Without that it fails ${failing}`;
+}
+
+/** The diff that a person is asked about: of `paths`, or of everything. If it is cut, it says where the whole is. */
+export async function showEdits(
+  repo: Repository,
+  { onto, candidate }: { onto: string; candidate: string },
+  paths?: readonly string[],
+): Promise<Pick<Verdict, 'diff' | 'shown'>> {
+  const some = paths?.slice(0, MOST_DIFF_FILES).map((path) => repo.inRepository(path));
+  const patch = await readablePatch(repo, onto, candidate, { paths: some, maxBytes: MOST_DIFF_BYTES });
+  const isCut = Buffer.byteLength(patch) >= MOST_DIFF_BYTES - 4 || (paths?.length ?? 0) > MOST_DIFF_FILES;
+  const rest = `\n\\ The rest is left out. \`git diff ${onto.slice(0, 12)} ${candidate.slice(0, 12)}\` shows the whole change.\n`;
+  return { diff: isCut ? patch + rest : patch, shown: { onto, candidate } };
+}

@@ -1,0 +1,120 @@
+import type { CheckResult } from '../engine/results.ts';
+import { isSameCheck } from '../engine/results.ts';
+import { taskOf } from '../engine/state.ts';
+import { matches } from '../files/globs.ts';
+import { textOf } from '../protection/edits.ts';
+import { lossesBetween } from '../protection/lost-tests.ts';
+import { compareTests } from '../test-code/compare.ts';
+import type { RanTest } from '../test-results/list.ts';
+import { readTestList } from '../test-results/list.ts';
+import type { Passing } from './judging.ts';
+import { checkBeneathWith, swayable } from './judging.ts';
+import type { TestEdits } from './put-back.ts';
+
+const MOST_LOOKED_UP = 200;
+
+/** Tests that ran before a candidate, and do not run on it. */
+export interface LostTests {
+  /** It takes them out, with no approval: by editing their source, or the data that they are made from. */
+  takenAway: RanTest[];
+  /** Their source still has them, and it does not touch that. */
+  silenced: RanTest[];
+}
+
+/** `putBack` are the results with the approved versions of protected files, where there was a reason to get them. */
+export async function lostTests(
+  passing: Passing,
+  edits: TestEdits,
+  putBack: readonly CheckResult[],
+): Promise<LostTests> {
+  const { state, repo, folder, results, checks } = passing;
+  const lost: LostTests = { takenAway: [], silenced: [] };
+  const listOf = (result?: Pick<CheckResult, 'tests'>) =>
+    result?.tests?.list === undefined ? [] : readTestList(folder, result.tests.list);
+  const added = new Set(edits.added.map((path) => repo.inProject(path)));
+
+  for (const check of swayable([...checks.own, ...checks.others], results)) {
+    const own = (among: readonly CheckResult[]) => among.find((result) => isSameCheck(check, result));
+    const now = listOf(own(results)) ?? [];
+    let before = (listOf(own(putBack)) ?? []).filter(({ file }) => !added.has(file ?? ''));
+    if (check.kind === 'gate') {
+      const onTip = state.gateTests.find(({ gate }) => gate === check.key);
+      const [list, ids] = [listOf(onTip), new Set(now.map(({ id }) => id))];
+      // A cluster's worker may lack the list, and then has only its length to go by.
+      const seemsWhole = list
+        ? list.every(({ id }) => ids.has(id))
+        : edits.open.length === 0 && now.length >= (onTip?.tests?.ran ?? 0);
+      // The tip may not be what is beneath, and a runner may leave out what is up to date. So a seeming loss is confirmed.
+      if (!seemsWhole) before = listOf(own(await checkBeneathWith(passing, new Map(), [check]))) ?? [];
+    }
+    if (before.length === 0) continue;
+    const found = await explain(passing, edits, before, now);
+    lost.takenAway.push(...found.takenAway);
+    lost.silenced.push(...found.silenced);
+  }
+  const distinct = (tests: RanTest[]) => [...new Map(tests.map((test) => [test.id, test])).values()];
+  return { takenAway: distinct(lost.takenAway), silenced: distinct(lost.silenced) };
+}
+
+async function explain(
+  passing: Passing,
+  { open, comparison }: TestEdits,
+  before: RanTest[],
+  now: RanTest[],
+): Promise<LostTests> {
+  const { repo, changes, edits, state, work } = passing;
+  const ids = new Set(now.map(({ id }) => id));
+  if (before.every(({ id }) => ids.has(id))) return { takenAway: [], silenced: [] };
+  const changed = await Promise.all(
+    changes.flatMap(({ path, before: old }) =>
+      old ? textOf(repo, old).then((text) => ({ path: repo.inProject(path), before: text })) : [],
+    ),
+  );
+  const { removed, unexplained, gained } = lossesBetween(before, now, { changed, renamed: comparison.tests });
+
+  const mayChange = [...state.goal.mayChange, ...work.tasks.flatMap((id) => taskOf(state, id).mayChange)];
+  const isApproved = (path: string) =>
+    matches(path, mayChange) || edits.some((edit) => edit.path === path && edit.approved);
+  // The ids of tests that are made from data change with that data, though none is gone.
+  const written = await stillWritten(passing, [...unexplained, ...removed.map(({ test }) => test)]);
+  const isGone = (test: RanTest) =>
+    written.has(test) ||
+    gained < removed.length + unexplained.length ||
+    comparison.tests.some(({ name, change }) => name === test.name && change !== 'moved');
+  const takenAway = removed
+    .filter(({ test, paths }) => isGone(test) && !paths.some(isApproved))
+    .map(({ test }) => test);
+  // A person who has approved a change to how tests run has approved which ones do.
+  if (edits.some(({ kind, approved }) => approved && kind === 'config')) return { takenAway, silenced: [] };
+  const isSilenced = (test: RanTest) => written.has(test) || open.some(({ kind }) => kind === 'config');
+  const others = unexplained.filter(isGone);
+  return {
+    takenAway: [...takenAway, ...others.filter((test) => !isSilenced(test))],
+    silenced: others.filter(isSilenced),
+  };
+}
+
+/** Those of `tests` that the candidate's source declares under their very names. */
+async function stillWritten({ repo, candidate }: Passing, all: readonly RanTest[]): Promise<Set<RanTest>> {
+  const tests = all.slice(0, MOST_LOOKED_UP);
+  const paths = [...new Set(tests.flatMap(({ file }) => file ?? []))];
+  const files = await Promise.all(
+    paths.map(async (path) => ({
+      path,
+      before: (await repo.read(`${candidate}:${repo.inRepository(path)}`)) ?? '',
+      after: null,
+    })),
+  );
+  // Compared with nothing, a file gives all its tests.
+  const { tests: declared, unread } = await compareTests(files);
+  const words = tests.flatMap(({ file, name }) => (file === undefined && /^\w+$/.test(name) ? ['-e', name] : []));
+  const grep = words.length > 0 ? await repo.tryGit(['grep', '-Fwoh', ...words, candidate, '--']) : undefined;
+  const found = new Set(grep?.stdout.split('\n'));
+  return new Set(
+    tests.filter(({ file, name }) =>
+      file === undefined
+        ? found.has(name)
+        : unread.includes(file) || declared.some((test) => test.path === file && test.name === name),
+    ),
+  );
+}

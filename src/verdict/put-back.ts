@@ -1,0 +1,96 @@
+import type { Check } from '../checks/check.ts';
+import { checkOf } from '../checks/check.ts';
+import type { Site } from '../checks/site.ts';
+import type { Goal } from '../engine/goal.ts';
+import type { CheckResult, ProtectedEdit } from '../engine/results.ts';
+import { failuresOf, isSameCheck } from '../engine/results.ts';
+import type { Change, Repository } from '../git/repository.ts';
+import { textOf, withoutEdits } from '../protection/edits.ts';
+import { protectionOf } from '../protection/patterns.ts';
+import type { Comparison } from '../test-code/compare.ts';
+import { compareTests } from '../test-code/compare.ts';
+import { mayHaveInlineTests } from '../test-code/inline.ts';
+import type { Leftovers } from './judging.ts';
+import { checkWithoutLeftovers } from './leftovers.ts';
+
+/** One commit's changes to tests, and to whatever decides how they run. */
+export interface TestEdits {
+  /** Those that nobody has approved. */
+  open: readonly ProtectedEdit[];
+  /** Its new test files, from the repository's top. */
+  added: readonly string[];
+  comparison: Comparison;
+}
+
+export async function testEditsOf(
+  repo: Repository,
+  goal: Goal,
+  changes: readonly Change[],
+  edits: readonly ProtectedEdit[],
+): Promise<TestEdits> {
+  const kindOf = protectionOf(goal, []);
+  const isTestFile = ({ path }: Change) => ['test', 'snapshot'].includes(kindOf(repo.inProject(path)) ?? '');
+  const added = changes.filter((change) => !change.before && isTestFile(change)).map(({ path }) => path);
+  const unapproved = edits.filter((edit) => !edit.approved);
+  const files =
+    unapproved.length > 0 ? changes.filter((change) => isTestFile(change) || mayHaveInlineTests(change.path)) : [];
+  const comparison = await compareTests(
+    await Promise.all(
+      files.map(async ({ path, before, after }) => ({
+        path: repo.inProject(path),
+        before: before && (await textOf(repo, before)),
+        after: after && (await textOf(repo, after)),
+      })),
+    ),
+  );
+  // Inline tests that have moved with their code could not be put back where they were.
+  const onlyMoved = ({ path, inline }: ProtectedEdit) => {
+    const own = comparison.tests.filter((test) => test.path === path);
+    return inline && own.length > 0 && own.every(({ change }) => change === 'moved');
+  };
+  return { open: unapproved.filter((edit) => !onlyMoved(edit)), added, comparison };
+}
+
+/**
+ * Runs `checks`, which pass on `commit`, with the versions from before its open edits put back. The failures in what it
+ * gives are those that the edits are needed for.
+ */
+export async function checkPutBack(
+  place: { repo: Repository; site: Site; leftovers?: Leftovers | undefined },
+  commit: string,
+  { open, added, comparison }: TestEdits,
+  checks: readonly Check[],
+): Promise<CheckResult[]> {
+  const { repo } = place;
+  if (open.length === 0 || checks.length === 0) return [];
+  const checksOf = (failures: readonly CheckResult[]) =>
+    // Where set-up fails, nothing has passed.
+    [...new Set(failures.flatMap((failure) => checkOf(failure, checks) ?? checks))].map((check) => ({
+      ...check,
+      shouldPass: false,
+    }));
+
+  const putBack = await withoutEdits(repo, commit, open);
+  const results = await checkWithoutLeftovers(place, putBack, checks);
+  let failures = failuresOf(results);
+  if (failures.length > 0 && added.length > 0) {
+    // A new file may need an edited helper, or declare a moved test a second time. The old tests alone have neither fault.
+    const tree = await repo.editTree(await repo.treeOf(putBack), new Map(added.map((path) => [path, null])));
+    const oldTests = await repo.commit(tree, [putBack], 'With only the old tests\n');
+    failures = failuresOf(await checkWithoutLeftovers(place, oldTests, checksOf(failures)));
+  }
+
+  // A condition may be there to run a test that was added to a file which exists. Then no old test fails without it.
+  const wantsNewTest = failures.filter(({ kind, failing }) => kind === 'condition' && !failing?.length);
+  const rewritten = open.filter(({ path }) => !comparison.onlyGrew.includes(path));
+  if (wantsNewTest.length > 0 && rewritten.length < open.length) {
+    const again = await checkWithoutLeftovers(
+      place,
+      await withoutEdits(repo, commit, rewritten),
+      checksOf(wantsNewTest),
+    );
+    failures = failures.filter((failure) => !again.some((one) => one.ok && one.tests && isSameCheck(one, failure)));
+  }
+  const failed = checksOf(failuresOf(results));
+  return [...results.filter((result) => !checkOf(result, failed) && result.kind !== 'setup'), ...failures];
+}
