@@ -1,6 +1,7 @@
 // npm run bench [NAME[/PART]…] prints each figure beside its limit, and fails if one is past it.
 //
-// Every other .js file in this folder is a benchmark, and NAME is its name. It exports, as its default, rows by title:
+// Every .js file in this folder but this one and replay.js is a benchmark, and NAME is its name. Its default export is
+// rows by title:
 //
 //   export default { 'what is measured': async (box) => ({ value: 1.1, unit: 'x', limit: 1.25, of: 'node -e 0' }) };
 //
@@ -12,7 +13,7 @@ import os from 'node:os';
 import { Sandbox } from '../test/support/plain-sandbox.js';
 
 const names = readdirSync(import.meta.dirname)
-  .filter((file) => file.endsWith('.js') && file !== 'run.js')
+  .filter((file) => file.endsWith('.js') && !['run.js', 'replay.js'].includes(file))
   .map((file) => file.slice(0, -'.js'.length));
 const wanted = (process.argv.length > 2 ? process.argv.slice(2) : names).map((word) => word.split('/'));
 

@@ -16,7 +16,7 @@ import {
   useHostTheme,
 } from 'cursor/canvas';
 
-type State = 'pending' | 'running' | 'checking' | 'done' | 'blocked' | 'skipped';
+type State = 'pending' | 'running' | 'checking' | 'review' | 'done' | 'blocked' | 'skipped';
 type Look = 'preparing' | 'working' | 'checking' | 'failed' | 'waiting';
 
 interface Data {
@@ -83,19 +83,19 @@ interface Happening {
 
 declare const data: Data;
 
-const LIGHT = { green: '#17702f', red: '#bd2130', blue: '#0b5cc4', violet: '#7a3ec2', quiet: '#59636e' };
-const DARK = { green: '#62d07c', red: '#ff8d88', blue: '#7db7ff', violet: '#c7a3ff', quiet: '#9ba5b1' };
+const LIGHT = { green: '#17702f', red: '#bd2130', blue: '#0b5cc4', violet: '#7a3ec2', amber: '#8a5a00', quiet: '#59636e' };
+const DARK = { green: '#62d07c', red: '#ff8d88', blue: '#7db7ff', violet: '#c7a3ff', amber: '#e8b84b', quiet: '#9ba5b1' };
 
 function useColours() {
   const { kind, text, bg } = useHostTheme();
   const inks = /light/i.test(kind) ? LIGHT : DARK;
-  const { green, red, blue, violet, quiet } = inks;
+  const { green, red, blue, violet, amber, quiet } = inks;
   return {
     ...inks,
     text: text.primary,
     panel: bg.elevated,
     line: `${quiet}55`,
-    of: { pending: quiet, skipped: quiet, running: blue, checking: violet, done: green, blocked: red },
+    of: { pending: quiet, skipped: quiet, running: blue, checking: violet, review: amber, done: green, blocked: red },
     stripes: `repeating-linear-gradient(135deg, ${red} 0 2px, ${red}44 2px 4px)`,
   };
 }

@@ -206,7 +206,7 @@ function checkGoal(folder: string): Finding[] {
   const text = `${goal}: ${state}, with ${progress({ tasks })}.`;
   if (state === 'interrupted')
     return [warning(text, `Carry on with \`tillgreen ${branch === null ? 'resume' : 'run'} ${shellWord(goal)}\`.`)];
-  if (state === 'blocked' || state === 'stopped')
+  if (state === 'blocked' || state === 'review' || state === 'stopped')
     return [warning(text, `\`tillgreen status ${shellWord(goal)}\` says why.`)];
   return [fine(text)];
 }

@@ -96,7 +96,9 @@ function decode(line: string, file: string): Entry | undefined {
   }
   const { v, id, sum, ...event } = record as Recorded & { v: number; id: string; sum?: number };
   if (sum !== undefined && sum !== crc32(line.slice(0, line.lastIndexOf(',"sum":')))) return undefined;
-  return Number.isInteger(event.seq) && typeof event.type === 'string' ? { id, event: v < FORMAT ? upgraded(event) : event } : undefined;
+  return Number.isInteger(event.seq) && typeof event.type === 'string'
+    ? { id, event: v < FORMAT ? upgraded(event) : event }
+    : undefined;
 }
 
 /** Format 1 may hold a check's result with no `key` and no `cause`. */

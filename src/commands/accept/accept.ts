@@ -7,7 +7,7 @@ import { branchOf, workBranchesOf } from '../../engine/git-names.ts';
 import type { Goal } from '../../engine/goal.ts';
 import { dueQuestion } from '../../engine/questions.ts';
 import { describeFailures, failuresOf } from '../../engine/results.ts';
-import { doneTasks, isOpen, type Question, type State, tasksLeft } from '../../engine/state.ts';
+import { isOpen, type Question, type State, tasksLeft } from '../../engine/state.ts';
 import { brokenOf, isUnfinished } from '../../engine/task-state.ts';
 import { Refusal } from '../../errors.ts';
 import { currentBranch, fastForward, refuseHalfDone, refuseOverwriting } from '../../git/checkout.ts';

@@ -17,7 +17,7 @@ import { looks } from '../terminal/style.ts';
 
 const MOST = { questions: 5, tasks: 12, focus: 14, lanes: 16, bars: 400 };
 const ID_LENGTH = 40;
-const URGENCY = ['blocked', 'running', 'checking', 'pending', 'done', 'skipped'] as const;
+const URGENCY = ['blocked', 'review', 'running', 'checking', 'pending', 'done', 'skipped'] as const;
 
 export async function goalData(folder: string) {
   const state = Journal.read(folder);
@@ -32,14 +32,14 @@ export async function goalData(folder: string) {
     done: `${tasks.filter((task) => task.state === 'done').length} of ${tasks.length}`,
     rounds: `${rounds.used} of ${rounds.limit}`,
     cost: words.costText(report) ?? 'unknown',
-    shares: (['done', 'checking', 'running', 'blocked', 'pending', 'skipped'] as const)
+    shares: (['done', 'review', 'checking', 'running', 'blocked', 'pending', 'skipped'] as const)
       .map((state) => ({ state, count: tasks.filter((task) => task.state === state).length }))
       .filter((share) => share.count > 0),
     signs: Object.fromEntries(Object.entries(looks).map(([state, { sign }]) => [state, sign])),
     openQuestions: questions.length,
-    questions: questions.slice(0, MOST.questions).map(({ id, task, text, options, unblocks }) => ({
+    questions: questions.slice(0, MOST.questions).map(({ id, task, text, options, ...stake }) => ({
       id,
-      title: `${id} · ${shown(task, ID_LENGTH)} · unblocks ${count(unblocks, 'task')}`,
+      title: `${id} · ${shown(task, ID_LENGTH)} · ${words.stakeOf(stake)}`,
       text: shown(text, 400),
       options: shown(some(options), 200),
     })),
