@@ -5,14 +5,14 @@ import { fileTask, packageRoot, test } from '../support/sandbox.js';
 
 const journal = '.tillgreen/goals/shop/journal.jsonl';
 
-/** Three runs wrote this folder, and users have ones like it. Never change it to suit a release. */
-function copyFormat1(box) {
-  fs.cpSync(path.join(packageRoot, 'test/fixtures/state-v1'), box.path('.tillgreen'), { recursive: true });
+/** Real runs wrote these folders, and users have ones like them. Never change one to suit a release. */
+function copyFormat(box, format) {
+  fs.cpSync(path.join(packageRoot, `test/fixtures/state-v${format}`), box.path('.tillgreen'), { recursive: true });
   box.write({ '.tillgreen/.gitignore': '*\n' });
 }
 
 test('a state folder in format 1 opens with its status and its log, and reading changes nothing', ({ box }) => {
-  copyFormat1(box);
+  copyFormat(box, 1);
   const written = box.read(journal);
   const done = (id, attempts, commit) => ({ id, attempts, commit, state: 'done', evidence: 'proven' });
   expect(box.status()).toMatchObject({
@@ -51,16 +51,44 @@ test('a state folder in format 1 opens with its status and its log, and reading 
 });
 
 test('a journal in format 1 is appended to, never rewritten', ({ box }) => {
-  copyFormat1(box);
+  copyFormat(box, 1);
   const written = box.read(journal);
   box.cli(0, ['answer', 'Q2', 'approve']);
   expect([box.status().questions, box.task('edit').state]).toEqual([[], 'pending']);
   expect(box.read(journal).startsWith(written)).toBe(true);
 });
 
+test('a state folder in format 2 opens with its review and its failing tests, and can be approved', ({ box }) => {
+  copyFormat(box, 2);
+  const written = box.read(journal);
+  expect(box.status()).toMatchObject({
+    state: 'blocked',
+    tasks: [
+      { id: 'A', state: 'review', evidence: 'unproven', commit: '9078bb1df296e03b5e2d8bccfbbe0d110f9ba6ec' },
+      { id: 'B', state: 'done', evidence: 'proven' },
+      {
+        id: 'C',
+        state: 'blocked',
+        failing: [{}, { id: 'test/tax.test.js > tax is a fifth', message: expect.stringContaining('22 == 20') }],
+      },
+    ],
+    questions: [
+      { id: 'Q1', task: 'A', kind: 'review', tests: [{ title: 'shipping is a flat fee', change: 'changed' }] },
+    ],
+    warnings: [],
+  });
+  expect(box.cli(0, ['log']).stdout).toMatch(/A landed as 9078bb1d.*A is in review, Q1.*22 == 20.*C is blocked/s);
+  expect(box.cli(0, ['log', '--json']).stdout.match(/^\{"seq"/gm)).toHaveLength(written.match(/^\{"v":2/gm).length);
+  expect(box.read(journal)).toBe(written);
+
+  box.cli(0, ['answer', 'Q1', 'approve']);
+  expect(box.task('A')).toMatchObject({ state: 'done', evidence: 'proven' });
+  expect(box.read(journal).startsWith(written)).toBe(true);
+});
+
 test('a newer format is refused by every command, and left as it is', ({ box }) => {
   box.goal({ id: 'shop', tasks: [fileTask('A')] });
-  copyFormat1(box);
+  copyFormat(box, 1);
   const newer = `${box.read(journal)}\n{"v":999,"shape":"unknown"}\n`;
   box.write({ [journal]: newer });
   for (const command of ['status', 'log', 'clear', 'answer Q2 approve', 'run goal.yaml --agent-command true'])

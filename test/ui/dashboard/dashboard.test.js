@@ -15,7 +15,9 @@ import { fileTask, test } from '../../support/sandbox.js';
 async function send({ port, token }, target, { body, ...given } = {}) {
   const all = Object.entries({ Authorization: `Bearer ${token}`, ...given });
   const headers = Object.fromEntries(all.filter(([, value]) => value !== null));
-  const request = http.request({ host: '127.0.0.1', port, path: target, headers, method: body ? 'POST' : 'GET' });
+  const method = body ? 'POST' : 'GET';
+  // A connection of its own: the server may close an idle one unnoticed, while a command blocks this process.
+  const request = http.request({ host: '127.0.0.1', port, path: target, headers, method, agent: false });
   return (await once(request.end(JSON.stringify(body)), 'response'))[0];
 }
 
