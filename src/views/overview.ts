@@ -1,6 +1,6 @@
 import { type CostBasis, costOf } from '../engine/cost.ts';
 import { dependantsOf, graphOf, longestChains } from '../engine/graph.ts';
-import { type Phase, type State, tasksLeft } from '../engine/state.ts';
+import { isOpen, type Phase, type State, tasksLeft } from '../engine/state.ts';
 import { isBlocked, isDone } from '../engine/task-state.ts';
 import { type Concern, concernsOf } from './concerns.ts';
 import { widthOf } from './forecast.ts';
@@ -29,6 +29,8 @@ export interface TaskRow extends TaskStatus {
   estimate_ms: number | null;
   /** The open question that it waits for. */
   question: string | null;
+  /** The open review of its work, which it does not wait for. */
+  review: string | null;
   /** It has run out of retries. */
   exhausted: boolean;
   /** The time that its agents took. */
@@ -37,6 +39,7 @@ export interface TaskRow extends TaskStatus {
 
 export function overviewOf(state: State, status: Status, history: History): Overview {
   const { run, goal } = state;
+  const reviews = state.questions.filter((asked) => isOpen(asked) && asked.kind === 'review');
   return {
     ...status,
     seq: state.seq,
@@ -52,6 +55,7 @@ export function overviewOf(state: State, status: Status, history: History): Over
       after: goal.tasks[at]?.after ?? [],
       estimate_ms: goal.tasks[at]?.estimateMs ?? null,
       question: state.tasks[at]?.question ?? null,
+      review: reviews.find(({ tasks }) => tasks.includes(task.id))?.question ?? null,
       exhausted: state.tasks[at]?.standing.status === 'blocked',
       ms: state.tasks[at]?.spent.ms ?? 0,
     })),

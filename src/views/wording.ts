@@ -2,6 +2,7 @@
 
 import type { CostBasis } from '../engine/cost.ts';
 import type { Evidence } from '../engine/results.ts';
+import { describeChangedTests } from '../engine/reviews.ts';
 import { count, duration, oneLine, shorten } from '../text/text.ts';
 import type { Concern } from './concerns.ts';
 import type { TurnSummary } from './history.ts';
@@ -67,6 +68,24 @@ export function progress({ tasks }: Pick<Status, 'tasks'>): string {
 /** What is at stake in a question. */
 export function stakeOf({ kind, unblocks }: Pick<QuestionStatus, 'kind' | 'unblocks'>): string {
   return kind === 'review' ? 'landed, and in review' : `unblocks ${count(unblocks, 'task')}`;
+}
+
+/** A question's text, split around its list of changed tests, which is code and wants a fixed width. */
+export function questionParts({ text, tests }: Pick<QuestionStatus, 'text' | 'tests'>): [string, string, string] {
+  const listed = describeChangedTests(tests);
+  const at = listed ? text.indexOf(listed) : -1;
+  return at < 0 ? [text, '', ''] : [text.slice(0, at).trim(), listed, text.slice(at + listed.length).trim()];
+}
+
+const MOST_FAILING = 3;
+
+/** A line for each of a task's first failing tests, with its message but not its stack. */
+export function failingLines({ failing }: Pick<TaskStatus, 'failing'>): string[] {
+  const lines = failing.slice(0, MOST_FAILING).map(({ id, message = '' }) => {
+    const said = shorten(oneLine(message.replace(/^\s+at .*$/gm, '')), 160);
+    return `✗ ${shorten(oneLine(id), 160)}${said && `: ${said}`}`;
+  });
+  return failing.length > MOST_FAILING ? [...lines, '… and more'] : lines;
 }
 
 export function stateText({ state, reason }: Pick<Status, 'state' | 'reason'>): string {

@@ -1,8 +1,8 @@
 import { type SyntheticEvent, useState } from 'react';
 import type { GoalView } from '../../src/views/dashboard.ts';
-import { stakeOf } from '../../src/views/wording.ts';
+import { questionParts, stakeOf } from '../../src/views/wording.ts';
 import { useAction } from '../session.ts';
-import { Dialog, Diff } from './basics.tsx';
+import { Dialog, Diff, Output } from './basics.tsx';
 import { Icon } from './icon.tsx';
 import { StateIcon, TaskLink } from './state.tsx';
 
@@ -19,7 +19,8 @@ const kinds: Record<Asked['kind'], string> = {
 };
 
 export function Question({ question }: { question: Asked }) {
-  const { id, task, kind, text, options, recommended, diff } = question;
+  const { id, task, kind, options, recommended, diff } = question;
+  const [lead, tests, rest] = questionParts(question);
   const { act, isOff } = useAction();
   const [own, setOwn] = useState('');
   const answer = (words: string) => act({ type: 'answer', question: id, text: words });
@@ -32,9 +33,11 @@ export function Question({ question }: { question: Asked }) {
       <StateIcon look="question" />
       <div className="stack">
         <p className="quiet">
-          <TaskLink id={task} /> · {kinds[kind]} · {id} {stakeOf(question)}
+          <TaskLink id={task} /> · {kinds[kind]} · {id} {kind !== 'review' && stakeOf(question)}
         </p>
-        <p className="prose asked">{text}</p>
+        <p className="prose asked">{lead}</p>
+        {tests && <Output>{tests}</Output>}
+        {rest && <p className="prose quiet">{rest}</p>}
         {diff && <Diff diff={diff} isNamed />}
         {options.length > 0 && (
           <div className="buttons">
@@ -56,7 +59,13 @@ export function Question({ question }: { question: Asked }) {
           <textarea
             rows={1}
             aria-label={`Your answer to ${id}`}
-            placeholder={kind === 'review' ? 'Or reject it, with your reason…' : options.length > 0 ? 'Or in your own words…' : 'Your answer…'}
+            placeholder={
+              kind === 'review'
+                ? 'Or reject it, with your reason…'
+                : options.length > 0
+                  ? 'Or in your own words…'
+                  : 'Your answer…'
+            }
             value={own}
             onChange={(event) => setOwn(event.target.value)}
             onKeyDown={(event) => event.key === 'Enter' && (event.ctrlKey || event.metaKey) && submit(event)}

@@ -9,6 +9,7 @@ import {
   costText,
   dayAndTime,
   facts,
+  failingLines,
   money,
   placeOf,
   progress,
@@ -16,7 +17,7 @@ import {
 import { href } from '../address.ts';
 import { useNow } from '../live.ts';
 import { Question, Retry } from '../parts/actions.tsx';
-import { Card, Command, figure, Words } from '../parts/basics.tsx';
+import { Card, Command, figure, Output, Words } from '../parts/basics.tsx';
 import { Icon, type IconName } from '../parts/icon.tsx';
 import { countLooks, lookLabels, StateIcon, TaskLink } from '../parts/state.tsx';
 import { useSession } from '../session.ts';
@@ -181,7 +182,7 @@ function Needs({ goal }: { goal: GoalView }) {
         ))}
       </Some>
       <Some>
-        {stuck.map(({ id, title, reason }) => (
+        {stuck.map(({ id, title, reason, failing }) => (
           <div key={id} className="need">
             <StateIcon look="blocked" />
             <div className="stack">
@@ -190,6 +191,7 @@ function Needs({ goal }: { goal: GoalView }) {
               </p>
               <p className="asked">{title}</p>
               <p className="prose quiet sentence">{reason}</p>
+              {failing.length > 0 && <Output>{failingLines({ failing }).join('\n')}</Output>}
             </div>
             <Retry task={id} />
           </div>

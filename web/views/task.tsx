@@ -1,7 +1,7 @@
 import type { GoalView, TaskView } from '../../src/views/dashboard.ts';
 import type { TurnSummary } from '../../src/views/history.ts';
 import type { TaskRow } from '../../src/views/overview.ts';
-import { isUnderWay , hasLanded } from '../../src/views/status.ts';
+import { hasLanded, isUnderWay } from '../../src/views/status.ts';
 import { evidenceMeanings, facts, taskFacts, turnName } from '../../src/views/wording.ts';
 import { type Address, href } from '../address.ts';
 import { pathOf, useFetched } from '../api.ts';
@@ -28,7 +28,7 @@ export function Task({ goal, params: { id, turn } }: { goal: GoalView; params: A
 function Found({ goal, task, turn }: { goal: GoalView; task: TaskRow; turn: string | undefined }) {
   const { id, title, state, evidence, commit, work_branch, exhausted, reason } = task;
   const { data, error } = useFetched<TaskView>(pathOf('task', { goal: goal.goal, task: id, turn }), useSession().pulse);
-  const question = goal.questions.find((asked) => asked.id === task.question);
+  const questions = goal.questions.filter((asked) => asked.id === task.question || asked.id === task.review);
   const isRejectable = goal.branch !== null && evidence !== 'imported' && (hasLanded({ state }) || commit !== null);
   return (
     <>
@@ -61,11 +61,11 @@ function Found({ goal, task, turn }: { goal: GoalView; task: TaskRow; turn: stri
           <p className="prose sentence">{reason}</p>
         </div>
       )}
-      {question && (
-        <div className="card">
-          <Question key={question.id} question={question} />
+      {questions.map((question) => (
+        <div key={question.id} className="card">
+          <Question question={question} />
         </div>
-      )}
+      ))}
       {data ? <Story goal={goal} task={task} view={data} /> : <Loading error={error} />}
     </>
   );

@@ -7,7 +7,7 @@ import { branchOf, workBranchesOf } from '../../engine/git-names.ts';
 import type { Goal } from '../../engine/goal.ts';
 import { dueQuestion } from '../../engine/questions.ts';
 import { describeFailures, failuresOf } from '../../engine/results.ts';
-import { isOpen, type Question, type State, tasksLeft } from '../../engine/state.ts';
+import { isOpen, openReviews, type Question, type State, tasksLeft } from '../../engine/state.ts';
 import { brokenOf, isUnfinished } from '../../engine/task-state.ts';
 import { Refusal } from '../../errors.ts';
 import { currentBranch, fastForward, refuseHalfDone, refuseOverwriting } from '../../git/checkout.ts';
@@ -257,8 +257,11 @@ function outcomeOf(accepted: Accepted): string {
       return `Accepted ${what} into ${into}. ${way} ${commit.slice(0, 8)}.`;
     }
     case 'opened':
-    case 'updated':
-      return `Pushed ${branch} to ${accepted.remote}, and ${accepted.how} ${accepted.url}`;
+    case 'updated': {
+      const pushed = `Pushed ${branch} to ${accepted.remote}, and ${accepted.how} ${accepted.url}`;
+      const reviews = openReviews(accepted.state).length;
+      return reviews > 0 ? `${pushed}\nIt is a draft, with ${count(reviews, 'review')} open.` : pushed;
+    }
   }
 }
 

@@ -76,7 +76,9 @@ export async function openPullRequest(
 
   const open = await gh(['view', branch, '--json', 'url,state', '--jq', 'select(.state == "OPEN") | .url']);
   const url = open.ok ? open.stdout : '';
-  const last = url ? await gh(['edit', url, '--body-file', '-'], text) : created;
+  const edited = url ? await gh(['edit', url, '--body-file', '-'], text) : created;
+  // One that was opened before the review came up must not look ready to merge.
+  const last = edited.ok && draft ? await gh(['ready', url, '--undo']) : edited;
   if (last.ok) return { how: 'updated', url };
   throw new Refusal(
     `${branch} is pushed to ${remote}, but \`gh\` failed:\n${last.complaint}`,

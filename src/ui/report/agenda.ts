@@ -43,10 +43,13 @@ export function withAgenda(report: Report, state: State, isLatest: boolean, isTa
       command: null,
     });
 
-  const ownWords = (question: Report['questions'][number]) => ({
-    text: question.options.length > 0 ? 'or in your own words' : '',
-    command: answerCommand(state, question, isLatest, 'YOUR ANSWER'),
-  });
+  const ownWords = (question: Report['questions'][number]) =>
+    question.kind === 'review'
+      ? { text: 'rejects it', command: answerCommand(state, question, isLatest, 'YOUR REASON') }
+      : {
+          text: question.options.length > 0 ? 'or in your own words' : '',
+          command: answerCommand(state, question, isLatest, 'YOUR ANSWER'),
+        };
   return {
     ...report,
     next,

@@ -15,6 +15,7 @@ import {
   fileSize,
   placeOf,
   progress,
+  questionParts,
   runFacts,
   sortTasks,
   stakeOf,
@@ -64,12 +65,15 @@ export function renderMarkdown(report: Briefing, stateFolder?: string): string {
 }
 
 function describeQuestion(question: Briefing['questions'][number], { tasks }: Briefing): string {
-  const { id, task, text, diff, commands } = question;
+  const { id, task, diff, commands } = question;
+  const [lead, tests, rest] = questionParts(question);
   const title = tasks.find((other) => other.id === task)?.title ?? '';
   const lines = plainDiff(diff);
   return sections(
     `### ${id} on ${inline(task)}: ${inline(title)} (${stakeOf(question)})`,
-    question.tests.length > 0 ? block(text) : blockquote(plainText(text)),
+    blockquote(plainText(lead)),
+    tests && block(tests),
+    rest && blockquote(plainText(rest)),
     lines.length > 0 && block(lines.slice(0, MOST_DIFF_LINES).join('\n'), 'diff'),
     lines.length > MOST_DIFF_LINES && `The HTML report has ${count(lines.length - MOST_DIFF_LINES, 'more line')}.`,
     list(commands.map(({ text, command }) => `${literal(command ?? '')}${text && ` (${text})`}`)),

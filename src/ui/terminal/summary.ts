@@ -5,7 +5,7 @@ import { shellWord } from '../../process/shell-words.ts';
 import { count, duration, oneLine, shorten, some } from '../../text/text.ts';
 import { plainDiff } from '../../views/diff-lines.ts';
 import type { QuestionStatus, Status, TaskStatus } from '../../views/status.ts';
-import { clock, costText, progress, stakeOf } from '../../views/wording.ts';
+import { clock, costText, failingLines, progress, stakeOf } from '../../views/wording.ts';
 import { nextCommands } from './next-commands.ts';
 import { looks, padded, quoted, type Style, unstyled, widthOf, wrap } from './style.ts';
 
@@ -16,7 +16,6 @@ export function describeRun(state: State): string {
 /** Above this many tasks, those that need no attention are counted instead of listed. */
 const MOST_LISTED = 40;
 const MOST_DIFF_LINES = 40;
-const MOST_FAILING = 3;
 
 export interface SummaryOptions {
   style: Style;
@@ -80,11 +79,11 @@ function taskTable(tasks: readonly TaskStatus[], style: Style): string {
       task.commit?.slice(0, 8),
       task.evidence,
       task.attempts > 1 && `${task.attempts} attempts`,
-      task.state !== 'done' && task.state,
+      task.state !== 'done' && (task.state === 'review' ? 'in review' : task.state),
     ];
     const notes = [
       task.reason && task.state !== 'done' && oneLine(task.reason),
-      ...task.failing.slice(0, MOST_FAILING).map(({ id, message = '' }) => shorten(oneLine(`${id}: ${message}`), 200)),
+      ...failingLines(task),
       task.state === 'blocked' && task.work_branch && `its work is on ${task.work_branch}`,
     ];
     return [
@@ -106,6 +105,7 @@ export function describeQuestion(
 ): string {
   const lines = plainDiff(diff);
   const choices = options.map((option) => `${oneLine(option)}${option === recommended ? ' (recommended)' : ''}`);
+  const otherwise = stake.kind === 'review' ? ', or any other answer to reject it' : '';
   return [
     `${style('yellow', id)} on ${task} ${style('dim', `(${stakeOf(stake)})`)}`,
     wrap(quoted(text, '  '), columns),
@@ -115,7 +115,7 @@ export function describeQuestion(
         'dim',
         `    … ${count(lines.length - MOST_DIFF_LINES, 'more line')}: \`tillgreen report --format html\` shows them`,
       ),
-    choices.length > 0 && wrap(`  Options: ${choices.join(' | ')}`, columns),
+    choices.length > 0 && wrap(`  Options: ${choices.join(' | ')}${otherwise}`, columns),
   ]
     .filter(Boolean)
     .join('\n');

@@ -2,7 +2,6 @@ import { some } from '../../../text/text.ts';
 import type { Concern } from '../../../views/concerns.ts';
 import type { TaskReport } from '../../../views/report.ts';
 import * as words from '../../../views/wording.ts';
-import { stakeOf } from '../../../views/wording.ts';
 import { looks } from '../../terminal/style.ts';
 import type { Briefing, NextStep } from '../agenda.ts';
 import { graph } from './graph.ts';
@@ -84,10 +83,11 @@ function step({ text, command, see }: NextStep): Content {
 }
 
 function questionPart(question: Briefing['questions'][number], tasks: ReadonlyMap<string, TaskReport>): Content {
-  const { id, task, text, diff, commands } = question;
+  const { id, task, diff, commands } = question;
+  const [lead, tests, rest] = words.questionParts(question);
   return html`<article class="panel question"><h3><span class="tag waiting">${id}</span> ${links([task])}
-<span class="title">${tasks.get(task)?.title}</span> <span class="quiet">${stakeOf(question)}</span></h3>
-<p class="prose">${text}</p>${diff && diffPart(diff, 'named')}
+<span class="title">${tasks.get(task)?.title}</span> <span class="quiet">${words.stakeOf(question)}</span></h3>
+<p class="prose">${lead}</p>${tests && html`<pre>${tests}</pre>`}${rest && html`<p class="prose">${rest}</p>`}${diff && diffPart(diff, 'named')}
 <ul>${commands.map(({ text, command }) => html`<li><kbd>${command}</kbd> <span class="quiet">${text}</span></li>`)}</ul></article>`;
 }
 

@@ -14,6 +14,7 @@ export function taskPart(
   screenshots: ReadonlyMap<CheckReport, Content>,
 ): Content {
   const { id, state, evidence, checks, turns, failures, account, changes, answers } = task;
+  const tag = state === 'review' ? state : (evidence ?? state);
   const row = (label: string, content: Content) => html`<dt>${label}</dt><dd>${content}</dd>`;
   const rows = [
     task.reason && row('Why', task.reason),
@@ -49,7 +50,7 @@ export function taskPart(
   ];
   // The id is inside, since a browser opens the details around a link's target.
   return html`<details class="task"${state === 'blocked' && ' open'}><summary>${sign(state)} <b>${id}</b>
-<span class="title">${task.title}</span> <span class="tag ${evidence ?? state}">${evidence ?? state}</span>
+<span class="title">${task.title}</span> <span class="tag ${tag}">${tag}</span>
 <span class="quiet facts">${words.facts(task.commit?.slice(0, 8), words.taskFacts(task))}</span></summary>
 <dl id="${anchorOf(id)}">${rows}</dl></details>`;
 }
