@@ -2,6 +2,7 @@ import path from 'node:path';
 import { expect } from 'vitest';
 import { commitOn, ends, expectTidy, killAt, recorded } from '../support/runs.js';
 import { fileTask, isAlive, test } from '../support/sandbox.js';
+import { inReview, shop } from './shop.js';
 
 const head = (box, ref = 'HEAD') => box.git('rev-parse', ref);
 
@@ -210,6 +211,18 @@ test("--pr pushes and opens a pull request, renews it after a reject, and spares
   box.run(0);
   expect(box.cli(2, ['accept', '--pr']).stderr).toContain('commits that tillgreen did not push');
   expect(pushed()).toBe(theirs);
+});
+
+test('--pr opens a draft that leads with what is in review, and approves nothing', ({ box }) => {
+  shop(box);
+  box.run(3);
+  github(box);
+  box.cli(0, ['accept', '--pr']);
+  expect(box.note('gh')).toMatch(/^pr create .*--draft/m);
+  expect(box.note('body')).toMatch(/1 in review[\s\S]*Q1 on A[\s\S]*shipping is a flat fee[\s\S]*## Tasks/);
+  expect(box.status()).toMatchObject(inReview);
+  expect(box.cli(0, ['accept', '--pr']).stdout).toMatch(/updated.*\nIt is a draft/);
+  expect(box.note('gh')).toContain('pr ready https://example.invalid/pull/1 --undo');
 });
 
 test('--pr cuts a long report to what GitHub takes', ({ box }) => {

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { createInterface } from 'node:readline';
 import { parse } from 'smol-toml';
 import { expect, onTestFinished } from 'vitest';
+import { shop } from '../commands/shop.js';
 import { Chat } from '../support/chat.js';
 import { fileTask, packageRoot, test } from '../support/sandbox.js';
 
@@ -61,6 +62,13 @@ test('knows a headless task by its worktree alone', async ({ box }) => {
   box.signal('done');
   expect((await run.ended).code).toBe(0);
   expect(box.prompt('A', 2)).toContain('only-for-A');
+});
+
+test('its status shows a task in review', async ({ box }) => {
+  shop(box);
+  box.run(3);
+  const { call } = await connect(box, onPath);
+  expect(await call('status')).toMatch(/1 in review[\s\S]*Q1 on A[\s\S]*shipping is a flat fee/);
 });
 
 test("init registers it beside the user's servers, and takes it out to the byte", async ({ box }) => {

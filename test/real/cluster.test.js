@@ -9,6 +9,7 @@ import { pipeline } from 'node:stream';
 import tls from 'node:tls';
 import { Client, Connection } from '@temporalio/client';
 import { beforeEach, expect } from 'vitest';
+import { inReview, shop } from '../commands/shop.js';
 import { ends } from '../support/runs.js';
 import { fileTask, isAlive, packageRoot, test as sandboxTest } from '../support/sandbox.js';
 import { Cluster, freePort, HOW_TO_GET_IT, printed, temporal, until } from './support/cluster.js';
@@ -226,6 +227,18 @@ test('a run waits for a worker, and a pause, Ctrl-C and a stopped worker all end
   await cluster.worker('b');
   await ends(last, 0);
   expect([box.landed('parts'), box.task('a').attempts]).toEqual(['x\nx\nx\nx\n', 1]);
+});
+
+test('a task that changes what a test expects lands for review, and its dependant goes on', async ({ box }) => {
+  shop(box);
+  const cluster = await Cluster.start(box);
+  await cluster.worker('a');
+  await ends(box.startRun(...cluster.flags), 3);
+  expect(box.status()).toMatchObject(inReview);
+  expect(box.status().questions[0].text).toMatch(/fails .*shipping is a flat fee[\s\S]*unchecked: "The fee is now 7/);
+  expect(box.calls()).toEqual(['A', 'B']);
+  await ends(box.start(['tillgreen', 'accept', '--approve']), 0);
+  expect([box.status().state, box.exists('B.txt')]).toEqual(['done', true]);
 });
 
 test('the late result of a worker that was thought dead is refused', async ({ box }) => {
