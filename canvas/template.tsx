@@ -83,8 +83,22 @@ interface Happening {
 
 declare const data: Data;
 
-const LIGHT = { green: '#17702f', red: '#bd2130', blue: '#0b5cc4', violet: '#7a3ec2', amber: '#8a5a00', quiet: '#59636e' };
-const DARK = { green: '#62d07c', red: '#ff8d88', blue: '#7db7ff', violet: '#c7a3ff', amber: '#e8b84b', quiet: '#9ba5b1' };
+const LIGHT = {
+  green: '#17702f',
+  red: '#bd2130',
+  blue: '#0b5cc4',
+  violet: '#7a3ec2',
+  amber: '#8a5a00',
+  quiet: '#59636e',
+};
+const DARK = {
+  green: '#62d07c',
+  red: '#ff8d88',
+  blue: '#7db7ff',
+  violet: '#c7a3ff',
+  amber: '#e8b84b',
+  quiet: '#9ba5b1',
+};
 
 function useColours() {
   const { kind, text, bg } = useHostTheme();
