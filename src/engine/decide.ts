@@ -5,7 +5,7 @@ import { agentName, isLasting, type Task } from './goal.ts';
 import { advanceQueue } from './landing-queue.ts';
 import type { ReachedLimit } from './limits.ts';
 import { isPastDeadline, limitOn } from './limits.ts';
-import { dueQuestion, obstacleQuestion, whatIsLeft } from './questions.ts';
+import { dueQuestion, obstacleQuestion, obstacleToTurn, whatIsLeft } from './questions.ts';
 import {
   type CheckResult,
   describeCheck,
@@ -86,10 +86,7 @@ function advanceWork(state: State, work: Work, halted: boolean, now: number): Ev
     case 'preparing':
       return halted ? release : { name: 'prepare', key: `prepare ${work.picked}`, work };
     case 'prepared': {
-      const { feedback } = stateOf(state, task).progress;
-      const obstacle =
-        feedback?.kind === 'first-look' &&
-        feedback.failures.find(({ kind, cause }) => kind === 'setup' && cause?.type === 'environment');
+      const obstacle = obstacleToTurn(state, task);
       if (obstacle) return obstacleQuestion(state, work, obstacle);
       return (halted || state.paused ? undefined : startTurn(state, work, now)) ?? release;
     }

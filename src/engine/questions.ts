@@ -2,7 +2,7 @@ import { count } from '../text/text.ts';
 import type { Event, Unasked } from './events.ts';
 import type { HumanGate, Task } from './goal.ts';
 import type { CheckResult } from './results.ts';
-import { describeCheck } from './results.ts';
+import { describeCheck, isObstacle } from './results.ts';
 import { missingReview } from './reviews.ts';
 import { readyTasks } from './schedule.ts';
 import type { Work } from './state.ts';
@@ -38,6 +38,23 @@ export function dueQuestion(state: State): Event | undefined {
       recommended: null,
     })
   );
+}
+
+/** Any other answer to a question about an obstacle is an instruction for the agent. */
+export function isRetry(answer: string): boolean {
+  return /^retry\W*$/i.test(answer.trim()) || isApproval(answer);
+}
+
+/** What keeps a task's worktree from being set up, unless a person has told its agent what to do about that. */
+export function obstacleToTurn(state: State, task: string): CheckResult | undefined {
+  const { feedback } = stateOf(state, task).progress;
+  const obstacle =
+    feedback?.kind === 'first-look'
+      ? feedback.failures.find((one) => one.kind === 'setup' && isObstacle(one))
+      : undefined;
+  if (!obstacle) return undefined;
+  const answer = state.questions.findLast((asked) => asked.kind === 'environment' && asked.task === task)?.answer;
+  return answer && !isRetry(answer) ? undefined : obstacle;
 }
 
 /** For a failure that no agent can mend. The task keeps its work and its retries. */

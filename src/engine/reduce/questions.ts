@@ -1,5 +1,5 @@
 import type { EventOf } from '../events.ts';
-import { asks, isApproval, isGate, manualStep, whatIsLeft } from '../questions.ts';
+import { asks, isApproval, isGate, isRetry, manualStep, whatIsLeft } from '../questions.ts';
 import {
   hasTask,
   isAwaited,
@@ -39,8 +39,7 @@ export function answered(state: State, event: EventOf<'question-answered'>): Sta
   if (question.kind === 'review')
     return (isApproval(event.answer) ? approveReview : declineReview)({ ...state, questions }, question, event.answer);
   const isObstacle = question.kind === 'environment';
-  const approved =
-    (isObstacle && /^retry\W*$/i.test(event.answer.trim())) || (question.kind !== 'agent' && isApproval(event.answer));
+  const approved = isObstacle ? isRetry(event.answer) : question.kind !== 'agent' && isApproval(event.answer);
   const { maxRetries } = state.goal;
   const next = updateTasks(state, question.tasks, (task) => ({
     approved: approved ? [...task.approved, ...(question.edits ?? [])] : task.approved,
