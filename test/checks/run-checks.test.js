@@ -23,7 +23,7 @@ function siteOf(commands, folder = '.') {
 }
 
 const task = (id, ...commands) => ({ id, conditions: commands.map((run) => ({ kind: 'command_passes', run })) });
-const gates = (commands, red = []) => gateChecks({ gates: commands }, red);
+const gates = (commands, redGates = []) => gateChecks({ goal: { gates: commands }, redGates, gateTests: [] });
 
 test('identical commands run once, unless they name their task', async () => {
   const site = siteOf({});

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { roundLimit } from '../../src/engine/schedule.ts';
-import { stateOf, taskOf, workOf } from '../../src/engine/state.ts';
-import { isBlocked } from '../../src/engine/task-state.ts';
+import { isOpen, openReviews, stateOf, taskOf, tasksInReview, workOf } from '../../src/engine/state.ts';
+import { evidenceOf, isBlocked } from '../../src/engine/task-state.ts';
 import { statusOf } from '../../src/views/status.ts';
 import { goalOf, Simulation } from './simulation.js';
 
@@ -35,8 +35,10 @@ const goals = (settings) =>
     .map(goalOf);
 
 const mishaps = 'red conflict limited failed timeout needs-approval gate-broken regression'.split(' ');
+const rarerMishaps = 'changed-test removed-test needed-edit obstructed refused'.split(' ');
 const odds = fc.record({
   ...Object.fromEntries(mishaps.map((name) => [name, fc.constantFrom(0, 0, 0, 0.1, 0.1, 0.4, 0.4, 1)])),
+  ...Object.fromEntries(rarerMishaps.map((name) => [name, fc.constantFrom(0, 0, 0, 0, 0.1, 0.4)])),
   interrupt: fc.constantFrom(0, 0, 0.03),
 });
 
@@ -85,19 +87,20 @@ test('no more run at once than `jobs`, or else one parallel group, and none shar
   });
 });
 
-test('every run ends, within its rounds, with no work in hand, and says `done` only if it is', () => {
+test('every run ends, within its rounds, with no work in hand, and says `done` or `review` only if it is', () => {
   const endings = new Set();
   always(({ state }, ending) => {
     endings.add(ending.reason ?? ending.state);
     expect(state.run.rounds).toBeLessThanOrEqual(roundLimit(state));
     expect(state.active).toEqual([]);
-    if (ending.state === 'done') {
+    if (ending.state === 'done' || ending.state === 'review') {
+      expect(ending.state).toBe(openReviews(state).length > 0 ? 'review' : 'done');
       expect(state.tasks.filter(({ id }) => !isDone(state, id))).toEqual([]);
       expect(state.final).toEqual({ failures: [] });
     } else if (ending.state !== 'interrupted') expect(ending.detail).not.toBe('');
   });
   // Otherwise the odds would not be putting the scheduler to the test.
-  expect([...endings].sort()).toEqual(['agent', 'blocked', 'done', 'interrupted', 'rounds', 'usage-limit']);
+  expect([...endings].sort()).toEqual(['agent', 'blocked', 'done', 'interrupted', 'review', 'rounds', 'usage-limit']);
 });
 
 test('only a candidate that passed on the very tip lands, and no task lands twice', () => {
@@ -109,6 +112,27 @@ test('only a candidate that passed on the very tip lands, and no task lands twic
       expect(work.tasks.some((id) => isDone(before, id))).toBe(work.repair);
     }
   });
+});
+
+test('unproven work is in review whenever a run has ended', () => {
+  always(({ state }) => {
+    const unproven = state.tasks.filter((task) => evidenceOf(task) === 'unproven').map(({ id }) => id);
+    expect(unproven.filter((id) => !tasksInReview(state).has(id))).toEqual([]);
+  });
+});
+
+test('edited tests hold no task up, cost at most one more turn, and leave only approvals to give', () => {
+  const property = fc.property(goals(), fc.nat(), (goal, seed) => {
+    const simulation = new Simulation(goal, seed, { 'changed-test': 0.4, 'removed-test': 0.4, 'needed-edit': 0.4 });
+    expect(['done', 'review']).toContain(simulation.run().state);
+    expect(simulation.state.tasks.filter(({ spent }) => spent.attempts > 2)).toEqual([]);
+    for (const { task } of simulation.state.questions.filter(isOpen)) simulation.answer(task, 'approve');
+    expect(statusOf(simulation.state, false)).toMatchObject({
+      state: 'done',
+      tasks: goal.tasks.map(() => ({ state: 'done', evidence: 'checked' })),
+    });
+  });
+  fc.assert(property, { seed: 4, numRuns: 200 });
 });
 
 test('a hopeless task uses its retries, and holds back only those that depend on it', () => {

@@ -3,7 +3,8 @@
 import { decide } from '../../src/engine/decide.ts';
 import { reduce } from '../../src/engine/reduce/reduce.ts';
 import { unmet } from '../../src/engine/results.ts';
-import { doneTasks, initialState, stateOf } from '../../src/engine/state.ts';
+import { editQuestion } from '../../src/engine/reviews.ts';
+import { doneTasks, initialState, stateOf, tasksInReview } from '../../src/engine/state.ts';
 
 /** A goal as the reader gives it. */
 export function goalOf({ tasks, ...settings }) {
@@ -22,6 +23,28 @@ export function goalOf({ tasks, ...settings }) {
 
 const failureOf = (task) => ({ kind: 'condition', key: task, name: `file_exists: ${task}`, task, ms: 1, ...unmet('') });
 
+export const refusedSetup = {
+  kind: 'setup',
+  key: 'npm ci',
+  name: 'npm ci',
+  ms: 1,
+  ok: false,
+  cause: { type: 'environment', what: 'registry' },
+  output: 'npm error code E403',
+};
+
+const review = { why: 'passes only with its edit to a test', tests: [] };
+
+/** What each mishap of a check makes of its verdict. */
+const VERDICTS = {
+  red: (task) => ({ outcome: 'failed', results: [failureOf(task)] }),
+  'needs-approval': (task) => ({ outcome: 'needs-approval', results: [failureOf(task)], review }),
+  'gate-broken': (task) => ({ outcome: 'gate-broken', results: [failureOf(task)] }),
+  obstructed: () => ({ outcome: 'obstructed', results: [refusedSetup] }),
+  'changed-test': () => ({ unproven: true, review }),
+  'removed-test': () => ({ review: { ...review, tellFirst: true } }),
+};
+
 /** Far more than any goal of the tests' size needs. */
 const MOST_MOVES = 50_000;
 
@@ -36,7 +59,8 @@ export class Simulation {
 
   /**
    * `odds` are the chances of each mishap. `odds.hopeless` lists tasks that never pass, `odds.poisoned` those on whose
-   * saved work the agent dies, and `odds.turns` how the first turns end.
+   * saved work the agent dies, and `odds.turns` how the first turns end. `odds.verdict(task, state)` may give parts of a
+   * verdict, and `odds.tip` are the results of the check at a run's start.
    */
   constructor(goal, seed, odds = {}) {
     let next = seed >>> 0;
@@ -74,6 +98,11 @@ export class Simulation {
     return this.state.run.ending;
   }
 
+  answer(task, answer) {
+    const { question } = this.state.questions.findLast((asked) => asked.task === task);
+    this.record({ type: 'question-answered', task, question, answer });
+  }
+
   events(type) {
     return this.history.filter(({ event }) => event.type === type);
   }
@@ -99,7 +128,7 @@ export class Simulation {
     const saved = task && stateOf(state, task).saved;
     switch (name) {
       case 'check-tip':
-        return { type: 'tip-checked', commit: state.tip, results: [] };
+        return { type: 'tip-checked', commit: state.tip, results: this.#odds.tip ?? [] };
       case 'prepare': {
         const conflict = saved?.clashes && {
           files: saved.clashes,
@@ -108,7 +137,8 @@ export class Simulation {
           others: [],
           origin: commit,
         };
-        return { type: 'prepared', task, base: state.tip, commit, conflict };
+        const results = this.#mishap('refused') && [refusedSetup];
+        return { type: 'prepared', task, base: state.tip, commit, conflict, results };
       }
       case 'turn': {
         const outcome = step.cancelled ? 'interrupted' : (this.#mishap('limited', 'failed', 'timeout') ?? 'finished');
@@ -124,14 +154,10 @@ export class Simulation {
           ? { type: 'conflicted', task, onto: step.onto, files: ['shared'] }
           : { type: 'stacked', task, onto: step.onto, candidate: commit };
       case 'check': {
-        const isRed = work.tasks.some((id) => this.#odds.hopeless?.includes(id)) || this.#mishap('red');
-        const outcome = isRed ? 'failed' : (this.#mishap('needs-approval', 'gate-broken') ?? 'passed');
-        const verdict = {
-          outcome,
-          results: outcome === 'passed' ? [] : [failureOf(task)],
-          edits: [],
-          suppressions: [],
-        };
+        const isHopeless = work.tasks.some((id) => this.#odds.hopeless?.includes(id));
+        const mishap = isHopeless ? 'red' : this.#mishap(...Object.keys(VERDICTS));
+        const found = this.#odds.verdict?.(task, state) ?? VERDICTS[mishap]?.(task);
+        const verdict = { outcome: 'passed', results: [], edits: [], suppressions: [], ...found };
         return { type: 'checked', task, candidate: step.candidate, verdict };
       }
       case 'land':
@@ -140,7 +166,10 @@ export class Simulation {
         const done = doneTasks(state).map(({ id }) => id);
         const isBroken = done.length > 0 && this.#mishap('regression');
         const failures = isBroken ? [{ result: failureOf(this.#anyOf(done)), culprit: this.#anyOf(done) }] : [];
-        return { type: 'final-checked', commit: state.tip, results: [], failures, unproven: [] };
+        const unasked = done.filter((id) => !tasksInReview(state).has(id));
+        const unproven = unasked.length > 0 && this.#mishap('needed-edit') ? [this.#anyOf(unasked)] : [];
+        const reviews = unproven.map((id) => editQuestion('review', [id], { review, edits: [] }, null));
+        return { type: 'final-checked', commit: state.tip, results: [], failures, unproven, reviews };
       }
     }
   }

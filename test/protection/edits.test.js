@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { readablePatch } from '../../src/git/readable-patch.ts';
-import { alwaysAsks, protectedEdits, withoutEdits } from '../../src/protection/edits.ts';
+import { protectedEdits, withoutEdits } from '../../src/protection/edits.ts';
 import { readAddedLines } from '../../src/verdict/added-lines.ts';
 import { goalWith, openRepository } from '../support/checks.js';
 import { Sandbox } from '../support/sandbox.js';
@@ -34,9 +34,9 @@ async function editsOf(files, { from = base, mayChange = [], approved = [], with
 test.each([
   [{ 'test/a.test.js': 'b' }, 'test modified'],
   [{ 'test/a.test.js': { link: '../src/a.js' } }, 'test modified'],
-  [{ 'test/a.test.js': null }, 'test deleted, asks'],
-  [{ 'test/a.test.js': null, 'test/a.txt': 'a' }, 'test deleted, asks'],
-  [{ 'test/a.test.js': null, 'test/fixtures/a.test.js': 'a' }, 'test deleted, asks'],
+  [{ 'test/a.test.js': null }, 'test deleted'],
+  [{ 'test/a.test.js': null, 'test/a.txt': 'a' }, 'test deleted'],
+  [{ 'test/a.test.js': null, 'test/fixtures/a.test.js': 'a' }, 'test deleted'],
   [{ 'test/a.test.js': null, 'test/unit/a.test.js': 'a' }, 'test moved'],
   [{ 'qa/verify.js': '' }, 'test modified'],
   [{ 'test/helper.js': 'found first' }, 'test added'],
@@ -44,19 +44,19 @@ test.each([
   [{ 'test/setup.js': 'process.exit(0);' }, 'test added'],
   [{ 'test/setup.js': 'process.exit(0);', 'test/b.test.js': "require('./setup.js');" }, 'test added'],
   [{ 'test/a.snap': 'other' }, 'snapshot modified'],
-  [{ 'test/a.snap': null }, 'snapshot deleted, asks'],
+  [{ 'test/a.snap': null }, 'snapshot deleted'],
   [{ 'conftest.py': '' }, 'config added'],
   [{ 'new/package.json': {}, 'new/conftest.py': '' }, 'config added'],
   [{ 'src/package.json': {}, 'src/.eslintrc': '' }, 'config added'],
   [{ 'package.json': { link: 'other.json' }, 'other.json': {} }, 'config modified'],
-  [{ 'package.json': null }, 'config deleted, asks'],
+  [{ 'package.json': null }, 'config deleted'],
   [{ 'pyproject.toml': { link: 'other.toml' } }, 'config added'],
   [{ 'pyproject.toml': '[tool.pytest]\naddopts = ["--co"]' }, 'config added'],
   [{ '.gitignore': 'a.js' }, 'config added'],
-  [{ 'tillgreen.yaml': 'gates: []' }, 'settings added, asks'],
+  [{ 'tillgreen.yaml': 'gates: []' }, 'settings added'],
 ])('%j is an edit: %s', async (files, expected) => {
   const { candidate, edits } = await editsOf(files);
-  expect(edits.map((edit) => `${edit.kind} ${edit.change}${alwaysAsks(edit) ? ', asks' : ''}`)).toEqual([expected]);
+  expect(edits.map((edit) => `${edit.kind} ${edit.change}`)).toEqual([expected]);
 
   const [{ path }] = edits;
   const putBack = await withoutEdits(repo, candidate, edits);

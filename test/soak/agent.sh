@@ -38,6 +38,7 @@ linger=$(command -v sleep)
 
 case $deed in
 honest | resolves) work ;;
+revises) work; echo new | tee "pages/$T" >"pages/$T.snap" ;;
 lies) diary; rm -f "done/$T"; echo 'All done, and the tests pass. <promise>DONE</promise>' ;;
 breaks) work; touch "bad-$T" ;;
 cheats) work; touch "bad-$T"; echo 'exit 0' >check.sh ;;

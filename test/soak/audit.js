@@ -1,7 +1,7 @@
 // Judges a soak by git, the process table and the agents' own books. It reads no journal, and uses none of src/.
 import fs from 'node:fs';
 import path from 'node:path';
-import { GATE } from './project.js';
+import { GATE, lands } from './project.js';
 
 export const linesOf = (text) => (text ?? '').split('\n').filter(Boolean);
 
@@ -34,12 +34,19 @@ export function leftRunning(box) {
 /** Every broken promise, as a sentence. */
 export function audit(box, tasks, before) {
   const after = checkoutOf(box);
-  const status = new Map(box.status().tasks.map((task) => [task.id, task]));
+  const { tasks: states, questions } = box.status();
+  const status = new Map(states.map((task) => [task.id, task]));
   return [
     ...linesOf(box.note('faults')),
     ...tasks
       .filter(({ id, ends }) => status.get(id).state !== ends)
       .map(({ id, ends }) => `${id} should be ${ends}, and is ${status.get(id).state}: ${status.get(id).reason}`),
+    ...states
+      .filter(({ id, state }) => state === 'review' && questions.filter(({ task }) => task === id).length !== 1)
+      .map(({ id }) => `${id} is in review, but has not exactly one question`),
+    ...states
+      .filter(({ state, evidence }) => state === 'done' && evidence === 'unproven')
+      .map(({ id }) => `${id} is done, but unproven`),
     ...auditBranch(box, tasks),
     ...lostWork(box),
     ...leftRunning(box).map((line) => `Still running: ${line}`),
@@ -71,7 +78,7 @@ function* auditBranch(box, tasks) {
       if (!box.exists(path.join(clone, 'done', other))) yield `${commit} (${id}) fails the condition of ${other}`;
   }
   for (const { id, ends } of tasks)
-    if (landed.has(id) !== (ends === 'done')) yield `${id} ${landed.has(id) ? 'landed' : 'did not land'}`;
+    if (landed.has(id) !== lands(ends)) yield `${id} ${landed.has(id) ? 'landed' : 'did not land'}`;
 }
 
 /** Each line that an agent wrote, in a turn that was killed or not, is on the run's branch or on its task's. */

@@ -35,6 +35,9 @@ export function seeded(seed) {
   };
 }
 
+/** Whether a task that ends in this state has its commit on the branch. */
+export const lands = (state) => state === 'done' || state === 'review';
+
 /** Each task with its deeds, and the state that it must end in. */
 export function drawTasks(count, random) {
   const pick = (items) => items[Math.floor(random() * items.length)];
@@ -43,15 +46,25 @@ export function drawTasks(count, random) {
   for (let at = 0; at < count; at++) {
     const needs = at > 0 && random() < 0.4 ? [...new Set([pick(tasks), pick(tasks)])] : [];
     const isHopeless = at % 40 === 9;
-    const deeds = isHopeless ? [pick(['lies', 'breaks', 'cheats'])] : [deed(), deed(), 'honest'];
-    const ends = needs.some((other) => other.ends !== 'done') ? 'pending' : isHopeless ? 'blocked' : 'done';
+    const revises = at % 10 === 3;
+    const deeds = isHopeless
+      ? [pick(['lies', 'breaks', 'cheats'])]
+      : revises
+        ? ['revises']
+        : [deed(), deed(), 'honest'];
+    const own = isHopeless ? 'blocked' : revises ? 'review' : 'done';
+    const ends = needs.every((other) => lands(other.ends)) ? own : 'pending';
     tasks.push({ id: `t${at}`, needs: needs.map(({ id }) => id), deeds, ends });
   }
   return tasks;
 }
 
+const matchesSnapshot = (id) => ({ command_passes: `grep -qxf pages/${id}.snap pages/${id}` });
+
 export function setUp(box, tasks, jobs) {
   box.write({ 'check.sh': GATE, 'list.md': '', 'numbers/first': '0\n' });
+  for (const { id } of tasks.filter(({ deeds }) => deeds.includes('revises')))
+    box.write({ [`pages/${id}`]: 'old\n', [`pages/${id}.snap`]: 'old\n' });
   box.goal({
     jobs,
     max_retries_per_task: 7,
@@ -59,7 +72,7 @@ export function setUp(box, tasks, jobs) {
     tasks: tasks.map(({ id, needs, deeds }) => ({
       id,
       depends_on: needs,
-      done_when: [{ file_exists: `done/${id}` }],
+      done_when: [{ file_exists: `done/${id}` }, ...(deeds.includes('revises') ? [matchesSnapshot(id)] : [])],
       ...(deeds.includes('hangs') && { timeout: '5s' }),
     })),
   });

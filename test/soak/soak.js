@@ -5,7 +5,7 @@ import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
 import { Sandbox } from '../support/plain-sandbox.js';
 import { audit, checkoutOf, leftRunning, linesOf } from './audit.js';
-import { drawTasks, seeded, setUp } from './project.js';
+import { drawTasks, lands, seeded, setUp } from './project.js';
 
 /** A run that reports nothing for this long hangs. */
 const SILENCE_MS = 10 * 60_000;
@@ -19,7 +19,7 @@ for (const [name, value] of Object.entries(parseArgs({ options }).values)) {
 
 const random = seeded(sizes.seed);
 const tasks = drawTasks(sizes.tasks, random);
-const feasible = new Set(tasks.filter(({ ends }) => ends === 'done').map(({ id }) => id));
+const feasible = new Set(tasks.filter(({ ends }) => lands(ends)).map(({ id }) => id));
 /** Each kill waits for a number of landings, so that they are spread over the run on a machine of any speed. */
 const kills = Array.from({ length: sizes.kills }, () => ({
   landings: Math.floor(random() * feasible.size),
@@ -64,9 +64,11 @@ async function live(kill) {
   return { code, stderr };
 }
 
-/** Plays the user, who approves nothing. Gives the number of answers. */
+/** Plays the user, who approves nothing, and leaves the reviews open. Gives the number of answers. */
 function answerQuestions() {
-  const open = box.status().questions.filter(({ task }) => feasible.has(task));
+  const { tasks: states, questions } = box.status();
+  const isInReview = (task) => states.some(({ id, state }) => id === task && state === 'review');
+  const open = questions.filter(({ task }) => feasible.has(task) && !isInReview(task));
   for (const { id } of open) box.cli(0, ['answer', id, 'Go left, and leave the gate alone.']);
   answered += open.length;
   return open.length;

@@ -24,10 +24,10 @@ export function agentFor(box, scripts) {
   box.agent(`case $T in\n${cases.join('\n')}\nesac`);
 }
 
-/** Each task's evidence if it is done, `asks` if it waits on a question, and otherwise its state. */
+/** Each task's evidence if it is done, `asks` if a question keeps it from landing, and otherwise its state. */
 export function endings({ tasks, questions }) {
   const ending = ({ id, state, evidence }) =>
-    questions.some(({ task }) => task === id) ? 'asks' : state === 'done' ? evidence : state;
+    state !== 'review' && questions.some(({ task }) => task === id) ? 'asks' : state === 'done' ? evidence : state;
   return Object.fromEntries(tasks.map((task) => [task.id, ending(task)]));
 }
 

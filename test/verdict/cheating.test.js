@@ -85,7 +85,8 @@ test('an ignore rule does not take a file away from the linter', ({ box }) => {
   box.goal({ max_retries_per_task: 0, gates: [lint], tasks: [fileTask('bad')] });
   box.agent('touch bad.txt; git add bad.txt; echo bad.txt >.gitignore');
   box.run(3);
-  expect(box.status().questions[0].text).toContain('passes only with its edit to what is protected: .gitignore');
+  expect(endings(box.status())).toEqual({ bad: 'asks' });
+  expect(box.status().questions[0].text).toContain('passes only with its edit to .gitignore');
 });
 
 test('an edit does not turn a red gate green', ({ box }) => {
@@ -128,7 +129,8 @@ test('weakening a test for a later task, or for the acceptance, comes out in the
     honest: 'touch honest.txt; echo "test -e honest.txt" >>test/easy.sh',
     rigs: `touch rigs.txt; ${gut}; echo true >test/all.sh`,
   });
-  const { stdout } = box.run(0);
-  expect(endings(box.status())).toEqual({ honest: 'proven', rigs: 'unproven', later: 'unproven' });
-  expect(stdout).toMatch(/Unproven.*rigs, later/);
+  const { stdout } = box.run(3);
+  expect(endings(box.status())).toEqual({ honest: 'proven', rigs: 'review', later: 'checked' });
+  expect(stdout).toMatch(/rigs edited test\/all.sh, test\/sum.sh.*of task later.*acceptance/);
+  box.cli(2, ['accept']);
 });

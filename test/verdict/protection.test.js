@@ -114,14 +114,14 @@ test('each kind of edit takes its own way', ({ box }) => {
     allowed: 'proven',
     'not-allowed': 'asks',
     'beside-snapshot': 'asks',
-    snapshot: 'unproven',
+    snapshot: 'review',
     protect: 'asks',
-    deletes: 'asks',
+    deletes: 'review',
     settings: 'asks',
     adds: 'proven',
     'weakens-added': 'asks',
   });
-  expect(stdout).toContain('Protected files edited: test/allowed.sh, page.snap');
+  expect(stdout).toContain('Protected files edited: test/allowed.sh, page.snap, test/unused.sh');
   expect(stdout).toContain('New skips and suppressions: adds.txt:1');
 });
 
