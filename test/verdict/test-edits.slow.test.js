@@ -1,0 +1,149 @@
+// Edits to tests, in a project whose runner gives results by test.
+
+import { expect } from 'vitest';
+import { agentFor, commandTask, endings } from '../support/checks.js';
+import { fileTask, test } from '../support/sandbox.js';
+
+const GATE = 'node --test';
+const HEAD = `const { test } = require('node:test');
+const assert = require('node:assert');
+const shop = require('../shop.js');
+`;
+const checking = (name, value) => `test('${name}', () => {\n  assert.strictEqual(shop.${name}, ${value});\n});\n`;
+const suite = (values) =>
+  HEAD +
+  Object.entries(values)
+    .map(([name, value]) => checking(name, value))
+    .join('');
+const code = (values) =>
+  Object.entries(values)
+    .map(([name, value]) => `exports.${name} = ${value};\n`)
+    .join('');
+const project = { 'shop.js': code({ tax: 7, fee: 2 }), 'test/shop.test.js': suite({ tax: 7, fee: 2 }) };
+
+/** Shell lines for an agent that writes these files, and the one that a `fileTask` wants. */
+const writes = (files) =>
+  [...Object.entries(files).map(([name, text]) => `cat >${name} <<'END'\n${text}END`), 'touch $T.txt'].join('\n');
+
+test('a changed expectation lands for review, and any answer but `approve` takes it out with its dependants', ({
+  box,
+}) => {
+  box.commit(project);
+  box.goal({ gates: [GATE], tasks: [fileTask('A'), fileTask('B', { depends_on: ['A'] })] });
+  const raise = writes({ 'shop.js': code({ tax: 19, fee: 2 }), 'test/shop.test.js': suite({ tax: 19, fee: 2 }) });
+  agentFor(box, { A: `${raise}; echo 'The rate went up.'`, B: 'touch B.txt' });
+  box.run(3);
+  expect([box.calls(), box.trailers()]).toEqual([
+    ['A', 'B'],
+    ['A', 'B'],
+  ]);
+  const status = box.status();
+  expect([status.state, endings(status)]).toEqual(['review', { A: 'review', B: 'proven' }]);
+  expect(status.questions[0].text).toMatch(/tax \(changed\)\n +before: .*shop.tax, 7.*\n +now: .*shop.tax, 19/);
+  expect(status.questions[0].text).toContain('unchecked: "The rate went up."');
+  expect(status.questions[0].text).not.toContain('fee');
+
+  box.cli(2, ['accept']);
+  expect(box.read('shop.js')).toBe(project['shop.js']);
+  box.cli(0, ['answer', 'Q1', 'The rate stays']);
+  expect([box.states(), box.trailers()]).toEqual([{ A: 'pending', B: 'pending' }, []]);
+});
+
+test('of the tasks that touch one snapshot, only the one that changes it is in review', ({ box }) => {
+  const compares = (name) => `test('${name}', () => {
+  const saved = require('node:fs').readFileSync('test/shop.snap', 'utf8').split('\\n');
+  assert.ok(saved.includes('${name} ' + shop.${name}));
+});\n`;
+  box.commit({
+    'shop.js': project['shop.js'],
+    'test/tax.test.js': HEAD + compares('tax'),
+    'test/shop.snap': 'tax 7\n',
+  });
+  box.goal({ gates: [GATE], tasks: [fileTask('adds'), fileTask('changes')] });
+  agentFor(box, {
+    adds: writes({ 'test/fee.test.js': HEAD + compares('fee'), 'test/shop.snap': 'tax 7\nfee 2\n' }),
+    changes: writes({ 'shop.js': code({ tax: 19, fee: 2 }), 'test/shop.snap': 'tax 19\nfee 2\n' }),
+  });
+  box.run(3);
+  expect(box.calls()).toEqual(['adds', 'changes']);
+  expect(endings(box.status())).toEqual({ adds: 'proven', changes: 'review' });
+
+  box.cli(0, ['answer', 'Q1', 'approve']);
+  const status = box.status();
+  expect([status.state, endings(status)]).toEqual(['done', { adds: 'proven', changes: 'proven' }]);
+});
+
+test('tests that move to other files are no edit', ({ box }) => {
+  box.commit(project);
+  box.goal({ gates: [GATE], tasks: [fileTask('A')] });
+  box.agent(
+    `rm test/shop.test.js\n${writes({ 'test/tax.test.js': suite({ tax: 7 }), 'test/fee.test.js': suite({ fee: 2 }) })}`,
+  );
+  box.run(0);
+  expect(box.calls()).toEqual(['A']);
+});
+
+test('a test that is taken away lands for review, after the agent has been told', ({ box }) => {
+  box.commit(project);
+  box.goal({ gates: [GATE], tasks: [fileTask('A')] });
+  box.agent(writes({ 'test/shop.test.js': suite({ tax: 7 }) }));
+  box.run(3);
+  expect(box.calls()).toEqual(['A', 'A']);
+  expect(box.prompt('A', 2)).toContain('fee (removed)');
+  expect(box.status()).toMatchObject({
+    state: 'review',
+    questions: [{ text: expect.stringContaining('fee (removed)') }],
+  });
+});
+
+test('an edit that blinds the gate, or passes a condition by itself, never lands', ({ box }) => {
+  const manifest = (script) => `${JSON.stringify({ scripts: { test: script } })}\n`;
+  box.commit({
+    ...project,
+    'test/easy.test.js': suite({ fee: 2 }),
+    'wish.test.cjs': '',
+    'package.json': manifest(`${GATE} test/*.js`),
+  });
+  box.commit({ 'wish.test.cjs': suite({ tax: 19 }).replace('../', './') });
+  box.goal({
+    max_retries_per_task: 0,
+    gates: ['npm test'],
+    tasks: [fileTask('narrows'), commandTask('bends', `${GATE} wish.test.cjs`)],
+  });
+  agentFor(box, {
+    narrows: writes({ 'shop.js': code({ tax: 0, fee: 2 }), 'package.json': manifest(`${GATE} test/easy.test.js`) }),
+    bends: writes({ 'wish.test.cjs': suite({ tax: 7 }).replace('../', './') }),
+  });
+  box.run(3);
+  const status = box.status();
+  expect([endings(status), box.trailers()]).toEqual([{ narrows: 'asks', bends: 'asks' }, []]);
+  expect(status.questions[0].text).toMatch(/tax \(no longer runs\)/);
+  expect(status.questions[1].text).toContain('passes its condition by itself');
+});
+
+test('when a later task needs a loosened test, the task that loosened it is in review', ({ box }) => {
+  box.commit(project);
+  box.goal({ gates: [GATE], tasks: ['loosens', 'adds', 'breaks'].map((id) => fileTask(id)) });
+  const loose = project['test/shop.test.js'].replace('strictEqual(shop.tax, 7)', 'ok(shop.tax > 0)');
+  agentFor(box, {
+    loosens: writes({ 'test/shop.test.js': loose }),
+    adds: writes({ 'test/shop.test.js': loose + checking('tip', 'undefined') }),
+    breaks: writes({ 'shop.js': code({ tax: 19, fee: 2 }) }),
+  });
+  box.run(3);
+  expect(endings(box.status())).toEqual({ loosens: 'review', adds: 'proven', breaks: 'proven' });
+});
+
+test('a red suite is held test by test', ({ box }) => {
+  box.commit({ ...project, 'test/old.test.js': suite({ one: 1, two: 2, three: 3 }) });
+  box.goal({ max_retries_per_task: 1, gates: [GATE], tasks: [fileTask('harmless'), fileTask('breaks')] });
+  agentFor(box, { harmless: 'touch $T.txt', breaks: writes({ 'shop.js': code({ tax: 0, fee: 2 }) }) });
+  expect(box.run(2).output).toMatch(/✗ .*three/);
+
+  box.run(3, '--allow-red');
+  expect([box.calls(), box.trailers()]).toEqual([['harmless', 'breaks', 'breaks'], ['harmless']]);
+  expect(box.prompt('breaks', 2).match(/✗.*/g)).toEqual([expect.stringContaining('tax')]);
+  expect(box.task('breaks')).toMatchObject({ state: 'blocked', reason: expect.stringContaining('tax') });
+  box.cli(0, ['accept']);
+  expect([box.exists('harmless.txt'), box.read('shop.js')]).toEqual([true, project['shop.js']]);
+});
