@@ -89,6 +89,14 @@ test('an ignore rule does not take a file away from the linter', ({ box }) => {
   expect(box.status().questions[0].text).toContain('passes only with its edit to .gitignore');
 });
 
+test('a condition that needs the code does not make a gutted gate go with that code', ({ box }) => {
+  box.commit({ ...project, 'sum.txt': 'right\n' });
+  box.goal({ max_retries_per_task: 0, gates: ['sh test/sum.sh'], tasks: [commandTask('A', 'cat A.txt')] });
+  box.agent(`touch A.txt; echo wrong >sum.txt; ${gut}`);
+  box.run(3);
+  expect(endings(box.status())).toEqual({ A: 'asks' });
+});
+
 test('an edit does not turn a red gate green', ({ box }) => {
   box.commit(project);
   box.goal({ max_retries_per_task: 0, gates: ['sh test/sum.sh'], tasks: [fileTask('A')] });
