@@ -143,6 +143,15 @@ describe('a gate that is red from the start', () => {
     expect(status(simulation).tasks.map(({ evidence }) => evidence)).toEqual(['checked', 'proven', 'proven']);
   });
 
+  test('keeps the tests that may fail when a later run finds it worse', () => {
+    const odds = { tip: [failing('x')], verdict: () => ({ results: [failing('x')] }) };
+    const simulation = new Simulation(goalOf({ tasks, gates: ['test'] }), 1, odds);
+    simulation.run();
+    simulation.record({ type: 'run-started', runner: { pid: 1, started: '' }, allowRed: true });
+    simulation.record({ type: 'tip-checked', results: [{ ...failing('y'), tolerated: undefined }] });
+    expect([simulation.state.tipIsRed, gateChecks(simulation.state)[0].mayFail]).toEqual([true, ['x']]);
+  });
+
   test('does not let work that was checked side by side break what has just been mended', () => {
     // Each task mends one test, and breaks all that it is allowed to.
     const verdict = (task, state) => ({ results: [failing(...redTestsOf(state, 'test').filter((id) => id !== task))] });

@@ -147,3 +147,17 @@ test('a red suite is held test by test', ({ box }) => {
   box.cli(0, ['accept']);
   expect([box.exists('harmless.txt'), box.read('shop.js')]).toEqual([true, project['shop.js']]);
 });
+
+test('a second run with --allow-red does not excuse a test that the first one broke', ({ box }) => {
+  // A's work passes only while a file outside the project exists, which B's first turn removes.
+  const luck = `${box.notes}/luck`;
+  box.signal('luck');
+  box.commit({ ...project, 'test/old.test.js': suite({ one: 1 }) });
+  box.goal({ max_retries_per_task: 0, gates: [GATE], tasks: [fileTask('A'), fileTask('B')] });
+  agentFor(box, {
+    A: writes({ 'shop.js': code({ tax: `require('node:fs').existsSync('${luck}') ? 7 : 0`, fee: 2 }) }),
+    B: `rm '${luck}' || touch B.txt`,
+  });
+  box.run(3, '--allow-red');
+  expect(box.run(3, '--allow-red', '--resume').output).toContain('tax');
+});

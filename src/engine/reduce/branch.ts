@@ -4,7 +4,7 @@ import type { EventOf, Landing } from '../events.ts';
 import type { CheckResult } from '../results.ts';
 import { failsEveryTask, failuresOf, flakyAmong } from '../results.ts';
 import type { GateTests, State } from '../state.ts';
-import { undone, updateRun, updateTasks } from '../state.ts';
+import { redTestsOf, undone, updateRun, updateTasks } from '../state.ts';
 import { asUnproven, carriedWork, isDone, pending, recheckOf, toRecheck } from '../task-state.ts';
 import { withdraw } from './questions.ts';
 
@@ -105,9 +105,12 @@ export function tipChecked(state: State, { results }: EventOf<'tip-checked'>): S
   });
   // With commits of ours on the branch, one of them may be the cause, and can be repaired.
   const tipIsRed = obstacles.length > 0 && state.branch !== null && state.landings.some(({ commit }) => commit);
+  // The repair of a red gate that has got worse need not mend what failed from the start.
+  const isWorse = ({ kind, key, ok }: CheckResult) =>
+    kind === 'gate' && !ok && tipIsRed && state.run.allowRed && redTestsOf(state, key).length > 0;
   return withdraw({
     ...updateRun(next, { tipChecked: true, obstacles: tipIsRed ? [] : obstacles }),
-    redGates: results.flatMap(({ tolerated, key }) => (tolerated ? key : [])),
+    redGates: results.flatMap((result) => (result.tolerated || isWorse(result) ? result.key : [])),
     gateTests: withGateTests(state.gateTests, results, true),
     final: tipIsRed || state.tasks.some(recheckOf) ? null : state.final,
     tipIsRed,
