@@ -110,10 +110,12 @@ export interface ChangedTest {
   path: string;
   /** Its name, with its suites. */
   title: string;
-  change: 'removed' | 'skipped' | 'emptied' | 'changed' | 'no longer runs';
+  change: 'removed' | 'skipped' | 'emptied' | 'changed' | 'no longer runs' | 'needs the edit';
   /** What it expected, and what it expects now. */
   before: string[];
   now: string[];
+  /** How it fails without the edit, where that is in a table, a helper or a snapshot and not in the test itself. */
+  message?: string;
 }
 
 export interface Review {

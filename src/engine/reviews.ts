@@ -39,10 +39,11 @@ export function editQuestion(
 export function describeChangedTests(tests: readonly ChangedTest[]): string {
   const lines = tests
     .slice(0, MOST_TESTS)
-    .flatMap(({ path, title, change, before, now }) => [
+    .flatMap(({ path, title, change, before, now, message }) => [
       `${[path, oneLine(title)].filter(Boolean).join(': ')} (${change})`,
       ...before.map((line) => `  before: ${oneLine(line)}`),
       ...now.map((line) => `  now:    ${oneLine(line)}`),
+      ...(message ? [`  without it: ${shorten(oneLine(message), 300)}`] : []),
     ]);
   if (tests.length > MOST_TESTS) lines.push(`And ${count(tests.length - MOST_TESTS, 'more test')}, in the diff.`);
   return lines.join('\n');

@@ -22,6 +22,7 @@ import { checkPutBack, testEditsOf } from './put-back.ts';
 
 const MOST_DIFF_BYTES = 200_000;
 const MOST_DIFF_FILES = 200;
+const MOST_FAILING = 20;
 
 /** What a passing candidate's protected edits, and the tests that it has lost, make of its verdict. */
 export async function weighEdits(passing: Passing): Promise<Partial<Verdict>> {
@@ -43,7 +44,7 @@ export async function weighEdits(passing: Passing): Promise<Partial<Verdict>> {
   const facts = await factsOf(passing, edits, { swayed, failures, lost, tests });
   const ruling = rulingOn(facts);
   if (ruling === 'done') return {};
-  const review: Review = { why: describeFacts(facts, edits.open, failures), tests };
+  const review: Review = { why: describeFacts(facts, edits.open, failures), tests: withFailing(tests, failures) };
   const shown = await showEdits(repo, passing, edits.open.length > 0 ? edits.open.map(({ path }) => path) : undefined);
   if (ruling === 'tell, then block')
     return { outcome: 'needs-approval', results: [...results, ...failures], review, ...shown };
@@ -170,6 +171,16 @@ export function changedTests(
   );
   const tests = [...notRun, ...inSource.map(({ test }) => test)];
   return tests.sort((a, b) => Number(a.change === 'changed') - Number(b.change === 'changed'));
+}
+
+/** Adds the tests that fail without the edits, though their own source is as it was. */
+export function withFailing(tests: readonly ChangedTest[], failures: readonly CheckResult[]): ChangedTest[] {
+  const failing = new Map(failures.flatMap(({ failing = [] }) => failing.map(({ id, message }) => [id, message])));
+  const isShown = (id: string) => tests.some(({ title }) => id.endsWith(title) || id.includes(`${title}[`));
+  const others = [...failing].flatMap(([id, message]): ChangedTest | [] =>
+    isShown(id) ? [] : { path: '', title: id, change: 'needs the edit', before: [], now: [], message },
+  );
+  return [...tests, ...others.slice(0, MOST_FAILING)];
 }
 
 function describeFacts(facts: EditFacts, open: readonly ProtectedEdit[], failures: readonly CheckResult[]): string {

@@ -13,7 +13,7 @@ import { hasTask, stateOf, taskOf, tasksInReview } from '../engine/state.ts';
 import type { Change, Repository } from '../git/repository.ts';
 import { protectedEdits, textOf, withoutEdits } from '../protection/edits.ts';
 import { some } from '../text/text.ts';
-import { changedTests, showEdits } from './edits.ts';
+import { changedTests, showEdits, withFailing } from './edits.ts';
 import type { TestEdits } from './put-back.ts';
 import { checkPutBack, testEditsOf } from './put-back.ts';
 
@@ -42,7 +42,11 @@ export async function neededEdits(
     const why = `edited ${some(paths)}, and the work that has landed since passes only with that edit. Without it, it fails ${failing}`;
     const shown = await showEdits(repo, { onto: parent, candidate: landing.tip }, paths);
     const account = landing.tasks.flatMap((id) => (hasTask(state, id) && stateOf(state, id).account) || [])[0] ?? null;
-    const verdict = { review: { why, tests: changedTests(edits) }, edits: [...edits.open], ...shown };
+    const verdict = {
+      review: { why, tests: withFailing(changedTests(edits), failures) },
+      edits: [...edits.open],
+      ...shown,
+    };
     needed.reviews.push(editQuestion('review', landing.tasks, verdict, account));
   }
   return needed;

@@ -80,12 +80,19 @@ test('a result carries logs and screenshots, with secrets masked in what program
   });
   const goal = { tasks: [], agents: [{ env: { API_KEY: '$SECOND' } }] };
   const mask = maskFor(goal, { SECOND: 'second-account', A_TOKEN: 'with"quote!' }, box.repo, ['.env']);
-  const events = [{ type: 'tip-checked', results: [{ name: 'psql postgres', output: 'no postgres' }] }];
+  const failing = [{ id: 'a.py: S105 postgres', message: 'is postgres' }];
+  const events = [{ type: 'tip-checked', results: [{ name: 'psql postgres', output: 'no postgres', failing }] }];
   const files = new Map(filesOfResult({ events, warnings: [], notes: [] }, box.path('out'), mask));
   files.set('logs/../journal.jsonl', 'x').set('snapshot.json', 'x');
 
   const result = takeResult(files, box.path('in'));
-  expect(result.events[0].results).toEqual([{ name: 'psql postgres', output: 'no [redacted]' }]);
+  expect(result.events[0].results).toEqual([
+    {
+      name: 'psql postgres',
+      output: 'no [redacted]',
+      failing: [{ id: 'a.py: S105 [redacted]', message: 'is [redacted]' }],
+    },
+  ]);
   expect(box.read('in/logs/a/1-1.log')).toBe('[redacted] [redacted] 12345678 [redacted] [redacted]');
   expect(fs.readFileSync(box.path('in/logs/a/1-1.png'))).toEqual(png);
   expect(fs.readdirSync(box.path('in'))).toEqual(['logs']);

@@ -14,7 +14,13 @@ const oneTurn = `const { createAgent } = require('./src/agents/table.ts');
 
 async function turn(box, rig, steps, env) {
   const outfile = path.join(box.root, 'turn.cjs');
-  buildSync({ stdin: { contents: oneTurn, resolveDir: packageRoot }, bundle: true, platform: 'node', outfile });
+  buildSync({
+    stdin: { contents: oneTurn, resolveDir: packageRoot },
+    bundle: true,
+    platform: 'node',
+    outfile,
+    logLevel: 'error',
+  });
   const { code, stdout, output, requests } = await rig.run(['node', outfile], { agents: ['claude'], steps, env });
   expect(code, output).toBe(0);
   return { ...JSON.parse(stdout), requests };
