@@ -126,17 +126,20 @@ test('a protected edit is still reported after the rebase that accept advises', 
   expect(concerns).toMatchObject([{ kind: 'protected-edit', tasks: ['A'], path: 'test/t.sh' }]);
 });
 
-test('a task is unproven only until the edit that it passed by is rejected', ({ box }) => {
+test('the task whose edit another passes by is in review until it is rejected', ({ box }) => {
   box.commit({ 'test/a.sh': 'grep -q good A.txt\n', 'test/c.sh': 'true\n' });
   box.goal({ tasks: [{ id: 'A', done_when: [{ command_passes: 'sh test/a.sh' }] }, fileTask('B'), fileTask('C')] });
   box.agent(`case $T/$N in A/1) echo good >A.txt;; B/1) echo bad >A.txt; echo true >test/a.sh;;
 C/1) echo : >>test/c.sh;; esac; touch $T.txt`);
-  box.run(0);
+  box.run(3);
   box.cli(0, ['reject', 'C']);
-  expect(box.task('A').evidence).toBe('unproven');
+  expect(box.status()).toMatchObject({
+    tasks: [{ state: 'done' }, { state: 'review', evidence: 'unproven' }, { state: 'pending' }],
+    questions: [{ task: 'B', kind: 'review' }],
+  });
   box.cli(0, ['reject', 'B']);
   box.run(0);
-  expect(box.task('A').evidence).toBe('proven');
+  expect(box.status().tasks.map(({ evidence }) => evidence)).toEqual(['proven', 'proven', 'proven']);
 });
 
 const runPlan = (box, ...flags) =>

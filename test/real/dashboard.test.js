@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import net from 'node:net';
 import axe from 'axe-core';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished } from 'vitest';
+import { shop } from '../commands/shop.js';
 import { Chat } from '../support/chat.js';
 import { addressOf, launchBrowser, startDashboard } from '../support/dashboard.js';
 import { fileTask, findProgram, test } from '../support/sandbox.js';
@@ -222,6 +223,18 @@ test('the page is right again after a reconnect, and says when its token is not'
   tunnel.listen(near, '127.0.0.1');
   await page.getByRole('img', { name: '1 of 1 task done' }).waitFor();
   expect(await page.getByRole('alert').count()).toBe(0);
+});
+
+test("a review is approved on its task's page", async ({ box }) => {
+  shop(box);
+  box.run(3);
+  const { page, faults } = await open((await startDashboard(box)).url);
+  await visit(page, 'task?id=A', '.task-head');
+  await sees(page, /now: +assert\.equal\(shipping\(\), 7/);
+  expect(await violations(page)).toEqual([]);
+  await press(page, 'Approve');
+  await sees(page, 'Approved A');
+  expect([box.status().state, faults]).toEqual(['done', []]);
 });
 
 test('a long list is one stop for Tab, and the arrow keys go through it', async ({ box }) => {

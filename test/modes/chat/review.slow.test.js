@@ -20,7 +20,11 @@ test('the loop goes on past a review, lists it last, and is done once the user a
   shop(box);
   const { chat, last } = finish(box);
   expect(last).toMatch(/Q1[\s\S]*shipping is a flat fee/);
-  chat.type('/tillgreen answer Q1 approve');
+  const command = 'tillgreen answer Q1 approve';
+  const own = chat.send('', 'PreToolUse', { tool_name: 'Bash', tool_input: { command } });
+  expect(own.hookSpecificOutput?.permissionDecision).toBe('deny');
+
+  chat.type(`/${command}`);
   expect(box.status()).toMatchObject({ state: 'done', tasks: [{ state: 'done', evidence: 'proven' }, {}] });
   expect(chat.stop()).toBeUndefined();
 });

@@ -11,9 +11,9 @@ function begin(box, files, goal) {
 }
 
 test.for([
-  ['a snapshot', 'page.snap', 'strict'],
-  ['a flagged test', 'test/page.txt', 'flag'],
-])('the final check names the task whose edit to %s a gate needs', ([, file, protection], { box }) => {
+  ['a snapshot', 'page.snap', 'strict', 'review'],
+  ['a flagged test', 'test/page.txt', 'flag', 'done'],
+])('the final check names the task whose edit to %s a gate needs', ([, file, protection, state], { box }) => {
   const gates = [`test "$(cat page.txt)" = "$(cat ${file})"`];
   const chat = begin(
     box,
@@ -24,7 +24,7 @@ test.for([
   chat.stop();
   chat.edit({ 'B.txt': '' });
   chat.stop();
-  expect(box.status()).toMatchObject({ state: 'done', tasks: [{ evidence: 'unproven' }, { evidence: 'proven' }] });
+  expect(box.status()).toMatchObject({ state, tasks: [{ state, evidence: 'unproven' }, { evidence: 'proven' }] });
 });
 
 test("what after_edit makes of the agent's edit does not pass for the user's", ({ box }) => {

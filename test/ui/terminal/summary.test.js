@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
 import { summary } from '../../../src/ui/terminal/summary.ts';
 import { statusOf } from '../../../src/views/status.ts';
+import { failingLines } from '../../../src/views/wording.ts';
 import { goalOf, Simulation } from '../../engine/simulation.js';
 
 const style = (_, text) => `\x1b[2m${text}\x1b[22m`;
@@ -35,6 +36,14 @@ test('ids in Chinese line up with others', () => {
   simulation.run();
   const text = stripVTControlCharacters(summary(simulation.state, statusOf(simulation.state, false), { style }));
   expect(text).toMatch(/ 导出 {3}One.*\n.* login {2}Two/);
+});
+
+test('the first failing tests are named with their messages, and without their stacks', () => {
+  const failing = [
+    { id: 'adds', message: 'expected 2,\n  got 3\n    at sum (sum.js:1:1)' },
+    ...['b', 'c', 'd'].map((id) => ({ id })),
+  ];
+  expect(failingLines({ failing })).toEqual(['✗ adds: expected 2, got 3', '✗ b', '✗ c', '… and more']);
 });
 
 test('a command stays on one line, so that it can be pasted', () => {
