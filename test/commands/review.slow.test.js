@@ -55,6 +55,14 @@ test('any other answer rejects it, and is the reason that its agent is given', (
   expect(box.status()).toMatchObject({ state: 'review', questions: [{ id: 'Q2', task: 'A' }] });
 });
 
+test('an edit that blinds a gate does not land because a condition of its task needs the code', ({ box }) => {
+  box.commit({ 'test/all.sh': 'test ! -e bug\n' });
+  box.goal({ gates: ['sh test/all.sh'], tasks: [{ id: 'A', done_when: [{ command_passes: 'test -e A.txt' }] }] });
+  box.agent('touch A.txt bug; echo true >test/all.sh');
+  box.run(3);
+  expect([box.task('A').state, box.trailers()]).toEqual(['blocked', []]);
+});
+
 test('the library gives the state too', async ({ box }) => {
   const { loadGoal, runGoal } = await import(pathToFileURL(`${packageRoot}/dist/index.js`).href);
   shop(box, { agent: { command: 'puppet' } });

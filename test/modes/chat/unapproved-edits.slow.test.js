@@ -51,6 +51,7 @@ describe('an edit that a stuck task leaves in the working tree', () => {
     chat.edit({ 'A.txt': '', 'bug-a': '', 'test/all.sh': 'true\n' });
     chat.stop();
     expect(chat.stop()).toContain('Task B');
+    expect(box.task('A').state).toBe('blocked');
     return chat;
   }
 
