@@ -84,11 +84,11 @@ describe('an edit that a stuck task leaves in the working tree', () => {
     expect(box.status().questions).toMatchObject([{ task: 'A' }, { task: 'B' }]);
   });
 
-  test('leaves a later task unproven, and not blocked, if its checks need .git', ({ box }) => {
+  test('leaves a later task in review, and not blocked, if its checks need .git', ({ box }) => {
     const chat = parkA(box, { gates: [...goal.gates, 'git diff --check HEAD'] });
     chat.edit({ 'B.txt': '' });
     chat.stop();
-    expect(box.task('B')).toMatchObject({ state: 'done', evidence: 'unproven' });
+    expect(box.task('B')).toMatchObject({ state: 'review', evidence: 'unproven' });
   });
 
   test('is named at the end, if its task is skipped', ({ box }) => {
