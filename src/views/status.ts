@@ -126,7 +126,7 @@ function taskStatus(
 ): TaskStatus {
   // A task that has landed is done, also while its result waits for approval.
   const { standing, saved, spent, progress } = task;
-  const { feedback } = progress;
+  const feedback = isDone(task) ? null : progress.feedback;
   const resting =
     isBlocked(task) && (!isDone(task) || saved) ? 'blocked' : inReview && isDone(task) ? 'review' : standing.status;
   return {

@@ -81,4 +81,8 @@ test('the retry prompt, status and the reports name a failing test, with its mes
   ]);
   for (const args of [['status'], ['report', '--format', 'md'], ['report', '--format', 'html']])
     expect(box.cli(0, args).stdout).toMatch(/shipping is a flat fee:?\s+AssertionError: shipping costs 42/);
+
+  box.agent('git checkout main -- src');
+  expect(box.run(0, '--resume').stdout).not.toContain('shipping costs');
+  expect(box.task('A').failing).toEqual([]);
 });
