@@ -74,12 +74,13 @@ async function factsOf(
   const needs =
     failures.length === 0 ? 'nothing' : byConfig.length > 0 ? 'config' : onlySnapshots ? 'snapshots' : 'tests';
 
-  // With no results by test, a file that is gone or shorter may have held tests, or have run them.
+  // With no results by test, a file that is gone may have held tests, and a skip's condition may hold.
   const isBlind = !swayed.some(hasResults);
+  const maySkip = (path: string) => edits.comparison.tests.some((test) => test.path === path && test.conditional);
   const takesTestAway =
     lost.takenAway.length > 0 ||
     tests.some(({ change }) => change !== 'changed') ||
-    (isBlind && open.some(({ change }) => change === 'deleted'));
+    (isBlind && open.some(({ path, change }) => change === 'deleted' || maySkip(path)));
   const own = swayed.filter((check) => checkOf(check, checks.own));
   const wanted = needs === 'tests' ? swayed : needs !== 'nothing' || takesTestAway ? own : [];
   const alone = await checkBeneathWith(passing, await editsAlone(passing, edits), wanted);
@@ -159,9 +160,10 @@ export function changedTests(
   { open, comparison }: TestEdits,
   lost: LostTests = { takenAway: [], silenced: [] },
 ): ChangedTest[] {
-  const inSource = comparison.tests.flatMap(({ path, name, title, change, before, now }) =>
+  const inSource = comparison.tests.flatMap(({ path, name, title, change, conditional, before, now }) =>
     change !== 'moved' && open.some((edit) => edit.path === path)
-      ? { name, test: { path, title, change, before, now } }
+      ? // A skip that has a condition takes nothing away, unless the test is among the lost.
+        { name, test: { path, title, change: conditional ? ('changed' as const) : change, before, now } }
       : [],
   );
   const isNamed = ({ name }: RanTest) =>
