@@ -84,7 +84,8 @@ async function factsOf(
   const own = swayed.filter((check) => checkOf(check, checks.own));
   const wanted = needs === 'tests' ? swayed : needs !== 'nothing' || takesTestAway ? own : [];
   const alone = await checkBeneathWith(passing, await editsAlone(passing, edits), wanted);
-  const goesWithCode = failuresOf(alone).length > 0;
+  // A check that never needed the edit fails without the code whatever the edit does.
+  const goesWithCode = failuresOf(alone).some((failure) => failure.kind === 'setup' || checkOf(failure, failingChecks));
   const cannotTell =
     needs === 'config'
       ? // Where set-up is what needs the edit, any check's results show that the tests still run.

@@ -1,10 +1,11 @@
 import type { Check } from '../checks/check.ts';
 import { checkOf, earlierChecks, finalChecks, gateChecks } from '../checks/check.ts';
+import { judged } from '../checks/outcome.ts';
 import { checkCommit, type Outcomes } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
 import type { Event } from '../engine/events.ts';
 import { conditionKey, isLasting } from '../engine/goal.ts';
-import { type CheckResult, failuresOf, type TracedFailure } from '../engine/results.ts';
+import { type CheckResult, failuresOf, isSameCheck, type TracedFailure } from '../engine/results.ts';
 import { hasTask, redTestsOf, type State, stateOf } from '../engine/state.ts';
 import { isDone, recheckOf } from '../engine/task-state.ts';
 import type { Repository } from '../git/repository.ts';
@@ -24,7 +25,24 @@ export async function checkTip(state: State, repo: Repository, site: Site, outco
   const changed = async () => (await repo.changes(state.base, state.tip)).map(({ path }) => repo.inProject(path));
   await site.renew();
   const results = await checkCommit(site, state.tip, [...gates, ...rechecks], { changed, outcomes });
-  return { type: 'tip-checked', commit: state.tip, results };
+  return { type: 'tip-checked', commit: state.tip, results: await heldToBase(state, site, results) };
+}
+
+/** A test that newly fails is excused only if it also fails without the run's own commits. */
+async function heldToBase(state: State, site: Site, results: CheckResult[]): Promise<CheckResult[]> {
+  const isWorse = ({ key, tolerated, failing }: CheckResult) =>
+    tolerated && failing?.some(({ id }) => !redTestsOf(state, key).includes(id));
+  if (!state.branch || state.tip === state.base) return results;
+  const gates = results.filter(isWorse).flatMap((result) => checkOf(result, gateChecks(state)) ?? []);
+  if (gates.length === 0) return results;
+  const once = gates.map((gate): Check => ({ ...gate, mayFail: 'any', shouldPass: false }));
+  const atBase = await checkCommit(site, state.base, once);
+  return results.map((result) => {
+    const base = atBase.find((other) => isSameCheck(other, result));
+    if (!base || (!base.ok && !base.failing?.length)) return result;
+    const { tolerated: _, ...plain } = result;
+    return Object.assign(plain, judged({ kind: 'gate', mayFail: base.failing?.map(({ id }) => id) }, plain));
+  });
 }
 
 /** Checks the tip in a fresh worktree, and traces each failure to the task that must repair it. */
