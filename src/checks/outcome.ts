@@ -38,7 +38,8 @@ export function judged(
       : outcome;
   }
   if (mayFail === 'any') return { ...outcome, tolerated: true };
-  if (!mayFail || !outcome.failing?.length || outcome.cause.type !== 'exit') return withObstacle(outcome);
+  if (!mayFail || !outcome.failing?.length || outcome.mayHideMore || outcome.cause.type !== 'exit')
+    return withObstacle(outcome);
   const allowed = new Set(mayFail);
   const added = outcome.failing.filter(({ id }) => !allowed.has(id));
   if (added.length === 0) return { ...outcome, tolerated: true };

@@ -2,7 +2,7 @@
 // sees it in the journal. Each command gives what to tell the person.
 
 import type { Event } from '../engine/events.ts';
-import { dueQuestion, isApproval, isGate } from '../engine/questions.ts';
+import { dueQuestion, isApproval, isBareYes, isGate } from '../engine/questions.ts';
 import type { Question, State } from '../engine/state.ts';
 import { isChatUnderWay, isOpen, openReviews, refuseUnknownTask, stateOf } from '../engine/state.ts';
 import { isOutOfRetries } from '../engine/task-state.ts';
@@ -42,6 +42,11 @@ export async function answer(
       `Say \`tillgreen answer ${id} approve\`, or give the agent an instruction.`,
     );
   const { kind, task } = openQuestion(before, id);
+  if (kind === 'review' && isBareYes(text))
+    throw new Refusal(
+      `Only "approve" approves ${task}, and any other answer rejects it. Nothing was changed.`,
+      `Say \`tillgreen answer ${id} approve\`, or give your reason for rejecting it.`,
+    );
   if (kind === 'review' && before.branch && !isApproval(text)) {
     const { reject } = await import('./reject/reject.ts');
     return reject({ project, signal: new AbortController().signal, ...options }, before, task, text);

@@ -86,11 +86,14 @@ async function collect(command: CheckCommand, setting: CommandSetting, keeping: 
       keeping.write('\n[Collecting results by test got in the way, so the command is run again without it.]\n');
       return await execute(command, setting, keeping);
     }
-    const { ran, failing } = collector.results(code !== undefined);
+    const { ran, failing, mayHideMore } = collector.results(code !== undefined);
     const list = ran && keeping.folder && writeTestList(keeping.folder, ran);
-    const tests = ran && { tests: { ran: ran.length, ...(list && { list }) } };
-    if (outcome.ok || failing.length === 0) return { ...outcome, ...tests };
-    return { ...outcome, ...tests, failing, output: `${describeFailing(failing)}\n[exit ${code}]` };
+    const ignores = outcome.ok && failing.length > 0 && { ignoresFailure: true as const };
+    const tests = ran && { tests: { ran: ran.length, ...(list && { list }), ...ignores } };
+    if (outcome.ok || code === undefined || failing.length === 0) return { ...outcome, ...tests };
+    const rest = mayHideMore ? `\nIts output:\n${outcome.output}` : `[exit ${code}]`;
+    const output = `${describeFailing(failing)}\n${rest}`;
+    return { ...outcome, ...tests, failing, ...(mayHideMore && { mayHideMore }), output };
   } finally {
     collector.close();
   }

@@ -9,6 +9,11 @@ import type { Work } from './state.ts';
 import { isOpen, type Question, type State, stateOf } from './state.ts';
 import { evidenceOf, isBlocked, isDone, isPending } from './task-state.ts';
 
+/** An answer that seems to agree, and so must not be taken as a rejection. */
+export function isBareYes(answer: string): boolean {
+  return /^(?:y|yes|yep|yeah|ok|okay|lgtm|fine|good|sure|right|accept)\W*$/i.test(answer.trim());
+}
+
 /** `approve`, alone or before a remark for the agent. */
 export function isApproval(answer: string): boolean {
   return /^approved?\s*(?:$|[.!,:;–—-])/i.test(answer.trim());

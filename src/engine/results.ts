@@ -17,9 +17,15 @@ export type Outcome = (
   | { ok: false; cause: Cause; output: string }
 ) & {
   /** Only where a runner that we know has reported: how many tests passed or failed, and the file that lists them. */
-  tests?: { ran: number; list?: string };
+  tests?: {
+    ran: number;
+    list?: string /** Only where it exited with 0 though a test failed. */;
+    ignoresFailure?: true;
+  };
   /** The tests that failed and a linter's findings, where they can be told apart. */
   failing?: Failing[];
+  /** Another program of the command may have failed too, or not have run, so `failing` may not be all. */
+  mayHideMore?: true;
   /** The file with the whole output. */
   log?: string;
   /** A PNG of the page that it looked at. */

@@ -1,5 +1,5 @@
 import type { RanTest } from '../test-results/list.ts';
-import { isFixture, isTest } from './patterns.ts';
+import { isData, isFixture, isTest } from './patterns.ts';
 
 /** Tests that ran before a change and do not run after it, by what explains that. */
 export interface Losses {
@@ -48,5 +48,3 @@ export function lossesBetween(before: readonly RanTest[], now: readonly RanTest[
   }
   return { ...losses, gained: [...gained.values()].reduce((sum, left) => sum + left, 0) };
 }
-
-const isData = (path: string) => /\.(?:jsonc?|ya?ml|toml|txt|csv|tsv|xml|md|html)$/.test(path);

@@ -73,6 +73,10 @@ export function isFixture(path: string): boolean {
   return FIXTURE_FOLDER.test(path);
 }
 
+export function isData(path: string): boolean {
+  return /\.(?:jsonc?|ya?ml|toml|txt|csv|tsv|xml|md|html)$/.test(path);
+}
+
 export function isScriptName(path: string): boolean {
   const name = posix.basename(path);
   return SCRIPT_NAME.test(name) || CHECKING_WORD.test(name);

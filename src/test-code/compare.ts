@@ -100,11 +100,15 @@ function newSkips(before: Skip[], after: Skip[]): string[] {
 }
 
 const HELPS = /check|verif|ensure|validat|compare|must|require|equal|match|(^|[._])(run|test)/i;
+/** Such as `assert True` and `expect(1).toBe(1)`. */
+const ALWAYS_TRUE = /^[\w.!]+[ (]\s*(true|1)(?:,\s*\1)?\)?(?:\.\w+\(\1?\))?;?$/i;
 const ONLY_PRINTS =
   /^(console\.|print|e?println$|dbg$|fmt\.Print|System\.(out|err)\.|log\w*\.|\w\.(Logf?|Parallel|Helper|pass|log)$)/;
 
 function isEmptied(old: Test, fresh: Test, before: Line[], now: Line[]): boolean {
   const asserts = (lines: Line[]) => lines.some(({ role }) => role === 'assertion');
+  const isVacuous = (lines: Line[]) => lines.every(({ role, text }) => role !== 'assertion' || ALWAYS_TRUE.test(text));
+  if (asserts(now) && isVacuous(now) && !isVacuous(before)) return true;
   const callsOf = ({ statements }: Test) =>
     statements
       .flatMap((statement) => within(statement))

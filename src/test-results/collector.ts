@@ -5,7 +5,8 @@ import type { Failing } from '../engine/results.ts';
 import { listIfThere, readIfThere } from '../files/files.ts';
 import type { Env } from '../process/environment.ts';
 import { plainText } from '../process/plain-text.ts';
-import { parseObject } from '../text/json.ts';
+import { asObject, parseObject } from '../text/json.ts';
+import { failsLast } from './chain.ts';
 import type { RanTest } from './list.ts';
 import type { Launch, Read, Result } from './source.ts';
 import { summarise } from './summary.ts';
@@ -63,7 +64,7 @@ export class Collector {
   }
 
   /** `ran` is undefined if no runner reported. */
-  results(hasFailed: boolean): { ran?: RanTest[]; failing: Failing[] } {
+  results(hasFailed: boolean): { ran?: RanTest[]; failing: Failing[]; mayHideMore?: boolean } {
     try {
       const output = plainText(this.#output());
       const reports = [...readReports(this.#launch.folder), ...this.#reads.map((read) => read(output))];
@@ -72,7 +73,12 @@ export class Collector {
       if (reported.length + findings.length === 0) return { failing: [] };
       const { ran, failing } = summarise([...reported.flat(), ...findings], this.#launch.cwd);
       const isCounted = reported.length > 0 && !reported.flat().some(({ isPartial }) => isPartial);
-      return { ran: isCounted ? ran : undefined, failing: hasFailed ? failing : [] };
+      const what = reported.flat().some(({ status }) => status === 'failed' || status === 'broken')
+        ? 'tests'
+        : 'findings';
+      const scripts = () => asObject(parseObject(readIfThere(join(this.#launch.cwd, 'package.json')))?.scripts) ?? {};
+      const mayHideMore = hasFailed && !failsLast(this.#launch.command, scripts(), what);
+      return { ran: isCounted ? ran : undefined, failing, mayHideMore };
     } catch {
       // The command can write anything into the folder. The exit code still holds.
       return { failing: [] };

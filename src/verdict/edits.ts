@@ -2,15 +2,19 @@ import type { Check } from '../checks/check.ts';
 import { checkOf } from '../checks/check.ts';
 import type { ChangedTest, CheckIdentity, CheckResult, ProtectedEdit, Review, Verdict } from '../engine/results.ts';
 import { brokenRule, describeFailure, failuresOf, isSameCheck } from '../engine/results.ts';
+import { matches } from '../files/globs.ts';
 import { readablePatch } from '../git/readable-patch.ts';
 import type { Blob, Repository } from '../git/repository.ts';
 import { affectsSetup } from '../packages/package-managers.ts';
 import { textOf } from '../protection/edits.ts';
-import { isScriptName, isTest } from '../protection/patterns.ts';
+import { isData, isFixture, isScriptName, isTest } from '../protection/patterns.ts';
 import type { EditFacts } from '../protection/ruling.ts';
 import { rulingOn } from '../protection/ruling.ts';
+import { namesFile } from '../protection/side-effects.ts';
 import { putBackInlineTests } from '../test-code/inline.ts';
+import { programsOf } from '../test-results/chain.ts';
 import type { RanTest } from '../test-results/list.ts';
+import { asObject, parseObject } from '../text/json.ts';
 import { list } from '../text/markdown.ts';
 import { some } from '../text/text.ts';
 import type { Passing } from './judging.ts';
@@ -77,28 +81,56 @@ async function factsOf(
   // With no results by test, a file that is gone may have held tests, and a skip's condition may hold.
   const isBlind = !swayed.some(hasResults);
   const maySkip = (path: string) => edits.comparison.tests.some((test) => test.path === path && test.conditional);
+  const isUnread = ({ path, kind }: ProtectedEdit) =>
+    kind === 'test' && !isFixture(path) && !isData(path) && edits.comparison.unread.includes(path);
+  const isNamedByUser = ({ path }: ProtectedEdit) => matches(path, passing.state.goal.protect);
   const takesTestAway =
     lost.takenAway.length > 0 ||
+    (await narrowsScript(passing, open, swayed)) ||
     tests.some(({ change }) => change !== 'changed') ||
-    (isBlind && open.some(({ path, change }) => change === 'deleted' || maySkip(path)));
+    open.some((edit) => edit.change === 'deleted' && (isBlind || isUnread(edit) || isNamedByUser(edit))) ||
+    (isBlind && open.some(({ path }) => maySkip(path)));
   const own = swayed.filter((check) => checkOf(check, checks.own));
   const wanted = needs === 'tests' ? swayed : needs !== 'nothing' || takesTestAway ? own : [];
   const alone = await checkBeneathWith(passing, await editsAlone(passing, edits), wanted);
   // A check that never needed the edit fails without the code whatever the edit does.
   const goesWithCode = failuresOf(alone).some((failure) => failure.kind === 'setup' || checkOf(failure, failingChecks));
+  const isUnseen = isBlind || (open.some(isUnread) && !failingChecks.every(hasResults));
+  const ignoresFailure = byConfig.some((failure) =>
+    results.some((result) => isSameCheck(failure, result) && result.tests?.ignoresFailure),
+  );
   const cannotTell =
     needs === 'config'
       ? // Where set-up is what needs the edit, any check's results show that the tests still run.
         byConfig.some((failure) => (failure.kind === 'setup' ? isBlind : !hasResults(failure)))
-      : needs === 'tests' && isBlind && !(goesWithCode && (await keepsItsLength(passing, open)));
+      : needs === 'tests' && isUnseen && !(goesWithCode && (await keepsItsLength(passing, open)));
+  // Such a condition failed for want of the file, so it is the new test that passes it.
+  const runsNewFile = (check: Check) => edits.added.some((path) => namesFile(check.name, passing.repo.inProject(path)));
   return {
     changesOurSettings: open.some(({ kind }) => kind === 'settings'),
-    blinds: lost.silenced.length > 0 || cannotTell,
-    passesAlone: await passesConditionAlone(passing, own, alone),
+    blinds: lost.silenced.length > 0 || ignoresFailure || cannotTell,
+    passesAlone: await passesConditionAlone(
+      passing,
+      own.filter((check) => !runsNewFile(check)),
+      alone,
+    ),
     takesTestAway,
     needs,
     goesWithCode,
   };
+}
+
+/** Whether a check runs fewer programs, by an edit to the scripts of package.json. */
+async function narrowsScript(
+  { repo, changes }: Passing,
+  open: readonly ProtectedEdit[],
+  checks: readonly Check[],
+): Promise<boolean> {
+  const change = changes.find(({ path }) => repo.inProject(path) === 'package.json');
+  if (!change || !open.some(({ path }) => path === 'package.json')) return false;
+  const scriptsIn = async (file: Blob | null) => asObject(parseObject(await textOf(repo, file))?.scripts) ?? {};
+  const [before, after] = [await scriptsIn(change.before), await scriptsIn(change.after)];
+  return checks.some(({ condition: { run = '' } }) => programsOf(run, after).length < programsOf(run, before).length);
 }
 
 /** Configuration, a script that a check runs, or a new file that can stop other tests. */

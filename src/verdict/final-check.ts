@@ -30,8 +30,8 @@ export async function checkTip(state: State, repo: Repository, site: Site, outco
 
 /** A test that newly fails is excused only if it also fails without the run's own commits. */
 async function heldToBase(state: State, site: Site, results: CheckResult[]): Promise<CheckResult[]> {
-  const isWorse = ({ key, tolerated, failing }: CheckResult) =>
-    tolerated && failing?.some(({ id }) => !redTestsOf(state, key).includes(id));
+  const isWorse = ({ key, tolerated, failing, mayHideMore }: CheckResult) =>
+    tolerated && !mayHideMore && failing?.some(({ id }) => !redTestsOf(state, key).includes(id));
   if (!state.branch || state.tip === state.base) return results;
   const gates = results.filter(isWorse).flatMap((result) => checkOf(result, gateChecks(state)) ?? []);
   if (gates.length === 0) return results;

@@ -21,6 +21,8 @@ interface Suspect {
   landing: Landing;
   parent: string;
   edits: TestEdits;
+  /** It only added to the files, which is harmless unless what it added disables an old test. */
+  onlyGrew: boolean;
 }
 
 /** The tasks whose unapproved edits `checks` need on the tip, where they pass, with a review for each. */
@@ -31,15 +33,26 @@ export async function neededEdits(
   checks: readonly Check[],
 ): Promise<{ unproven: string[]; reviews: Unasked[] }> {
   const needed = { unproven: [] as string[], reviews: [] as Unasked[] };
-  for (const suspect of checks.length > 0 ? await suspectsOf(state, repo) : []) {
-    const failures = await failuresWithout(state, { repo, site }, suspect, checks);
-    if (failures.length === 0) continue;
-    const { landing, parent, edits } = suspect;
-    needed.unproven.push(...landing.tasks);
+  const suspects = checks.length > 0 ? await suspectsOf(state, repo) : [];
+  const grown = suspects.filter(({ onlyGrew }) => onlyGrew);
+  const isGrowthHarmless = await passesWithoutAll(state, { repo, site }, grown, checks);
+  for (const suspect of suspects) {
+    const { landing, parent, edits, onlyGrew } = suspect;
+    if (onlyGrew && isGrowthHarmless) continue;
+    const found = await failuresWithout(state, { repo, site }, suspect, checks);
+    const failures = onlyGrew ? found.filter(failsOldTest) : found;
+    // A landing that was found on the branch has had no verdict that this journal knows of.
+    const takesTestAway =
+      landing.unapproved === undefined && changedTests(edits).some(({ change }) => change !== 'changed');
+    if (failures.length === 0 && !takesTestAway) continue;
+    if (failures.length > 0) needed.unproven.push(...landing.tasks);
     if (state.goal.protection !== 'strict') continue;
     const paths = edits.open.map(({ path }) => path);
     const failing = some([...new Set(failures.map((failure) => describeFailure(failure)))], 3);
-    const why = `edited ${some(paths)}, and the work that has landed since passes only with that edit. Without it, it fails ${failing}`;
+    const why =
+      failures.length === 0
+        ? `takes tests away with its edit to ${some(paths)}`
+        : `edited ${some(paths)}, and the work that has landed since passes only with that edit. Without it, it fails ${failing}`;
     const shown = await showEdits(repo, { onto: parent, candidate: landing.tip }, paths);
     const account = landing.tasks.flatMap((id) => (hasTask(state, id) && stateOf(state, id).account) || [])[0] ?? null;
     const verdict = {
@@ -52,7 +65,7 @@ export async function neededEdits(
   return needed;
 }
 
-/** The landings that changed what a protected file already had, and that no person has been asked about. */
+/** The landings that changed a protected file, and that no person has been asked about. */
 async function suspectsOf(state: State, repo: Repository): Promise<Suspect[]> {
   const { goal } = state;
   const inReview = tasksInReview(state);
@@ -73,16 +86,43 @@ async function suspectsOf(state: State, repo: Repository): Promise<Suspect[]> {
       changes,
       await protectedEdits(repo, goal, { approved: parent, changes, allowances }),
     );
-    const onlyGrew = async ({ path, kind, before }: ProtectedEdit) =>
+    const grew = async ({ path, kind, before }: ProtectedEdit) =>
       kind === 'snapshot'
         ? holdsAllLines(
             await textOf(repo, await repo.entry(commit, repo.inRepository(path))),
             await textOf(repo, before),
           )
         : edits.comparison.onlyGrew.includes(path);
-    if ((await Promise.all(edits.open.map(onlyGrew))).includes(false)) suspects.push({ landing, parent, edits });
+    const onlyGrew = !(await Promise.all(edits.open.map(grew))).includes(false);
+    if (!onlyGrew || edits.open.some(({ kind }) => kind !== 'snapshot'))
+      suspects.push({ landing, parent, edits, onlyGrew });
   }
   return suspects;
+}
+
+/** Without its new tests, a check may fail for want of them, or of their coverage. */
+function failsOldTest({ kind, tests, failing }: CheckResult): boolean {
+  return failing !== undefined || (kind === 'gate' && !tests);
+}
+
+/** Most tasks add to a test file, so these are cleared together: with each file as it was before the first, and the last. */
+async function passesWithoutAll(
+  { tip }: State,
+  { repo, site }: { repo: Repository; site: Site },
+  suspects: readonly Suspect[],
+  checks: readonly Check[],
+): Promise<boolean> {
+  const all = suspects.flatMap(({ edits }) => edits.open);
+  if (all.length === 0) return true;
+  const byPath = (edits: ProtectedEdit[]) => [...new Map(edits.map((edit) => [edit.path, edit])).values()];
+  const [first, last] = [byPath(all.toReversed()), byPath(all)];
+  const once = checks.map((check) => ({ ...check, shouldPass: false }));
+  await site.renew();
+  for (const edits of first.length < all.length ? [first, last] : [first]) {
+    const results = await checkCommit(site, await withoutEdits(repo, tip, edits), once);
+    if (failuresOf(results).some(failsOldTest)) return false;
+  }
+  return true;
 }
 
 /**
@@ -92,15 +132,19 @@ async function suspectsOf(state: State, repo: Repository): Promise<Suspect[]> {
 async function failuresWithout(
   state: State,
   place: { repo: Repository; site: Site },
-  { landing, edits }: Suspect,
+  suspect: Suspect,
   checks: readonly Check[],
+  undo: 'all later edits' | 'those to its files' = 'all later edits',
 ): Promise<CheckResult[]> {
   const { repo, site } = place;
+  const { landing, edits } = suspect;
   const changes = await changesBesidePlan(state, repo, landing.tip, state.tip);
   const allowances = { mayChange: [], approved: [] };
   const later = await protectedEdits(repo, state.goal, { approved: landing.tip, changes, allowances });
   const { added } = await testEditsOf(repo, state.goal, changes, []);
-  const putBack = await withoutEdits(repo, state.tip, later);
+  const toItsFiles = later.filter(({ path }) => edits.open.some((edit) => edit.path === path));
+  const undone = undo === 'all later edits' ? later : toItsFiles;
+  const putBack = await withoutEdits(repo, state.tip, undone);
   const tree = await repo.editTree(await repo.treeOf(putBack), new Map(added.map((path) => [path, null])));
   const after = await repo.commit(tree, [putBack], 'With the tests of an earlier landing\n');
 
@@ -116,12 +160,15 @@ async function failuresWithout(
       once.filter((check) => failures.some((failure) => failure.kind === 'setup' || isSameCheck(check, failure))),
     ),
   );
-  return failures.filter((failure) => {
+  const own = failures.filter((failure) => {
     const same = anyway.find((other) => other.kind === 'setup' || isSameCheck(other, failure));
     return (
       !same || (same.failing && failure.failing?.some(({ id }) => !same.failing?.some((other) => other.id === id)))
     );
   });
+  // A check that names no tests fails both ways if it needs a later edit, and that would hide this one.
+  const isHidden = own.length === 0 && toItsFiles.length < undone.length && anyway.some(({ failing }) => !failing);
+  return isHidden ? failuresWithout(state, place, suspect, checks, 'those to its files') : own;
 }
 
 /** We tick the plan ourselves. */

@@ -140,10 +140,10 @@ export function withGateTests(
   isStart = false,
 ): GateTests[] {
   const gates = new Map(known.map((entry) => [entry.gate, entry]));
-  for (const { kind, key: gate, ok, tolerated, tests, failing = [] } of results) {
+  for (const { kind, key: gate, ok, tolerated, tests, failing = [], mayHideMore } of results) {
     if (kind !== 'gate' || !(ok || tolerated)) continue;
     const before = gates.get(gate);
-    const red = isStart || before?.red.length ? failing.map(({ id }) => id) : [];
+    const red = !mayHideMore && (isStart || before?.red.length) ? failing.map(({ id }) => id) : [];
     gates.set(gate, { gate, tests, red, everRed: [...new Set([...(before?.everRed ?? []), ...red])] });
   }
   return [...gates.values()];

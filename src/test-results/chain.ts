@@ -1,0 +1,34 @@
+// A command may run several programs. If one of them fails, that can keep the next from running, or hide its failure.
+
+const PREPARES = /^(?:(?:echo|printf|cd|export|set|unset|source|\.|mkdir|rm|cp|touch|true|:)(?:\s|$)|\w+=\S*$)/;
+const RUNS_SCRIPT = /^(?:\w+=\S*\s+)*(?:npm|pnpm|yarn|bun)\s+(?:-\S+\s+)*(?:run(?:-script)?\s+)?(?:-\S+\s+)*([\w:.-]+)/;
+const RUNS_TESTS = /(?<![\w.:])(?:vitest|jest|mocha|pytest|unittest|test|mvnw?|gradlew?)(?![\w/.:-])/;
+const LINTS = /\b(?:eslint|tsc|ruff|mypy|vet|clippy)\b/;
+const MOST_DEPTH = 10;
+
+/**
+ * Whether the failing tests, or else the findings, come from the last program of `command`. Only then are they all that
+ * is wrong. `scripts` are those of package.json.
+ */
+export function failsLast(
+  command: string,
+  scripts: Readonly<Record<string, unknown>>,
+  what: 'tests' | 'findings',
+): boolean {
+  const programs = programsOf(command, scripts);
+  const reports = what === 'tests' ? RUNS_TESTS : LINTS;
+  return programs.length <= 1 || programs.findIndex((program) => reports.test(program)) === programs.length - 1;
+}
+
+/** The programs that a command runs, also through the scripts that it calls, less those that only prepare. */
+export function programsOf(command: string, scripts: Readonly<Record<string, unknown>>, depth = 0): string[] {
+  const steps = command.split(/&&|\|\||[;\n]/).map((step) => step.replace(/^[\s({]+|[\s)}]+$/g, ''));
+  return steps.flatMap((step) => {
+    if (step === '' || PREPARES.test(step)) return [];
+    const name = RUNS_SCRIPT.exec(step)?.[1] ?? '';
+    if (typeof scripts[name] !== 'string' || depth > MOST_DEPTH) return step;
+    return [`pre${name}`, name, `post${name}`].flatMap((one) =>
+      programsOf(String(scripts[one] ?? ''), scripts, depth + 1),
+    );
+  });
+}

@@ -1,0 +1,29 @@
+import { expect, test } from 'vitest';
+import { failsLast } from '../../src/test-results/chain.ts';
+
+const scripts = {
+  build: 'tsc -b',
+  test: 'npm run build && vitest run',
+  check: 'npm test && eslint .',
+  unit: 'jest',
+  postunit: 'node scripts/size.js',
+  again: 'npm run again',
+};
+
+test.each([
+  ['./run-everything', 'tests', true],
+  ['cd api && export A=1; pytest -q && echo fine', 'tests', true],
+  ['echo run >>log; node --test test/', 'tests', true],
+  ['npm test', 'tests', true],
+  ['CI=1 pnpm --silent run check', 'findings', false],
+  ['go build ./... && go vet ./...', 'findings', true],
+  ['npm run again', 'tests', true],
+  ['npm test', 'findings', false],
+  ['npm run check', 'tests', false],
+  ['npm run unit', 'tests', false],
+  ['node --test a && node --test b', 'tests', false],
+  ['node build.js; s=$?; node --test && exit $s', 'tests', false],
+  ['./one && ./two', 'tests', false],
+])('%s, with failing %s: that they are all that is wrong is %s', (command, what, expected) => {
+  expect(failsLast(command, scripts, what)).toBe(expected);
+});
