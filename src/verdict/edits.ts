@@ -94,7 +94,8 @@ async function factsOf(
   const wanted = needs === 'tests' ? swayed : needs !== 'nothing' || takesTestAway ? own : [];
   const alone = await checkBeneathWith(passing, await editsAlone(passing, edits), wanted);
   // A check that never needed the edit fails without the code whatever the edit does.
-  const goesWithCode = failuresOf(alone).some((failure) => failure.kind === 'setup' || checkOf(failure, failingChecks));
+  const failsAlone = failuresOf(alone).filter((failure) => failure.kind === 'setup' || checkOf(failure, failingChecks));
+  const goesWithCode = await isDueToEdits(passing, failsAlone, swayed);
   const isUnseen = isBlind || (open.some(isUnread) && !failingChecks.every(hasResults));
   const ignoresFailure = byConfig.some((failure) =>
     results.some((result) => isSameCheck(failure, result) && result.tests?.ignoresFailure),
@@ -118,6 +119,13 @@ async function factsOf(
     needs,
     goesWithCode,
   };
+}
+
+/** With no tests to name, a check that fails beneath the edits too says nothing about them. */
+async function isDueToEdits(passing: Passing, failures: readonly CheckResult[], checks: Check[]): Promise<boolean> {
+  if (failures.some(({ kind, failing }) => kind === 'setup' || failing?.length)) return true;
+  const wanted = failures.flatMap((failure) => checkOf(failure, checks) ?? []);
+  return failuresOf(await checkBeneathWith(passing, new Map(), wanted)).length < wanted.length;
 }
 
 /** Whether a check runs fewer programs, by an edit to the scripts of package.json. */

@@ -25,6 +25,7 @@ describe('sum', () => {
       ["it('adds'", "it.each(cases)('adds'", 'changed'],
       ['expect(total).toBe(3);', 'isThree(total);', 'changed'],
       ['expect(total).toBe(3);', 'console.log(total);', 'emptied'],
+      ['expect(total).toBe(3);', 'expect(true).toBe(true);', 'emptied'],
       ['expect(total).toBe(3);', '// expect(total).toBe(3);', 'emptied'],
       ["it('adds'", "it.skip('adds'", 'skipped'],
       ["it('adds'", "xit('adds'", 'skipped'],
