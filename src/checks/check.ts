@@ -1,6 +1,6 @@
 import { describeCondition } from '../conditions/table.ts';
 import { type Condition, conditionKey, type Goal, isLasting, type Task } from '../engine/goal.ts';
-import type { CheckIdentity, CheckResult } from '../engine/results.ts';
+import type { CheckIdentity } from '../engine/results.ts';
 import { isSameCheck } from '../engine/results.ts';
 import type { State } from '../engine/state.ts';
 import { doneTasks, redTestsOf } from '../engine/state.ts';
@@ -60,11 +60,6 @@ export function acceptanceChecks({ acceptance }: Goal): Check[] {
 /** The check among `checks` that gave `result`. */
 export function checkOf(result: CheckIdentity, checks: readonly Check[]): Check | undefined {
   return checks.find((check) => isSameCheck(check, result));
-}
-
-/** Whether `results` hold a pass of `check`. */
-export function hasPassed(check: Check, results: readonly CheckResult[]): boolean {
-  return results.some((result) => result.ok && isSameCheck(check, result));
 }
 
 /**

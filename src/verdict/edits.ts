@@ -1,10 +1,9 @@
 import type { Check } from '../checks/check.ts';
 import { checkOf } from '../checks/check.ts';
 import type { ChangedTest, CheckIdentity, CheckResult, ProtectedEdit, Review, Verdict } from '../engine/results.ts';
-import { brokenRule, describeFailure, failuresOf, isSameCheck } from '../engine/results.ts';
+import { brokenRule, failuresOf, isSameCheck } from '../engine/results.ts';
 import { matches } from '../files/globs.ts';
-import { readablePatch } from '../git/readable-patch.ts';
-import type { Blob, Repository } from '../git/repository.ts';
+import type { Blob } from '../git/repository.ts';
 import { affectsSetup } from '../packages/package-managers.ts';
 import { textOf } from '../protection/edits.ts';
 import { isData, isFixture, isScriptName, isTest } from '../protection/patterns.ts';
@@ -13,20 +12,15 @@ import { rulingOn } from '../protection/ruling.ts';
 import { namesFile } from '../protection/side-effects.ts';
 import { putBackInlineTests } from '../test-code/inline.ts';
 import { programsOf } from '../test-results/chain.ts';
-import type { RanTest } from '../test-results/list.ts';
 import { asObject, parseObject } from '../text/json.ts';
 import { list } from '../text/markdown.ts';
-import { some } from '../text/text.ts';
+import { changedTests, describeFacts, showEdits, withFailing } from './describe-edits.ts';
 import type { Passing } from './judging.ts';
 import { checkBeneathWith, swayable } from './judging.ts';
 import type { LostTests } from './lost-tests.ts';
 import { lostTests } from './lost-tests.ts';
 import type { TestEdits } from './put-back.ts';
 import { checkPutBack, testEditsOf } from './put-back.ts';
-
-const MOST_DIFF_BYTES = 200_000;
-const MOST_DIFF_FILES = 200;
-const MOST_FAILING = 20;
 
 /** What a passing candidate's protected edits, and the tests that it has lost, make of its verdict. */
 export async function weighEdits(passing: Passing): Promise<Partial<Verdict>> {
@@ -194,61 +188,4 @@ async function keepsItsLength({ repo, candidate }: Passing, edits: readonly Prot
     if ((await lines(await repo.entry(candidate, repo.inRepository(path)))) < (await lines(before))) return false;
   }
   return true;
-}
-
-/** Test by test, what the open edits do. Those that take a test away come first. */
-export function changedTests(
-  { open, comparison }: TestEdits,
-  lost: LostTests = { takenAway: [], silenced: [] },
-): ChangedTest[] {
-  const inSource = comparison.tests.flatMap(({ path, name, title, change, conditional, before, now }) =>
-    change !== 'moved' && open.some((edit) => edit.path === path)
-      ? // A skip that has a condition takes nothing away, unless the test is among the lost.
-        { name, test: { path, title, change: conditional ? ('changed' as const) : change, before, now } }
-      : [],
-  );
-  const isNamed = ({ name }: RanTest) =>
-    inSource.some((one) => one.test.change !== 'changed' && name.startsWith(one.name));
-  const notRun = [...lost.silenced, ...lost.takenAway.filter((test) => !isNamed(test))].map(
-    ({ id }): ChangedTest => ({ path: '', title: id, change: 'no longer runs', before: [], now: [] }),
-  );
-  const tests = [...notRun, ...inSource.map(({ test }) => test)];
-  return tests.sort((a, b) => Number(a.change === 'changed') - Number(b.change === 'changed'));
-}
-
-/** Adds the tests that fail without the edits, though their own source is as it was. */
-export function withFailing(tests: readonly ChangedTest[], failures: readonly CheckResult[]): ChangedTest[] {
-  const failing = new Map(failures.flatMap(({ failing = [] }) => failing.map(({ id, message }) => [id, message])));
-  const isShown = (id: string) => tests.some(({ title }) => id.endsWith(title) || id.includes(`${title}[`));
-  const others = [...failing].flatMap(([id, message]): ChangedTest | [] =>
-    isShown(id) ? [] : { path: '', title: id, change: 'needs the edit', before: [], now: [], message },
-  );
-  return [...tests, ...others.slice(0, MOST_FAILING)];
-}
-
-function describeFacts(facts: EditFacts, open: readonly ProtectedEdit[], failures: readonly CheckResult[]): string {
-  const files = some(open.map(({ path, change }) => `${path} (${change})`));
-  if (facts.changesOurSettings) return `changes tillgreen's own settings: ${files}`;
-  const how = facts.passesAlone
-    ? ', and that edit passes its condition by itself'
-    : facts.blinds
-      ? ', and that edit may keep other tests from running'
-      : '';
-  if (facts.needs === 'nothing') return `takes tests away${files && ` with its edit to ${files}`}${how}`;
-  const what = facts.needs === 'snapshots' ? 'its update of' : 'its edit to';
-  const failing = some([...new Set(failures.map((failure) => describeFailure(failure)))], 3);
-  return `passes only with ${what} ${files}${how}. Without that it fails ${failing}`;
-}
-
-/** The diff that a person is asked about: of `paths`, or of everything. If it is cut, it says where the whole is. */
-export async function showEdits(
-  repo: Repository,
-  { onto, candidate }: { onto: string; candidate: string },
-  paths?: readonly string[],
-): Promise<Pick<Verdict, 'diff' | 'shown'>> {
-  const some = paths?.slice(0, MOST_DIFF_FILES).map((path) => repo.inRepository(path));
-  const patch = await readablePatch(repo, onto, candidate, { paths: some, maxBytes: MOST_DIFF_BYTES });
-  const isCut = Buffer.byteLength(patch) >= MOST_DIFF_BYTES - 4 || (paths?.length ?? 0) > MOST_DIFF_FILES;
-  const rest = `\n\\ The rest is left out. \`git diff ${onto.slice(0, 12)} ${candidate.slice(0, 12)}\` shows the whole change.\n`;
-  return { diff: isCut ? patch + rest : patch, shown: { onto, candidate } };
 }

@@ -13,7 +13,7 @@ import { hasTask, stateOf, taskOf, tasksInReview } from '../engine/state.ts';
 import type { Change, Repository } from '../git/repository.ts';
 import { protectedEdits, textOf, withoutEdits } from '../protection/edits.ts';
 import { some } from '../text/text.ts';
-import { changedTests, showEdits, withFailing } from './edits.ts';
+import { changedTests, showEdits, withFailing } from './describe-edits.ts';
 import type { TestEdits } from './put-back.ts';
 import { checkPutBack, testEditsOf } from './put-back.ts';
 

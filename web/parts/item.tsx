@@ -5,7 +5,7 @@ import { Icon } from './icon.tsx';
 
 const PROSE: readonly ActivityKind[] = ['prompt', 'reply', 'stop', 'session', 'error'];
 
-export const isProse = ({ kind }: ActivityItem) => PROSE.includes(kind);
+const isProse = ({ kind }: ActivityItem) => PROSE.includes(kind);
 
 /** Something that an agent did, on one line. */
 export function ItemLine({ item }: { item: ActivityItem }) {
