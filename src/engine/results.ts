@@ -100,6 +100,8 @@ export interface ProtectedEdit {
   digest: string;
   /** Only the tests inside a product file are meant. */
   inline?: true;
+  /** What it does to the tests that the file had, as "title (changed)". */
+  tests?: string[];
   /** By a person, or in advance by `may_change`. */
   approved: boolean;
 }

@@ -4,7 +4,7 @@ import { readablePatch } from '../git/readable-patch.ts';
 import type { Repository } from '../git/repository.ts';
 import type { EditFacts } from '../protection/ruling.ts';
 import type { RanTest } from '../test-results/list.ts';
-import { some } from '../text/text.ts';
+import { oneLine, some } from '../text/text.ts';
 import type { LostTests } from './lost-tests.ts';
 import type { TestEdits } from './put-back.ts';
 
@@ -20,7 +20,15 @@ export function changedTests(
   const inSource = comparison.tests.flatMap(({ path, name, title, change, conditional, before, now }) =>
     change !== 'moved' && open.some((edit) => edit.path === path)
       ? // A skip that has a condition takes nothing away, unless the test is among the lost.
-        { name, test: { path, title, change: conditional ? ('changed' as const) : change, before, now } }
+        {
+          name,
+          test: {
+            path,
+            title,
+            now,
+            ...(conditional ? { change: 'changed' as const, before: [] } : { change, before }),
+          },
+        }
       : [],
   );
   const isNamed = ({ name }: RanTest) =>
@@ -30,6 +38,13 @@ export function changedTests(
   );
   const tests = [...notRun, ...inSource.map(({ test }) => test)];
   return tests.sort((a, b) => Number(a.change === 'changed') - Number(b.change === 'changed'));
+}
+
+export function withTests(edit: ProtectedEdit, { comparison }: TestEdits): ProtectedEdit {
+  const tests = comparison.tests.flatMap(({ path, title, change }) =>
+    path === edit.path ? `${oneLine(title)} (${change})` : [],
+  );
+  return tests.length > 0 ? { ...edit, tests } : edit;
 }
 
 /** Adds the tests that fail without the edits, though their own source is as it was. */

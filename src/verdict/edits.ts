@@ -14,7 +14,7 @@ import { putBackInlineTests } from '../test-code/inline.ts';
 import { programsOf } from '../test-results/chain.ts';
 import { asObject, parseObject } from '../text/json.ts';
 import { list } from '../text/markdown.ts';
-import { changedTests, describeFacts, showEdits, withFailing } from './describe-edits.ts';
+import { changedTests, describeFacts, showEdits, withFailing, withTests } from './describe-edits.ts';
 import type { Passing } from './judging.ts';
 import { checkBeneathWith, swayable } from './judging.ts';
 import type { LostTests } from './lost-tests.ts';
@@ -24,9 +24,14 @@ import { checkPutBack, testEditsOf } from './put-back.ts';
 
 /** What a passing candidate's protected edits, and the tests that it has lost, make of its verdict. */
 export async function weighEdits(passing: Passing): Promise<Partial<Verdict>> {
-  const { state, repo, candidate, changes, checks, results } = passing;
+  const { state, repo, changes } = passing;
   if (state.goal.protection === 'off') return {};
   const edits = await testEditsOf(repo, state.goal, changes, passing.edits);
+  return { edits: passing.edits.map((edit) => withTests(edit, edits)), ...(await rule(passing, edits)) };
+}
+
+async function rule(passing: Passing, edits: TestEdits): Promise<Partial<Verdict>> {
+  const { state, repo, candidate, checks, results } = passing;
   const swayed = swayable([...checks.own, ...checks.others], results);
   const putBack = await checkPutBack(passing, candidate, edits, swayed);
   const failures = failuresOf(putBack);

@@ -33,7 +33,7 @@ export async function testEditsOf(
   const added = changes.filter((change) => !change.before && isTestFile(change)).map(({ path }) => path);
   const unapproved = edits.filter((edit) => !edit.approved);
   const files =
-    unapproved.length > 0 ? changes.filter((change) => isTestFile(change) || mayHaveInlineTests(change.path)) : [];
+    edits.length > 0 ? changes.filter((change) => isTestFile(change) || mayHaveInlineTests(change.path)) : [];
   const comparison = await compareTests(
     await Promise.all(
       files.map(async ({ path, before, after }) => ({

@@ -1,6 +1,7 @@
 import type { ProtectedEdit } from '../engine/results.ts';
 import { hasTask, type State, stateOf, tasksInReview } from '../engine/state.ts';
 import { isDone } from '../engine/task-state.ts';
+import { some } from '../text/text.ts';
 import type { History } from './history.ts';
 import type { Status } from './status.ts';
 import { warningsOf } from './status.ts';
@@ -53,7 +54,8 @@ export function concernsOf(state: State, status: Status, history: History): Conc
         state,
         tasks.some((id) => inReview.has(id)),
       );
-      return tasks.length === 0 || tasks.some(isOnBranch) ? [concern(kind, tasks, text, edit.path)] : [];
+      const tests = edit.tests ? `. Tests: ${some(edit.tests, 20)}` : '';
+      return tasks.length === 0 || tasks.some(isOnBranch) ? [concern(kind, tasks, text + tests, edit.path)] : [];
     }),
     ...state.landings.flatMap(({ tasks, suppressions }) =>
       suppressions.map(({ path, line, text }) => concern('suppression', tasks, text.trim(), path, line)),

@@ -75,6 +75,15 @@ test('an approved edit does not hide an earlier one that nobody approved', ({ bo
   expect(states).toEqual({ A: 'review', B: 'done', C: 'done' });
 });
 
+test('the report names a changed test that passes both ways', ({ box }) => {
+  box.commit(project);
+  box.goal({ gates: [GATE], tasks: [fileTask('A')] });
+  box.write({ [`${box.notes}/loose`]: TAX.replace('assert.equal', 'assert.ok') });
+  box.agent('touch A.txt; cp "$NOTES/loose" test/tax.test.js');
+  box.run(0);
+  expect(box.cli(0, ['report']).stdout).toMatch(/also pass without it. Tests: tax \\?\(changed/);
+});
+
 test('a red program does not excuse the one that it keeps from running', ({ box }) => {
   night(box, {
     files: { 'test/red.test.js': `${HEAD}test('red', () => assert.fail());\n` },
