@@ -226,6 +226,13 @@ ${script}`,
 
   remove() {
     for (const child of this.#children) child.kill('SIGKILL');
-    fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+    // A process that is still ending may add a file. Node's own retries do not list the folder again, so we do.
+    for (let triesLeft = 5; ; triesLeft--) {
+      try {
+        return fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+      } catch (error) {
+        if (error.code !== 'ENOTEMPTY' || triesLeft === 0) throw error;
+      }
+    }
   }
 }
