@@ -59,13 +59,17 @@ export class Excerpt {
     const [from, to] = [text.indexOf('\n', LIMIT) + 1, text.lastIndexOf('\n', text.length - LIMIT) + 1];
     const isQuiet = from > 0 && from < to && !FAILURE.test(text.slice(from, to));
     const added = isQuiet
-      ? [
-          ...linesOf(text.slice(0, from), next),
-          ...linesOf(text.slice(to), next + text.slice(0, to).split('\n').length - 1),
-        ]
+      ? [...linesOf(text.slice(0, from), next), ...linesOf(text.slice(to), next + lineEndsBefore(text, to))]
       : linesOf(text, next);
     return mostTelling(this.#kept.concat(added));
   }
+}
+
+/** Splitting would do, but on a flood of output its garbage doubles the heap. */
+function lineEndsBefore(text: string, end: number): number {
+  let found = 0;
+  for (let at = text.indexOf('\n'); at >= 0 && at < end; at = text.indexOf('\n', at + 1)) found++;
+  return found;
 }
 
 function linesOf(text: string, first: number): Line[] {

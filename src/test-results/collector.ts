@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import type { Failing } from '../engine/results.ts';
@@ -22,7 +22,8 @@ export class Collector {
   readonly env: Env;
   readonly #launch: Launch;
   readonly #reads: Read[];
-  #printed: { stdout: string; stderr: string } | undefined = { stdout: '', stderr: '' };
+  /** How much it has printed. That goes to files, so that a flood of output takes no memory. */
+  #length = 0;
 
   /** Undefined where it cannot be prepared, as without a temporary folder. */
   static begin(command: string, { cwd, env, shell }: { cwd: string; env: Env; shell?: string }): Collector | undefined {
@@ -52,9 +53,13 @@ export class Collector {
   }
 
   write(text: string, stream: 'stdout' | 'stderr'): void {
-    if (!this.#printed) return;
-    this.#printed[stream] += text;
-    if (this.#printed.stdout.length + this.#printed.stderr.length > LONGEST_OUTPUT) this.#printed = undefined;
+    this.#length += text.length;
+    try {
+      if (this.#length <= LONGEST_OUTPUT) appendFileSync(join(this.#launch.folder, stream), text);
+    } catch {
+      // With a piece missing, it must not be read either.
+      this.#length = Infinity;
+    }
   }
 
   /** Whether a command that failed shows that our variables made it fail. */
@@ -90,7 +95,8 @@ export class Collector {
   }
 
   #output(): string {
-    return this.#printed ? `${this.#printed.stdout}\n${this.#printed.stderr}` : '';
+    const streams = this.#length <= LONGEST_OUTPUT ? ['stdout', 'stderr'] : [];
+    return streams.map((stream) => readIfThere(join(this.#launch.folder, stream))).join('\n');
   }
 }
 
