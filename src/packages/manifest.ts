@@ -64,3 +64,8 @@ function merge(base: unknown, ours: unknown, theirs: unknown, name: string): unk
   const entries = keys.map((key) => [key, merge(old[key], landed[key], own[key], key)] as const);
   return entries.some(([, value]) => value === CLASH) ? CLASH : Object.fromEntries(entries);
 }
+
+/** The scripts in the text of a package.json, by name. */
+export function scriptsByName(text: string): Record<string, unknown> {
+  return asObject(parseObject(text)?.scripts) ?? {};
+}

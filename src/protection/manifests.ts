@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
+import { scriptsByName } from '../packages/manifest.ts';
 import { asObject, parseObject, printJson } from '../text/json.ts';
 
 /**
@@ -59,13 +60,13 @@ export function manifestType(path: string): PutBack | undefined {
 
 /** The commands of a package.json's scripts. */
 export function scriptsOf(text: string): string[] {
-  return Object.values(asObject(parseObject(text)?.scripts) ?? {}).map(String);
+  return Object.values(scriptsByName(text)).map(String);
 }
 
 /** The commands of those scripts that one of `commands` calls by name. */
 export function scriptsCalled(text: string, commands: readonly string[]): string[] {
   const words = new Set(commands.flatMap((command) => command.split(/[\s"';&|()]+/)));
-  const scripts = Object.entries(asObject(parseObject(text)?.scripts) ?? {});
+  const scripts = Object.entries(scriptsByName(text));
   return scripts.flatMap(([name, command]) => (words.has(name) ? [String(command)] : []));
 }
 

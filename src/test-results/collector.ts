@@ -3,9 +3,10 @@ import { tmpdir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import type { Failing } from '../engine/results.ts';
 import { listIfThere, readIfThere } from '../files/files.ts';
+import { scriptsByName } from '../packages/manifest.ts';
 import type { Env } from '../process/environment.ts';
 import { plainText } from '../process/plain-text.ts';
-import { asObject, parseObject } from '../text/json.ts';
+import { parseObject } from '../text/json.ts';
 import { failsLast } from './chain.ts';
 import type { RanTest } from './list.ts';
 import type { Launch, Read, Result } from './source.ts';
@@ -81,7 +82,7 @@ export class Collector {
       const what = reported.flat().some(({ status }) => status === 'failed' || status === 'broken')
         ? 'tests'
         : 'findings';
-      const scripts = () => asObject(parseObject(readIfThere(join(this.#launch.cwd, 'package.json')))?.scripts) ?? {};
+      const scripts = () => scriptsByName(readIfThere(join(this.#launch.cwd, 'package.json')));
       const mayHideMore = hasFailed && !failsLast(this.#launch.command, scripts(), what);
       return { ran: isCounted ? ran : undefined, failing, mayHideMore };
     } catch {

@@ -4,6 +4,7 @@ import type { ChangedTest, CheckIdentity, CheckResult, ProtectedEdit, Review, Ve
 import { brokenRule, failuresOf, isSameCheck } from '../engine/results.ts';
 import { matches } from '../files/globs.ts';
 import type { Blob } from '../git/repository.ts';
+import { scriptsByName } from '../packages/manifest.ts';
 import { affectsSetup } from '../packages/package-managers.ts';
 import { textOf } from '../protection/edits.ts';
 import { isData, isFixture, isScriptName, isTest } from '../protection/patterns.ts';
@@ -12,7 +13,6 @@ import { rulingOn } from '../protection/ruling.ts';
 import { namesFile } from '../protection/side-effects.ts';
 import { putBackInlineTests } from '../test-code/inline.ts';
 import { programsOf } from '../test-results/chain.ts';
-import { asObject, parseObject } from '../text/json.ts';
 import { list } from '../text/markdown.ts';
 import { changedTests, describeFacts, showEdits, withFailing, withTests } from './describe-edits.ts';
 import type { Passing } from './judging.ts';
@@ -135,7 +135,7 @@ async function narrowsScript(
 ): Promise<boolean> {
   const change = changes.find(({ path }) => repo.inProject(path) === 'package.json');
   if (!change || !open.some(({ path }) => path === 'package.json')) return false;
-  const scriptsIn = async (file: Blob | null) => asObject(parseObject(await textOf(repo, file))?.scripts) ?? {};
+  const scriptsIn = async (file: Blob | null) => scriptsByName(await textOf(repo, file));
   const [before, after] = [await scriptsIn(change.before), await scriptsIn(change.after)];
   return checks.some(({ condition: { run = '' } }) => programsOf(run, after).length < programsOf(run, before).length);
 }
