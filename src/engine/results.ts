@@ -146,8 +146,10 @@ export interface Verdict {
   suppressions: Suppression[];
   /** It may land, but passes only thanks to protected edits that no person approved. */
   unproven?: true;
-  /** The gate that fails with only the candidate's tests applied. */
+  /** The gate that fails with the candidate's tests, but without what they test. */
   proof?: CheckResult;
+  /** The tasks whose conditions failed before only for want of a new test, which asserts nothing. */
+  vacuous?: string[];
   /** What a person must be asked: before it lands if it `needs-approval`, and after if it `passed`. */
   review?: Review;
   /** The protected edits that need approval. */

@@ -20,11 +20,11 @@ const DIRECTIVE = anyOf([
   /^-->? ?(?:\+goose|\+migrate|migrate:|name:|statement-breakpoint|liquibase|changeset|rollback)|^\/\*[!+]|^\W*(?:NOLINT|NOSONAR|CHECKSTYLE|swiftlint:)/,
 ]);
 
-const HASH = String.raw`#.*`;
-const SLASHES = String.raw`//.*`;
+const HASH = '#.*';
+const SLASHES = '//.*';
 const STARS = String.raw`/\*(?:(?!\*/)[^])*(?:\*/|$(?![^]))`;
-const DASHES = String.raw`--.*`;
-const MARKUP = String.raw`<!--(?:(?!-->)[^])*(?:-->|$(?![^]))`;
+const DASHES = '--.*';
+const MARKUP = '<!--(?:(?!-->)[^])*(?:-->|$(?![^]))';
 const wholeLines = (...comments: string[]) => new RegExp(String.raw`^[ \t]*(?:${comments.join('|')})[ \t]*$`, 'gm');
 
 /** By the names of files, the comments that fill their lines. */

@@ -1,60 +1,160 @@
-import { gateChecks } from '../checks/check.ts';
+import { posix } from 'node:path';
+import { type Check, checkOf, gateChecks } from '../checks/check.ts';
 import { needsProof } from '../engine/goal.ts';
-import { brokenRule, failuresOf, type Verdict } from '../engine/results.ts';
+import { brokenRule, type CheckResult, failuresOf, isSameCheck, type Verdict } from '../engine/results.ts';
 import { redTestsOf, stateOf, taskOf } from '../engine/state.ts';
-import type { Change } from '../git/repository.ts';
-import { isLockfile, isManifest } from '../packages/package-managers.ts';
-import { protectionOf } from '../protection/patterns.ts';
-import type { Passing } from './judging.ts';
-import { checkBeneathWith, swayable } from './judging.ts';
+import type { Blob, Change } from '../git/repository.ts';
+import { withoutNewBodies } from '../test-code/bodies.ts';
+import { putBackInlineTests } from '../test-code/inline.ts';
+import { lacking } from '../test-code/lines.ts';
+import { languageOf } from '../test-code/table.ts';
+import { escapeRegExp } from '../text/text.ts';
+import { checkBeneathWith, type Passing, swayable } from './judging.ts';
+import { assertNothing, isTestCode, type ReadChange, readChanges, splitChange, withInlineTests } from './new-tests.ts';
+import { vacuousTasks } from './vacuous.ts';
 
-const OTHER_LOCKFILE = /\.lock$|(?:^|\/)go\.sum$/;
+const WHY_NOT = {
+  noTest: 'The change has no new or changed test.',
+  onlyTests: 'The change is nothing but tests, and they pass.',
+  noAssertion:
+    'Its new tests assert nothing about what the code does: to load it, to call it, or to see that a name is defined is not enough.',
+  passesWithout: 'The gates pass with only its tests applied, so those do not test the change.',
+  passesEmptied:
+    'Its tests still pass when the bodies of its new functions are emptied, so they do not test what those do.',
+};
 
-/**
- * For a candidate that has passed, of a task with no conditions: the gates are run on its tests without the rest of its
- * change. If they fail there, the tests show that the change does something.
- */
+/** The gate whose failure is the proof, or why there is none. */
+type Finding = CheckResult | keyof typeof WHY_NOT;
+
+/** For a candidate that has passed: whether its own tests show that it does something. */
 export async function prove(passing: Passing): Promise<Partial<Verdict>> {
-  const { state, repo, work, changes, results } = passing;
+  const { state, work, changes, results } = passing;
   const { goal } = state;
-  const { saved } = stateOf(state, work.task);
-  if (work.repair || !work.tasks.some((id) => needsProof(goal, taskOf(state, id)))) return {};
   // Work that has landed once may have nothing left to change.
-  if (saved?.carried && changes.length === 0) return {};
+  if (work.repair || (stateOf(state, work.task).saved?.carried && changes.length === 0)) return {};
+  const vacuous = await vacuousTasks(passing);
+  const found = vacuous.length > 0 ? { vacuous } : {};
+  if (!work.tasks.some((id) => needsProof(goal, taskOf(state, id)))) return found;
 
-  const kindOf = protectionOf(goal, []);
-  const locks = ({ path }: Change) => isLockfile(path) || OTHER_LOCKFILE.test(path);
-  const isTest = (change: Change) =>
-    kindOf(repo.inProject(change.path)) === 'test' || kindOf(repo.inProject(change.path)) === 'snapshot';
-  // A test that fails only for want of its new library, or of its runner's settings, proves nothing.
-  const addsLibrary = changes.some(locks);
-  const isTooling = (change: Change) =>
-    kindOf(repo.inProject(change.path)) === 'config' || (addsLibrary && (locks(change) || isManifest(change.path)));
-  const tests = changes.filter((change) => isTest(change) || isTooling(change));
-
-  let why = 'The change has no new or changed test.';
-  if (changes.some((change) => change.after && isTest(change))) {
-    why =
-      tests.length === changes.length
-        ? 'The change is nothing but tests, and they pass.'
-        : 'The gates pass with only its tests applied, so those do not test the change.';
-    if (tests.length < changes.length) {
-      const gates = swayable(gateChecks(state), results).filter(
-        ({ key }) => !state.redGates.includes(key) || redTestsOf(state, key).length > 0,
-      );
-      const tried = await checkBeneathWith(passing, new Map(tests.map(({ path, after }) => [path, after])), gates);
-      const failed = failuresOf(tried).find(({ kind }) => kind === 'gate');
-      if (failed) return { proof: failed };
-    }
-  }
+  const finding = await findProof(passing);
+  if (typeof finding !== 'string') return { ...found, proof: finding };
   const mendsGate = results.some(
     ({ ok, kind, key, failing = [] }) =>
       kind === 'gate' && state.redGates.includes(key) && (ok || failing.length < redTestsOf(state, key).length),
   );
-  if (goal.proof !== 'required' || mendsGate) return {};
-  const output = `${why} This goal requires a test that fails without the change and passes with it, and that the gates run.`;
-  return {
-    outcome: 'failed',
-    results: [...results, brokenRule('proof', output)],
-  };
+  if (goal.proof !== 'required' || mendsGate) return found;
+  const output = `${WHY_NOT[finding]} This goal requires a test that asserts what the change does, that fails without it and passes with it, and that the gates run.`;
+  return { outcome: 'failed', results: [...results, brokenRule('proof', output)] };
+}
+
+async function findProof(passing: Passing): Promise<Finding> {
+  const { state, repo, results } = passing;
+  const { tests, withTests, product } = splitChange(passing);
+  if (product.length === 0) return tests.length > 0 ? 'onlyTests' : 'noTest';
+  const gates = swayable(gateChecks(state), results).filter(
+    ({ key }) => !state.redGates.includes(key) || redTestsOf(state, key).length > 0,
+  );
+  const testGates = gates.filter(
+    (gate) => /test/.test(gate.key) || results.some((result) => result.tests?.ran && isSameCheck(gate, result)),
+  );
+
+  const code = await readChanges(repo, tests.filter(isTestCode));
+  const why = tests.length === 0 ? 'noTest' : (await assertNothing(code)) ? 'noAssertion' : 'passesWithout';
+  if (why === 'passesWithout') {
+    const failures = gateFailures(await checkBeneathWith(passing, filesOf(withTests), gates));
+    // A type checker fails for want of the new names too, but would pass whatever they did.
+    const failed = failures.find((failure) => checkOf(failure, testGates)) ?? failures[0];
+    const gate = failed && checkOf(failed, gates);
+    if (failed && gate) return (await passesEmptied(passing, code, product, gate, failed)) ? 'passesEmptied' : failed;
+  }
+
+  // Tests inside a product file cannot be applied without it, so what its functions do is taken out instead.
+  const inline = testGates.length > 0 ? await withInlineTests(passing, product) : [];
+  if (inline.length === 0) return why;
+  const emptied = await emptiedChange(passing, product);
+  const files = emptied ?? (await onlyInlineTests(passing, withTests, inline));
+  const tried = await checkBeneathWith(
+    passing,
+    files,
+    testGates.map((gate) => hurried(passing, gate)),
+  );
+  return gateFailures(tried).find(failsATest) ?? (emptied ? 'passesEmptied' : 'passesWithout');
+}
+
+const gateFailures = (results: readonly CheckResult[]) => failuresOf(results).filter(({ kind }) => kind === 'gate');
+
+const filesOf = (changes: readonly Change[]) => new Map(changes.map(({ path, after }) => [path, after]));
+
+/** A tree that does not build says nothing. */
+const failsATest = ({ tests, failing, output = '' }: CheckResult) =>
+  Boolean(tests?.ran && failing?.length) || /^Failed example:|^test result: FAILED/m.test(output);
+
+/**
+ * The whole change, with its new functions emptied and its changed ones as they were. Undefined if it has neither, or
+ * if `isWanted` declines the names of its new functions and modules.
+ */
+async function emptiedChange(
+  { repo, changes }: Passing,
+  product: readonly Change[],
+  isWanted: (names: string[]) => boolean = () => true,
+): Promise<Map<string, Blob | null> | undefined> {
+  const texts = new Map<Change, string>();
+  const names: string[] = [];
+  const code = product.filter(({ path }) => languageOf(path));
+  for (const { change, path, before, after } of await readChanges(repo, code)) {
+    const emptied = await withoutNewBodies(path, before, after);
+    if (!emptied) continue;
+    texts.set(change, emptied.text);
+    const { name, dir } = posix.parse(path);
+    const module = /^(index|__init__|mod|main)$/.test(name) ? [name, posix.basename(dir)] : [name];
+    names.push(...emptied.added.flat(), ...(before === null ? module : []));
+  }
+  if (texts.size === 0 || !isWanted(names)) return undefined;
+  const files = filesOf(changes);
+  for (const [{ path, after }, text] of texts)
+    files.set(path, after && { ...after, blob: (await repo.write(text)).blob });
+  return files;
+}
+
+/**
+ * A test that names something new fails without the change whatever it asserts, so it must also fail when the names are
+ * there and do nothing. One that names nothing new has already failed on what the old code does.
+ */
+async function passesEmptied(
+  passing: Passing,
+  tests: readonly ReadChange[],
+  product: readonly Change[],
+  gate: Check,
+  failed: CheckResult,
+): Promise<boolean> {
+  const added = tests
+    .flatMap(({ before, after }) => lacking(after.split('\n'), before?.split('\n') ?? [], (line) => line.trim()))
+    .join('\n');
+  const files = await emptiedChange(passing, product, (names) =>
+    names.some((name) => new RegExp(`(?<![\\w$])${escapeRegExp(name)}(?![\\w$])`).test(added)),
+  );
+  if (!files) return false;
+  return failuresOf(await checkBeneathWith(passing, files, [hurried(passing, gate, failed.ms)])).length === 0;
+}
+
+/** A test may wait for ever on a function that does nothing. */
+function hurried({ site, results }: Passing, gate: Check, ms = 0): Check {
+  // A copy may have to build everything first.
+  if (site.showsCopies) return gate;
+  const usual = Math.max(ms, results.find((result) => isSameCheck(gate, result))?.ms ?? 0);
+  return { ...gate, condition: { ...gate.condition, timeoutMs: 3 * usual + 30_000 } };
+}
+
+/** For a change to no function: the old files with the new tests in them. */
+async function onlyInlineTests(
+  { repo }: Passing,
+  withTests: readonly Change[],
+  inline: readonly ReadChange[],
+): Promise<Map<string, Blob | null>> {
+  const files = filesOf(withTests);
+  for (const { path, before, after } of inline) {
+    const old = before === null ? undefined : await putBackInlineTests(path, after, before);
+    if (old) files.set(path, await repo.write(old.text));
+  }
+  return files;
 }

@@ -63,7 +63,10 @@ export function landed(state: State, { task, commit }: EventOf<'landed'>): State
   const redCount = (gates: readonly GateTests[]) => gates.reduce((sum, { red }) => sum + red.length, 0);
   const mendedGate = redGates.length < state.redGates.length || redCount(gateTests) < redCount(state.gateTests);
   const standingOf = ({ id, standing, failedBefore }: TaskState): Standing => {
-    const isProven = failedBefore || mendedGate || (verdict.proof && needsProof(state.goal, taskOf(state, id)));
+    const isProven =
+      (failedBefore && !verdict.vacuous?.includes(id)) ||
+      mendedGate ||
+      (verdict.proof && needsProof(state.goal, taskOf(state, id)));
     const done: Done =
       work.repair && standing.status === 'done'
         ? standing
