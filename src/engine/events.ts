@@ -106,6 +106,8 @@ export type Event =
   /** `activity` is the file in which the hook records that chat. */
   | { type: 'chat-owned'; chat: string; host: string; activity: string }
   | { type: 'chat-began'; snapshot: string }
+  /** From `base` to `commit` lies all that the agent has changed outside any task's turn, and no task has taken on. */
+  | { type: 'chat-looked'; snapshot: string; strays?: { base: string; commit: string } }
   /** A hook or a command takes hold of a chat's run, until it leaves. `stop` names the stop that it answers. */
   | { type: 'chat-entered'; runner: Runner; stop?: string }
   | { type: 'chat-left'; snapshot?: string; cut?: string; aborted?: boolean; idleStops?: number }

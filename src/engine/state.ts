@@ -82,6 +82,8 @@ export interface Chat {
   /** The latest snapshot of the working tree, and when it was recorded. */
   seen: string;
   seenAt: string;
+  /** Two snapshots, between which lies what the agent changed while no task was handed out. */
+  strays?: { base: string; commit: string };
   /** The user has typed a message since the agent last stopped. */
   spoke: boolean;
   /** Why the loop has been cut off, though the run has not ended. */

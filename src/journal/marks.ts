@@ -43,6 +43,8 @@ interface Marks {
   claim: Claim;
   /** Until when `after_edit` wrote, or may still write, on behalf of the run's agent. */
   'after-edit': number;
+  /** Installed code is approved as it was at `since`, and with the user's `own` patches, which are digests. */
+  installed: { since: number; own: string[] };
   /** Names this very folder, so that a copy which came with a repository trusts nothing. */
   trusted: string;
   /** There while the canvas is on. `clone` names this very folder, as `trusted` does. */

@@ -1,38 +1,38 @@
-import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, cpSync, existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import type { Goal } from '../engine/goal.ts';
 import { Refusal } from '../errors.ts';
-import { listIfThere, renameOver, replaceFile } from '../files/files.ts';
-import { tryGit } from '../git/git.ts';
+import { listIfThere, quietly, renameOver, replaceFile } from '../files/files.ts';
+import { fields, tryGit } from '../git/git.ts';
 import { type Change, Repository } from '../git/repository.ts';
 import { foldersUp } from '../journal/project.ts';
-import { cleanEnv } from '../process/environment.ts';
+import { cleanEnv, type Env } from '../process/environment.ts';
 
 /** A folder that is no repository has no ignore rules of its own. */
 const USUALLY_IGNORED =
   'node_modules .venv venv __pycache__ .pytest_cache target dist build coverage .next .DS_Store'.split(' ');
 
 /**
- * Snapshots of the user's working tree, as commits. They go to an object store and an index in the goal's state folder,
+ * Snapshots of the user's working tree, as commits. They go to an object store and an index in our state folder,
  * so the user's repository is only read, and need not exist.
  */
 export class Snapshots {
   readonly repo: Repository;
   readonly hasRepository: boolean;
+  readonly stateFile: string | undefined;
   readonly #folder: string;
-  readonly #stateFile: string | undefined;
 
   private constructor(repo: Repository, folder: string, hasRepository: boolean, stateFile: string | undefined) {
     this.repo = repo;
     this.#folder = folder;
-    this.#stateFile = stateFile;
+    this.stateFile = stateFile;
     this.hasRepository = hasRepository;
   }
 
   /** We write the goal's `stateFile` ourselves, so it stays in every snapshot as it was in the first, and is nobody's change. */
-  static async open(root: string, goalFolder: string, { stateFile }: Goal): Promise<Snapshots> {
+  static async open(root: string, home: string, { stateFile }: Pick<Goal, 'stateFile'> = {}): Promise<Snapshots> {
     const env = cleanEnv(process.env);
-    const folder = join(goalFolder, 'snapshots');
+    const folder = join(home, 'snapshots');
     const objects = join(folder, 'objects');
     if (!existsSync(join(foldersUp(root).at(-1) ?? root, '.git'))) {
       if (!existsSync(join(folder, 'HEAD'))) {
@@ -54,7 +54,8 @@ export class Snapshots {
     return new Snapshots(repo, folder, true, stateFile);
   }
 
-  async take(): Promise<string> {
+  /** Changes to files of more than `mostBytes` are left out. */
+  async take(mostBytes?: number): Promise<string> {
     const { repo } = this;
     // A draft of its own, since hooks can run at the same moment. The index saves reading unchanged files again.
     const index = join(this.#folder, 'snapshot-index');
@@ -66,13 +67,34 @@ export class Snapshots {
     try {
       const env = { ...repo.env, GIT_INDEX_FILE: draft };
       // A file that cannot be read, or a repository within this one that has no commit, is left out.
-      await repo.tryGit(['add', '--all', '--ignore-errors', ...repo.allBut(this.#stateFile)], { env });
+      if (mostBytes === undefined)
+        await repo.tryGit(['add', '--all', '--ignore-errors', ...repo.allBut(this.stateFile)], { env });
+      else await this.#addSmallFiles(mostBytes, env);
       const tree = (await repo.git(['write-tree'], { env })).trim();
       if (existsSync(draft)) renameOver(draft, index);
       return await repo.commit(tree, [], 'Snapshot\n');
     } finally {
       rmSync(draft, { force: true });
     }
+  }
+
+  async #addSmallFiles(mostBytes: number, env: Env): Promise<void> {
+    const { repo } = this;
+    const listed = await repo.git(['ls-files', '-z', '--modified', '--others', '--exclude-standard'], { env });
+    const paths = fields(listed).filter((path) => {
+      const file = join(repo.top, path);
+      const stats = quietly(() => lstatSync(file));
+      if (!stats || stats.isSymbolicLink()) return true;
+      // One file that cannot be read would fail them all.
+      return stats.isFile() && stats.size <= mostBytes && quietly(() => accessSync(file, constants.R_OK) ?? true);
+    });
+    const input = paths.map((path) => `${path}\0`).join('');
+    if (input) await repo.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { env, input });
+  }
+
+  /** Makes the snapshots that were taken under another `home` usable here. */
+  borrow(home: string): void {
+    copyObjects(join(home, 'snapshots'), this.#folder);
   }
 
   async same(a: string, b: string): Promise<boolean> {
@@ -98,10 +120,14 @@ export class Snapshots {
     const commit = (await this.same(snapshot, head))
       ? head
       : await repo.commit(await repo.treeOf(snapshot), [head], message);
-    for (const folder of listIfThere(join(this.#folder, 'objects'))) {
-      if (/^[\da-f]{2}$/.test(basename(folder)))
-        cpSync(folder, join(repo.commonDir, 'objects', basename(folder)), { recursive: true, force: false });
-    }
+    copyObjects(this.#folder, repo.commonDir);
     return commit;
+  }
+}
+
+function copyObjects(from: string, to: string): void {
+  for (const folder of listIfThere(join(from, 'objects'))) {
+    if (/^[\da-f]{2}$/.test(basename(folder)))
+      cpSync(folder, join(to, 'objects', basename(folder)), { recursive: true, force: false });
   }
 }

@@ -51,7 +51,7 @@ export function chooseMode(state: State, inChat: boolean): State {
 
 export function reduceChat(
   state: State,
-  event: EventOf<`chat-${'owned' | 'began' | 'entered' | 'left' | 'spoke'}`>,
+  event: EventOf<`chat-${'owned' | 'began' | 'looked' | 'entered' | 'left' | 'spoke'}`>,
 ): State {
   switch (event.type) {
     case 'chat-owned':
@@ -62,6 +62,8 @@ export function reduceChat(
         base: event.snapshot,
         tip: event.snapshot,
       };
+    case 'chat-looked':
+      return updateChat(state, { seen: event.snapshot, seenAt: event.at, strays: event.strays });
     case 'chat-entered':
       return updateRun(updateChat(state, { ...uncut, lastStop: event.stop ?? state.chat?.lastStop ?? null }), {
         runner: event.runner,

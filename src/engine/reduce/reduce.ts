@@ -67,6 +67,7 @@ function apply(state: State, event: Recorded): State {
       return updateRun(state, { stalled: event.why ?? undefined });
     case 'chat-owned':
     case 'chat-began':
+    case 'chat-looked':
     case 'chat-entered':
     case 'chat-left':
     case 'chat-spoke':

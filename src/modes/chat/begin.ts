@@ -15,11 +15,15 @@ import { endOrphans } from '../../process/ledger.ts';
 import { refuseLive, refuseOtherPath, refuseUnchecked } from '../../run/admit.ts';
 import { admitAnnouncements } from '../../run/announcer.ts';
 import { WorkspaceRoot } from '../../workspace/root.ts';
-import { fixedSettings } from './fixed-settings.ts';
+import { fixedSettings, refuseChangedGoal, settingsOf } from './fixed-settings.ts';
 import { timeoutWarning } from './host-caps.ts';
+import { asAtMessage, type Message, messageOfTurn } from './messages.ts';
 import { freshClaim } from './owner.ts';
+import { approveInstalled } from './patches.ts';
 import { advance, captured } from './steps.ts';
 import { handBackUnchecked } from './stop.ts';
+import { isHandedOut, noteStrays } from './strays.ts';
+import { noteUserMessage } from './user-edits.ts';
 import { type Visit, visit, writeActiveMark } from './visit.ts';
 
 /**
@@ -31,6 +35,8 @@ export async function beginInChat(project: Project, beginning: Beginning, stop?:
   const claim = freshClaim(project);
   const asker = askerOf(claim);
   const read = forChat(beginning.goal);
+  const message = messageOfTurn(project, claim?.chat);
+  await settleEdits(project, read, message, asker);
   const fixed = await fixedSettings(project, read, asker === 'terminal' ? how : undefined);
   const goal = fixed?.goal ?? read;
   const before = await admit(project, goal, claim);
@@ -55,6 +61,8 @@ export async function beginInChat(project: Project, beginning: Beginning, stop?:
     }
     if (journal.state.paused && (how === 'resume' || asker === 'person')) journal.append({ type: 'resumed' });
     const now = await snapshots.take();
+    if (journal.state.base) await noteStrays(journal, snapshots, now);
+    else await beginAt(held, now, message);
     handBackUnchecked(held, now);
     if (reloads) await reload(held, goal, now);
     // If the checks are cut short, the next stop must still find its way here.
@@ -66,6 +74,24 @@ export async function beginInChat(project: Project, beginning: Beginning, stop?:
   });
   if (!state) throw new Refusal(`The run of ${goal.id} was cleared meanwhile.`);
   return state;
+}
+
+/** Tells the user's edits from the agent's, where no hook has yet. */
+async function settleEdits(project: Project, goal: Goal, message: Message | undefined, asker: Asker): Promise<void> {
+  const state = readState(project, goal.id);
+  if (!isUnfinishedChat(state)) {
+    if (message) await refuseChangedGoal(project, goal, message);
+  } else if (message ? message.at > Date.parse(state.chat?.seenAt ?? '') : asker === 'terminal' && !isHandedOut(state))
+    await noteUserMessage(project, goal.id, { message });
+}
+
+/** What is approved is the working tree at the user's `message`. With none, it is a person who starts the goal. */
+async function beginAt({ project, journal, snapshots }: Visit, now: string, message?: Message): Promise<void> {
+  // The goal's own files are as they were, or else new: `refuseChangedGoal` has seen to that.
+  const base = message ? await asAtMessage(project, snapshots, message, now, settingsOf(journal.state.goal)) : now;
+  approveInstalled(project, message?.at ?? Date.now());
+  if (base !== now) journal.append({ type: 'chat-looked', snapshot: now, strays: { base, commit: now } });
+  journal.append({ type: 'chat-began', snapshot: now });
 }
 
 /** Refuses a goal that may not begin here. Gives its state so far. */

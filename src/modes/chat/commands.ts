@@ -104,7 +104,7 @@ export async function handOver(project: Project, state: State): Promise<string> 
   const snapshots = await Snapshots.open(project.root, project.goalFolder(state.goal.id), state.goal);
   const { repo } = snapshots;
   const now = await snapshots.take();
-  const open = await openEdits(repo, state, now);
+  const open = await openEdits(snapshots, state, now);
   const snapshot = open.length > 0 ? await withoutEdits(repo, now, open) : now;
   return snapshots.publish(snapshot, `The working tree, as the chat on ${state.goal.id} left it\n`);
 }

@@ -1,16 +1,41 @@
+import { join } from 'node:path';
 import type { Goal } from '../../engine/goal.ts';
 import { isSameGoal } from '../../engine/goal.ts';
 import { isUnfinishedChat } from '../../engine/state.ts';
+import { Refusal } from '../../errors.ts';
 import { Journal } from '../../journal/journal.ts';
 import type { Project } from '../../journal/project.ts';
 import { readState } from '../../journal/project.ts';
+import { some } from '../../text/text.ts';
 import { Snapshots } from '../../workspace/snapshots.ts';
+import { changedAt, folderOfMessages, LARGEST_FILE, type Message } from './messages.ts';
 import { openEdits } from './open-edits.ts';
+import { startPhrase } from './reply.ts';
 import { noteUserMessage } from './user-edits.ts';
 import { activeGoal } from './visit.ts';
 
 /** The way out for a person whose own edit was taken for the agent's. */
 export const IF_YOURS = 'If the edit is yours, change the file once more, and try again.';
+
+export const settingsOf = ({ path }: Goal) => ['tillgreen.yaml', ...(path === null ? [] : [path])];
+
+/**
+ * Refuses to begin a goal whose settings the agent has changed since the user's `message`. A goal that did not exist
+ * then is one that the user had it write.
+ */
+export async function refuseChangedGoal(project: Project, goal: Goal, message: Message): Promise<void> {
+  if (!settingsOf(goal).some((path) => (changedAt(join(project.root, path)) || message.at) >= message.at)) return;
+  const snapshots = await Snapshots.open(project.root, folderOfMessages(project));
+  const { repo } = snapshots;
+  const changed = (await repo.changes(message.snapshot, await snapshots.take(LARGEST_FILE)))
+    .map(({ path, before }) => ({ path: repo.inProject(path), before }))
+    .filter(({ path }) => settingsOf(goal).includes(path));
+  if (changed.length === 0 || changed.some(({ path, before }) => path === goal.path && !before)) return;
+  throw new Refusal(
+    `${some(changed.map(({ path }) => path))} decides when the work is done, and has changed since the user's message.`,
+    `Put it back and start again. If the change is wanted, the user types: ${startPhrase({ goal })}`,
+  );
+}
 
 /**
  * The run's own goal, if `read` is that goal from files with an agent's edit that nobody has approved. `inTerminal` is
@@ -43,13 +68,13 @@ export async function fixedSettings(
  */
 export async function editedSettings(project: Project, goal: Goal, inTerminal: boolean): Promise<string | undefined> {
   const folder = project.goalFolder(goal.id);
-  const isSettings = (path: string) => path === goal.path || path === 'tillgreen.yaml';
-  if (inTerminal) await noteUserMessage(project, goal.id, isSettings);
+  const isSettings = (path: string) => settingsOf(goal).includes(path);
+  if (inTerminal) await noteUserMessage(project, goal.id, { only: isSettings });
 
   const snapshots = await Snapshots.open(project.root, folder, goal);
   const { repo } = snapshots;
   const now = await snapshots.take();
-  for (const { path, before: approved } of await openEdits(repo, Journal.read(folder), now)) {
+  for (const { path, before: approved } of await openEdits(snapshots, Journal.read(folder), now)) {
     if (isSettings(path) && (await repo.entry(now, repo.inRepository(path)))?.blob !== approved?.blob) return path;
   }
   return undefined;

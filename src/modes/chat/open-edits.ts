@@ -7,6 +7,8 @@ import type { TaskState } from '../../engine/task-state.ts';
 import type { Change, Repository } from '../../git/repository.ts';
 import { protectedEdits, withoutEdits } from '../../protection/edits.ts';
 import type { Leftovers } from '../../verdict/judging.ts';
+import type { Snapshots } from '../../workspace/snapshots.ts';
+import { strayEdits, straysAt } from './strays.ts';
 
 interface Unlanded {
   changes: Change[];
@@ -14,14 +16,16 @@ interface Unlanded {
 }
 
 /** The protected edits that have neither landed nor been approved. Those of a turn under way come first. */
-export async function openEdits(repo: Repository, state: State, now: string): Promise<ProtectedEdit[]> {
+export async function openEdits(snapshots: Snapshots, state: State, now: string): Promise<ProtectedEdit[]> {
+  const { repo } = snapshots;
   const works: Unlanded[] = [];
   for (const { task, phase } of state.active) {
     if (phase.name === 'working')
       works.push(await between(repo, state, taskOf(state, task), stateOf(state, task), [phase.turn.base, now]));
   }
   works.push(...(await savedWorkOf(repo, state, (id) => workOf(state, id)?.phase.name !== 'working')));
-  return works.flatMap(({ edits }) => edits);
+  const strays = await strayEdits(snapshots, state, await straysAt(snapshots, state, now));
+  return [...works, strays].flatMap(({ edits }) => edits);
 }
 
 /** What other tasks have left beneath the candidate of `work`. Nothing, unless it holds an open edit. */

@@ -42,7 +42,7 @@ function keepPrompt(project: Project, { goal, active }: State, prompt: string): 
   }
 }
 
-export function startPhrase({ goal }: State): string {
+export function startPhrase({ goal }: Pick<State, 'goal'>): string {
   const name = goal.path ?? goal.id;
   return `Run the tillgreen workflow for ${/\s/.test(name) ? `"${name}"` : name}`;
 }

@@ -2,14 +2,18 @@ import { ownChecks } from '../../checks/check.ts';
 import { type Outcomes, runChecks } from '../../checks/run-checks.ts';
 import type { Event } from '../../engine/events.ts';
 import { planPath } from '../../engine/goal.ts';
+import type { ProtectedEdit } from '../../engine/results.ts';
 import { type State, stateOf, taskOf, type Work } from '../../engine/state.ts';
 import type { Step, StepOf } from '../../engine/steps.ts';
 import { isSettled } from '../../engine/task-state.ts';
+import { withoutEdits } from '../../protection/edits.ts';
 import { drive } from '../../run/loop.ts';
 import { some } from '../../text/text.ts';
 import { checkTip, finalCheck } from '../../verdict/final-check.ts';
 import { verdictOn } from '../../verdict/verdict.ts';
 import { approvedBase, leftoversUnder, openEdits } from './open-edits.ts';
+import { approveInstalled, openPatches, reviewsOfPatches, withPatches } from './patches.ts';
+import { strayEdits } from './strays.ts';
 import { tick } from './ticks.ts';
 import type { Visit } from './visit.ts';
 import { WorkingTree } from './working-tree.ts';
@@ -21,17 +25,26 @@ import { WorkingTree } from './working-tree.ts';
  * the agent left it.
  */
 export async function advance(visit: Visit, now: string): Promise<string> {
-  const { journal } = visit;
-  if (!journal.state.base) journal.append({ type: 'chat-began', snapshot: now });
+  const { project, journal } = visit;
+  const patches = openPatches(project, journal.state);
   // The whole visit looks at one working tree, so identical commands run once.
   const outcomes: Outcomes = new Map();
   const ending = await drive(journal, {
-    perform: (step) => perform(visit, step, now, outcomes),
+    perform: (step) => perform(visit, step, { now, outcomes, patches }),
     workspaceOf: () => 1,
     isHandedOut: ({ name }) => name === 'turn',
   });
   if (ending) journal.append({ type: 'run-ended', ending });
+  // What the checks have written among the installed code is no patch of the agent's.
+  if (patches.length === 0) approveInstalled(project, Date.now());
   return latest(visit, now, outcomes);
+}
+
+/** The working tree that a visit looks at, and what commands have given on it. */
+interface Look {
+  now: string;
+  outcomes: Outcomes;
+  patches: ProtectedEdit[];
 }
 
 /** The working tree, which only our commands and ticks can have changed since `now`. */
@@ -39,7 +52,8 @@ async function latest({ journal, snapshots }: Visit, now: string, outcomes: Outc
   return outcomes.size > 0 || planPath(journal.state.goal) !== undefined ? snapshots.take() : now;
 }
 
-async function perform(visit: Visit, step: Step, now: string, outcomes: Outcomes): Promise<Event> {
+async function perform(visit: Visit, step: Step, look: Look): Promise<Event> {
+  const { now, outcomes } = look;
   const { state } = visit.journal;
   const { repo } = visit.snapshots;
   visit.signal.throwIfAborted();
@@ -61,21 +75,38 @@ async function perform(visit: Visit, step: Step, now: string, outcomes: Outcomes
         candidate: stateOf(state, step.work.task).saved?.commit ?? now,
       };
     case 'check':
-      return check(visit, step, outcomes);
+      return check(visit, step, look);
     case 'land':
       tick(visit, step.work.tasks);
       return { type: 'landed', task: step.work.task, commit: step.candidate };
     case 'final-check':
       await warnOfOpenEdits(visit, now);
-      return WorkingTree.use(visit, { snapshot: state.tip }, (site) => finalCheck(state, repo, site));
+      return checkFinally(visit, look);
   }
+}
+
+/** Strays that no task has taken on must not pass it. If it fails without them, its repair takes them on. */
+async function checkFinally(visit: Visit, { now, patches }: Look): Promise<Event> {
+  const { journal, snapshots } = visit;
+  const { state } = journal;
+  const { edits } = await strayEdits(snapshots, state, state.chat?.strays);
+  const tip = edits.length > 0 ? await withoutEdits(snapshots.repo, now, edits) : state.tip;
+  const checked = await WorkingTree.use(visit, { snapshot: edits.length > 0 ? now : tip }, (site) =>
+    finalCheck({ ...state, tip }, snapshots.repo, site),
+  );
+  const { unproven, reviews } = reviewsOfPatches(state, checked.failures.length > 0 ? [] : patches);
+  return {
+    ...checked,
+    unproven: [...checked.unproven, ...unproven],
+    reviews: [...(checked.reviews ?? []), ...reviews],
+  };
 }
 
 /** No question is asked about the protected edits that a skipped or removed task has left, so they get a warning. */
 async function warnOfOpenEdits({ journal, snapshots }: Visit, now: string): Promise<void> {
   if (!journal.state.tasks.every(isSettled)) return;
-  const paths = new Set((await openEdits(snapshots.repo, journal.state, now)).map(({ path }) => path));
-  const text = `The final check ran with edits that nobody approved, left by a task that did not land: ${some([...paths])}.`;
+  const paths = new Set((await openEdits(snapshots, journal.state, now)).map(({ path }) => path));
+  const text = `The working tree has edits that nobody approved, which no task has landed: ${some([...paths])}.`;
   if (paths.size > 0) journal.warn(text);
 }
 
@@ -86,6 +117,8 @@ export async function captured(
   base: string,
   now: string,
 ): Promise<Extract<Event, { type: 'captured' }>> {
+  // Any strays are part of this work now.
+  journal.append({ type: 'chat-looked', snapshot: now });
   return {
     type: 'captured',
     task: work.task,
@@ -113,20 +146,23 @@ async function prepare(visit: Visit, work: Work, now: string, outcomes: Outcomes
 
   // What checks and other tasks have written since this task's last turn is not its work.
   const commit = await latest(visit, now, outcomes);
-  let base = commit;
-  if (saved) {
-    const own = new Set((await snapshots.repo.changes(saved.base, saved.commit)).map(({ path }) => path));
-    base = await snapshots.amend(
-      saved.base,
-      (await snapshots.repo.changes(saved.commit, commit)).filter(({ path }) => !own.has(path)),
-    );
-  }
+  const { repo } = snapshots;
+  const own = new Set(saved ? (await repo.changes(saved.base, saved.commit)).map(({ path }) => path) : []);
+  const since = saved ? await repo.changes(saved.commit, commit) : [];
+  // What the agent did with no task at hand is, so that its protected edits are judged.
+  const { undoing } = await strayEdits(snapshots, state, state.chat?.strays);
+  const base = await snapshots.amend(
+    saved?.base ?? commit,
+    [...since, ...undoing].filter(({ path }) => !own.has(path)),
+  );
   return { type: 'prepared', task: work.task, base, commit, results: needsFirstLook ? results : undefined };
 }
 
 /** A task is judged by what changed since it began, whatever has landed beside it. */
-async function check(visit: Visit, step: StepOf<'check'>, outcomes: Outcomes): Promise<Event> {
+async function check(visit: Visit, step: StepOf<'check'>, { now, outcomes, patches }: Look): Promise<Event> {
   const { work, candidate } = step;
+  // Work that needed no turn has taken them on too.
+  if (visit.journal.state.chat?.strays) visit.journal.append({ type: 'chat-looked', snapshot: now });
   const { state } = visit.journal;
   // The tasks of a group share one turn, and nothing tells whose edit is whose.
   const { parallelGroup } = taskOf(state, work.task);
@@ -141,5 +177,5 @@ async function check(visit: Visit, step: StepOf<'check'>, outcomes: Outcomes): P
   const verdict = await WorkingTree.use(visit, { snapshot: candidate, work }, (site) =>
     verdictOn({ ...step, onto, state: judged, repo, site, folder: visit.journal.folder, outcomes, leftovers }),
   );
-  return { type: 'checked', task: work.task, candidate, verdict };
+  return { type: 'checked', task: work.task, candidate, verdict: withPatches(verdict, judged, work.task, patches) };
 }

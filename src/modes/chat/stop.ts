@@ -3,12 +3,15 @@ import type { Event, Runner } from '../../engine/events.ts';
 import type { Goal } from '../../engine/goal.ts';
 import { type State, stateOf } from '../../engine/state.ts';
 import type { Stop } from '../../hosts/hook-event.ts';
+import { Journal } from '../../journal/journal.ts';
 import { isHeld } from '../../journal/liveness.ts';
 import type { Project } from '../../journal/project.ts';
 import { shorten } from '../../text/text.ts';
 import { chatOutbox, collect } from '../../workspace/outbox.ts';
+import { Snapshots } from '../../workspace/snapshots.ts';
 import { capAhead } from './host-caps.ts';
 import { advance, captured } from './steps.ts';
+import { noteStrays } from './strays.ts';
 import { dropAgentTicks } from './ticks.ts';
 import { type Visit, visit } from './visit.ts';
 
@@ -19,6 +22,7 @@ const CUTS = {
 
 /** Checks the owner's work when it stops. Gives the state to answer from, or nothing if the chat is to be left alone. */
 export async function onStop(project: Project, goal: Goal, stop: Stop): Promise<State | undefined> {
+  await noteIdleTurn(project, goal, stop);
   const enter = (state: State, runner: Runner): Event | undefined => {
     const { chat, run } = state;
     if (!chat || (chat.owner?.id ?? '') !== stop.chat || run.ending || isHeld(state)) return undefined;
@@ -31,6 +35,7 @@ export async function onStop(project: Project, goal: Goal, stop: Stop): Promise<
     // Taken whatever ended the turn, so that nothing the agent did in it can later pass for the user's edit.
     await dropAgentTicks(held);
     const now = await held.snapshots.take();
+    await noteStrays(held.journal, held.snapshots, now);
     if (stop.status !== 'completed')
       return { snapshot: now, cut: CUTS[stop.status], aborted: stop.status === 'aborted' };
     const before = held.journal.refresh();
@@ -41,6 +46,19 @@ export async function onStop(project: Project, goal: Goal, stop: Stop): Promise<
     return { snapshot, ...(held.journal.state.run.ending ? {} : capAhead(project, before, stop)) };
   });
   return stop.status === 'completed' ? state : undefined;
+}
+
+/** A run that has ended may go on after an answer, and what the agent does until then is not the user's. */
+async function noteIdleTurn(project: Project, goal: Goal, stop: Stop): Promise<void> {
+  const journal = new Journal(project.goalFolder(goal.id));
+  try {
+    const { chat, run } = journal.state;
+    if (!run.ending || chat?.owner?.id !== stop.chat || isHeld(journal.state)) return;
+    const snapshots = await Snapshots.open(project.root, journal.folder, goal);
+    await noteStrays(journal, snapshots, await snapshots.take());
+  } finally {
+    journal.close();
+  }
 }
 
 /** One turn of the chat ends the turns of all the tasks that were handed out in it. */
@@ -70,7 +88,8 @@ async function endTurns(held: Visit, now: string, reply: string | undefined): Pr
     });
     journal.append({
       ...(await captured(held, work, phase.turn.base, now)),
-      changed,
+      // The strays that it has taken on must be saved as its work, even if it only asks.
+      changed: changed || chat?.strays !== undefined,
       counts: onlyAnswered ? 'nothing' : counted ? 'no-round' : undefined,
     });
     counted ||= questions.length === 0;

@@ -1,4 +1,3 @@
-import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { workOf } from '../../engine/state.ts';
 import { Journal } from '../../journal/journal.ts';
@@ -7,28 +6,36 @@ import { readMark } from '../../journal/marks.ts';
 import type { Project } from '../../journal/project.ts';
 import { Snapshots } from '../../workspace/snapshots.ts';
 import { lastToolCall } from './host-caps.ts';
+import { asAtMessage, changedAt, type Message } from './messages.ts';
+import { noteOwnPatches } from './patches.ts';
+import { straysAt } from './strays.ts';
 
 /**
  * Notes that the user has typed a message, and which of the changes since the last snapshot are their own. `only` picks
- * the paths of the project that may be.
+ * the paths of the project that may be. `message` is for one that was typed earlier, in a chat that did not own the run.
  */
-export async function noteUserMessage(project: Project, goal: string, only?: (path: string) => boolean): Promise<void> {
+export async function noteUserMessage(
+  project: Project,
+  goal: string,
+  { only, message }: { only?: (path: string) => boolean; message?: Message } = {},
+): Promise<void> {
   const journal = new Journal(project.goalFolder(goal));
   try {
     const { state } = journal;
     if (!state.chat?.seen || isHeld(state)) return;
     const snapshots = await Snapshots.open(project.root, journal.folder, state.goal);
-    const snapshot = await snapshots.take();
+    const now = await snapshots.take();
+    const snapshot = message ? await asAtMessage(project, snapshots, message, now) : now;
 
     // What was written after the agent's last tool call is the user's. A deletion has no time, so it is theirs only if
     // the agent has done nothing since the last snapshot.
     const agentAt = Math.max(lastToolCall(project), readMark(project, 'after-edit') ?? 0);
     const wasIdle = agentAt <= Date.parse(state.chat.seenAt);
     const { repo } = snapshots;
-    const changedAt = (path: string) => lstatSync(join(repo.top, path), { throwIfNoEntry: false })?.ctimeMs ?? 0;
     const changes = (await repo.changes(state.chat.seen, snapshot)).filter(
-      ({ path }) => (only?.(repo.inProject(path)) ?? true) && (wasIdle || changedAt(path) > agentAt),
+      ({ path }) => (only?.(repo.inProject(path)) ?? true) && (wasIdle || changedAt(join(repo.top, path)) > agentAt),
     );
+    if (!only && !message) noteOwnPatches(project, state, Math.max(agentAt, Date.parse(state.chat.seenAt)));
 
     const tasks = [...state.tasks, ...state.retired.map((entry) => entry.state)];
     const bases = [];
@@ -40,6 +47,8 @@ export async function noteUserMessage(project: Project, goal: string, only?: (pa
     }
     // What was passed over is left for the next message.
     const seen = only ? await snapshots.amend(state.chat.seen, changes) : snapshot;
+    const strays = await straysAt(snapshots, state, seen, changes);
+    if (strays || state.chat.strays) journal.append({ type: 'chat-looked', snapshot: seen, strays });
     journal.append({ type: 'chat-spoke', snapshot: seen, bases });
   } finally {
     journal.close();

@@ -129,6 +129,7 @@ export function lineOf(event: Recorded, state: State): Line {
     case 'chat-owned':
       return detail(`owned by the ${event.host} chat ${event.chat}`);
     case 'chat-began':
+    case 'chat-looked':
       return detail('begins with the working tree as it is');
     case 'chat-entered':
       return detail(event.stop === undefined ? 'taken up' : 'the agent stopped');

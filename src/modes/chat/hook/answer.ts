@@ -14,7 +14,7 @@ import { isTrusted, readMark } from '../../../journal/marks.ts';
 import { findProject, type Project } from '../../../journal/project.ts';
 import { goalOfChat, noteOwnership } from '../owner.ts';
 import { foldersOf, projectOf, projectSettings } from './project.ts';
-import { concernsLoop } from './requests.ts';
+import { concernsLoop, isUsersMessage } from './requests.ts';
 
 type Complain = (error: unknown) => void;
 
@@ -79,6 +79,8 @@ async function inChat(delivery: Delivery): Promise<HookReply> {
   if (channel && tryOrComplain(() => isEcho(project, event.chat, edits, channel), complain)) return {};
   record(delivery, entriesFor(event, project.root, delivery.subject));
 
+  if (isUsersMessage(project, event))
+    await (await import('../messages.ts')).noteMessage(project, event.chat).catch(complain);
   if (concernsLoop(project, event)) return (await import('./loop-events.ts')).onLoopEvent(project, event);
   if (edits.length > 0 && isTrusted(project)) {
     const { afterEdit: command } = await settingsOf(delivery);

@@ -14,6 +14,7 @@ import { readState } from '../../../journal/project.ts';
 import { refuseTrackedState } from '../../../journal/tracked-state.ts';
 import { describeRun } from '../../../ui/terminal/summary.ts';
 import { beginInChat } from '../begin.ts';
+import { noteMessage } from '../messages.ts';
 import { claimOf } from '../owner.ts';
 import { nextStepAsContext, replyToStop, startPhrase } from '../reply.ts';
 import { onStop } from '../stop.ts';
@@ -69,6 +70,8 @@ async function stopped(project: Project, stop: Stop): Promise<HookReply> {
 
   const goal = activeGoal(project);
   const state = goal === undefined ? undefined : await onStop(project, readState(project, goal).goal, stop);
+  // The agent may go on to start another goal, with no message in between.
+  if (state?.run.ending?.state === 'done') await noteMessage(project, stop.chat).catch(() => {});
   return state ? replyToStop(project, state) : {};
 }
 

@@ -1,6 +1,6 @@
 import { type HookEvent, isOurPrompt, typedText } from '../../../hosts/hook-event.ts';
-import { readMark } from '../../../journal/marks.ts';
-import type { Project } from '../../../journal/project.ts';
+import { isTrusted, readMark } from '../../../journal/marks.ts';
+import { type Project, topOf } from '../../../journal/project.ts';
 import { claimOf, goalOfChat } from '../owner.ts';
 
 /** What a person can ask of us in a chat. */
@@ -37,6 +37,12 @@ export function requestIn(prompt: string): Request | undefined {
     default:
       return undefined;
   }
+}
+
+/** Whether the event begins a turn in which a goal could be started. A folder that is no repository may be vast. */
+export function isUsersMessage(project: Project, event: HookEvent): boolean {
+  if (event.type !== 'prompt' || event.chat === '' || event.parent || isOurPrompt(event.text)) return false;
+  return topOf(project.root) !== undefined || isTrusted(project) || requestIn(event.text) !== undefined;
 }
 
 /** Whether the loop must be loaded for this event. For most it need not. */

@@ -1,0 +1,81 @@
+// A goal may be started at any point of a turn, so the working tree is noted at every message of the user's.
+
+import { lstatSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { readActivity } from '../../activity/chat-record.ts';
+import { listIfThere, quietly, readIfThere, removeFolder, replaceFile } from '../../files/files.ts';
+import type { Project } from '../../journal/project.ts';
+import { refuseTrackedState } from '../../journal/tracked-state.ts';
+import { parseObject } from '../../text/json.ts';
+import { safeName } from '../../text/safe-name.ts';
+import { Snapshots } from '../../workspace/snapshots.ts';
+
+/** The working tree at the user's latest message in a chat. */
+export interface Message {
+  chat: string;
+  at: number;
+  snapshot: string;
+}
+
+const KEPT_MS = 24 * 60 * 60_000;
+/** Most messages start no goal, so none may wait for a large file to be read. */
+export const LARGEST_FILE = 2 ** 20;
+
+export const folderOfMessages = ({ folder }: Project) => join(folder, 'messages');
+const fileOf = (project: Project, chat: string) => join(folderOfMessages(project), `${safeName(chat)}.json`);
+
+export async function noteMessage(project: Project, chat: string): Promise<void> {
+  await refuseTrackedState(project.root);
+  project.create();
+  const folder = folderOfMessages(project);
+  const begun = join(folder, 'begun');
+  const isFresh =
+    lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() && Date.now() - changedAt(begun) < KEPT_MS;
+  if (!isFresh) {
+    await removeFolder(folder);
+    replaceFile(begun, '', { makeFolder: true });
+  }
+  // The file system's clock lags behind ours, and it is the one that dates the agent's edits.
+  const file = fileOf(project, chat);
+  replaceFile(file, '');
+  const at = statSync(file).mtimeMs;
+  const snapshot = await (await Snapshots.open(project.root, folder)).take(LARGEST_FILE);
+  replaceFile(file, JSON.stringify({ chat, at, snapshot } satisfies Message));
+}
+
+/**
+ * The message that began the turn in which this command runs, unless a person runs it. `chat` is the one whose hook
+ * saw the command. None sees it inside a script, so then any turn that is under way counts.
+ */
+export function messageOfTurn(project: Project, chat: string | undefined): Message | undefined {
+  const read = (file: string) => parseObject<Message>(readIfThere(file));
+  if (chat !== undefined) return read(fileOf(project, chat));
+  if (process.stdin.isTTY) return undefined;
+  const isUnderWay = ({ chat: id }: Message) =>
+    readActivity(project, id).findLast(({ kind }) => /^(?:prompt|stop|session-end)$/.test(kind))?.kind === 'prompt';
+  return listIfThere(folderOfMessages(project))
+    .flatMap((file) => (file.endsWith('.json') && read(file)) || [])
+    .sort((a, b) => b.at - a.at)
+    .find(isUnderWay);
+}
+
+/** The snapshot `now`, less all that has been written or deleted since the message, but for the project's files `kept`. */
+export async function asAtMessage(
+  project: Project,
+  snapshots: Snapshots,
+  { at, snapshot }: Message,
+  now: string,
+  kept: readonly string[] = [],
+): Promise<string> {
+  const { repo } = snapshots;
+  snapshots.borrow(folderOfMessages(project));
+  // The message's snapshot lacks large files, and the goal's has its state file as it first was.
+  const since = (await repo.changes(now, snapshot)).filter(
+    ({ path }) =>
+      ![snapshots.stateFile, ...kept].includes(repo.inProject(path)) && (changedAt(join(repo.top, path)) || at) >= at,
+  );
+  return snapshots.amend(now, since);
+}
+
+/** 0 for a file that is not there. */
+export const changedAt = (path: string) => quietly(() => lstatSync(path).ctimeMs) ?? 0;
