@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { workBranchesOf, workBranchOf } from '../engine/git-names.ts';
+import { keptBranchOf, workBranchOf } from '../engine/git-names.ts';
 import type { SavedWork } from '../engine/task-state.ts';
 import { isInside } from '../files/files.ts';
 import { checkedOut, moveBranch, tipOf } from '../git/branches.ts';
@@ -29,7 +29,7 @@ export async function saveWork(
   }
 }
 
-/** Puts a commit that nothing else would hold on a branch. No task's branch can begin with `@`. */
+/** Puts a commit that nothing else would hold on a branch. */
 export async function keepCommit(repo: Repository, goal: string, commit: string): Promise<void> {
-  await moveBranch(repo, `${workBranchesOf(goal)}@${commit.slice(0, 12)}`, null, commit);
+  await moveBranch(repo, keptBranchOf(goal, commit), null, commit);
 }

@@ -67,7 +67,9 @@ export async function runChecks(
     return evaluate(condition, task, 'rerun');
   };
 
-  const outcomeOf = async (check: Check): Promise<Outcome & { flaky?: true; tolerated?: true }> => {
+  const outcomeOf = async (
+    check: Check,
+  ): Promise<Outcome & Pick<CheckResult, 'flaky' | 'flakyTests' | 'tolerated'>> => {
     const { condition, task, prelude = [] } = check;
     // An earlier command whose outcome was reused has not run in this folder, so its files are missing.
     const lacksFiles = prelude.some(({ run = '' }) => !ranHere.includes(idOf(run, task)));
@@ -80,7 +82,8 @@ export async function runChecks(
     retried.add(idOf(command, task));
     const second = judged(check, await rerun(check));
     // The log worth reading is that of the failure.
-    return second.ok || (second.tolerated && !first.tolerated) ? { ...second, log: first.log, flaky: true } : second;
+    const flaky = { log: first.log, flaky: true, flakyTests: first.failing?.map(({ id }) => id) } as const;
+    return second.ok || (second.tolerated && !first.tolerated) ? { ...second, ...flaky } : second;
   };
 
   const results: CheckResult[] = [];

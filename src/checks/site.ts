@@ -16,6 +16,8 @@ export interface Site {
   restore(untracked: 'remove' | 'keep'): Promise<void>;
   /** Whether commands have left files that `restore('remove')` would take away. */
   hasExtraFiles(): Promise<boolean>;
+  /** Removes the ignored files that a fresh checkout would lack, but for builds' caches. Says whether there were any. */
+  removeStrays?(): Promise<boolean>;
   /** Forgets everything that is not in a commit: the next `show` begins in an empty folder. */
   renew(): Promise<void>;
   /** Runs a check's command. `task` is the one whose condition it is. */

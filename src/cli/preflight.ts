@@ -7,6 +7,7 @@ import { count, duration, oneLine, shorten } from '../text/text.ts';
 import { answerCommand } from '../ui/terminal/next-commands.ts';
 import { quoted, type Style, styleFor } from '../ui/terminal/style.ts';
 import { describeQuestion } from '../ui/terminal/summary.ts';
+import { turnsFor } from '../views/forecast.ts';
 import { questionsOf } from '../views/status.ts';
 import { refuseAgent, withProgress } from './find-run.ts';
 import { goalArgument, type PlanFlags, planOverrides, warnOfSerialOrder } from './goal-argument.ts';
@@ -49,7 +50,7 @@ export async function preflight(name: string | undefined, flags: Flags): Promise
   });
 }
 
-function overview({ goal, tasks, trial, width }: Preflight, style: Style): string {
+function overview({ goal, tasks, trial, width, state }: Preflight, style: Style): string {
   const done = goal.tasks.length - tasks.length;
   const passing = (kind: string, noun: string) => {
     const results = trial?.results.filter((result) => result.kind === kind) ?? [];
@@ -66,12 +67,26 @@ function overview({ goal, tasks, trial, width }: Preflight, style: Style): strin
         .join(', '),
     ],
     ['At once', tasks.length > 0 && `${count(width.allowed, 'task')}${room}`],
+    ['Turns', tasks.length > 0 && describeTurns(turnsFor({ ...state, goal }, tasks))],
     ['Time', trial && `about ${duration(trial.checkingMs)} for set-up and checks alone, with no retry`],
   ];
   return [
     `${style('bold', goal.id)}: ${count(tasks.length, 'task')} to do${done > 0 ? `, ${done} ${goal.tasks.some(({ status }) => status === 'skipped') ? 'done or skipped' : 'done'}` : ''}`,
     ...rows.flatMap(([label, text]) => (text ? [`  ${style('dim', label.padEnd(8))}  ${text}`] : [])),
   ].join('\n');
+}
+
+function describeTurns({ work, reviews, possibleReviews, usdEach }: ReturnType<typeof turnsFor>): string {
+  const usd = (turns: number) => `$${(turns * (usdEach ?? 0)).toFixed(2)}`;
+  const cost = [...new Set([usd(work + reviews), usd(work + reviews + possibleReviews)])].join(' to ');
+  return [
+    `${work} with no retry`,
+    reviews > 0 && `${reviews} more for the reviewer`,
+    possibleReviews > 0 && `up to ${possibleReviews} more for the reviewer, which reads what no new test proves`,
+    usdEach !== undefined && `about ${cost} at the prices so far`,
+  ]
+    .filter(Boolean)
+    .join('; ');
 }
 
 function describeFinding({ level, text, output, mend }: Finding, style: Style): string {

@@ -204,9 +204,10 @@ function mend(state: State, { result, culprit }: TracedFailure, now: number): De
   if (repairer && isDone(repairer) && (repairer.saved?.ready || repairer.repairs <= state.goal.maxRetries)) {
     return delayOf(state, taskOf(state, repairer.id), now) ?? pick(state, [repairer.id], true);
   }
-  if (result.task === undefined) return undefined;
-  const reason = `fails in the final check, and no repair passed: ${describeFailure(result, [result.task])}`;
-  return { event: { type: 'task-blocked', task: result.task, reason } };
+  const task = result.task ?? (isDone(repairer) ? culprit : null);
+  if (task === null) return undefined;
+  const reason = `fails in the final check, and no repair passed: ${describeFailure(result, [task])}`;
+  return { event: { type: 'task-blocked', task, reason } };
 }
 
 function obstructed(result: CheckResult): Ending {

@@ -15,6 +15,17 @@ export interface Landing {
   unapproved?: boolean;
   suppressions: Suppression[];
   flaky: string[];
+  /** What its agent wrote that is not in its commit. */
+  leftOut?: LeftOut;
+}
+
+/** Files that an agent wrote where no commit of the project takes them in. Paths are from the project's root. */
+export interface LeftOut {
+  /** Holds those files alone, on a branch of its own. */
+  commit: string;
+  /** Source that git ignores. */
+  ignored: string[];
+  inSubmodules: string[];
 }
 
 /**
@@ -70,6 +81,9 @@ export type Event =
       task: string;
       commit: string;
       changed: boolean;
+      leftOut?: LeftOut;
+      /** The first few installed files that the agent edited. They are installed anew. */
+      patched?: string[];
       /** It shared a turn that is counted already, or only answered the user. */
       counts?: 'no-round' | 'nothing';
       /** In a chat: replaces the turn's base, when the turn has changed another task's unapproved edit. */

@@ -1,15 +1,37 @@
-import { type State, stateOf, taskOf, type Work } from './state.ts';
+import type { TurnEnd } from './events.ts';
+import type { Task } from './goal.ts';
+import { type State, stateOf, taskOf, verdictOf, type Work } from './state.ts';
 
 const SENDS_BACK = /^[\s>*_#`-]*CHANGES REQUESTED\b[*_`]*:?[*_`]*/m;
+const CALLS_A_PERSON = /^[\s>*_#`-]*NEEDS A PERSON\b[*_`]*:?[*_`]*/m;
 
-/** Whether work that has passed its checks must still be read by a second agent. That happens once. */
-export function awaitsReviewer(state: State, { task, tasks, repair }: Work): boolean {
-  return !repair && stateOf(state, task).progress.review !== 'done' && tasks.some((id) => taskOf(state, id).review);
+/** Whether a second agent reads a task's diff: always, or only if no new test proves the task. */
+export function reviewerFor(
+  { goal, chat }: Pick<State, 'goal' | 'chat'>,
+  task: Task,
+): 'always' | 'if unproven' | 'never' {
+  if (task.review !== undefined) return task.review ? 'always' : 'never';
+  const isNamed = (task.agents ?? goal.agents).every(({ kind }) => kind === 'named' || kind === 'acp');
+  return isNamed && !chat && task.conditions.length === 0 && !task.nature ? 'if unproven' : 'never';
 }
 
-/** What a reviewer's last words ask for, if they send the work back. */
-export function requestedChanges(message = ''): string | undefined {
-  return SENDS_BACK.test(message) ? message.replace(SENDS_BACK, '').trim() || 'It gave no reason.' : undefined;
+/** Whether work that has passed its checks must still be read by a second agent. That happens once. */
+export function awaitsReviewer(state: State, work: Work): boolean {
+  const { progress, saved } = stateOf(state, work.task);
+  if (work.repair || progress.review === 'done') return false;
+  const wanted = work.tasks.map((id) => reviewerFor(state, taskOf(state, id)));
+  // Carried work was read when it first landed.
+  return wanted.includes('always') || (wanted.includes('if unproven') && !verdictOf(work)?.proof && !saved?.carried);
+}
+
+/** What a reviewer's turn comes to: `remarks` send the work back, and a `doubt` puts it in review. */
+export function readReview({ message = '', outcome }: TurnEnd): { remarks?: string; doubt?: string } {
+  const after = (marker: RegExp) =>
+    marker.test(message) ? message.replace(marker, '').trim() || 'It gave no reason.' : undefined;
+  const [remarks, doubt] = [after(SENDS_BACK), after(CALLS_A_PERSON)];
+  if (remarks) return { remarks };
+  if (doubt) return { doubt: `left its reviewer in doubt: "${doubt}"` };
+  return outcome === 'finished' ? {} : { doubt: `was not read to the end by its reviewer (${outcome})` };
 }
 
 // With `rea_ct`, an attempt is several short turns. The checks run after each, and what they say is its observation.

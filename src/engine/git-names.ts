@@ -6,6 +6,8 @@ import { type State, stateOf, taskOf, type Work } from './state.ts';
 export const branchOf = (goal: string) => `tillgreen/${safeName(goal)}`;
 export const workBranchesOf = (goal: string) => `tillgreen-work/${safeName(goal)}/`;
 export const workBranchOf = (goal: string, task: string) => workBranchesOf(goal) + safeName(task);
+/** For a commit that nothing else would hold. No task's branch can begin with `@`. */
+export const keptBranchOf = (goal: string, commit: string) => `${workBranchesOf(goal)}@${commit.slice(0, 12)}`;
 
 export const trailers = { goal: 'Tillgreen-Goal', task: 'Tillgreen-Task', repair: 'Tillgreen-Repair' } as const;
 

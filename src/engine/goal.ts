@@ -93,7 +93,8 @@ export interface Task {
   agents?: AgentSpec[];
   timeoutMs?: number;
   subagents?: { type: string; promptHint?: string }[];
-  review?: true;
+  /** Whether a second agent reads its diff. Undefined: only if no test proves the task, and its agent is a named one. */
+  review?: boolean;
   reAct?: { maxSteps: number; reflectEvery: number };
   /** It looks hard enough to begin on `models.deep`. */
   hard?: true;

@@ -11,6 +11,8 @@ import { failureCount } from './task-state.ts';
 /** How often a task may go unblamed for a gate that also fails beneath it. The gate may fail only in its worktree. */
 const MOST_UNBLAMED = 2;
 
+const CUT_SHORT = { timeout: 'timed out', idle: 'timed out in silence', failed: 'ended with an error' };
+
 /**
  * Walks the queue from the tip. Each candidate that may still pass is what the next one is stacked on. One that failed
  * or conflicted steps aside: it is judged once what is beneath it has landed, and stacked again if that never does.
@@ -83,8 +85,7 @@ function judge(state: State, work: Work, stack: Stack): Event {
   // A repair that runs out of retries is settled by the final check, which knows whose conditions fail.
   if (!wasLast || work.repair) return { type: 'task-released', task, why: 'failed' };
 
-  const cutShort = work.phase.name === 'queued' && work.phase.cutShort;
-  const why = cutShort ? `the agent timed out${cutShort === 'idle' ? ' in silence' : ''}; ` : '';
+  const why = own.saved?.cutShort ? `the agent ${CUT_SHORT[own.saved.cutShort]}; ` : '';
   const failed = failuresOf(verdict.results).map((result) => describeFailure(result, work.tasks));
   return {
     type: 'task-blocked',

@@ -26,6 +26,8 @@ export type Outcome = (
   failing?: Failing[];
   /** Another program of the command may have failed too, or not have run, so `failing` may not be all. */
   mayHideMore?: true;
+  /** It changed tracked files, and this is the tree that it left. */
+  rewrote?: string;
   /** The file with the whole output. */
   log?: string;
   /** A PNG of the page that it looked at. */
@@ -65,6 +67,8 @@ export type CheckResult = CheckIdentity &
     ms: number;
     /** It failed, then passed on the same tree. */
     flaky?: true;
+    /** The ids of the tests that failed that first time. */
+    flakyTests?: string[];
     /** A gate that was red from the start, and is no worse, or is not enforced yet. */
     tolerated?: true;
   };
@@ -75,6 +79,7 @@ export const unmet = (output: string): Outcome => ({ ok: false, cause: { type: '
 const RULES = {
   markers: 'no conflict markers',
   change: 'a change',
+  turn: 'a turn that finishes',
   proof: 'a test that proves the change',
   tests: 'the tests that ran before still run',
 } as const;
@@ -126,12 +131,29 @@ export interface ChangedTest {
   message?: string;
 }
 
+/** Why a person must look at work. */
+export type Topic = 'edit' | 'comments' | 'ignored' | 'submodule';
+
 export interface Review {
   /** What the work does, to follow the task's id in a sentence. */
   why: string;
   tests: ChangedTest[];
   /** The agent is told once before a person is asked. */
   tellFirst?: true;
+  /** What the agent is told of, each only once. By default that is its protected edit. */
+  topics?: Topic[];
+  /** It is known to make a check fail at times. */
+  isRacy?: true;
+  /** Besides the protected edits, what an approval allows. */
+  digests?: string[];
+}
+
+export const topicsOf = (review: Review | undefined): Topic[] => review?.topics ?? ['edit'];
+
+/** A check that failed and then passed on one tree. */
+export interface Flake extends CheckIdentity {
+  /** The ids of the tests that failed, where those are known. */
+  tests: string[];
 }
 
 export interface Verdict {
@@ -146,6 +168,8 @@ export interface Verdict {
   suppressions: Suppression[];
   /** It may land, but passes only thanks to protected edits that no person approved. */
   unproven?: true;
+  /** The candidate with the fixes that its checks made to it. The verdict is on this commit. */
+  fixed?: string;
   /** The gate that fails with the candidate's tests, but without what they test. */
   proof?: CheckResult;
   /** The tasks whose conditions failed before only for want of a new test, which asserts nothing. */
@@ -170,6 +194,19 @@ export function failuresOf(results: readonly CheckResult[]): CheckResult[] {
 
 export function flakyAmong(results: readonly CheckResult[]): string[] {
   return results.flatMap(({ flaky, name }) => (flaky ? name : []));
+}
+
+export function flakesAmong(results: readonly CheckResult[]): Flake[] {
+  return results.flatMap(({ flaky, kind, key, task, flakyTests = [] }) =>
+    flaky ? { kind, key, task, tests: flakyTests } : [],
+  );
+}
+
+/** Whether `flake` is one of those `known`: the same tests in any check, or with none to go by, the same check. */
+export function isKnownFlake(flake: Flake, known: readonly Flake[]): boolean {
+  return flake.tests.length > 0
+    ? flake.tests.every((id) => known.some(({ tests }) => tests.includes(id)))
+    : known.some(({ key }) => key === flake.key);
 }
 
 /** A check, and the first few of its tests that fail. */

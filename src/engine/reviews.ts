@@ -1,8 +1,8 @@
-// Questions about work that changes what the tests expect.
+// Questions about work that passes, and that a person must still look at.
 
 import { count, oneLine, shorten } from '../text/text.ts';
 import type { Unasked } from './events.ts';
-import type { ChangedTest, Verdict } from './results.ts';
+import { type ChangedTest, topicsOf, type Verdict } from './results.ts';
 import type { State, Work } from './state.ts';
 import { stateOf, tasksInReview } from './state.ts';
 import { evidenceOf } from './task-state.ts';
@@ -18,7 +18,7 @@ export function editQuestion(
 ): Unasked {
   const [task = ''] = tasks;
   const lines = [
-    `${task} ${review?.why ?? 'passes only with a protected edit'}. ${kind === 'review' ? 'It has landed. Is that right?' : 'May it land?'}`,
+    `${task} ${review?.why ?? 'passes only with a protected edit'}. ${kind === 'review' ? 'It has landed. Is that right?' : topicsOf(review).includes('submodule') ? 'May the rest land without that?' : 'May it land?'}`,
     describeChangedTests(review?.tests ?? []),
     account && `Its agent said, unchecked: "${shorten(oneLine(account), 600)}"`,
   ];
@@ -31,7 +31,7 @@ export function editQuestion(
     recommended: null,
     diff,
     shown,
-    edits: edits.flatMap(({ approved, digest }) => (approved ? [] : digest)),
+    edits: [...edits.flatMap(({ approved, digest }) => (approved ? [] : digest)), ...(review?.digests ?? [])],
     tests: review?.tests,
   };
 }
@@ -64,9 +64,13 @@ export function missingReview(state: State): Unasked | undefined {
   return editQuestion('review', landing.tasks, { review, edits: [] }, null);
 }
 
-/** Whether an agent must hear of its edit before that goes to a person. It is told once, and only if it may try again. */
+/** Whether an agent must hear of something before it goes to a person. It is told once, and only if it may try again. */
 export function mustTell(state: State, { task, repair }: Work, { outcome, review }: Verdict): boolean {
   const { progress, saved, repairs } = stateOf(state, task);
   const isDue = outcome === 'needs-approval' || (outcome === 'passed' && review?.tellFirst && !saved?.carried);
-  return !!isDue && !progress.toldOfEdit && state.goal.maxRetries >= (repair ? repairs : 1);
+  return (
+    !!isDue &&
+    topicsOf(review).some((topic) => !progress.told.includes(topic)) &&
+    state.goal.maxRetries >= (repair ? repairs : 1)
+  );
 }

@@ -1,3 +1,4 @@
+import { reviewerFor } from './extra-turns.ts';
 import type { Goal, Task } from './goal.ts';
 import { addTo, graphOf } from './graph.ts';
 import { hasTask, quickFailureOn, type State, stateOf, taskOf } from './state.ts';
@@ -189,7 +190,9 @@ export function roundLimit({ goal }: State): number {
 function defaultRoundLimit(goal: Goal): number {
   const grouped = goal.jobs ?? goal.tasks.reduce((sum, task) => sum + (task.parallelGroup === undefined ? 0 : 1), 0);
   const neighbours = Math.max(0, Math.min(grouped, goal.tasks.length) - 1);
-  const turns = ({ review, reAct }: Task) => (review ? 2 : 0) + ((reAct?.maxSteps ?? 1) - 1) * (goal.maxRetries + 1);
+  const turns = (task: Task) =>
+    (reviewerFor({ goal, chat: null }, task) === 'never' ? 0 : 2) +
+    ((task.reAct?.maxSteps ?? 1) - 1) * (goal.maxRetries + 1);
   const extra = goal.tasks.reduce((sum, task) => sum + turns(task), 0);
   return goal.tasks.length * (2 * (goal.maxRetries + 1) + neighbours) + extra;
 }

@@ -5,7 +5,7 @@ import { type Bill, emptyBill } from './cost.ts';
 import type { Asked, Cluster, Ending, Landing, Limits, Runner, TurnEnd, Unasked } from './events.ts';
 import type { Goal, Task } from './goal.ts';
 import { graphOf } from './graph.ts';
-import type { CheckResult, Outcome, ProtectedEdit, TracedFailure, Verdict } from './results.ts';
+import type { CheckResult, Flake, Outcome, ProtectedEdit, TracedFailure, Verdict } from './results.ts';
 import type { Progress, Standing, TaskState } from './task-state.ts';
 import { isDone, isUnfinished, pending } from './task-state.ts';
 
@@ -42,6 +42,8 @@ export interface State {
   /** The commands of the gates that failed from the start, and have not passed since. */
   redGates: string[];
   gateTests: GateTests[];
+  /** Checks and tests that are known to fail at times on the branch. `isTraced`: it is known since which commit. */
+  flakes: (Flake & { isTraced: boolean })[];
   /** A gate or set-up fails on the tip itself. Nothing is picked until the final check has found out why. */
   tipIsRed: boolean;
   /** The final check of the tip, until something outdates it. */
@@ -164,11 +166,12 @@ export type Phase =
   | {
       name: 'queued';
       stack: Stack | null;
-      cutShort?: 'timeout' | 'idle';
       /** Its failure costs no retry. */
       free?: true;
       /** Its turn changed nothing. */
       unchanged?: true;
+      /** Its turn was a reviewer's, so what its checks gave before still holds. */
+      wasRead?: true;
     };
 
 export interface StartedTurn {
@@ -248,6 +251,7 @@ export const initialState: State = {
   pace: { turns: 0, ms: 0, pricedTurns: 0, usd: 0 },
   redGates: [],
   gateTests: [],
+  flakes: [],
   tipIsRed: false,
   final: null,
   paused: false,

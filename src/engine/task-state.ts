@@ -1,8 +1,8 @@
 import type { Usage } from './agent.ts';
 import type { Bill } from './cost.ts';
 import { emptyBill } from './cost.ts';
-import type { Conflict, FoundCommit } from './events.ts';
-import type { CheckResult, Evidence, Review } from './results.ts';
+import type { Conflict, FoundCommit, LeftOut } from './events.ts';
+import type { CheckResult, Evidence, Review, Topic } from './results.ts';
 
 /** What the journal says of one task. */
 export interface TaskState {
@@ -64,9 +64,11 @@ export interface Progress {
   steps: { account: string | null; failed: string[] }[];
   /** Its latest failed attempts. */
   tried: { attempt: number; account: string | null; failed: string[] }[];
-  /** The agent has been told once that its protected edit needs a person. */
-  toldOfEdit: boolean;
+  /** What the agent has been told needs a person. */
+  told: Topic[];
   review: 'due' | 'done' | null;
+  /** What the reviewer wants a person to know. */
+  doubt: string | null;
 }
 
 /** What the next prompt has to say. `edited` are the protected files that the work so far edits. */
@@ -77,7 +79,8 @@ export type Feedback =
       failures: CheckResult[];
       edited: string[];
       review?: Review;
-      cutShort?: 'timeout' | 'idle';
+      /** The commit that was checked. */
+      candidate?: string;
     }
   | { kind: 'told'; review: Review }
   | { kind: 'conflict' }
@@ -90,6 +93,10 @@ export interface SavedWork {
   base: string;
   /** It needs checking, not another turn. */
   ready: boolean;
+  /** Its latest turn did not finish. */
+  cutShort?: 'timeout' | 'idle' | 'failed';
+  leftOut?: LeftOut;
+  patched?: string[];
   /** It landed once, and the branch has been begun again since. */
   carried?: true;
   /** Tasks that have left its batch, and whose shares it may still hold. */
@@ -105,8 +112,9 @@ export const noProgress: Progress = {
   session: null,
   steps: [],
   tried: [],
-  toldOfEdit: false,
+  told: [],
   review: null,
+  doubt: null,
 };
 
 export function newTask(id: string): TaskState {

@@ -3,12 +3,16 @@ import type { Repository } from './repository.ts';
 
 /** Files in the languages whose tests the protection can read. */
 export const CODE = /\.(?:[cm]?[jt]sx?|py|go)$/;
+/** A program's source, in any usual language. */
+export const PROGRAM = anyOf([
+  CODE,
+  /\.(?:vue|svelte|astro|html|s?css|pyi|rs|java|kts?|scala|groovy|cs|rb|php|pl|swift|[ch](?:pp)?|cc|sql|sh|bash|zsh)$/,
+]);
 /** Files that people write as text, whatever git takes them for. */
 const SOURCE = anyOf(
   [
-    CODE,
-    /\.(?:vue|svelte|astro|html|s?css|pyi|rs|java|kts?|scala|groovy|cs|rb|php|pl|swift|[ch](?:pp)?|cc|sql)$/,
-    /\.(?:sh|bash|zsh|bats|ps1|cmd|bat|json[c5]?|ya?ml|toml|ini|cfg|xml|gradle|properties|snap|txt|csv)$/,
+    PROGRAM,
+    /\.(?:bats|ps1|cmd|bat|json[c5]?|ya?ml|toml|ini|cfg|xml|gradle|properties|snap|txt|csv)$/,
     /(?:^|\/)(?:\.[\w-]*(?:rc|ignore)|\.gitattributes|(?:GNU)?makefile|\.?justfile|gradlew|mvnw|tests?|checks?|verify)$/,
   ],
   'i',

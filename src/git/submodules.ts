@@ -8,10 +8,7 @@ import { fields, git, tryGit } from './git.ts';
  * config, and go to the network for every worktree. Gives the reason if one cannot be filled.
  */
 export async function fillSubmodules(folder: string, checkout: string, env: Env): Promise<string | undefined> {
-  if (!existsSync(join(folder, '.gitmodules'))) return undefined;
-  for (const entry of fields(await git(['ls-tree', '-r', '-d', '-z', 'HEAD'], { cwd: folder, env }))) {
-    const [, commit, path] = /^160000 commit (\w+)\t(.*)$/s.exec(entry) ?? [];
-    if (!commit || !path) continue;
+  for (const { path, commit } of await submodulesOf(folder, 'HEAD', env)) {
     const [source, cwd] = [join(checkout, path), join(folder, path)];
     if (!existsSync(join(source, '.git'))) {
       return `The submodule ${path} is not checked out in ${checkout}. Run \`git submodule update --init --recursive\` there.`;
@@ -24,7 +21,7 @@ export async function fillSubmodules(folder: string, checkout: string, env: Env)
       const cloned = await tryGit(['clone', '--quiet', '--shared', '--no-checkout', source, cwd], { cwd: folder, env });
       if (cloned.code !== 0) return `The submodule ${path} could not be cloned.\n${cloned.stderr}`;
     }
-    const inside = { cwd, env: { ...env, GIT_DIR: join(cwd, '.git'), GIT_WORK_TREE: cwd } };
+    const inside = within(cwd, env);
     const checkedOut = await tryGit(['checkout', '--quiet', '--force', '--detach', commit], inside);
     if (checkedOut.code !== 0) return `The submodule ${path} could not be checked out.\n${checkedOut.stderr}`;
     await git(['clean', '-ffdq'], inside);
@@ -33,3 +30,40 @@ export async function fillSubmodules(folder: string, checkout: string, env: Env)
   }
   return undefined;
 }
+
+/**
+ * The files that differ inside the submodules of `commit`, from `folder`. A commit that was made in one is undone, and
+ * its files count. Moving one to a commit that the user's checkout has is ordinary work.
+ */
+export async function changesInSubmodules(
+  folder: string,
+  commit: string,
+  checkout: string,
+  env: Env,
+): Promise<string[]> {
+  const changes: string[] = [];
+  for (const submodule of await submodulesOf(folder, commit, env, checkout)) {
+    const [source, cwd] = [join(checkout, submodule.path), join(folder, submodule.path)];
+    if (!existsSync(join(cwd, '.git')) || !existsSync(join(source, '.git'))) continue;
+    const inside = within(cwd, env);
+    const head = (await git(['rev-parse', 'HEAD'], inside)).trim();
+    const isKnown = (await tryGit(['cat-file', '-e', head], { cwd: source, env })).code === 0;
+    if (!isKnown) await git(['update-ref', '--no-deref', 'HEAD', submodule.commit], inside);
+    const status = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignore-submodules=all'];
+    const own = fields(await git(status, inside)).map((entry) => entry.slice(3));
+    const deeper = await changesInSubmodules(cwd, isKnown ? head : submodule.commit, source, env);
+    changes.push(...[...own, ...deeper].map((path) => `${submodule.path}/${path}`));
+  }
+  return changes;
+}
+
+/** `cwd` is where git finds `commit`. */
+async function submodulesOf(folder: string, commit: string, env: Env, cwd = folder) {
+  if (!existsSync(join(folder, '.gitmodules'))) return [];
+  return fields(await git(['ls-tree', '-r', '-d', '-z', commit], { cwd, env })).flatMap((entry) => {
+    const [, commit, path] = /^160000 commit (\w+)\t(.*)$/s.exec(entry) ?? [];
+    return commit && path ? { commit, path } : [];
+  });
+}
+
+const within = (cwd: string, env: Env) => ({ cwd, env: { ...env, GIT_DIR: join(cwd, '.git'), GIT_WORK_TREE: cwd } });

@@ -109,6 +109,34 @@ export class Worktree {
     return fields(await this.#git(['ls-files', '-z', '--others', '--exclude-standard', '--directory', empty]));
   }
 
+  /** The files that git ignores. A folder that holds nothing else is named alone, and ends in a slash. */
+  async ignored(): Promise<string[]> {
+    const list = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+    return fields(await this.#git(list));
+  }
+
+  /** What commands have done here since the last checkout. `tree` is given if they changed tracked files. */
+  async inspect(): Promise<{ isUntouched: boolean; untracked: string[]; tree?: string }> {
+    this.#repairGitFiles();
+    const list = ['ls-files', '-z', '-t', '--modified', '--others', '--exclude-standard', '--directory'];
+    const entries = fields(await this.#git(list));
+    const untracked = entries.flatMap((entry) => (entry.startsWith('? ') ? entry.slice(2) : []));
+    if (untracked.length === entries.length) return { isUntouched: !this.#hasUsedGit, untracked };
+    await this.#git(['add', '--update']);
+    return { isUntouched: false, untracked, tree: (await this.#git(['write-tree'])).trim() };
+  }
+
+  get #hasUsedGit(): boolean {
+    return stamp(join(this.#gitDir, 'index')) !== this.#indexStamp;
+  }
+
+  /** Writes the files of `commit` over what is here, and leaves them out of the index. */
+  async overlay(commit: string): Promise<void> {
+    const index = join(this.notes, 'overlay');
+    await git(...this.#call(['read-tree', commit], undefined, index));
+    await git(...this.#call(['checkout-index', '--all', '--force'], undefined, index));
+  }
+
   /** The tree of everything that is here now, committed or not, less `without`. */
   async capture(without: readonly string[]): Promise<string> {
     if (!existsSync(join(this.notes, 'index'))) throw new Error('the index of its worktree is gone');
@@ -121,7 +149,7 @@ export class Worktree {
       await this.#flattenNestedRepositories();
       await this.#git(add);
     }
-    if (stamp(join(this.#gitDir, 'index')) !== this.#indexStamp) await this.#addForced();
+    if (this.#hasUsedGit) await this.#addForced();
     if (without.length > 0) await this.#withPaths(['rm', '-rq', '--cached', '--force', '--ignore-unmatch'], without);
     return (await this.#git(['write-tree'])).trim();
   }

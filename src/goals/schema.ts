@@ -92,7 +92,7 @@ const task = mapping({
     'Subagents that the agent is advised to use.',
   ),
   rea_ct: optional(reAct, 'Makes each attempt short steps, with the checks run after each.'),
-  review: optional(yesOrNo, 'A second agent reads the diff once, and may send it back once.'),
+  review: optional(yesOrNo, "Overrides the goal's review."),
   status: optional(z.enum(['done', 'skipped']), 'It is done already, or is not to be done.'),
   kind: optional(
     z.enum(['checkpoint', 'manual']),
@@ -188,6 +188,10 @@ const settings = {
   proof: optional(
     z.enum(['try', 'required', 'off']),
     'Whether a task with no conditions must prove itself with a new test. Default: try.',
+  ),
+  review: optional(
+    yesOrNo,
+    'Whether a second agent reads each diff. Default: with a named agent, where a task has no conditions and no new test proves it.',
   ),
   acceptance: optional(
     list(z.union([text, convert(mapping({ command: about(text, 'The command.') }), ({ command }) => command)])),

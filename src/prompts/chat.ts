@@ -3,8 +3,9 @@ import { isBlocked, isDone } from '../engine/task-state.ts';
 import type { Recalled } from '../memory/notes.ts';
 import { list, sections } from '../text/markdown.ts';
 import { count, oneLine, shorten, some } from '../text/text.ts';
+import { IN_CHAT } from './feedback.ts';
 import { MEMORY_RULE, notesSection } from './notes.ts';
-import { ASK_RULE, briefFor, IN_CHAT, protectionRule } from './task.ts';
+import { ASK_RULE, briefFor, protectionRule } from './task.ts';
 
 /** The prompt for the tasks that a chat is working on. Undefined when it has none. `recall` gives tasks' notes. */
 export function chatPrompt(state: State, recall: (tasks: readonly string[]) => Recalled): string | undefined {

@@ -4,15 +4,12 @@ import type { Conflict } from '../engine/events.ts';
 import { nextStep, type Tasks } from '../engine/extra-turns.ts';
 import { needsProof, planPath, type Task } from '../engine/goal.ts';
 import { isApproval } from '../engine/questions.ts';
-import type { Review } from '../engine/results.ts';
-import { type CheckResult, describeCheck } from '../engine/results.ts';
-import { describeChangedTests } from '../engine/reviews.ts';
 import { hasTask, type State, stateOf, taskOf, type Work } from '../engine/state.ts';
-import type { Feedback, Progress } from '../engine/task-state.ts';
+import type { Progress } from '../engine/task-state.ts';
 import type { Recalled } from '../memory/notes.ts';
-import { firstBytes } from '../process/plain-text.ts';
 import { code, fenced, list, sections } from '../text/markdown.ts';
 import { oneLine, shorten, some } from '../text/text.ts';
+import { failureList, feedbackSection, IN_WORKSPACE, type Place } from './feedback.ts';
 import { MEMORY_RULE, notesSection } from './notes.ts';
 
 function stepSection(state: State, work: Tasks): string | undefined {
@@ -37,27 +34,10 @@ function stepSection(state: State, work: Tasks): string | undefined {
   );
 }
 
-const MOST_OUTPUTS = 4;
 const MOST_RELATED = 8;
 
 export const ASK_RULE =
   'If the task is unclear or cannot honestly be done, do not guess or bend a check. Run `tillgreen ask "QUESTION" --option A --option B --recommend A` and stop. That costs nothing, and your work is kept.';
-
-/** What a prompt says differently, by where the agent works. */
-export interface Place {
-  /** The agent still has its earlier attempts in its conversation. */
-  remembers: boolean;
-  finalCheck: string;
-  puttingBack: string;
-}
-
-export const IN_WORKSPACE: Place = {
-  remembers: false,
-  finalCheck: ', in a fresh worktree where no ignored files are left over',
-  puttingBack: ' (`git checkout HEAD~ -- FILE`, or delete a file that you added)',
-};
-
-export const IN_CHAT: Place = { remembers: true, finalCheck: '', puttingBack: '' };
 
 /** All that a headless agent is told: its own tasks, and never the rest of the plan. */
 export function promptFor(state: State, work: Work, role: Role, notes: Recalled): string {
@@ -79,11 +59,10 @@ export function promptFor(state: State, work: Work, role: Role, notes: Recalled)
 
 /** For an agent that goes on with its own conversation, and so knows the task. */
 export function followUpFor(state: State, work: Work, notes: Recalled): string {
-  const { feedback } = stateOf(state, work.task).progress;
   return `${sections(
     `${some(work.tasks)} is not done yet. Your work so far has been committed in this folder, on top of anything that landed meanwhile.`,
     answerSection(state, work),
-    feedback && feedbackSection(feedback, work, IN_WORKSPACE),
+    feedbackSection(state, work, IN_WORKSPACE),
     notesSection(notes),
     'Carry on under the same rules, `tillgreen ask` included, and end with two or three sentences on what you changed.',
   )}\n`;
@@ -105,7 +84,7 @@ export function briefFor(state: State, work: Work, role: Role, place: Place): st
     !work.repair && rejectionSection(state, work),
     answerSection(state, work),
     !place.remembers && triedSection(progress),
-    progress.feedback && feedbackSection(progress.feedback, work, place),
+    feedbackSection(state, work, place),
     role === 'worker' && stepSection(state, work),
   );
 }
@@ -231,61 +210,6 @@ function answerSection(state: State, work: Work): string | false {
   return lines.length > 0 && `## Answers from the user\n\n${list(lines)}`;
 }
 
-function feedbackSection(feedback: Feedback, work: Work, place: Place): string | false {
-  switch (feedback.kind) {
-    case 'conflict':
-      return false;
-    case 'observed':
-      return sections('## Observation after the last step', failureList(feedback.failures, work));
-    case 'review':
-      return sections(
-        '## A reviewer sent it back',
-        'The checks passed. Mend what is right in these remarks, and keep them passing:',
-        feedback.remarks,
-      );
-    case 'first-look':
-      return feedback.failures.length > 0 && sections('## What fails now', failureList(feedback.failures, work));
-    case 'failed':
-      return sections(
-        '## The last attempt failed',
-        feedback.cutShort === 'timeout' && 'It ran out of time and was stopped.',
-        feedback.cutShort === 'idle' &&
-          'It went silent and was stopped. Avoid commands that wait for input or never end.',
-        failureList(feedback.failures, work),
-        feedback.edited.length > 0 && `It also edited protected files: ${some(feedback.edited.map(code), 20)}.`,
-      );
-    case 'told':
-      return sections(
-        '## The last attempt changed what the tests expect',
-        `Its checks pass, but it ${feedback.review.why}.`,
-        changedTestsSection(feedback.review),
-        'If the task does not need that, undo it, and make the checks pass by changing the code. If it does, keep it and say why: it will land, and the user will review it.',
-      );
-    case 'needs-approval':
-      return sections(
-        '## The last attempt edited protected files',
-        `It cannot land with its edit to ${some(feedback.edited.map(code), 20)}. Put ${feedback.edited.length > 1 ? 'them' : 'it'} back${place.puttingBack}, and make the checks pass by changing the code. If the task really needs that edit, keep it and say why: the user will be asked.`,
-        changedTestsSection(feedback.review),
-        feedback.failures.length > 0 &&
-          `With the approved versions put back:\n\n${failureList(feedback.failures, work)}`,
-      );
-  }
-}
-
-function changedTestsSection(review: Review | undefined): string | false {
-  return !!review?.tests.length && fenced(firstBytes(describeChangedTests(review.tests), 8000));
-}
-
-function failureList(failures: readonly CheckResult[], work: Work): string {
-  const names = failures.map((failure) => describeCheck(failure, work.tasks));
-  return sections(
-    ...failures
-      .slice(0, MOST_OUTPUTS)
-      .map(({ output }, at) => `Failed: ${names[at]}${output ? `\n${fenced(output)}` : ''}`),
-    failures.length > MOST_OUTPUTS && `Also failed: ${some(names.slice(MOST_OUTPUTS), 10)}`,
-  );
-}
-
 export function protectionRule(state: State, tasks: readonly string[]): string | false {
   const mayChange = [...state.goal.mayChange, ...tasks.flatMap((id) => taskOf(state, id).mayChange)];
   const exceptions = mayChange.length > 0 ? ` You may change ${mayChange.map(code).join(', ')}.` : '';
@@ -306,8 +230,9 @@ export function reviewPrompt(state: State, work: Work, diff: string): string {
     `## Rules\n\n${list([
       'Read, and run what you like, but change nothing: your edits are thrown away.',
       'Send it back only for a bug, a part of the task that is missing, or code that is bent to pass a check. Never for taste.',
-      'If only the user can say whether it is right, run `tillgreen ask "QUESTION"` and stop.',
-      'To send it back, end your reply with a line that begins `CHANGES REQUESTED:`, and say in a few sentences what must change. Otherwise end with `APPROVED`.',
+      'To send it back, end your reply with a line that begins `CHANGES REQUESTED:`, and say in a few sentences what must change.',
+      'If only the user can say whether it is right, end with a line that begins `NEEDS A PERSON:`, and say what they should look at. It then lands for their review.',
+      'Otherwise end with `APPROVED`.',
     ])}`,
   )}\n`;
 }

@@ -1,14 +1,20 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { heldBy, saveWork } from '../branch/work-branch.ts';
-import type { Event } from '../engine/events.ts';
-import { workMessage } from '../engine/git-names.ts';
+import { heldBy, keepCommit, saveWork } from '../branch/work-branch.ts';
+import type { Event, LeftOut } from '../engine/events.ts';
+import { keptBranchOf, workMessage } from '../engine/git-names.ts';
 import { type StartedTurn, type State, stateOf, type Work } from '../engine/state.ts';
 import type { StepOf } from '../engine/steps.ts';
 import { readIfThere } from '../files/files.ts';
+import { moveBranch } from '../git/branches.ts';
+import type { Repository } from '../git/repository.ts';
+import { changesInSubmodules } from '../git/submodules.ts';
 import type { Worktree } from '../git/worktree.ts';
 import { parseObject } from '../text/json.ts';
 import type { Context } from '../workspace/context.ts';
+import { changedInstalledFiles, wasInstalledSince } from '../workspace/installed.ts';
+import { keepLeftOut, sourceAmong } from '../workspace/left-out.ts';
+import { straysIn } from '../workspace/strays.ts';
 
 /** Beside a worktree for as long as it may hold the only copy of some work. It serves where the journal is lost. */
 interface OpenTurn {
@@ -50,8 +56,36 @@ export async function capture(
   const slot = context.pool.slot(work.worker);
   // The agent has deleted its worktree, and maybe what set-up made, so the check gets a new one.
   if (!slot.worktree.isIntact) slot.commit = undefined;
-  const commit = await saveTurn(context, state.goal.id, slot.worktree, describeTurn(state, work, turn));
-  return { type: 'captured', task: work.task, commit, changed: commit !== turn.commit };
+  const { repo } = context;
+  const { worktree } = slot;
+  const began = statSync(openTurnFile(worktree), { throwIfNoEntry: false })?.ctimeMs;
+  const inSubmodules = await changesInSubmodules(worktree.folder, turn.commit, repo.top, repo.env);
+  const commit = await saveTurn(context, state.goal.id, worktree, describeTurn(state, work, turn));
+  const captured = { type: 'captured', task: work.task, commit, changed: commit !== turn.commit } as const;
+  if (began === undefined || !worktree.isIntact) return captured;
+
+  slot.strays = await straysIn(slot);
+  const ignored = sourceAmong(worktree.folder, slot.strays, began);
+  const leftOut = await keepLeftOut(repo, worktree, { ignored, inSubmodules });
+  if (!context.remote) await holdLeftOut(repo, state, work.task, leftOut);
+  const patched = changedInstalledFiles(worktree.folder, began);
+  // Most package managers would leave a patch where it is, so the check gets a new worktree.
+  if (patched.length > 0) slot.commit = undefined;
+  // What it installed counts only if the manifests bring it back.
+  else if (wasInstalledSince(worktree.folder, began)) slot.setUpOn = undefined;
+  return { ...captured, leftOut, patched: patched.length > 0 ? patched.slice(0, 10) : undefined };
+}
+
+/** Puts it on a branch, in place of what the task's last turn left out. */
+export async function holdLeftOut(
+  repo: Repository,
+  state: State,
+  task: string,
+  now: LeftOut | undefined,
+): Promise<void> {
+  const before = stateOf(state, task).saved?.leftOut?.commit;
+  if (now) await keepCommit(repo, state.goal.id, now.commit);
+  if (before && before !== now?.commit) await moveBranch(repo, keptBranchOf(state.goal.id, before), before, null);
 }
 
 export async function saveTurn(

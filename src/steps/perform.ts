@@ -88,8 +88,9 @@ async function effectOf(context: Context, agents: Agents, step: Step, signal: Ab
     case 'stack':
       return stack(context, step);
     case 'check': {
-      // Nothing from before the turn is reused: the agent may have changed what lies outside the tree.
-      const outcomes = new Map();
+      // Nothing from before a worker's turn is reused: the agent may have changed what lies outside the tree.
+      const wasRead = step.work.phase.name === 'queued' && step.work.phase.wasRead;
+      const outcomes = new Map(wasRead ? pool.outcomesOn(step.candidate) : []);
       const site = new Workspace(context, step.work, signal);
       const verdict = await verdictOn({
         ...step,
@@ -98,9 +99,10 @@ async function effectOf(context: Context, agents: Agents, step: Step, signal: Ab
         site,
         folder: context.folder,
         outcomes,
+        beneath: pool.outcomesOn(step.onto),
         ownFile: planPath(state.goal),
       });
-      if (verdict.outcome === 'passed') pool.outcomesOn(step.candidate, outcomes);
+      if (verdict.outcome === 'passed') pool.outcomesOn(verdict.fixed ?? step.candidate, outcomes);
       return { type: 'checked', task: step.work.task, candidate: step.candidate, verdict };
     }
     case 'land':

@@ -17,6 +17,7 @@ import { notesSection, topicOf } from '../prompts/notes.ts';
 import { followUpFor, promptFor, reviewPrompt } from '../prompts/task.ts';
 import { sections } from '../text/markdown.ts';
 import type { Context } from '../workspace/context.ts';
+import { giveBack } from '../workspace/left-out.ts';
 import { withNoteDelivery } from '../workspace/note-delivery.ts';
 import { collect, OUTBOX } from '../workspace/outbox.ts';
 import { Workspace } from '../workspace/workspace.ts';
@@ -69,7 +70,10 @@ export async function takeTurn(
   }
   if (!isReview) noteOpenTurn(workspace.slot.worktree, state, { work, turn });
   const outbox = join(workspace.folder, OUTBOX);
+  const { leftOut } = stateOf(state, task).saved ?? {};
+  if (leftOut && !isReview) await giveBack(context.repo, workspace.slot.worktree, leftOut);
   workspace.slot.dirty = 'anything';
+  workspace.slot.strays = undefined;
 
   const log = workspace.logName('agent.jsonl');
   const output = new Output(join(folder, log));

@@ -3,14 +3,24 @@ import { checkOf, earlierChecks, finalChecks, gateChecks } from '../checks/check
 import { judged } from '../checks/outcome.ts';
 import { checkCommit, type Outcomes } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
-import type { Event } from '../engine/events.ts';
+import type { Event, Unasked } from '../engine/events.ts';
 import { conditionKey, isLasting } from '../engine/goal.ts';
-import { type CheckResult, failuresOf, isSameCheck, type TracedFailure } from '../engine/results.ts';
+import { withFlakes } from '../engine/reduce/branch.ts';
+import {
+  type CheckIdentity,
+  type CheckResult,
+  failuresOf,
+  isSameCheck,
+  type TracedFailure,
+} from '../engine/results.ts';
+import { editQuestion } from '../engine/reviews.ts';
 import { hasTask, redTestsOf, type State, stateOf } from '../engine/state.ts';
 import { isDone, recheckOf } from '../engine/task-state.ts';
 import type { Repository } from '../git/repository.ts';
+import { showEdits } from './describe-edits.ts';
 import { swayable } from './judging.ts';
 import { neededEdits } from './needed-edits.ts';
+import { failsAtTimes, raceReview } from './races.ts';
 
 /** Before any work: the gates, and the done tasks that must be checked again. */
 export async function checkTip(state: State, repo: Repository, site: Site, outcomes: Outcomes): Promise<Event> {
@@ -69,13 +79,33 @@ export async function finalCheck(
   }
 
   const needed = await neededEdits(state, repo, site, swayable(checks, results));
-  return { type: 'final-checked', commit: state.tip, results, failures, ...needed };
+  const races = failures.length > 0 ? [] : await traceRaces(state, repo, site, checks, results);
+  const reviews = [...(needed.reviews ?? []), ...races];
+  return { type: 'final-checked', commit: state.tip, results, failures, ...needed, reviews };
+}
+
+/** A race may pass its own landing by luck, and show only later. Its task then goes into review. */
+async function traceRaces(state: State, repo: Repository, site: Site, checks: Check[], results: CheckResult[]) {
+  const reviews: Unasked[] = [];
+  for (const flake of withFlakes(state.flakes, results, false).filter(({ isTraced }) => !isTraced)) {
+    const check = checkOf(flake, checks);
+    if (!check || state.tip === state.base) continue;
+    const isSteady = async (commit: string) => !(await failsAtTimes(site, commit, check, flake));
+    // One that hardly ever fails would seem to be steady on any commit.
+    if ((check.task === undefined && !(await isSteady(state.base))) || (await isSteady(state.tip))) continue;
+    const culprit = await trace(state, flake, isSteady);
+    const landing = state.landings.find(({ tasks, commit }) => commit && tasks.includes(culprit ?? ''));
+    if (!landing) continue;
+    const shown = await showEdits(repo, { onto: landing.base ?? `${landing.tip}~`, candidate: landing.tip }, undefined);
+    reviews.push(editQuestion('review', landing.tasks, { review: raceReview([flake]), edits: [], ...shown }, null));
+  }
+  return reviews;
 }
 
 /** The task of the commit that caused a failure. It steps back ever further to one that passes, then bisects. */
 async function trace(
   state: State,
-  { kind, key, task }: CheckResult,
+  { kind, key, task }: CheckIdentity,
   passesAt: (commit: string) => Promise<boolean>,
 ): Promise<string | null> {
   const canRepair = (id: string) => hasTask(state, id) && isDone(stateOf(state, id));

@@ -19,6 +19,8 @@ export interface Judging extends Pick<StepOf<'check'>, 'work' | 'candidate' | 'o
   folder: string;
   /** It receives what the commands gave on the candidate as it stands. */
   outcomes: Outcomes;
+  /** What commands are known to give on `onto`. */
+  beneath?: Outcomes;
   /** A file whose only change is one that we made: the plan, with its ticks. */
   ownFile?: string | undefined;
   leftovers?: Leftovers | undefined;

@@ -7,62 +7,84 @@ import { stateOf, taskOf } from '../engine/state.ts';
 import { carryApprovals } from '../protection/approvals.ts';
 import { protectedEdits } from '../protection/edits.ts';
 import { readAddedLines } from './added-lines.ts';
+import { lacksConditions, submoduleObjection, withDoubts } from './doubts.ts';
 import { weighEdits } from './edits.ts';
+import { checkWithFixes } from './fixes.ts';
 import type { Judging, Passing } from './judging.ts';
 import { swayable } from './judging.ts';
 import { checkWithoutLeftovers, failInAnyCopy } from './leftovers.ts';
 import { prove } from './proof.ts';
+import { withEarlierFailures } from './races.ts';
 
 /** Decides whether a candidate may land on what is beneath it. */
-export async function verdictOn(judging: Judging): Promise<Verdict> {
-  const { state, repo, site, work, candidate, onto } = judging;
-  const { saved, approved } = stateOf(state, work.task);
-  const tasks = work.tasks.map((id) => taskOf(state, id));
-  const [all, { suppressions, markers }] = await Promise.all([
-    repo.changes(onto, candidate),
-    readAddedLines(repo, { onto, candidate, conflict: saved?.conflict }),
-  ]);
-  const changes = all.filter(({ path }) => repo.inProject(path) !== judging.ownFile);
-  const mayChange = [...state.goal.mayChange, ...tasks.flatMap((task) => task.mayChange)];
-  const found = await protectedEdits(repo, state.goal, {
-    approved: onto,
-    changes,
-    allowances: { mayChange, approved },
-  });
-  const edits = await carryApprovals(repo, state, { onto, candidate, approved }, found);
-  const verdict = (outcome: Verdict['outcome'], results: CheckResult[]): Verdict => ({
-    outcome,
-    results,
-    edits,
-    suppressions,
-  });
+export async function verdictOn(given: Judging): Promise<Verdict> {
+  const { state, repo, site, work } = given;
+  const change = await readChange(given);
+  const early = objectionTo(given, change);
+  if (early) return { results: [], edits: change.edits, suppressions: change.suppressions, ...early };
 
-  if (markers) return verdict('failed', [markers]);
-  const mustChange =
-    !work.repair && !saved?.carried && tasks.some((task) => task.conditions.length === 0 && !task.nature);
-  if (mustChange && changes.length === 0)
-    return verdict('failed', [brokenRule('change', 'The task has no conditions, so it must change something.')]);
-
-  const paths = changes.map(({ path }) => repo.inProject(path));
+  const paths = change.changes.map(({ path }) => repo.inProject(path));
   // A repair answers a failure in a fresh worktree. A new ignore rule may be hiding the file that makes the checks pass.
   if (work.repair || paths.some((path) => posix.basename(path) === '.gitignore')) await site.renew();
-  const checks = checksFor(state, work, judging.ahead, paths);
-  let results = await asItStands(judging, checks, paths);
-
-  if (await failsBeneath(judging, checks, results)) {
+  const checks = checksFor(state, work, given.ahead, paths);
+  const check = () => checkWithFixes(given, [...checks.own, ...checks.others], (one) => asItStands(one, checks, paths));
+  let checked = await check();
+  let isGateBroken = await failsBeneath(given, checks, checked.results);
+  if (isGateBroken) {
     // Either the gate is broken for everyone, or this worktree is: an agent can ruin ignored files such as node_modules.
     await site.renew();
-    judging.outcomes.clear();
-    results = await asItStands(judging, checks, paths);
-    if (await failsBeneath(judging, checks, results)) return verdict('gate-broken', results);
+    given.outcomes.clear();
+    checked = await check();
+    isGateBroken = await failsBeneath(given, checks, checked.results);
   }
-  if (failuresOf(results).some(isObstacle)) return verdict('obstructed', results);
-  if (failuresOf(results).length > 0) return verdict('failed', results);
-  const beside = { ...verdict('passed', results), ...(await weighLeftovers(judging, checks, results)) };
+
+  const judging = { ...given, candidate: checked.commit };
+  const fixed = checked.commit === given.candidate ? undefined : checked.commit;
+  const { changes, edits, suppressions } = fixed ? await readChange(judging) : change;
+  const results = await withEarlierFailures(judging, checked.results);
+  const verdict = (outcome: Verdict['outcome']): Verdict => ({ outcome, results, edits, suppressions, fixed });
+  if (isGateBroken) return verdict('gate-broken');
+  if (failuresOf(results).some(isObstacle)) return verdict('obstructed');
+  if (failuresOf(results).length > 0) return verdict('failed');
+  const beside = { ...verdict('passed'), ...(await weighLeftovers(judging, checks, results)) };
   if (beside.outcome !== 'passed') return beside;
   const passing: Passing = { ...judging, changes, edits, checks, results: beside.results, tried: new Map() };
   const weighed = { ...beside, ...(await weighEdits(passing)) };
-  return weighed.outcome === 'passed' ? { ...weighed, ...(await prove(passing)) } : weighed;
+  if (weighed.outcome !== 'passed') return weighed;
+  const proven = { ...weighed, ...(await prove(passing)) };
+  return proven.outcome === 'passed' ? withDoubts(passing, proven) : proven;
+}
+
+/** What the candidate's diff shows. */
+async function readChange({ state, repo, work, candidate, onto, ownFile }: Judging) {
+  const { saved, approved } = stateOf(state, work.task);
+  const [all, added] = await Promise.all([
+    repo.changes(onto, candidate),
+    readAddedLines(repo, { onto, candidate, conflict: saved?.conflict }),
+  ]);
+  const changes = all.filter(({ path }) => repo.inProject(path) !== ownFile);
+  const mayChange = [...state.goal.mayChange, ...work.tasks.flatMap((id) => taskOf(state, id).mayChange)];
+  const allowances = { mayChange, approved };
+  const found = await protectedEdits(repo, state.goal, { approved: onto, changes, allowances });
+  return { ...added, changes, edits: await carryApprovals(repo, state, { onto, candidate, approved }, found) };
+}
+
+/** What stands against a candidate whatever its checks give. */
+function objectionTo(
+  { state, work }: Judging,
+  { markers, changes }: Awaited<ReturnType<typeof readChange>>,
+): (Partial<Verdict> & Pick<Verdict, 'outcome'>) | undefined {
+  const failed = (result: CheckResult) => ({ outcome: 'failed' as const, results: [result] });
+  if (markers) return failed(markers);
+  const hasConditions = work.tasks.every((id) => taskOf(state, id).conditions.length > 0);
+  if (stateOf(state, work.task).saved?.cutShort && !hasConditions && !work.repair)
+    return failed(brokenRule('turn', 'The task has no conditions, so nothing shows that this work is all of it.'));
+  const review = submoduleObjection(state, work);
+  // Approving this must approve no protected edit unseen.
+  if (review) return { outcome: 'needs-approval', review, edits: [] };
+  if (changes.length === 0 && lacksConditions(state, work))
+    return failed(brokenRule('change', 'The task has no conditions, so it must change something.'));
+  return undefined;
 }
 
 /** The task's own conditions come first: while they fail, nothing else is worth the time. */
@@ -76,7 +98,14 @@ async function asItStands(
     stateOf(state, task).commit === null
       ? paths
       : (await repo.changes(state.base, candidate)).map(({ path }) => repo.inProject(path));
-  const results = await checkCommit(site, candidate, own, { changed, outcomes });
+  const hadStrays = await site.removeStrays?.();
+  let results = await checkCommit(site, candidate, own, { changed, outcomes });
+  const gates = others.filter(({ kind }) => kind === 'gate');
+  if (hadStrays && gates.length > 0 && failuresOf(results).some(({ kind }) => kind === 'condition')) {
+    // A condition may need what a gate builds, and finds that in the final check.
+    await runChecks(site, gates, { outcomes });
+    results = await runChecks(site, own, { changed });
+  }
   if (failuresOf(results).length > 0) return results;
   if (others.length > 0) await site.restore('remove');
   return [...results, ...(await runChecks(site, await withinReach(others, paths, site.folder), { outcomes }))];

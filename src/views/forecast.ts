@@ -1,5 +1,7 @@
+import { reviewerFor } from '../engine/extra-turns.ts';
 import type { Goal, Task } from '../engine/goal.ts';
 import { graphOf, longestChains } from '../engine/graph.ts';
+import type { State } from '../engine/state.ts';
 
 /** How many of `tasks` could work side by side if each took as long as the next, and how many the goal lets. */
 export function widthOf(goal: Goal, tasks: readonly Task[]): { possible: number; allowed: number } {
@@ -29,6 +31,21 @@ export function widthOf(goal: Goal, tasks: readonly Task[]): { possible: number;
     grouped = Math.max(grouped, 1, ...groups.values());
   }
   return { possible, allowed: Math.min(possible, goal.jobs ?? grouped) };
+}
+
+/** The agent turns that `tasks` take if each lands at its first attempt, and their cost at the pace so far. */
+export function turnsFor(state: State, tasks: readonly Task[]) {
+  const units = (wanted: readonly Task[]) =>
+    new Set(wanted.map(({ id, batch }) => (batch === undefined ? id : ` ${batch}`))).size;
+  const worked = tasks.filter(({ nature }) => nature !== 'manual');
+  const reviewed = (how: string) => worked.filter((task) => reviewerFor({ ...state, chat: null }, task) === how);
+  const { usd, pricedTurns } = state.pace;
+  return {
+    work: units(worked),
+    reviews: units(reviewed('always')),
+    possibleReviews: units(reviewed('if unproven')),
+    usdEach: pricedTurns > 0 ? usd / pricedTurns : undefined,
+  };
 }
 
 /** What each kind of check took once. `conditions` is the sum over the tasks. */

@@ -29,6 +29,15 @@ export function changedInstalledFiles(folder: string, since: number): string[] {
     .sort();
 }
 
+/** Whether a package manager has installed anything at the top of `folder` after `since`. */
+export function wasInstalledSince(folder: string, since: number): boolean {
+  const sites = listIfThere(join(folder, '.venv', 'lib')).map((python) => join(python, 'site-packages'));
+  const records = INSTALL_RECORDS.filter((name) => name.includes('/')).map((name) => join(folder, name));
+  return [...records, ...sites.flatMap(listIfThere).filter((path) => path.endsWith('.dist-info'))].some(
+    (path) => writtenAt(path) > since,
+  );
+}
+
 const entriesOf = (folder: string): Dirent[] => quietly(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 
 /**

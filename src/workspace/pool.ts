@@ -26,6 +26,10 @@ export interface Slot {
   setUpOn?: string;
   /** The folders that `setup` made, from the worktree's top. */
   folders: string[];
+  /** The ignored files that belong here: copies, and what `setup` made. */
+  kept: string[];
+  /** The other ignored files, if nothing has run since they were listed. */
+  strays?: string[];
   /** It was found deleted in the middle of a step. */
   wasLost?: boolean;
 }
@@ -83,7 +87,7 @@ export class Pool {
         return free;
       });
       const worktree = new Worktree(this.#repo, join(this.root.folder, `w${worker}`));
-      slot = { worktree, port, dirty: 'anything', folders: [] };
+      slot = { worktree, port, dirty: 'anything', folders: [], kept: [] };
       this.#slots.set(worker, slot);
     }
     return slot;

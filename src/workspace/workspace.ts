@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { withObstacle } from '../checks/outcome.ts';
 import { runVariables, type Site } from '../checks/site.ts';
@@ -7,6 +7,7 @@ import { nameOf, runCommand } from '../conditions/command.ts';
 import type { CheckResult, Outcome } from '../engine/results.ts';
 import { unmet } from '../engine/results.ts';
 import type { Work } from '../engine/state.ts';
+import { removeFolder } from '../files/files.ts';
 import { fillSubmodules } from '../git/submodules.ts';
 import { affectsSetup, inferSetup } from '../packages/package-managers.ts';
 import type { Env } from '../process/environment.ts';
@@ -16,6 +17,7 @@ import { placeCopies } from './copies.ts';
 import { madeBySetup, remake } from './made-by-setup.ts';
 import { OUTBOX } from './outbox.ts';
 import type { Slot } from './pool.ts';
+import { straysIn } from './strays.ts';
 
 /** Husky's installer would point the user's own checkout at hooks that exist only in this worktree. */
 const SETUP_ENV = { HUSKY: '0' };
@@ -78,7 +80,9 @@ export class Workspace implements Site {
     if (isNew) {
       slot.wasLost ||= slot.commit !== undefined;
       await slot.worktree.create(commit, pool.excludes);
-      slot.worktree.exclude([...pool.copies, repo.inRepository(OUTBOX)]);
+      slot.kept = [...pool.copies, repo.inRepository(OUTBOX)];
+      slot.strays = [];
+      slot.worktree.exclude(slot.kept);
       slot.setUpOn = undefined;
       slot.folders = [];
     } else if (slot.commit === commit && this.#isAsCheckedOut(untracked)) {
@@ -107,13 +111,32 @@ export class Workspace implements Site {
     return dirty !== 'nothing' && (await worktree.untracked('too')).some((path) => !folders.includes(path));
   }
 
+  async removeStrays(): Promise<boolean> {
+    const { slot } = this;
+    if (slot.commit === undefined || !slot.worktree.isIntact) return false;
+    const strays = slot.strays ?? (await straysIn(slot));
+    for (const path of strays) await removeFolder(join(slot.worktree.folder, path));
+    slot.strays = [];
+    return strays.length > 0;
+  }
+
   async renew(): Promise<void> {
     this.slot.commit = undefined;
   }
 
-  run(command: CheckCommand, { timeoutMs, task }: { timeoutMs?: number; task?: string }): Promise<Outcome> {
+  async run(command: CheckCommand, { timeoutMs, task }: { timeoutMs?: number; task?: string }): Promise<Outcome> {
+    const { slot } = this;
     const env: Env = task === undefined ? {} : { TILLGREEN_TASK: task };
-    return this.#context.pool.checking(() => this.execute({ command, cwd: this.folder }, env, timeoutMs));
+    const outcome = await this.#context.pool.checking(() =>
+      this.execute({ command, cwd: this.folder }, env, timeoutMs),
+    );
+    if (!slot.worktree.isIntact) return outcome;
+    const { isUntouched, untracked, tree } = await slot.worktree.inspect();
+    remake(slot.worktree.folder, slot.folders);
+    // Git does not see what happened to a copy, or inside a submodule.
+    if (isUntouched && this.#context.pool.copies.length === 0 && !existsSync(join(slot.worktree.folder, '.gitmodules')))
+      slot.dirty = untracked.some((path) => !slot.folders.includes(path)) ? 'untracked' : 'nothing';
+    return tree ? { ...outcome, rewrote: tree } : outcome;
   }
 
   /** Runs a command as checks are run, but outside `check_jobs`. */
@@ -125,6 +148,7 @@ export class Workspace implements Site {
     const { state, folder, pool, onActivity } = this.#context;
     onActivity({ type: 'command', command: nameOf(command), worker: this.#worker, task: this.#work?.task });
     this.slot.dirty = 'anything';
+    this.slot.strays = undefined;
     return runCommand(command, {
       cwd,
       env: { ...(await this.env()), ...extra },
@@ -151,6 +175,7 @@ export class Workspace implements Site {
       return undefined;
 
     slot.setUpOn = undefined;
+    await this.removeStrays();
     for (const command of commands) {
       const began = performance.now();
       const outcome = await this.execute(command);
@@ -167,6 +192,8 @@ export class Workspace implements Site {
     // What set-up made belongs to the worktree, also where the project forgot to ignore it.
     const { kept, folders } = await madeBySetup(slot.worktree);
     slot.worktree.exclude(kept);
+    slot.kept = [...slot.kept, ...(await straysIn(slot))];
+    slot.strays = [];
     slot.folders = folders;
     await this.checkOut(commit);
     return undefined;

@@ -2,7 +2,7 @@
 
 import type { EventOf, Landing } from '../events.ts';
 import type { CheckResult } from '../results.ts';
-import { failsEveryTask, failuresOf, flakyAmong } from '../results.ts';
+import { failsEveryTask, failuresOf, flakesAmong, flakyAmong, isKnownFlake } from '../results.ts';
 import type { GateTests, State } from '../state.ts';
 import { redTestsOf, undone, updateRun, updateTasks } from '../state.ts';
 import { asUnproven, carriedWork, isDone, pending, recheckOf, toRecheck } from '../task-state.ts';
@@ -127,6 +127,8 @@ export function finalChecked(state: State, event: EventOf<'final-checked'>): Sta
   return {
     ...next,
     gateTests: withGateTests(state.gateTests, results),
+    // The final check traces flakes only once all passes.
+    flakes: failures.length > 0 ? next.flakes : next.flakes.map((flake) => ({ ...flake, isTraced: true })),
     unasked: [...state.unasked, ...reviews],
     final: { failures },
     tipIsRed: failures.some(({ result }) => failsEveryTask(result)),
@@ -150,7 +152,17 @@ export function withGateTests(
 }
 
 function noteFlaky(state: State, results: readonly CheckResult[]): State {
-  return updateRun(state, { flaky: [...new Set([...state.run.flaky, ...flakyAmong(results)])] });
+  const flaky = [...new Set([...state.run.flaky, ...flakyAmong(results)])];
+  return { ...updateRun(state, { flaky }), flakes: withFlakes(state.flakes, results, state.tip === state.base) };
+}
+
+export function withFlakes(
+  known: State['flakes'],
+  results: readonly CheckResult[],
+  isTraced: boolean,
+): State['flakes'] {
+  const found = flakesAmong(results).filter((flake) => !isKnownFlake(flake, known));
+  return found.length > 0 ? [...known, ...found.map((flake) => ({ ...flake, isTraced }))] : known;
 }
 
 /** Names a landing in a way that survives a rebase. */

@@ -136,7 +136,7 @@ function withoutFeedback(task: TaskState): TaskState {
 
 /** An agent must see the new words before the saved work may land, and a reviewer after that. */
 function reworded(task: TaskState): TaskState {
-  return changed(task, { saved: needingTurn(task.saved), progress: { review: null } });
+  return changed(task, { saved: needingTurn(task.saved), progress: { review: null, doubt: null } });
 }
 
 function isAboutEdit(state: State, id: string | null): boolean {

@@ -4,7 +4,7 @@ import type { EventOf, Landing } from '../events.ts';
 import { isRepair } from '../git-names.ts';
 import { needsProof } from '../goal.ts';
 import type { Verdict } from '../results.ts';
-import { failuresOf, flakyAmong } from '../results.ts';
+import { failuresOf, flakyAmong, topicsOf } from '../results.ts';
 import { editQuestion } from '../reviews.ts';
 import type { GateTests, State, TaskChange, Work } from '../state.ts';
 import { isFree, stateOf, taskOf, updateRun, updateTasks, verdictOf, workOf } from '../state.ts';
@@ -20,7 +20,7 @@ import {
   pending,
   withFailures,
 } from '../task-state.ts';
-import { withGateTests } from './branch.ts';
+import { withFlakes, withGateTests } from './branch.ts';
 import { withdraw } from './questions.ts';
 import { release, setPhase } from './work.ts';
 
@@ -44,7 +44,7 @@ export function checked(state: State, { task, candidate, verdict }: EventOf<'che
   if (work?.phase.name !== 'queued') return state;
   const { stack } = work.phase;
   if (!stack || !('candidate' in stack) || stack.candidate !== candidate) return state;
-  return setPhase(state, work, { ...work.phase, stack: { ...stack, verdict } });
+  return setPhase(state, work, { ...work.phase, stack: { ...stack, candidate: verdict.fixed ?? candidate, verdict } });
 }
 
 /** Stands in for a verdict that was on a damaged line. The landing itself shows that it passed. */
@@ -89,6 +89,7 @@ export function landed(state: State, { task, commit }: EventOf<'landed'>): State
     unapproved: verdict === LOST_VERDICT ? undefined : verdict.edits.some(({ approved }) => !approved),
     suppressions: verdict.suppressions,
     flaky: flakyAmong(verdict.results),
+    leftOut: stateOf(state, task).saved?.leftOut,
   };
   return {
     ...next,
@@ -97,6 +98,7 @@ export function landed(state: State, { task, commit }: EventOf<'landed'>): State
     edits: verdict.edits.length > 0 ? [...state.edits, ...verdict.edits] : state.edits,
     redGates,
     gateTests,
+    flakes: withFlakes(state.flakes, verdict.results, state.tip === state.base || !!verdict.review?.isRacy),
     unasked: review ? [...state.unasked, review] : state.unasked,
     active: state.active.filter((other) => other !== active).map((other) => settledOn(commit, other)),
     final: null,
@@ -152,13 +154,15 @@ function sentBack(task: TaskState, work: Work, told: boolean): TaskChange {
   const verdict = verdictOf(work);
   if (!verdict || phase.name !== 'queued') return { ...change, progress: { steps: [] } };
   const { review } = verdict;
+  const { tried } = task.progress;
+  const heard = [...task.progress.told, ...(review ? topicsOf(review) : [])];
   if (review && verdict.outcome === 'passed')
-    return { ...change, progress: { steps: [], toldOfEdit: true, feedback: { kind: 'told', review } } };
+    return { ...change, progress: { steps: [], told: heard, feedback: { kind: 'told', review } } };
   const kind = verdict.outcome === 'needs-approval' ? 'needs-approval' : 'failed';
   const failures = failuresOf(verdict.results);
   const failed = failures.map(({ name }) => name);
   const edited = verdict.edits.filter((edit) => !edit.approved && edit.kind !== 'snapshot').map((edit) => edit.path);
-  const { tried, toldOfEdit } = task.progress;
+  const candidate = phase.stack && 'candidate' in phase.stack ? phase.stack.candidate : undefined;
   // The same failure on the same tree, twice, shows that this model will get no further.
   const isStuck = phase.unchanged && tried.at(-1)?.failed.join() === failed.join();
   return {
@@ -166,8 +170,8 @@ function sentBack(task: TaskState, work: Work, told: boolean): TaskChange {
     escalations: task.escalations + (isStuck ? 1 : 0),
     progress: {
       steps: [],
-      toldOfEdit: toldOfEdit || kind === 'needs-approval',
-      feedback: { kind, failures, edited, review, cutShort: phase.cutShort },
+      told: heard,
+      feedback: { kind, failures, edited, review, candidate },
       tried: [...tried.slice(1 - MOST_TRIED), { attempt: task.spent.attempts, account: task.account, failed }],
     },
   };
@@ -177,7 +181,7 @@ export function blocked(state: State, { task, reason }: EventOf<'task-blocked'>)
   const tasks = workOf(state, task)?.tasks ?? [task];
   const next = updateTasks(released(state, task, 'failed'), tasks, (own) => {
     const { id, standing } = own;
-    const traced = state.final?.failures.find(({ result }) => result.task === id);
+    const traced = state.final?.failures.find(({ result, culprit }) => (result.task ?? culprit) === id);
     const broken =
       traced && standing.status === 'done' ? { by: traced.culprit ?? id, was: standing } : brokenOf(standing);
     const failures = Math.max(failureCount(own), state.goal.maxRetries + 1);

@@ -1,7 +1,7 @@
 import { noteTurn } from '../agent-choice.ts';
 import { addBills, billOf } from '../cost.ts';
 import type { EventOf, TurnEnd } from '../events.ts';
-import { requestedChanges } from '../extra-turns.ts';
+import { readReview } from '../extra-turns.ts';
 import { failuresOf } from '../results.ts';
 import type { TaskChange } from '../state.ts';
 import { type Phase, type State, stateOf, taskOf, updateRun, updateTasks, type Work, workOf } from '../state.ts';
@@ -26,7 +26,7 @@ function narrowed({ saved, progress: { feedback } }: TaskState, without: string[
   if (!without?.some((id) => saved.tasks.includes(id))) return { saved: { ...saved, without } };
   return {
     saved: { ...saved, without, ready: false },
-    progress: { feedback: feedback?.kind === 'conflict' ? feedback : null, session: null, review: null },
+    progress: { feedback: feedback?.kind === 'conflict' ? feedback : null, session: null, review: null, doubt: null },
   };
 }
 
@@ -95,10 +95,13 @@ export function captured(state: State, event: EventOf<'captured'>): State {
     asks.length > 0
       ? { state: { ...state, unasked: [...state.unasked, ...asks] }, counts: false }
       : noteTurn(state, work.phase, event);
+  const { outcome } = end;
+  const cutShort = outcome === 'timeout' || outcome === 'idle' || outcome === 'failed' ? outcome : undefined;
+  const left = turn.role === 'reviewer' ? {} : { cutShort, leftOut: event.leftOut, patched: event.patched };
   let next = updateTasks(noted, [work.task], ({ saved }) => ({
     saved:
-      saved || event.changed || counts
-        ? { ...saved, tasks: work.tasks, commit: event.commit, base: event.base ?? turn.base, ready: counts }
+      saved || event.changed || event.leftOut || counts
+        ? { ...saved, ...left, tasks: work.tasks, commit: event.commit, base: event.base ?? turn.base, ready: counts }
         : null,
   }));
   if (!counts) return release(next, work.task);
@@ -112,10 +115,14 @@ export function captured(state: State, event: EventOf<'captured'>): State {
       spent: { ...spent, attempts: spent.attempts + (progress.steps.length > 0 ? 0 : 1) },
       repairs: repairs + (work.repair ? 1 : 0),
       account: turn.role === 'worker' ? (end.message ?? account) : account,
+      // The reviewer does not read it again, so a person decides between the two.
+      progress:
+        progress.feedback?.kind === 'review' && !event.changed
+          ? { doubt: `changed nothing when its reviewer sent it back: "${progress.feedback.remarks}"` }
+          : undefined,
     }),
   );
-  const cutShort = end.outcome === 'timeout' || end.outcome === 'idle' ? end.outcome : undefined;
-  return enqueue(next, work, { cutShort, unchanged: event.changed ? undefined : true });
+  return enqueue(next, work, { unchanged: event.changed ? undefined : true });
 }
 
 function paceAfter({ pace }: State, { usage }: TurnEnd, ms: number): State['pace'] {
@@ -129,18 +136,17 @@ function paceAfter({ pace }: State, { usage }: TurnEnd, ms: number): State['pace
 }
 
 /** A review is a round, but no attempt, and being sent back costs no retry. */
-function reviewed(state: State, work: Work, { message, outcome }: TurnEnd): State {
-  const remarks = requestedChanges(message);
-  const unread = remarks || outcome === 'finished' ? [] : [`The review of ${work.task} did not finish (${outcome}).`];
+function reviewed(state: State, work: Work, end: TurnEnd): State {
+  const { remarks, doubt = null } = readReview(end);
   const next = updateTasks(
-    updateRun(state, { rounds: state.run.rounds + 1, warnings: [...state.run.warnings, ...unread] }),
+    updateRun(state, { rounds: state.run.rounds + 1 }),
     [work.task],
     ({ saved, progress: { feedback } }) => ({
       saved: saved && { ...saved, ready: !remarks },
-      progress: { review: 'done', session: null, feedback: remarks ? { kind: 'review', remarks } : feedback },
+      progress: { review: 'done', doubt, session: null, feedback: remarks ? { kind: 'review', remarks } : feedback },
     }),
   );
-  return remarks ? release(next, work.task) : enqueue(next, work);
+  return remarks ? release(next, work.task) : enqueue(next, work, { wasRead: true });
 }
 
 /** The task gives up its worker, and keeps its work. */

@@ -1,6 +1,5 @@
 // The executor of `run --temporal`: steps that need a worktree become orders, and their results become events.
 import { followBranch, startingPoint } from '../../branch/run-branch.ts';
-
 import { heldBy, saveWork } from '../../branch/work-branch.ts';
 import type { Cluster, Event } from '../../engine/events.ts';
 import { branchOf } from '../../engine/git-names.ts';
@@ -18,6 +17,7 @@ import type { Env } from '../../process/environment.ts';
 import { sleptThrough } from '../../process/signals.ts';
 import type { Executor, HeldGoal } from '../../run/executor.ts';
 import { contextOf } from '../../run/executor.ts';
+import { holdLeftOut } from '../../steps/capture.ts';
 import { perform } from '../../steps/perform.ts';
 import { store } from '../../workspace/note-delivery.ts';
 import { OpenOrders, workflowOf } from './open-orders.ts';
@@ -181,6 +181,8 @@ export class Coordinator implements Executor {
     if (!this.#captures.has(key))
       await this.#turn(held, { name: 'turn', key, work, turn, cancelled: true }, AbortSignal.abort());
     const { event, result } = this.#captures.get(key) ?? {};
+    if (event?.type === 'captured' && turn.role !== 'reviewer')
+      await holdLeftOut(held.repo, held.journal.state, work.task, event.leftOut);
     if (event?.type === 'captured' && event.changed)
       await saveWork(held.repo, { goal: held.journal.state.goal.id, task: work.task }, heldBy(turn), event.commit);
     this.#captures.delete(key);

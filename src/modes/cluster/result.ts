@@ -65,7 +65,10 @@ export function takeResult(files: Files, folder: string): Result {
 
 /** The commits that a result's events name, and that only its worker has. */
 export function commitsIn({ events }: Result): string[] {
-  return events.flatMap((event) => (event.type === 'prepared' || event.type === 'captured' ? event.commit : []));
+  return events.flatMap((event) => {
+    if (event.type === 'captured') return [event.commit, event.leftOut?.commit ?? []].flat();
+    return event.type === 'prepared' ? event.commit : (event.type === 'checked' && event.verdict.fixed) || [];
+  });
 }
 
 function filesUnder(folder: string): string[] {

@@ -1,0 +1,77 @@
+// What sends work to a person though its checks pass, apart from its protected edits.
+
+import { keptBranchOf } from '../engine/git-names.ts';
+import { type Review, type Topic, topicsOf, type Verdict } from '../engine/results.ts';
+import { type State, stateOf, taskOf, type Work } from '../engine/state.ts';
+import type { Change, Repository } from '../git/repository.ts';
+import { textOf } from '../protection/edits.ts';
+import { changesOnlyComments } from '../test-code/comments.ts';
+import { oneLine, shorten, some } from '../text/text.ts';
+import { showEdits } from './describe-edits.ts';
+import type { Passing } from './judging.ts';
+import { newRace } from './races.ts';
+
+/** Whether only the gates, which passed before, stand for one of its tasks. */
+export function lacksConditions(state: State, { task, tasks, repair }: Work): boolean {
+  const isBare = (id: string) => taskOf(state, id).conditions.length === 0 && !taskOf(state, id).nature;
+  return !repair && !stateOf(state, task).saved?.carried && tasks.some(isBare);
+}
+
+/** `verdict`, with a review of whatever else a person must see. */
+export async function withDoubts(passing: Passing, verdict: Verdict): Promise<Verdict> {
+  const { state, repo, work, changes } = passing;
+  const { saved, progress } = stateOf(state, work.task);
+  const isBare = lacksConditions(state, work);
+  const { leftOut } = saved ?? {};
+  const doubts: (Review | false | undefined)[] = [
+    isBare &&
+      (await isOnlyComments(repo, changes)) &&
+      toTell('comments', 'changes nothing but comments and blank lines'),
+    isBare &&
+      !!leftOut?.ignored.length &&
+      toTell(
+        'ignored',
+        `wrote source that git ignores, so that it is not in its commit: ${some(leftOut.ignored, 10)} (kept on ${keptBranchOf(state.goal.id, leftOut.commit)})`,
+      ),
+    await newRace(passing),
+    progress.doubt !== null && { why: shorten(oneLine(progress.doubt), 1500), tests: [] },
+  ];
+  const found = doubts.flatMap((doubt) => doubt || []);
+  if (found.length === 0) return verdict;
+  const review = joinReviews([...(verdict.review ? [verdict.review] : []), ...found]);
+  return { ...verdict, review, ...(await showEdits(repo, passing, undefined)) };
+}
+
+/** A change inside a submodule cannot land. With a person's approval, the rest lands without it. */
+export function submoduleObjection(state: State, { task }: Work): Review | undefined {
+  const { saved, approved } = stateOf(state, task);
+  const { commit = '', inSubmodules = [] } = saved?.leftOut ?? {};
+  const digest = `submodule ${inSubmodules.join()}`;
+  if (inSubmodules.length === 0 || approved.includes(digest)) return undefined;
+  const why = `changes files inside a submodule, which no commit here can hold: ${some(inSubmodules, 10)} (kept on ${keptBranchOf(state.goal.id, commit)})`;
+  return { ...toTell('submodule', why), digests: [digest] };
+}
+
+function toTell(topic: Topic, why: string): Review {
+  return { why, tests: [], tellFirst: true, topics: [topic] };
+}
+
+function joinReviews(reviews: readonly Review[]): Review {
+  const topics = reviews.flatMap((review) => (review.tellFirst ? topicsOf(review) : []));
+  return {
+    why: reviews.map(({ why }) => why).join('; and it '),
+    tests: reviews.flatMap(({ tests }) => tests),
+    ...(topics.length > 0 && { tellFirst: true, topics }),
+    ...(reviews.some(({ isRacy }) => isRacy) && { isRacy: true }),
+  };
+}
+
+/** File by file, since the first usually settles it. */
+async function isOnlyComments(repo: Repository, changes: readonly Change[]): Promise<boolean> {
+  for (const { path, before, after } of changes) {
+    if (before && after && before.mode !== after.mode) return false;
+    const [old, now] = await Promise.all([before && textOf(repo, before), after && textOf(repo, after)]);
+    if (!(await changesOnlyComments([{ path, before: old, after: now }]))) return false;
+  }
+  return changes.length > 0;
+}

@@ -1,0 +1,49 @@
+// Ignored files that a fresh checkout would lack. A check that sees them is not checking the commit.
+
+import { existsSync, lstatSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { listIfThere, portablePath } from '../files/files.ts';
+import type { Slot } from './pool.ts';
+
+/** Installs, and the caches of tools that know for themselves what is out of date. */
+const CACHE =
+  /^(?:node_modules|\.?venv|__pycache__|\.(?:yarn|tox|nox|gradle|kotlin|next|nuxt|turbo|nx|angular|parcel-cache|build|terraform|dart_tool|\w+_cache|\w+cache)|.*\.(?:o|obj|egg-info))$/;
+/** A build's own folder, by a file inside it or beside it. Without that, each check would build everything anew. */
+const BUILDS: readonly (readonly [folder: RegExp, inside: string[], beside: string[]])[] = [
+  [/./, ['CACHEDIR.TAG', 'CMakeCache.txt', 'build.ninja'], []],
+  [/^target$/, [], ['Cargo.toml', 'pom.xml', 'build.sbt']],
+  [/^build$/, [], ['build.gradle', 'build.gradle.kts']],
+  [/^(?:_build|deps)$/, [], ['mix.exs', 'dune-project']],
+  [/^obj$/, ['project.assets.json'], []],
+];
+
+/** Paths from the worktree's top. */
+export async function straysIn({ worktree, kept }: Slot): Promise<string[]> {
+  const own = new Set(kept.map(withoutSlash));
+  const above = new Set([...own].flatMap(foldersAbove));
+  const strays = (path: string): string[] => {
+    const file = join(worktree.folder, path);
+    if (own.has(path) || foldersAbove(path).some((folder) => own.has(folder)) || isCache(file)) return [];
+    if (!above.has(path) || !lstatSync(file).isDirectory()) return [path];
+    return listIfThere(file).flatMap((entry) => strays(portablePath(worktree.folder, entry)));
+  };
+  const all = (await worktree.ignored()).map(withoutSlash);
+  // Git also names a folder that no rule covers, if all that it holds is ignored.
+  const holders = new Set(all.flatMap(foldersAbove));
+  return all.filter((path) => !holders.has(path)).flatMap(strays);
+}
+
+function isCache(file: string): boolean {
+  const has = (folder: string, names: string[]) => names.some((name) => existsSync(join(folder, name)));
+  const name = basename(file);
+  return (
+    CACHE.test(name) ||
+    BUILDS.some(([folder, inside, beside]) => folder.test(name) && (has(file, inside) || has(dirname(file), beside)))
+  );
+}
+
+const withoutSlash = (path: string) => path.replace(/\/$/, '');
+
+function foldersAbove(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}
