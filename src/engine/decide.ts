@@ -9,10 +9,10 @@ import { dueQuestion, obstacleQuestion, obstacleToTurn, whatIsLeft } from './que
 import {
   type CheckResult,
   describeCheck,
-  describeFailure,
   failsEveryTask,
   isObstacle,
   type TracedFailure,
+  unrepaired,
 } from './results.ts';
 import { batchOf, fitsIn, freeWorker, hasRoom, leftOut, readyTasks } from './schedule.ts';
 import { isAwaited, openReviews, type State, stateOf, taskOf, type Work } from './state.ts';
@@ -204,10 +204,8 @@ function mend(state: State, { result, culprit }: TracedFailure, now: number): De
   if (repairer && isDone(repairer) && (repairer.saved?.ready || repairer.repairs <= state.goal.maxRetries)) {
     return delayOf(state, taskOf(state, repairer.id), now) ?? pick(state, [repairer.id], true);
   }
-  const task = result.task ?? (isDone(repairer) ? culprit : null);
-  if (task === null) return undefined;
-  const reason = `fails in the final check, and no repair passed: ${describeFailure(result, [task])}`;
-  return { event: { type: 'task-blocked', task, reason } };
+  if (result.task === undefined) return undefined;
+  return { event: { type: 'task-blocked', task: result.task, reason: unrepaired(result, result.task) } };
 }
 
 function obstructed(result: CheckResult): Ending {

@@ -216,6 +216,11 @@ export function describeFailure(result: CheckResult, ownTasks: readonly string[]
   return tests.length > 0 ? `${check} (${some(tests, 3)})` : check;
 }
 
+/** Why a task is blocked after the final check. */
+export function unrepaired(result: CheckResult, task: string): string {
+  return `fails in the final check, and no repair passed: ${describeFailure(result, [task])}`;
+}
+
 export const isObstacle = ({ cause }: CheckResult): boolean => cause?.type === 'environment';
 
 /** Whether a failure would fail every candidate, whatever its task. */

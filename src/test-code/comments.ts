@@ -59,7 +59,6 @@ export async function changesOnlyComments(files: readonly FileVersions[]): Promi
   for (const { path, before, after } of files) {
     // A file with the same text has a new mode.
     if (after === null || before === after) return false;
-    if (before === null && after.trim() === '') continue;
     const versions = [before ?? '', after].map(withoutBomOrCr);
     const comments =
       WHOLE_LINES.find(([names]) => names.test(path))?.[1] ?? (/^#!.*sh\b/.test(after) ? wholeLines(HASH) : undefined);

@@ -4,6 +4,7 @@ import type { Asked, StopReason } from '../engine/events.ts';
 import { workBranchOf } from '../engine/git-names.ts';
 import { dependantsOf } from '../engine/graph.ts';
 import type { ChangedTest, Evidence, Failing } from '../engine/results.ts';
+import { unrepaired } from '../engine/results.ts';
 import { readyTasks, roundLimit } from '../engine/schedule.ts';
 import { isAwaited, isOpen, type State, tasksInReview, type Work } from '../engine/state.ts';
 import type { TaskState } from '../engine/task-state.ts';
@@ -127,15 +128,22 @@ function taskStatus(
   // A task that has landed is done, also while its result waits for approval.
   const { standing, saved, spent, progress } = task;
   const feedback = isDone(task) ? null : progress.feedback;
+  // It stays done to the engine, so that more retries go to its repair, and a check that is mended clears it.
+  const traced =
+    task.repairs > state.goal.maxRetries && state.final?.failures.find(({ culprit }) => culprit === task.id);
   const resting =
-    isBlocked(task) && (!isDone(task) || saved) ? 'blocked' : inReview && isDone(task) ? 'review' : standing.status;
+    traced || (isBlocked(task) && (!isDone(task) || saved))
+      ? 'blocked'
+      : inReview && isDone(task)
+        ? 'review'
+        : standing.status;
   return {
     id: task.id,
     title,
     state: !work ? resting : work.phase.name === 'queued' ? 'checking' : 'running',
     attempts: spent.attempts + (work && isTurn(work) && progress.steps.length === 0 ? 1 : 0),
     commit: task.commit,
-    reason: reasonOf(task),
+    reason: reasonOf(task) ?? (traced ? unrepaired(traced.result, task.id) : null),
     evidence: resting === 'done' || resting === 'review' ? evidenceOf(task) : null,
     ...costOf(spent.bill),
     failing:

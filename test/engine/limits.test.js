@@ -55,6 +55,9 @@ test.for(['now', 'after-turns'])('a run that is paused (%s) still ends at its de
 });
 
 test('a review that times out is not passed off as an approval', () => {
-  const { state } = play({ tasks: [{ id: 'A', review: true }] }, [{ outcome: 'finished' }, { outcome: 'timeout' }]);
-  expect(state.run.warnings).toEqual(['The review of A did not finish (timeout).']);
+  const played = play({ tasks: [{ id: 'A', review: true }] }, [{ outcome: 'finished' }, { outcome: 'timeout' }]);
+  const { state } = played;
+  const doubts = played.events('landed').map(({ before }) => before.tasks[0].progress.doubt);
+  expect(state.tasks[0].standing.status).toBe('done');
+  expect(doubts).toEqual(['was not read to the end by its reviewer (timeout)']);
 });

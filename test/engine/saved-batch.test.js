@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { stateOf, workOf } from '../../src/engine/state.ts';
-import { briefFor, IN_WORKSPACE } from '../../src/prompts/task.ts';
+import { IN_WORKSPACE } from '../../src/prompts/feedback.ts';
+import { briefFor } from '../../src/prompts/task.ts';
 import { goalOf, Simulation } from './simulation.js';
 
 const [X, A, B] = [{ id: 'X' }, { id: 'A', batch: 'k' }, { id: 'B', batch: 'k', dependsOn: ['X'] }];

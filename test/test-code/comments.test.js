@@ -11,7 +11,7 @@ test.each([
   ['a.tsx', 'x = <p>\n  a\n</p>;\n', 'x = <p>\n  {/* done */}\n  a\n</p>;\n'],
   ['a.js', null, '// TODO\n'],
   ['a.js', 'f();\n', '\nf();  \n'],
-  ['anything', null, ''],
+  ['empty.js', null, ''],
   ['a.py', 'def f():\n    return 1\n', 'def f():\n    """Gives\n    one."""\n    return 1  # one\n'],
   [
     'a.py',

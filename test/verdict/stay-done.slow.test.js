@@ -47,12 +47,12 @@ test('after a partial night, a repair that fails blocks the task whose condition
   expect(box.note('accepted')).toBeUndefined();
 });
 
-test('what passed thanks to an ignored file does not stay done', ({ box }) => {
+test('what passes only thanks to an ignored file does not land', ({ box }) => {
   box.commit({ '.gitignore': 'cache\n' });
   box.goal({ max_retries_per_task: 0, tasks: [commandTask('A', 'cat cache')] });
   box.agent('touch cache A.txt');
   box.run(3);
-  expect(box.task('A')).toMatchObject({ state: 'blocked', reason: expect.stringContaining('final check') });
+  expect([box.states(), box.trailers()]).toEqual([{ A: 'blocked' }, []]);
 });
 
 test('a failing acceptance goes to the last task, whose repair is under protection too', ({ box }) => {
@@ -79,8 +79,8 @@ test('a command runs once on each tree, and once more in the final check; what i
   expect(lines(box.git('diff', '--name-only', 'main', 'tillgreen/g'))).toEqual(['A.txt', 'B.txt']);
 });
 
-test('a flaky gate costs no attempt, and is reported', ({ box }) => {
-  const gate = '! test -e A.txt || ! mkdir "$NOTES/failed-once"';
+test('a gate that was flaky before costs no attempt, and is reported', ({ box }) => {
+  const gate = '! mkdir "$NOTES/failed-once-$(ls | wc -l)"';
   box.goal({ gates: [gate], tasks: [fileTask('A')] });
   box.agent('touch A.txt');
   expect(box.run(0).stdout).toContain(`Flaky: ${gate}`);

@@ -181,7 +181,7 @@ export function blocked(state: State, { task, reason }: EventOf<'task-blocked'>)
   const tasks = workOf(state, task)?.tasks ?? [task];
   const next = updateTasks(released(state, task, 'failed'), tasks, (own) => {
     const { id, standing } = own;
-    const traced = state.final?.failures.find(({ result, culprit }) => (result.task ?? culprit) === id);
+    const traced = state.final?.failures.find(({ result }) => result.task === id);
     const broken =
       traced && standing.status === 'done' ? { by: traced.culprit ?? id, was: standing } : brokenOf(standing);
     const failures = Math.max(failureCount(own), state.goal.maxRetries + 1);

@@ -97,7 +97,7 @@ export function lineOf(event: Recorded, state: State): Line {
       return news(`${what}${others}${evidence ? ` (${evidence})` : ''}`, 'good');
     }
     case 'task-released':
-      if (event.why === 'told') return news('goes back to its agent once, to be told of its protected edit');
+      if (event.why === 'told') return news('goes back to its agent once, before a person is asked');
       return event.why === 'gate-broken'
         ? news('is not to blame: the gate fails without its work too', 'warning')
         : detail(`is put back (${event.why})`);

@@ -72,7 +72,7 @@ esac`);
 
 test('flagged edits and flaky checks are named with their task', ({ box }) => {
   box.commit({ 'test/a.sh': 'true\n' });
-  const flaky = '[ ! -e A.txt ] || [ -e "$NOTES/once" ] || { touch "$NOTES/once"; false; }';
+  const flaky = '! mkdir "$NOTES/failed-once-$(ls | wc -l)"';
   box.goal({ protection: 'flag', gates: [flaky], tasks: [fileTask('A')] });
   box.agent('touch A.txt; echo : >test/a.sh');
   box.run(0);
