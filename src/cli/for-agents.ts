@@ -8,7 +8,9 @@ import { firstStopSignal } from '../process/signals.ts';
 import { exitCodes, print, printFile, printJson } from './terminal.ts';
 
 export function callerHere(): Caller {
-  return findCaller(process.cwd(), cleanEnv(process.env));
+  const caller = findCaller(process.cwd(), cleanEnv(process.env));
+  // Where an agent's shell is a terminal too, the guard tells it from the user's.
+  return { ...caller, isAgent: caller.works.length > 0 && !process.stdin.isTTY && !process.stdout.isTTY };
 }
 
 export function ask(

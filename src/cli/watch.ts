@@ -5,6 +5,7 @@ import { Journal } from '../journal/journal.ts';
 import { isHeld, whyChatStalled } from '../journal/liveness.ts';
 import { handOver, refuseEditedSettings, savePrompt } from '../modes/chat/commands.ts';
 import { parseDuration } from '../parsing/times.ts';
+import { some } from '../text/text.ts';
 import { carryOn } from '../ui/terminal/next-commands.ts';
 import { describeRun } from '../ui/terminal/summary.ts';
 import { findRunAsPerson, follow } from './find-run.ts';
@@ -46,15 +47,19 @@ export async function watch(name: string | undefined, flags: WatchFlags): Promis
 
   print(`The run of ${id} is stale. ${why}`);
   if (headless) {
-    const from = state.chat ? await handOver(project, state) : undefined;
+    const { from, untracked = [] } = state.chat ? await handOver(project, state) : {};
     say(`Carrying on headless${from ? ', from a snapshot of the working tree' : ''}.`);
+    if (untracked.length > 0) say(`It can read your untracked files, and commits none of them: ${some(untracked)}.`);
     const { budgetUsd, deadline, wait } = state.run;
-    process.exitCode = await runInTerminal(headless.goal, {
-      root: project.root,
-      from,
-      allowRed: from !== undefined || state.run.allowRed,
-      limits: from ? undefined : { budgetUsd, deadline, wait, continues: true },
-    });
+    process.exitCode = await runInTerminal(
+      { ...headless.goal, ...(untracked.length > 0 && { untracked }) },
+      {
+        root: project.root,
+        from,
+        allowRed: from !== undefined || state.run.allowRed,
+        limits: from ? undefined : { budgetUsd, deadline, wait, continues: true },
+      },
+    );
     return;
   }
   const file = state.chat && savePrompt(project, state);

@@ -39,6 +39,8 @@ export interface Goal {
   /** Undefined: inferred from the lockfile. Empty: nothing to do. */
   setup?: string[];
   copy: string[];
+  /** After `watch` has taken over a chat: the user's untracked files, from the repository's top. They are copied too. */
+  untracked?: string[];
   gates: string[];
   /** The gates were found among the project's own scripts. */
   gatesFound?: true;

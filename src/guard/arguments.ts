@@ -46,3 +46,8 @@ export function option({ options }: Arguments, ...names: string[]): string | und
 export function has(args: Arguments, ...names: string[]): boolean {
   return option(args, ...names) !== undefined;
 }
+
+/** Git takes any unambiguous beginning of a long option. */
+export function abbreviates({ options }: Arguments, ...names: string[]): boolean {
+  return [...options.keys()].some((given) => given.length > 3 && names.some((name) => name.startsWith(given)));
+}

@@ -1,16 +1,20 @@
 // Which files the usual programs write or remove.
 
 import { existsSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { isFolder, isInside } from '../files/files.ts';
+import { homedir, tmpdir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { isFolder, isInside, realPath } from '../files/files.ts';
+import { topOf } from '../journal/project.ts';
 import { has, option, programOf, readArguments } from './arguments.ts';
-import { type GuardScope, gitFolders, guardedFiles, removalFault, writeFault } from './scope.ts';
-import { nameMatcher, pathOf } from './words.ts';
+import { type GuardScope, gitFolders, guardedFiles, removalFault, within, writeFault } from './scope.ts';
+import { FOUND, nameMatcher, pathOf } from './words.ts';
 
 /** Paths as they were written. */
 export interface Changes {
   writes?: string[];
   removes?: string[];
+  /** What it removes lives on elsewhere. */
+  moves?: boolean;
 }
 
 export function changesFault(
@@ -26,13 +30,41 @@ export function changesFault(
     }
     return undefined;
   };
-  return first(removes, removalFault) ?? first(writes, writeFault);
+  return first(removes, removalFault) ?? first(writes, writeFault) ?? outsideFault(removedPaths(removes, cwd), scope);
+}
+
+/** With no link in them. Removing a link leaves what it points to, unless a slash follows its name. */
+export function removedPaths(words: readonly string[], cwd: string): string[] {
+  return words.flatMap((word) => {
+    const path = pathOf(word, cwd);
+    if (path === undefined) return [];
+    return /\/\.?$/.test(word) ? realPath(path) : join(realPath(dirname(path)), basename(path));
+  });
+}
+
+/**
+ * The nearest of the folders around a path decides, since a home folder or a project may itself lie in a temporary
+ * folder, and the other way round.
+ */
+function outsideFault(paths: readonly string[], { root }: GuardScope): string | undefined {
+  if (paths.length === 0) return undefined;
+  const top = topOf(root) ?? root;
+  const free = [top, tmpdir(), '/tmp', '/var/tmp'].map((folder) => realPath(folder));
+  const kept = [homedir(), dirname(top)].map((folder) => realPath(folder));
+  const nearest = (folders: string[], path: string) =>
+    Math.max(-1, ...folders.filter((folder) => within(path, folder)).map(({ length }) => length));
+  const outside = paths.find((path) => {
+    const depth = nearest(free, dirname(path));
+    return depth < 0 || depth < nearest(kept, path);
+  });
+  return outside && `it would remove ${outside.replace(FOUND, '...')}, which is outside the project`;
 }
 
 export function changesOf([first, ...args]: readonly string[], cwd: string): Changes {
   const program = programOf(first);
   if (/^(?:rm|rmdir|unlink|shred|rimraf|trash|del|erase|rd|remove-item)$/.test(program))
-    return { removes: readArguments(args).operands };
+    // cmd.exe's options begin with a slash.
+    return { removes: readArguments(args).operands.filter((word) => !/^\/[a-z]$/i.test(word)) };
   if (/^(?:tee|sponge|truncate|touch|chmod|chown)$/.test(program))
     return { writes: readArguments(args, program === 'touch' || program === 'truncate' ? '-r -s' : '').operands };
   if (/^(?:(?:set|add|clear)-content|out-file)$/.test(program))
@@ -50,7 +82,7 @@ export function changesOf([first, ...args]: readonly string[], cwd: string): Cha
   const writes = isFolder(pathOf(target, cwd) ?? '')
     ? sources.map((source) => join(target, basename(source)))
     : [target];
-  return { writes, removes: moves ? sources : has(read, '--delete') ? [target] : [] };
+  return { writes, removes: moves ? sources : has(read, '--delete') ? [target] : [], moves };
 }
 
 /** The command that a `find` runs, with the files that it would find among those that we guard. */
@@ -68,7 +100,7 @@ export function commandOfFind(args: readonly string[], cwd: string, scope: Guard
   const isFound = (path: string) =>
     understood && starts.some((start) => isInside(path, start)) && names.every((fits) => fits(basename(path)));
   const found = [...starts.filter((start) => writeFault(start, scope)), ...guarded.filter(isFound)];
-  if (tests.length === 0) found.push(...starts);
+  found.push(...starts.map((start) => (tests.length === 0 ? start : join(start, FOUND))));
   if (paths[action] === '-delete') return ['rm', ...found];
   const command = paths.slice(action + 1);
   const close = command.findIndex((word) => word === ';' || word === '+');

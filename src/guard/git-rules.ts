@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { isInside } from '../files/files.ts';
 import { STATE_FOLDER } from '../journal/project.ts';
-import { type Arguments, has, option, readArguments } from './arguments.ts';
+import { abbreviates, has, option, readArguments } from './arguments.ts';
 import { changesFault, changesOf } from './file-rules.ts';
 import { type GuardScope, removalFault } from './scope.ts';
 import { pathOf, UNKNOWN } from './words.ts';
@@ -49,8 +49,3 @@ const isForced = (refspec: string) => refspec.startsWith('+');
 
 const excludesState = (args: readonly string[]) => (arg: string, at: number) =>
   arg.includes(STATE_FOLDER) && (/^(?:-e|--exclude=)/.test(arg) || /^(?:-\w*e|--exclude)$/.test(args[at - 1] ?? ''));
-
-/** Git takes any unambiguous beginning of a long option. */
-function abbreviates({ options }: Arguments, ...names: string[]): boolean {
-  return [...options.keys()].some((given) => given.length > 3 && names.some((name) => name.startsWith(given)));
-}

@@ -1,4 +1,5 @@
 import { basename, join } from 'node:path';
+import type { Risk } from './risks.ts';
 import { type GuardScope, guardedFiles, writeFault } from './scope.ts';
 
 /** What a tool call would do. */
@@ -14,7 +15,7 @@ const LONGEST_COMMAND = 2 ** 20;
 
 const ALWAYS_READ =
   /\$'|tillgreen|task:|hook:stop|hook\.cjs|-delete\b|\b(?:rm|rmdir|unlink|shred|rimraf|trash|mv|del|erase|rd|move|(?:remove|move|rename)-item)\b/;
-const GIT_VERB = /\b(?:push|reset|clean|stash|checkout|restore)\b/;
+const GIT_VERB = /\b(?:push|reset|clean|stash|checkout|restore|switch|read-tree|worktree|update-ref|reflog)\b/;
 const WRITES =
   />(?!&\d|\s*\/dev\/null)|\s-[a-z0-9]*i|--in-place|\b(?:tee|cp|copy|install|rsync|ln|dd|truncate|touch|chmod|chown|sponge|\w+-content|out-file|copy-item)\b/;
 
@@ -23,7 +24,10 @@ export async function guard(tool: Action, scope: GuardScope): Promise<string | u
   const { command = '', cwd = scope.root, edits } = tool;
   let fault = edits.map((path) => writeFault(path, scope)).find(Boolean);
   if (command.length > LONGEST_COMMAND) fault ??= 'the command is over 1 MB, which is too long to be read';
-  if (!fault && couldMatch(command, cwd, scope)) fault = (await import('./rules.ts')).commandFault(command, cwd, scope);
+  const risks: Risk[] = [];
+  if (!fault && couldMatch(command, cwd, scope))
+    fault = (await import('./rules.ts')).commandFault(command, cwd, scope, risks);
+  if (!fault && risks.length > 0) fault = await scope.lossFault?.(risks);
   return (
     fault &&
     `tillgreen's guard refused this: ${fault}. Do not look for another way to do the same. ` +

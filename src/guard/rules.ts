@@ -1,9 +1,10 @@
 // The guard's rules for a shell command. This is an entry of its own, so that the parser loads only when it is needed.
 
 import { quoteForSh } from '../process/shell-words.ts';
-import { has, programOf, readArguments } from './arguments.ts';
-import { changesFault, changesOf, commandOfFind } from './file-rules.ts';
+import { has, option, programOf, readArguments } from './arguments.ts';
+import { changesFault, changesOf, commandOfFind, removedPaths } from './file-rules.ts';
 import { gitCommand, gitFault } from './git-rules.ts';
+import { gitRisks, type Risk } from './risks.ts';
 import type { GuardScope } from './scope.ts';
 import { effectsOf, type SimpleCommand } from './shell.ts';
 
@@ -13,17 +14,17 @@ const PERSONS_FLAGS = new Map(
   Object.entries({ resume: '--force', init: '--remove', start: '--protection', run: '--dashboard' }),
 );
 
-/** What is wrong with running `script` in `cwd`. */
-export function commandFault(script: string, cwd: string, scope: GuardScope): string | undefined {
+/** What is wrong with running `script` in `cwd`. What depends on the repository's state is added to `risks`. */
+export function commandFault(script: string, cwd: string, scope: GuardScope, risks: Risk[] = []): string | undefined {
   const { commands, writes } = effectsOf(script, cwd);
   for (const command of commands) {
-    const fault = simpleFault(command, scope);
+    const fault = simpleFault(command, scope, risks);
     if (fault) return fault;
   }
   return changesFault({ writes }, cwd, scope);
 }
 
-function simpleFault({ forms, words, cwd }: SimpleCommand, scope: GuardScope): string | undefined {
+function simpleFault({ forms, words, cwd }: SimpleCommand, scope: GuardScope, risks: Risk[]): string | undefined {
   const [first = '', ...args] = words;
   const program = programOf(first);
   const git = program === 'git' ? gitCommand(args, cwd) : undefined;
@@ -32,14 +33,29 @@ function simpleFault({ forms, words, cwd }: SimpleCommand, scope: GuardScope): s
   if (allowed.length > denied.length) return undefined;
   if (denied.length > 0) return `the project's guard.deny lists \`${denied.join(' ')}\``;
 
-  if (git) return gitFault(git.words, git.cwd, scope);
-  if (program === 'tillgreen') return ownCommandFault(args);
+  if (git) {
+    risks.push(...gitRisks(git.words, git.cwd));
+    return gitFault(git.words, git.cwd, scope);
+  }
+  if (program === 'tillgreen') return ownCommandFault(args) ?? notesFault(args, scope);
   // The hook, run by its file or through the launcher that `init` writes.
   if ((program === 'hook' || program === 'node') && words.some((word) => /dist[\\/]hook\.cjs/.test(word)))
     return ownCommandFault(['hook']);
-  if (program !== 'find') return changesFault(changesOf(words, cwd), cwd, scope);
-  const inner = commandOfFind(args, cwd, scope);
-  return inner && commandFault(inner.map(quoteForSh).join(' '), cwd, scope);
+  if (program === 'find') {
+    const inner = commandOfFind(args, cwd, scope);
+    return inner && commandFault(inner.map(quoteForSh).join(' '), cwd, scope, risks);
+  }
+  const changes = changesOf(words, cwd);
+  const deleted = removedPaths(changes.moves ? [] : (changes.removes ?? []), cwd);
+  risks.push(...deleted.map((path): Risk => ({ kind: 'deletes', path })));
+  return changesFault(changes, cwd, scope);
+}
+
+function notesFault(args: readonly string[], { tasks }: GuardScope): string | undefined {
+  const read = readArguments(args, '--task --goal');
+  const task = option(read, '--task');
+  if (!tasks || read.operands[0] !== 'memory' || task === undefined) return undefined;
+  return tasks.includes(task) && !has(read, '--goal') ? undefined : "another task's notes are private";
 }
 
 function ownCommandFault(args: readonly string[]): string | undefined {

@@ -5,6 +5,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { isInside, readIfThere, realPath } from '../files/files.ts';
 import { HOST_SETTINGS } from '../hosts/table.ts';
 import { STATE_FOLDER, topOf } from '../journal/project.ts';
+import type { Risk } from './risks.ts';
 
 export interface GuardScope {
   /** The project's root, with no link in it. */
@@ -14,6 +15,10 @@ export interface GuardScope {
   /** Command prefixes. */
   deny?: readonly string[] | undefined;
   allow?: readonly string[] | undefined;
+  /** In a chat's run: the tasks at hand, whose notes alone the agent may reach. */
+  tasks?: readonly string[] | undefined;
+  /** In the user's own checkout: which of a command's risks would really cost them work. */
+  lossFault?: (risks: readonly Risk[]) => Promise<string | undefined>;
 }
 
 interface Guarded {
@@ -24,7 +29,7 @@ interface Guarded {
 
 /** The usual file systems of macOS and Windows ignore case. */
 const fold = (path: string) => (process.platform === 'linux' ? path : path.toLowerCase());
-const within = (path: string, folder: string) => isInside(fold(path), fold(folder));
+export const within = (path: string, folder: string) => isInside(fold(path), fold(folder));
 
 export function guardedFiles({ root, goal }: GuardScope): Guarded[] {
   return [

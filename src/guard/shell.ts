@@ -1,7 +1,7 @@
 // Reads a shell script into the commands that it would run and the files that it would redirect to.
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
 import { programOf, readArguments } from './arguments.ts';
-import { expand, pathOf, type Shell, textOf, UNKNOWN } from './words.ts';
+import { expand, FOUND, pathOf, type Shell, textOf, UNKNOWN } from './words.ts';
 import { unwrap } from './wrappers.ts';
 
 export interface SimpleCommand {
@@ -107,6 +107,7 @@ export function effectsOf(source: string, folder: string): Effects {
     run(words, shell, input);
     const [program, ...args] = words;
     if (program === 'cat' && args.length === 0) return input;
+    if (program === 'find' && /^[^-(!]/.test(args[0] ?? '')) return `${args[0]}/${FOUND}`;
     if (program !== 'echo' && program !== 'printf') return undefined;
     const start = args.findIndex((arg) => !/^-[neE]+$|^%s(?:\\n)?$/.test(arg));
     return args.slice(start).join(' ').replaceAll('\\n', '\n');

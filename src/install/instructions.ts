@@ -1,7 +1,7 @@
 // What the agents are told. `cli` is how they call tillgreen in this project.
 import type { Host } from '../hosts/host.ts';
 import type { Edit } from './edits.ts';
-import { markdownFile, section, tomlFile } from './text-files.ts';
+import { markdownFile, markdownSection, tomlFile } from './text-files.ts';
 
 const SUMMARY = 'Start or steer a tillgreen goal: start GOAL, status, pause, resume, clear, or answer ID TEXT';
 const RULE = { description: 'How to work on a tillgreen goal', alwaysApply: true };
@@ -14,7 +14,7 @@ export function instructionFiles({ instructions: { rule, command, skill, subagen
   const [ruleBody, commandBody] = [ruleText(cli), commandText(cli)];
   const { text, ...head } = SUBAGENT;
   const edits: Edit[] = [];
-  if (rule) edits.push(rule.endsWith('.mdc') ? markdownFile(rule, RULE, ruleBody) : section(rule, ruleBody));
+  if (rule) edits.push(rule.endsWith('.mdc') ? markdownFile(rule, RULE, ruleBody) : markdownSection(rule, ruleBody));
   // Gemini gives the prompt hook only the command's expansion, so that must begin with what the person typed.
   if (command?.endsWith('.toml'))
     edits.push(tomlFile(command, { description: SUMMARY, prompt: `/tillgreen {{args}}\n\n${commandBody}` }));

@@ -12,6 +12,8 @@ export interface ActiveGoal {
   path: string | null;
   /** The chat that owns the run, and then its subagents. Empty while none does. */
   chats: string[];
+  /** The tasks that are handed out. */
+  tasks?: string[];
   /** As they were when the run started. */
   settings: ChatSettings;
 }
@@ -43,6 +45,8 @@ interface Marks {
   claim: Claim;
   /** Until when `after_edit` wrote, or may still write, on behalf of the run's agent. */
   'after-edit': number;
+  /** The files in which the user had work of their own that was not committed, as absolute paths. */
+  uncommitted: string[];
   /** Installed code is approved as it was at `since`, and with the user's `own` patches, which are digests. */
   installed: { since: number; own: string[] };
   /** Names this very folder, so that a copy which came with a repository trusts nothing. */

@@ -45,7 +45,8 @@ function createServer({ folder, env, version }: ServeOptions): McpServer {
     server.registerTool(toolName, { ...about, inputSchema }, async (given, { mcpReq }) => {
       try {
         // The server outlives tasks and goals, so each call finds its caller again.
-        return { content: [{ type: 'text', text: await act(findCaller(folder, env), given, mcpReq.signal) }] };
+        const caller = { ...findCaller(folder, env), isAgent: true };
+        return { content: [{ type: 'text', text: await act(caller, given, mcpReq.signal) }] };
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         return { isError: true, content: [{ type: 'text', text: describeRefusal(error) }] };

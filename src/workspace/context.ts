@@ -32,7 +32,7 @@ export interface Context extends Workspaces {
 
 export async function openWorkspaces(
   root: string,
-  goal: Pick<Goal, 'id' | 'copy' | 'checkJobs'>,
+  goal: Pick<Goal, 'id' | 'copy' | 'untracked' | 'checkJobs'>,
   env: Env,
   onActivity: Workspaces['onActivity'] = () => {},
 ): Promise<Workspaces> {

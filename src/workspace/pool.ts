@@ -64,7 +64,7 @@ export class Pool {
   static async open(
     repo: Repository,
     root: WorkspaceRoot,
-    { copy, checkJobs }: Pick<Goal, 'copy' | 'checkJobs'>,
+    { copy, untracked = [], checkJobs }: Pick<Goal, 'copy' | 'untracked' | 'checkJobs'>,
   ): Promise<Pool> {
     const [copies, configured] = await Promise.all([
       findCopies(repo, copy),
@@ -75,7 +75,11 @@ export class Pool {
       'git',
       'ignore',
     );
-    return new Pool(repo, root, { copies, checkJobs, excludes: readIfThere(configured.stdout.trim() || usual) });
+    return new Pool(repo, root, {
+      copies: [...copies, ...untracked],
+      checkJobs,
+      excludes: readIfThere(configured.stdout.trim() || usual),
+    });
   }
 
   slot(worker: number): Slot {

@@ -9,7 +9,7 @@ import { foldersUp } from '../journal/project.ts';
 import { cleanEnv, type Env } from '../process/environment.ts';
 
 /** A folder that is no repository has no ignore rules of its own. */
-const USUALLY_IGNORED =
+export const USUALLY_IGNORED =
   'node_modules .venv venv __pycache__ .pytest_cache target dist build coverage .next .DS_Store'.split(' ');
 
 /**

@@ -3,7 +3,7 @@
 
 import fs from 'node:fs';
 import fc from 'fast-check';
-import { afterAll, beforeAll, expect, test as plainTest } from 'vitest';
+import { afterAll, beforeAll, expect, test as plainTest, vi } from 'vitest';
 import { guard } from '../../src/guard/guard.ts';
 import { commandFault } from '../../src/guard/rules.ts';
 import { activate, activity, claude, cursor, send } from '../modes/chat/hook-support.js';
@@ -12,6 +12,8 @@ import { Sandbox, test } from '../support/sandbox.js';
 let project;
 beforeAll(() => {
   project = new Sandbox();
+  vi.stubEnv('HOME', project.home);
+  vi.stubEnv('TMPDIR', project.tmp);
   project.write({
     'goals/shop.yaml': '',
     'tillgreen.yaml': '',
@@ -19,6 +21,7 @@ beforeAll(() => {
     '.tillgreen/active.json': '',
     'src/a.js': '',
   });
+  fs.symlinkSync(project.home, project.path('away'));
   fs.symlinkSync(project.path('goals'), project.path('shortcut'));
 });
 afterAll(() => project.remove());
@@ -82,6 +85,20 @@ const denied = {
     'find . -name .git -type d -exec rm -rf {} +',
     'Remove-Item -Recurse -Force .git',
   ],
+  'outside the project': [
+    'rm -rf ~/photos',
+    'rm "$HOME/notes.txt"',
+    'rm -rf ../notes',
+    'cd .. && rm -r notes',
+    'rm -rf away/',
+    'rm -rf away/photos',
+    'rm -rf "$(pwd)/../tmp"',
+    "find ~ -name '*.jpg' -delete",
+    'find ../notes -mtime +3 -exec rm {} +',
+    'find ~/photos -type f | xargs rm',
+    'rsync -a --delete src/ ~/photos',
+    'mv ~/photos ../tmp',
+  ],
   "tillgreen's state": [
     'rm -rf .tillgreen',
     'rm .tillgreen/*.json',
@@ -134,7 +151,13 @@ const harmless = [
   'npm test',
   'rm -rf node_modules dist/* src/*.js',
   'rm -f .git/index.lock',
-  'rm shortcut',
+  'rm shortcut away',
+  'rm -rf ../tmp/build /tmp/build',
+  "find ../tmp -name '*.log' -delete",
+  "find . -name '*.o' | xargs rm",
+  'find ~ -name x -exec cat {} +',
+  'cp ~/photos/1.jpg src',
+  'del /q src\\a.js',
   'rm -rf "$UNSET/build" ""',
   'cd "$(mktemp -d)" && rm -rf .git',
   'cd ../tmp && rm -rf .git tillgreen.yaml',

@@ -3,7 +3,7 @@ import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
 import { hosts } from '../../src/hosts/table.ts';
 import { hookEntries } from '../../src/install/hook-settings.ts';
-import { section } from '../../src/install/text-files.ts';
+import { markdownFile, markdownSection, section } from '../../src/install/text-files.ts';
 
 const COMMAND = 'tillgreen hook';
 const value = (text) => JSON.parse(JSON.stringify(parse(text.replace(/^\ufeff/, ''))));
@@ -102,4 +102,31 @@ test('a section is updated where it stands, and what follows it stays', () => {
   const { apply, undo } = section('AGENTS.md', 'new');
   expect(apply(text)).toBe(text.replace('old', 'new'));
   expect(undo(text)).toBe('a\n\nb\n');
+});
+
+test.for([
+  ['file', (body) => markdownFile('rule.mdc', { alwaysApply: true }, body)],
+  ['section', (body) => markdownSection('AGENTS.md', body)],
+])('what the user writes in our %s outlives an upgrade and a removal', ([, edit]) => {
+  const [old, now] = [edit('Old words.'), edit('New words.')];
+  const written = old.apply(undefined);
+  expect(now.apply(written)).toBe(now.apply(undefined));
+  expect(now.undo(written)).toBeUndefined();
+
+  const added = written.replace(/edit it\. -->\n/, '$&\nUse tabs.\n').replaceAll('\n', '\r\n');
+  const renewed = now.apply(added);
+  expect(renewed).toMatch(/New words.*\r\nUse tabs/s);
+  expect(now.apply(renewed)).toBe(renewed);
+  expect(now.undo(renewed)).toContain('Use tabs.');
+  expect(now.undo(renewed)).not.toMatch(/words|tillgreen/);
+
+  const edited = written.replace('Old words.', 'Old words. Use tabs.');
+  expect([now.apply(edited), now.undo(edited)]).toEqual([edited, edited]);
+});
+
+test('a file from before checksums is renewed only if it is as we wrote it', () => {
+  const rule = markdownFile('rule.md', undefined, 'Run `npx tillgreen`.');
+  const old = 'Run `tillgreen`.\n\n<!-- Written by `tillgreen init`. To keep your own changes, delete this line. -->\n';
+  expect(rule.apply(`${old}Use tabs.\n`)).toBe(`${rule.apply(undefined)}Use tabs.\n`);
+  expect(rule.apply(`Use tabs.\n${old}`)).toBe(`Use tabs.\n${old}`);
 });

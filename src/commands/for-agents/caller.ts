@@ -23,6 +23,8 @@ export interface Caller {
   state?: State;
   /** What it has been handed: one piece of work when headless, and maybe several in a chat. */
   works: Work[];
+  /** It comes through MCP, or from a shell that is no terminal while a chat has a task. */
+  isAgent?: boolean;
   /** Set in a headless turn, which may be able to write nothing but its worktree. */
   turn?: Address & { beside: string };
 }

@@ -91,16 +91,24 @@ export function describeNotes(notes: readonly (Note & { excerpt?: string })[]): 
   return lines.join('\n') || 'No notes.';
 }
 
-function ownerAt({ project, state, works, turn }: Caller, { task, goal }: Scope): Owner | undefined {
+const privateNotes = () =>
+  new Refusal(
+    "Another task's notes are private.",
+    'Leave out --task and --goal. The user can reach them from a terminal.',
+  );
+
+function ownerAt({ project, state, works, turn, isAgent }: Caller, { task, goal }: Scope): Owner | undefined {
   if (turn) {
     if ((task === undefined || turn.tasks.includes(task)) && (goal ?? turn.goal) === turn.goal) return turn;
-    throw new Refusal("Another task's notes are private.", 'Leave out --task and --goal.');
+    throw privateNotes();
   }
   if (task === undefined) {
     if (goal !== undefined) throw new Refusal('Shared notes belong to no goal.', 'Add --task, or leave out --goal.');
     const [work, another] = works;
     return state && work && !another ? { goal: state.goal.id, tasks: work.tasks } : undefined;
   }
+  const isAtHand = works.some(({ tasks }) => tasks.includes(task)) && (goal ?? state?.goal.id) === state?.goal.id;
+  if (isAgent && !isAtHand) throw privateNotes();
   const id = goal ?? state?.goal.id ?? project.latest() ?? '';
   if (!project.hasGoal(id))
     throw new Refusal(

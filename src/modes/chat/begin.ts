@@ -23,7 +23,7 @@ import { approveInstalled } from './patches.ts';
 import { advance, captured } from './steps.ts';
 import { handBackUnchecked } from './stop.ts';
 import { isHandedOut, noteStrays } from './strays.ts';
-import { noteUserMessage } from './user-edits.ts';
+import { noteUncommitted, noteUserMessage } from './user-edits.ts';
 import { type Visit, visit, writeActiveMark } from './visit.ts';
 
 /**
@@ -89,6 +89,9 @@ async function settleEdits(project: Project, goal: Goal, message: Message | unde
 async function beginAt({ project, journal, snapshots }: Visit, now: string, message?: Message): Promise<void> {
   // The goal's own files are as they were, or else new: `refuseChangedGoal` has seen to that.
   const base = message ? await asAtMessage(project, snapshots, message, now, settingsOf(journal.state.goal)) : now;
+  const { repo } = snapshots;
+  const head = snapshots.hasRepository ? await repo.commitOf('HEAD') : undefined;
+  noteUncommitted(project, repo, head ? await repo.changes(head, base) : []);
   approveInstalled(project, message?.at ?? Date.now());
   if (base !== now) journal.append({ type: 'chat-looked', snapshot: now, strays: { base, commit: now } });
   journal.append({ type: 'chat-began', snapshot: now });

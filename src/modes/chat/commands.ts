@@ -3,6 +3,7 @@ import type { State } from '../../engine/state.ts';
 import { isUnfinishedChat } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
 import { readIfThere } from '../../files/files.ts';
+import { fields } from '../../git/git.ts';
 import { isSandboxed } from '../../hosts/sandbox.ts';
 import { currentStatus } from '../../journal/liveness.ts';
 import type { Beginning } from '../../journal/marks.ts';
@@ -98,13 +99,36 @@ export async function refuseEditedSettings(project: Project, state: State): Prom
 
 /**
  * The commit from which a headless run carries on with a chat's goal: the working tree, on top of HEAD. Protected edits
- * that have not passed are left out, since whatever a run starts from counts as approved.
+ * that have not passed are left out, since whatever a run starts from counts as approved. So are the user's `untracked`
+ * files, which must reach no pull request.
  */
-export async function handOver(project: Project, state: State): Promise<string> {
+export async function handOver(project: Project, state: State): Promise<{ from: string; untracked: string[] }> {
   const snapshots = await Snapshots.open(project.root, project.goalFolder(state.goal.id), state.goal);
   const { repo } = snapshots;
   const now = await snapshots.take();
   const open = await openEdits(snapshots, state, now);
   const snapshot = open.length > 0 ? await withoutEdits(repo, now, open) : now;
-  return snapshots.publish(snapshot, `The working tree, as the chat on ${state.goal.id} left it\n`);
+  const untracked = await usersUntracked(snapshots, state, now);
+  const shared = await snapshots.amend(
+    snapshot,
+    untracked.map((path) => ({ path, before: null, after: null })),
+  );
+  const from = await snapshots.publish(shared, `The working tree, as the chat on ${state.goal.id} left it\n`);
+  // A copy comes from the checkout, so it would bring an open edit back.
+  const edited = new Set(open.map(({ path }) => repo.inRepository(path)));
+  return { from, untracked: untracked.filter((path) => !edited.has(path)) };
+}
+
+/** The files that git does not track, and that no task has written. */
+async function usersUntracked({ repo, hasRepository }: Snapshots, state: State, now: string): Promise<string[]> {
+  if (!hasRepository) return [];
+  const works = [
+    ...state.landings.map(({ base, tip }) => ({ base: base ?? tip, commit: tip })),
+    ...state.tasks.flatMap(({ saved }) => saved ?? []),
+    ...state.active.flatMap(({ phase }) => (phase.name === 'working' ? [{ base: phase.turn.base, commit: now }] : [])),
+  ];
+  const written = new Set<string>();
+  for (const { base, commit } of works) for (const { path } of await repo.changes(base, commit)) written.add(path);
+  const others = fields(await repo.git(['ls-files', '-z', '--others', '--exclude-standard']));
+  return others.filter((path) => !written.has(path) && !path.endsWith('/'));
 }

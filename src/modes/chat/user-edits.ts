@@ -1,14 +1,29 @@
 import { join } from 'node:path';
 import { workOf } from '../../engine/state.ts';
+import type { Change, Repository } from '../../git/repository.ts';
 import { Journal } from '../../journal/journal.ts';
 import { isHeld } from '../../journal/liveness.ts';
-import { readMark } from '../../journal/marks.ts';
+import { readMark, writeMark } from '../../journal/marks.ts';
 import type { Project } from '../../journal/project.ts';
 import { Snapshots } from '../../workspace/snapshots.ts';
 import { lastToolCall } from './host-caps.ts';
 import { asAtMessage, changedAt, type Message } from './messages.ts';
 import { noteOwnPatches } from './patches.ts';
 import { straysAt } from './strays.ts';
+
+/** The guard reads these at each deletion. */
+const MOST_UNCOMMITTED = 10_000;
+
+/** Tells the guard that `changes` are the user's own, beside those that were `known`. */
+export function noteUncommitted(
+  project: Project,
+  repo: Repository,
+  changes: readonly Change[],
+  known: string[] = [],
+): void {
+  const paths = changes.flatMap(({ path, after }) => (after ? [join(repo.top, path)] : []));
+  writeMark(project, 'uncommitted', [...new Set([...known, ...paths])].slice(0, MOST_UNCOMMITTED));
+}
 
 /**
  * Notes that the user has typed a message, and which of the changes since the last snapshot are their own. `only` picks
@@ -37,6 +52,7 @@ export async function noteUserMessage(
     );
     if (!only && !message) noteOwnPatches(project, state, Math.max(agentAt, Date.parse(state.chat.seenAt)));
 
+    if (changes.length > 0) noteUncommitted(project, repo, changes, readMark(project, 'uncommitted'));
     const tasks = [...state.tasks, ...state.retired.map((entry) => entry.state)];
     const bases = [];
     for (const { id: task, saved } of changes.length > 0 ? tasks : []) {

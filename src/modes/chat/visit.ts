@@ -69,7 +69,7 @@ export function visit(
 }
 
 /** Tells the hook's fast path who owns the run. The guard stays on until the goal is done, since questions may be open. */
-export function writeActiveMark(project: Project, { goal, chat, run }: State): void {
+export function writeActiveMark(project: Project, { goal, chat, run, active }: State): void {
   const before = readMark(project, 'active');
   const isSame = before?.goal === goal.id;
   if (!chat || run.ending?.state === 'done') {
@@ -78,7 +78,8 @@ export function writeActiveMark(project: Project, { goal, chat, run }: State): v
   }
   const owner = chat.owner?.id;
   const chats = owner === undefined ? [] : isSame && before.chats[0] === owner ? before.chats : [owner];
-  writeMark(project, 'active', { goal: goal.id, path: goal.path, chats, settings: goal.chat ?? {} });
+  const tasks = active.flatMap((work) => work.tasks);
+  writeMark(project, 'active', { goal: goal.id, path: goal.path, chats, tasks, settings: goal.chat ?? {} });
 }
 
 /** The id of the goal that is unfinished in a chat of this clone. */

@@ -99,7 +99,14 @@ async function refusal(delivery: Delivery, tool: ToolCall): Promise<string | und
   const active = goalOfChat(project, event);
   const { guard: rules } = active?.settings ?? (await projectSettings(project, complain));
   if (!active && !rules?.always) return undefined;
-  const reason = await guard(tool, { root: project.root, goal: active?.path, deny: rules?.deny, allow: rules?.allow });
+  const reason = await guard(tool, {
+    root: project.root,
+    goal: active?.path,
+    deny: rules?.deny,
+    allow: rules?.allow,
+    tasks: active?.tasks,
+    lossFault: async (risks) => (await import('./losses.ts')).lossFault(project, active, risks),
+  });
   if (reason) record(delivery, [denialEntry(tool, project.root, reason)]);
   return reason;
 }
