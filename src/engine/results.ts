@@ -132,7 +132,7 @@ export interface ChangedTest {
 }
 
 /** Why a person must look at work. */
-export type Topic = 'edit' | 'comments' | 'ignored' | 'submodule';
+export type Topic = 'edit' | 'comments' | 'ignored' | 'installed' | 'submodule';
 
 export interface Review {
   /** What the work does, to follow the task's id in a sentence. */

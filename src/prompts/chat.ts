@@ -1,16 +1,39 @@
-import type { State } from '../engine/state.ts';
+import type { State, Work } from '../engine/state.ts';
 import { isBlocked, isDone } from '../engine/task-state.ts';
 import type { Recalled } from '../memory/notes.ts';
-import { list, sections } from '../text/markdown.ts';
+import { code, list, sections } from '../text/markdown.ts';
 import { count, oneLine, shorten, some } from '../text/text.ts';
 import { IN_CHAT } from './feedback.ts';
 import { MEMORY_RULE, notesSection } from './notes.ts';
 import { ASK_RULE, briefFor, protectionRule } from './task.ts';
 
-/** The prompt for the tasks that a chat is working on. Undefined when it has none. `recall` gives tasks' notes. */
-export function chatPrompt(state: State, recall: (tasks: readonly string[]) => Recalled): string | undefined {
+/** Followed by a task's id, it begins that task's review in a reply. */
+export const REVIEW_HEADING = 'Review of';
+
+export const isReview = ({ phase }: Work) => phase.name === 'working' && phase.turn.role === 'reviewer';
+
+type Recall = (tasks: readonly string[]) => Recalled;
+
+/**
+ * The prompt for the tasks that a chat is working on. Undefined when it has none. `recall` gives tasks' notes, and
+ * `briefFile` the file with a reviewer's brief.
+ */
+export function chatPrompt(state: State, recall: Recall, briefFile: (task: string) => string): string | undefined {
+  const reviews = state.active.filter(isReview).map(({ task }) => `${task}: ${code(briefFile(task))}`);
+  const work = workPrompt(state, recall);
+  if (reviews.length === 0) return work;
+  return sections(
+    work,
+    '# Review',
+    'The work below has passed its checks, and must now be read by someone who did not write it. For each, start a fresh subagent, and tell it only to read that file (with `cat`, if need be) and do as it says. Only if you cannot start one, follow the file yourself.',
+    list(reviews),
+    `Change nothing for it, whatever the reviewer finds. End your turn with a line \`${REVIEW_HEADING} ID\` for each, and under it the reviewer's verdict word for word, on a line of its own that begins \`APPROVED\`, \`CHANGES REQUESTED:\` or \`NEEDS A PERSON:\`.`,
+  );
+}
+
+function workPrompt(state: State, recall: Recall): string | undefined {
   const works = state.active.flatMap((work) =>
-    work.phase.name === 'working' ? [{ work, role: work.phase.turn.role }] : [],
+    work.phase.name === 'working' && !isReview(work) ? [{ work, role: work.phase.turn.role }] : [],
   );
   if (works.length === 0) return undefined;
   const { goal } = state;

@@ -16,15 +16,23 @@ export interface Place {
   remembers: boolean;
   finalCheck: string;
   puttingBack: string;
+  /** Where a reviewer finds the work. */
+  change: string;
 }
 
 export const IN_WORKSPACE: Place = {
   remembers: false,
   finalCheck: ', in a fresh worktree where no ignored files are left over',
   puttingBack: ' (`git checkout HEAD~ -- FILE`, or delete a file that you added)',
+  change: 'the commit at HEAD in this folder',
 };
 
-export const IN_CHAT: Place = { remembers: true, finalCheck: '', puttingBack: '' };
+export const IN_CHAT: Place = {
+  remembers: true,
+  finalCheck: '',
+  puttingBack: '',
+  change: 'in the working tree, uncommitted',
+};
 
 const CUT_SHORT: Record<NonNullable<SavedWork['cutShort']>, string> = {
   timeout: 'It ran out of time and was stopped. Carry on from where it got to.',
@@ -37,6 +45,7 @@ const ADVICE: Record<Topic, string> = {
   comments: 'If the task asks for more than comments, do it.',
   ignored:
     'If those files are part of the work, move them to where git sees them, or add them with `git add --force`. If not, delete them.',
+  installed: 'To undo that, delete those packages and install them again.',
   submodule: 'Undo that (`git checkout . && git clean -fd` in the submodule), and do the task outside it.',
 };
 

@@ -35,6 +35,7 @@ function stepSection(state: State, work: Tasks): string | undefined {
 }
 
 const MOST_RELATED = 8;
+export const MOST_REVIEWED_BYTES = 60_000;
 
 export const ASK_RULE =
   'If the task is unclear or cannot honestly be done, do not guess or bend a check. Run `tillgreen ask "QUESTION" --option A --option B --recommend A` and stop. That costs nothing, and your work is kept.';
@@ -219,16 +220,16 @@ export function protectionRule(state: State, tasks: readonly string[]): string |
   );
 }
 
-export function reviewPrompt(state: State, work: Work, diff: string): string {
+export function reviewPrompt(state: State, work: Work, diff: string, place = IN_WORKSPACE): string {
   const reasons = work.tasks.flatMap((id) => stateOf(state, id).rejections.flatMap(({ reason }) => reason ?? []));
   return `${sections(
     "You are reviewing another agent's work on the task below. Its checks pass already; look for what they cannot see.",
     ...work.tasks.map((id) => taskSection(taskOf(state, id))),
     reasons.length > 0 && `## Why the user rejected an earlier result\n\n${list([...new Set(reasons)])}`,
     answerSection(state, work),
-    `## The change\n\nIt is the commit at HEAD in this folder.\n\n${fenced(diff, 'diff')}`,
+    `## The change\n\nIt is ${place.change}.\n\n${fenced(diff, 'diff')}`,
     `## Rules\n\n${list([
-      'Read, and run what you like, but change nothing: your edits are thrown away.',
+      'Read, and run what you like, but change nothing.',
       'Send it back only for a bug, a part of the task that is missing, or code that is bent to pass a check. Never for taste.',
       'To send it back, end your reply with a line that begins `CHANGES REQUESTED:`, and say in a few sentences what must change.',
       'If only the user can say whether it is right, end with a line that begins `NEEDS A PERSON:`, and say what they should look at. It then lands for their review.',

@@ -14,7 +14,7 @@ import { recall } from '../memory/recall.ts';
 import { supervised } from '../process/ledger.ts';
 import { Output } from '../process/output.ts';
 import { notesSection, topicOf } from '../prompts/notes.ts';
-import { followUpFor, promptFor, reviewPrompt } from '../prompts/task.ts';
+import { followUpFor, MOST_REVIEWED_BYTES, promptFor, reviewPrompt } from '../prompts/task.ts';
 import { sections } from '../text/markdown.ts';
 import type { Context } from '../workspace/context.ts';
 import { giveBack } from '../workspace/left-out.ts';
@@ -23,8 +23,6 @@ import { collect, OUTBOX } from '../workspace/outbox.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { noteOpenTurn } from './capture.ts';
 import { regenerate } from './prepare.ts';
-
-const MOST_REVIEWED_BYTES = 60_000;
 
 /** By the names that the journal knows them by. */
 export type Agents = ReadonlyMap<string, Agent>;

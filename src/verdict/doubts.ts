@@ -52,11 +52,11 @@ export function submoduleObjection(state: State, { task }: Work): Review | undef
   return { ...toTell('submodule', why), digests: [digest] };
 }
 
-function toTell(topic: Topic, why: string): Review {
+export function toTell(topic: Topic, why: string): Review {
   return { why, tests: [], tellFirst: true, topics: [topic] };
 }
 
-function joinReviews(reviews: readonly Review[]): Review {
+export function joinReviews(reviews: readonly Review[]): Review {
   const topics = reviews.flatMap((review) => (review.tellFirst ? topicsOf(review) : []));
   return {
     why: reviews.map(({ why }) => why).join('; and it '),

@@ -103,12 +103,6 @@ async function admit(project: Project, goal: Goal, claim: Claim | undefined): Pr
     throw new Refusal('A run is under way here already, and it checks your work when you stop.', 'Just do your task.');
   refuseUnchecked(goal);
   admitAnnouncements(project.root, goal, cleanEnv(process.env));
-  const reviewed = goal.tasks.find((task) => task.review);
-  if (reviewed)
-    throw new Refusal(
-      `${reviewed.id} has \`review: true\`, and a chat has no second agent whose verdict the hook could read.`,
-      'Run the goal headless, or take that key out.',
-    );
   await refuseTrackedState(project.root);
   await admitConditions(goal, project.root, cleanEnv(process.env));
   if (askerOf(claim) === 'agent') refuseSecondGoal(project, goal);

@@ -11,6 +11,7 @@ import { matches } from '../../files/globs.ts';
 import { readMark, writeMark } from '../../journal/marks.ts';
 import type { Project } from '../../journal/project.ts';
 import { some } from '../../text/text.ts';
+import { joinReviews, toTell } from '../../verdict/doubts.ts';
 import { changedInstalledFiles } from '../../workspace/installed.ts';
 import { changedAt } from './messages.ts';
 
@@ -48,13 +49,12 @@ export function noteOwnPatches(project: Project, state: State, agentAt: number):
 export function withPatches(verdict: Verdict, state: State, task: string, patches: readonly ProtectedEdit[]): Verdict {
   const edits = patches.filter(({ path }) => !matches(path, taskOf(state, task).mayChange)).slice(0, MOST_NAMED);
   if (verdict.outcome !== 'passed' || edits.length === 0) return verdict;
-  const { review: other } = verdict;
-  const review = { why: [whyOf(edits), other?.why].filter(Boolean).join(', and '), tests: other?.tests ?? [] };
+  const review = joinReviews([toTell('installed', whyOf(edits)), ...(verdict.review ? [verdict.review] : [])]);
   return {
     ...verdict,
     edits: [...verdict.edits, ...edits],
     unproven: true,
-    ...(state.goal.protection === 'strict' && { review: { ...review, tellFirst: true } }),
+    ...(state.goal.protection === 'strict' && { review }),
   };
 }
 
@@ -74,5 +74,5 @@ export function reviewsOfPatches(
 
 function whyOf(edits: readonly ProtectedEdit[]): string {
   const paths = some(edits.map(({ path }) => path));
-  return `was checked with installed code that no install wrote (${paths}; deleting the package and installing it again undoes that)`;
+  return `was checked with installed code that no install wrote (${paths})`;
 }

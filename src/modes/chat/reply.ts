@@ -10,6 +10,7 @@ import { chatPrompt } from '../../prompts/chat.ts';
 import { topicOf } from '../../prompts/notes.ts';
 import { safeName } from '../../text/safe-name.ts';
 import { describeRun } from '../../ui/terminal/summary.ts';
+import { briefFileOf } from './reviewer.ts';
 
 /** Much past this, Codex drops the middle of a follow-up, and Cursor the whole of a tool's added context. */
 const SAFE_LENGTH = 8000;
@@ -18,7 +19,8 @@ const SAFE_LENGTH = 8000;
 export function currentPrompt(project: Project, state: State): string | undefined {
   const notesFor = (tasks: readonly string[]) =>
     recall(new Memory(project, { goal: state.goal.id, tasks }), topicOf(tasks.map((id) => taskOf(state, id))));
-  const prompt = state.paused || state.run.ending || isHeld(state) ? undefined : chatPrompt(state, notesFor);
+  const briefFile = (task: string) => relative(project.root, briefFileOf(project, state, task));
+  const prompt = state.paused || state.run.ending || isHeld(state) ? undefined : chatPrompt(state, notesFor, briefFile);
   if (prompt === undefined) return undefined;
   const file = promptFileOf(project);
   // Pasted into a new chat, the phrase hands that chat the run.

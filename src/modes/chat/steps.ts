@@ -13,6 +13,7 @@ import { checkTip, finalCheck } from '../../verdict/final-check.ts';
 import { verdictOn } from '../../verdict/verdict.ts';
 import { approvedBase, leftoversUnder, openEdits } from './open-edits.ts';
 import { approveInstalled, openPatches, reviewsOfPatches, withPatches } from './patches.ts';
+import { writeBriefs } from './reviewer.ts';
 import { strayEdits } from './strays.ts';
 import { tick } from './ticks.ts';
 import type { Visit } from './visit.ts';
@@ -35,6 +36,7 @@ export async function advance(visit: Visit, now: string): Promise<string> {
     isHandedOut: ({ name }) => name === 'turn',
   });
   if (ending) journal.append({ type: 'run-ended', ending });
+  await writeBriefs(visit);
   // What the checks have written among the installed code is no patch of the agent's.
   if (patches.length === 0) approveInstalled(project, Date.now());
   return latest(visit, now, outcomes);

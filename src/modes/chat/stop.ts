@@ -6,10 +6,12 @@ import type { Stop } from '../../hosts/hook-event.ts';
 import { Journal } from '../../journal/journal.ts';
 import { isHeld } from '../../journal/liveness.ts';
 import type { Project } from '../../journal/project.ts';
+import { isReview } from '../../prompts/chat.ts';
 import { shorten } from '../../text/text.ts';
 import { chatOutbox, collect } from '../../workspace/outbox.ts';
 import { Snapshots } from '../../workspace/snapshots.ts';
 import { capAhead } from './host-caps.ts';
+import { reviewIn } from './reviewer.ts';
 import { advance, captured } from './steps.ts';
 import { noteStrays } from './strays.ts';
 import { dropAgentTicks } from './ticks.ts';
@@ -41,7 +43,7 @@ export async function onStop(project: Project, goal: Goal, stop: Stop): Promise<
     const before = held.journal.refresh();
     if (before.paused) return { snapshot: now };
     handBackUnchecked(held, now);
-    await endTurns(held, now, stop.reply);
+    await endTurns(held, now, stop);
     const snapshot = await advance(held, now);
     return { snapshot, ...(held.journal.state.run.ending ? {} : capAhead(project, before, stop)) };
   });
@@ -62,9 +64,11 @@ async function noteIdleTurn(project: Project, goal: Goal, stop: Stop): Promise<v
 }
 
 /** One turn of the chat ends the turns of all the tasks that were handed out in it. */
-async function endTurns(held: Visit, now: string, reply: string | undefined): Promise<void> {
+async function endTurns(held: Visit, now: string, stop: Stop): Promise<void> {
   const { project, journal, snapshots } = held;
-  const { chat, active } = journal.state;
+  const { state } = journal;
+  const { chat, active } = state;
+  const account = stop.reply && shorten(stop.reply, messageBytes());
   const onlyAnswered = chat?.spoke === true && (await snapshots.same(now, chat.seen));
   const ms = Math.max(0, Date.now() - Date.parse(chat?.leftAt ?? '') || 0);
   const posted = collect(chatOutbox(project, journal.state.goal.id), (text) => journal.warn(text));
@@ -76,15 +80,16 @@ async function endTurns(held: Visit, now: string, reply: string | undefined): Pr
       tasks.includes(about) ? [question] : [],
     );
     const changed = !(await snapshots.same(now, phase.turn.commit));
+    const review = isReview(work) ? reviewIn(project, state, work, { stop, onlyAnswered }) : undefined;
     // There is nothing to check, and a weak check must not skip the work: the task is simply asked for again.
-    if (onlyAnswered && !changed && questions.length === 0) continue;
+    if (questions.length === 0 && (isReview(work) ? review === undefined : onlyAnswered && !changed)) continue;
     journal.append({
       type: 'turn-ended',
       task,
       outcome: 'finished',
       questions: questions.length > 0 ? questions : undefined,
       ms,
-      message: reply && !onlyAnswered ? shorten(reply, messageBytes()) : undefined,
+      message: review ?? (onlyAnswered ? undefined : account),
     });
     journal.append({
       ...(await captured(held, work, phase.turn.base, now)),
