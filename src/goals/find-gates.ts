@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfThere } from '../files/files.ts';
 import { foldersUp } from '../journal/project.ts';
@@ -22,7 +22,7 @@ export function findGates(root: string): string[] {
   const scripts = javascript(root);
   const targets = make(root);
   // A Makefile's targets usually wrap the language's own tools, with the flags that the project needs.
-  const tools = [python(root), go(root), rust(root)];
+  const tools = [python(root), go(root), rust(root), java(root)];
   return NAMES.flatMap((_, kind) => {
     const own = tools.flatMap((commands) => commands[kind] ?? []);
     const target = own.length > 0 || !scripts[kind] ? targets[kind] : undefined;
@@ -95,7 +95,36 @@ function go(root: string): ByKind {
 function rust(root: string): ByKind {
   const has = (name: string) => existsSync(join(root, name));
   if (!has('Cargo.toml')) return [];
-  const usesClippy =
-    has('clippy.toml') || has('.clippy.toml') || /lints\.clippy/.test(readIfThere(join(root, 'Cargo.toml')));
-  return [usesClippy ? 'cargo clippy' : undefined, undefined, 'cargo test'];
+  const manifest = readIfThere(join(root, 'Cargo.toml'));
+  const usesClippy = has('clippy.toml') || has('.clippy.toml') || /lints\.clippy/.test(manifest);
+  // By itself cargo takes only the root package, or the default members.
+  const all = /^\s*(?:\[\s*workspace\s*[\].]|workspace\.\w+\s*=)/m.test(manifest) ? ' --workspace' : '';
+  return [usesClippy ? `cargo clippy${all}` : undefined, undefined, `cargo test${all && `${all} --no-fail-fast`}`];
+}
+
+/** Maven's `test` would leave out integration tests, and a Gradle daemon would outlive the check. */
+const JAVA_TOOLS = [
+  { program: 'mvn', args: '-B verify', ending: 'cmd', manifests: ['pom.xml'] },
+  {
+    program: 'gradle',
+    args: 'check --no-daemon --console=plain',
+    ending: 'bat',
+    manifests: ['build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts'],
+  },
+];
+
+function java(root: string): ByKind {
+  const has = (name: string) => existsSync(join(root, name));
+  const tools = JAVA_TOOLS.filter(({ manifests }) => manifests.some(has)).map(({ program, args, ending }) => {
+    const file = process.platform === 'win32' ? `${program}w.${ending}` : `${program}w`;
+    return { program, args, wrapper: has(file) ? commandFor(root, file) : undefined };
+  });
+  const tool = tools.find(({ wrapper }) => wrapper) ?? tools[0];
+  return [undefined, undefined, tool && `${tool.wrapper ?? tool.program} ${tool.args}`];
+}
+
+/** A script that was committed on Windows often lacks the right to be run. */
+function commandFor(root: string, script: string): string {
+  if (process.platform === 'win32') return `.\\${script}`;
+  return statSync(join(root, script)).mode & 0o100 ? `./${script}` : `sh ./${script}`;
 }

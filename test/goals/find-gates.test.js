@@ -1,3 +1,4 @@
+import { chmodSync } from 'node:fs';
 import { expect } from 'vitest';
 import { findGates } from '../../src/goals/find-gates.ts';
 import { test } from '../support/sandbox.js';
@@ -24,6 +25,14 @@ const projects = [
   [{ 'requirements-dev.txt': '# mypy\npytest==8\n' }, ['pytest']],
   [{ 'go.mod': 'module x\n' }, ['go vet ./...', 'go test ./...']],
   [{ 'Cargo.toml': '[package]\n', 'clippy.toml': '' }, ['cargo clippy', 'cargo test']],
+  [{ 'Cargo.toml': '[package]\r\n[workspace]\r\nmembers = ["a"]\r\n' }, ['cargo test --workspace --no-fail-fast']],
+  [{ 'Cargo.toml': '[package]\nedition.workspace = true\n[lints]\nworkspace = true\n' }, ['cargo test']],
+  [
+    { 'Cargo.toml': '\uFEFF[workspace.lints.clippy]\n' },
+    ['cargo clippy --workspace', 'cargo test --workspace --no-fail-fast'],
+  ],
+  [{ 'pom.xml': '' }, ['mvn -B verify']],
+  [{ 'settings.gradle.kts': '' }, ['gradle check --no-daemon --console=plain']],
   [{ 'go.mod': '', Makefile: 'test: build\r\n\tgo test -race ./...\r\n' }, ['go vet ./...', 'make test']],
   [{ Makefile: 'test := 1\nlint:\n\t@echo none yet\n' }, []],
   [{ Makefile: 'check:\n\t./run-tests\n' }, ['make check']],
@@ -35,4 +44,12 @@ test("finds a project's checks, but none that never ends, does nothing or rewrit
     box.write(Object.fromEntries(Object.entries(files).map(([name, content]) => [`${at}/${name}`, content])));
     expect(findGates(box.path(String(at))), JSON.stringify(files)).toEqual(gates);
   }
+});
+
+test.skipIf(process.platform === 'win32')("prefers a build tool's wrapper, also one that may not be run", ({ box }) => {
+  box.write({ 'app/pom.xml': '', 'app/build.gradle': '', 'app/gradlew': '' });
+  expect(findGates(box.path('app'))).toEqual(['sh ./gradlew check --no-daemon --console=plain']);
+  box.write({ 'app/mvnw': '' });
+  chmodSync(box.path('app/mvnw'), 0o755);
+  expect(findGates(box.path('app'))).toEqual(['./mvnw -B verify']);
 });
