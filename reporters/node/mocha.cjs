@@ -13,7 +13,7 @@ module.exports = (script) => {
       [owner, report] = [runner, claim()];
       report?.();
     }
-    const status = { pass: 'passed', fail: 'failed', pending: 'skipped' }[event];
+    const status = { pass: runner._opts?.dryRun ? 'skipped' : 'passed', fail: 'failed', pending: 'skipped' }[event];
     if (!report || runner !== owner || !status) return;
     report({
       status: status === 'failed' && test.type !== 'test' ? 'broken' : status,

@@ -13,7 +13,8 @@ function attach() {
   else if (isAt(/\/vitest\/vitest\.mjs$/)) require('./vitest.cjs')(real);
   else if (isAt(/\/(jest(-cli)?\/bin\/jest|react-scripts\/scripts\/test)\.js$/)) require('./jest.cjs')();
   else if (isAt(/\/mocha\/(bin\/_?mocha|lib\/cli\/cli)(\.[cm]?js)?$/)) require('./mocha.cjs')(real);
-  else if (!startsTestFiles()) onTestsStream((stream) => require('./node-test.cjs').watchStream(stream));
+  else if (startsTestFiles()) require('./report.cjs').announce();
+  else onTestsStream((stream) => require('./node-test.cjs').watchStream(stream));
 }
 
 function realPathOf(script) {

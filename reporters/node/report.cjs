@@ -30,6 +30,11 @@ function claim() {
   return report;
 }
 
+/** For a runner whose tests report from processes of their own. If it starts none, this shows that no test ran. */
+function announce() {
+  appendFileSync(join(process.env.TILLGREEN_RESULTS, 'started.jsonl'), '');
+}
+
 /** A fault of ours must never reach the runner. */
 function quietly(action) {
   return (...args) => {
@@ -45,6 +50,6 @@ function describeError(error) {
   return [error?.name ? `${error.name}: ${message.trimEnd()}` : message, ...frames].join('\n');
 }
 
-module.exports = { claim, describeError, quietly };
+module.exports = { announce, claim, describeError, quietly };
 
 //# sourceURL=tillgreen:report

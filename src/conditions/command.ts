@@ -86,10 +86,10 @@ async function collect(command: CheckCommand, setting: CommandSetting, keeping: 
       keeping.write('\n[Collecting results by test got in the way, so the command is run again without it.]\n');
       return await execute(command, setting, keeping);
     }
-    const { ran, failing, mayHideMore } = collector.results(code !== undefined);
+    const { ran, tallied, failing, mayHideMore } = collector.results(code !== undefined);
     const list = ran && keeping.folder && writeTestList(keeping.folder, ran);
     const ignores = outcome.ok && failing.length > 0 && { ignoresFailure: true as const };
-    const tests = ran && { tests: { ran: ran.length, ...(list && { list }), ...ignores } };
+    const tests = ran ? { tests: { ran: ran.length, ...(list && { list }), ...ignores } } : tallied && { tallied };
     if (outcome.ok || code === undefined || failing.length === 0) return { ...outcome, ...tests };
     const rest = mayHideMore ? `\nIts output:\n${outcome.output}` : `[exit ${code}]`;
     const output = `${describeFailing(failing)}\n${rest}`;

@@ -22,6 +22,8 @@ export type Outcome = (
     list?: string /** Only where it exited with 0 though a test failed. */;
     ignoresFailure?: true;
   };
+  /** Where no runner has reported: how many tests the output says ran. */
+  tallied?: number;
   /** The tests that failed and a linter's findings, where they can be told apart. */
   failing?: Failing[];
   /** Another program of the command may have failed too, or not have run, so `failing` may not be all. */

@@ -1,7 +1,11 @@
 // A command may run several programs. If one of them fails, that can keep the next from running, or hide its failure.
 
-const PREPARES = /^(?:(?:echo|printf|cd|export|set|unset|source|\.|mkdir|rm|cp|touch|true|:)(?:\s|$)|\w+=\S*$)/;
-const RUNS_SCRIPT = /^(?:\w+=\S*\s+)*(?:npm|pnpm|yarn|bun)\s+(?:-\S+\s+)*(?:run(?:-script)?\s+)?(?:-\S+\s+)*([\w:.-]+)/;
+import { effectsOf } from '../guard/shell.ts';
+import { UNKNOWN } from '../guard/words.ts';
+import { unwrap } from '../guard/wrappers.ts';
+
+const PREPARES = /^(?:echo|printf|cd|export|set|unset|source|\.|mkdir|rm|cp|touch|tee|cat|tail|head|true|:)(?:\s|$)/;
+const RUNS_SCRIPT = /^(?:npm|pnpm|yarn|bun)\s+(?:-\S+\s+)*(?:run(?:-script)?\s+)?(?:-\S+\s+)*([\w:.-]+)/;
 const RUNS_TESTS = /(?<![\w.:])(?:vitest|jest|mocha|pytest|unittest|test|mvnw?|gradlew?)(?![\w/.:-])/;
 const LINTS = /\b(?:eslint|tsc|ruff|mypy|vet|clippy)\b/;
 const MOST_DEPTH = 10;
@@ -22,10 +26,11 @@ export function failsLast(
 
 /** The programs that a command runs, also through the scripts that it calls, less those that only prepare. */
 export function programsOf(command: string, scripts: Readonly<Record<string, unknown>>, depth = 0): string[] {
-  const steps = command.split(/&&|\|\||[;\n]/).map((step) => step.replace(/^[\s({]+|[\s)}]+$/g, ''));
-  return steps.flatMap((step) => {
-    if (step === '' || PREPARES.test(step)) return [];
-    const name = RUNS_SCRIPT.exec(step)?.[1] ?? '';
+  return effectsOf(command, UNKNOWN).commands.flatMap(({ forms, words }) => {
+    const step = (forms[0] ?? words).join(' ');
+    // The commands of `sh -c` are listed by themselves.
+    if (PREPARES.test(step) || 'script' in (unwrap(words, undefined) ?? {})) return [];
+    const name = forms.flatMap((form) => RUNS_SCRIPT.exec(form.join(' '))?.[1] ?? [])[0] ?? '';
     if (typeof scripts[name] !== 'string' || depth > MOST_DEPTH) return step;
     return [`pre${name}`, name, `post${name}`].flatMap((one) =>
       programsOf(String(scripts[one] ?? ''), scripts, depth + 1),

@@ -12,6 +12,7 @@ import type { RanTest } from './list.ts';
 import type { Launch, Read, Result } from './source.ts';
 import { summarise } from './summary.ts';
 import { LINTERS, RUNNERS } from './table.ts';
+import { tally } from './tally.ts';
 
 /** In characters. Longer output is not read at all, since a part of it would look like a run that lost tests. */
 const LONGEST_OUTPUT = 32_000_000;
@@ -69,14 +70,17 @@ export class Collector {
     return RUNNERS.some(({ disturbed }) => disturbed?.test(output));
   }
 
-  /** `ran` is undefined if no runner reported. */
-  results(hasFailed: boolean): { ran?: RanTest[]; failing: Failing[]; mayHideMore?: boolean } {
+  /** `ran` is undefined if no runner reported. Then `tallied` is how many tests the output says ran. */
+  results(hasFailed: boolean): { ran?: RanTest[]; tallied?: number; failing: Failing[]; mayHideMore?: boolean } {
     try {
       const output = plainText(this.#output());
       const reports = [...readReports(this.#launch.folder), ...this.#reads.map((read) => read(output))];
       const findings = hasFailed ? lint(output) : [];
       const reported = reports.filter((report) => report !== undefined);
-      if (reported.length + findings.length === 0) return { failing: [] };
+      if (reported.length + findings.length === 0) {
+        const tallied = tally(output);
+        return tallied === 0 && !hasFailed ? { ran: [], failing: [] } : { tallied, failing: [] };
+      }
       const { ran, failing } = summarise([...reported.flat(), ...findings], this.#launch.cwd);
       const isCounted = reported.length > 0 && !reported.flat().some(({ isPartial }) => isPartial);
       const what = reported.flat().some(({ status }) => status === 'failed' || status === 'broken')

@@ -36,6 +36,11 @@ function withPython(context, files) {
   return made;
 }
 
+/** Each of these exits with 0, and must be known to have run no test. */
+async function expectNoTests({ expect }, run, commands) {
+  for (const command of commands) expect(await run(command), command).toMatchObject({ ok: true, tests: { ran: 0 } });
+}
+
 const script = (command) => JSON.stringify({ name: 'shop', scripts: { test: command } });
 const PRICE = `describe('price', () => {
   it('adds', () => {});
@@ -71,6 +76,7 @@ describe.concurrent('results by test', () => {
     expect(await run('gradle --no-daemon test')).toMatchObject({ ok: true, list: JAVA_TESTS });
     expect(await run('gradle --no-daemon test')).toMatchObject({ ok: true, list: JAVA_TESTS });
     expect((await run('true')).tests).toBeUndefined();
+    await expectNoTests(context, run, ['rm -r src/test build; gradle --no-daemon -q test']);
   });
 
   test('Maven, whose old reports do not count', async (context) => {
@@ -88,6 +94,10 @@ describe.concurrent('results by test', () => {
     expect(outcome).toMatchObject({ list: JAVA_TESTS, failed: ['shop.PriceTest > rounds'] });
     expect(outcome.output).toMatch(/off by one expected:<1> but was:<2>\n\s+at shop.PriceTest.rounds\S+\n\[exit 1\]$/);
     expect((await run('true')).tests).toBeUndefined();
+    await expectNoTests(context, run, [
+      'mvn -q test -Dtest=Nothing -Dsurefire.failIfNoSpecifiedTests=false',
+      'mvn -B test -DskipTests',
+    ]);
   });
 
   test('Go through make, from its cache too, and go vet', async (context) => {
@@ -109,6 +119,11 @@ describe.concurrent('results by test', () => {
     const cached = await run('go test ./good');
     expect(fs.readFileSync(path.join(folder, cached.log), 'utf8')).toContain('(cached)');
     expect(cached.tests.ran).toBe(1);
+    await expectNoTests(context, run, [
+      'cd good && go test -run Nothing',
+      'go test -run TestPrice/nothing ./price',
+      'go test -run TestLater ./price',
+    ]);
     expect(await run('go build ./price')).not.toHaveProperty('log');
     expect((await run('go build $GOFLAGS ./price')).ok).toBe(true);
     expect((await run('go vet ./price')).failed).toEqual([
@@ -131,6 +146,7 @@ describe.concurrent('results by test', () => {
       { id: 'shop > src/lib.rs > tests::adds', name: 'adds' },
     ]);
     expect(outcome.failing).toEqual([{ id: outcome.ids[0], message: expect.stringContaining('off by one') }]);
+    await expectNoTests(context, run, ['cargo test nothing', 'cargo test -q later']);
     if (spawnSync('cargo', ['clippy', '-V']).status !== 0) context.skip('clippy is not installed');
     expect((await run('cargo clippy -- -D warnings')).failed).toEqual([
       'src/lib.rs > needless_return: unneeded `return` statement',
@@ -151,6 +167,10 @@ describe.concurrent('results by test', () => {
     expect(outcome.failed).toEqual(['packages/shop/broken.test.js', outcome.ids[1]]);
     expect(outcome.failing[1].message).toMatch(/^Error: off by one\n +at packages\/shop\/price.test.js:3:\d+$/);
     expect(fs.readFileSync(path.join(cwd, 'packages/shop/out.xml'), 'utf8')).toContain('rounds');
+    await expectNoTests(context, run, [
+      'cd packages/shop && npm test -- price -t nothing',
+      'cd packages/shop && NODE_OPTIONS= npm test -- nothing --passWithNoTests --reporter=default',
+    ]);
   });
 
   test('Jest, with a --json file of its own', async (context) => {
@@ -165,6 +185,10 @@ describe.concurrent('results by test', () => {
     expect(outcome.failed).toEqual(['broken.test.js', outcome.ids[1]]);
     expect(outcome.output).toMatch(/Cannot find module.*off by one/s);
     expect(fs.existsSync(path.join(cwd, 'out.json'))).toBe(true);
+    await expectNoTests(context, run, [
+      'npm test -- nothing --passWithNoTests',
+      'NODE_OPTIONS= npm test -- price -t later',
+    ]);
   });
 
   test('Mocha through pnpm, in parallel, and started anew for an option of Node', async (context) => {
@@ -176,6 +200,7 @@ describe.concurrent('results by test', () => {
     const ids = priceIds('test/price.js');
     for (const command of [`"${pnpm}" test`, 'npm test -- --parallel --jobs 2', 'npm test -- --expose-gc'])
       context.expect(await run(command), command).toMatchObject({ ids, failed: [ids[1]] });
+    await expectNoTests(context, run, ['npm test -- --dry-run', 'NODE_OPTIONS= npm test -- -g nothing']);
   });
 
   test('pytest, with xdist too, and nothing after a reset of PYTHONPATH', async (context) => {
@@ -198,6 +223,10 @@ def test_later(): pass
       expect(outcome.output).toMatch(/No module named 'nothing'.*off by one.*at test_price.py:5/s);
     }
     expect(await run('PYTHONPATH=. pytest test_price.py -k adds')).toMatchObject({ ok: true, list: undefined });
+    await expectNoTests(context, run, [
+      'pytest test_price.py -k later',
+      'PYTHONPATH=. pytest -q test_price.py -k later',
+    ]);
   });
 
   test('unittest, beside another sitecustomize', async (context) => {
@@ -217,6 +246,10 @@ class Price(unittest.TestCase):
     const outcome = await run('python -m unittest', { env: { PYTHONPATH: path.join(cwd, 'site') } });
     expect(outcome.ids).toEqual(['test_price.py > Price > test_adds', 'test_price.py > Price > test_rounds']);
     expect(outcome.failed).toEqual(['test_broken', outcome.ids[1]]);
+    await expectNoTests(context, run, [
+      'python -m unittest test_price -k later',
+      'PYTHONPATH=. python -m unittest test_price -k later',
+    ]);
     const paths = (results) =>
       run('PYTHONPATH=src:$PYTHONPATH python -c "import sys; sys.exit(str(sys.path))"', { results });
     expect((await paths(undefined)).output).toBe((await paths(false)).output);

@@ -23,6 +23,12 @@ test.each([
   ['npm run unit', 'tests', false],
   ['node --test a && node --test b', 'tests', false],
   ['node build.js; s=$?; node --test && exit $s', 'tests', false],
+  ['pytest -k "a; b && c" # && eslint', 'tests', true],
+  ['sh -c "npm run build && jest"', 'tests', true],
+  ['sh -c "jest && eslint ."', 'tests', false],
+  ['cross-env CI=1 npm run check', 'tests', false],
+  ['go test $(go list ./...)', 'tests', true],
+  ['pytest | tee out.txt', 'tests', true],
   ['./one && ./two', 'tests', false],
 ])('%s, with failing %s: that they are all that is wrong is %s', (command, what, expected) => {
   expect(failsLast(command, scripts, what)).toBe(expected);

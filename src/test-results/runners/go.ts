@@ -36,9 +36,12 @@ export function readGo(printed: string): Result[] | undefined {
     if (!verdict) continue;
     const own = lines.slice(from, at);
     from = at + 1;
-    const tests = readPackage(name, own);
+    // A test counts as passed even if the filter matches none of its subtests.
+    const foundNone =
+      verdict !== 'FAIL' && (note.includes('[no tests to run]') || own.includes('testing: warning: no tests to run'));
+    const tests = foundNone ? [] : readPackage(name, own);
     const isUnbuilt = /\[(?:build|setup) failed\]/.test(note);
-    hasUnlisted ||= !isUnbuilt && !verdict.startsWith('?') && !note.includes('[no tests to run]');
+    hasUnlisted ||= !isUnbuilt && !verdict.startsWith('?') && !foundNone;
     for (const test of tests) results.push(test);
     if (verdict === 'FAIL' && !tests.some(({ status }) => status === 'failed')) {
       const message = isUnbuilt ? buildErrors(name, lines) || note : crashIn(own);

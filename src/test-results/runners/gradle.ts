@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { listIfThere } from '../../files/files.ts';
+import { listIfThere, readIfThere } from '../../files/files.ts';
 import type { Result, Runner } from '../source.ts';
 import { type Report, readReport, watchReports } from './junit.ts';
 
@@ -16,10 +16,23 @@ export const gradle: Runner = {
       if (!/^> Task :/m.test(output) && all.some(({ isNew }) => !isNew)) return undefined;
       const reports = all.filter((report) => report.isNew || isUpToDate(report, output));
       const results = [...reports.flatMap(readReport), ...brokenModules(output)];
-      return reports.length + results.length > 0 || /^> Task \S*:test NO-SOURCE$/m.test(output) ? results : undefined;
+      return reports.length + results.length > 0 || foundNone(command, cwd, output) ? results : undefined;
     };
   },
 };
+
+/** Whether a command that left no report was meant to run tests. One that only builds need not. */
+function foundNone(command: string, cwd: string, output: string): boolean {
+  const asksForTests = /\bgradle[^;&|\n]*(?<!-x|--exclude-task)\s(?:\S*:)?test(?!\S)/.test(command);
+  if (/\bgradle/.test(command) && !asksForTests && !/\scheck(?!\S)/.test(command)) return false;
+  const outcomes = [...output.matchAll(/^> Task \S*:test(?: (\S+))?$/gm)].map(([, outcome]) => outcome);
+  if (outcomes.length > 0 && outcomes.every((outcome) => outcome === 'NO-SOURCE' || outcome === 'SKIPPED')) return true;
+  // With -q, or with a filter that matches nothing, it does not say so.
+  const build = MANIFESTS.map((name) => readIfThere(join(cwd, name))).join('');
+  const mayReportElsewhere = /junitXml|testResultsDir|buildDir(?:ectory)?\s*(?:=|\.set)/.test(build);
+  const isSpared = outcomes.some((outcome) => outcome === 'UP-TO-DATE' || outcome === 'FROM-CACHE');
+  return asksForTests && build !== '' && !mayReportElsewhere && !isSpared;
+}
 
 /** Gradle does not run a task again while its inputs are the same, and its old reports then hold. */
 function isUpToDate({ file, module }: Report, output: string): boolean {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { readIfThere } from '../../files/files.ts';
 import type { Result, Runner } from '../source.ts';
 import { readReport, watchReports } from './junit.ts';
 
@@ -13,11 +14,23 @@ export const maven: Runner = {
       // Maven leaves old reports where they are, even those of deleted tests.
       const reports = list().filter(({ isNew }) => isNew);
       const results = [...reports.flatMap(readReport), ...brokenModules(output)];
-      const foundNone = /^\[INFO\] (?:No tests to run\.|Tests are skipped\.|Tests run: 0,)/m.test(output);
-      return reports.length + results.length > 0 || foundNone ? results : undefined;
+      return reports.length + results.length > 0 || foundNone(command, cwd, output) ? results : undefined;
     };
   },
 };
+
+/** Whether a command that wrote no report was meant to run tests. One that only builds need not. */
+function foundNone(command: string, cwd: string, output: string): boolean {
+  const asksForTests = /\bmvn[^;&|\n]*\s(?:test|verify|integration-test)(?!\S)/.test(command);
+  const onlyBuilds = !asksForTests || /^(?!.*\stest(?!\S)).*-D(?:skipTests|maven\.test\.skip)\b/.test(command);
+  if ((/\bmvn/.test(command) && onlyBuilds) || /Tests run: [1-9]/.test(output)) return false;
+  if (/^\[INFO\] (?:No tests to run\.|Tests are skipped\.|Tests run: 0,)/m.test(output)) return true;
+  // With -q, or with a filter that matches nothing, it does not say so.
+  const mayReportElsewhere = /reportsDirectory|disableXmlReport|<directory>(?!\S*src)|scalatest/;
+  const isSurefireRun = asksForTests || /^\[INFO\] --- \S*surefire\S*:test /m.test(output);
+  const pom = readIfThere(join(cwd, 'pom.xml'));
+  return isSurefireRun && pom !== '' && !mayReportElsewhere.test(pom);
+}
 
 function brokenModules(output: string): Result[] {
   const failures =

@@ -13,6 +13,4 @@ export const node: Runner = {
   // A process that may not read the preload: under Node's permission model, in a container, or as another user.
   disturbed:
     /(?:Cannot find module|resource:|EACCES).*reporters[\\/]+node[\\/]|ERR_ACCESS_DENIED[\s\S]{0,2000}[pP]reloadModules/,
-  // Where `node --test` finds no file, there is no process that could report.
-  watch: () => (output) => (/^[#ℹ] tests 0\n[#ℹ] suites 0$/m.test(output) ? [] : undefined),
 };
