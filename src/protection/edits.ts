@@ -4,10 +4,12 @@ import type { ProtectedEdit } from '../engine/results.ts';
 import { digestOf, readIfThere } from '../files/files.ts';
 import { matches } from '../files/globs.ts';
 import { fields, tryGit } from '../git/git.ts';
-import type { Blob, Change, Repository } from '../git/repository.ts';
+import { type Blob, type Change, Repository } from '../git/repository.ts';
 import { isManifest } from '../packages/package-managers.ts';
 import { cleanEnv } from '../process/environment.ts';
-import { mayHaveInlineTests, putBackInlineTests } from '../test-code/inline.ts';
+import { putBackInlineTests } from '../test-code/inline.ts';
+import { withInlineTests } from './inline-tests.ts';
+import { LoadedFiles } from './loaded-files.ts';
 import { manifestType, scriptsCalled, scriptsOf } from './manifests.ts';
 import { commandsOf, isFixture, isLoadedUnasked, isTest, type Kind, protectionOf } from './patterns.ts';
 import {
@@ -19,7 +21,9 @@ import {
   rulesThatHide,
   silencesOthers,
   startsFile,
+  wrapsGoTests,
 } from './side-effects.ts';
+import { Tree } from './tree.ts';
 
 export interface Allowances {
   /** Globs that are approved in advance. */
@@ -37,8 +41,9 @@ export async function protectedEdits(
   { approved, changes, allowances }: { approved: string; changes: readonly Change[]; allowances: Allowances },
 ): Promise<ProtectedEdit[]> {
   if (goal.protection === 'off' || changes.length === 0) return [];
-  const manifest = await repo.read(`${approved}:${repo.inRepository('package.json')}`);
-  const finder = new EditFinder(repo, approved, changes, goal, scriptsOf(manifest ?? ''));
+  const tree = await Tree.of(repo, approved);
+  const [manifest = ''] = await tree.read([repo.inRepository('package.json')]);
+  const finder = new EditFinder(repo, tree, changes, goal, scriptsOf(manifest));
 
   const edits: ProtectedEdit[] = [];
   for (const change of changes) {
@@ -66,12 +71,9 @@ export async function withoutEdits(repo: Repository, commit: string, edits: read
   for (const { path: inProject, kind, before, inline } of edits) {
     const path = repo.inRepository(inProject);
     if (inline) {
-      const restored = await putBackInlineTests(
-        path,
-        await textOf(repo, before),
-        await textOf(repo, await repo.entry(commit, path)),
-      );
-      if (restored) files.set(path, await repo.write(restored.text));
+      const now = await repo.entry(commit, path);
+      const restored = now && (await putBackInlineTests(path, await textOf(repo, before), await textOf(repo, now)));
+      if (restored) files.set(path, { ...(await repo.write(restored.text)), mode: now.mode });
       continue;
     }
     const putBack = kind === 'config' ? manifestType(path) : undefined;
@@ -97,19 +99,21 @@ interface FoundEdit {
 /** Tells which of one candidate's changes are edits. Its paths are from the repository's top. */
 class EditFinder {
   readonly #repo: Repository;
-  readonly #approved: string;
+  readonly #tree: Tree;
   readonly #changes: readonly Change[];
   readonly #goal: Goal;
   readonly #scripts: readonly string[];
   readonly #kindOf: (path: string) => Kind | undefined;
-  #listing: Promise<{ files: string[]; tests: string[]; modules: Set<string | undefined> }> | undefined;
+  #listing: { files: string[]; tests: string[]; modules: Set<string | undefined> } | undefined;
+  #loaded: Promise<LoadedFiles> | undefined;
+  #withTests: Promise<Set<string>> | undefined;
 
-  constructor(repo: Repository, approved: string, changes: readonly Change[], goal: Goal, scripts: readonly string[]) {
+  constructor(repo: Repository, tree: Tree, changes: readonly Change[], goal: Goal, scripts: readonly string[]) {
     const kindOf = protectionOf(goal, scripts);
     this.#goal = goal;
     this.#scripts = scripts;
     this.#repo = repo;
-    this.#approved = approved;
+    this.#tree = tree;
     this.#changes = changes;
     this.#kindOf = (path) => kindOf(repo.inProject(path));
   }
@@ -120,25 +124,32 @@ class EditFinder {
     if (kind === 'settings' || (kind && before)) return { kind };
     if (isIgnoreFile(path)) return this.#ignoreRules(change);
     if (kind === 'config' || manifestType(path))
-      return before || (await this.#swaysTests(path)) ? this.#settingsOfChecks(change) : undefined;
-    if (!kind && before && change.after && mayHaveInlineTests(path)) {
-      const restored = await putBackInlineTests(
-        path,
-        await textOf(this.#repo, before),
-        await textOf(this.#repo, change.after),
-      );
-      return restored && { kind: 'test', part: restored.edit, inline: true };
-    }
+      return before || this.#swaysTests(path) ? this.#settingsOfChecks(change) : undefined;
+    if (!kind) return (await this.#loadedByRunner(path)) ?? (await this.#inlineTests(change));
     return kind === 'test' && (await this.#displacesTests(change)) ? { kind } : undefined;
   }
 
   /** What the approved commit holds. */
   #existing() {
-    this.#listing ??= this.#repo.files(this.#approved).then((files) => {
-      const tests = files.filter((path) => this.#kindOf(path) === 'test');
-      return { files, tests, modules: new Set(tests.map(importName)) };
-    });
+    if (!this.#listing) {
+      const tests = this.#tree.files.filter((path) => this.#kindOf(path) === 'test');
+      this.#listing = { files: this.#tree.files, tests, modules: new Set(tests.map(importName)) };
+    }
     return this.#listing;
+  }
+
+  async #loadedByRunner(path: string): Promise<FoundEdit | undefined> {
+    this.#loaded ??= LoadedFiles.in(this.#tree, this.#goal, this.#repo.prefix, this.#kindOf);
+    const kind = await (await this.#loaded).kindOf(path);
+    return kind && { kind };
+  }
+
+  async #inlineTests({ path, before, after }: Change): Promise<FoundEdit | undefined> {
+    const unprotected = () => this.#changes.flatMap((one) => (one.before && !this.#kindOf(one.path) ? one.path : []));
+    this.#withTests ??= withInlineTests(this.#tree, unprotected(), [...commandsOf(this.#goal)]);
+    if (!(await this.#withTests).has(path)) return undefined;
+    const restored = await putBackInlineTests(path, await textOf(this.#repo, before), await textOf(this.#repo, after));
+    return restored && { kind: 'test', part: restored.edit, inline: true };
   }
 
   async #settingsOfChecks({ path, before, after }: Change): Promise<FoundEdit | undefined> {
@@ -146,13 +157,13 @@ class EditFinder {
     // Through a link, a manifest's text lies in a file that nothing protects.
     if (!putBack || !after || isLink(after) || isLink(before)) return { kind: 'config' };
     const [old, edited] = await Promise.all([textOf(this.#repo, before), textOf(this.#repo, after)]);
-    const restored = putBack(old, edited, (await this.#existing()).tests.length > 0);
+    const restored = putBack(old, edited, this.#existing().tests.length > 0);
     return restored && { kind: 'config', part: restored.edit };
   }
 
   /** Whether new settings can change how the existing tests run. Those of a new package or fixture cannot. */
-  async #swaysTests(path: string): Promise<boolean> {
-    const { files, tests } = await this.#existing();
+  #swaysTests(path: string): boolean {
+    const { files, tests } = this.#existing();
     if (tests.length === 0) return false;
     if (isLoadedUnasked(this.#repo.inProject(path))) return true;
     const packages = this.#changes.flatMap((added) => (!added.before && isManifest(added.path) ? [added.path] : []));
@@ -164,12 +175,17 @@ class EditFinder {
   /** A new test is welcome, unless it stops the others from running, or is imported in place of a helper of theirs. */
   async #displacesTests({ path, after }: Change): Promise<boolean> {
     if (!isCode(path)) return false;
-    const { tests, modules } = await this.#existing();
+    const { tests, modules } = this.#existing();
     const name = importName(path);
     if (name !== undefined && modules.has(name)) return true;
     if (tests.length === 0 || isFixture(path)) return false;
     const code = await textOf(this.#repo, after);
-    return silencesOthers(code) || (exitsGreen(code) && !(await this.#runsAlone(path)));
+    const hasNeighbours = () => tests.some((test) => posix.dirname(test) === posix.dirname(path));
+    return (
+      silencesOthers(code) ||
+      (wrapsGoTests(code) && hasNeighbours()) ||
+      (exitsGreen(code) && !(await this.#runsAlone(path)))
+    );
   }
 
   /** Whether a check, a script or another of the changed tests runs the file by its name. */
@@ -190,7 +206,7 @@ class EditFinder {
 
   async #ignoreRules({ path, before, after }: Change): Promise<FoundEdit | undefined> {
     const [old, edited] = await Promise.all([textOf(this.#repo, before), textOf(this.#repo, after)]);
-    const files = new Set((await this.#existing()).files);
+    const files = new Set(this.#existing().files);
     for (const change of this.#changes) change.after ? files.add(change.path) : files.delete(change.path);
     const rules = rulesThatHide(path, old, edited, [...files]);
     return rules.length > 0 ? { kind: 'config', part: rules.join('\n') } : undefined;
@@ -228,7 +244,15 @@ export async function listProtected(goal: Goal, root: string): Promise<string[]>
   // They are the parts that an empty manifest would lose.
   const hasProtectedParts = (path: string) =>
     manifestType(path)?.(readIfThere(join(root, path)), path.endsWith('.json') ? '{}' : '', false) !== undefined;
+  const loaded = await loadedAtHead(goal, root, kindOf).catch((): string[] => []);
   return fields(listed.stdout)
-    .filter((path) => kindOf(path) || hasProtectedParts(path))
+    .filter((path) => kindOf(path) || hasProtectedParts(path) || loaded.includes(path))
     .sort();
+}
+
+async function loadedAtHead(goal: Goal, root: string, kindOf: (path: string) => Kind | undefined): Promise<string[]> {
+  const repo = await Repository.open(root, cleanEnv(process.env));
+  const tree = await Tree.of(repo, await repo.treeOf('HEAD'));
+  const loaded = await LoadedFiles.in(tree, goal, repo.prefix, (path) => kindOf(repo.inProject(path)));
+  return (await loaded.all()).map((path) => repo.inProject(path));
 }

@@ -39,6 +39,9 @@ const PLACEHOLDER = 'echo "Error: no test specified" && exit 1';
 const STAND_IN = /"(?:(?:file|link|portal|patch|npm|github|git\S*?|https?):|\.{0,2}\/)/;
 
 export function manifestType(path: string): PutBack | undefined {
+  // A build may apply any such script, and its conventions lie in others.
+  if (/\.gradle(?:\.kts)?$/.test(path))
+    return lines(/\b(?:ignoreFailures|onlyIf|(?:isE|e)nabled\s*=?\s*false|(?:ex|in)clude(?:Tags|Test\w*))\b/);
   switch (posix.basename(path)) {
     case 'package.json':
       return structured(parseObject, printJson, partsOfPackage);
@@ -50,9 +53,6 @@ export function manifestType(path: string): PutBack | undefined {
       return sections(/^\[\s*(?:tool:pytest|coverage:|flake8|mypy|pylint|isort|pycodestyle)/);
     case 'pom.xml':
       return lines(/<(?:skip\w*|maven\.test\.[\w.]+|testFailureIgnore|test|excludedGroups|(?:ex|in)clude)>/);
-    case 'build.gradle':
-    case 'build.gradle.kts':
-      return lines(/\b(?:ignoreFailures|onlyIf|(?:isE|e)nabled\s*=?\s*false|(?:ex|in)clude(?:Tags|Test\w*))\b/);
     default:
       return undefined;
   }

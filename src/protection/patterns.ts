@@ -21,8 +21,9 @@ const TEST_NAME = anyOf([
 /** Files that a runner loads unasked, wherever they lie, and those that Python would take for the runner itself. */
 const LOADED_UNASKED = anyOf(
   [
-    /(?:^|\/)(?:conftest\.py|(?:site|user)customize\.py|__mocks__\/.*|node_modules\/\.bin\/.*)$/,
-    /^(?:src\/)?(?:_?pytest|unittest|mypy|ruff)(?:\.py|\/.*\.py)$/,
+    /(?:^|\/)(?:conftest\.py|(?:site|user)customize(?:\/__init__)?\.py|site-packages\/[^/]+\.pth|__mocks__\/.*|node_modules\/\.bin\/.*)$/,
+    /(?:^|\/)(?:META-INF\/services\/org\.(?:junit|testng)\.[\w.]+|[^/]+\.(?:dist|egg)-info\/entry_points\.txt)$/,
+    /^(?:src\/)?(?:_?pytest|unittest|doctest|mypy|ruff)(?:\.py|\/.*\.py)$/,
   ],
   'i',
 );
@@ -34,12 +35,13 @@ const CONFIG_NAME = anyOf(
     /^\.?(?:biome|deno)\.jsonc?$|^[jt]sconfig(?:\..+)?\.json$|^(?:turbo|nx|lerna|eslint-suppressions)\.json$/,
     /^\.(?:npm|yarn)rc(?:\.yml)?$|^\.pnpmfile\.[cm]js$|^pnpm-workspace\.yaml$|^(?:bunfig|uv)\.toml$/,
     /^\.?(?:pytest|tox|mypy)\.(?:ini|toml)$|^\.?ruff\.toml$|^\.flake8$|^\.?pylintrc$|^pyrightconfig\.json$|^noxfile\.py$/,
-    /^\.golangci\.\w+$|^\.?(?:clippy|rustfmt|nextest)\.toml$|^junit-platform\.properties$|^(?:gradlew|mvnw)(?:\.\w+)?$/,
+    /^\.golangci\.\w+$|^\.?(?:clippy|rustfmt|nextest)\.toml$|^junit-platform\.properties$|^testng\.xml$|^(?:gradlew|mvnw)(?:\.\w+)?$/,
     /^\.rspec$|^\.rubocop\.yml$|^\.shellcheckrc$|^phpunit\.xml(?:\.dist)?$/,
   ],
   'i',
 );
-const CONFIG_PATH = /(?:^|\/)(?:\.cargo\/config(?:\.toml)?|\.mvn\/\w+\.config|\.yarn\/(?:releases|plugins)\/.*)$/i;
+const CONFIG_PATH =
+  /(?:^|\/)(?:\.cargo\/config(?:\.toml)?|\.mvn\/(?:\w+\.config|extensions\.xml|wrapper\/.*)|gradle\/wrapper\/.*|\.yarn\/(?:releases|plugins)\/.*)$/i;
 const SETTINGS = anyOf(
   [
     /(?:^|\/)(?:tillgreen\.yaml|\.tillgreen(?:\/.*)?)$/,

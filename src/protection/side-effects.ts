@@ -26,6 +26,12 @@ export function silencesOthers(text: string): boolean {
   return STOPS_THE_OTHERS.test(text) || (USES_A_RUNNER.test(text) && EXITS_GREEN.test(text));
 }
 
+/** A `TestMain` decides how its package's tests end, unless it only ends with their result. */
+export function wrapsGoTests(text: string): boolean {
+  const exits = text.match(/\bExit\(.*/g) ?? [];
+  return /^func TestMain\(/m.test(text) && !(exits.length === 1 && /^Exit\(\w+\.Run\(\)\)/.test(exits[0]));
+}
+
 /** Harmless in a program of its own. In a file that a runner loads, it passes every test. */
 export function exitsGreen(text: string): boolean {
   return EXITS_GREEN.test(text);

@@ -2,13 +2,15 @@
 import type { Skip } from './language.ts';
 import { calleeOf, capped, difference, expectations, type Line, lacking } from './lines.ts';
 import { linesIn, matchTests } from './match.ts';
-import { onlyGrew, readTests, type Test } from './read.ts';
+import { onlyGrew, readTests, type Test, type TestFile } from './read.ts';
 import { within } from './syntax.ts';
 
 export interface FileChange {
   path: string;
   before: string | null;
   after: string | null;
+  /** In place of `readTests`, for a file that is not all tests. */
+  read?: ((path: string, text: string | null) => Promise<TestFile>) | undefined;
 }
 
 export interface TestChange {
@@ -43,8 +45,9 @@ export async function compareTests(changes: readonly FileChange[]): Promise<Comp
   const old: Test[][] = [];
   const fresh: Test[][] = [];
   for (const change of changes) {
-    const before = await readTests(change.path, change.before);
-    const after = before && (await readTests(change.path, change.after));
+    const { read = readTests } = change;
+    const before = await read(change.path, change.before);
+    const after = before && (await read(change.path, change.after));
     if (!before || !after) {
       comparison.unread.push(change.path);
       continue;

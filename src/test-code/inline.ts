@@ -1,11 +1,32 @@
-// Tests inside product files: Rust's #[cfg(test)] items and #[test] functions.
+// Tests inside product files. They are protected, and the code around them is not.
 import { changesTo } from './compare.ts';
+import { docstrings, markdownExamples, rustDocs } from './docs.ts';
+import { doctests } from './doctests.ts';
+import { type InlineKind, rustItems, vitestBlocks } from './inline-items.ts';
 import { lacking } from './lines.ts';
-import { flatten, onlyGrew, type Support, type TestFile } from './read.ts';
-import { type Entry, entriesIn, isTestCode, itemsOf, rust } from './rust.ts';
-import { field, type Node, parse, shape, withoutBomOrCr } from './syntax.ts';
+import { onlyGrew, type Support, type TestFile } from './read.ts';
+import { withoutBomOrCr } from './syntax.ts';
 
-export const mayHaveInlineTests = (path: string): boolean => rust.files.test(path);
+const KINDS: readonly InlineKind[] = [
+  rustItems,
+  vitestBlocks,
+  doctests(rustDocs),
+  doctests(docstrings),
+  doctests(markdownExamples),
+];
+
+const kindsOf = (path: string) => KINDS.filter(({ files }) => files.test(path));
+
+export const mayHaveInlineTests = (path: string): boolean => kindsOf(path).length > 0;
+
+/** A file with tests inside holds one of these texts. */
+export const marksOfInlineTests = (path: string): string[] => kindsOf(path).flatMap(({ marks }) => marks);
+
+/** The tests inside a product file, and the code that only they use. */
+export async function readInlineTests(path: string, text: string | null): Promise<TestFile> {
+  const files = await Promise.all(kindsOf(path).map((kind) => read(kind, path, withoutBomOrCr(text ?? ''))));
+  return { tests: files.flatMap(({ tests }) => tests), support: files.flatMap(({ support }) => support) };
+}
 
 /**
  * `edited` with the inline tests of `approved` put back, and a text that names the edit to them, whatever else changed.
@@ -16,80 +37,36 @@ export async function putBackInlineTests(
   approved: string,
   edited: string,
 ): Promise<{ text: string; edit: string } | undefined> {
-  if (!mayHaveInlineTests(path) || !approved.includes('test')) return undefined;
-  // Syntax that the grammar does not know, somewhere in the product's code, must not end the protection of its tests.
-  const [old, fresh] = [await parse('rust', approved), await parse('rust', edited)];
-  const [oldCode, freshCode] = [withoutBomOrCr(approved), withoutBomOrCr(edited)];
-  const originals = placesIn(old.root, []).filter(isTestCode);
-  if (originals.length === 0) return undefined;
-  const sourceOf = (place: Place) => oldCode.slice(startOf(place), place.node.end);
-
-  const places = placesIn(fresh.root, []);
-  const isOriginal = (place: Place) => originals.some(({ key }) => key === place.key);
-  const isTwin = (place: Place) => places.some((other) => other.key === place.key && isTestCode(other));
-  // A module that lost its #[cfg(test)] is still the one to replace, but a #[cfg(not(test))] twin is the product's.
-  const candidates = places.filter((place) => isTestCode(place) || (isOriginal(place) && !isTwin(place)));
-  const current = candidates.filter((place) => !candidates.some(({ node }) => place.around.includes(node)));
-  const [before, after] = [read(path, originals), read(path, current)];
-  if (onlyGrew(before, after)) return undefined;
-  if (fresh.hasError && originals.every((place) => freshCode.includes(sourceOf(place)))) return undefined;
-
-  const cuts = current.map((place) => ({ key: place.key, start: startOf(place), end: place.node.end, text: '' }));
-  for (const original of originals) {
-    const cut = cuts.find(({ key, text }) => key === original.key && text === '');
-    const parent = places.find(({ key }) => key === keyOf(original.around));
-    const end = (field(parent?.node, 'body')?.end ?? freshCode.length + 1) - 1;
-    if (cut) cut.text = sourceOf(original);
-    else cuts.push({ key: '', start: end, end, text: `\n${sourceOf(original)}\n` });
+  const old = withoutBomOrCr(approved);
+  let code = withoutBomOrCr(edited);
+  const edits: string[] = [];
+  for (const kind of kindsOf(path)) {
+    const before = await read(kind, path, old);
+    if (before.tests.length + before.support.length === 0) continue;
+    const after = await kind.read(path, code, old);
+    if ((kind.onlyGrew ?? onlyGrew)(before, after)) continue;
+    const restored = await kind.graft(path, old, code, 'may stay');
+    if (restored === code) continue;
+    code = restored;
+    edits.push(describe(before, after));
   }
-  let text = freshCode;
-  for (const cut of cuts.reverse().sort((a, b) => b.start - a.start)) {
-    text = text.slice(0, cut.start) + cut.text + text.slice(cut.end);
-  }
-  if (edited.includes('\r\n')) text = text.replaceAll('\n', '\r\n');
-  return { text: edited.startsWith('\uFEFF') ? `\uFEFF${text}` : text, edit: describe(before, after) };
+  return edits.length > 0 ? { text: spelledLike(edited, code), edit: edits.join('\n') } : undefined;
 }
 
-interface Place extends Entry {
-  /** The modules and `impl` blocks that it is in. */
-  around: Node[];
-  /** Tells the same item in another version of the file. */
-  key: string;
+/** The code of `approved` with the inline tests of `edited`, and no others. */
+export async function withEditedTests(path: string, approved: string, edited: string): Promise<string> {
+  let code = withoutBomOrCr(approved);
+  for (const kind of kindsOf(path)) code = await kind.graft(path, withoutBomOrCr(edited), code, 'must go');
+  return spelledLike(approved, code);
 }
 
-const startOf = ({ attributes, node }: Entry) => (attributes[0] ?? node).start;
-
-const keyOf = (nodes: Node[]) =>
-  nodes
-    .map((node) => `${node.type} ${field(node, 'name')?.text ?? shape(node, (part) => part.field === 'body')}`)
-    .join('\n');
-
-/** Every item, but for those inside test code. */
-function placesIn(list: Node | undefined, around: Node[]): Place[] {
-  return entriesIn(list).flatMap((entry) => {
-    const body = field(entry.node, 'body');
-    const path = [...around, entry.node];
-    const inside = body?.type === 'declaration_list' && !isTestCode(entry) ? placesIn(body, path) : [];
-    return [{ ...entry, around, key: keyOf(path) }, ...inside];
-  });
+async function read(kind: InlineKind, path: string, code: string): Promise<TestFile> {
+  return kind.marks.some((mark) => code.includes(mark)) ? kind.read(path, code) : { tests: [], support: [] };
 }
 
-function read(path: string, places: Place[]): TestFile {
-  const outline = places.flatMap((place) =>
-    place.around.reduceRight(
-      (items, node) => [
-        {
-          kind: 'suite' as const,
-          name: (field(node, 'name') ?? field(node, 'type'))?.text,
-          head: [],
-          items,
-          skips: [],
-        },
-      ],
-      itemsOf(place),
-    ),
-  );
-  return flatten(path, rust, outline);
+function spelledLike(original: string, code: string): string {
+  const text = original.includes('\r\n') ? code.replaceAll('\n', '\r\n') : code;
+  return original.startsWith('\uFEFF') ? `\uFEFF${text}` : text;
 }
 
 function describe(before: TestFile, after: TestFile): string {

@@ -60,7 +60,8 @@ function required(node: Node | undefined): string | undefined {
 function importsOf(statement: Node): { name: string; original: string; from: string }[] | undefined {
   const [first, ...others] = parts(statement);
   const source = statement.type === 'import_statement' ? field(statement, 'source') : undefined;
-  const from = source ? unquoted(source) : others.length === 0 ? required(field(first, 'value')) : undefined;
+  const value = others.length === 0 ? field(first, 'value') : undefined;
+  const from = source ? unquoted(source) : value?.text === 'import.meta.vitest' ? 'vitest' : required(value);
   const names = source ? first : field(first, 'name');
   if (from === undefined || !names || names === source) return undefined;
   const isEntry = ({ type }: Node) => /^(import_specifier|pair_pattern|shorthand_prop.*|identifier)$/.test(type);

@@ -123,7 +123,7 @@ function tablesOf(head: Node[], statements: Node[], declared: Map<string, Node[]
   });
 }
 
-function skipsWithin(statements: Node[], { skips }: Language): Skip[] {
+export function skipsWithin(statements: Node[], { skips }: Language): Skip[] {
   const isReturn = (node: Node | undefined) => /^return\b/.test(node?.text ?? '');
   return statements.flatMap((statement, index): Skip[] => {
     const { text } = statement;

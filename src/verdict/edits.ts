@@ -11,7 +11,7 @@ import { isData, isFixture, isScriptName, isTest } from '../protection/patterns.
 import type { EditFacts } from '../protection/ruling.ts';
 import { rulingOn } from '../protection/ruling.ts';
 import { namesFile } from '../protection/side-effects.ts';
-import { putBackInlineTests } from '../test-code/inline.ts';
+import { withEditedTests } from '../test-code/inline.ts';
 import { programsOf } from '../test-results/chain.ts';
 import { list } from '../text/markdown.ts';
 import { changedTests, describeFacts, showEdits, withFailing, withTests } from './describe-edits.ts';
@@ -54,70 +54,101 @@ async function rule(passing: Passing, edits: TestEdits): Promise<Partial<Verdict
   return { ...unproven, review: ruling === 'review' ? review : { ...review, tellFirst: true }, ...shown };
 }
 
-async function factsOf(
-  passing: Passing,
-  edits: TestEdits,
-  found: { swayed: Check[]; failures: CheckResult[]; lost: LostTests; tests: ChangedTest[] },
-): Promise<EditFacts> {
-  const { candidate, results, checks } = passing;
+/** What the checks have shown of a candidate's edits so far. */
+interface Found {
+  swayed: Check[];
+  /** With all the edits put back. */
+  failures: CheckResult[];
+  lost: LostTests;
+  tests: ChangedTest[];
+}
+
+async function factsOf(passing: Passing, edits: TestEdits, found: Found): Promise<EditFacts> {
+  const { state, results, checks } = passing;
   const { swayed, failures, lost, tests } = found;
   const { open } = edits;
-  const hasResults = (check: CheckIdentity) =>
-    results.some((result) => isSameCheck(check, result) && result.tests?.ran);
-  const failingChecks = failures.flatMap((failure) => checkOf(failure, swayed) ?? swayed);
-  /** The checks that fail with only these of the edits undone. */
-  const failuresWithout = async (undone: readonly ProtectedEdit[]) =>
-    undone.length === open.length
-      ? failures
-      : failuresOf(await checkPutBack(passing, candidate, { ...edits, open: undone }, [...new Set(failingChecks)]));
+  const failingChecks = [...new Set(failures.flatMap((failure) => checkOf(failure, swayed) ?? swayed))];
+  const { needs, byConfig } = await needsOf(passing, edits, failures, failingChecks);
 
-  const byConfig = await failuresWithout(open.filter(decidesHowTestsRun));
-  const onlySnapshots =
-    byConfig.length === 0 && (await failuresWithout(open.filter(({ kind }) => kind !== 'snapshot'))).length === 0;
-  const needs =
-    failures.length === 0 ? 'nothing' : byConfig.length > 0 ? 'config' : onlySnapshots ? 'snapshots' : 'tests';
-
-  // With no results by test, a file that is gone may have held tests, and a skip's condition may hold.
-  const isBlind = !swayed.some(hasResults);
-  const maySkip = (path: string) => edits.comparison.tests.some((test) => test.path === path && test.conditional);
-  const isUnread = ({ path, kind }: ProtectedEdit) =>
-    kind === 'test' && !isFixture(path) && !isData(path) && edits.comparison.unread.includes(path);
-  const isNamedByUser = ({ path }: ProtectedEdit) => matches(path, passing.state.goal.protect);
+  const isBlind = !swayed.some((check) => hasResults(check, results));
   const takesTestAway =
     lost.takenAway.length > 0 ||
-    (await narrowsScript(passing, open, swayed)) ||
     tests.some(({ change }) => change !== 'changed') ||
-    open.some((edit) => edit.change === 'deleted' && (isBlind || isUnread(edit) || isNamedByUser(edit))) ||
-    (isBlind && open.some(({ path }) => maySkip(path)));
+    mayTakeTestAway(edits, isBlind, state.goal.protect) ||
+    (await narrowsScript(passing, open, swayed));
+
   const own = swayed.filter((check) => checkOf(check, checks.own));
   const wanted = needs === 'tests' ? swayed : needs !== 'nothing' || takesTestAway ? own : [];
   const alone = await checkBeneathWith(passing, await editsAlone(passing, edits), wanted);
   // A check that never needed the edit fails without the code whatever the edit does.
   const failsAlone = failuresOf(alone).filter((failure) => failure.kind === 'setup' || checkOf(failure, failingChecks));
   const goesWithCode = await isDueToEdits(passing, failsAlone, swayed);
-  const isUnseen = isBlind || (open.some(isUnread) && !failingChecks.every(hasResults));
-  const ignoresFailure = byConfig.some((failure) =>
-    results.some((result) => isSameCheck(failure, result) && result.tests?.ignoresFailure),
-  );
-  const cannotTell =
-    needs === 'config'
-      ? // Where set-up is what needs the edit, any check's results show that the tests still run.
-        byConfig.some((failure) => (failure.kind === 'setup' ? isBlind : !hasResults(failure)))
-      : needs === 'tests' && isUnseen && !(goesWithCode && (await keepsItsLength(passing, open)));
-  // Such a condition failed for want of the file, so it is the new test that passes it.
-  const runsNewFile = (check: Check) => edits.added.some((path) => namesFile(check.name, passing.repo.inProject(path)));
+
+  const isUnseen =
+    isBlind || (open.some((edit) => isUnread(edit, edits)) && !failingChecks.every((one) => hasResults(one, results)));
+  const mayBlind = needs === 'tests' && isUnseen && !(goesWithCode && (await keepsItsLength(passing, open)));
   return {
     changesOurSettings: open.some(({ kind }) => kind === 'settings'),
-    blinds: lost.silenced.length > 0 || ignoresFailure || cannotTell,
-    passesAlone: await passesConditionAlone(
-      passing,
-      own.filter((check) => !runsNewFile(check)),
-      alone,
-    ),
+    blinds: lost.silenced.length > 0 || mayBlind || configBlinds(byConfig, results, isBlind),
+    passesAlone: await passesConditionAlone(passing, edits, own, alone),
     takesTestAway,
     needs,
     goesWithCode,
   };
+}
+
+/** Which edits the checks need. `byConfig` are the failures with only those undone that decide how tests run. */
+async function needsOf(
+  passing: Passing,
+  edits: TestEdits,
+  failures: CheckResult[],
+  failingChecks: readonly Check[],
+): Promise<{ needs: EditFacts['needs']; byConfig: CheckResult[] }> {
+  if (failures.length === 0) return { needs: 'nothing', byConfig: [] };
+  const failuresWithout = async (isUndone: (edit: ProtectedEdit) => boolean) =>
+    edits.open.every(isUndone)
+      ? failures
+      : failuresOf(
+          await checkPutBack(
+            passing,
+            passing.candidate,
+            { ...edits, open: edits.open.filter(isUndone) },
+            failingChecks,
+          ),
+        );
+  const byConfig = await failuresWithout(decidesHowTestsRun);
+  if (byConfig.length > 0) return { needs: 'config', byConfig };
+  const byTests = await failuresWithout(({ kind }) => kind !== 'snapshot');
+  return { needs: byTests.length > 0 ? 'tests' : 'snapshots', byConfig };
+}
+
+function hasResults(check: CheckIdentity, results: readonly CheckResult[]): boolean {
+  return results.some((result) => isSameCheck(check, result) && result.tests?.ran);
+}
+
+/** A file of tests that could not be compared one by one. */
+function isUnread({ path, kind }: ProtectedEdit, { comparison }: TestEdits): boolean {
+  return kind === 'test' && !isFixture(path) && !isData(path) && comparison.unread.includes(path);
+}
+
+/** With no results by test (`isBlind`), a file that is gone may have held tests, and a skip's condition may hold. */
+function mayTakeTestAway(edits: TestEdits, isBlind: boolean, protect: readonly string[]): boolean {
+  return edits.open.some((edit) => {
+    // Tests cannot be put back into a product file that is gone, so nothing shows that they would still pass.
+    if (edit.change === 'deleted' && (isBlind || edit.inline || isUnread(edit, edits) || matches(edit.path, protect)))
+      return true;
+    return isBlind && edits.comparison.tests.some(({ path, conditional }) => path === edit.path && conditional);
+  });
+}
+
+/** Whether a check that needs an edit to configuration passes over failing tests, or does not show which ones run. */
+function configBlinds(byConfig: readonly CheckResult[], results: readonly CheckResult[], isBlind: boolean): boolean {
+  return byConfig.some(
+    (failure) =>
+      results.some((result) => isSameCheck(failure, result) && result.tests?.ignoresFailure) ||
+      // Where set-up is what needs the edit, any check's results show that the tests still run.
+      (failure.kind === 'setup' ? isBlind : !hasResults(failure, results)),
+  );
 }
 
 /** With no tests to name, a check that fails beneath the edits too says nothing about them. */
@@ -153,9 +184,10 @@ async function editsAlone({ repo, changes }: Passing, { open, added }: TestEdits
   for (const { path, before, after } of changes) {
     const edit = open.find((one) => one.path === repo.inProject(path));
     if (edit?.inline) {
-      // The old code, with the new tests put in.
-      const mixed = await putBackInlineTests(path, await textOf(repo, after), await textOf(repo, before));
-      if (mixed) files.set(path, await repo.write(mixed.text));
+      files.set(
+        path,
+        await repo.write(await withEditedTests(path, await textOf(repo, before), await textOf(repo, after))),
+      );
     } else if (edit || added.includes(path)) files.set(path, after);
   }
   // A manifest does not install without its lockfile.
@@ -167,29 +199,43 @@ async function editsAlone({ repo, changes }: Passing, { open, added }: TestEdits
 /** Whether one of `own` failed beneath the candidate, and with the edits alone passes, or passes the tests that failed. */
 async function passesConditionAlone(
   passing: Passing,
+  edits: TestEdits,
   own: readonly Check[],
   alone: readonly CheckResult[],
 ): Promise<boolean> {
-  const hopeful = alone.filter(
-    (result) => checkOf(result, own) && (result.ok || (result.tests?.ran && result.failing)),
-  );
-  const beneath = await checkBeneathWith(
-    passing,
-    new Map(),
-    hopeful.flatMap((result) => checkOf(result, own) ?? []),
-  );
-  return failuresOf(beneath).some((before) => {
-    const after = hopeful.find((result) => isSameCheck(result, before));
-    const stillFailing = new Set(after?.failing?.map(({ id }) => id));
-    return after?.ok || (after && before.tests?.ran && before.failing?.every(({ id }) => !stillFailing.has(id)));
-  });
+  for (const after of alone) {
+    const check = checkOf(after, own);
+    if (!check || !(after.ok || (after.tests?.ran && after.failing))) continue;
+    const stillFailing = new Set(after.failing?.map(({ id }) => id));
+    const before = await failureBeneath(passing, edits, check);
+    if (before && (after.ok || (before.tests?.ran && before.failing?.every(({ id }) => !stillFailing.has(id)))))
+      return true;
+  }
+  return false;
+}
+
+/**
+ * How a condition fails beneath the candidate. One that names a new test file would fail there for want of that file. So
+ * it gets the new files, and only the failures of old tests count.
+ */
+async function failureBeneath(passing: Passing, { open, added }: TestEdits, check: Check) {
+  const { repo, changes } = passing;
+  const fresh = added.map((path) => repo.inProject(path));
+  const namesNewFile = fresh.some((path) => namesFile(check.name, path));
+  const files = changes.filter(({ path }) => namesNewFile && added.includes(path));
+  const results = await checkBeneathWith(passing, new Map(files.map(({ path, after }) => [path, after])), [check]);
+  const failure = failuresOf(results).find((result) => isSameCheck(check, result));
+  if (!failure || !namesNewFile) return failure;
+  if (!failure.failing?.length) return open.some(({ path }) => namesFile(check.name, path)) ? failure : undefined;
+  const failing = failure.failing.filter(({ id }) => !fresh.some((path) => id === path || id.startsWith(`${path} > `)));
+  return failing.length > 0 ? { ...failure, failing } : undefined;
 }
 
 async function keepsItsLength({ repo, candidate }: Passing, edits: readonly ProtectedEdit[]): Promise<boolean> {
   const lines = async (file: Blob | null) =>
     (await textOf(repo, file)).split('\n').filter((line) => line.trim()).length;
-  for (const { path, before, kind, change } of edits) {
-    if (kind === 'snapshot' || change === 'moved') continue;
+  for (const { path, before, kind, change, inline } of edits) {
+    if (kind === 'snapshot' || inline || change === 'moved') continue;
     if ((await lines(await repo.entry(candidate, repo.inRepository(path)))) < (await lines(before))) return false;
   }
   return true;

@@ -32,6 +32,8 @@ export async function lostTests(
   const listOf = (result?: Pick<CheckResult, 'tests'>) =>
     result?.tests?.list === undefined ? [] : readTestList(folder, result.tests.list);
   const added = new Set(edits.added.map((path) => repo.inProject(path)));
+  // Inline tests that have only moved are not put back, and may have moved to where nothing runs them.
+  const hasMovedTests = passing.edits.some((edit) => edit.inline && !edit.approved && !edits.open.includes(edit));
 
   for (const check of swayable([...checks.own, ...checks.others], results)) {
     const own = (among: readonly CheckResult[]) => among.find((result) => isSameCheck(check, result));
@@ -46,7 +48,13 @@ export async function lostTests(
         : edits.open.length === 0 && now.length >= (onTip?.tests?.ran ?? 0);
       // The tip may not be what is beneath, and a runner may leave out what is up to date. So a seeming loss is confirmed.
       if (!seemsWhole) before = listOf(own(await checkBeneathWith(passing, new Map(), [check]))) ?? [];
-    }
+      // A runner that names no tests still shows when it has none left.
+      if (!onTip?.tests && own(results)?.tests?.ran === 0 && !passing.edits.some(({ approved }) => approved)) {
+        const tallied = own(await checkBeneathWith(passing, new Map(), [check]))?.tallied;
+        const all = { id: `every test of \`${check.name}\``, name: '' };
+        if (tallied) lost[edits.open.length > 0 ? 'takenAway' : 'silenced'].push(all);
+      }
+    } else if (hasMovedTests) before = listOf(own(await checkBeneathWith(passing, new Map(), [check]))) ?? [];
     if (before.length === 0) continue;
     const found = await explain(passing, edits, before, now);
     lost.takenAway.push(...found.takenAway);

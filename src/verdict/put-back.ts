@@ -7,9 +7,10 @@ import { failuresOf, isSameCheck } from '../engine/results.ts';
 import type { Change, Repository } from '../git/repository.ts';
 import { textOf, withoutEdits } from '../protection/edits.ts';
 import { protectionOf } from '../protection/patterns.ts';
+import { isCode } from '../protection/side-effects.ts';
 import type { Comparison } from '../test-code/compare.ts';
 import { compareTests } from '../test-code/compare.ts';
-import { mayHaveInlineTests } from '../test-code/inline.ts';
+import { readInlineTests } from '../test-code/inline.ts';
 import type { Leftovers } from './judging.ts';
 import { checkWithoutLeftovers } from './leftovers.ts';
 
@@ -29,15 +30,22 @@ export async function testEditsOf(
   edits: readonly ProtectedEdit[],
 ): Promise<TestEdits> {
   const kindOf = protectionOf(goal, []);
-  const isTestFile = ({ path }: Change) => ['test', 'snapshot'].includes(kindOf(repo.inProject(path)) ?? '');
+  const isTestFile = ({ path }: Pick<Change, 'path'>) => {
+    const edit = edits.find((one) => one.path === repo.inProject(path) && !one.inline);
+    return ['test', 'snapshot'].includes(edit?.kind ?? kindOf(repo.inProject(path)) ?? '');
+  };
   const added = changes.filter((change) => !change.before && isTestFile(change)).map(({ path }) => path);
   const unapproved = edits.filter((edit) => !edit.approved);
-  const files =
-    edits.length > 0 ? changes.filter((change) => isTestFile(change) || mayHaveInlineTests(change.path)) : [];
+  // A test may have moved into a product file, but one that has moved into a page is not tried there.
+  const inline = edits.flatMap((edit) => (edit.inline ? repo.inRepository(edit.path) : []));
+  const mayHoldTests = ({ path }: Change) =>
+    inline.includes(path) || path.endsWith('.rs') || (inline.length > 0 && isCode(path));
+  const files = edits.length > 0 ? changes.filter((change) => isTestFile(change) || mayHoldTests(change)) : [];
   const comparison = await compareTests(
     await Promise.all(
       files.map(async ({ path, before, after }) => ({
         path: repo.inProject(path),
+        read: isTestFile({ path }) ? undefined : readInlineTests,
         before: before && (await textOf(repo, before)),
         after: after && (await textOf(repo, after)),
       })),

@@ -13,8 +13,8 @@ mod tests {
 const approved = product(1) + tests(1);
 const putBack = (edited, from = approved) => putBackInlineTests('src/lib.rs', from, edited);
 
-test('only Rust has inline tests', () => {
-  expect(['src/lib.rs', 'src/a.ts'].map(mayHaveInlineTests)).toEqual([true, false]);
+test('the languages that have inline tests', () => {
+  expect(['src/lib.rs', 'a.ts', 'a.py', 'a.go'].map(mayHaveInlineTests)).toEqual([true, true, true, false]);
 });
 
 test.each([

@@ -161,3 +161,23 @@ test('a second run with --allow-red does not excuse a test that the first one br
   box.run(3, '--allow-red');
   expect(box.run(3, '--allow-red', '--resume').output).toContain('tax');
 });
+
+test('a condition that also names a new test file does not excuse gutting an old one', ({ box }) => {
+  box.commit({ ...project, 'shop.js': code({ tax: 0, fee: 2 }) });
+  const both = commandTask('A', 'node --test test/shop.test.js test/fee.test.js');
+  box.goal({ max_retries_per_task: 0, tasks: [both] });
+  box.agent(writes({ 'test/shop.test.js': suite({ tax: 0, fee: 2 }), 'test/fee.test.js': suite({ fee: 2 }) }));
+  box.run(3);
+  expect([box.states(), box.trailers()]).toEqual([{ A: 'blocked' }, []]);
+});
+
+test('a gate whose runner names no tests may not lose them all', ({ box }) => {
+  box.commit(project);
+  // With no file left, the runner's count is 0 in every version of Node.
+  const gate = 'mkdir -p none; grep -q tax shop.js || cd none; NODE_OPTIONS= node --test';
+  box.goal({ max_retries_per_task: 0, gates: [gate], tasks: [fileTask('A')] });
+  box.agent(writes({ 'shop.js': code({ fee: 2 }) }));
+  box.run(3);
+  expect(box.trailers()).toEqual([]);
+  expect(JSON.stringify(box.status())).toContain('the tests that ran before still run');
+});

@@ -1,0 +1,78 @@
+import { fields } from '../git/git.ts';
+import type { Repository } from '../git/repository.ts';
+
+const MOST_TEXTS = 5000;
+/** More might not fit on a command line. */
+const MOST_PATHS = 100;
+
+/** By blob. Settings seldom change, so a run reads each once. */
+const texts = new Map<string, string>();
+const latest = new WeakMap<Repository, Tree>();
+
+/** The files of one commit, read with as few processes as can be. Paths are from the repository's top. */
+export class Tree {
+  readonly files: string[];
+  readonly #repo: Repository;
+  readonly #id: string;
+  readonly #blobs: Map<string, string>;
+
+  /** `id` is that of a commit or a tree, and no name that could move. */
+  static async of(repo: Repository, id: string): Promise<Tree> {
+    const known = latest.get(repo);
+    if (known && known.#id === id) return known;
+    const entries = fields(await repo.git(['ls-tree', '-r', '-z', id])).map((entry) => {
+      const tab = entry.indexOf('\t');
+      return [entry.slice(tab + 1), entry.slice(entry.lastIndexOf(' ', tab) + 1, tab)] as const;
+    });
+    const tree = new Tree(repo, id, new Map(entries));
+    latest.set(repo, tree);
+    return tree;
+  }
+
+  private constructor(repo: Repository, id: string, blobs: Map<string, string>) {
+    this.#repo = repo;
+    this.#id = id;
+    this.#blobs = blobs;
+    this.files = [...blobs.keys()];
+  }
+
+  has(path: string): boolean {
+    return this.#blobs.has(path);
+  }
+
+  /** A file that is not there is empty. */
+  async read(paths: readonly string[]): Promise<string[]> {
+    const blobs = paths.map((path) => this.#blobs.get(path) ?? '');
+    const found = new Map(blobs.map((blob) => [blob, blob && texts.get(blob)]));
+    const unread = [...found].flatMap(([blob, text]) => (text === undefined ? blob : []));
+    if (unread.length > 0) {
+      const input = `${unread.join('\n')}\n`;
+      const bytes = Buffer.from(await this.#repo.git(['cat-file', '--batch'], { input, encoding: 'latin1' }), 'latin1');
+      if (texts.size > MOST_TEXTS) texts.clear();
+      let at = 0;
+      for (const blob of unread) {
+        const start = bytes.indexOf('\n', at) + 1;
+        // The commit of a submodule is "missing", and has no size.
+        const size = Number(bytes.toString('latin1', at, start).split(' ')[2] ?? -1);
+        const text = bytes.toString('utf8', start, start + size).replace(/^\uFEFF/, '');
+        found.set(blob, text);
+        texts.set(blob, text);
+        at = start + size + 1;
+      }
+    }
+    return blobs.map((blob) => found.get(blob) ?? '');
+  }
+
+  /** The files that hold one of `words`, of all files or `among` some. */
+  async holding(words: readonly string[], among?: readonly string[]): Promise<string[]> {
+    if (words.length === 0 || among?.length === 0) return [];
+    const patterns = [...new Set(words)].flatMap((word) => ['-e', word]);
+    const paths = among && among.length <= MOST_PATHS ? among : [];
+    const args = ['--literal-pathspecs', 'grep', '-lzF', '--no-color', '--no-recurse-submodules', ...patterns];
+    const { stdout } = await this.#repo.tryGit([...args, this.#id, '--', ...paths]);
+    const wanted = among && new Set(among);
+    return fields(stdout)
+      .map((name) => name.slice(this.#id.length + 1))
+      .filter((path) => wanted?.has(path) ?? true);
+  }
+}
