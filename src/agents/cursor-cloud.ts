@@ -32,7 +32,7 @@ export const cursorCloud: NamedAgent = {
 
 async function run(turn: Turn, name: string, root: string): Promise<TurnResult> {
   const { cwd, env, signal } = turn;
-  const remote = await Remote.open(name, { cwd, env });
+  const remote = await Remote.open(name, { cwd, env }, root);
   if (!remote) {
     const message = `A cloud agent starts from a remote, and this repository has none named ${name}. Add it, or name another with \`agent: {name: cursor-cloud, args: [--remote=NAME]}\`.`;
     return { outcome: 'unusable', message };

@@ -1,10 +1,7 @@
-import { realpathSync } from 'node:fs';
 import { keptBranchOf, workBranchOf } from '../engine/git-names.ts';
 import type { SavedWork } from '../engine/task-state.ts';
-import { isInside } from '../files/files.ts';
 import { checkedOut, moveBranch, tipOf } from '../git/branches.ts';
 import type { Repository } from '../git/repository.ts';
-import { stateFolder } from '../workspace/root.ts';
 
 /** Where a task's work branch should be. Work that changes nothing has none. */
 export function heldBy(saved: Pick<SavedWork, 'commit' | 'base'> | null): string | null {
@@ -20,9 +17,7 @@ export async function saveWork(
 ): Promise<void> {
   const branch = workBranchOf(goal, task);
   // Moving it under a person who is looking at it would change their checkout.
-  const place = (await checkedOut(repo)).get(branch);
-  if (place !== undefined && !isInside(place, realpathSync.native(stateFolder(repo.env))))
-    return keepCommit(repo, goal, to);
+  if ((await checkedOut(repo)).has(branch)) return keepCommit(repo, goal, to);
   for (let expected = from; !(await moveBranch(repo, branch, expected, to)); ) {
     expected = (await tipOf(repo, branch)) ?? null;
     if (expected && (await repo.treeOf(expected)) !== (await repo.treeOf(to))) await keepCommit(repo, goal, expected);

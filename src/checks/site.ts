@@ -18,6 +18,8 @@ export interface Site {
   hasExtraFiles(): Promise<boolean>;
   /** Removes the ignored files that a fresh checkout would lack, but for builds' caches. Says whether there were any. */
   removeStrays?(): Promise<boolean>;
+  /** Leaves what it shows staged on top of `commit`. Only where work is committed. */
+  stageOn?(commit: string): void;
   /** Forgets everything that is not in a commit: the next `show` begins in an empty folder. */
   renew(): Promise<void>;
   /** Runs a check's command. `task` is the one whose condition it is. */

@@ -75,13 +75,10 @@ export function refuseWithoutBranch(command: string, { goal, branch }: State): v
 }
 
 /** The run's branch as it stands, with the journal brought in line with it. Undefined if there is no such branch. */
-export async function currentHistory(
-  { repo, journal, pool }: HeldGoal,
-  head: string,
-): Promise<BranchHistory | undefined> {
+export async function currentHistory({ repo, journal }: HeldGoal, head: string): Promise<BranchHistory | undefined> {
   const { state } = journal;
   const branch = branchOf(state.goal.id);
-  if (state.rewinding) await refuseCheckedOut(repo, state.goal.id, pool.root);
+  if (state.rewinding) await refuseCheckedOut(repo, state.goal.id);
   const tip = await tipOf(repo, branch);
   if (!tip || state.tip === '') return undefined;
   const history = await readBranch(repo, state, tip, head);

@@ -56,7 +56,7 @@ export async function draftGoal(options: DraftOptions): Promise<Draft> {
   const { worktree } = workspaces.pool.slot(1);
   return useWorkspaces(workspaces, undefined, async () => {
     try {
-      await worktree.create(head, '');
+      await worktree.create('');
       await worktree.checkOut(head);
       const reasons: string[] = [];
       for (const agent of settings.agents.flatMap((spec) => agents.get(agentName(spec)) ?? [])) {

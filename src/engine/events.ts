@@ -15,8 +15,8 @@ export interface Landing {
   unapproved?: boolean;
   suppressions: Suppression[];
   flaky: string[];
-  /** What its agent wrote that is not in its commit. */
-  leftOut?: LeftOut;
+  /** What a person should know of it, for as long as it is on the branch. */
+  warnings?: string[];
 }
 
 /** Files that an agent wrote where no commit of the project takes them in. Paths are from the project's root. */
@@ -86,7 +86,7 @@ export type Event =
       patched?: string[];
       /** It shared a turn that is counted already, or only answered the user. */
       counts?: 'no-round' | 'nothing';
-      /** In a chat: replaces the turn's base, when the turn has changed another task's unapproved edit. */
+      /** Replaces the turn's base: the agent moved to another commit, or in a chat changed another task's unapproved edit. */
       base?: string;
     }
   | { type: 'stacked'; task: string; onto: string; candidate: string }

@@ -1,5 +1,5 @@
 import { safeName } from '../text/safe-name.ts';
-import { oneLine, shorten } from '../text/text.ts';
+import { oneLine, shorten, some } from '../text/text.ts';
 import type { Task } from './goal.ts';
 import { type State, stateOf, taskOf, type Work } from './state.ts';
 
@@ -8,6 +8,10 @@ export const workBranchesOf = (goal: string) => `tillgreen-work/${safeName(goal)
 export const workBranchOf = (goal: string, task: string) => workBranchesOf(goal) + safeName(task);
 /** For a commit that nothing else would hold. No task's branch can begin with `@`. */
 export const keptBranchOf = (goal: string, commit: string) => `${workBranchesOf(goal)}@${commit.slice(0, 12)}`;
+
+export function describeLeftOut(goal: string, commit: string, paths: readonly string[]): string {
+  return `${some(paths, 10)} (kept on ${keptBranchOf(goal, commit)})`;
+}
 
 export const trailers = { goal: 'Tillgreen-Goal', task: 'Tillgreen-Task', repair: 'Tillgreen-Repair' } as const;
 

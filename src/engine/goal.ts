@@ -50,6 +50,8 @@ export interface Goal {
   protection: 'strict' | 'flag' | 'off';
   /** For tasks with no conditions. Undefined means `try`. */
   proof?: 'try' | 'required' | 'off';
+  /** The project's pre-commit hook is no check. */
+  commitHooks?: false;
   tasks: Task[];
   humanGates?: HumanGate[];
   /** A webhook's `$NAME` is expanded only when it is called, so that the journal holds no secret. */

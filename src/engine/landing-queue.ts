@@ -54,8 +54,8 @@ function cannotLand(state: State, work: Work, stack: Stack): boolean {
 
 /** The verdict tolerated a red gate or test, and a landing has turned that green since. */
 function isOutdated(state: State, verdict: Verdict | null): boolean {
-  return (verdict?.results ?? []).some(({ key, tolerated, failing = [] }) => {
-    if (!tolerated) return false;
+  return (verdict?.results ?? []).some(({ kind, key, tolerated, failing = [] }) => {
+    if (!tolerated || kind !== 'gate') return false;
     const red = new Set(redTestsOf(state, key));
     return !state.redGates.includes(key) || (red.size > 0 && failing.some(({ id }) => !red.has(id)));
   });

@@ -81,13 +81,18 @@ export const unmet = (output: string): Outcome => ({ ok: false, cause: { type: '
 const RULES = {
   markers: 'no conflict markers',
   change: 'a change',
+  hook: 'the pre-commit hook',
   turn: 'a turn that finishes',
   proof: 'a test that proves the change',
   tests: 'the tests that ran before still run',
 } as const;
 
+export function ruleResult(key: keyof typeof RULES, outcome: Outcome, ms: number): CheckResult {
+  return { kind: 'rule', key, name: RULES[key], ms, ...outcome };
+}
+
 export function brokenRule(key: keyof typeof RULES, output: string): CheckResult {
-  return { kind: 'rule', key, name: RULES[key], ms: 0, ...unmet(output) };
+  return ruleResult(key, unmet(output), 0);
 }
 
 export function isSameCheck(a: CheckIdentity, b: CheckIdentity): boolean {

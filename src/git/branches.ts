@@ -70,10 +70,6 @@ export async function checkedOut(repo: Repository): Promise<Map<string, string>>
 
 /** The git directory and the folder of each linked worktree. */
 export function linkedWorktrees(repo: Repository): (readonly [gitDir: string, folder: string])[] {
+  const folderOf = (gitDir: string) => resolve(gitDir, readIfThere(join(gitDir, 'gitdir')).trim(), '..');
   return listIfThere(join(repo.commonDir, 'worktrees')).map((gitDir) => [gitDir, folderOf(gitDir)]);
-}
-
-/** The folder of the linked worktree that a git directory belongs to. */
-export function folderOf(gitDir: string): string {
-  return resolve(gitDir, readIfThere(join(gitDir, 'gitdir')).trim(), '..');
 }

@@ -12,7 +12,7 @@ export class GitError extends Error {
   }
 }
 
-/** Agents can write the repository's config, so it may neither run hooks for us nor hide a change from us. */
+/** An agent with no sandbox can write the repository's config, so it may neither run hooks for us nor hide a change from us. */
 const SETTINGS = [
   `core.hooksPath=${devNull}`,
   'core.fsmonitor=false',

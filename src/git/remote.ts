@@ -15,16 +15,20 @@ export class Remote {
   readonly #fetchUrl: string;
   readonly #pushUrl: string;
   readonly #place: Place;
+  /** The user's checkout, since nothing can be pushed from a worktree. */
+  readonly #checkout: Place;
 
-  static async open(name: string, place: Place): Promise<Remote | undefined> {
+  static async open(name: string, place: Place, root: string): Promise<Remote | undefined> {
+    const checkout = { ...place, cwd: root };
     // Not `git remote get-url`, which would apply the user's `insteadOf`.
     const first = async (key: string) =>
-      (await tryGit(['config', '--get-all', `remote.${name}.${key}`], place)).stdout.split('\n')[0];
+      (await tryGit(['config', '--get-all', `remote.${name}.${key}`], checkout)).stdout.split('\n')[0];
     const [url, pushUrl] = await Promise.all([first('url'), first('pushurl')]);
-    return url ? new Remote(url, pushUrl || url, place) : undefined;
+    return url ? new Remote(url, pushUrl || url, place, checkout) : undefined;
   }
 
-  private constructor(fetchUrl: string, pushUrl: string, place: Place) {
+  private constructor(fetchUrl: string, pushUrl: string, place: Place, checkout: Place) {
+    this.#checkout = checkout;
     this.webUrl = webUrlOf(fetchUrl);
     this.#fetchUrl = fetchUrl;
     this.#pushUrl = pushUrl;
@@ -32,11 +36,11 @@ export class Remote {
   }
 
   async push(commit: string, branch: string, signal: AbortSignal): Promise<void> {
-    await git([...PUSH, '--', this.#pushUrl, `+${commit}:refs/heads/${branch}`], { ...this.#place, signal });
+    await git([...PUSH, '--', this.#pushUrl, `+${commit}:refs/heads/${branch}`], { ...this.#checkout, signal });
   }
 
   async delete(branch: string, signal: AbortSignal): Promise<void> {
-    await git([...PUSH, '--', this.#pushUrl, `:refs/heads/${branch}`], { ...this.#place, signal });
+    await git([...PUSH, '--', this.#pushUrl, `:refs/heads/${branch}`], { ...this.#checkout, signal });
   }
 
   /** Gives a branch's tip, if there is such a branch. Only the worktree's own FETCH_HEAD records it. */

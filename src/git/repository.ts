@@ -17,6 +17,8 @@ export interface Change {
   after: Blob | null;
 }
 
+export type Setting = readonly [key: string, value: string];
+
 export interface Merge {
   /** It holds conflict markers where `conflicts` says so. */
   tree: string;
@@ -42,25 +44,34 @@ export class Repository {
   readonly prefix: string;
   readonly commonDir: string;
   env: Env;
+  /** Those of the repository's own config, with what that includes. */
+  readonly localSettings: readonly Setting[];
+  readonly #settings: ReadonlyMap<string, string>;
   readonly #trees = new Map<string, string>();
   readonly #commits = new Map<string, string>();
   /** The parent of each commit that was made here with exactly one. */
   readonly #parents = new Map<string, string>();
 
-  private constructor(top: string, prefix: string, commonDir: string, env: Env) {
+  private constructor(top: string, prefix: string, commonDir: string, env: Env, config: string) {
     this.top = top;
     this.prefix = prefix;
     this.commonDir = commonDir;
-    this.env = env;
+    const settings = [...config.matchAll(/(\w+)\0([^\n\0]*)(?:\n([^\0]*))?\0/g)].map(
+      ([, scope, key = '', value = 'true']) => ({ scope, setting: [key, value] as const }),
+    );
+    this.localSettings = settings.flatMap(({ scope, setting }) => (scope === 'local' ? [setting] : []));
+    this.#settings = new Map(settings.flatMap(({ scope, setting }) => (scope === 'command' ? [] : [setting])));
+    this.env = withoutHooks(env, this.hookNames());
   }
 
   static async open(root: string, env: Env): Promise<Repository> {
     const ask = (...args: string[]) => tryGit(args, { cwd: root, env });
     const upgrade = `Install git ${OLDEST_GIT.join('.')} or later.`;
-    const [version, where, identity] = await Promise.all([
+    const [version, where, identity, config] = await Promise.all([
       ask('version'),
       ask('rev-parse', '--show-toplevel', '--git-common-dir', '--show-prefix'),
       ask('-c', 'user.useConfigOnly=true', 'var', 'GIT_COMMITTER_IDENT'),
+      ask('config', '--list', '--show-scope', '-z'),
     ]).catch(() => {
       throw new Refusal('git was not found on the PATH.', upgrade);
     });
@@ -80,7 +91,24 @@ export class Repository {
       prefix,
       resolve(root, commonDir),
       identity.code === 0 ? env : { ...env, ...US },
+      config.stdout,
     );
+  }
+
+  /** What the user's config, at any level, says. `key` is in lower case. */
+  setting(key: string): string | undefined {
+    return this.#settings.get(key);
+  }
+
+  /** A setting that is a path, or else `fallback`. */
+  settingAsPath(key: string, fallback: string): string {
+    const home = this.env.HOME ?? this.env.USERPROFILE ?? '~';
+    return resolve(this.top, this.setting(key)?.replace(/^~(?=\/|$)/, () => home) ?? fallback);
+  }
+
+  /** The hooks that are defined in config, as git 2.54 allows. */
+  hookNames(): string[] {
+    return [...this.#settings.keys()].flatMap((key) => /^hook\.(.+)\.event$/s.exec(key)?.[1] ?? []);
   }
 
   /** Gives every git process from now on these variables too. */
@@ -245,6 +273,17 @@ export class Repository {
       rmSync(folder, { recursive: true, force: true });
     }
   }
+}
+
+/** `core.hooksPath` does not stop the hooks that are defined in config. */
+function withoutHooks(env: Env, names: readonly string[]): Env {
+  if (names.length === 0) return env;
+  const first = Number(env.GIT_CONFIG_COUNT ?? 0);
+  const variables = names.flatMap((name, at) => [
+    [`GIT_CONFIG_KEY_${first + at}`, `hook.${name}.enabled`],
+    [`GIT_CONFIG_VALUE_${first + at}`, 'false'],
+  ]);
+  return { ...env, ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(first + names.length) };
 }
 
 function remember(cache: Map<string, string>, key: string, value: string): string {

@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { isFolder, removeFolder } from '../files/files.ts';
 import type { Env } from '../process/environment.ts';
 import { fields, git, tryGit } from './git.ts';
+import { NOWHERE } from './own-git.ts';
 
 /**
- * Fills a worktree's submodules from those in the user's checkout. `git submodule update` would write to the shared
- * config, and go to the network for every worktree. Gives the reason if one cannot be filled.
+ * Fills a worktree's submodules from those in the user's checkout. `git submodule update` would go to
+ * the network for every worktree. Gives the reason if one cannot be filled.
  */
 export async function fillSubmodules(folder: string, checkout: string, env: Env): Promise<string | undefined> {
   for (const { path, commit } of await submodulesOf(folder, 'HEAD', env)) {
@@ -17,8 +19,17 @@ export async function fillSubmodules(folder: string, checkout: string, env: Env)
     if ((await tryGit(['cat-file', '-e', commit], { cwd: source, env })).code !== 0) {
       return `The submodule ${path} points to ${commit}, which ${source} does not have. Work inside a submodule cannot land.`;
     }
-    if (!existsSync(join(cwd, '.git'))) {
-      const cloned = await tryGit(['clone', '--quiet', '--shared', '--no-checkout', source, cwd], { cwd: folder, env });
+    if (!isFolder(join(cwd, '.git'))) {
+      await removeFolder(cwd);
+      const clone = [
+        'clone',
+        '--quiet',
+        '--shared',
+        '--no-checkout',
+        '--template=',
+        `--config=remote.origin.pushurl=${NOWHERE}`,
+      ];
+      const cloned = await tryGit([...clone, source, cwd], { cwd: folder, env });
       if (cloned.code !== 0) return `The submodule ${path} could not be cloned.\n${cloned.stderr}`;
     }
     const inside = within(cwd, env);

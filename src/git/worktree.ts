@@ -1,48 +1,38 @@
 import { execFile } from 'node:child_process';
-import {
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import pLimit from 'p-limit';
-import { listIfThere, makeWritable, readIfThere, removeFolder } from '../files/files.ts';
-import { folderOf, linkedWorktrees } from './branches.ts';
+import { existsSync, lstatSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { makeWritable, readIfThere, removeFolder, replaceFile } from '../files/files.ts';
+import { linkedWorktrees } from './branches.ts';
 import { fields, GitError, type GitOptions, git, tryGit } from './git.ts';
+import { copyKeys, gitFilesOf, writeOwnGit } from './own-git.ts';
 import type { Repository } from './repository.ts';
-
-/** Concurrent `git worktree add`s trip over each other's half-written folders. */
-const oneAtATime = pLimit(1);
 
 /** Git would wait for ever on a named pipe in the place of a .gitignore, or on a filter that has stalled. */
 const GIT_TIMEOUT_MS = 30 * 60_000;
 
-const LEFT_HALFWAY = /\.lock$|^(?:rebase-merge|rebase-apply|sequencer|MERGE_HEAD|CHERRY_PICK_HEAD|config\.worktree)$/;
+/** An agent makes no more commits than this in a turn. */
+const MOST_COMMITS = 1000;
 
 /**
- * A linked worktree in which agents and checks run. They may do anything to it, so it trusts none of it: the git
- * directory is the one recorded at its creation, and the index is a private one, which they only get a copy of. What
- * it must remember lies in `notes`, beside the worktree, so that the next run can save its work after a kill.
+ * A folder in which agents and checks run. They may do anything to it and to its `.git`, so it trusts neither: our own
+ * calls use a git directory and an index in `notes`, beside the folder, with the user's objects and settings. What is
+ * there also lets the next run save its work after a kill.
  */
 export class Worktree {
   readonly folder: string;
   readonly notes: string;
   readonly #repo: Repository;
-  #gitDir: string;
-  /** Of the agent's copy of the index, after the last checkout. It changes when the agent stages anything. */
+  readonly #theirs: string;
+  readonly #ours: string;
+  /** Of their index, after the last checkout. It changes when they stage anything. */
   #indexStamp = '';
 
   constructor(repo: Repository, folder: string) {
     this.#repo = repo;
     this.folder = folder;
     this.notes = `${folder}.notes`;
-    this.#gitDir = readIfThere(join(this.notes, 'git-dir'));
+    this.#theirs = join(folder, '.git');
+    this.#ours = join(this.notes, 'git');
   }
 
   get hasFiles(): boolean {
@@ -50,29 +40,14 @@ export class Worktree {
   }
 
   get isIntact(): boolean {
-    return this.hasFiles && this.#hasLink && this.#hasGitDir;
-  }
-
-  get #hasLink(): boolean {
-    return existsSync(join(this.folder, '.git'));
-  }
-
-  /** Once it has been pruned, git may give the directory's name to another worktree. */
-  get #hasGitDir(): boolean {
-    return this.#gitDir !== '' && existsSync(join(this.#gitDir, 'HEAD')) && folderOf(this.#gitDir) === this.folder;
+    return this.hasFiles && existsSync(this.#theirs) && existsSync(this.#ours);
   }
 
   /** Makes it anew, with no files yet. `excludes` are ignore patterns, on top of the repository's own. */
-  async create(commit: string, excludes: string): Promise<void> {
+  async create(excludes: string): Promise<void> {
     await this.remove();
-    mkdirSync(this.notes, { recursive: true });
+    for (const folder of [this.notes, this.#theirs]) mkdirSync(folder, { recursive: true });
     writeFileSync(join(this.notes, 'excludes'), excludes);
-    await oneAtATime(() =>
-      this.#repo.git(['worktree', 'add', '--detach', '--no-checkout', '--quiet', this.folder, commit]),
-    );
-    const link = readIfThere(join(this.folder, '.git'));
-    this.#gitDir = resolve(this.folder, link.replace(/^gitdir: /, '').trim());
-    writeFileSync(join(this.notes, 'git-dir'), this.#gitDir);
   }
 
   /** Keeps these paths, relative to the worktree's top, out of every commit and safe from cleaning. */
@@ -81,26 +56,45 @@ export class Worktree {
     writeFileSync(join(this.notes, 'excludes'), patterns.join(''), { flag: 'a' });
   }
 
-  /** Makes the tracked files exactly those of `commit`, with HEAD detached there. Ignored files stay. */
+  /** Makes the tracked files exactly those of `commit`, in a new repository with HEAD detached there. Ignored files stay. */
   async checkOut(commit: string, untracked: 'remove' | 'keep' = 'remove'): Promise<void> {
-    this.#repairGitFiles();
+    this.#prepareOurs();
     const checkOut = async () => {
-      await this.#git(['checkout', '--quiet', '--force', '--detach', commit]);
+      await this.#git(['read-tree', '--reset', '-u', commit]);
       if (untracked === 'remove') await this.#git(['clean', '-ffdq']);
     };
-    await checkOut().catch((error: unknown) => {
+    const retry = (error: unknown) => {
       if (!(error instanceof GitError)) throw error;
       makeWritable(this.folder);
       return checkOut();
-    });
-    const [ours, theirs] = [join(this.notes, 'index'), join(this.#gitDir, 'index')];
-    rmSync(theirs, { force: true });
-    // copyFileSync truncates, which makes ext4 write the file out at once, and the next removal wait for that.
-    writeFileSync(theirs, readFileSync(ours), { flag: 'wx' });
-    // Git knows which files may have changed unseen by comparing their times with the index's own.
-    const { atime, mtime } = statSync(ours);
-    utimesSync(theirs, atime, mtime);
-    this.#indexStamp = stamp(theirs);
+    };
+    const [files] = await Promise.all([gitFilesOf(this.#repo), checkOut().catch(retry)]);
+    const [index, excludes] = [join(this.notes, 'index'), readIfThere(join(this.notes, 'excludes'))];
+    writeOwnGit(this.#theirs, files, { commit, index, excludes, commonDir: this.#repo.commonDir });
+    this.#indexStamp = stamp(join(this.#theirs, 'index'));
+  }
+
+  /** Leaves what is checked out staged on top of `commit`, as it is just before it is committed. */
+  stageOn(commit: string): void {
+    writeFileSync(join(this.#theirs, 'HEAD'), `${commit}\n`);
+    this.#indexStamp = '';
+  }
+
+  /**
+   * The commit that the files here were made from. That is `base`, beneath the `commit` that was checked out, unless the
+   * agent has left it, as by `git reset --hard main`. What `base` has and that commit lacks is then no deletion.
+   */
+  async baseOfWork(base: string, commit: string): Promise<string> {
+    const head = readIfThere(join(this.#theirs, 'HEAD')).trim();
+    if (head === commit || head === '' || !lstatSync(this.#theirs).isDirectory()) return base;
+    // Its settings could make git run a program.
+    replaceFile(join(this.#theirs, 'config'), (await gitFilesOf(this.#repo)).get('config') ?? '');
+    const env = { ...this.#repo.env, GIT_DIR: this.#theirs };
+    const listed = await tryGit(['rev-list', '--first-parent', `-${MOST_COMMITS}`, 'HEAD'], { cwd: this.folder, env });
+    const history = listed.stdout.split('\n').slice(0, -1);
+    if (history.includes(base)) return base;
+    const known = await this.#repo.git(['cat-file', '--batch-check=%(objectname)'], { input: listed.stdout });
+    return /^\w+$/m.exec(known)?.[0] ?? base;
   }
 
   /** The files that are neither tracked nor ignored. A folder that holds no tracked file ends in a slash. */
@@ -117,7 +111,7 @@ export class Worktree {
 
   /** What commands have done here since the last checkout. `tree` is given if they changed tracked files. */
   async inspect(): Promise<{ isUntouched: boolean; untracked: string[]; tree?: string }> {
-    this.#repairGitFiles();
+    this.#prepareOurs();
     const list = ['ls-files', '-z', '-t', '--modified', '--others', '--exclude-standard', '--directory'];
     const entries = fields(await this.#git(list));
     const untracked = entries.flatMap((entry) => (entry.startsWith('? ') ? entry.slice(2) : []));
@@ -127,7 +121,7 @@ export class Worktree {
   }
 
   get #hasUsedGit(): boolean {
-    return stamp(join(this.#gitDir, 'index')) !== this.#indexStamp;
+    return stamp(join(this.#theirs, 'index')) !== this.#indexStamp;
   }
 
   /** Writes the files of `commit` over what is here, and leaves them out of the index. */
@@ -140,10 +134,9 @@ export class Worktree {
   /** The tree of everything that is here now, committed or not, less `without`. */
   async capture(without: readonly string[]): Promise<string> {
     if (!existsSync(join(this.notes, 'index'))) throw new Error('the index of its worktree is gone');
-    // Without its .git link, the folder was deleted and then made again by a write. Its missing files are no deletions.
-    const add = ['add', this.#hasLink ? '--all' : '--ignore-removal', '.'];
-    if (!this.#hasGitDir) this.#standInForGitDir();
-    this.#repairGitFiles();
+    // Without its .git, the folder was deleted and then made again by a write. Its missing files are no deletions.
+    const add = ['add', existsSync(this.#theirs) ? '--all' : '--ignore-removal', '.'];
+    this.#prepareOurs();
     const added = await tryGit(...this.#call(add));
     if (added.code !== 0 || added.stderr !== '') {
       await this.#flattenNestedRepositories();
@@ -169,41 +162,25 @@ export class Worktree {
     if (this.hasFiles && process.platform !== 'win32')
       await new Promise((resolve) => execFile('/bin/rm', ['-rf', ...folders], { env: this.#repo.env }, resolve));
     for (const folder of folders) await removeFolder(folder);
-    // `git worktree prune` would also forget the user's own worktrees on a drive that is not mounted just now.
-    await oneAtATime(async () => {
-      for (const [gitDir, folder] of linkedWorktrees(this.#repo))
-        if (folder === this.folder) await removeFolder(gitDir);
-    });
-    this.#gitDir = '';
+    // What a killed run of an earlier release left is a linked worktree.
+    for (const [gitDir, folder] of linkedWorktrees(this.#repo)) if (folder === this.folder) await removeFolder(gitDir);
   }
 
-  /** Restores the .git link, and removes locks and unfinished merges. That is safe, as no process runs here now. */
-  #repairGitFiles(): void {
-    const dotGit = join(this.folder, '.git');
-    const link = `gitdir: ${this.#gitDir}\n`;
-    if (readIfThere(dotGit) !== link) {
-      rmSync(dotGit, { recursive: true, force: true });
-      writeFileSync(dotGit, link);
-    }
+  /** Ours is as a linked worktree's, but that the user's repository does not list it. No process runs here now. */
+  #prepareOurs(): void {
     rmSync(join(this.notes, 'index.lock'), { force: true });
-    for (const path of listIfThere(this.#gitDir)) {
-      if (LEFT_HALFWAY.test(basename(path))) rmSync(path, { recursive: true, force: true });
-    }
-  }
-
-  /** Just enough of a git directory to save the files with. */
-  #standInForGitDir(): void {
-    this.#gitDir = join(this.notes, 'stand-in');
-    mkdirSync(this.#gitDir, { recursive: true });
-    writeFileSync(join(this.#gitDir, 'HEAD'), 'ref: refs/heads/tillgreen-unborn\n');
-    writeFileSync(join(this.#gitDir, 'commondir'), this.#repo.commonDir);
+    if (existsSync(join(this.#ours, 'HEAD'))) return;
+    mkdirSync(this.#ours, { recursive: true });
+    copyKeys(this.#repo.commonDir, this.#ours);
+    writeFileSync(join(this.#ours, 'commondir'), this.#repo.commonDir);
+    writeFileSync(join(this.#ours, 'HEAD'), 'ref: refs/heads/tillgreen-unborn\n');
   }
 
   /** An ignored file that the agent added by force is part of its work. */
   async #addForced(): Promise<void> {
-    // Only .gitignore counts. The agent's git does not know our excludes, so a plain `git add --all` stages those files.
+    // Only .gitignore counts: what we exclude stays out.
     const list = ['ls-files', '-z', '--cached', '--ignored', '--exclude-per-directory=.gitignore'];
-    const forced = await tryGit(...this.#call(list, undefined, join(this.#gitDir, 'index')));
+    const forced = await tryGit(...this.#call(list, undefined, join(this.#theirs, 'index')));
     const paths = fields(forced.stdout).filter((path) =>
       lstatSync(join(this.folder, path), { throwIfNoEntry: false })?.isFile(),
     );
@@ -235,7 +212,7 @@ export class Worktree {
   }
 
   #call(args: readonly string[], input?: string, index = join(this.notes, 'index')): [string[], GitOptions] {
-    const env = { ...this.#repo.env, GIT_DIR: this.#gitDir, GIT_WORK_TREE: this.folder, GIT_INDEX_FILE: index };
+    const env = { ...this.#repo.env, GIT_DIR: this.#ours, GIT_WORK_TREE: this.folder, GIT_INDEX_FILE: index };
     const excludes = ['-c', `core.excludesFile=${join(this.notes, 'excludes')}`];
     return [[...excludes, ...args], { cwd: this.folder, env, input, timeoutMs: GIT_TIMEOUT_MS }];
   }

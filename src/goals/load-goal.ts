@@ -194,6 +194,7 @@ function assemble(file: GoalContents, path: string | null, defaults: Settings, f
     ),
     humanGates: file.human_gates?.length ? file.human_gates : undefined,
     proof: settings.proof,
+    commitHooks: settings.commit_hooks === false ? false : undefined,
     notify: settings.notify,
     stateFile: settings.state_file,
     chat: chatSettings(settings),

@@ -185,6 +185,7 @@ const settings = {
   ),
   after_edit: optional(text, "In a chat, runs on each edited file; the file's path is added as one argument."),
   after_stop: optional(text, 'In a chat with no goal active, runs when the agent stops; its result is recorded.'),
+  commit_hooks: optional(yesOrNo, "Whether the project's pre-commit hook runs as a check. Default: true."),
   proof: optional(
     z.enum(['try', 'required', 'off']),
     'Whether a task with no conditions must prove itself with a new test. Default: try.',

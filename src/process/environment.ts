@@ -45,7 +45,7 @@ export function findProgram(name: string, env: Variables): string | undefined {
     .find(isProgram);
 }
 
-function isProgram(file: string): boolean {
+export function isProgram(file: string): boolean {
   try {
     accessSync(file, constants.X_OK);
     return statSync(file).isFile();

@@ -5,7 +5,6 @@ import { branchOf, workBranchesOf } from '../engine/git-names.ts';
 import { type Goal, uncheckedTasks } from '../engine/goal.ts';
 import type { State } from '../engine/state.ts';
 import { Refusal } from '../errors.ts';
-import { isInside } from '../files/files.ts';
 import { checkedOut, listBranches } from '../git/branches.ts';
 import { fields } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
@@ -14,7 +13,7 @@ import type { Project } from '../journal/project.ts';
 import { refuseTrackedState } from '../journal/tracked-state.ts';
 import { isRunning } from '../process/identity.ts';
 import { some } from '../text/text.ts';
-import { busyWith, type WorkspaceRoot } from '../workspace/root.ts';
+import { busyWith } from '../workspace/root.ts';
 
 // The reasons for which a run does not start.
 
@@ -73,9 +72,9 @@ export async function refuseUncommittedTests(repo: Repository, goal: Goal): Prom
   );
 }
 
-export async function refuseCheckedOut(repo: Repository, goal: string, root: WorkspaceRoot): Promise<void> {
+export async function refuseCheckedOut(repo: Repository, goal: string): Promise<void> {
   for (const [branch, place] of await checkedOut(repo)) {
-    if ((branch === branchOf(goal) || branch.startsWith(workBranchesOf(goal))) && !isInside(place, root.folder)) {
+    if (branch === branchOf(goal) || branch.startsWith(workBranchesOf(goal))) {
       throw new Refusal(
         `${branch} is checked out in ${place}, and a run would move it under you.`,
         'Switch to another branch there, and run again.',

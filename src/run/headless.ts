@@ -67,7 +67,7 @@ export async function runHeadless(given: Goal, options: RunOptions): Promise<Sta
   const [head, shared] = await Promise.all([
     admitRepository(repo, goal),
     sharedState(repo),
-    refuseCheckedOut(repo, goal.id, pool.root),
+    refuseCheckedOut(repo, goal.id),
     admitConditions(goal, root, env),
     options.from ? undefined : refuseUncommittedTests(repo, goal),
   ]);

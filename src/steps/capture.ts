@@ -60,8 +60,14 @@ export async function capture(
   const { worktree } = slot;
   const began = statSync(openTurnFile(worktree), { throwIfNoEntry: false })?.ctimeMs;
   const inSubmodules = await changesInSubmodules(worktree.folder, turn.commit, repo.top, repo.env);
-  const commit = await saveTurn(context, state.goal.id, worktree, describeTurn(state, work, turn));
-  const captured = { type: 'captured', task: work.task, commit, changed: commit !== turn.commit } as const;
+  const { commit, base } = await saveTurn(context, state.goal.id, worktree, describeTurn(state, work, turn));
+  const captured = {
+    type: 'captured',
+    task: work.task,
+    commit,
+    changed: commit !== turn.commit,
+    base: base === turn.base ? undefined : base,
+  } as const;
   if (began === undefined || !worktree.isIntact) return captured;
 
   slot.strays = await straysIn(slot);
@@ -93,13 +99,17 @@ export async function saveTurn(
   goal: string,
   worktree: Worktree,
   turn: OpenTurn,
-): Promise<string> {
+): Promise<{ commit: string; base: string }> {
   // A worktree that was deleted has nothing to give.
-  if (!worktree.hasFiles) return turn.commit;
-  const [tree, before] = await Promise.all([worktree.capture(pool.copies), repo.treeOf(turn.commit)]);
-  const parents = turn.origin ? [turn.base, turn.origin] : [turn.base];
+  if (!worktree.hasFiles) return turn;
+  const [tree, before, base] = await Promise.all([
+    worktree.capture(pool.copies),
+    repo.treeOf(turn.commit),
+    worktree.baseOfWork(turn.base, turn.commit),
+  ]);
+  const parents = turn.origin ? [base, turn.origin] : [base];
   const commit = tree === before ? turn.commit : await repo.commit(tree, parents, turn.message);
   if (commit !== turn.commit && !remote) await saveWork(repo, { goal, task: turn.task }, heldBy(turn), commit);
   rmSync(openTurnFile(worktree), { force: true });
-  return commit;
+  return { commit, base: commit === turn.commit ? turn.base : base };
 }

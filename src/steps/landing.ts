@@ -5,7 +5,6 @@ import type { Event } from '../engine/events.ts';
 import { branchOf, workBranchOf, workMessage } from '../engine/git-names.ts';
 import { stateOf } from '../engine/state.ts';
 import type { StepOf } from '../engine/steps.ts';
-import { isInside } from '../files/files.ts';
 import { checkedOut, moveBranch } from '../git/branches.ts';
 import type { Context } from '../workspace/context.ts';
 
@@ -27,11 +26,11 @@ export async function land(
   context: Context,
   { work, candidate }: Pick<StepOf<'land'>, 'work' | 'candidate'>,
 ): Promise<Event> {
-  const { repo, pool, state } = context;
+  const { repo, state } = context;
   const branch = branchOf(state.goal.id);
   const places = await checkedOut(repo);
   const place = places.get(branch);
-  if (place !== undefined && !isInside(place, pool.root.folder)) {
+  if (place !== undefined) {
     const detail = `${branch} is checked out in ${place}, and moving it would change that checkout. Switch away from it, and run again.`;
     return { type: 'run-stopping', ending: { state: 'stopped', reason: 'branch', detail } };
   }

@@ -13,7 +13,6 @@ import { checkShape } from '../parsing/check-shape.ts';
 import { anyText, duration } from '../parsing/fields.ts';
 import { list, optional } from '../parsing/shapes.ts';
 import type { Layout } from './layout.ts';
-import { whileAddingWorktree } from './make-layout.ts';
 import { MergeFailure } from './result.ts';
 
 const DEFAULT_TIMEOUT_MS = 15 * 60_000;
@@ -35,7 +34,7 @@ export async function passGates(
   if (gates.length === 0) return;
 
   const worktree = new Worktree(repo, join(layout.state, 'gates'));
-  if (!worktree.isIntact) await whileAddingWorktree(repo, () => worktree.create(commit, ''));
+  if (!worktree.isIntact) await worktree.create('');
   await worktree.checkOut(commit);
 
   const atTop = (command: string) => ({ command, cwd: worktree.folder });

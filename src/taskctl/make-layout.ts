@@ -67,6 +67,6 @@ export function addWorktree(repo: Repository, folder: string, branch: string, st
 }
 
 /** Concurrent `git worktree add`s trip over each other's half-written folders. */
-export function whileAddingWorktree(repo: Repository, add: () => Promise<void>): Promise<void> {
+function whileAddingWorktree(repo: Repository, add: () => Promise<void>): Promise<void> {
   return withLock(join(repo.commonDir, 'taskctl-worktrees'), { patienceMs: 600_000 }, add);
 }

@@ -1,12 +1,12 @@
 // What sends work to a person though its checks pass, apart from its protected edits.
 
-import { keptBranchOf } from '../engine/git-names.ts';
+import { describeLeftOut } from '../engine/git-names.ts';
 import { type Review, type Topic, topicsOf, type Verdict } from '../engine/results.ts';
 import { type State, stateOf, taskOf, type Work } from '../engine/state.ts';
 import type { Change, Repository } from '../git/repository.ts';
 import { textOf } from '../protection/edits.ts';
 import { changesOnlyComments } from '../test-code/comments.ts';
-import { oneLine, shorten, some } from '../text/text.ts';
+import { oneLine, shorten } from '../text/text.ts';
 import { showEdits } from './describe-edits.ts';
 import type { Passing } from './judging.ts';
 import { newRace } from './races.ts';
@@ -31,7 +31,7 @@ export async function withDoubts(passing: Passing, verdict: Verdict): Promise<Ve
       !!leftOut?.ignored.length &&
       toTell(
         'ignored',
-        `wrote source that git ignores, so that it is not in its commit: ${some(leftOut.ignored, 10)} (kept on ${keptBranchOf(state.goal.id, leftOut.commit)})`,
+        `wrote source that git ignores, so that it is not in its commit: ${describeLeftOut(state.goal.id, leftOut.commit, leftOut.ignored)}`,
       ),
     await newRace(passing),
     progress.doubt !== null && { why: shorten(oneLine(progress.doubt), 1500), tests: [] },
@@ -48,7 +48,7 @@ export function submoduleObjection(state: State, { task }: Work): Review | undef
   const { commit = '', inSubmodules = [] } = saved?.leftOut ?? {};
   const digest = `submodule ${inSubmodules.join()}`;
   if (inSubmodules.length === 0 || approved.includes(digest)) return undefined;
-  const why = `changes files inside a submodule, which no commit here can hold: ${some(inSubmodules, 10)} (kept on ${keptBranchOf(state.goal.id, commit)})`;
+  const why = `changes files inside a submodule, which no commit here can hold: ${describeLeftOut(state.goal.id, commit, inSubmodules)}`;
   return { ...toTell('submodule', why), digests: [digest] };
 }
 

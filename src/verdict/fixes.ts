@@ -47,14 +47,15 @@ async function rewritesOf(
   const rewrites = new Map<string, Blob>();
   for (const result of results) {
     const check = checkOf(result, checks);
-    if (!check || !result.rewrote) continue;
+    if (!result.rewrote) continue;
     const [changes, own] = await Promise.all([repo.changes(candidate, result.rewrote), pathsBetween(onto, candidate)]);
-    const [before] = changes.every(({ path }) => own.has(path))
-      ? []
-      : await checkCommit(site, onto, [{ ...check, shouldPass: false }], { outcomes: beneath });
+    const [before] =
+      !check || changes.every(({ path }) => own.has(path))
+        ? []
+        : await checkCommit(site, onto, [{ ...check, shouldPass: false }], { outcomes: beneath });
     const usual = await pathsBetween(onto, before?.rewrote);
     for (const { path, after } of changes)
-      if (after && !rewrites.has(path) && (own.has(path) || !usual.has(path))) rewrites.set(path, after);
+      if (after && !rewrites.has(path) && (own.has(path) || (check && !usual.has(path)))) rewrites.set(path, after);
   }
   return rewrites;
 }

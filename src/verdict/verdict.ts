@@ -7,6 +7,7 @@ import { stateOf, taskOf } from '../engine/state.ts';
 import { carryApprovals } from '../protection/approvals.ts';
 import { protectedEdits } from '../protection/edits.ts';
 import { readAddedLines } from './added-lines.ts';
+import { checkCommitHook } from './commit-hook.ts';
 import { lacksConditions, submoduleObjection, withDoubts } from './doubts.ts';
 import { weighEdits } from './edits.ts';
 import { checkWithFixes } from './fixes.ts';
@@ -88,11 +89,8 @@ function objectionTo(
 }
 
 /** The task's own conditions come first: while they fail, nothing else is worth the time. */
-async function asItStands(
-  { state, repo, site, work, candidate, outcomes }: Judging,
-  { own, others }: Checks,
-  paths: readonly string[],
-): Promise<CheckResult[]> {
+async function asItStands(judging: Judging, { own, others }: Checks, paths: readonly string[]): Promise<CheckResult[]> {
+  const { state, repo, site, work, candidate, outcomes } = judging;
   const changed = async (task = work.task) =>
     // A task that has landed before began at the base.
     stateOf(state, task).commit === null
@@ -108,7 +106,8 @@ async function asItStands(
   }
   if (failuresOf(results).length > 0) return results;
   if (others.length > 0) await site.restore('remove');
-  return [...results, ...(await runChecks(site, await withinReach(others, paths, site.folder), { outcomes }))];
+  results = [...results, ...(await runChecks(site, await withinReach(others, paths, site.folder), { outcomes }))];
+  return failuresOf(results).length > 0 ? results : [...results, ...(await checkCommitHook(judging))];
 }
 
 /** Whether every gate that failed fails without the candidate too. A repair is there because of such a failure. */

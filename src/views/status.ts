@@ -99,9 +99,10 @@ export function statusOf(state: State, alive: boolean): Status {
   };
 }
 
-/** The run's own warnings, after one for any damage to the journal. */
-export function warningsOf({ lostEvents, run }: State): string[] {
-  return lostEvents.length > 0 ? [describeLoss(lostEvents), ...run.warnings] : run.warnings;
+/** The warnings of the run and of what has landed, after one for any damage to the journal. */
+export function warningsOf({ lostEvents, run, landings }: State): string[] {
+  const landed = new Set(landings.flatMap(({ warnings = [] }) => warnings));
+  return [...(lostEvents.length > 0 ? [describeLoss(lostEvents)] : []), ...run.warnings, ...landed];
 }
 
 function describeLoss(lost: State['lostEvents']): string {

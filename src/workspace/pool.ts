@@ -1,9 +1,8 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Outcomes } from '../checks/run-checks.ts';
 import type { Goal } from '../engine/goal.ts';
 import { listIfThere, readIfThere } from '../files/files.ts';
-import { linkedWorktrees } from '../git/branches.ts';
 import type { Repository } from '../git/repository.ts';
 import { Worktree } from '../git/worktree.ts';
 import { freePort } from '../process/free-port.ts';
@@ -66,10 +65,7 @@ export class Pool {
     root: WorkspaceRoot,
     { copy, untracked = [], checkJobs }: Pick<Goal, 'copy' | 'untracked' | 'checkJobs'>,
   ): Promise<Pool> {
-    const [copies, configured] = await Promise.all([
-      findCopies(repo, copy),
-      repo.tryGit(['config', '--path', 'core.excludesFile']),
-    ]);
+    const copies = await findCopies(repo, copy);
     const usual = join(
       repo.env.XDG_CONFIG_HOME ?? join(repo.env.HOME ?? repo.env.USERPROFILE ?? '', '.config'),
       'git',
@@ -78,7 +74,7 @@ export class Pool {
     return new Pool(repo, root, {
       copies: [...copies, ...untracked],
       checkJobs,
-      excludes: readIfThere(configured.stdout.trim() || usual),
+      excludes: readIfThere(repo.settingAsPath('core.excludesfile', usual)),
     });
   }
 
@@ -118,10 +114,7 @@ export class Pool {
 
   /** The workers that have anything on disk, from this run or a killed one. */
   workersOnDisk(): number[] {
-    const { folder } = this.root;
-    // Git remembers a worktree whose folder has been deleted.
-    const remembered = linkedWorktrees(this.#repo).flatMap(([, path]) => (dirname(path) === folder ? [path] : []));
-    const names = [...listIfThere(folder), ...remembered].map((path) => basename(path));
+    const names = listIfThere(this.root.folder).map((path) => basename(path));
     return [...new Set(names.flatMap((name) => /^w(\d+)(?:\.notes)?$/.exec(name)?.[1] ?? []))].map(Number);
   }
 }

@@ -79,7 +79,7 @@ export class Workspace implements Site {
     const isNew = slot.commit === undefined || !slot.worktree.isIntact;
     if (isNew) {
       slot.wasLost ||= slot.commit !== undefined;
-      await slot.worktree.create(commit, pool.excludes);
+      await slot.worktree.create(pool.excludes);
       slot.kept = [...pool.copies, repo.inRepository(OUTBOX)];
       slot.strays = [];
       slot.worktree.exclude(slot.kept);
@@ -118,6 +118,10 @@ export class Workspace implements Site {
     for (const path of strays) await removeFolder(join(slot.worktree.folder, path));
     slot.strays = [];
     return strays.length > 0;
+  }
+
+  stageOn(commit: string): void {
+    this.slot.worktree.stageOn(commit);
   }
 
   async renew(): Promise<void> {

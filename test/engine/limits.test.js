@@ -14,7 +14,7 @@ function play(goal, turns) {
   const ending = simulation.run();
   const starts = simulation.events('turn-started').map(({ event }) => [event.agent, new Date(event.at).getUTCHours()]);
   const waits = simulation.history.flatMap(({ before }) => statusOf(before, true).waiting_until ?? []);
-  return { ending, starts, waits: [...new Set(waits)].map(Date.parse), state: simulation.state };
+  return { ending, starts, waits: [...new Set(waits)].map(Date.parse), state: simulation.state, simulation };
 }
 
 test('no call comes before the reset, no attempt is used, and the task finishes', () => {
@@ -55,9 +55,11 @@ test.for(['now', 'after-turns'])('a run that is paused (%s) still ends at its de
 });
 
 test('a review that times out is not passed off as an approval', () => {
-  const played = play({ tasks: [{ id: 'A', review: true }] }, [{ outcome: 'finished' }, { outcome: 'timeout' }]);
-  const { state } = played;
-  const doubts = played.events('landed').map(({ before }) => before.tasks[0].progress.doubt);
+  const { simulation, state } = play({ tasks: [{ id: 'A', review: true }] }, [
+    { outcome: 'finished' },
+    { outcome: 'timeout' },
+  ]);
+  const doubts = simulation.events('landed').map(({ before }) => before.tasks[0].progress.doubt);
   expect(state.tasks[0].standing.status).toBe('done');
   expect(doubts).toEqual(['was not read to the end by its reviewer (timeout)']);
 });

@@ -53,12 +53,12 @@ describe.concurrent('after a kill', () => {
   });
 
   test.for([
-    ['the journal', '.tillgreen'],
-    ["git's record of the worktree", '.git/worktrees'],
-  ])('the work is saved though %s has been deleted', async ([, folder], { box }) => {
+    ['the journal', (box) => box.path('.tillgreen')],
+    ["the worktree's git directory", (box) => `${box.worktrees()[0]}.notes/git`],
+  ])('the work is saved though %s has been deleted', async ([, folderOf], { box }) => {
     halfDone(box);
     const agent = await killAt(box, 'half');
-    fs.rmSync(box.path(folder), { recursive: true });
+    fs.rmSync(folderOf(box), { recursive: true });
     await run(box, 0);
     expect(isAlive(agent)).toBe(false);
     expect(filesOf(box)).toEqual(['a.txt', 'committed', 'untracked']);

@@ -33,7 +33,7 @@ test.for(['../notes/outside', 'link', 'folder/outside'])(
 );
 
 test('our git calls run no hook, file monitor or signing program', ({ box }) => {
-  box.goal({ tasks: [fileTask('A')] });
+  box.goal({ commit_hooks: false, tasks: [fileTask('A')] });
   const alarm = '#!/bin/sh\necho "$0" >>"$NOTES/alarm"; exit 1\n';
   for (const name of ['pre-commit', 'post-checkout', 'reference-transaction', 'post-index-change', 'other']) {
     box.write({ [`.git/hooks/${name}`]: alarm });

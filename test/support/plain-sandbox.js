@@ -218,10 +218,13 @@ ${script}`,
     return log.split('\n').filter(Boolean);
   }
 
+  /** The worktrees that lie in the state folder, and any that the repository lists. */
   worktrees() {
-    return [...this.git('worktree', 'list', '--porcelain').matchAll(/^worktree (.*)$/gm)]
-      .map(([, folder]) => folder)
-      .slice(1);
+    const list = (folder) =>
+      fs.existsSync(folder) ? fs.readdirSync(folder).map((name) => path.join(folder, name)) : [];
+    const ours = list(path.join(this.home, '.local/state/tillgreen')).flatMap(list);
+    const linked = [...this.git('worktree', 'list', '--porcelain').matchAll(/^worktree (.*)$/gm)].slice(1);
+    return [...ours.filter((folder) => /^w\d+$/.test(path.basename(folder))), ...linked.map(([, folder]) => folder)];
   }
 
   remove() {

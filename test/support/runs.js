@@ -60,7 +60,7 @@ export function commitOn(box, branch, files) {
 
 /** Shell lines for an agent: waits until a file is on the run's branch. */
 export const awaitLanded = (file) =>
-  `until git cat-file -e tillgreen/g:${file} 2>/dev/null; do [ -d "$NOTES" ] || exit 1; sleep 0.05; done`;
+  `until git -C "$NOTES/../repo" cat-file -e tillgreen/g:${file} 2>/dev/null; do [ -d "$NOTES" ] || exit 1; sleep 0.05; done`;
 
 /** Shell lines for a resolver: keeps both sides. */
 export const keepBoth = (file) => `grep -v '^[<=>]\\{7\\}' ${file} >"$NOTES/$T.merged"; cp "$NOTES/$T.merged" ${file}`;

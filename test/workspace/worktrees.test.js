@@ -71,13 +71,13 @@ describe.concurrent('set-up', () => {
   });
 
   test('is not wasted on the worktrees that were made while a red gate ran, and they are removed', async ({ box }) => {
-    const gate = 'until [ $(git worktree list | wc -l) = 4 ]; do sleep 0.02; done; false';
+    const gate = 'until [ $(ls -d ../w*/.git | wc -l) = 3 ]; do sleep 0.02; done; false';
     const tasks = ['a', 'b', 'c'].map((id) => fileTask(id));
     box.goal({ jobs: 8, setup: 'echo once >>"$NOTES/setups"', gates: [gate], tasks });
     box.agent('touch $T.txt');
     await run(box, 2);
     expect(box.note('setups')).toBe('once\n');
-    expect(box.git('worktree', 'list').split('\n')).toHaveLength(1);
+    expect(box.worktrees()).toEqual([]);
   });
 
   test('that fails stops the run with its output, before any agent starts', async ({ box }) => {
@@ -191,11 +191,11 @@ describe.concurrent("the user's checkout", () => {
     box.git('merge', '--quiet', 'tillgreen/g');
   });
 
-  test('what an agent or set-up changes in the shared config, stash and branches is reported', async ({ box }) => {
-    box.goal({ setup: 'git config core.hooksPath .hooks', tasks: [fileTask('a')] });
-    box.agent('echo x >README.md; git stash -q; git checkout -qb mine; touch a.txt');
+  test('what an agent changes in its config and branches, by their full path, is reported', async ({ box }) => {
+    box.goal({ tasks: [fileTask('a')] });
+    box.agent(`touch a.txt; cd '${box.repo}'; git config core.hooksPath .hooks; git branch mine`);
     await run(box, 0);
-    expect(box.status().warnings.join()).toContain('the git config (hooksPath); the stash; the branch mine (new)');
+    expect(box.status().warnings.join()).toContain('the git config (hooksPath); the branch mine (new)');
   });
 
   test('clean-up follows no link', async ({ box }) => {

@@ -50,7 +50,7 @@ function findTurn(cwd: string, env: Env): Caller['turn'] {
     ...foldersUp(cwd)
       .slice(-1)
       .map((top) => `${top}.notes`)
-      .filter((beside) => existsSync(`${beside}/git-dir`)),
+      .filter((beside) => existsSync(`${beside}/git/commondir`)),
   ];
   for (const beside of places) {
     const address = readAddress(beside);

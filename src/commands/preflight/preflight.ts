@@ -75,7 +75,7 @@ export async function preflight(options: CommandOptions, given: Goal, { allowRed
   const open = (copy: string[]) => openWorkspaces(project.root, { ...goal, copy }, env, options.onActivity);
   const { repo, pool } = await open([]);
   const head = await attempt(() => admitRepository(repo, goal));
-  await attempt(() => refuseCheckedOut(repo, goal.id, pool.root));
+  await attempt(() => refuseCheckedOut(repo, goal.id));
   await attempt(() => refuseUncommittedTests(repo, goal));
   const workspaces = await attempt(() => open(goal.copy));
   const commit = head && (await attempt(() => startingPoint(repo, known, head)));

@@ -39,12 +39,12 @@ function takeOut(
   { goal, task, reason }: { goal: Goal; task: string; reason: string | null },
 ): Promise<Rejected> {
   return betweenRuns(options, { goal, command: 'reject' }, async (held) => {
-    const { repo, journal, pool } = held;
+    const { repo, journal } = held;
     const rewrite = await begin(held, task, reason);
     const { plan, checked } = await whatPasses(held, rewrite, options.signal);
 
     options.signal.throwIfAborted();
-    await refuseCheckedOut(repo, goal.id, pool.root);
+    await refuseCheckedOut(repo, goal.id);
     // First, so that the commits are on some branch at every instant.
     for (const { tasks, commit } of plan.kept)
       await saveWork(repo, { goal: goal.id, task: tasks[0] ?? task }, null, commit);
@@ -61,10 +61,10 @@ function takeOut(
 }
 
 async function begin(held: HeldGoal, task: string, reason: string | null): Promise<Rewrite> {
-  const { repo, journal, pool } = held;
+  const { repo, journal } = held;
   const { goal } = journal.state;
   refuseUnknownTask(journal.state, task);
-  await refuseCheckedOut(repo, goal.id, pool.root);
+  await refuseCheckedOut(repo, goal.id);
   const head = await headOf(repo);
   const history = await currentHistory(held, head);
   const { state } = journal;

@@ -1,7 +1,8 @@
 // What becomes of work in the landing queue. An event that finds its work in another phase is ignored, as in work.ts.
 
+import { oneLine, shorten } from '../../text/text.ts';
 import type { EventOf, Landing } from '../events.ts';
-import { isRepair } from '../git-names.ts';
+import { describeLeftOut, isRepair } from '../git-names.ts';
 import { needsProof } from '../goal.ts';
 import type { Verdict } from '../results.ts';
 import { failuresOf, flakyAmong, topicsOf } from '../results.ts';
@@ -89,7 +90,7 @@ export function landed(state: State, { task, commit }: EventOf<'landed'>): State
     unapproved: verdict === LOST_VERDICT ? undefined : verdict.edits.some(({ approved }) => !approved),
     suppressions: verdict.suppressions,
     flaky: flakyAmong(verdict.results),
-    leftOut: stateOf(state, task).saved?.leftOut,
+    warnings: warningsOn(state, task, verdict),
   };
   return {
     ...next,
@@ -103,6 +104,17 @@ export function landed(state: State, { task, commit }: EventOf<'landed'>): State
     active: state.active.filter((other) => other !== active).map((other) => settledOn(commit, other)),
     final: null,
   };
+}
+
+function warningsOn(state: State, task: string, { results }: Verdict): string[] {
+  const { leftOut } = stateOf(state, task).saved ?? {};
+  const hook = results.find(({ kind, tolerated }) => kind === 'rule' && tolerated);
+  return [
+    leftOut &&
+      `${task} wrote files that are not in its commit: ${describeLeftOut(state.goal.id, leftOut.commit, [...leftOut.ignored, ...leftOut.inSubmodules])}.`,
+    hook &&
+      `The pre-commit hook fails with nothing staged too, so it checked nothing: ${shorten(oneLine(hook.output ?? ''), 200)}`,
+  ].flatMap((warning) => warning ?? []);
 }
 
 /** Work that was stacked on what has now landed. From here on, its failure or conflict is its own. */

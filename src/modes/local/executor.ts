@@ -18,8 +18,8 @@ export const local: Executor = {
 };
 
 /**
- * Makes the worktrees that the first tasks will need, while the `busy` worker checks the tip. Git adds one at a time,
- * so the last agent would otherwise wait for all of them. Set-up is left for later: a red gate would waste it.
+ * Makes the worktrees that the first tasks will need, while the `busy` worker checks the tip.
+ * Set-up is left for later: a red gate would waste it.
  */
 function openAhead(context: Context, busy: number, signal: AbortSignal): void {
   const { state } = context;

@@ -1,0 +1,100 @@
+// The `.git` that agents and checks find in a workspace: a repository of its own, which only borrows the user's objects.
+// It is written as plain files, since a process for each would cost more than the checkout.
+
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { makeWritable, readIfThere } from '../files/files.ts';
+import type { Repository, Setting } from './repository.ts';
+
+/** These describe the user's own checkout, start programs in the background, or lead back to the user's files. */
+const NOT_COPIED =
+  /^(?:core\.(?:bare|worktree|hookspath|fsmonitor|sparsecheckout\w*|splitindex)|extensions\.(?:worktreeconfig|refstorage|relativeworktrees)|include(?:if)?\..*|maintenance\..*|lfs\.(?:storage|pushurl)|.*\.(?:pushurl|pushinsteadof|lfspushurl))$/;
+export const NOWHERE = 'tillgreen-workspaces-cannot-push:';
+const FIXED: Setting[] = [
+  ['core.bare', 'false'],
+  ['commit.gpgsign', 'false'],
+  ['gc.auto', '0'],
+  ['maintenance.auto', 'false'],
+];
+
+/** The files that are the same in every workspace, by their paths in `.git`. */
+export type GitFiles = ReadonlyMap<string, string>;
+
+const known = new WeakMap<Repository, Promise<GitFiles>>();
+
+/** The user's settings, branches and tags as they were when this was first asked. Gates use them. */
+export function gitFilesOf(repo: Repository): Promise<GitFiles> {
+  const files = known.get(repo) ?? readGitFiles(repo);
+  known.set(repo, files);
+  return files;
+}
+
+async function readGitFiles(repo: Repository): Promise<GitFiles> {
+  const format = '--format=%(objectname) %(refname) %(symref)';
+  const lines = await repo.git(['for-each-ref', format, 'refs/heads', 'refs/tags', 'refs/remotes']);
+  const refs = [...lines.matchAll(/^(\S+) (?!refs\/heads\/tillgreen(?:-work)?\/)(\S+) (\S*)$/gm)];
+  const copied = ['shallow', 'info/attributes', 'info/exclude'].map(
+    (name) => [name, readIfThere(join(repo.commonDir, name))] as const,
+  );
+  return new Map([
+    ['config', configOf(repo.localSettings, repo.setting('user.name'), repo.setting('user.email'))],
+    ['objects/info/alternates', `${join(repo.commonDir, 'objects')}\n`],
+    ['packed-refs', refs.map(([, commit, name, target]) => (target ? '' : `${commit} ${name}\n`)).join('')],
+    ...refs.flatMap(([, , name = '', target]) => (target ? [[name, `ref: ${target}\n`] as const] : [])),
+    ...copied.filter(([, text]) => text),
+  ]);
+}
+
+/** A remote can be read, as a partial clone must, but not pushed to: neither by its name nor by its address. */
+function configOf(local: readonly Setting[], name = 'tillgreen', email = 'tillgreen@localhost'): string {
+  const noPush = local.flatMap(([key, url]): Setting[] => {
+    if (!/^remote\..*\.(?:push)?url$/.test(key)) return [];
+    return [
+      [key.replace(/\w+$/, 'pushurl'), NOWHERE],
+      [`url.${NOWHERE}.pushinsteadof`, url],
+    ];
+  });
+  const quoted = (text: string) => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+  const identity: Setting[] = [
+    ['user.name', name],
+    ['user.email', email],
+  ];
+  return [...local.filter(([key]) => !NOT_COPIED.test(key)), ...noPush, ...identity, ...FIXED]
+    .map(([key, value]) => {
+      const [, section, within, variable] = /^([^.]*)(?:\.(.*))?\.([^.]*)$/s.exec(key) ?? [];
+      return `[${section}${within === undefined ? '' : ` ${quoted(within)}`}]\n\t${variable} = ${quoted(value)}\n`;
+    })
+    .join('');
+}
+
+/** Makes `gitDir` anew, with HEAD detached at `commit`. Whatever was done with git there is gone. */
+export function writeOwnGit(
+  gitDir: string,
+  files: GitFiles,
+  { commit, index, excludes, commonDir }: { commit: string; index: string; excludes: string; commonDir: string },
+): void {
+  try {
+    rmSync(gitDir, { recursive: true, force: true });
+  } catch {
+    makeWritable(gitDir);
+    rmSync(gitDir, { recursive: true, force: true });
+  }
+  const exclude = `${files.get('info/exclude') ?? ''}\n${excludes}\n`;
+  for (const folder of ['refs', 'hooks']) mkdirSync(join(gitDir, folder), { recursive: true });
+  for (const [name, text] of new Map([...files, ['HEAD', `${commit}\n`], ['info/exclude', exclude]])) {
+    mkdirSync(dirname(join(gitDir, name)), { recursive: true });
+    writeFileSync(join(gitDir, name), text);
+  }
+  copyKeys(commonDir, gitDir);
+  // copyFileSync truncates, which makes ext4 write the file out at once, and the next removal wait for that.
+  writeFileSync(join(gitDir, 'index'), readFileSync(index), { flag: 'wx' });
+  // Git knows which files may have changed unseen by comparing their times with the index's own.
+  const { atime, mtime } = statSync(index);
+  utimesSync(join(gitDir, 'index'), atime, mtime);
+}
+
+/** git-crypt looks for its keys in the git directory at hand. Without them, it could not encrypt what is added. */
+export function copyKeys(commonDir: string, gitDir: string): void {
+  const keys = join(commonDir, 'git-crypt');
+  if (existsSync(keys)) cpSync(keys, join(gitDir, 'git-crypt'), { recursive: true });
+}
