@@ -142,9 +142,11 @@ function changedInEnvironment(environment: string, since: number): string[] {
 
   const recorded = recordedHashes(sites);
   const differs = (file: string) => {
-    const hashes = recorded.get(file) ?? [];
+    const entries = recorded.get(file) ?? [];
     const bytes = quietly(() => readFileSync(file)) ?? '';
-    return !hashes.includes('') && !hashes.includes(createHash('sha256').update(bytes).digest('base64url'));
+    const actual = createHash('sha256').update(bytes).digest('base64url');
+    // A distributor may have patched a wheel and left its hashes, but an install writes its record last.
+    return !entries.some(({ hash = actual, at }) => hash === actual || writtenAt(file) < at);
   };
   return [
     ...code.filter((file) => !UNRECORDED.test(basename(file))),
@@ -152,16 +154,17 @@ function changedInEnvironment(environment: string, since: number): string[] {
   ].filter(differs);
 }
 
-/** By path, since two packages may claim one file. A hash is empty where a file is listed without one. */
-function recordedHashes(sites: readonly string[]): Map<string, string[]> {
-  const hashes = new Map<string, string[]>();
-  const add = (path: string, hash = '') => hashes.set(path, [...(hashes.get(path) ?? []), hash]);
+/** By path, since two packages may claim one file. `at` is when the record was written. */
+function recordedHashes(sites: readonly string[]) {
+  const hashes = new Map<string, { hash?: string; at: number }[]>();
+  const add = (path: string, hash?: string, at = 0) => hashes.set(path, [...(hashes.get(path) ?? []), { hash, at }]);
   for (const info of sites.flatMap(listIfThere)) {
     if (info.endsWith('.egg-info'))
       for (const path of readIfThere(join(info, 'installed-files.txt')).split(/\r?\n/)) add(join(info, path));
     if (!info.endsWith('.dist-info')) continue;
     const rows = readIfThere(join(info, 'RECORD')).matchAll(/^"?(.+?)"?,(?:sha256=([\w-]+)=*|[^,\n]*),\d*\r?$/gm);
-    for (const [, path = '', hash] of rows) add(join(dirname(info), path), hash);
+    const at = writtenAt(join(info, 'RECORD'));
+    for (const [, path = '', hash] of rows) add(join(dirname(info), path), hash, at);
   }
   return hashes;
 }

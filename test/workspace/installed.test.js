@@ -67,6 +67,8 @@ describe.concurrent('installed code', () => {
     const site = 'env/lib/python3.12/site-packages';
     const hash = createHash('sha256').update('fail()\n').digest('base64url');
     const since = await moment(box);
+    box.write({ [`${site}/pytest/ssl.py`]: 'patched by a distributor\n' });
+    await moment(box);
     box.write({
       'env/pyvenv.cfg': '',
       'env/bin/activate': '',
@@ -74,7 +76,7 @@ describe.concurrent('installed code', () => {
       [`${site}/_virtualenv.pth`]: '',
       [`${site}/pytest/main.py`]: 'fail()\n',
       [`${site}/pytest/__pycache__/main.pyc`]: '',
-      [`${site}/pytest-8.dist-info/RECORD`]: `pytest/main.py,sha256=${hash},7\r\n../../../bin/pytest,sha256=${hash},7\r\n`,
+      [`${site}/pytest-8.dist-info/RECORD`]: `pytest/ssl.py,sha256=${hash},7\r\npytest/main.py,sha256=${hash},7\r\n../../../bin/pytest,sha256=${hash},7\r\n`,
     });
     expect(changedInstalledFiles(box.repo, since)).toEqual([]);
     const patched = ['env/bin/pytest', `${site}/pytest/main.py`, `${site}/sitecustomize.py`];
