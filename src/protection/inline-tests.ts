@@ -33,12 +33,13 @@ export async function withInlineTests(
   const files = (await tree.holding([...RUNS_DOCTESTS, ...pages])).filter((path) => !PAGE.test(path));
   const lines = [...commands, ...(await tree.read(files))].flatMap((text) => text.split('\n'));
   const runners = lines.filter((line) => RUNS_DOCTESTS.some((word) => line.includes(word)));
+  const withPrompts = runners.length > 0 ? await tree.holding(['>>>'], examples) : [];
   const isRun = (path: string) => {
-    if (!PAGE.test(path)) return runners.length > 0;
+    if (!PAGE.test(path)) return withPrompts.includes(path);
     const name = posix.basename(path);
     const byGlob = new RegExp(`--doctest-glob\\W+\\*\\${posix.extname(path)}`);
     return (
-      runners.some((line) => byGlob.test(line) || namesFile(line, path)) ||
+      (withPrompts.includes(path) && runners.some((line) => byGlob.test(line) || namesFile(line, path))) ||
       lines.some((line) => /doc\s*=\s*include_str!|doctest!|doctest\.|DocFileSuite/.test(line) && line.includes(name))
     );
   };

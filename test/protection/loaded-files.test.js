@@ -115,6 +115,7 @@ test.each([
   ['shop.py', DOCSTRING, { 'tox.ini': '[pytest]\naddopts = --doctest-modules\n' }, true],
   ['use.md', '>>> 1\n1\n', { 'a.py': '', run: 'pytest --doctest-modules' }, false],
   ['use.md', '>>> 1\n1\n', { 'a.py': '', run: 'pytest --doctest-glob="*.md"' }, true],
+  ['use.md', PAGE, { 'a.py': '', run: 'pytest --doctest-glob="*.md"' }, false],
   ['use.md', PAGE, { 'src/lib.rs': '' }, false],
   ['use.md', PAGE, { 'src/lib.rs': '#![doc = include_str!("../use.md")]\n' }, true],
 ])('the examples of %s, %j, given %j: that they are tests is %s', async (path, text, files, areRun) => {
