@@ -1,7 +1,7 @@
 import { branchOf } from '../engine/git-names.ts';
 import { workOf } from '../engine/state.ts';
 import { checkedOut, moveBranch, tipOf } from '../git/branches.ts';
-import { capture, openTurn, saveTurn } from '../steps/capture.ts';
+import { capture, onWorkBranch, openTurn, saveTurn } from '../steps/capture.ts';
 import { land } from '../steps/landing.ts';
 import { throwIfDiskIsFull } from '../steps/perform.ts';
 import { count } from '../text/text.ts';
@@ -76,7 +76,7 @@ export async function removeWorktrees(held: HeldGoal, goal: string): Promise<voi
       await finishNoteDelivery(worktree.notes, warn);
       const turn = openTurn(worktree);
       try {
-        if (turn) await saveTurn(context, goal, worktree, turn);
+        if (turn) await saveTurn(context, worktree, turn, onWorkBranch(context, goal));
       } catch {
         throwIfDiskIsFull(context);
         warn(`The work on ${turn?.task} could not be committed. Its files are in ${await worktree.setAside()}.`);

@@ -60,7 +60,12 @@ export async function capture(
   const { worktree } = slot;
   const began = statSync(openTurnFile(worktree), { throwIfNoEntry: false })?.ctimeMs;
   const inSubmodules = await changesInSubmodules(worktree.folder, turn.commit, repo.top, repo.env);
-  const { commit, base } = await saveTurn(context, state.goal.id, worktree, describeTurn(state, work, turn));
+  const { commit, base } = await saveTurn(
+    context,
+    worktree,
+    describeTurn(state, work, turn),
+    onWorkBranch(context, state.goal.id),
+  );
   const captured = {
     type: 'captured',
     task: work.task,
@@ -94,11 +99,19 @@ export async function holdLeftOut(
   if (before && before !== now?.commit) await moveBranch(repo, keptBranchOf(state.goal.id, before), before, null);
 }
 
+/** Puts a turn's commit on its task's work branch. A cluster's worker leaves that to the coordinator. */
+export function onWorkBranch({ repo, remote }: Context, goal: string): Keep {
+  return async (commit, turn) => (remote ? undefined : saveWork(repo, { goal, task: turn.task }, heldBy(turn), commit));
+}
+
+type Keep = (commit: string, turn: OpenTurn) => Promise<void>;
+
+/** Commits what a turn has left. Only once `keep` has that may the worktree be used again. */
 export async function saveTurn(
-  { repo, pool, remote }: Context,
-  goal: string,
+  { repo, pool }: Pick<Context, 'repo' | 'pool'>,
   worktree: Worktree,
   turn: OpenTurn,
+  keep: Keep,
 ): Promise<{ commit: string; base: string }> {
   // A worktree that was deleted has nothing to give.
   if (!worktree.hasFiles) return turn;
@@ -109,7 +122,7 @@ export async function saveTurn(
   ]);
   const parents = turn.origin ? [base, turn.origin] : [base];
   const commit = tree === before ? turn.commit : await repo.commit(tree, parents, turn.message);
-  if (commit !== turn.commit && !remote) await saveWork(repo, { goal, task: turn.task }, heldBy(turn), commit);
+  if (commit !== turn.commit) await keep(commit, turn);
   rmSync(openTurnFile(worktree), { force: true });
   return { commit, base: commit === turn.commit ? turn.base : base };
 }

@@ -2,11 +2,14 @@
 
 import { join } from 'node:path';
 import type { Program } from '../conditions/command.ts';
-import { type CheckResult, type Outcome, ruleResult } from '../engine/results.ts';
-import type { Repository } from '../git/repository.ts';
+import { type CheckResult, type Outcome, type Review, ruleResult } from '../engine/results.ts';
+import type { Blob, Repository } from '../git/repository.ts';
 import { isProgram } from '../process/environment.ts';
 import { quoteForSh } from '../process/shell-words.ts';
-import type { Judging } from './judging.ts';
+import { textOf } from '../protection/edits.ts';
+import { parseObject } from '../text/json.ts';
+import { some } from '../text/text.ts';
+import type { Judging, Passing } from './judging.ts';
 
 /** It runs from where the user has it, so no candidate can change it. Husky's scripts are found beside it. */
 function hookOf(repo: Repository): Program | undefined {
@@ -41,4 +44,24 @@ export async function checkCommitHook({ state, repo, site, onto, candidate }: Ju
   return [
     words(beneath) === words(outcome) && beneath.output?.includes('\n') ? { ...result, tolerated: true } : result,
   ];
+}
+
+const HOOK_SETTINGS =
+  /(?:^|\/)(?:\.?lefthook[\w-]*\.\w+|\.pre-commit-config\.ya?ml|\.lintstagedrc[\w.]*|lint-staged\.config\.\w+|package\.json)$/;
+
+/** A hook manager reads its settings from the workspace. Work that passes the hook only with its edit to them is reviewed. */
+export async function editedHookSettings(passing: Passing): Promise<Review | undefined> {
+  const { repo, onto, candidate, changes, results } = passing;
+  if (!results.some(({ key, ok }) => key === 'hook' && ok)) return undefined;
+  const lintStaged = async (file: Blob | null) =>
+    JSON.stringify(parseObject<{ 'lint-staged': unknown }>(await textOf(repo, file))?.['lint-staged']);
+  const old = new Map<string, Blob | null>();
+  for (const { path, before, after } of changes.filter((change) => HOOK_SETTINGS.test(change.path)))
+    if (!path.endsWith('package.json') || (await lintStaged(before)) !== (await lintStaged(after)))
+      old.set(path, before);
+  if (old.size === 0) return undefined;
+  const tree = await repo.editTree(await repo.treeOf(candidate), old);
+  const [result] = await checkCommitHook({ ...passing, candidate: await repo.commit(tree, [onto], 'Put back\n') });
+  const why = `passes the pre-commit hook only with its edit to ${some([...old.keys()])}`;
+  return result && !result.ok && !result.tolerated ? { why, tests: [], tellFirst: true } : undefined;
 }

@@ -7,6 +7,7 @@ import type { Change, Repository } from '../git/repository.ts';
 import { textOf } from '../protection/edits.ts';
 import { changesOnlyComments } from '../test-code/comments.ts';
 import { oneLine, shorten } from '../text/text.ts';
+import { editedHookSettings } from './commit-hook.ts';
 import { showEdits } from './describe-edits.ts';
 import type { Passing } from './judging.ts';
 import { newRace } from './races.ts';
@@ -34,6 +35,7 @@ export async function withDoubts(passing: Passing, verdict: Verdict): Promise<Ve
         `wrote source that git ignores, so that it is not in its commit: ${describeLeftOut(state.goal.id, leftOut.commit, leftOut.ignored)}`,
       ),
     await newRace(passing),
+    await editedHookSettings(passing),
     progress.doubt !== null && { why: shorten(oneLine(progress.doubt), 1500), tests: [] },
   ];
   const found = doubts.flatMap((doubt) => doubt || []);

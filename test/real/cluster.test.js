@@ -229,6 +229,21 @@ test('a run waits for a worker, and a pause, Ctrl-C and a stopped worker all end
   expect([box.landed('parts'), box.task('a').attempts]).toEqual(['x\nx\nx\nx\n', 1]);
 });
 
+test('a worker that is killed, and comes back with its disk, goes on from the edits of its turn', async ({ box }) => {
+  box.goal({ tasks: [fileTask('a')] });
+  box.agent('if [ -e half ]; then touch a.txt; else touch half; signal half; await never; fi');
+  const cluster = await Cluster.start(box);
+  const killed = await cluster.worker('a');
+  const run = box.startRun(...cluster.flags, '--worker-timeout', '5s');
+  await signalled(box, 'half');
+  await kill(killed);
+  const { seen, cwd } = await cluster.worker('a');
+  await ends(run, 0);
+  expect(seen.output).toContain('killed in a turn of a');
+  expect([box.landed('half'), box.task('a').attempts]).toEqual(['', 1]);
+  expect(box.git('-C', cwd, 'for-each-ref', 'refs/tillgreen/killed')).toBe('');
+});
+
 test('a task that changes what a test expects lands for review, and its dependant goes on', async ({ box }) => {
   shop(box);
   const cluster = await Cluster.start(box);

@@ -7,7 +7,9 @@ import { installPackage } from './support/install.js';
 
 /** Puts `name` on the sandbox's PATH: the copy that .ci/run installs, or else the machine's. */
 function lend({ box, skip }, name) {
-  const file = [path.join(packageRoot, '.real/git/bin', name), findProgram(name)].find((one) => one && fs.existsSync(one));
+  const file = [path.join(packageRoot, '.real/git/bin', name), findProgram(name)].find(
+    (one) => one && fs.existsSync(one),
+  );
   if (!file) skip(`${name} is not installed`);
   box.program(name, `exec '${file}' "$@"`);
 }
@@ -84,15 +86,18 @@ test.for([
     ['lefthook', 'install'],
     { 'lefthook.yml': { 'pre-commit': { commands: { tidy: { glob: '*.txt', run: 'sh tidy.sh {staged_files}' } } } } },
   ],
-])("%s's hook is a check, and its installer leaves the user's hooks alone", ([name, version, install, files], { box }) => {
-  const modules = [installPackage(name, version), installPackage('lint-staged', '15.5.2')];
-  box.env.PATH += modules.map((folder) => `:${folder}/.bin`).join('');
-  box.write({ 'tidy.sh': TIDY, ...files });
-  box.goal({ setup: install.join(' '), tasks: [fileTask('A')] });
-  expect(box.exec(install).code).toBe(0);
-  const hooks = () => [box.read('.git/config'), box.read('.git/hooks/pre-commit'), box.read('.husky/_/pre-commit')];
-  const before = hooks();
-  box.agent(`if [ $N = 1 ]; then echo TODO; else echo 'ready  '; fi >A.txt`);
-  box.run(0);
-  expect([box.calls(), box.landed('A.txt'), hooks()]).toEqual([['A', 'A'], 'ready\n', before]);
-});
+])(
+  "%s's hook is a check, and its installer leaves the user's hooks alone",
+  ([name, version, install, files], { box }) => {
+    const modules = [installPackage(name, version), installPackage('lint-staged', '15.5.2')];
+    box.env.PATH += modules.map((folder) => `:${folder}/.bin`).join('');
+    box.write({ 'tidy.sh': TIDY, ...files });
+    box.goal({ setup: install.join(' '), tasks: [fileTask('A')] });
+    expect(box.exec(install).code).toBe(0);
+    const hooks = () => [box.read('.git/config'), box.read('.git/hooks/pre-commit'), box.read('.husky/_/pre-commit')];
+    const before = hooks();
+    box.agent(`if [ $N = 1 ]; then echo TODO; else echo 'ready  '; fi >A.txt`);
+    box.run(0);
+    expect([box.calls(), box.landed('A.txt'), hooks()]).toEqual([['A', 'A'], 'ready\n', before]);
+  },
+);

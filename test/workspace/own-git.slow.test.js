@@ -126,6 +126,15 @@ test('the hook is the one that the user has, and `commit_hooks: false` leaves it
   expect(box.trailers()).toEqual(['A']);
 });
 
+test('work that passes the hook only by editing its settings lands for review', ({ box }) => {
+  box.commit({ '.lintstagedrc': '! grep -s TODO A.txt\n' });
+  box.goal({ tasks: [fileTask('A')] });
+  hook(box, '.git/hooks/pre-commit', 'sh .lintstagedrc');
+  box.agent('echo TODO >A.txt; echo true >.lintstagedrc');
+  expect(box.run(3).stdout).toContain('passes the pre-commit hook only with its edit to .lintstagedrc');
+  expect(box.states()).toEqual({ A: 'review' });
+});
+
 test('a hook that fails alike with nothing staged holds up no task, and is reported', ({ box }) => {
   box.goal({ tasks: [fileTask('A')] });
   hook(box, '.git/hooks/pre-commit', 'no-such-linter');

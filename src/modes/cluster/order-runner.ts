@@ -18,6 +18,7 @@ import type { Context } from '../../workspace/context.ts';
 import { Pool } from '../../workspace/pool.ts';
 import type { WorkspaceRoot } from '../../workspace/root.ts';
 import { Workspace } from '../../workspace/workspace.ts';
+import { forgetKilledTurn, type KeptTurn, keepOpenTurns, startOf } from './killed-turns.ts';
 import type { Order, RemoteStep } from './order.ts';
 import { OrderFolder } from './order-folder.ts';
 import { maskFor } from './secrets.ts';
@@ -99,10 +100,12 @@ export class OrderRunner {
     }
   }
 
-  /** Also those of a worker that was killed. Their steps have been given to others. */
-  async removeWorktrees(): Promise<void> {
+  /** Also those of a worker that was killed. Gives where the edits of its open turns are kept. */
+  async removeWorktrees(): Promise<KeptTurn[]> {
     const pool = new Pool(this.#clone, this.#root);
+    const kept = await keepOpenTurns(this.#clone, pool);
     await Promise.all(pool.workersOnDisk().map((number) => pool.slot(number).worktree.remove()));
+    return kept;
   }
 
   /** A free slot, by preference one that is set up for this task or run. There are never more than the orders that were under way at once. */
@@ -166,7 +169,8 @@ async function carryOut(context: Context, given: RemoteStep, slot: SlotUse, sign
   // The step before may have been another machine's. If set-up fails, that is the agent's to mend.
   const workspace = new Workspace(context, step.work, signal);
   if (step.work.repair && !isPrepared) await workspace.renew();
-  await workspace.show(step.turn.commit);
+  const start = await startOf(context.repo, step.work.task, step.turn);
+  await workspace.show(start);
 
   const { state } = context;
   // A conversation can be gone on with only where it began. Anywhere else the agent gets the whole prompt.
@@ -178,6 +182,7 @@ async function carryOut(context: Context, given: RemoteStep, slot: SlotUse, sign
   if (ended.session) slot.sessions.set(step.work.task, ended.session);
   if (ended.outcome === 'unusable') ended.message = `On the worker ${hostname()}: ${ended.message ?? ''}`;
   const captured = await perform(context, { name: 'capture', key: step.key, work: step.work, turn }, signal);
+  if (captured && start !== turn.commit) await forgetKilledTurn(context.repo, step.work.task, turn);
   return captured ? [ended, captured] : [ended];
 }
 

@@ -55,7 +55,11 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
     await supervised(workspaces.ledger, async (marks) => {
       clone.addToEnv(marks);
       const runner = new OrderRunner(clone, workspaces, env);
-      await runner.removeWorktrees();
+      for (const { task, place } of await runner.removeWorktrees())
+        tell({
+          type: 'trouble',
+          text: `The last worker was killed in a turn of ${task}. Its edits are kept as ${place}, and go on if that turn comes here again.`,
+        });
       const transport = await GitTransport.open(clone, remote, cwd);
       const seen = `${REFS}/workers/${digestOf(workspaces.folder, 12)}`;
       try {
