@@ -1,7 +1,14 @@
 import { posix } from 'node:path';
 import { type Check, checkOf, gateChecks } from '../checks/check.ts';
 import { needsProof } from '../engine/goal.ts';
-import { brokenRule, type CheckResult, failuresOf, isSameCheck, type Verdict } from '../engine/results.ts';
+import {
+  brokenRule,
+  type CheckResult,
+  type Failing,
+  failuresOf,
+  isSameCheck,
+  type Verdict,
+} from '../engine/results.ts';
 import { redTestsOf, stateOf, taskOf } from '../engine/state.ts';
 import type { Blob, Change } from '../git/repository.ts';
 import { withoutNewBodies } from '../test-code/bodies.ts';
@@ -61,11 +68,17 @@ async function findProof(passing: Passing): Promise<Finding> {
   const code = await readChanges(repo, tests.filter(isTestCode));
   const why = tests.length === 0 ? 'noTest' : (await assertNothing(code)) ? 'noAssertion' : 'passesWithout';
   if (why === 'passesWithout') {
-    const failures = gateFailures(await checkBeneathWith(passing, filesOf(withTests), gates));
+    const beneath = await checkBeneathWith(passing, filesOf(withTests), gates);
+    const failures = gateFailures(beneath);
     // A type checker fails for want of the new names too, but would pass whatever they did.
     const failed = failures.find((failure) => checkOf(failure, testGates)) ?? failures[0];
-    const gate = failed && checkOf(failed, gates);
-    if (failed && gate) return (await passesEmptied(passing, code, product, gate, failed)) ? 'passesEmptied' : failed;
+    const again = (failed ? gates.filter((gate) => isSameCheck(gate, failed)) : testGates).slice(0, 1);
+    const emptied = again.length > 0 && (await emptiedIfNamed(passing, code, product));
+    const tried = emptied ? await checkBeneathWith(passing, emptied, hurried(passing, again, beneath)) : undefined;
+    if (failed) return tried && failuresOf(tried).length === 0 ? 'passesEmptied' : failed;
+    // What was compiled from a new file can outlive that file, as Maven's classes do, and let its test pass without it.
+    const isOwn = ({ id }: Failing) => code.some(({ path }) => id.includes(posix.parse(path).name));
+    if (tried) return gateFailures(tried).find(({ failing }) => failing?.some(isOwn)) ?? why;
   }
 
   // Tests inside a product file cannot be applied without it, so what its functions do is taken out instead.
@@ -73,11 +86,7 @@ async function findProof(passing: Passing): Promise<Finding> {
   if (inline.length === 0) return why;
   const emptied = await emptiedChange(passing, product);
   const files = emptied ?? (await onlyInlineTests(passing, withTests, inline));
-  const tried = await checkBeneathWith(
-    passing,
-    files,
-    testGates.map((gate) => hurried(passing, gate)),
-  );
+  const tried = await checkBeneathWith(passing, files, hurried(passing, testGates));
   return gateFailures(tried).find(failsATest) ?? (emptied ? 'passesEmptied' : 'passesWithout');
 }
 
@@ -120,29 +129,22 @@ async function emptiedChange(
  * A test that names something new fails without the change whatever it asserts, so it must also fail when the names are
  * there and do nothing. One that names nothing new has already failed on what the old code does.
  */
-async function passesEmptied(
-  passing: Passing,
-  tests: readonly ReadChange[],
-  product: readonly Change[],
-  gate: Check,
-  failed: CheckResult,
-): Promise<boolean> {
+function emptiedIfNamed(passing: Passing, tests: readonly ReadChange[], product: readonly Change[]) {
   const added = tests
     .flatMap(({ before, after }) => lacking(after.split('\n'), before?.split('\n') ?? [], (line) => line.trim()))
     .join('\n');
-  const files = await emptiedChange(passing, product, (names) =>
-    names.some((name) => new RegExp(`(?<![\\w$])${escapeRegExp(name)}(?![\\w$])`).test(added)),
-  );
-  if (!files) return false;
-  return failuresOf(await checkBeneathWith(passing, files, [hurried(passing, gate, failed.ms)])).length === 0;
+  const isNamed = (name: string) => new RegExp(`(?<![\\w$])${escapeRegExp(name)}(?![\\w$])`).test(added);
+  return emptiedChange(passing, product, (names) => names.some(isNamed));
 }
 
 /** A test may wait for ever on a function that does nothing. */
-function hurried({ site, results }: Passing, gate: Check, ms = 0): Check {
-  // A copy may have to build everything first.
-  if (site.showsCopies) return gate;
-  const usual = Math.max(ms, results.find((result) => isSameCheck(gate, result))?.ms ?? 0);
-  return { ...gate, condition: { ...gate.condition, timeoutMs: 3 * usual + 30_000 } };
+function hurried({ site, results }: Passing, gates: readonly Check[], more: readonly CheckResult[] = []): Check[] {
+  return gates.map((gate) => {
+    const times = [...results, ...more].flatMap((result) => (isSameCheck(gate, result) ? result.ms : []));
+    // A copy may have to build everything first.
+    const timeoutMs = site.showsCopies ? undefined : 3 * Math.max(0, ...times) + 30_000;
+    return { ...gate, condition: { ...gate.condition, timeoutMs } };
+  });
 }
 
 /** For a change to no function: the old files with the new tests in them. */
