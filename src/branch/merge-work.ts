@@ -6,13 +6,14 @@ import { log } from '../git/history.ts';
 import type { Blob, Repository } from '../git/repository.ts';
 import { mergeManifest } from '../packages/manifest.ts';
 import { isLockfile } from '../packages/package-managers.ts';
+import { clashInstructions, clashingFiles, migrationClashes } from './migrations.ts';
 import { replayWork } from './ticks.ts';
 
 const MOST_PATHS = 50;
 
 /** Work on top of a tip that has moved on. Paths are from the project's root. */
 export interface MergedWork extends Pick<Conflict, 'files' | 'lockfiles' | 'details' | 'origin'> {
-  /** It holds markers in `files`, and the tip's version of `lockfiles`. */
+  /** It holds markers or clashing migrations in `files`, and the tip's version of `lockfiles`. */
   tree: string;
   /** The commits that landed meanwhile, as a range. */
   since: string;
@@ -36,11 +37,13 @@ export async function mergeWork(
     const merged = mergeManifest(old, landed, own);
     if (merged) settled.set(path, await repo.write(merged));
   }
+  const clashes = await migrationClashes(repo, tip, await repo.changes(tip, tree));
+  const marked = conflicts.filter((path) => !settled.has(path)).map((path) => repo.inProject(path));
   return {
     tree: await repo.editTree(tree, settled),
-    files: conflicts.filter((path) => !settled.has(path)).map((path) => repo.inProject(path)),
+    files: [...new Set([...marked, ...clashingFiles(clashes)])],
     lockfiles: conflicts.filter(isLockfile).map((path) => repo.inProject(path)),
-    details,
+    details: details + clashInstructions(clashes),
     origin: commit,
     since: `${base}..${tip}`,
   };

@@ -80,6 +80,7 @@ export const unmet = (output: string): Outcome => ({ ok: false, cause: { type: '
 
 const RULES = {
   markers: 'no conflict markers',
+  migrations: 'no clashing migrations',
   change: 'a change',
   hook: 'the pre-commit hook',
   turn: 'a turn that finishes',

@@ -29,6 +29,7 @@ export interface Merge {
 /** `merge-tree --write-tree` arrived in this version. */
 const OLDEST_GIT = [2, 38] as const;
 const MOST_REMEMBERED = 2000;
+const MOST_DIFFS = 64;
 const MOST_READ_BYTES = 1 << 25;
 /** Who commits, where the user has not told git who they are. */
 const [NAME, EMAIL] = ['tillgreen', 'tillgreen@localhost'];
@@ -51,6 +52,8 @@ export class Repository {
   readonly #commits = new Map<string, string>();
   /** The parent of each commit that was made here with exactly one. */
   readonly #parents = new Map<string, string>();
+  /** The latest answers of diff-tree. Stacking a candidate and judging it ask the same. */
+  readonly #diffs = new Map<string, string>();
 
   private constructor(top: string, prefix: string, commonDir: string, env: Env, config: string) {
     this.top = top;
@@ -209,7 +212,11 @@ export class Repository {
   async changes(from: string, to: string): Promise<Change[]> {
     if (from === to) return [];
     const args = ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none'];
-    const parts = fields(await this.git([...args, from, to]));
+    const key = `${from} ${to}`;
+    const diff = this.#diffs.get(key) ?? (await this.git([...args, from, to]));
+    // A name may stand for another commit later.
+    if (/^[\da-f]{40,} [\da-f]{40,}$/.test(key)) remember(this.#diffs, key, diff, MOST_DIFFS);
+    const parts = fields(diff);
     const side = (mode = '', blob = '') => (Number(mode) === 0 ? null : { mode, blob });
     const changes: Change[] = [];
     for (let at = 0; at < parts.length; at += 2) {
@@ -286,8 +293,8 @@ function withoutHooks(env: Env, names: readonly string[]): Env {
   return { ...env, ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(first + names.length) };
 }
 
-function remember(cache: Map<string, string>, key: string, value: string): string {
-  if (cache.size >= MOST_REMEMBERED) cache.clear();
+function remember(cache: Map<string, string>, key: string, value: string, most = MOST_REMEMBERED): string {
+  if (cache.size >= most) cache.clear();
   cache.set(key, value);
   return value;
 }

@@ -1,3 +1,4 @@
+import { clashingFiles, migrationClashes } from '../branch/migrations.ts';
 import { followBranch } from '../branch/run-branch.ts';
 import { replayWork, withTicks } from '../branch/ticks.ts';
 import { heldBy } from '../branch/work-branch.ts';
@@ -18,6 +19,9 @@ export async function stack({ repo, state }: Context, { work, onto }: StepOf<'st
   const tree = await withTicks(repo, state.goal, merged, work.tasks);
   const candidate =
     tree === (await repo.treeOf(onto)) ? onto : await repo.commit(tree, [onto], workMessage(state, work));
+  // A clash with what the agent had before its eyes is no conflict, but a fault that the verdict finds.
+  const clashes = base === onto ? [] : await migrationClashes(repo, onto, await repo.changes(onto, candidate));
+  if (clashes.length > 0) return { type: 'conflicted', task, onto, files: clashingFiles(clashes) };
   return { type: 'stacked', task, onto, candidate };
 }
 

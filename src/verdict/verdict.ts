@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { clashInstructions, migrationClashes } from '../branch/migrations.ts';
 import { checkOf } from '../checks/check.ts';
 import { type Checks, checksFor, withinReach } from '../checks/checks-for.ts';
 import { checkCommit, runChecks } from '../checks/run-checks.ts';
@@ -67,16 +68,18 @@ async function readChange({ state, repo, work, candidate, onto, ownFile }: Judgi
   const mayChange = [...state.goal.mayChange, ...work.tasks.flatMap((id) => taskOf(state, id).mayChange)];
   const allowances = { mayChange, approved };
   const found = await protectedEdits(repo, state.goal, { approved: onto, changes, allowances });
-  return { ...added, changes, edits: await carryApprovals(repo, state, { onto, candidate, approved }, found) };
+  const clashes = await migrationClashes(repo, onto, changes);
+  return { ...added, changes, clashes, edits: await carryApprovals(repo, state, { onto, candidate, approved }, found) };
 }
 
 /** What stands against a candidate whatever its checks give. */
 function objectionTo(
   { state, work }: Judging,
-  { markers, changes }: Awaited<ReturnType<typeof readChange>>,
+  { markers, clashes, changes }: Awaited<ReturnType<typeof readChange>>,
 ): (Partial<Verdict> & Pick<Verdict, 'outcome'>) | undefined {
   const failed = (result: CheckResult) => ({ outcome: 'failed' as const, results: [result] });
   if (markers) return failed(markers);
+  if (clashes.length > 0) return failed(brokenRule('migrations', clashInstructions(clashes)));
   const hasConditions = work.tasks.every((id) => taskOf(state, id).conditions.length > 0);
   if (stateOf(state, work.task).saved?.cutShort && !hasConditions && !work.repair)
     return failed(brokenRule('turn', 'The task has no conditions, so nothing shows that this work is all of it.'));

@@ -1,4 +1,5 @@
 import { type BranchHistory, isOurs } from '../../branch/adopt.ts';
+import { describeClash, migrationClashes } from '../../branch/migrations.ts';
 import { isTaken } from '../../branch/taken.ts';
 import { mergeTicks } from '../../branch/ticks.ts';
 import { finalChecks } from '../../checks/check.ts';
@@ -169,6 +170,13 @@ async function combine(
     // A person's commit on the branch may have edited the plan, and that must not be dropped.
     const isAllOurs = history.commits.every((commit) => isOurs(state, commit));
     const { tree, conflicts } = isAllOurs ? await mergeTicks(repo, state, merge, head, tasks) : merge;
+    const clashes = await migrationClashes(repo, head, await repo.changes(head, tree));
+    if (clashes.length > 0) {
+      throw new Refusal(
+        `${branch} and ${into} have migrations that clash: ${clashes.map(describeClash).join(' ')} Nothing has been changed.`,
+        `\`git merge ${branch}\` and renumber the run's, or take out its task with \`tillgreen reject TASK\`.`,
+      );
+    }
     if (conflicts.length === 0)
       return repo.commit(tree, [head, tip], `Merge branch '${branch}' into ${into}\n\n${oneLine(goal.title)}\n`);
     const files = conflicts.map((path) => repo.inProject(path));

@@ -1,0 +1,55 @@
+// Two migrations that claim one place merge with no conflict, and pass every gate that does not run them.
+import { fields } from '../git/git.ts';
+import type { Change, Repository } from '../git/repository.ts';
+import { some } from '../text/text.ts';
+import { type Clash, migrationFolder, newClashes } from './migration-layouts.ts';
+
+/** The clashes that `changes` bring to `onto`, with paths from the project's root. Without a new migration, no git is run. */
+export async function migrationClashes(repo: Repository, onto: string, changes: readonly Change[]): Promise<Clash[]> {
+  const folderOf = (path: string) => migrationFolder(repo.inProject(path));
+  const clashes: Clash[] = [];
+  for (const folder of new Set(changes.flatMap(({ path, before }) => (before ? [] : (folderOf(path) ?? []))))) {
+    const listing = await repo.git(['--literal-pathspecs', 'ls-tree', '-rz', onto, '--', repo.inRepository(folder)]);
+    const before = new Map<string, string>();
+    for (const line of fields(listing)) {
+      const [, blob, path = ''] = /^\d+ blob (\w+)\t(.*)$/s.exec(line) ?? [];
+      if (blob && folderOf(path) === folder) before.set(path, blob);
+    }
+    const after = new Map(before);
+    for (const { path, after: file } of changes) {
+      if (file && folderOf(path) === folder) after.set(path, file.blob);
+      else after.delete(path);
+    }
+    const python = [...before, ...after].flatMap(([path, blob]) => (path.endsWith('.py') ? blob : []));
+    const texts = await readBlobs(repo, [...new Set(python)]);
+    const read = (files: Map<string, string>) =>
+      new Map([...files].map(([path, blob]) => [repo.inProject(path), texts.get(blob) ?? '']));
+    clashes.push(...newClashes(read(before), read(after)));
+  }
+  return clashes;
+}
+
+export const clashingFiles = (clashes: readonly Clash[]): string[] => clashes.flatMap(({ files }) => files);
+
+export const describeClash = ({ files, fault }: Clash): string => `${some(files, 10)} ${fault}.`;
+
+/** For the agent that is to mend them. */
+export function clashInstructions(clashes: readonly Clash[]): string {
+  const lines = clashes.map((clash) => `Migrations clash, with no markers: ${describeClash(clash)} ${clash.remedy}`);
+  return lines.length > 0 ? `${lines.join('\n')}\nLeave the migrations that have landed as they are.\n` : '';
+}
+
+/** An app may have hundreds of migrations, so one process reads them all. */
+async function readBlobs(repo: Repository, blobs: readonly string[]): Promise<Map<string, string>> {
+  const texts = new Map<string, string>();
+  if (blobs.length === 0) return texts;
+  const all = await repo.git(['cat-file', '--batch'], { input: `${blobs.join('\n')}\n`, encoding: 'latin1' });
+  let at = 0;
+  for (const blob of blobs) {
+    const start = all.indexOf('\n', at) + 1;
+    const size = Number(all.slice(at, start).split(' ')[2]);
+    texts.set(blob, Buffer.from(all.slice(start, start + size), 'latin1').toString());
+    at = start + size + 1;
+  }
+  return texts;
+}
