@@ -34,6 +34,7 @@ interface Goal {
   done: string;
   rounds: string;
   cost: string;
+  evidence: string[];
   shares: { state: State; count: number }[];
   signs: Record<State, string>;
   openQuestions: number;
@@ -182,6 +183,9 @@ function Progress({ goal }: { goal: Goal }) {
             <span key={state} style={{ color: of[state] }}>{`${goal.signs[state]} ${count} ${state}`}</span>
           ))}
         </Row>
+        {goal.evidence.map((line) => (
+          <Quiet key={line} text={line} />
+        ))}
       </Stack>
       {goal.questions.map(({ id, title, text, options }) => (
         <div key={id}>

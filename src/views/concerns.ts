@@ -63,7 +63,7 @@ export function concernsOf(state: State, status: Status, history: History): Conc
     ...withEvidence('unproven')
       .filter((id) => !inReview.has(id))
       .map((id) => concern('unproven', [id], 'passes only thanks to a protected edit that nobody approved')),
-    ...(weak.length > 0 ? [concern('weak', weak, 'no check failed before the work, so passing proves little')] : []),
+    ...(weak.length > 0 ? [concern('weak', weak, 'only reading the change can tell whether it is right')] : []),
     ...[...flaky].map(([name, tasks]) => concern('flaky', [...new Set(tasks)], name)),
     ...warningsOf(state).map((text) => concern('warning', [], text)),
   ].sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));

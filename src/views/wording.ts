@@ -15,18 +15,34 @@ export const concernLabels: Record<Concern['kind'], string> = {
   'flagged-edit': 'Flagged edit',
   'protected-edit': 'Protected edit',
   suppression: 'New suppression',
-  unproven: 'Unproven',
-  weak: 'Weak evidence',
+  unproven: 'Edited checks',
+  weak: 'Not proven',
   flaky: 'Flaky check',
   warning: 'Warning',
 };
 
-export const evidenceMeanings: Record<Evidence, string> = {
-  proven: 'a check failed before the work, and passes after it',
-  checked: 'all checks pass, but none failed before the work',
-  unproven: 'it passes only thanks to a protected edit that nobody approved',
-  imported: 'the plan already said that it was done',
+export const evidenceLabels: Record<Evidence, string> = {
+  proven: 'proven',
+  checked: 'not proven',
+  unproven: 'edited its checks',
+  imported: 'marked done',
 };
+
+export const evidenceMeanings: Record<Evidence, string> = {
+  proven: 'a check failed without the work, and passes with it',
+  checked: 'the checks pass, but none of them shows that the work does what was asked',
+  unproven: 'the checks pass only because the work changed them, and nobody has approved that',
+  imported: 'the plan already said so, and no agent worked on it',
+};
+
+/** The finished tasks, by what shows that they are. */
+export function evidenceGroups(tasks: readonly Pick<TaskStatus, 'id' | 'evidence'>[]) {
+  return (['proven', 'checked', 'unproven', 'imported'] as const).flatMap((evidence) => {
+    const ids = tasks.flatMap((task) => (task.evidence === evidence ? task.id : []));
+    const label = `${ids.length} ${evidenceLabels[evidence]}`;
+    return ids.length > 0 ? { evidence, ids, label, meaning: evidenceMeanings[evidence] } : [];
+  });
+}
 
 export const changeLabels: Record<Change['kind'], string> = {
   landed: 'Changed',

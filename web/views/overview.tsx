@@ -8,6 +8,7 @@ import {
   concernLabels,
   costText,
   dayAndTime,
+  evidenceGroups,
   facts,
   failingLines,
   money,
@@ -41,6 +42,7 @@ export function Overview({ goal }: { goal: GoalView }) {
         <div className="column">
           <Needs goal={goal} />
           {goal.commands.length > 0 && <Commands commands={goal.commands} />}
+          <Evidence tasks={goal.tasks} />
           {goal.concerns.length > 0 && <Concerns concerns={goal.concerns} />}
         </div>
         <div className="column">
@@ -216,6 +218,36 @@ function Commands({ commands }: Pick<GoalView, 'commands'>) {
   );
 }
 
+function TaskLinks({ ids }: { ids: readonly string[] }) {
+  return (
+    <>
+      {ids.slice(0, MOST_SHOWN).map((id) => (
+        <TaskLink key={id} id={id} />
+      ))}
+      {ids.length > MOST_SHOWN && <span>and {ids.length - MOST_SHOWN} more</span>}
+    </>
+  );
+}
+
+function Evidence({ tasks }: Pick<GoalView, 'tasks'>) {
+  const groups = evidenceGroups(tasks);
+  if (groups.length === 0) return null;
+  return (
+    <Card title="What the checks show">
+      {groups.map(({ evidence, label, ids, meaning }) => (
+        <p key={evidence} className={`line ${evidence === 'proven' ? 'done' : 'warning'}`}>
+          <Icon name={evidence === 'proven' ? 'shield' : 'warning'} />
+          <span className="grow spaced">
+            <b>{label}</b>
+            <TaskLinks ids={ids} />
+            <span className="quiet">{meaning}</span>
+          </span>
+        </p>
+      ))}
+    </Card>
+  );
+}
+
 function Concerns({ concerns }: Pick<GoalView, 'concerns'>) {
   return (
     <Card title="Worth a careful look">
@@ -226,10 +258,7 @@ function Concerns({ concerns }: Pick<GoalView, 'concerns'>) {
             <Icon name="warning" />
             <span className="grow spaced">
               <b>{concernLabels[concern.kind]}</b>
-              {concern.tasks.slice(0, MOST_SHOWN).map((id) => (
-                <TaskLink key={id} id={id} />
-              ))}
-              {concern.tasks.length > MOST_SHOWN && <span>and {concern.tasks.length - MOST_SHOWN} more</span>}
+              <TaskLinks ids={concern.tasks} />
               {concern.path && <code>{placeOf(concern)}</code>}
               <span className="quiet">{concern.text}</span>
             </span>

@@ -2,7 +2,7 @@ import type { GoalView, TaskView } from '../../src/views/dashboard.ts';
 import type { TurnSummary } from '../../src/views/history.ts';
 import type { TaskRow } from '../../src/views/overview.ts';
 import { hasLanded, isUnderWay } from '../../src/views/status.ts';
-import { evidenceMeanings, facts, taskFacts, turnName } from '../../src/views/wording.ts';
+import { evidenceLabels, evidenceMeanings, facts, taskFacts, turnName } from '../../src/views/wording.ts';
 import { type Address, href } from '../address.ts';
 import { pathOf, useFetched } from '../api.ts';
 import { Question, Reject, Retry } from '../parts/actions.tsx';
@@ -51,7 +51,7 @@ function Found({ goal, task, turn }: { goal: GoalView; task: TaskRow; turn: stri
         <div className={`banner ${evidence === 'proven' ? 'good' : 'warning'}`}>
           <Icon name={evidence === 'proven' ? 'shield' : 'warning'} />
           <p>
-            <b className="sentence">{evidence}:</b> {evidenceMeanings[evidence]}.
+            <b className="sentence">{evidenceLabels[evidence]}:</b> {evidenceMeanings[evidence]}.
           </p>
         </div>
       )}

@@ -2,7 +2,7 @@ import { memo } from 'react';
 import { duration } from '../../src/text/text.ts';
 import type { GoalView } from '../../src/views/dashboard.ts';
 import type { TaskRow } from '../../src/views/overview.ts';
-import { money } from '../../src/views/wording.ts';
+import { evidenceLabels, money } from '../../src/views/wording.ts';
 import { type Address, adjust, href } from '../address.ts';
 import { Chip, Empty, figure, Search } from '../parts/basics.tsx';
 import { Icon } from '../parts/icon.tsx';
@@ -62,9 +62,9 @@ const Row = memo(({ task }: { task: TaskRow }) => {
       <StateIcon look={look} />
       <span className="id cut">{id}</span>
       <span className="cut">{title}</span>
-      <span className={`roomy cut ink ${evidence === 'unproven' ? 'warning' : look}`}>
+      <span className={`roomy cut ink ${evidence === 'unproven' || evidence === 'checked' ? 'warning' : look}`}>
         {lookLabels[look]}
-        {evidence && `, ${evidence}`}
+        {evidence && `, ${evidenceLabels[evidence]}`}
       </span>
       <span className="roomy number quiet">{attempts || ''}</span>
       <span className="roomy number quiet">{ms > 0 && duration(ms)}</span>

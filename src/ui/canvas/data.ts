@@ -35,6 +35,7 @@ export async function goalData(folder: string) {
     shares: (['done', 'review', 'checking', 'running', 'blocked', 'pending', 'skipped'] as const)
       .map((state) => ({ state, count: tasks.filter((task) => task.state === state).length }))
       .filter((share) => share.count > 0),
+    evidence: words.evidenceGroups(tasks).map(({ label, meaning }) => `${label}: ${meaning}.`),
     signs: Object.fromEntries(Object.entries(looks).map(([state, { sign }]) => [state, sign])),
     openQuestions: questions.length,
     questions: questions.slice(0, MOST.questions).map(({ id, task, text, options, ...stake }) => ({
@@ -48,7 +49,7 @@ export async function goalData(folder: string) {
       title: shown(task.title, 100),
       state: task.state,
       note: shown(task.reason ?? '', 160),
-      facts: words.facts(task.evidence, words.taskFacts(task)),
+      facts: words.facts(task.evidence && words.evidenceLabels[task.evidence], words.taskFacts(task)),
     })),
     moreTasks: tasks.length - listed.length,
     graphs: await Promise.all(partsToDraw(report).map((part) => graphData(part, tasks.length))),

@@ -9,6 +9,8 @@ import {
   changeLabels,
   checkNotes,
   concernLabels,
+  evidenceGroups,
+  evidenceLabels,
   evidenceMeanings,
   facts,
   fileName,
@@ -40,6 +42,7 @@ const block = (text: string, language = 'text') => fenced(plainText(text), langu
  */
 export function renderMarkdown(report: Briefing, stateFolder?: string): string {
   const { told, waiting } = sortTasks(report);
+  const groups = evidenceGroups(report.tasks);
   return `${sections(
     `# ${inline(report.title || report.goal)}: ${progress(report)}`,
     facts(`**${stateText(report)}**`, runFacts(report), report.branch && literal(report.branch)),
@@ -50,6 +53,8 @@ export function renderMarkdown(report: Briefing, stateFolder?: string): string {
       .join('\n'),
     report.questions.length > 0 && '## Questions',
     ...report.questions.map((question) => describeQuestion(question, report)),
+    groups.length > 0 && '## What the checks show',
+    list(groups.map(({ label, ids, meaning }) => `**${label}** (${inline(some(ids, 20))}): ${meaning}.`)),
     report.concerns.length > 0 && '## Needs a careful look',
     list(report.concerns.map(describeConcern)),
     told.length > 0 && '## Tasks',
@@ -97,7 +102,7 @@ function describeTask(task: TaskReport, hasCommits: boolean, stateFolder: string
       task.reason && `Why: ${inline(task.reason)}`,
       evidence &&
         group(
-          `Evidence: **${evidence}** (${evidenceMeanings[evidence]})`,
+          `Evidence: **${evidenceLabels[evidence]}** (${evidenceMeanings[evidence]})`,
           checks.map((check) => facts(`${check.ok ? '✓' : '✗'} ${literal(check.name)}`, checkNotes(check))),
         ),
       ...task.changes.map((change) => group(changeHeading(change, task, hasCommits), describeFiles(change))),

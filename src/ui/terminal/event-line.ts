@@ -6,7 +6,7 @@ import { type CheckResult, describeFailure, failuresOf } from '../../engine/resu
 import { hasTask, type State, stateOf, taskOf } from '../../engine/state.ts';
 import { evidenceOf } from '../../engine/task-state.ts';
 import { count, duration, oneLine, shorten, some } from '../../text/text.ts';
-import { clock, money, turnEnds } from '../../views/wording.ts';
+import { clock, evidenceLabels, money, turnEnds } from '../../views/wording.ts';
 import type { Style } from './style.ts';
 
 export interface Line {
@@ -94,7 +94,7 @@ export function lineOf(event: Recorded, state: State): Line {
           ? `${landing.repair ? 'repair ' : ''}landed as ${short(event.commit)}`
           : 'passed with no change';
       const evidence = hasTask(state, event.task) && evidenceOf(stateOf(state, event.task));
-      return news(`${what}${others}${evidence ? ` (${evidence})` : ''}`, 'good');
+      return news(`${what}${others}${evidence ? ` (${evidenceLabels[evidence]})` : ''}`, 'good');
     }
     case 'task-released':
       if (event.why === 'told') return news('goes back to its agent once, before a person is asked');

@@ -5,7 +5,15 @@ import { shellWord } from '../../process/shell-words.ts';
 import { count, duration, oneLine, shorten, some } from '../../text/text.ts';
 import { plainDiff } from '../../views/diff-lines.ts';
 import type { QuestionStatus, Status, TaskStatus } from '../../views/status.ts';
-import { clock, costText, failingLines, progress, stakeOf } from '../../views/wording.ts';
+import {
+  clock,
+  costText,
+  evidenceGroups,
+  evidenceLabels,
+  failingLines,
+  progress,
+  stakeOf,
+} from '../../views/wording.ts';
 import { nextCommands } from './next-commands.ts';
 import { looks, padded, quoted, type Style, unstyled, widthOf, wrap } from './style.ts';
 
@@ -37,6 +45,7 @@ export function summary(state: State, status: Status, options: SummaryOptions): 
   const sections = [
     wrap(headline(state, status, style), columns),
     wrap(taskTable(status.tasks, style), columns, '  '),
+    wrap(evidenceLines(status.tasks, style), columns, '  '),
     !options.withoutDetail && status.detail && wrap(quoted(status.detail, ''), columns),
     ...status.questions.map((question) => describeQuestion(question, style, columns)),
     wrap(closerLook(state, status, style), columns, '  '),
@@ -77,7 +86,7 @@ function taskTable(tasks: readonly TaskStatus[], style: Style): string {
     const { sign, format } = looks[task.state];
     const facts = [
       task.commit?.slice(0, 8),
-      task.evidence,
+      task.evidence && evidenceLabels[task.evidence],
       task.attempts > 1 && `${task.attempts} attempts`,
       task.state !== 'done' && (task.state === 'review' ? 'in review' : task.state),
     ];
@@ -96,6 +105,13 @@ function taskTable(tasks: readonly TaskStatus[], style: Style): string {
       style('dim', `  and ${tasks.length - listed.length} done or waiting; \`tillgreen status --json\` lists them all`),
     );
   return rows.join('\n');
+}
+
+function evidenceLines(tasks: readonly TaskStatus[], style: Style): string {
+  const formats = { proven: 'green', checked: 'yellow', unproven: 'yellow', imported: 'dim' } as const;
+  return evidenceGroups(tasks)
+    .map(({ evidence, label, ids, meaning }) => `${style(formats[evidence], label)} (${some(ids, 10)}): ${meaning}.`)
+    .join('\n');
 }
 
 export function describeQuestion(
@@ -125,11 +141,7 @@ export function describeQuestion(
 function closerLook({ edits, landings }: State, status: Status, style: Style): string {
   const suppressions = landings.flatMap((landing) => landing.suppressions);
   const flaky = [...new Set(landings.flatMap((landing) => landing.flaky))];
-  const unproven = status.tasks
-    .filter(({ state, evidence }) => state === 'done' && evidence === 'unproven')
-    .map(({ id }) => id);
   const notes = [
-    unproven.length > 0 && `Unproven, since they pass only with edited protected files: ${some(unproven, 10)}`,
     edits.length > 0 && `Protected files edited: ${some([...new Set(edits.map(({ path }) => path))], 10)}`,
     suppressions.length > 0 &&
       `New skips and suppressions: ${some(

@@ -22,6 +22,12 @@ export async function renderHtml(report: Briefing, goalFolder: string): Promise<
   const heading = `${report.title || report.goal}: ${words.progress(report)}`;
   const section = (id: string, title: string, content: Content) =>
     html`<section id="${id}"><h2>${title}</h2>${content}</section>`;
+  const evidenceRows = words
+    .evidenceGroups(report.tasks)
+    .map(
+      ({ evidence, label, ids, meaning }) =>
+        html`<li><span class="tag ${evidence}">${label}</span> ${links(ids)}: ${meaning}.</li>`,
+    );
   const waitingRows = waiting.map(
     ([{ id, title }, others]) =>
       html`<li id="${anchorOf(id)}">${sign('pending')} <b>${id}</b> ${title} <span class="quiet">${others.length > 0 && html`waits for ${links(others)}`}</span></li>`,
@@ -49,6 +55,7 @@ ${
     questions.map((question) => questionPart(question, tasks)),
   )
 }</div>
+${evidenceRows.length > 0 && section('evidence', 'What the checks show', html`<ul class="panel rows">${evidenceRows}</ul>`)}
 ${concerns.length > 0 && section('concerns', 'Needs a careful look', html`<ul class="panel rows">${concerns.map((concern) => concernPart(concern, tasks))}</ul>`)}
 ${told.length > 0 && section('tasks', 'Tasks', html`<div class="panel rows">${told.map((task) => taskPart(task, branch !== null, screenshots))}</div>`)}
 ${waiting.length > 0 && section('waiting', 'Not started', html`<ul class="panel rows">${waitingRows}</ul>`)}

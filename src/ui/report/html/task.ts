@@ -27,7 +27,7 @@ export function taskPart(
     evidence &&
       row(
         'Evidence',
-        html`<b>${evidence}</b>: ${words.evidenceMeanings[evidence]}<ul>${checks.map(
+        html`<b>${words.evidenceLabels[evidence]}</b>: ${words.evidenceMeanings[evidence]}<ul>${checks.map(
           (check) =>
             html`<li>${sign(check.ok ? 'done' : 'blocked')} <code>${check.name}</code> <span class="quiet">${words.checkNotes(check)}</span>${screenshots.get(check)}</li>`,
         )}</ul>`,
@@ -50,7 +50,7 @@ export function taskPart(
   ];
   // The id is inside, since a browser opens the details around a link's target.
   return html`<details class="task"${state === 'blocked' && ' open'}><summary>${sign(state)} <b>${id}</b>
-<span class="title">${task.title}</span> <span class="tag ${tag}">${tag}</span>
+<span class="title">${task.title}</span> <span class="tag ${tag}">${tag === evidence ? words.evidenceLabels[evidence] : tag}</span>
 <span class="quiet facts">${words.facts(task.commit?.slice(0, 8), words.taskFacts(task))}</span></summary>
 <dl id="${anchorOf(id)}">${rows}</dl></details>`;
 }
