@@ -11,14 +11,18 @@ export const PARTS = 'parts';
  * Libraries that are one function or class, and are loaded at its first call. Their users cannot await an import(), and
  * seldom need them: loading markdown-it would add 30 ms to reading any goal.
  */
-const ON_FIRST_USE = ['markdown-it', 'picomatch'];
+const ON_FIRST_USE = {
+  'markdown-it': 'markdown-it',
+  picomatch: 'picomatch',
+  secretlint: './src/secrets/secretlint.ts',
+};
 
 /** Takes esbuild's options, and gives its metafile. */
 export async function buildParts(options) {
   const outdir = join('dist', PARTS);
   const { outputFiles, metafile } = await build({
     ...options,
-    entryPoints: { ...options.entryPoints, ...Object.fromEntries(ON_FIRST_USE.map((name) => [name, name])) },
+    entryPoints: { ...options.entryPoints, ...ON_FIRST_USE },
     lineLimit: 0,
     outdir,
     outExtension: { '.js': '.cjs' },
@@ -84,8 +88,11 @@ const onFirstUse = {
   name: 'on-first-use',
   setup(bundler) {
     const namespace = 'on-first-use';
-    bundler.onResolve({ filter: new RegExp(`^(${ON_FIRST_USE.join('|')})$`) }, ({ path, kind, importer }) =>
-      kind === 'import-statement' && !importer.includes('node_modules') ? { path, namespace } : undefined,
+    const filter = new RegExp(`^(\\./)?(${Object.keys(ON_FIRST_USE).join('|')})(\\.ts)?$`);
+    bundler.onResolve({ filter }, ({ path, kind, importer }) =>
+      kind === 'import-statement' && !importer.includes('node_modules')
+        ? { path: basename(path, '.ts'), namespace }
+        : undefined,
     );
     bundler.onResolve({ filter: /./, namespace }, ({ path }) => ({ path, external: true }));
     bundler.onLoad({ filter: /./, namespace }, ({ path }) => ({

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { isInside, portablePath, readIfThere, realPath } from '../files/files.ts';
 import { type HookEvent, type ToolCall, typedText } from '../hosts/hook-event.ts';
 import type { Project } from '../journal/project.ts';
-import { redacted } from '../secrets/mask.ts';
+import { redacted } from '../secrets/hide.ts';
 import { parseObject } from '../text/json.ts';
 import { activityFile, archive, archiveOldChats, openChats, partsOf } from './archive.ts';
 
@@ -45,7 +45,9 @@ export function recordActivity(
   const id = parent || chat;
   const file = activityFile(project, id);
   const stamp = { at: new Date().toISOString(), host, by: parent && parent !== chat ? chat : undefined };
-  const lines = entries.map((entry) => JSON.stringify({ ...stamp, ...entry }, cappedAndRedacted));
+  const lines = entries.map((entry) =>
+    JSON.stringify({ ...stamp, ...entry }, (key, value) => cappedAndRedacted(project, key, value)),
+  );
   // The first newline closes whatever a writer that was killed left unfinished.
   const bytes = Buffer.from(`\n${lines.join('\n')}\n`);
   const descriptor = openSync(file, APPEND, 0o600);
@@ -60,10 +62,10 @@ export function recordActivity(
   else if (size === bytes.length) archiveOldChats(chats);
 }
 
-function cappedAndRedacted(key: string, value: unknown): unknown {
+function cappedAndRedacted({ root }: Project, key: string, value: unknown): unknown {
   if (Array.isArray(value)) return value.slice(0, MOST_FILES);
   if (typeof value !== 'string') return value;
-  if (/^(?:text|output|command|subject|reason)$/.test(key)) return redacted(value, TEXT_LENGTH);
+  if (/^(?:text|output|command|subject|reason)$/.test(key)) return redacted(value, TEXT_LENGTH, root);
   return value.slice(0, 500);
 }
 

@@ -24,7 +24,13 @@ export class Chunks {
       this.lastText = (this.#startsOver ? text : this.lastText + text).slice(-16_000);
       this.#startsOver = false;
     }
-    if (performance.now() - this.#held.since > HOLD_MS) this.flush();
+    if (performance.now() - this.#held.since <= HOLD_MS) return;
+    // The last word may be half of a secret, which no mask would know.
+    const at = this.#held.text.search(/(?<=\s)\S{1,500}$/);
+    const rest = at < 0 ? '' : this.#held.text.slice(at);
+    this.#held.text = this.#held.text.slice(0, at < 0 ? undefined : at);
+    this.flush();
+    this.#held = { type, text: rest, since: performance.now() };
   }
 
   /** Passes on a whole event, after the text that came before it. */

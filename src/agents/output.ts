@@ -3,6 +3,7 @@
 import { type AgentEvent, messageBytes, type Role, type TurnResult } from '../engine/agent.ts';
 import { firstBytes, lastBytes, plainText } from '../process/plain-text.ts';
 import type { ProcessEnd } from '../process/run-process.ts';
+import { mask } from '../secrets/mask.ts';
 
 /** In characters. A line can hold a whole file or an image, but one that never ends must not fill the memory. */
 const LONGEST_LINE = 8_000_000;
@@ -61,7 +62,7 @@ export class LastWords {
   }
 
   text(): string {
-    return lastBytes(plainText(this.#raw).trim(), this.#bytes);
+    return lastBytes(mask(plainText(this.#raw)).trim(), this.#bytes);
   }
 }
 
@@ -76,7 +77,7 @@ export function clipEvent(event: AgentEvent): AgentEvent {
 }
 
 export function clip(text: string, bytes = EVENT_BYTES): string {
-  return Buffer.byteLength(text) <= bytes ? text : `${firstBytes(text, bytes - Buffer.byteLength('…'))}…`;
+  return Buffer.byteLength(text) <= bytes ? text : `${firstBytes(mask(text), bytes - Buffer.byteLength('…'))}…`;
 }
 
 /** The result of a turn whose program reported none. `said` is the last that it printed. */

@@ -4,6 +4,7 @@ import type { TurnEnd } from '../engine/events.ts';
 import { messageOf } from '../errors.ts';
 import { lastBytes, plainText } from '../process/plain-text.ts';
 import { LONGEST_TIMER_MS } from '../process/signals.ts';
+import { mask, maskedEvents } from '../secrets/mask.ts';
 
 /** How long an agent that has been told to stop is waited for. */
 const GRACE_MS = 10_000;
@@ -28,12 +29,13 @@ export async function oversee(
 
   let usage: Usage | undefined;
   let acted: true | undefined;
+  const masked = maskedEvents(turn.emit);
   const emit = (event: AgentEvent) => {
     if (over.signal.aborted) return;
     idle.refresh();
     if (event.type === 'usage') usage = event.usage;
     if (event.type === 'tool-call') acted = true;
-    turn.emit(event);
+    masked.emit(event);
   };
   const run = async (): Promise<TurnResult> => {
     try {
@@ -50,12 +52,13 @@ export async function oversee(
 
   const result = await Promise.race([run(), giveUp()]);
   over.abort();
+  masked.flush();
   clearTimeout(timer);
   clearTimeout(idle);
   return {
     outcome: cutShort ?? result.outcome ?? 'finished',
     ms: Math.round(performance.now() - began),
-    message: result.message ? lastBytes(plainText(result.message), messageBytes(turn.role)).trim() : undefined,
+    message: result.message ? lastBytes(mask(plainText(result.message)), messageBytes(turn.role)).trim() : undefined,
     usage: result.usage ?? usage,
     resetsAt: result.resetsAt,
     session: result.session,

@@ -3,6 +3,9 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { fields, type GitOptions, tryGit } from '../git/git.ts';
 import { cleanEnv } from '../process/environment.ts';
+import { hide } from '../secrets/hide.ts';
+import { mask } from '../secrets/mask.ts';
+import { isEnvFile, secretsInText } from '../secrets/values.ts';
 import type { Change, ChangedFile } from '../views/report.ts';
 
 const FLAGS = ['-r', '-M', '--relative', '--no-ext-diff', '--no-textconv'];
@@ -79,7 +82,7 @@ export async function addDiffs(
     for (const file of files) {
       const header = `diff --git a/${file.renamed_from ?? file.path} b/${file.path}\n`;
       const own = patches.filter((patch) => patch.startsWith(header));
-      if (own.length > 0) file.diff = own.join('');
+      if (own.length > 0) file.diff = maskedDiff(file.path, own.join(''));
     }
   };
   const limit = pLimit(4);
@@ -100,6 +103,11 @@ async function wholeDiffs(changes: readonly CommitRange[], store: GitOptions): P
   if (code !== 0 || diffs.length !== changes.length || Buffer.byteLength(stdout) >= maxBytes) return new Map();
   const pairs = changes.map((change, at) => [change, diffs[at] ?? ''] as const);
   return new Map(pairs.filter(([, diff]) => Buffer.byteLength(diff) < MOST_BYTES));
+}
+
+/** An environment file that an agent wrote may hold secrets that are known nowhere else. */
+function maskedDiff(path: string, diff: string): string {
+  return mask(isEnvFile(path) ? hide(diff, secretsInText(diff)) : diff);
 }
 
 function endsOf({ from, to }: CommitRange): string[] {

@@ -9,6 +9,8 @@ import { describeEvent } from '../reasoning/describe-event.ts';
 import { ModelError, requireEndpoint } from '../reasoning/endpoint.ts';
 import { ReActOrchestrator } from '../reasoning/orchestrator.ts';
 import type { ExecuteOptions, ReasoningEvent } from '../reasoning/types.ts';
+import { learnSecrets } from '../secrets/known.ts';
+import { mask } from '../secrets/mask.ts';
 import { callerHere } from './for-agents.ts';
 import { exitCodes, print, printJson, say, warn } from './terminal.ts';
 
@@ -30,6 +32,7 @@ export async function think(question: string, flags: ThinkFlags): Promise<void> 
   if (!model) throw new Refusal('No model is named.', `Pass --model ID, or set ${provider.toUpperCase()}_MODEL.`);
 
   const cwd = realPath(process.cwd());
+  learnSecrets({ root: cwd, env });
   const area = { cwd, boundary: cwd, env };
   const notebook = () => new Notebook(callerHere(), { shared: true });
   const orchestrator = new ReActOrchestrator({
@@ -48,7 +51,7 @@ export async function think(question: string, flags: ThinkFlags): Promise<void> 
     if (line) say(plainText(line));
   };
   const result = await orchestrator
-    .execute(question, { mode: flags.mode, timeout, signal: interrupt.signal, onEvent })
+    .execute(mask(question), { mode: flags.mode, timeout, signal: interrupt.signal, onEvent })
     .catch((error) => {
       if (!(error instanceof ModelError)) throw error;
       throw new Refusal(

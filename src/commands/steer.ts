@@ -11,8 +11,11 @@ import { Journal } from '../journal/journal.ts';
 import { currentStatus, isHeld, isLive } from '../journal/liveness.ts';
 import { readMark, writeMark } from '../journal/marks.ts';
 import type { FoundRun, Project } from '../journal/project.ts';
+import { cleanEnv } from '../process/environment.ts';
 import { shellWord } from '../process/shell-words.ts';
 import { refreshStateFile } from '../run/state-file.ts';
+import { learnSecrets } from '../secrets/known.ts';
+import { maskFields } from '../secrets/mask.ts';
 import { count } from '../text/text.ts';
 import { refreshReport } from '../ui/report/refresh.ts';
 import { carryOn } from '../ui/terminal/next-commands.ts';
@@ -21,6 +24,7 @@ import type { CommandOptions } from './between-runs.ts';
 /** Records what `choose` makes of the goal's latest state, and gives the state after it. */
 export function amend(folder: string, choose: (state: State) => Event | undefined): State {
   const journal = new Journal(folder);
+  journal.mask = maskFields;
   try {
     if (journal.decide(choose)) refreshStateFile(folder, journal.state);
     return journal.state;
@@ -41,6 +45,7 @@ export async function answer(
       'The answer is empty.',
       `Say \`tillgreen answer ${id} approve\`, or give the agent an instruction.`,
     );
+  learnSecrets({ root: project.root, env: cleanEnv(process.env), goal: before.goal });
   const { kind, task } = openQuestion(before, id);
   if (kind === 'review' && isBareYes(text))
     throw new Refusal(

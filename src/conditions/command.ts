@@ -7,6 +7,9 @@ import { Excerpt } from '../process/excerpt.ts';
 import { supervised } from '../process/ledger.ts';
 import { Output } from '../process/output.ts';
 import { runProcess } from '../process/run-process.ts';
+import { heldAmong } from '../secrets/known.ts';
+import { MaskedStream, mask } from '../secrets/mask.ts';
+import { adviceOnWithheld, type Withholding, withhold } from '../secrets/withheld.ts';
 import { Collector } from '../test-results/collector.ts';
 import { describeFailing, writeTestList } from '../test-results/list.ts';
 import { parseObject } from '../text/json.ts';
@@ -37,6 +40,8 @@ export interface CommandSetting {
   record?: { ledger: string; folder: string; log: string };
   /** Turns off collecting results by test. */
   results?: false;
+  /** The goal that says which variables of `env` it does not get. */
+  goal?: Withholding;
 }
 
 /** Where a command's output goes, and the files that it may leave. */
@@ -49,7 +54,18 @@ interface Keeping {
 }
 
 /** Runs a command as every check is run. It rejects only when it is cancelled. */
-export async function runCommand(command: CheckCommand, { record, ...setting }: CommandSetting): Promise<Outcome> {
+export async function runCommand(command: CheckCommand, { goal, ...setting }: CommandSetting): Promise<Outcome> {
+  if (!goal) return keepAccount(command, setting);
+  const { env, withheld } = withhold(goal, setting.env);
+  const outcome = await keepAccount(command, { ...setting, env });
+  if (outcome.ok) return outcome;
+  // Tests that fail have said why.
+  const uses = outcome.failing ? undefined : heldAmong;
+  const advice = adviceOnWithheld(goal, withheld, `${nameOf(command)}\n${outcome.output}`, uses);
+  return { ...outcome, output: outcome.output + advice };
+}
+
+async function keepAccount(command: CheckCommand, { record, ...setting }: CommandSetting): Promise<Outcome> {
   setting.signal?.throwIfAborted();
   if (!record) {
     const excerpt = new Excerpt();
@@ -106,6 +122,7 @@ async function execute(
   collector?: Collector,
 ): Promise<Outcome> {
   const isShell = typeof command === 'string';
+  const masked = new MaskedStream(write);
   let stderr = '';
   const end = await runProcess({
     ...setting,
@@ -113,10 +130,12 @@ async function execute(
     env: { ...env, CI: 'true' },
     onOutput(text, stream) {
       collector?.write(text, stream);
-      if (isShell || stream === 'stdout') write(text);
+      if (isShell || stream === 'stdout') masked.write(text, stream);
       else stderr += text;
     },
   });
+  masked.flush();
+  stderr = mask(stderr);
   setting.signal?.throwIfAborted();
   if (end.how === 'exited' && end.code === 0) return passed;
   const reported = parseObject<Cause>(stderr.trimEnd().split('\n').at(-1) ?? '');

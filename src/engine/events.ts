@@ -1,6 +1,6 @@
 import type { Role, TurnResult, Usage } from './agent.ts';
 import type { Goal } from './goal.ts';
-import type { ChangedTest, CheckResult, ProtectedEdit, Suppression, TracedFailure, Verdict } from './results.ts';
+import type { ChangedTest, CheckResult, Leak, ProtectedEdit, Suppression, TracedFailure, Verdict } from './results.ts';
 
 export interface Landing {
   tasks: string[];
@@ -26,6 +26,13 @@ export interface LeftOut {
   /** Source that git ignores. */
   ignored: string[];
   inSubmodules: string[];
+}
+
+/** Work that a cluster's worker has not pushed as it is. `commit` is only in the clone of that `machine`. */
+export interface Withheld {
+  commit: string;
+  machine: string;
+  leaks: Leak[];
 }
 
 /**
@@ -82,6 +89,7 @@ export type Event =
       commit: string;
       changed: boolean;
       leftOut?: LeftOut;
+      withheld?: Withheld;
       /** The first few installed files that the agent edited. They are installed anew. */
       patched?: string[];
       /** It shared a turn that is counted already, or only answered the user. */
@@ -249,6 +257,7 @@ export interface Asked {
   shown?: Verdict['shown'];
   /** The digests of the edits that `approve` allows. */
   edits?: string[];
+  leaks?: string[];
   tests?: ChangedTest[];
 }
 

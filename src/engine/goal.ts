@@ -39,6 +39,8 @@ export interface Goal {
   /** Undefined: inferred from the lockfile. Empty: nothing to do. */
   setup?: string[];
   copy: string[];
+  /** The model keys and `notify` addresses that checks and set-up get all the same. */
+  passEnv?: string[];
   /** After `watch` has taken over a chat: the user's untracked files, from the repository's top. They are copied too. */
   untracked?: string[];
   gates: string[];

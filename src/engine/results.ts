@@ -84,6 +84,7 @@ const RULES = {
   change: 'a change',
   hook: 'the pre-commit hook',
   turn: 'a turn that finishes',
+  withheld: 'the files that were approved',
   proof: 'a test that proves the change',
   tests: 'the tests that ran before still run',
 } as const;
@@ -139,8 +140,17 @@ export interface ChangedTest {
   message?: string;
 }
 
+/** A secret, an environment file or a huge file that work adds. */
+export interface Leak {
+  /** From the repository's top. */
+  path: string;
+  /** To follow "adds". It never holds the secret. */
+  what: string;
+  digest: string;
+}
+
 /** Why a person must look at work. */
-export type Topic = 'edit' | 'comments' | 'ignored' | 'installed' | 'submodule';
+export type Topic = 'edit' | 'comments' | 'ignored' | 'installed' | 'submodule' | 'leak';
 
 export interface Review {
   /** What the work does, to follow the task's id in a sentence. */
@@ -154,6 +164,8 @@ export interface Review {
   isRacy?: true;
   /** Besides the protected edits, what an approval allows. */
   digests?: string[];
+  /** The files that hold a leak, from the repository's top. */
+  leaks?: string[];
 }
 
 export const topicsOf = (review: Review | undefined): Topic[] => review?.topics ?? ['edit'];

@@ -32,6 +32,7 @@ export function editQuestion(
     diff,
     shown,
     edits: [...edits.flatMap(({ approved, digest }) => (approved ? [] : digest)), ...(review?.digests ?? [])],
+    leaks: review?.leaks,
     tests: review?.tests,
   };
 }

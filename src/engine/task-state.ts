@@ -1,7 +1,7 @@
 import type { Usage } from './agent.ts';
 import type { Bill } from './cost.ts';
 import { emptyBill } from './cost.ts';
-import type { Conflict, FoundCommit, LeftOut } from './events.ts';
+import type { Conflict, FoundCommit, LeftOut, Withheld } from './events.ts';
 import type { CheckResult, Evidence, Review, Topic } from './results.ts';
 
 /** What the journal says of one task. */
@@ -96,6 +96,7 @@ export interface SavedWork {
   /** Its latest turn did not finish. */
   cutShort?: 'timeout' | 'idle' | 'failed';
   leftOut?: LeftOut;
+  withheld?: Withheld;
   patched?: string[];
   /** It landed once, and the branch has been begun again since. */
   carried?: true;

@@ -51,7 +51,7 @@ function hiddenSource(patch: string): string[] {
 }
 
 /** Git puts `a/` or `b/` in front, and quotes an unusual name as C would. */
-function pathOf(name: string): string {
+export function pathOf(name: string): string {
   if (!name.startsWith('"')) return name.slice(2);
   const bytes = Buffer.from(name.slice(3, -1))
     .toString('latin1')

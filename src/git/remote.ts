@@ -35,6 +35,12 @@ export class Remote {
     this.#place = place;
   }
 
+  /** The commits that its branches and tags are at. */
+  async tips(signal: AbortSignal): Promise<string[]> {
+    const listed = await git(['ls-remote', '--heads', '--tags', '--', this.#pushUrl], { ...this.#checkout, signal });
+    return listed.match(/^\w+/gm) ?? [];
+  }
+
   async push(commit: string, branch: string, signal: AbortSignal): Promise<void> {
     await git([...PUSH, '--', this.#pushUrl, `+${commit}:refs/heads/${branch}`], { ...this.#checkout, signal });
   }

@@ -9,6 +9,9 @@ import { checkShape } from '../parsing/check-shape.ts';
 import { type Fault, maxFaults, nearest, quote } from '../parsing/faults.ts';
 import { count as countField, id as idField, text as textField } from '../parsing/fields.ts';
 import { readRawText, typedName } from '../parsing/read-text.ts';
+import { cleanEnv } from '../process/environment.ts';
+import { learnSecrets } from '../secrets/known.ts';
+import { mask } from '../secrets/mask.ts';
 import { isMapping } from '../text/json.ts';
 import { slug } from '../text/text.ts';
 import { chatSettings, readDefaults, requireDefaults } from './defaults.ts';
@@ -61,6 +64,7 @@ export function loadGoal(file: string, { root, overrides = {}, earlier, foundGat
   const reader = readerOf(source);
   refusePlanFlags(reader, overrides);
   const defaults = readDefaults(root);
+  learnSecrets({ root, env: cleanEnv(process.env) });
 
   if (!reader) {
     const goal = readChecked(file, (value) => {
@@ -100,7 +104,8 @@ export function oneTaskGoal(
   { root, overrides = {} }: GoalOptions,
 ): Goal {
   refusePlanFlags(undefined, overrides);
-  const whole = flag('--task', textField, text).replace(/\r\n?/g, '\n');
+  learnSecrets({ root, env: cleanEnv(process.env) });
+  const whole = mask(flag('--task', textField, text)).replace(/\r\n?/g, '\n');
   const done_when = checks.map((check) => ({
     kind: 'command_passes' as const,
     run: flag('--check', textField, check),
@@ -166,7 +171,7 @@ function assemble(file: GoalContents, path: string | null, defaults: Settings, f
   const protection = given('--protection', protectionField, flags.protection);
   const goal: Goal = {
     id,
-    title: file.title ?? id,
+    title: mask(file.title ?? id),
     format: file.format ?? 'goal',
     tag: file.tag,
     path,
@@ -184,6 +189,7 @@ function assemble(file: GoalContents, path: string | null, defaults: Settings, f
     shell: settings.shell,
     setup: settings.setup,
     copy: settings.copy ?? [],
+    passEnv: settings.pass_env,
     gates: unique([...(settings.gates ?? []), ...(flags.gates ?? []).map((gate) => flag('--gate', textField, gate))]),
     acceptance: settings.acceptance ?? [],
     protect: settings.protect ?? [],
@@ -210,8 +216,9 @@ function assemble(file: GoalContents, path: string | null, defaults: Settings, f
 function toTask(task: GoalFile['tasks'][number]): Task {
   return {
     id: task.id,
-    title: task.title,
-    description: task.description || undefined,
+    // These go into the journal, prompts and commit messages.
+    title: mask(task.title),
+    description: mask(task.description ?? '') || undefined,
     dependsOn: unique(task.depends_on),
     after: unique(task.after),
     parallelGroup: task.parallel_group,

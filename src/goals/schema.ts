@@ -167,6 +167,7 @@ const settings = {
     'Commands that prepare a worktree; false for none. Default: inferred from the lockfile.',
   ),
   copy: optional(globs, 'Ignored files that each worktree needs; never committed.'),
+  pass_env: optional(list(text), 'Variables with model keys or notify addresses that checks and setup need.'),
   gates: optional(list(text), 'Commands that must pass for every landing.'),
   protect: optional(globs, 'Files to protect besides the defaults.'),
   may_change: optional(globs, 'Protected files that every task may edit.'),

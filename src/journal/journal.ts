@@ -31,6 +31,8 @@ export class Journal {
   readonly folder: string;
   /** Told of every event after the state has taken it in, whoever wrote it. */
   onEvent: ((event: Recorded, state: State) => void) | undefined;
+  /** Takes the secrets out of each event before it is written. The hook only reads, and so does without its code. */
+  mask = (event: Event): Event => event;
   readonly #fd: number;
   readonly #position: Position;
   #state: State;
@@ -87,7 +89,10 @@ export class Journal {
       const event = choose(this.refresh());
       if (!event) return undefined;
       const id = `${process.pid.toString(36)}.${Math.random().toString(36).slice(2, 12)}`;
-      const record = encode({ id, event: { ...event, seq: this.#state.seq + 1, at: new Date().toISOString() } });
+      const record = encode({
+        id,
+        event: { ...this.mask(event), seq: this.#state.seq + 1, at: new Date().toISOString() },
+      });
       this.#wrote = true;
       this.#unsynced = true;
       // After a short write the record is a broken line, and the next write says why: a full disk, as a rule.

@@ -4,6 +4,7 @@ import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../errors.ts';
 import type { Project } from '../journal/project.ts';
+import { mask } from '../secrets/mask.ts';
 import { safeName } from '../text/safe-name.ts';
 import { changeNote, checkName, listNotes, maxNoteBytes, type Note, readNote } from './notes.ts';
 
@@ -49,7 +50,7 @@ export class Memory {
     if (folder === undefined)
       throw new Refusal('A private note needs a task.', 'Add --shared, or name the task with --task.');
     this.#project.create();
-    await changeNote(folder, writing.name, (before) => textAfter(before, writing));
+    await changeNote(folder, writing.name, (before) => textAfter(before, { ...writing, text: mask(writing.text) }));
   }
 }
 

@@ -7,6 +7,7 @@ import { endOrphans, supervised } from '../process/ledger.ts';
 import { plainText } from '../process/plain-text.ts';
 import { runProcess } from '../process/run-process.ts';
 import { shellWord } from '../process/shell-words.ts';
+import { mask } from '../secrets/mask.ts';
 import { oneLine, shorten } from '../text/text.ts';
 import { commandsFor } from '../ui/terminal/next-commands.ts';
 import { digest, type Notice } from './notices.ts';
@@ -72,7 +73,7 @@ export class Notifier {
   async #deliver({ target }: { target: Target }, notice: Notice): Promise<string | undefined> {
     const { project, state, env, timeoutMs = TIMEOUT_MS } = this.#options;
     const lines = [`tillgreen ${notice.goal}: ${notice.title}`, ...notice.details, this.#advice(notice)];
-    const message = plainText(lines.join('\n'));
+    const message = mask(plainText(lines.join('\n')));
     if ('webhook' in target) return callWebhook(webhookUrl(target.webhook, env, 'it'), notice, message, timeoutMs);
 
     const variables = {
@@ -103,7 +104,7 @@ export class Notifier {
     if (end.how !== 'exited') return end.how === 'missing' ? end.message.replace(/\.$/, '') : 'it ran out of time';
     // A command such as curl may name its secret URL when it fails.
     const last =
-      plainText(output)
+      mask(plainText(output))
         .trim()
         .split('\n')
         .at(-1)

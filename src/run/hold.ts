@@ -5,6 +5,8 @@ import { Journal } from '../journal/journal.ts';
 import type { Project } from '../journal/project.ts';
 import type { Env } from '../process/environment.ts';
 import { ownProcessId } from '../process/identity.ts';
+import { learnSecrets } from '../secrets/known.ts';
+import { maskFields } from '../secrets/mask.ts';
 import type { Announcing } from './announcer.ts';
 import { Announcer } from './announcer.ts';
 
@@ -30,7 +32,9 @@ export async function holdGoal(
   work: (journal: Journal) => Promise<Event | undefined>,
 ): Promise<State | undefined> {
   project.create();
+  learnSecrets({ root: project.root, env: hold.env, goal });
   const journal = new Journal(project.goalFolder(goal.id));
+  journal.mask = maskFields;
   const announcer = new Announcer(project, journal, hold.env, hold.announce);
   try {
     journal.onEvent = hold.onEvent;

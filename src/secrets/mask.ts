@@ -1,70 +1,105 @@
-export type Mask = (text: string) => string;
-export type Setting = readonly [name: string, value: string | undefined];
+// The one mask, for a whole text, for a record's fields and for a stream.
 
-const MASK = '[redacted]';
-/** A shorter value would also hide ordinary words. */
-const SHORTEST = 8;
-const SECRET_WORD = 'secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|secret|signing)[_-]?key';
-const SECRET_VARIABLE = /(?:SECRET|TOKEN|PASSWORD|PASSWD|_KEY)(?:$|_)/i;
-const VALUE = String.raw`(?:"[^"\n]*"|'[^'\n]*'|[^\s"',;&]+)`;
+import type { AgentEvent } from '../engine/agent.ts';
+import { plainText } from '../process/plain-text.ts';
+import { hide } from './hide.ts';
+import { findSecrets } from './known.ts';
 
-/** Every pattern below needs one of these. Most text has none, and is spared the time that they take to compile. */
-const SUSPECT = /[\w-]{20}|key|secret|token|pass[wp]|credential|authorization|cookie|bearer|:\/\/|\s--?u|eyJ/i;
-
-/** Secrets known by their shape. */
-const SHAPES = [
-  /-----BEGIN [A-Z ]*PRIVATE KEY[\s\S]*?(?:-----END [A-Z ]*-----|$)/g,
-  /\b(?:sk-|[sr]k_(?:live|test)_|gh[opsur]_|github_pat_|glpat-|xox[a-z]-|npm_|hf_|pypi-|AIza|ya29\.|key_)(?=[\w-]{0,60}[A-Z\d])[\w-]{20,}/g,
-  /\b(?:AKIA|ASIA)[A-Z\d]{16}\b|(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,
-];
-
-/** Secrets known by what comes before them, which is kept. */
-const LABELLED = [
-  /(\b(?:authorization|cookie)["']?\s?[:=]\s?["']?)[^\n"']+|(\bbearer )[\w.~+/=-]{16,}/gi,
-  /(:\/\/[^\s/:@]*:)[^\s/]+(?=@)|(\/hooks\.slack\.com\/services\/)[\w/]+|(\s(?:-u|--user)[ =]["']?[^\s:]{1,100}:)[^\s"']+/g,
-  new RegExp(`((?:${SECRET_WORD}|_key\\b)["']? ?[:=] ?|--[a-z-]{0,30}(?:${SECRET_WORD}) +(?!-))${VALUE}`, 'gi'),
-];
-
-/** `text` without what looks like a secret, and cut in the middle to about `length`. */
-export function redacted(text: string, length: number): string {
-  const half = length / 2;
-  const margin = 4 * length;
-  // Only the ends of a long text are searched. The word at each cut is dropped, as half a secret has no shape.
-  const ends =
-    text.length > 2 * margin
-      ? [text.slice(0, margin).replace(/\s\S{0,500}$/, ''), text.slice(-margin).replace(/^\S{0,500}\s/, '')]
-      : [text];
-  const mask = maskOf(secretsIn(Object.entries(process.env)));
-  const clean = ends.map(mask).map(withoutLookalikes).join('\n[…]\n');
-  return clean.length <= length ? clean : `${clean.slice(0, half)}\n[…]\n${clean.slice(-half)}`;
+/** `text` with `[redacted]` in place of each secret. */
+export function mask(text: string): string {
+  const masked = withoutSecrets(text);
+  if (!masked.includes('\x1b')) return masked;
+  // A colour that begins inside a secret, as in a test runner's diff, hides it from us and from no reader.
+  const plain = plainText(masked);
+  const clean = withoutSecrets(plain);
+  return clean === plain ? masked : clean;
 }
 
-/** The values of the settings that are named like secrets, and the passwords in the URLs of the others. */
-export function secretsIn(settings: readonly Setting[]): string[] {
-  return settings.flatMap(([name, value = '']) =>
-    SECRET_VARIABLE.test(name) ? value : captures(value, /:\/\/[^/:@]*:([^/]+)@/g),
+const withoutSecrets = (text: string) =>
+  hide(
+    text,
+    findSecrets(text).map((found) => found.text),
   );
+
+/** The fields that hold what a program or a person said. The others are ours, and must stay as they are. */
+const SPOKEN = new Set(
+  'output message text detail details options recommended reason answer warnings why title diff before now tests flakyTests'.split(
+    ' ',
+  ),
+);
+
+/** A copy of an event, or of anything else that is plain JSON, with all that was said in it masked. */
+export function maskFields<T>(value: T, isSpoken = false): T {
+  if (typeof value === 'string') return isSpoken ? (mask(value) as T) : value;
+  if (Array.isArray(value)) return value.map((item) => maskFields(item, isSpoken)) as T;
+  if (typeof value !== 'object' || value === null) return value;
+  // A goal's commands are run as the journal has them.
+  const fields = Object.entries(value).map(([key, field]) => [
+    key,
+    key === 'goal' ? field : maskFields(field, SPOKEN.has(key)),
+  ]);
+  return Object.fromEntries(fields);
 }
 
-/** The first group of each match. */
-export const captures = (text: string, pattern: RegExp): string[] =>
-  [...text.matchAll(pattern)].map(([, group = '']) => group);
+/** A line that never ends is passed on once it is this long, but for its end, where a secret may have begun. */
+const LONGEST_HELD = 32_768;
+const KEPT_BACK = 8192;
 
-/** Hides these values wherever they stand, also as JSON escapes them. */
-export function maskOf(secrets: readonly string[]): Mask {
-  const longestFirst = secrets
-    .filter((secret) => secret.length >= SHORTEST)
-    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)])
-    .sort((a, b) => b.length - a.length);
-  const values = [...new Set(longestFirst)];
-  return (text) => values.reduce((clean, value) => clean.replaceAll(value, MASK), text);
+/** Masks output that comes in pieces. It is passed on in whole lines, so that a secret in two pieces is found. */
+export class MaskedStream {
+  readonly #pass: (text: string) => void;
+  /** By stream, since a piece of one can come between two pieces of another. */
+  readonly #held = new Map<string, string>();
+
+  constructor(pass: (text: string) => void) {
+    this.#pass = pass;
+  }
+
+  write(piece: string, stream = ''): void {
+    const text = (this.#held.get(stream) ?? '') + piece;
+    const cut = endOfWholeLines(text);
+    let [ready, rest] = [mask(text.slice(0, cut)), text.slice(cut)];
+    if (rest.length > LONGEST_HELD) {
+      const masked = mask(rest);
+      const at = Math.max(0, masked.length - KEPT_BACK);
+      // Not between the halves of a surrogate pair.
+      const whole = /[\udc00-\udfff]/.test(masked.charAt(at)) ? at - 1 : at;
+      [ready, rest] = [ready + masked.slice(0, whole), masked.slice(whole)];
+    }
+    this.#held.set(stream, rest);
+    if (ready) this.#pass(ready);
+  }
+
+  flush(): void {
+    const rests = [...this.#held.values()];
+    this.#held.clear();
+    for (const rest of rests) if (rest) this.#pass(mask(rest));
+  }
 }
 
-/** Hides what only looks like a secret. It can break the syntax around it, so it is for text that people read. */
-function withoutLookalikes(text: string): string {
-  if (!SUSPECT.test(text)) return text;
-  let clean = text;
-  for (const shape of SHAPES) clean = clean.replace(shape, MASK);
-  for (const labelled of LABELLED) clean = clean.replace(labelled, (_, ...groups) => groups.find(Boolean) + MASK);
-  return clean;
+/** A private key counts as one line, since only its first says what the others are. */
+function endOfWholeLines(text: string): number {
+  const lineEnd = text.lastIndexOf('\n') + 1;
+  const end = text.includes('\r', lineEnd) ? text.lastIndexOf('\r') + 1 : lineEnd;
+  const from = Math.max(0, end - KEPT_BACK);
+  const at = from + text.slice(from, end).lastIndexOf('-----BEGIN ');
+  const block = at < from ? '' : text.slice(at, end);
+  return /^.*PRIVATE KEY/.test(block) && !block.includes('-----END ') ? at : end;
+}
+
+/** Passes on an agent's events, masked. `flush` gives up the last of its output. */
+export function maskedEvents(pass: (event: AgentEvent) => void) {
+  const output = new MaskedStream((text) => pass({ type: 'output', text }));
+  return {
+    emit(event: AgentEvent): void {
+      if (event.type === 'output' && event.text !== '') {
+        output.write(event.text);
+        return;
+      }
+      // These two come at any moment, also in the middle of a line.
+      if (event.type !== 'usage' && event.type !== 'output') output.flush();
+      pass(maskFields(event));
+    },
+    flush: () => output.flush(),
+  };
 }

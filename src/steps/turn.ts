@@ -15,6 +15,7 @@ import { supervised } from '../process/ledger.ts';
 import { Output } from '../process/output.ts';
 import { notesSection, topicOf } from '../prompts/notes.ts';
 import { followUpFor, MOST_REVIEWED_BYTES, promptFor, reviewPrompt } from '../prompts/task.ts';
+import { mask } from '../secrets/mask.ts';
 import { sections } from '../text/markdown.ts';
 import type { Context } from '../workspace/context.ts';
 import { giveBack } from '../workspace/left-out.ts';
@@ -50,18 +51,20 @@ export async function takeTurn(
     new Memory(project, isReview ? undefined : owner),
     topicOf(tasks.map((id) => taskOf(state, id))),
   );
-  const prompt = isReview
-    ? sections(
-        notesSection(notes),
-        reviewPrompt(
-          state,
-          work,
-          await readablePatch(context.repo, turn.base, turn.commit, { maxBytes: MOST_REVIEWED_BYTES }),
-        ),
-      )
-    : resume
-      ? followUpFor(state, work, notes)
-      : promptFor(state, work, turn.role, notes);
+  const prompt = mask(
+    isReview
+      ? sections(
+          notesSection(notes),
+          reviewPrompt(
+            state,
+            work,
+            await readablePatch(context.repo, turn.base, turn.commit, { maxBytes: MOST_REVIEWED_BYTES }),
+          ),
+        )
+      : resume
+        ? followUpFor(state, work, notes)
+        : promptFor(state, work, turn.role, notes),
+  );
   for (const file of [workspace.promptFile, join(folder, workspace.logName('prompt.md'))]) {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, prompt);

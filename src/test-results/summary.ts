@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import type { Failing } from '../engine/results.ts';
 import { isInside, portablePath, realPath } from '../files/files.ts';
 import { firstBytes, plainText } from '../process/plain-text.ts';
+import { mask } from '../secrets/mask.ts';
 import { escapeRegExp } from '../text/text.ts';
 import type { RanTest } from './list.ts';
 import type { Result } from './source.ts';
@@ -19,7 +20,7 @@ export function summarise(results: readonly Result[], cwd: string): { ran: RanTe
   const spellings = [root, cwd].flatMap((path) => [pathToFileURL(path).href, path, path.replaceAll(sep, '/')]);
   const longestFirst = spellings.sort((a, b) => b.length - a.length).map(escapeRegExp);
   const rootPattern = new RegExp(`(?:${longestFirst.join('|')})(?:([\\\\/])|(?![\\w-]))`, 'g');
-  const unrooted = (text: string) => plainText(text).replace(rootPattern, (_, slash) => (slash ? '' : '.'));
+  const unrooted = (text: string) => mask(plainText(text)).replace(rootPattern, (_, slash) => (slash ? '' : '.'));
   const relative = (file: string) => {
     const path = resolve(root, file);
     return portablePath(root, isInside(path, root) ? path : realPath(path));

@@ -1,10 +1,11 @@
 import type { Conflict } from '../engine/events.ts';
 import type { CheckResult, Suppression } from '../engine/results.ts';
 import { brokenRule } from '../engine/results.ts';
-import { readablePatch } from '../git/readable-patch.ts';
+import { pathOf, readablePatch } from '../git/readable-patch.ts';
 import type { Repository } from '../git/repository.ts';
 import { isFixture, isTest } from '../protection/patterns.ts';
 import { exitsGreen } from '../protection/side-effects.ts';
+import { mask } from '../secrets/mask.ts';
 import { anyOf, shorten } from '../text/text.ts';
 
 const MOST_PATCH_BYTES = 16 << 20;
@@ -22,34 +23,56 @@ const MARKER = /^(?:<{7}|>{7}|\|{7})(?: |\r?$)|^={7}\r?$/;
 const PROSE_OR_FIXTURE =
   /\.(?:md|mdx|rst|adoc|diff|patch|snap)$|(?:^|\/)(?:tests?|__tests__|spec|testdata|_*fixtures_*)\/|\.(?:test|spec)\./;
 
+/** The lines of a change. Paths are from the repository's top. */
+export interface Lines {
+  /** `isBack`: its hunk also takes it out, so it was only indented anew. */
+  added: { path: string; line: number; text: string; isBack: boolean }[];
+  removed: string;
+  /** Whether a changed file may be missing from these: it is binary, or the patch was too long. */
+  hides(path: string): boolean;
+}
+
+export async function readLines(repo: Repository, from: string, to: string): Promise<Lines> {
+  const patch = from === to ? '' : await readablePatch(repo, from, to, { context: 0, maxBytes: MOST_PATCH_BYTES });
+  const added: Lines['added'] = [];
+  const removed: string[] = [];
+  let hasBinaries = false;
+
+  let [path, line, inHeader] = ['', 0, false];
+  let inHunk = new Set<string>();
+  for (const text of patch.split('\n')) {
+    if (text.startsWith('diff --git ')) inHeader = true;
+    else if (text.startsWith('@@ ')) [line, inHeader, inHunk] = [Number(/\+(\d+)/.exec(text)?.[1]), false, new Set()];
+    else if (inHeader && text.startsWith('+++ ')) path = pathOf(text.slice(4).replace(/\t$/, ''));
+    else if (inHeader) hasBinaries ||= text.startsWith('Binary files ');
+    else if (text.startsWith('+'))
+      added.push({ path, line: line++, text: text.slice(1), isBack: inHunk.delete(text.slice(1).trim()) });
+    else if (text.startsWith('-')) {
+      inHunk.add(text.slice(1).trim());
+      removed.push(text);
+    }
+  }
+  const isCut = Buffer.byteLength(patch) >= MOST_PATCH_BYTES - 4;
+  const shown = new Set(added.map((one) => one.path));
+  return { added, removed: removed.join('\n'), hides: (file) => isCut || (hasBinaries && !shown.has(file)) };
+}
+
 /** What the lines that a candidate adds give away: suppressions, and conflict markers. */
 export async function readAddedLines(
   repo: Repository,
   { onto, candidate, conflict }: { onto: string; candidate: string; conflict?: Conflict },
-): Promise<{ suppressions: Suppression[]; markers?: CheckResult }> {
+): Promise<{ lines: Lines; suppressions: Suppression[]; markers?: CheckResult }> {
   const suppressions: Suppression[] = [];
   const opened = new Set<string>();
   const marked: string[] = [];
-  const patch =
-    onto === candidate ? '' : await readablePatch(repo, onto, candidate, { context: 0, maxBytes: MOST_PATCH_BYTES });
-
-  let [path, line, inHeader] = ['', 0, false];
-  /** The lines that the current hunk takes out. One that comes back was only indented anew. */
-  let removed = new Set<string>();
-  for (const text of patch.split('\n')) {
-    if (text.startsWith('diff --git ')) inHeader = true;
-    else if (text.startsWith('@@ ')) [line, inHeader, removed] = [Number(/\+(\d+)/.exec(text)?.[1]), false, new Set()];
-    else if (inHeader && text.startsWith('+++ ')) path = repo.inProject(text.replace(/^\+\+\+ "?b\/|"?\t?$/g, ''));
-    else if (!inHeader && text.startsWith('-')) removed.add(text.slice(1).trim());
-    else if (!inHeader && text.startsWith('+')) {
-      const added = text.slice(1);
-      const code = added.trim();
-      if (!removed.delete(code) && suppresses(path, code.slice(0, 500)))
-        suppressions.push({ path, line, text: shorten(code, 160) });
-      if (added.startsWith('<<<<<<< ')) opened.add(path);
-      if (added.startsWith('>>>>>>> ') && opened.has(path) && !PROSE_OR_FIXTURE.test(path)) marked.push(path);
-      line++;
-    }
+  const lines = await readLines(repo, onto, candidate);
+  for (const { line, text, isBack, ...added } of lines.added) {
+    const path = repo.inProject(added.path);
+    const code = text.trim();
+    if (!isBack && suppresses(path, code.slice(0, 500)))
+      suppressions.push({ path, line, text: shorten(mask(code), 160) });
+    if (text.startsWith('<<<<<<< ')) opened.add(path);
+    if (text.startsWith('>>>>>>> ') && opened.has(path) && !PROSE_OR_FIXTURE.test(path)) marked.push(path);
   }
 
   // In a file that a resolver was given, any marker line counts, beyond those that the two sides already had.
@@ -68,6 +91,7 @@ export async function readAddedLines(
 
   const output = `Conflict markers are left in: ${[...new Set(marked)].join(', ')}`;
   return {
+    lines,
     suppressions: suppressions.slice(0, MOST_SUPPRESSIONS),
     markers: marked.length > 0 ? brokenRule('markers', output) : undefined,
   };

@@ -14,6 +14,7 @@ import { weighEdits } from './edits.ts';
 import { checkWithFixes } from './fixes.ts';
 import type { Judging, Passing } from './judging.ts';
 import { swayable } from './judging.ts';
+import { leakObjection, leaksIn } from './leaks.ts';
 import { checkWithoutLeftovers, failInAnyCopy } from './leftovers.ts';
 import { prove } from './proof.ts';
 import { withEarlierFailures } from './races.ts';
@@ -42,7 +43,10 @@ export async function verdictOn(given: Judging): Promise<Verdict> {
 
   const judging = { ...given, candidate: checked.commit };
   const fixed = checked.commit === given.candidate ? undefined : checked.commit;
-  const { changes, edits, suppressions } = fixed ? await readChange(judging) : change;
+  const { changes, edits, suppressions, leaks } = fixed ? await readChange(judging) : change;
+  // A check may have written one, as into a snapshot.
+  const review = leakObjection(state, work, leaks);
+  if (review) return { outcome: 'needs-approval', review, results: [], edits: [], suppressions };
   const results = await withEarlierFailures(judging, checked.results);
   const verdict = (outcome: Verdict['outcome']): Verdict => ({ outcome, results, edits, suppressions, fixed });
   if (isGateBroken) return verdict('gate-broken');
@@ -68,23 +72,32 @@ async function readChange({ state, repo, work, candidate, onto, ownFile }: Judgi
   const mayChange = [...state.goal.mayChange, ...work.tasks.flatMap((id) => taskOf(state, id).mayChange)];
   const allowances = { mayChange, approved };
   const found = await protectedEdits(repo, state.goal, { approved: onto, changes, allowances });
+  const leaks = await leaksIn(repo, candidate, changes, added.lines);
   const clashes = await migrationClashes(repo, onto, changes);
-  return { ...added, changes, clashes, edits: await carryApprovals(repo, state, { onto, candidate, approved }, found) };
+  return {
+    ...added,
+    changes,
+    clashes,
+    leaks,
+    edits: await carryApprovals(repo, state, { onto, candidate, approved }, found),
+  };
 }
 
 /** What stands against a candidate whatever its checks give. */
 function objectionTo(
   { state, work }: Judging,
-  { markers, clashes, changes }: Awaited<ReturnType<typeof readChange>>,
+  { markers, clashes, changes, leaks }: Awaited<ReturnType<typeof readChange>>,
 ): (Partial<Verdict> & Pick<Verdict, 'outcome'>) | undefined {
   const failed = (result: CheckResult) => ({ outcome: 'failed' as const, results: [result] });
+  // Approving this, or a submodule's change, must approve no protected edit unseen.
+  const leak = leakObjection(state, work, leaks);
+  if (leak) return { outcome: 'needs-approval', review: leak, edits: [] };
   if (markers) return failed(markers);
   if (clashes.length > 0) return failed(brokenRule('migrations', clashInstructions(clashes)));
   const hasConditions = work.tasks.every((id) => taskOf(state, id).conditions.length > 0);
   if (stateOf(state, work.task).saved?.cutShort && !hasConditions && !work.repair)
     return failed(brokenRule('turn', 'The task has no conditions, so nothing shows that this work is all of it.'));
   const review = submoduleObjection(state, work);
-  // Approving this must approve no protected edit unseen.
   if (review) return { outcome: 'needs-approval', review, edits: [] };
   if (changes.length === 0 && lacksConditions(state, work))
     return failed(brokenRule('change', 'The task has no conditions, so it must change something.'));

@@ -5,6 +5,8 @@ import { Repository } from '../git/repository.ts';
 import type { Project } from '../journal/project.ts';
 import type { Env } from '../process/environment.ts';
 import { endOrphans, supervised } from '../process/ledger.ts';
+import { learnSecrets } from '../secrets/known.ts';
+import type { Withholding } from '../secrets/withheld.ts';
 import { Pool } from './pool.ts';
 import { WorkspaceRoot } from './root.ts';
 
@@ -32,11 +34,12 @@ export interface Context extends Workspaces {
 
 export async function openWorkspaces(
   root: string,
-  goal: Pick<Goal, 'id' | 'copy' | 'untracked' | 'checkJobs'>,
+  goal: Pick<Goal, 'id' | 'copy' | 'untracked' | 'checkJobs'> & Withholding,
   env: Env,
   onActivity: Workspaces['onActivity'] = () => {},
 ): Promise<Workspaces> {
   const repo = await Repository.open(root, env);
+  learnSecrets({ root, env, goal });
   const pool = await Pool.open(repo, new WorkspaceRoot(root, goal.id, env), goal);
   return { repo, pool, env: pool.root.withOurPrograms(env), onActivity };
 }

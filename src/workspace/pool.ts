@@ -6,6 +6,7 @@ import { listIfThere, readIfThere } from '../files/files.ts';
 import type { Repository } from '../git/repository.ts';
 import { Worktree } from '../git/worktree.ts';
 import { freePort } from '../process/free-port.ts';
+import { learnFiles } from '../secrets/known.ts';
 import { findCopies } from './copies.ts';
 import type { WorkspaceRoot } from './root.ts';
 
@@ -56,6 +57,7 @@ export class Pool {
     this.#repo = repo;
     this.root = root;
     this.copies = copies;
+    learnFiles(copies.map((path) => join(repo.top, path)));
     this.excludes = excludes;
     this.checking = pLimit(checkJobs ?? Number.POSITIVE_INFINITY);
   }

@@ -156,6 +156,7 @@ export class Workspace implements Site {
     return runCommand(command, {
       cwd,
       env: { ...(await this.env()), ...extra },
+      goal: state.goal,
       shell: state.goal.shell,
       timeoutMs: limitMs ?? state.goal.checkTimeoutMs,
       signal: this.#signal,

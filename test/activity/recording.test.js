@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect } from 'vitest';
-import { redacted } from '../../src/secrets/mask.ts';
+import { redacted } from '../../src/secrets/hide.ts';
 import { activity, claude, cursor, hookFile, send } from '../modes/chat/hook-support.js';
 import { fileTask, test } from '../support/sandbox.js';
 

@@ -96,8 +96,34 @@ describe('cursor-cloud', () => {
     box.git('init', '--quiet', '--bare', box.env.REMOTE);
     box.git('remote', 'add', name, url);
     box.git('config', `url.${box.env.REMOTE}.insteadOf`, url);
-    return () => box.git('-C', box.env.REMOTE, 'for-each-ref', '--format=%(refname:short)').split('\n').filter(Boolean);
+    publish(box);
+    const listed = () => box.git('-C', box.env.REMOTE, 'for-each-ref', '--format=%(refname:short)').split('\n');
+    return () => listed().filter((name) => name !== 'main');
   }
+
+  const publish = (box) => box.git('push', '--quiet', box.env.REMOTE, 'main');
+
+  test('commits that the user has not pushed are not published', ({ box }) => {
+    const branches = addRemote(box);
+    fakeSdk(box, [{ shell: 'touch a.txt' }]);
+    box.goal({ agent: 'cursor-cloud', tasks: [fileTask('a')] });
+    const { output } = box.exec(['tillgreen', 'run', 'goal.yaml']);
+    expect(output).toContain('would publish 1 commit that you have not pushed');
+    expect([branches(), calls(box)]).toEqual([[], []]);
+    publish(box);
+    box.cli(0, ['run', 'goal.yaml']);
+  });
+
+  test('an environment file that a local agent wrote is not pushed', ({ box }) => {
+    addRemote(box);
+    fakeSdk(box, [{ shell: 'touch a.txt' }]);
+    const agent = [{ command: 'echo A=1 >.env; touch kept.txt; exit 75' }, 'cursor-cloud'];
+    box.goal({ agent, tasks: [fileTask('a')] });
+    publish(box);
+    box.cli(0, ['run', 'goal.yaml']);
+    expect([box.landed('kept.txt'), box.landed('.env')]).toEqual(['', undefined]);
+    expect(box.git('-C', box.env.REMOTE, 'log', '--all', '--', '.env')).toBe('');
+  });
 
   test("its branch goes through the checks, and the user's repository stays as it was", ({ box }) => {
     const branches = addRemote(box, 'hub', 'https://me:token@example.invalid/team/shop.git');
@@ -106,6 +132,7 @@ describe('cursor-cloud', () => {
       { shell: 'echo hi >a.txt' },
     ]);
     box.goal({ agent: { name: 'cursor-cloud', args: ['--remote=hub'] }, tasks: [fileTask('a')] });
+    publish(box);
     const shared = () => [box.read('.git/config'), box.git('for-each-ref').replace(/\n.*tillgreen\/g$/m, '')];
     const before = shared();
     box.cli(0, ['run', 'goal.yaml']);
@@ -142,6 +169,7 @@ describe('cursor-cloud', () => {
       const branches = addRemote(box);
       fakeSdk(box, [{ hang: true }, { shell: 'touch a.txt' }]);
       box.goal({ agent: 'cursor-cloud', tasks: [fileTask('a')] });
+      publish(box);
       const { child, ended } = box.start(['tillgreen', 'run', 'goal.yaml']);
       await until(() => called(box, 'send').length > 0);
       child.kill(signal);
@@ -157,6 +185,7 @@ describe('cursor-cloud', () => {
     addRemote(box);
     fakeSdk(box, [{ shell: 'echo in >web/a.txt && echo out >README.md' }]);
     box.commit({ 'web/a.txt': '' });
+    publish(box);
     await start(box, 'cursor-cloud', { cwd: box.path('web') }).result;
     expect([box.read('web/a.txt'), box.read('README.md')]).toEqual(['in\n', 'out\n']);
     expect(called(box, 'send')[0].prompt).toContain('The project is in `web/`');
@@ -170,7 +199,10 @@ describe('cursor-cloud', () => {
       message: says('none named origin'),
     });
     box.git('remote', 'add', 'origin', path.join(box.root, 'absent.git'));
-    expect(await start(box, 'cursor-cloud').result).toEqual({ outcome: 'failed', message: says('git push failed') });
+    expect(await start(box, 'cursor-cloud').result).toEqual({
+      outcome: 'failed',
+      message: says('git ls-remote failed'),
+    });
     expect(calls(box)).toEqual([]);
   });
 });

@@ -10,6 +10,7 @@ import tls from 'node:tls';
 import { Client, Connection } from '@temporalio/client';
 import { beforeEach, expect } from 'vitest';
 import { inReview, shop } from '../commands/shop.js';
+import { madeUp } from '../secrets/made-up.js';
 import { ends } from '../support/runs.js';
 import { fileTask, isAlive, packageRoot, test as sandboxTest } from '../support/sandbox.js';
 import { Cluster, freePort, HOW_TO_GET_IT, printed, temporal, until } from './support/cluster.js';
@@ -469,4 +470,25 @@ test('what is set up wrongly is named, with the way to mend it', async ({ box })
   expect(await refusal([...run, ...cluster.flags])).toMatch(/The worker .* copy: .env does not exist/);
   fs.writeFileSync(path.join(worker.cwd, '.env'), '');
   await ends(box.start(['tillgreen', ...run, ...cluster.flags]), 0);
+});
+
+test('a secret in the work stays on its worker until a person approves it', async ({ box }) => {
+  const secret = madeUp(24);
+  box.goal({ jobs: 2, tasks: [fileTask('mends'), fileTask('insists')] });
+  box.agent(`touch $T.txt;
+    if [ $T = mends ] && [ -e mends.js ]; then echo env >mends.js; else echo "$T $SHOP_TOKEN" >$T.js; fi`);
+  const cluster = await Cluster.start(box);
+  await cluster.worker('a', { jobs: 2, env: { SHOP_TOKEN: secret } });
+  const pushed = () => box.git('-C', cluster.remote, 'cat-file', '--batch-all-objects', '--batch');
+
+  await ends(box.startRun(...cluster.flags), 3);
+  expect(box.states()).toEqual({ mends: 'done', insists: 'blocked' });
+  expect(box.landed('mends.js')).toBe('env\n');
+  expect(box.status().questions[0].text).toContain("a secret of the user's in insists.js:1");
+  expect(pushed()).not.toContain(secret);
+
+  box.cli(0, ['answer', 'q1', 'approve']);
+  await ends(box.startRun(...cluster.flags), 0);
+  expect(box.landed('insists.js')).toBe(`insists ${secret}\n`);
+  expect(box.calls()).toHaveLength(4);
 });

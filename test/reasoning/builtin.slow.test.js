@@ -4,6 +4,7 @@ import { createServer } from 'node:net';
 import path from 'node:path';
 import { describe, expect, onTestFinished, vi } from 'vitest';
 import { createAgent } from '../../src/agents/table.ts';
+import { madeUp } from '../secrets/made-up.js';
 import { fileTask, isAlive, packageRoot, test } from '../support/sandbox.js';
 import { loadLibrary, refusing, scripted, wires } from './support.js';
 
@@ -76,6 +77,24 @@ test('think answers with read-only tools, and its process ends after a hung mode
   expect(requests[0].tools).toEqual(['read', 'search']);
   const hung = await cli(box, ['think', 'hello', '--model', 'm', '--timeout', '0.5', '--json'], env);
   expect([hung.code, JSON.parse(hung.stdout).timedOut]).toEqual([3, true]);
+});
+
+test('think sends the model no secret of an environment file, however deep that lies', async ({ box }) => {
+  const [near, deep] = [madeUp(24), madeUp(26)];
+  box.write({
+    '.env': `PORT=3000\nSHOP_TOKEN=${near}\n`,
+    'notes.txt': `try ${near}`,
+    'a/b/c/.env': `PASSWORD=${deep}`,
+  });
+  const reads = ['.env', 'notes.txt', 'a/b/c/.env'].map((path) => call('read', { path }));
+  const { env, requests } = await scripted('openai', [
+    call('search', { pattern: 'PASS' }),
+    ...reads,
+    { text: 'Read.' },
+  ]);
+  expect(await cli(box, ['think', 'Which port?', '--model', 'm', '--mode', 'system1'], env)).toMatchObject({ code: 0 });
+  expect(requests.at(-1).sent).toMatch(/PASSWORD=\[redacted].*PORT=3000.*SHOP_TOKEN=\[redacted].*try \[redacted]/s);
+  expect(JSON.stringify(requests)).not.toMatch(new RegExp(`${near}|${deep}`));
 });
 
 test('its tools read, search, edit and run, with their output capped', async ({ box }) => {

@@ -4,7 +4,7 @@ import { lstatSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSyn
 import { dirname, relative, resolve, sep } from 'node:path';
 import * as z from 'zod';
 import type { Turn } from '../../engine/agent.ts';
-import { isInside, portablePath, realPath } from '../../files/files.ts';
+import { isInside, portablePath, readIfThere, realPath } from '../../files/files.ts';
 import { tryGit } from '../../git/git.ts';
 import { guard } from '../../guard/guard.ts';
 import type { GuardScope } from '../../guard/scope.ts';
@@ -12,6 +12,10 @@ import type { Env } from '../../process/environment.ts';
 import { Excerpt } from '../../process/excerpt.ts';
 import { runProcess } from '../../process/run-process.ts';
 import type { ToolFunction } from '../../reasoning/types.ts';
+import { MASK } from '../../secrets/hide.ts';
+import { findSecrets, learnFiles } from '../../secrets/known.ts';
+import { MaskedStream, mask } from '../../secrets/mask.ts';
+import { isEnvFile } from '../../secrets/values.ts';
 
 /** Where the tools work. Neither path has a link in it. */
 export interface ToolArea {
@@ -51,6 +55,12 @@ function readText(real: string, path: string): string {
   return text;
 }
 
+/** An environment file may lie anywhere, so its secrets may be new. */
+function maskedText(real: string, path: string): string {
+  if (isEnvFile(real)) learnFiles([real]);
+  return mask(readText(real, path));
+}
+
 function tool<Shape extends z.ZodRawShape>(
   name: string,
   description: string,
@@ -70,7 +80,7 @@ export function readTool(area: ToolArea) {
     const real = confine(area, path);
     const lines = statSync(real, { throwIfNoEntry: false })?.isDirectory()
       ? readdirSync(real, { withFileTypes: true }).map((entry) => entry.name + (entry.isDirectory() ? '/' : ''))
-      : readText(real, path).replace(/\n$/, '').split('\n');
+      : maskedText(real, path).replace(/\n$/, '').split('\n');
     if (offset > Math.max(1, lines.length)) throw new Error(`${path} has only ${lines.length} lines.`);
     const shown = fitting(lines.slice(offset - 1, offset - 1 + limit), MOST_LINE_CHARACTERS.read);
     const next = offset + shown.length;
@@ -100,7 +110,9 @@ export function searchTool(area: ToolArea) {
     if (found.code > 1) found = await grep(files, '--extended-regexp');
     if (found.code > 1) throw new Error(found.stderr.trim());
     if (found.stdout === '') return 'Nothing matches.';
-    const lines = found.stdout.trimEnd().split('\n');
+    const searched = new Set(found.stdout.match(/^[^:\n]+/gm));
+    learnFiles([...searched].filter(isEnvFile).map((name) => resolve(cwd, name)));
+    const lines = mask(found.stdout).trimEnd().split('\n');
     const shown = fitting(lines, MOST_LINE_CHARACTERS.search);
     return [...shown, ...(shown.length < lines.length ? ['[There is more. Narrow the search.]'] : [])].join('\n');
   });
@@ -123,6 +135,8 @@ export function writeTool(area: ToolArea, scope: GuardScope) {
   const params = { path: file, content: text('The whole text') };
   return tool('write', 'Create a file, or replace all of one.', params, async ({ path, content }) => {
     const real = await writable(area, scope, path);
+    if (content.includes(MASK) && findSecrets(readIfThere(real)).length > 0)
+      throw new Error(`${path} holds a secret where you see ${MASK}, and this would lose it. Edit around it.`);
     mkdirSync(dirname(real), { recursive: true });
     writeFileSync(real, content);
     return `Wrote ${path}.`;
@@ -171,6 +185,7 @@ export function shellTool({ cwd, env }: ToolArea, scope: GuardScope, shell: stri
     const refusal = await guard({ command, cwd, edits: [] }, scope);
     if (refusal) throw new Error(refusal);
     const output = new Excerpt();
+    const masked = new MaskedStream((lines) => output.write(lines));
     const running = runProcess({
       command,
       shell,
@@ -178,13 +193,14 @@ export function shellTool({ cwd, env }: ToolArea, scope: GuardScope, shell: stri
       env,
       signal,
       timeoutMs: timeout * 1000,
-      onOutput(piece) {
-        output.write(piece);
+      onOutput(piece, stream) {
+        masked.write(piece, stream);
         emit({ type: 'output', text: piece });
       },
     });
     started.push(running);
     const end = await running;
+    masked.flush();
     if (end.how === 'exited') return `Exit code ${end.code}\n${output.text()}`;
     throw new Error(end.how === 'missing' ? end.message : `it was stopped after ${timeout} s.\n${output.text()}`);
   });

@@ -6,6 +6,7 @@ import { findProgram } from '../../process/environment.ts';
 import { plainText } from '../../process/plain-text.ts';
 import { runProcess } from '../../process/run-process.ts';
 import type { HeldGoal } from '../../run/executor.ts';
+import { mask } from '../../secrets/mask.ts';
 import { oneLine, shorten } from '../../text/text.ts';
 
 /** GitHub allows 65,536 characters. */
@@ -56,8 +57,8 @@ export async function openPullRequest(
   await push(held, remote, signal);
 
   const gh = (args: string[], input?: string) => call(held.repo, ['gh', 'pr', ...args], { input, signal });
-  const title = shorten(oneLine(goal.title), MOST_TITLE);
-  const text = fitBody(body);
+  const title = shorten(oneLine(mask(goal.title)), MOST_TITLE);
+  const text = fitBody(mask(body));
   const created = await gh(
     [
       'create',
@@ -137,7 +138,7 @@ async function call(
   return {
     ok: end.how === 'exited' && end.code === 0,
     stdout: output.stdout.trim(),
-    complaint: plainText(`${output.stdout}${output.stderr}`).trim() || how,
+    complaint: mask(plainText(`${output.stdout}${output.stderr}`)).trim() || how,
   };
 }
 

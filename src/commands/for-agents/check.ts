@@ -12,6 +12,7 @@ import { isSandboxed } from '../../hosts/sandbox.ts';
 import { isTrusted } from '../../journal/marks.ts';
 import type { Env } from '../../process/environment.ts';
 import { freePort } from '../../process/free-port.ts';
+import { learnSecrets } from '../../secrets/known.ts';
 import { sections } from '../../text/markdown.ts';
 import { count } from '../../text/text.ts';
 import { Snapshots } from '../../workspace/snapshots.ts';
@@ -27,6 +28,7 @@ export async function checkWork(caller: Caller, options: CheckOptions): Promise<
   const { state, works } = workAt(caller, 'check', options.task);
   if (!caller.turn && !isTrusted(caller.project))
     throw new Refusal('This goal was not started in this clone.', 'Begin it with `tillgreen start GOAL`.');
+  learnSecrets({ root: caller.project.root, env: options.env, goal: state.goal });
   const outcomes: Outcomes = new Map();
   const results = new Map<string, CheckResult>();
   for (const work of works) {
@@ -84,6 +86,7 @@ function siteAt({ folder, project }: Caller, state: State, work: Work, { env, si
       return runCommand(command, {
         cwd: folder,
         env: variables,
+        goal: state.goal,
         shell,
         timeoutMs: timeoutMs ?? checkTimeoutMs,
         signal,

@@ -97,10 +97,13 @@ export function captured(state: State, event: EventOf<'captured'>): State {
       : noteTurn(state, work.phase, event);
   const { outcome } = end;
   const cutShort = outcome === 'timeout' || outcome === 'idle' || outcome === 'failed' ? outcome : undefined;
-  const left = turn.role === 'reviewer' ? {} : { cutShort, leftOut: event.leftOut, patched: event.patched };
+  const left =
+    turn.role === 'reviewer'
+      ? {}
+      : { cutShort, leftOut: event.leftOut, withheld: event.withheld, patched: event.patched };
   let next = updateTasks(noted, [work.task], ({ saved }) => ({
     saved:
-      saved || event.changed || event.leftOut || counts
+      saved || event.changed || event.leftOut || event.withheld || counts
         ? { ...saved, ...left, tasks: work.tasks, commit: event.commit, base: event.base ?? turn.base, ready: counts }
         : null,
   }));

@@ -8,6 +8,7 @@ import { Memory } from '../../memory/memory.ts';
 import { recall } from '../../memory/recall.ts';
 import { chatPrompt } from '../../prompts/chat.ts';
 import { topicOf } from '../../prompts/notes.ts';
+import { mask } from '../../secrets/mask.ts';
 import { safeName } from '../../text/safe-name.ts';
 import { describeRun } from '../../ui/terminal/summary.ts';
 import { briefFileOf } from './reviewer.ts';
@@ -20,8 +21,9 @@ export function currentPrompt(project: Project, state: State): string | undefine
   const notesFor = (tasks: readonly string[]) =>
     recall(new Memory(project, { goal: state.goal.id, tasks }), topicOf(tasks.map((id) => taskOf(state, id))));
   const briefFile = (task: string) => relative(project.root, briefFileOf(project, state, task));
-  const prompt = state.paused || state.run.ending || isHeld(state) ? undefined : chatPrompt(state, notesFor, briefFile);
-  if (prompt === undefined) return undefined;
+  const text = state.paused || state.run.ending || isHeld(state) ? undefined : chatPrompt(state, notesFor, briefFile);
+  if (text === undefined) return undefined;
+  const prompt = mask(text);
   const file = promptFileOf(project);
   // Pasted into a new chat, the phrase hands that chat the run.
   writeFileSync(file, `${startPhrase(state)}\n\n${prompt}\n`);

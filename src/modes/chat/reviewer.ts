@@ -14,6 +14,7 @@ import { lastBytes } from '../../process/plain-text.ts';
 import { isReview, REVIEW_HEADING } from '../../prompts/chat.ts';
 import { IN_CHAT } from '../../prompts/feedback.ts';
 import { MOST_REVIEWED_BYTES, reviewPrompt } from '../../prompts/task.ts';
+import { mask } from '../../secrets/mask.ts';
 import { safeName } from '../../text/safe-name.ts';
 import type { Visit } from './visit.ts';
 
@@ -28,7 +29,9 @@ export async function writeBriefs({ project, journal: { state }, snapshots }: Vi
     if (work.phase.name !== 'working' || !isReview(work)) continue;
     const { base, commit } = work.phase.turn;
     const diff = await readablePatch(snapshots.repo, base, commit, { maxBytes: MOST_REVIEWED_BYTES });
-    replaceFile(briefFileOf(project, state, work.task), reviewPrompt(state, work, diff, IN_CHAT), { makeFolder: true });
+    replaceFile(briefFileOf(project, state, work.task), mask(reviewPrompt(state, work, diff, IN_CHAT)), {
+      makeFolder: true,
+    });
   }
 }
 

@@ -84,6 +84,7 @@ export class WorkingTree implements Site {
     return runCommand(command, {
       cwd: this.folder,
       env,
+      goal,
       shell: goal.shell,
       timeoutMs: timeoutMs ?? goal.checkTimeoutMs,
       signal,

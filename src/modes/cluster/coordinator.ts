@@ -27,6 +27,7 @@ import { type Result, takeResult } from './result.ts';
 import { loadClientSdk } from './sdk.ts';
 import { causeOf, readSettings } from './settings.ts';
 import { GitTransport, withoutPassword } from './transport.ts';
+import { blockIfLeaky } from './withheld.ts';
 import { KnownWorkers } from './workers.ts';
 import { type End, Workflows } from './workflows.ts';
 
@@ -193,6 +194,8 @@ export class Coordinator implements Executor {
   /** A step that only runs checks and set-up, and so has nothing to report once it is cancelled. */
   async #checks(held: HeldGoal, step: RemoteStep, signal: AbortSignal): Promise<Event | undefined> {
     const { repo, journal } = held;
+    const blocked = step.name === 'prepare' && (await blockIfLeaky(repo, journal.state, step.work.task));
+    if (blocked) return blocked;
     const { events, result } = await this.#send(held, step, signal);
     let event = signal.aborted ? undefined : events[0];
     if (event?.type === 'prepared') {

@@ -12,7 +12,7 @@ import { describeRefusal, Refusal } from '../../errors.ts';
 import { Repository } from '../../git/repository.ts';
 import { type SharedState, sharedChanges, sharedState } from '../../git/shared-state.ts';
 import type { Env } from '../../process/environment.ts';
-import type { Mask } from '../../secrets/mask.ts';
+import { learnSecrets } from '../../secrets/known.ts';
 import { perform } from '../../steps/perform.ts';
 import type { Context } from '../../workspace/context.ts';
 import { Pool } from '../../workspace/pool.ts';
@@ -21,14 +21,13 @@ import { Workspace } from '../../workspace/workspace.ts';
 import { forgetKilledTurn, type KeptTurn, keepOpenTurns, startOf } from './killed-turns.ts';
 import type { Order, RemoteStep } from './order.ts';
 import { OrderFolder } from './order-folder.ts';
-import { maskFor } from './secrets.ts';
 import { withoutCredentials } from './settings.ts';
+import { checkWithWithheld, restoreWithheld, withoutLeaks } from './withheld.ts';
 
 /** What the steps of one run share on this machine. */
 interface RunResources {
   repo: Repository;
   pool: Pool;
-  mask: Mask;
   /** As it was when a change was last looked for. */
   shared: SharedState;
 }
@@ -48,7 +47,6 @@ interface SlotUse {
 /** An order that has a worktree, until `release`. */
 export interface TakenOrder {
   folder: OrderFolder;
-  mask: Mask;
   /** Gives no event if it was cancelled and has nothing to report. */
   carryOut(signal: AbortSignal, onActivity: Context['onActivity']): Promise<Event[]>;
   release(): void;
@@ -75,14 +73,13 @@ export class OrderRunner {
     const slot = this.#slotFor(order);
     try {
       const resources = await this.#resourcesOf(order);
-      const { repo, pool, mask } = resources;
+      const { repo, pool } = resources;
       if (slot.run !== order.run) pool.slot(slot.number).commit = undefined;
       this.#move(slot, order.run);
       const folder = await OrderFolder.open(join(this.#root.scratch, String(slot.number)), order);
       const shared = { repo, pool, env: this.#stepEnv, ...folder.context };
       return {
         folder,
-        mask,
         async carryOut(signal, onActivity) {
           const events = await carryOut({ ...shared, onActivity }, order.step, slot, signal);
           if (order.step.name === 'turn' || order.step.name === 'final-check')
@@ -130,16 +127,18 @@ export class OrderRunner {
     if (before && !this.#slots.some((other) => other.run === before)) this.#resources.delete(before);
   }
 
-  #resourcesOf({ run, prefix, state: { goal } }: Order): Promise<RunResources> {
+  #resourcesOf({ run, prefix, state: { goal, base } }: Order): Promise<RunResources> {
     const open = async () => {
       const root = join(this.#clone.top, prefix);
       if (goal.copy.length > 0 && !existsSync(root))
         throw new Refusal(`${root} does not exist, and the goal has \`copy\` files there.`, 'Update that clone.');
       mkdirSync(root, { recursive: true });
       const repo = await Repository.open(root, this.#clone.env);
+      // This clone's HEAD may be anything.
+      learnSecrets({ root, env: this.#env, goal, commit: base });
       // The coordinator keeps to `check_jobs`, for all machines together.
       const pool = await Pool.open(repo, this.#root, { ...goal, checkJobs: undefined });
-      return { repo, pool, mask: maskFor(goal, this.#env, repo.top, pool.copies), shared: await sharedState(repo) };
+      return { repo, pool, shared: await sharedState(repo) };
     };
     const resources = this.#resources.get(run) ?? open();
     this.#resources.set(run, resources);
@@ -164,6 +163,7 @@ async function carryOut(context: Context, given: RemoteStep, slot: SlotUse, sign
   const { task, picked } = 'work' in step ? step.work : {};
   const isPrepared = slot.picked === picked;
   Object.assign(slot, { task, picked });
+  if (step.name === 'check') return [(await checkWithWithheld(context, step, signal)) ?? []].flat();
   if (step.name !== 'turn') return [(await perform(context, step, signal)) ?? []].flat();
 
   // The step before may have been another machine's. If set-up fails, that is the agent's to mend.
@@ -171,6 +171,7 @@ async function carryOut(context: Context, given: RemoteStep, slot: SlotUse, sign
   if (step.work.repair && !isPrepared) await workspace.renew();
   const start = await startOf(context.repo, step.work.task, step.turn);
   await workspace.show(start);
+  if (start === step.turn.commit) await restoreWithheld(context, step, workspace);
 
   const { state } = context;
   // A conversation can be gone on with only where it began. Anywhere else the agent gets the whole prompt.
@@ -183,6 +184,8 @@ async function carryOut(context: Context, given: RemoteStep, slot: SlotUse, sign
   if (ended.outcome === 'unusable') ended.message = `On the worker ${hostname()}: ${ended.message ?? ''}`;
   const captured = await perform(context, { name: 'capture', key: step.key, work: step.work, turn }, signal);
   if (captured && start !== turn.commit) await forgetKilledTurn(context.repo, step.work.task, turn);
+  if (captured?.type === 'captured' && turn.role !== 'reviewer')
+    return [ended, await withoutLeaks(context, step, captured)];
   return captured ? [ended, captured] : [ended];
 }
 

@@ -4,6 +4,7 @@ import { type State, stateOf } from '../../engine/state.ts';
 import type { StepOf } from '../../engine/steps.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Note } from '../../memory/notes.ts';
+import { withoutAddresses } from '../../secrets/withheld.ts';
 import type { Files } from './transport.ts';
 
 /** A step that needs a worktree. A turn's order takes in its capture, which must happen in the same one. */
@@ -28,7 +29,7 @@ export function filesOfOrder({ state, notes, ...rest }: Order): Files {
   const files = new Map<string, unknown>([
     ['order.json', { ...rest, state: small, notes: notes.filter(({ shared }) => !shared) }],
     // A webhook's address is a secret, and only the coordinator notifies.
-    ['goal.json', { ...goal, notify: undefined }],
+    ['goal.json', { ...goal, notify: withoutAddresses(goal.notify) }],
     ['notes.json', notes.filter(({ shared }) => shared)],
   ]);
   for (const [name, list] of Object.entries({ tasks, landings })) {

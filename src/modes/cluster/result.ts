@@ -4,10 +4,9 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Activity } from '../../engine/agent.ts';
 import type { Event } from '../../engine/events.ts';
-import type { Failing } from '../../engine/results.ts';
 import { listIfThere, portablePath, replaceFile } from '../../files/files.ts';
 import type { NoteChange } from '../../memory/memory.ts';
-import type { Mask } from '../../secrets/mask.ts';
+import { maskFields } from '../../secrets/mask.ts';
 import type { Files } from './transport.ts';
 
 export interface Result {
@@ -27,29 +26,17 @@ const LOG = /^logs(?:\/[^./\\][^/\\]*)+$/;
 const MOST_LOG_BYTES = 64_000_000;
 /** What is kept of each log once those before it have taken the room. */
 const TAIL_BYTES = 100_000;
-/** The fields that hold what a program said. The others are ours, and must arrive as they are. */
-const SPOKEN = new Set('output message text detail options recommended reason warnings why title'.split(' '));
 
 /** `folder` is the goal's state folder on the worker, which holds only what this step wrote. Without it, no log is sent. */
-export function filesOfResult(result: Result, folder: string | undefined, mask: Mask): Files {
-  const masked = (key: string, value: unknown): unknown => {
-    // A linter's finding has its message in its id.
-    if (key === 'failing' && Array.isArray(value)) return value.map((one: Failing) => ({ ...one, id: mask(one.id) }));
-    if (!SPOKEN.has(key)) return value;
-    if (Array.isArray(value)) return value.map((item) => masked(key, item));
-    return typeof value === 'string' ? mask(value) : value;
-  };
-  const files = new Map<string, string | Buffer>([[RESULT, JSON.stringify(result, masked)]]);
+export function filesOfResult(result: Result, folder: string | undefined): Files {
+  const files = new Map<string, string | Buffer>([[RESULT, JSON.stringify(maskFields(result))]]);
   if (folder === undefined) return files;
   let room = MOST_LOG_BYTES;
   for (const file of filesUnder(join(folder, 'logs'))) {
     const path = portablePath(folder, file);
     let content = readFileSync(file);
-    if (!path.endsWith('.png')) {
-      content = Buffer.from(mask(content.toString()));
-      if (content.length > Math.max(room, TAIL_BYTES))
-        content = Buffer.concat([Buffer.from('[… only the end was sent …]\n'), content.subarray(-TAIL_BYTES)]);
-    }
+    if (!path.endsWith('.png') && content.length > Math.max(room, TAIL_BYTES))
+      content = Buffer.concat([Buffer.from('[… only the end was sent …]\n'), content.subarray(-TAIL_BYTES)]);
     room -= content.length;
     files.set(path, content);
   }

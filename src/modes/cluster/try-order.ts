@@ -11,7 +11,8 @@ import type { Order } from './order.ts';
 import type { TakenOrder } from './order-runner.ts';
 import type { PushedCommit } from './protocol.ts';
 import { commitsIn, filesOfResult, type Result } from './result.ts';
-import { type GitTransport, isTurnedDown, REFS } from './transport.ts';
+import { type GitTransport, isTurnedDown } from './transport.ts';
+import { keptRefOf } from './withheld.ts';
 
 /** A turn's log is sent on ahead, ever less often, so that it can be followed. */
 const FIRST_PROGRESS_MS = 5000;
@@ -39,7 +40,7 @@ export async function tryOrder(
   const ref = pushed.ref.replace(/order$/, `result-${randomBytes(4).toString('hex')}`);
   let latest = pushed.commit;
   const send = async (result: Result, withLogs = true): Promise<PushedCommit> => {
-    const files = filesOfResult(result, withLogs ? taken.folder.context.folder : undefined, taken.mask);
+    const files = filesOfResult(result, withLogs ? taken.folder.context.folder : undefined);
     const commit = await transport.pack(files, [latest, ...commitsIn(result)]);
     await transport.push([{ ref, commit }]);
     latest = commit;
@@ -54,7 +55,7 @@ export async function tryOrder(
       if (!(await sleptThrough(pause, over.signal))) return;
       if (activity === sent || signal.aborted) continue;
       sent = activity;
-      const result = { events: [], warnings: [], notes: [], worker, activity: brief(sent, taken) };
+      const result = { events: [], warnings: [], notes: [], worker, activity: brief(sent) };
       await send(result).then(onProgress, () => {});
     }
   })();
@@ -88,7 +89,7 @@ async function withoutWork(transport: GitTransport, result: Result, cause: strin
   const events: Event[] = [];
   for (const event of result.events) {
     if (event.type === 'prepared' || (event.type === 'captured' && event.changed)) {
-      const ref = `${REFS}/kept/${event.commit.slice(0, 12)}`;
+      const ref = keptRefOf(event.commit);
       await transport.keep({ ref, commit: event.commit });
       const reason = `the remote turned its work down, which is kept as ${ref} on ${hostname()}`;
       events.push({ type: 'task-blocked', task: event.task, reason });
@@ -98,9 +99,9 @@ async function withoutWork(transport: GitTransport, result: Result, cause: strin
   return { ...result, events, warnings: [...result.warnings, warning] };
 }
 
-function brief(activity: Activity | undefined, { mask }: TakenOrder): Activity | undefined {
+function brief(activity: Activity | undefined): Activity | undefined {
   return activity && 'text' in activity
-    ? { ...activity, text: shorten(mask(activity.text), MOST_ACTIVITY_LENGTH) }
+    ? { ...activity, text: shorten(activity.text, MOST_ACTIVITY_LENGTH) }
     : activity;
 }
 

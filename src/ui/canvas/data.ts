@@ -3,7 +3,7 @@
 import { Journal, readEvents } from '../../journal/journal.ts';
 import { currentStatus, isLive } from '../../journal/liveness.ts';
 import { plainText } from '../../process/plain-text.ts';
-import { redacted } from '../../secrets/mask.ts';
+import { redacted } from '../../secrets/hide.ts';
 import { count, duration, oneLine, shorten, some } from '../../text/text.ts';
 import { type ActivityItem, type ActivitySource, activityTotals, latestOf } from '../../views/activity.ts';
 import { type GraphView, graphViewOf, linkedPart, nearTrouble } from '../../views/graph.ts';

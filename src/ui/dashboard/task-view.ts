@@ -5,6 +5,7 @@ import { type CheckResult, describeCheck } from '../../engine/results.ts';
 import { stateOf, taskOf } from '../../engine/state.ts';
 import { isDone } from '../../engine/task-state.ts';
 import { matches } from '../../files/globs.ts';
+import { learnSecrets } from '../../secrets/known.ts';
 import type { ActivityItem } from '../../views/activity.ts';
 import type { CheckView, TaskView, TurnView } from '../../views/dashboard.ts';
 import type { TurnRecord } from '../../views/history.ts';
@@ -89,6 +90,7 @@ async function changedFiles(reader: ProjectReader, { folder, state }: GoalReader
   const change: CommitRange = { from, to, files: diffs.get(key) ?? null };
   if (change.files) return change.files;
   const store = storeOf(reader.project.root, folder, state.chat !== null);
+  learnSecrets({ root: reader.project.root, env: store.env, goal: state.goal });
   await addFiles([change], store);
   await addDiffs([change], store);
   if (diffs.size >= MOST_KEPT_DIFFS) diffs.clear();

@@ -5,6 +5,8 @@ import { replaceFile } from '../../files/files.ts';
 import { Journal, readEvents } from '../../journal/journal.ts';
 import { currentStatus } from '../../journal/liveness.ts';
 import type { Project } from '../../journal/project.ts';
+import { cleanEnv } from '../../process/environment.ts';
+import { learnSecrets } from '../../secrets/known.ts';
 import { historyOf } from '../../views/history.ts';
 import { type Change, type Report, reportOf, type TaskReport } from '../../views/report.ts';
 import { type Briefing, withAgenda } from './agenda.ts';
@@ -19,6 +21,7 @@ export async function loadReport(project: Project, goalId: string, diffs = 0): P
   const folder = project.goalFolder(goalId);
   const state = Journal.read(folder);
   const report = reportOf(state, currentStatus(state), historyOf(readEvents(folder)));
+  learnSecrets({ root: project.root, env: cleanEnv(process.env), goal: state.goal });
   const store = storeOf(project.root, folder, state.chat !== null);
   const changes = changesByUrgency(report);
   const urgent = new Set(report.concerns.map(({ path }) => path));
@@ -26,6 +29,10 @@ export async function loadReport(project: Project, goalId: string, diffs = 0): P
     isTakenIn(project.root, state),
     addFiles(changes, store).then(() => addDiffs(changes.slice(0, diffs), store, urgent)),
   ]);
+  // The run may have known a secret from a variable that is not set here.
+  const leaky = state.questions.flatMap(({ leaks = [] }) => leaks);
+  for (const file of changes.flatMap(({ files }) => files ?? []))
+    if (leaky.some((path) => `/${path}`.endsWith(`/${file.path}`))) delete file.diff;
   return withAgenda(report, state, project.latest() === goalId, isTaken);
 }
 

@@ -10,10 +10,10 @@ import { OpenOrders, workflowOf } from '../../../src/modes/cluster/open-orders.t
 import { filesOfOrder, orderIn } from '../../../src/modes/cluster/order.ts';
 import { OrderFolder } from '../../../src/modes/cluster/order-folder.ts';
 import { filesOfResult, takeResult } from '../../../src/modes/cluster/result.ts';
-import { maskFor } from '../../../src/modes/cluster/secrets.ts';
 import { readSettings, withoutCredentials } from '../../../src/modes/cluster/settings.ts';
 import { GitTransport } from '../../../src/modes/cluster/transport.ts';
 import { KnownWorkers } from '../../../src/modes/cluster/workers.ts';
+import { learnSecrets } from '../../../src/secrets/known.ts';
 import { fileTask, packageRoot, test } from '../../support/sandbox.js';
 
 function orderOf(size, tip = '') {
@@ -73,27 +73,15 @@ test("an order's folder shows the state to other processes, and gives back only 
 
 test('a result carries logs and screenshots, with secrets masked in what programs said and nowhere else', ({ box }) => {
   const png = Buffer.from([0x89, 0x50, 0xff, 0xfe, 0]);
-  box.write({
-    '.env': 'DB_PASSWORD=postgres\nURL=redis://me:in-the-url@host\nPORT=12345678\n',
-    'out/logs/a/1-1.log': 'postgres in-the-url 12345678 second-account with"quote!',
-    'out/logs/a/1-1.png': png,
-  });
-  const goal = { tasks: [], agents: [{ env: { API_KEY: '$SECOND' } }] };
-  const mask = maskFor(goal, { SECOND: 'second-account', A_TOKEN: 'with"quote!' }, box.repo, ['.env']);
-  const failing = [{ id: 'a.py: S105 postgres', message: 'is postgres' }];
-  const events = [{ type: 'tip-checked', results: [{ name: 'psql postgres', output: 'no postgres', failing }] }];
-  const files = new Map(filesOfResult({ events, warnings: [], notes: [] }, box.path('out'), mask));
+  box.write({ '.env': 'DB_PASSWORD=swordfish\n', 'out/logs/a/1-1.log': 'a log', 'out/logs/a/1-1.png': png });
+  learnSecrets({ root: box.repo, env: box.env });
+  const events = [{ type: 'tip-checked', results: [{ name: 'psql swordfish', output: 'no swordfish' }] }];
+  const files = new Map(filesOfResult({ events, warnings: [], notes: [] }, box.path('out')));
   files.set('logs/../journal.jsonl', 'x').set('snapshot.json', 'x');
 
   const result = takeResult(files, box.path('in'));
-  expect(result.events[0].results).toEqual([
-    {
-      name: 'psql postgres',
-      output: 'no [redacted]',
-      failing: [{ id: 'a.py: S105 [redacted]', message: 'is [redacted]' }],
-    },
-  ]);
-  expect(box.read('in/logs/a/1-1.log')).toBe('[redacted] [redacted] 12345678 [redacted] [redacted]');
+  expect(result.events[0].results).toEqual([{ name: 'psql swordfish', output: 'no [redacted]' }]);
+  expect(box.read('in/logs/a/1-1.log')).toBe('a log');
   expect(fs.readFileSync(box.path('in/logs/a/1-1.png'))).toEqual(png);
   expect(fs.readdirSync(box.path('in'))).toEqual(['logs']);
 });

@@ -11,6 +11,7 @@ async function runInCloud(box, rig, steps) {
   const [remote, script, log] = ['remote.git', 'cloud.json', 'cloud.jsonl'].map((name) => path.join(box.root, name));
   box.git('init', '--quiet', '--bare', remote);
   box.git('remote', 'add', 'origin', remote);
+  box.git('push', '--quiet', remote, 'main');
   box.write({ '.git/info/exclude': 'node_modules\n', [script]: { remote, steps, log }, [log]: '' });
   fs.mkdirSync(box.path('node_modules/@cursor'), { recursive: true });
   fs.symlinkSync(install('cursor-sdk'), box.path('node_modules/@cursor/sdk'));
