@@ -81,17 +81,21 @@ func ${id}Both(s string) (int, error) { return len(strings.TrimSpace(s)), nil }\
   },
 };
 
-test.for(Object.keys(PROJECTS))('%s: only a test that needs what a function does is proof', (name, { box, skip }) => {
-  const { gate, files, work } = PROJECTS[name];
-  const [program] = gate.split(' ');
-  if (!findProgram(program)) skip(`${program} is not installed`);
-  // Only the toolchain gets the real PATH and HOME, with its caches and the settings that lead to its registry.
-  box.program(program, `PATH='${process.env.PATH}' HOME='${os.homedir()}' exec '${findProgram(program)}' "$@"`);
-  box.commit({ '.gitignore': 'target/\n__pycache__/\n', ...files });
-  for (const [id, wanted] of Object.entries({ strong: () => '2', weak: (itself) => itself }))
-    for (const [file, text] of Object.entries(work(id, wanted))) box.write({ [path.join(box.notes, id, file)]: text });
-  box.goal({ gates: [gate], setup: [], tasks: [{ id: 'strong' }, { id: 'weak', depends_on: ['strong'] }] });
-  box.agent('cp -R "$NOTES/$T/." .');
-  box.run(0);
-  expect(box.status().tasks.map((task) => task.evidence)).toEqual(['proven', 'checked']);
-});
+test.for(Object.keys(PROJECTS))(
+  '%s: only a test that needs what a function does is proof',
+  async (name, { box, skip }) => {
+    const { gate, files, work } = PROJECTS[name];
+    const [program] = gate.split(' ');
+    if (!findProgram(program)) skip(`${program} is not installed`);
+    // Only the toolchain gets the real PATH and HOME, with its caches and the settings that lead to its registry.
+    box.program(program, `PATH='${process.env.PATH}' HOME='${os.homedir()}' exec '${findProgram(program)}' "$@"`);
+    box.commit({ '.gitignore': 'target/\n__pycache__/\n', ...files });
+    for (const [id, wanted] of Object.entries({ strong: () => '2', weak: (itself) => itself }))
+      for (const [file, text] of Object.entries(work(id, wanted)))
+        box.write({ [path.join(box.notes, id, file)]: text });
+    box.goal({ gates: [gate], setup: [], tasks: [{ id: 'strong' }, { id: 'weak', depends_on: ['strong'] }] });
+    box.agent('cp -R "$NOTES/$T/." .');
+    expect(await box.startRun().ended).toMatchObject({ code: 0 });
+    expect(box.status().tasks.map((task) => task.evidence)).toEqual(['proven', 'checked']);
+  },
+);
