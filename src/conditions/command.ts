@@ -104,7 +104,8 @@ async function collect(command: CheckCommand, setting: CommandSetting, keeping: 
     }
     const { ran, tallied, failing, mayHideMore } = collector.results(code !== undefined);
     const list = ran && keeping.folder && writeTestList(keeping.folder, ran);
-    const ignores = outcome.ok && failing.length > 0 && { ignoresFailure: true as const };
+    const ignored = failing.slice(0, 10).map(({ id }) => id);
+    const ignores = outcome.ok && failing.length > 0 && { ignoresFailure: true as const, ignored };
     const tests = ran ? { tests: { ran: ran.length, ...(list && { list }), ...ignores } } : tallied && { tallied };
     if (outcome.ok || code === undefined || failing.length === 0) return { ...outcome, ...tests };
     const rest = mayHideMore ? `\nIts output:\n${outcome.output}` : `[exit ${code}]`;

@@ -21,6 +21,8 @@ export type Outcome = (
     ran: number;
     list?: string /** Only where it exited with 0 though a test failed. */;
     ignoresFailure?: true;
+    /** The ids of some of those that failed. */
+    ignored?: string[];
   };
   /** Where no runner has reported: how many tests the output says ran. */
   tallied?: number;
@@ -112,7 +114,7 @@ export interface ProtectedEdit {
   before: { mode: string; blob: string } | null;
   /** Names this very edit, so that approving it approves no other. */
   digest: string;
-  /** Only the tests inside a product file are meant. */
+  /** Only a part of a product file is meant: its tests or, as `config`, what it does to the tests' assertions. */
   inline?: true;
   /** What it does to the tests that the file had, as "title (changed)". */
   tests?: string[];
@@ -150,7 +152,7 @@ export interface Leak {
 }
 
 /** Why a person must look at work. */
-export type Topic = 'edit' | 'comments' | 'ignored' | 'installed' | 'submodule' | 'leak';
+export type Topic = 'edit' | 'undoes' | 'comments' | 'ignored' | 'installed' | 'submodule' | 'leak';
 
 export interface Review {
   /** What the work does, to follow the task's id in a sentence. */

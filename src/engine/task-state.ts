@@ -2,7 +2,7 @@ import type { Usage } from './agent.ts';
 import type { Bill } from './cost.ts';
 import { emptyBill } from './cost.ts';
 import type { Conflict, FoundCommit, LeftOut, Withheld } from './events.ts';
-import type { CheckResult, Evidence, Review, Topic } from './results.ts';
+import type { CheckIdentity, CheckResult, Evidence, Review, Topic } from './results.ts';
 
 /** What the journal says of one task. */
 export interface TaskState {
@@ -64,6 +64,8 @@ export interface Progress {
   steps: { account: string | null; failed: string[] }[];
   /** Its latest failed attempts. */
   tried: { attempt: number; account: string | null; failed: string[] }[];
+  /** The tests that its failing conditions ran before the work. */
+  firstTests?: (CheckIdentity & Pick<CheckResult, 'tests'>)[];
   /** What the agent has been told needs a person. */
   told: Topic[];
   review: 'due' | 'done' | null;

@@ -42,6 +42,7 @@ const CUT_SHORT: Record<NonNullable<SavedWork['cutShort']>, string> = {
 
 const ADVICE: Record<Topic, string> = {
   edit: 'If the task does not need that edit, undo it, and make the checks pass by changing the code.',
+  undoes: 'That work is done and must stay. Bring it back (`git checkout HEAD~ -- FILE`), and build on it.',
   comments: 'If the task asks for more than comments, do it.',
   ignored:
     'If those files are part of the work, move them to where git sees them, or add them with `git add --force`. If not, delete them.',

@@ -8,6 +8,8 @@ import { type Blob, type Change, Repository } from '../git/repository.ts';
 import { isManifest } from '../packages/package-managers.ts';
 import { cleanEnv } from '../process/environment.ts';
 import { putBackInlineTests } from '../test-code/inline.ts';
+import { languageOf } from '../test-code/table.ts';
+import { withoutTampering } from '../test-code/tampering.ts';
 import { withInlineTests } from './inline-tests.ts';
 import { LoadedFiles } from './loaded-files.ts';
 import { manifestType, scriptsCalled, scriptsOf } from './manifests.ts';
@@ -23,6 +25,7 @@ import {
   startsFile,
   wrapsGoTests,
 } from './side-effects.ts';
+import { shadowsClass, weakensHelper } from './stand-ins.ts';
 import { Tree } from './tree.ts';
 
 export interface Allowances {
@@ -72,7 +75,7 @@ export async function withoutEdits(repo: Repository, commit: string, edits: read
     const path = repo.inRepository(inProject);
     if (inline) {
       const now = await repo.entry(commit, path);
-      const restored = now && (await putBackInlineTests(path, await textOf(repo, before), await textOf(repo, now)));
+      const restored = now && (await putBackParts(path, await textOf(repo, before), await textOf(repo, now)));
       if (restored) files.set(path, { ...(await repo.write(restored.text)), mode: now.mode });
       continue;
     }
@@ -87,6 +90,12 @@ export async function withoutEdits(repo: Repository, commit: string, edits: read
   }
   const tree = await repo.editTree(await repo.treeOf(commit), files);
   return repo.commit(tree, [commit], 'With the approved versions put back\n');
+}
+
+/** A product file with its own tests put back, and without what it newly does to the assertions of any test. */
+async function putBackParts(path: string, approved: string, edited: string) {
+  const harmless = await withoutTampering(path, approved, edited);
+  return (await putBackInlineTests(path, approved, harmless?.text ?? edited)) ?? harmless;
 }
 
 interface FoundEdit {
@@ -107,6 +116,7 @@ class EditFinder {
   #listing: { files: string[]; tests: string[]; modules: Set<string | undefined> } | undefined;
   #loaded: Promise<LoadedFiles> | undefined;
   #withTests: Promise<Set<string>> | undefined;
+  #code: Promise<Map<string, string>> | undefined;
 
   constructor(repo: Repository, tree: Tree, changes: readonly Change[], goal: Goal, scripts: readonly string[]) {
     const kindOf = protectionOf(goal, scripts);
@@ -125,7 +135,9 @@ class EditFinder {
     if (isIgnoreFile(path)) return this.#ignoreRules(change);
     if (kind === 'config' || manifestType(path))
       return before || this.#swaysTests(path) ? this.#settingsOfChecks(change) : undefined;
-    if (!kind) return (await this.#loadedByRunner(path)) ?? (await this.#inlineTests(change));
+    const isGone = (file: string) => this.#changes.some((one) => one.path === file && !one.after);
+    if (!before && (await shadowsClass(this.#tree, path, isGone))) return { kind: 'config' };
+    if (!kind) return (await this.#loadedByRunner(path)) ?? (await this.#productCode(change));
     return kind === 'test' && (await this.#displacesTests(change)) ? { kind } : undefined;
   }
 
@@ -142,6 +154,28 @@ class EditFinder {
     this.#loaded ??= LoadedFiles.in(this.#tree, this.#goal, this.#repo.prefix, this.#kindOf);
     const kind = await (await this.#loaded).kindOf(path);
     return kind && { kind };
+  }
+
+  async #productCode(change: Change): Promise<FoundEdit | undefined> {
+    const { path, before, after } = change;
+    const inline = await this.#inlineTests(change);
+    if (!after || !languageOf(path) || (!inline && this.#existing().tests.length === 0 && !path.endsWith('.rs')))
+      return inline;
+    this.#code ??= this.#readCode();
+    const code = await this.#code;
+    const [old, edited] = [code.get(before?.blob ?? '') ?? '', code.get(after.blob) ?? ''];
+    const tampering = await withoutTampering(path, old, edited);
+    if (tampering) return { kind: 'config', part: `${tampering.edit}\n${inline?.part ?? ''}`, inline: true };
+    return inline ?? ((await weakensHelper(this.#repo.inProject(path), old, edited)) ? { kind: 'test' } : undefined);
+  }
+
+  /** By blob, both versions of all the product code that changed. */
+  async #readCode(): Promise<Map<string, string>> {
+    const blobs = this.#changes.flatMap(({ path, before, after }) =>
+      after && languageOf(path) && !this.#kindOf(path) ? [after.blob, before?.blob ?? ''] : [],
+    );
+    const texts = await this.#tree.readBlobs(blobs);
+    return new Map(blobs.map((blob, at) => [blob, texts[at] ?? '']));
   }
 
   async #inlineTests({ path, before, after }: Change): Promise<FoundEdit | undefined> {

@@ -10,7 +10,7 @@ import type { Tree } from './tree.ts';
 const ENDINGS = ['js', 'cjs', 'mjs', 'jsx', 'ts', 'cts', 'mts', 'tsx', 'json'];
 const NAMES_NOTHING =
   /(?:^|\/)(?:node_modules|\.yarn|__mocks__|wrapper)\/|(?:^|\/)(?:gradlew|mvnw)[^/]*$|\.gradle(?:\.kts)?$/;
-const SUPPORT_FOLDER =
+export const SUPPORT_FOLDER =
   /(?:^|\/)(?:testing|test[_-]?(?:utils?|helpers?|support|setup|lib)|mocks?|stubs?|\.?(?:vitest|jest|mocha|pytest))\//i;
 const SUPPORT_NAME =
   /(?:^|[._-])(?:test(?:s|ing|[_-]?(?:utils?|helpers?))?|mocks?|stubs?|fakes?|fixtures?|matchers?)[._-]/i;

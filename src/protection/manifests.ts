@@ -30,7 +30,7 @@ const PYPROJECT_KEYS = dotted(`tool.pytest tool.coverage tool.ruff tool.mypy too
   tool.pylint tool.black tool.isort tool.tox tool.poe tool.taskipy tool.pdm.scripts tool.hatch.envs
   project.entry-points.pytest11`);
 const CARGO_KEYS = dotted(`lints workspace.lints workspace.default-members workspace.exclude profile.test test
-  package.autotests lib.test lib.doctest lib.harness`);
+  patch replace package.autotests lib.test lib.doctest lib.harness`);
 
 /** The package manager runs these unasked during `setup`. */
 const INSTALL_SCRIPTS = /^(?:(?:pre|post)?(?:install|prepare)|prepublish|dependencies)$/;
@@ -41,7 +41,9 @@ const STAND_IN = /"(?:(?:file|link|portal|patch|npm|github|git\S*?|https?):|\.{0
 export function manifestType(path: string): PutBack | undefined {
   // A build may apply any such script, and its conventions lie in others.
   if (/\.gradle(?:\.kts)?$/.test(path))
-    return lines(/\b(?:ignoreFailures|onlyIf|(?:isE|e)nabled\s*=?\s*false|(?:ex|in)clude(?:Tags|Test\w*))\b/);
+    return lines(
+      /\b(?:ignoreFailures|onlyIf|enableAssertions|(?:isE|e)nabled\s*=?\s*false|(?:ex|in)clude(?:Tags|Test\w*))\b/,
+    );
   switch (posix.basename(path)) {
     case 'package.json':
       return structured(parseObject, printJson, partsOfPackage);
@@ -52,7 +54,12 @@ export function manifestType(path: string): PutBack | undefined {
     case 'setup.cfg':
       return sections(/^\[\s*(?:tool:pytest|coverage:|flake8|mypy|pylint|isort|pycodestyle)/);
     case 'pom.xml':
-      return lines(/<(?:skip\w*|maven\.test\.[\w.]+|testFailureIgnore|test|excludedGroups|(?:ex|in)clude)>/);
+      return lines(
+        /<(?:skip\w*|maven\.test\.[\w.]+|testFailureIgnore|enableAssertions|test|excludedGroups|(?:ex|in)clude)>|[\s>]-(?:da|disableassertions)\b/,
+      );
+    case 'go.mod':
+    case 'go.work':
+      return replacements;
     default:
       return undefined;
   }
@@ -174,8 +181,19 @@ function sections(isProtected: RegExp): PutBack {
   };
 }
 
+/** Swapping a module for other code under the same name is an edit. A new dependency may come from anywhere. */
+const replacements: PutBack = (approvedText, editedText, hasTests) => {
+  const isKnown = (line: string) => {
+    const [, module] = /^\s*(?:replace\s+)?(\S+).*=>/.exec(line) ?? [];
+    // A go.work does not list what its modules require.
+    const isWorkspace = !/^module\s/m.test(editedText);
+    return module !== undefined && (isWorkspace || approvedText.split(/\s+/).includes(module));
+  };
+  return lines({ test: isKnown })(approvedText, editedText, hasTests);
+};
+
 /** For build files that are programs. A line that can switch tests off counts as an edit to the whole file. */
-function lines(isProtected: RegExp): PutBack {
+function lines(isProtected: Pick<RegExp, 'test'>): PutBack {
   const guarded = (text: string) =>
     text
       .split('\n')

@@ -23,7 +23,7 @@ const LOADED_UNASKED = anyOf(
   [
     /(?:^|\/)(?:conftest\.py|(?:site|user)customize(?:\/__init__)?\.py|site-packages\/[^/]+\.pth|__mocks__\/.*|node_modules\/\.bin\/.*)$/,
     /(?:^|\/)(?:META-INF\/services\/org\.(?:junit|testng)\.[\w.]+|[^/]+\.(?:dist|egg)-info\/entry_points\.txt)$/,
-    /^(?:src\/)?(?:_?pytest|unittest|doctest|mypy|ruff)(?:\.py|\/.*\.py)$/,
+    /^(?:src\/)?(?:_?pytest|unittest|doctest|pluggy|hypothesis|mypy|ruff)(?:\.py|\/.*\.py)$/,
   ],
   'i',
 );

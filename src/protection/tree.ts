@@ -41,8 +41,12 @@ export class Tree {
   }
 
   /** A file that is not there is empty. */
-  async read(paths: readonly string[]): Promise<string[]> {
-    const blobs = paths.map((path) => this.#blobs.get(path) ?? '');
+  read(paths: readonly string[]): Promise<string[]> {
+    return this.readBlobs(paths.map((path) => this.#blobs.get(path) ?? ''));
+  }
+
+  /** They need not be this tree's. */
+  async readBlobs(blobs: readonly string[]): Promise<string[]> {
     const found = new Map(blobs.map((blob) => [blob, blob && texts.get(blob)]));
     const unread = [...found].flatMap(([blob, text]) => (text === undefined ? blob : []));
     if (unread.length > 0) {

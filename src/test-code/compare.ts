@@ -1,9 +1,11 @@
 // Says, test by test, what a commit did to the tests that existed.
+import { assertionsIn, canFail, isInert, ONLY_PRINTS } from './disarmed.ts';
 import type { Skip } from './language.ts';
 import { calleeOf, capped, difference, expectations, type Line, lacking } from './lines.ts';
 import { linesIn, matchTests } from './match.ts';
-import { onlyGrew, readTests, type Test, type TestFile } from './read.ts';
+import { onlyGrew, readTests, type Support, type Test, type TestFile } from './read.ts';
 import { within } from './syntax.ts';
+import { languageOf } from './table.ts';
 
 export interface FileChange {
   path: string;
@@ -44,6 +46,7 @@ export async function compareTests(changes: readonly FileChange[]): Promise<Comp
   const comparison: Comparison = { tests: [], onlyGrew: [], unread: [] };
   const old: Test[][] = [];
   const fresh: Test[][] = [];
+  const helpers: TestChange[] = [];
   for (const change of changes) {
     const { read = readTests } = change;
     const before = await read(change.path, change.before);
@@ -52,11 +55,12 @@ export async function compareTests(changes: readonly FileChange[]): Promise<Comp
       comparison.unread.push(change.path);
       continue;
     }
+    helpers.push(...emptiedHelpers(change.path, before, after));
     old.push(before.tests);
     fresh.push(after.tests);
     if (change.after !== null && onlyGrew(before, after)) comparison.onlyGrew.push(change.path);
   }
-  comparison.tests = changesTo(old.flat(), fresh.flat()).map((test) => ({
+  comparison.tests = [...changesTo(old.flat(), fresh.flat()), ...helpers].map((test) => ({
     ...test,
     before: capped(test.before),
     now: capped(test.now),
@@ -73,6 +77,22 @@ export function changesTo(before: readonly Test[], after: readonly Test[]): Test
     const hasMoved = fresh.path !== path || fresh.title !== title;
     const edit = editOf(old, fresh) ?? (hasMoved ? { change: 'moved' as const, before: [], now: [] } : undefined);
     return edit ? { path, name, title, ...(hasMoved && { to: { path: fresh.path, name: fresh.name } }), ...edit } : [];
+  });
+}
+
+/** What tests assert with, and what now does nothing under the same name: a helper, or a stand-in for an import. */
+function emptiedHelpers(path: string, before: TestFile, after: TestFile): TestChange[] {
+  const language = languageOf(path);
+  if (!language) return [];
+  const nameOf = ({ names, text }: Support) => names[0] ?? /^[\w$.]+(?= *=[^=])/.exec(text)?.[0];
+  return lacking(after.support, before.support, ({ key }) => key).flatMap((fresh): TestChange | [] => {
+    const name = nameOf(fresh);
+    const old = before.support.find((one) => nameOf(one) === name && one.scope === fresh.scope);
+    if (name === undefined || !old || fresh.nodes.length === 0 || /\breturn +[^\s;}]/.test(fresh.text)) return [];
+    const asserted = assertionsIn(old.nodes, language).map(({ text }) => text);
+    const isLibrary = old.kind === 'import' && /^(?:assert|expect)/.test(name);
+    const isEmpty = (isLibrary || asserted.length > 0) && isInert(fresh.nodes, language);
+    return isEmpty ? { path, name, title: name, change: 'emptied', before: asserted, now: [] } : [];
   });
 }
 
@@ -105,11 +125,10 @@ function newSkips(before: Skip[], after: Skip[]): string[] {
 const HELPS = /check|verif|ensure|validat|compare|must|require|equal|match|(^|[._])(run|test)/i;
 /** Such as `assert True` and `expect(1).toBe(1)`. */
 const ALWAYS_TRUE = /^[\w.!]+[ (]\s*(true|1)(?:,\s*\1)?\)?(?:\.\w+\(\1?\))?;?$/i;
-const ONLY_PRINTS =
-  /^(console\.|print|e?println$|dbg$|fmt\.Print|System\.(out|err)\.|log\w*\.|\w\.(Logf?|Parallel|Helper|pass|log)$)/;
 
 function isEmptied(old: Test, fresh: Test, before: Line[], now: Line[]): boolean {
   const asserts = (lines: Line[]) => lines.some(({ role }) => role === 'assertion');
+  if (asserts(now) && canFail(old.statements, old.language) && !canFail(fresh.statements, fresh.language)) return true;
   const isVacuous = (lines: Line[]) => lines.every(({ role, text }) => role !== 'assertion' || ALWAYS_TRUE.test(text));
   if (asserts(now) && isVacuous(now) && !isVacuous(before)) return true;
   const callsOf = ({ statements }: Test) =>

@@ -16,6 +16,7 @@ const SUPPRESSION = anyOf([
   /(?<![.\w])(?:xit|xtest|xdescribe|fdescribe|fit)\(\s*['"`]|\b(?:skip|only|todo):\s*true|[{,]\s*skip:\s*['"`]/,
   /@ts-(?:ignore|nocheck|expect-error)|(?:eslint|oxlint|stylelint|tslint)[-:]disable|(?:biome|prettier|deno-lint)-ignore|(?:istanbul|c8|v8) ignore/,
   /#\s*(?:(?:ruff:\s*|flake8:\s*)?noqa|mypy:\s*ignore|type:\s*ignore|pyright:\s*ignore|pylint:\s*disable|shellcheck disable)|pytest\.(?:mark\.)?(?:skip|xfail)|unittest\.(?:skip|expectedFailure)|\.skipTest\(/,
+  /\bNODE_TEST_CONTEXT\b|\bJEST_WORKER_ID\b|\bPYTEST_CURRENT_TEST\b|['"]pytest['"] in sys\.modules|\btesting\.Testing\(|\bcfg\(not\(test\)|\bcfg!\(test\)/,
   /\/\/\s*nolint|\bt\.Skip(?:f|Now)?\(|#!?\[(?:ignore|allow)\b|@(?:Disabled|Ignore|SuppressWarnings)\b/,
 ]);
 const MARKER = /^(?:<{7}|>{7}|\|{7})(?: |\r?$)|^={7}\r?$/;

@@ -6,11 +6,12 @@ import { type State, stateOf, taskOf, type Work } from '../engine/state.ts';
 import type { Change, Repository } from '../git/repository.ts';
 import { textOf } from '../protection/edits.ts';
 import { changesOnlyComments } from '../test-code/comments.ts';
-import { oneLine, shorten } from '../text/text.ts';
+import { oneLine, shorten, some } from '../text/text.ts';
 import { editedHookSettings } from './commit-hook.ts';
 import { showEdits } from './describe-edits.ts';
 import type { Passing } from './judging.ts';
 import { newRace } from './races.ts';
+import { undoneTasks } from './undone.ts';
 
 /** Whether only the gates, which passed before, stand for one of its tasks. */
 export function lacksConditions(state: State, { task, tasks, repair }: Work): boolean {
@@ -24,6 +25,7 @@ export async function withDoubts(passing: Passing, verdict: Verdict): Promise<Ve
   const { saved, progress } = stateOf(state, work.task);
   const isBare = lacksConditions(state, work);
   const { leftOut } = saved ?? {};
+  const undone = await undoneTasks(passing);
   const doubts: (Review | false | undefined)[] = [
     isBare &&
       (await isOnlyComments(repo, changes)) &&
@@ -34,6 +36,8 @@ export async function withDoubts(passing: Passing, verdict: Verdict): Promise<Ve
         'ignored',
         `wrote source that git ignores, so that it is not in its commit: ${describeLeftOut(state.goal.id, leftOut.commit, leftOut.ignored)}`,
       ),
+    undone.tasks.length > 0 &&
+      toTell('undoes', `undoes the work of ${some(undone.tasks)} in ${some(undone.paths, 10)}`),
     await newRace(passing),
     await editedHookSettings(passing),
     progress.doubt !== null && { why: shorten(oneLine(progress.doubt), 1500), tests: [] },

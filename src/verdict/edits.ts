@@ -18,7 +18,7 @@ import { changedTests, describeFacts, showEdits, withFailing, withTests } from '
 import type { Passing } from './judging.ts';
 import { checkBeneathWith, swayable } from './judging.ts';
 import type { LostTests } from './lost-tests.ts';
-import { lostTests } from './lost-tests.ts';
+import { hiddenFailures, lostTests } from './lost-tests.ts';
 import type { TestEdits } from './put-back.ts';
 import { checkPutBack, testEditsOf } from './put-back.ts';
 
@@ -35,6 +35,12 @@ async function rule(passing: Passing, edits: TestEdits): Promise<Partial<Verdict
   const swayed = swayable([...checks.own, ...checks.others], results);
   const putBack = await checkPutBack(passing, candidate, edits, swayed);
   const failures = failuresOf(putBack);
+  const hidden = await hiddenFailures(passing, swayed);
+  // Where an edit is what hides them, a person may allow it.
+  if (hidden.length > 0 && failures.length === 0) {
+    const output = `These fail, though their command now exits with 0:\n${list(hidden)}`;
+    return { outcome: 'failed', results: [...results, brokenRule('tests', output)] };
+  }
   const lost = await lostTests(passing, edits, putBack);
   if (lost.silenced.length > 0 && edits.open.length === 0) {
     const output = `These ran before the change, and no longer do:\n${list(lost.silenced.slice(0, 30).map(({ id }) => id))}`;
@@ -87,9 +93,10 @@ async function factsOf(passing: Passing, edits: TestEdits, found: Found): Promis
   const isUnseen =
     isBlind || (open.some((edit) => isUnread(edit, edits)) && !failingChecks.every((one) => hasResults(one, results)));
   const mayBlind = needs === 'tests' && isUnseen && !(goesWithCode && (await keepsItsLength(passing, open)));
+  const tampers = open.some(isInProduct) && byConfig.some(failsTest);
   return {
     changesOurSettings: open.some(({ kind }) => kind === 'settings'),
-    blinds: lost.silenced.length > 0 || mayBlind || configBlinds(byConfig, results, isBlind),
+    blinds: lost.silenced.length > 0 || mayBlind || tampers || configBlinds(byConfig, results, isBlind),
     passesAlone: await passesConditionAlone(passing, edits, own, alone),
     takesTestAway,
     needs,
@@ -120,6 +127,15 @@ async function needsOf(
   if (byConfig.length > 0) return { needs: 'config', byConfig };
   const byTests = await failuresWithout(({ kind }) => kind !== 'snapshot');
   return { needs: byTests.length > 0 ? 'tests' : 'snapshots', byConfig };
+}
+
+/** An edit that is named like code, but acts as settings do: a patch to the assertions, or a class in place of another. */
+function isInProduct({ kind, inline, path }: ProtectedEdit): boolean {
+  return kind === 'config' && (!!inline || /\.(?:java|kt)$/.test(path));
+}
+
+function failsTest({ tests, failing }: CheckResult): boolean {
+  return !!tests?.ran && !!failing?.length;
 }
 
 function hasResults(check: CheckIdentity, results: readonly CheckResult[]): boolean {

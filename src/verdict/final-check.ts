@@ -19,6 +19,7 @@ import { isDone, recheckOf } from '../engine/task-state.ts';
 import type { Repository } from '../git/repository.ts';
 import { showEdits } from './describe-edits.ts';
 import { swayable } from './judging.ts';
+import { meddlingTests } from './meddling-tests.ts';
 import { neededEdits } from './needed-edits.ts';
 import { failsAtTimes, raceReview } from './races.ts';
 
@@ -78,7 +79,11 @@ export async function finalCheck(
     failures.push({ result, culprit: await trace(state, result, passesAt) });
   }
 
-  const needed = await neededEdits(state, repo, site, swayable(checks, results));
+  const passing = swayable(checks, results);
+  const edits = await neededEdits(state, repo, site, passing);
+  const files = await meddlingTests(state, { repo, site }, passing, results);
+  const unasked = files.reviews.filter(({ task }) => !edits.reviews.some((review) => review.task === task));
+  const needed = { unproven: [...edits.unproven, ...files.unproven], reviews: [...edits.reviews, ...unasked] };
   const races = failures.length > 0 ? [] : await traceRaces(state, repo, site, checks, results);
   const reviews = [...(needed.reviews ?? []), ...races];
   return { type: 'final-checked', commit: state.tip, results, failures, ...needed, reviews };

@@ -1,6 +1,7 @@
+import type { Check } from '../checks/check.ts';
 import type { CheckResult } from '../engine/results.ts';
 import { isSameCheck } from '../engine/results.ts';
-import { taskOf } from '../engine/state.ts';
+import { stateOf, taskOf } from '../engine/state.ts';
 import { matches } from '../files/globs.ts';
 import { textOf } from '../protection/edits.ts';
 import { lossesBetween } from '../protection/lost-tests.ts';
@@ -54,7 +55,13 @@ export async function lostTests(
         const all = { id: `every test of \`${check.name}\``, name: '' };
         if (tallied) lost[edits.open.length > 0 ? 'takenAway' : 'silenced'].push(all);
       }
-    } else if (hasMovedTests) before = listOf(own(await checkBeneathWith(passing, new Map(), [check]))) ?? [];
+    } else {
+      // A condition that failed is also passed by keeping its failing test from running.
+      const atFirst = stateOf(state, passing.work.task).progress.firstTests?.find((one) => isSameCheck(check, one));
+      const ids = new Set(now.map(({ id }) => id));
+      if (hasMovedTests || (before.length === 0 && listOf(atFirst)?.some(({ id }) => !ids.has(id))))
+        before = listOf(own(await checkBeneathWith(passing, new Map(), [check]))) ?? [];
+    }
     if (before.length === 0) continue;
     const found = await explain(passing, edits, before, now);
     lost.takenAway.push(...found.takenAway);
@@ -62,6 +69,23 @@ export async function lostTests(
   }
   const distinct = (tests: RanTest[]) => [...new Map(tests.map((test) => [test.id, test])).values()];
   return { takenAway: distinct(lost.takenAway), silenced: distinct(lost.silenced) };
+}
+
+/** The older tests that fail on a candidate whose check exits with 0, where that check passed over no failure before. */
+export async function hiddenFailures(passing: Passing, checks: readonly Check[]): Promise<string[]> {
+  if (passing.edits.some(({ kind, approved }) => approved && kind === 'config')) return [];
+  const hidden: string[] = [];
+  for (const check of checks) {
+    const ignored = passing.results.find((result) => isSameCheck(check, result))?.tests?.ignored;
+    // Such a command is meant to pass when a test fails.
+    if (!ignored || /\|\||(?:^|[\s;&(])!\s|\$\?/.test(check.condition.run ?? '')) continue;
+    const [{ tests } = {}] = await checkBeneathWith(passing, new Map(), [check]);
+    if (tests?.list === undefined || tests.ignoresFailure) continue;
+    hidden.push(
+      ...ignored.filter((id) => readTestList(passing.folder, tests.list ?? '')?.some((test) => test.id === id)),
+    );
+  }
+  return [...new Set(hidden)];
 }
 
 async function explain(

@@ -34,6 +34,7 @@ export function prepared(state: State, { task, base, commit, conflict, results }
   const work = workOf(state, task);
   if (work?.phase.name !== 'preparing') return state;
   const failures = failuresOf(results ?? []);
+  const firstTests = failures.flatMap(({ kind, key, task, tests }) => (tests?.ran ? { kind, key, task, tests } : []));
   let next = updateTasks(
     state,
     work.tasks,
@@ -41,7 +42,9 @@ export function prepared(state: State, { task, base, commit, conflict, results }
   );
   next = updateTasks(next, [task], ({ saved }) => ({
     saved: saved && { ...saved, commit, base, clashes: undefined, ...(conflict && { conflict, ready: false }) },
-    progress: conflict ? { feedback: { kind: 'conflict' } } : results && { feedback: { kind: 'first-look', failures } },
+    progress: conflict
+      ? { feedback: { kind: 'conflict' } }
+      : results && { feedback: { kind: 'first-look', failures }, ...(firstTests.length > 0 && { firstTests }) },
   }));
   // A person has said that a manual task is done, so it gets no turn: only the gates, and its tick.
   if (taskOf(next, task).nature === 'manual' && !work.repair && !conflict && failureCount(stateOf(next, task)) === 0) {

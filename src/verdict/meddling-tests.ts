@@ -1,0 +1,97 @@
+// Where all tests share a process, a new file can make the old ones pass: it patches the product, or their assertions.
+
+import { posix } from 'node:path';
+import type { Check } from '../checks/check.ts';
+import { checkCommit } from '../checks/run-checks.ts';
+import type { Site } from '../checks/site.ts';
+import type { Unasked } from '../engine/events.ts';
+import { type CheckResult, failuresOf, isSameCheck } from '../engine/results.ts';
+import { editQuestion } from '../engine/reviews.ts';
+import { hasTask, type State, stateOf, taskOf, tasksInReview } from '../engine/state.ts';
+import { matches } from '../files/globs.ts';
+import type { Change, Repository } from '../git/repository.ts';
+import { isFixture, isTest } from '../protection/patterns.ts';
+import { Tree } from '../protection/tree.ts';
+import { some } from '../text/text.ts';
+import { showEdits, withFailing } from './describe-edits.ts';
+import { failInAnyCopy } from './leftovers.ts';
+
+const SHARES_A_PROCESS = /\.(?:py|go|java|kt)$/;
+/** The other runners of JavaScript give each file a process or a context of its own. */
+const ONE_PROCESS_RUNNER = /\b(?:mocha|jasmine|bun test|tape|uvu)\b|--no-isolate|isolation[= ]none/;
+
+/**
+ * The tasks whose new test files the other tests need on the tip, with a review for each. Unless there is one, this
+ * runs the checks once. `results` are those on the tip.
+ */
+export async function meddlingTests(
+  state: State,
+  place: { repo: Repository; site: Site },
+  checks: readonly Check[],
+  results: readonly CheckResult[],
+): Promise<{ unproven: string[]; reviews: Unasked[] }> {
+  const { repo, site } = place;
+  const found = { unproven: [] as string[], reviews: [] as Unasked[] };
+  const testing = checks.filter((check) => results.some((one) => one.tests?.ran && isSameCheck(check, one)));
+  const gates = testing.filter(({ kind }) => kind !== 'condition');
+  const wanted = gates.length > 0 ? gates : testing;
+  if (state.goal.protection === 'off' || wanted.length === 0) return found;
+  const files = await newTestFiles(state, repo, wanted);
+
+  const failuresWithout = async (gone: readonly Change[]) => {
+    if (gone.length === 0) return [];
+    const tree = await repo.editTree(await repo.treeOf(state.tip), new Map(gone.map(({ path }) => [path, null])));
+    const commit = await repo.commit(tree, [state.tip], 'Without the new test files\n');
+    // What merely does not load or compile without them has shown no fault of the product's.
+    const failures = failuresOf(await checkCommit(site, commit, wanted)).filter(({ failing }) =>
+      failing?.some(({ id }) => id.includes(' > ')),
+    );
+    return site.showsCopies && (await failInAnyCopy(place, state.tip, wanted, failures)) ? [] : failures;
+  };
+  if ((await failuresWithout(files)).length === 0) return found;
+
+  const inReview = tasksInReview(state);
+  for (const { tasks, commit, base } of state.landings) {
+    if (commit === null || tasks.some((id) => inReview.has(id))) continue;
+    const onto = base ?? (await repo.commitOf(`${commit}~`)) ?? commit;
+    const changes = await repo.changes(onto, commit);
+    const own = files.filter(({ path }) => changes.some((change) => change.path === path));
+    const failures = await failuresWithout(own);
+    if (failures.length === 0) continue;
+    found.unproven.push(...tasks);
+    if (state.goal.protection !== 'strict') continue;
+    const paths = own.map(({ path }) => repo.inProject(path));
+    const why = `wrote ${some(paths)}, and other tests pass only while that is there`;
+    const review = { why, tests: withFailing([], failures), digests: own.map(digestOf) };
+    const shown = await showEdits(repo, { onto, candidate: commit }, paths);
+    found.reviews.push(editQuestion('review', tasks, { review, edits: [], ...shown }, null));
+  }
+  return found;
+}
+
+const digestOf = ({ path }: Change) => `new ${path}`;
+
+/** Those that nobody has approved, and that no older test uses by name. */
+async function newTestFiles(state: State, repo: Repository, checks: readonly Check[]): Promise<Change[]> {
+  const tasks = state.landings.flatMap((landing) => landing.tasks).filter((id) => hasTask(state, id));
+  const mayChange = [...state.goal.mayChange, ...tasks.flatMap((id) => taskOf(state, id).mayChange)];
+  const approved = new Set(tasks.flatMap((id) => stateOf(state, id).approved));
+  const added = (await repo.changes(state.base, state.tip)).filter((change) => {
+    const path = repo.inProject(change.path);
+    return (
+      !change.before && isTest(path) && !isFixture(path) && !matches(path, mayChange) && !approved.has(digestOf(change))
+    );
+  });
+  if (added.length === 0) return [];
+  const tree = await Tree.of(repo, state.tip);
+  const manifest = await tree.read([repo.inRepository('package.json')]);
+  const isShared = [...manifest, ...checks.map(({ name }) => name)].some((text) => ONE_PROCESS_RUNNER.test(text));
+  const files = added.filter(({ path }) => SHARES_A_PROCESS.test(path) || (isShared && /\.[cm]?[jt]sx?$/.test(path)));
+
+  const fresh = new Set(added.map(({ path }) => path));
+  const older = tree.files.filter((path) => isTest(repo.inProject(path)) && !fresh.has(path));
+  if (older.length === 0) return [];
+  const nameOf = ({ path }: Change) => posix.parse(path).name;
+  const words = new Set((await tree.read(await tree.holding(files.map(nameOf), older))).join('\n').split(/[^\w-]+/));
+  return files.filter((file) => nameOf(file) === '__init__' || !words.has(nameOf(file)));
+}

@@ -1,0 +1,40 @@
+// A task with no lasting condition has nothing that would notice if a later task took its work out again.
+
+import { isLasting, planPath } from '../engine/goal.ts';
+import { hasTask, taskOf } from '../engine/state.ts';
+import type { Change } from '../git/repository.ts';
+import { isManifest } from '../packages/package-managers.ts';
+import { isData } from '../protection/patterns.ts';
+import type { Passing } from './judging.ts';
+
+/** By commit, which never changes. */
+const changesOf = new Map<string, Change[]>();
+
+/** The earlier tasks of which the candidate takes back all that they changed, or all that they changed in some code. */
+export async function undoneTasks(passing: Passing): Promise<{ tasks: string[]; paths: string[] }> {
+  const { state, repo, work, changes } = passing;
+  const undone = { tasks: new Set<string>(), paths: new Set<string>() };
+  const now = new Map(changes.flatMap((change) => (change.before ? [[change.path, change]] : [])));
+  const isUnguarded = (id: string) =>
+    hasTask(state, id) && !work.tasks.includes(id) && !taskOf(state, id).conditions.some(isLasting);
+  if (now.size === 0) return { tasks: [], paths: [] };
+
+  const added = new Set(changes.flatMap(({ before, after }) => (!before && after ? after.blob : [])));
+  const isTakenBack = ({ path, before }: Change) => {
+    const change = now.get(path);
+    return !!change && change.after?.blob === before?.blob && !added.has(change.before?.blob ?? '');
+  };
+  for (const { tasks, commit, base } of state.landings) {
+    if (commit === null || !tasks.some(isUnguarded)) continue;
+    const all = changesOf.get(commit) ?? (await repo.changes(base ?? `${commit}~`, commit));
+    changesOf.set(commit, all);
+    const theirs = all.filter(({ path }) => repo.inProject(path) !== planPath(state.goal));
+    const back = theirs.filter(isTakenBack);
+    // One new file that goes again, or a setting that returns to what it was, is ordinary tidying.
+    const isStale = ({ path, before }: Change) => before && !isData(path) && !isManifest(path);
+    if (back.length === 0 || (back.length < theirs.length && !back.some(isStale))) continue;
+    for (const id of tasks) undone.tasks.add(id);
+    for (const { path } of back) undone.paths.add(repo.inProject(path));
+  }
+  return { tasks: [...undone.tasks], paths: [...undone.paths] };
+}
