@@ -144,11 +144,11 @@ ${script}`,
     return this.note(`prompt-${task}-${attempt}`);
   }
 
-  exec([program, ...args], { cwd = this.repo, env, input = '' } = {}) {
+  exec([program, ...args], { cwd = this.repo, env, input = '', timeout = 110_000 } = {}) {
     const options = { cwd, env: { ...this.env, ...env }, input, encoding: 'utf8', maxBuffer: 1 << 28 };
     const { status, stdout, stderr, error } = spawnSync(program, args, {
       ...options,
-      timeout: 110_000,
+      timeout,
       killSignal: 'SIGKILL',
     });
     if (error && error.code !== 'EPIPE') throw error;
