@@ -104,12 +104,14 @@ export class Notifier {
     if (end.how !== 'exited') return end.how === 'missing' ? end.message.replace(/\.$/, '') : 'it ran out of time';
     // A command such as curl may name its secret URL when it fails.
     const last =
-      mask(plainText(output))
+      plainText(output)
         .trim()
         .split('\n')
         .at(-1)
         ?.replace(/https?:\/\/\S+/g, 'URL') ?? '';
-    return end.code === 0 ? undefined : `it exited with ${end.code}${last && ` (${shorten(oneLine(last), 200)})`}`;
+    return end.code === 0
+      ? undefined
+      : `it exited with ${end.code}${last && ` (${shorten(oneLine(mask(last)), 200)})`}`;
   }
 
   #advice({ event, goal, questions, tasks }: Notice): string {

@@ -1,8 +1,8 @@
 // Secrets that are known by the variable, or the line of a file, that holds them.
 
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { listIfThere, quietly, readIfThere } from '../files/files.ts';
+import { listIfThere, quietly } from '../files/files.ts';
 import { captures, keysIn, looksRandom, passwordsIn } from './shapes.ts';
 
 export type Setting = readonly [name: string, value: string | undefined];
@@ -71,7 +71,9 @@ export function secretsInText(text: string): string[] {
 /** None for a folder, a file too large to be settings, or one that is not text. */
 export function secretsInFile(file: string): string[] {
   const stats = quietly(() => statSync(file));
-  const text = stats?.isFile() && stats.size <= MOST_FILE_BYTES ? readIfThere(file) : '';
+  const bytes = stats?.isFile() && stats.size <= MOST_FILE_BYTES ? quietly(() => readFileSync(file)) : undefined;
+  // PowerShell writes UTF-16.
+  const text = bytes?.toString(bytes[0] === 0xff ? 'utf16le' : 'utf8') ?? '';
   return text.includes('\0') ? [] : secretsInText(text);
 }
 

@@ -104,5 +104,6 @@ test('in a chat, checks get no key, print no secret, and a secret in the work is
   expect(box.exec(['tillgreen', 'check']).output).toContain('refused [redacted] with []');
   chat.edit({ 'A.txt': TOKEN });
   expect(JSON.stringify(chat.stop())).toContain("a secret of the user's in A.txt:1");
+  box.cli(0, ['ask', `Is ${TOKEN} right?`]);
   expect(holding(box, TOKEN)).toEqual([]);
 });

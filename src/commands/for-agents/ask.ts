@@ -1,4 +1,7 @@
 import { Refusal } from '../../errors.ts';
+import { cleanEnv } from '../../process/environment.ts';
+import { learnSecrets } from '../../secrets/known.ts';
+import { maskFields } from '../../secrets/mask.ts';
 import {
   chatOutbox,
   hasRoomFor,
@@ -31,7 +34,7 @@ export function askUser({ text, options: given = [], recommend, task }: Asking, 
   }
   const options =
     recommend === undefined || given.length === 0 || given.includes(recommend) ? given : [...given, recommend];
-  const [folder, question] = [outbox(), { text, options, recommended: recommend ?? null, task }];
+  const [folder, question] = [outbox(), maskFields({ text, options, recommended: recommend ?? null, task })];
   if (!hasRoomFor(folder, question)) {
     throw new Refusal(
       `This question was not asked: a turn may ask ${MOST_QUESTIONS}, and this one has.`,
@@ -44,6 +47,8 @@ export function askUser({ text, options: given = [], recommend, task }: Asking, 
 export function outboxAt(caller: Caller, task: string | undefined): string {
   if (caller.turn) return caller.turn.outbox;
   const { state, works } = workAt(caller, 'ask', task);
+  // A chat's questions wait in the state folder.
+  learnSecrets({ root: caller.project.root, env: cleanEnv(process.env), goal: state.goal });
   if (works.length > 1) throw whichTask(works, 'Say which task the question is about.');
   return chatOutbox(caller.project, state.goal.id);
 }
