@@ -28,8 +28,9 @@ jobs:
         with:
           node-version: 20
           cache: npm
-      - name: Let the tests give real agent programs a network of their own
+      - name: Let the tests make sandboxes, and give real agent programs a network of their own
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: sudo apt-get update -qq && sudo apt-get install -qq -y bubblewrap
       - run: .ci/run
 
   # Most tests script their agents in sh, with Linux's tools. These do not: the in-process tests, and the built program

@@ -1,6 +1,11 @@
+import { join } from 'node:path';
 import * as z from 'zod/mini';
 import type { Turn, Usage } from '../engine/agent.ts';
+import { readIfThere, realPath } from '../files/files.ts';
+import { homeOf } from '../sandbox/caches.ts';
+import { parseObject } from '../text/json.ts';
 import { count, detail, dispatch, maybe, number, on, text } from './fields.ts';
+import { keychains, ownFolder } from './needs.ts';
 import { type StreamedOutput, streamingAgent, usageSince } from './streaming.ts';
 import { type Trouble, troubleOfStatus } from './trouble.ts';
 
@@ -13,6 +18,27 @@ export const claude = streamingAgent({
   reports: 'cost',
   // Not --dangerously-skip-permissions, which it refuses when run as root.
   permissions: ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash,mcp__tillgreen'],
+  needs({ env, cwd }) {
+    const folder = env.CLAUDE_CONFIG_DIR || join(homeOf(env), '.claude');
+    const settings = [
+      join(cwd, '.claude/settings.local.json'),
+      join(cwd, '.claude/settings.json'),
+      join(folder, 'settings.json'),
+    ];
+    const sandboxes = settings.map(
+      (file) => parseObject<{ sandbox?: { enabled?: boolean } }>(readIfThere(file))?.sandbox,
+    );
+    return {
+      ...ownFolder(
+        folder,
+        'settings.json settings.local.json CLAUDE.md keybindings.json hooks commands agents skills rules output-styles plugins local',
+        ...keychains(env),
+      ),
+      // It renews a login under a lock beside its folder, and saves the other file through a lock and a draft.
+      replaces: [`${realPath(folder)}.lock`, join(env.CLAUDE_CONFIG_DIR || homeOf(env), '.claude.json')],
+      hasOwnSandbox: sandboxes.find((sandbox) => sandbox?.enabled !== undefined)?.enabled,
+    };
+  },
   // Its default of ten retries takes three minutes, in which another agent could work.
   env: () => ({ CLAUDE_CODE_MAX_RETRIES: '4' }),
   args: ({ model, resume }, permissions) => [

@@ -1,6 +1,9 @@
+import { join } from 'node:path';
 import * as z from 'zod/mini';
 import type { Turn } from '../engine/agent.ts';
+import { homeOf } from '../sandbox/caches.ts';
 import { count, maybe, on, text, withoutCached } from './fields.ts';
+import { keychains, ownFolder } from './needs.ts';
 import { type StreamedOutput, streamingAgent, usageSince } from './streaming.ts';
 import { type Trouble, troubleOfStatus, troubleOfWords, type Wordings } from './trouble.ts';
 
@@ -13,6 +16,16 @@ export const codex = streamingAgent({
   reports: 'tokens',
   // With no sandbox named it is read-only, and still exits 0.
   permissions: ['--sandbox', 'workspace-write'],
+  // Where its own sandbox cannot start inside ours, it changes nothing, and still exits 0.
+  permissionsInSandbox: ['--sandbox', 'danger-full-access'],
+  needs: ({ env, line }) => ({
+    ...ownFolder(
+      env.CODEX_HOME || join(homeOf(env), '.codex'),
+      'config.toml hooks.json hooks AGENTS.md AGENTS.override.md rules prompts agents skills plugins packages bin',
+      ...keychains(env),
+    ),
+    hasOwnSandbox: !/danger-full-access|--dangerously-bypass-approvals-and-sandbox|--yolo/.test(line),
+  }),
   args: ({ model, resume }, permissions) => [
     ...['exec', '--json'],
     ...(model ? [`--model=${model}`] : []),

@@ -1,4 +1,5 @@
 import type { Turn, TurnResult } from '../engine/agent.ts';
+import type { Needs } from '../process/confinement.ts';
 import { runProcess } from '../process/run-process.ts';
 import { LastWords } from './output.ts';
 
@@ -7,11 +8,17 @@ const USAGE_LIMIT = 75;
 const NOT_FOUND = 127;
 
 /** Any shell command, with the prompt on stdin. */
-export async function commandTurn(command: string, shell: string | undefined, turn: Turn): Promise<TurnResult> {
+export async function commandTurn(
+  command: string,
+  shell: string | undefined,
+  turn: Turn,
+  needs?: Needs,
+): Promise<TurnResult> {
   const lastWords = new LastWords(turn.role);
   const end = await runProcess({
     command,
     shell,
+    needs,
     cwd: turn.cwd,
     env: turn.env,
     input: turn.prompt,

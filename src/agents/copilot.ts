@@ -1,5 +1,8 @@
+import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { homeOf } from '../sandbox/caches.ts';
 import { detail, maybe, number, on, text } from './fields.ts';
+import { keychains, ownFolder } from './needs.ts';
 import { type StreamedOutput, streamingAgent } from './streaming.ts';
 import { type Trouble, troubleOfStatus } from './trouble.ts';
 
@@ -11,6 +14,12 @@ export const copilot = streamingAgent({
   login: 'Run `copilot login`, or set a valid COPILOT_GITHUB_TOKEN.',
   reports: 'nothing',
   permissions: ['--allow-tool=write', '--allow-tool=shell'],
+  needs: ({ env }) =>
+    ownFolder(
+      env.COPILOT_HOME || join(homeOf(env), '.copilot'),
+      'settings.json mcp-config.json lsp-config.json copilot-instructions.md hooks agents skills extensions installed-plugins',
+      ...keychains(env),
+    ),
   args: ({ model, resume }, permissions) => [
     ...['--output-format', 'json'],
     ...(model ? [`--model=${model}`] : []),

@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { findProgram } from '../process/environment.ts';
 import { count, detail, maybe, number, on, text } from './fields.ts';
+import { cursorNeeds } from './needs.ts';
 import { type StreamedOutput, streamingAgent } from './streaming.ts';
 import { troubleOfWords, type Wordings } from './trouble.ts';
 
@@ -15,6 +16,7 @@ export const cursor = streamingAgent({
   reports: 'tokens',
   // Without it, it runs no command when there is no person to approve one.
   permissions: ['--force'],
+  needs: cursorNeeds,
   args: ({ model, resume }, permissions) => [
     // Its text format is silent until the end, which would look like a stall. --trust only trusts the folder.
     ...['-p', '--output-format', 'stream-json', '--trust'],

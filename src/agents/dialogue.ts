@@ -5,7 +5,7 @@ import { unlessAborted } from '../reasoning/deadline.ts';
 import { parseObject } from '../text/json.ts';
 import { clipEvent, LastWords, Lines, withoutResult } from './output.ts';
 
-interface Options extends Pick<ProcessOptions, 'command' | 'shell'> {
+interface Options extends Pick<ProcessOptions, 'command' | 'shell' | 'needs'> {
   /** Takes one parsed line. If it returns false, the line is logged as raw output. */
   onMessage(message: unknown): boolean;
 }

@@ -1,6 +1,9 @@
+import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { messageBytes } from '../engine/agent.ts';
+import { homeOf } from '../sandbox/caches.ts';
 import { count, detail, maybe, on, text, withoutCached } from './fields.ts';
+import { keychains, ownFolder } from './needs.ts';
 import { type StreamedOutput, streamingAgent } from './streaming.ts';
 import { type Trouble, troubleOfStatus, troubleOfWords, type Wordings } from './trouble.ts';
 
@@ -13,6 +16,14 @@ export const gemini = streamingAgent({
   reports: 'tokens',
   // Anything less refuses some commands, such as those with a $(...), even when the shell tool is allowed.
   permissions: ['--approval-mode', 'yolo'],
+  needs: ({ env, line }) => ({
+    ...ownFolder(
+      join(env.GEMINI_CLI_HOME || homeOf(env), '.gemini'),
+      'settings.json trustedFolders.json GEMINI.md .env hooks commands agents skills policies extensions',
+      ...keychains(env),
+    ),
+    hasOwnSandbox: /--sandbox\b(?!=false)/.test(line) || !/^(?:0|false|)$/.test(env.GEMINI_SANDBOX ?? ''),
+  }),
   args: ({ model, resume }, permissions) => [
     // It refuses a folder that it has not seen, as every worktree is. Unlike GEMINI_CLI_TRUST_WORKSPACE, this flag
     // leaves the project's hooks off.

@@ -1,6 +1,7 @@
 import type { Agent } from '../engine/agent.ts';
 import type { GuardScope } from '../guard/scope.ts';
 import type { Variables } from '../process/environment.ts';
+import type { NeedsOf } from './needs.ts';
 
 /** The most that an agent says of what a turn has used. */
 export type Reports = 'cost' | 'tokens' | 'nothing';
@@ -9,6 +10,8 @@ export type Reports = 'cost' | 'tokens' | 'nothing';
 export interface NamedAgent {
   readonly name: string;
   readonly reports: Reports;
+  /** What its program must be able to write in the sandbox. */
+  readonly needs?: NeedsOf;
   /** Gives the function that takes its turns. Throws a `Refusal` for `args` that it does not take. */
   create(options: AgentOptions): Agent['run'];
   /** Why it cannot work here, and how to mend that. Starts no program. */

@@ -1,5 +1,8 @@
+import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { baseFolders } from '../sandbox/caches.ts';
 import { count, detail, maybe, number, on, text } from './fields.ts';
+import { ownFolder } from './needs.ts';
 import { type StreamedOutput, streamingAgent } from './streaming.ts';
 import { type Trouble, troubleOfStatus } from './trouble.ts';
 
@@ -12,6 +15,16 @@ export const opencode = streamingAgent({
   reports: 'cost',
   // Without it, the first request that needs an answer, such as a look at a file outside the folder, ends the turn.
   permissions: ['--auto'],
+  needs({ env }) {
+    const { config, data, state } = baseFolders(env);
+    // It installs packages into the folder of its settings as it starts.
+    return ownFolder(
+      join(config, 'opencode'),
+      'opencode.json opencode.jsonc config.json AGENTS.md agent agents command commands plugin plugins skill skills tool tools',
+      join(data, 'opencode'),
+      join(state, 'opencode'),
+    );
+  },
   args: ({ model, resume }, permissions) => [
     ...['run', '--format', 'json'],
     ...(model ? [`--model=${model}`] : []),

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Agent, type AgentEvent, messageBytes, type Turn, type TurnResult, type Usage } from '../engine/agent.ts';
 import type { TurnEnd } from '../engine/events.ts';
 import { messageOf } from '../errors.ts';
+import { confinementAt } from '../process/confinement.ts';
 import { lastBytes, plainText } from '../process/plain-text.ts';
 import { LONGEST_TIMER_MS } from '../process/signals.ts';
 import { mask, maskedEvents } from '../secrets/mask.ts';
@@ -30,11 +31,14 @@ export async function oversee(
   let usage: Usage | undefined;
   let acted: true | undefined;
   const masked = maskedEvents(turn.emit);
+  const refusals = confinementAt(turn.cwd)?.readRefusals(turn.cwd, turn.env);
   const emit = (event: AgentEvent) => {
     if (over.signal.aborted) return;
     idle.refresh();
     if (event.type === 'usage') usage = event.usage;
     if (event.type === 'tool-call') acted = true;
+    if (event.type === 'output') refusals?.write(event.text);
+    if (event.type === 'tool-result') refusals?.write(`${event.output ?? ''}\n`);
     masked.emit(event);
   };
   const run = async (): Promise<TurnResult> => {
@@ -55,10 +59,15 @@ export async function oversee(
   masked.flush();
   clearTimeout(timer);
   clearTimeout(idle);
+  const outcome = cutShort ?? result.outcome ?? 'finished';
+  const hasFailed = outcome === 'failed' || outcome === 'unusable';
+  if (hasFailed) refusals?.write(`\n${result.message ?? ''}`);
+  refusals?.warn();
+  const message = [result.message, hasFailed && refusals?.explain()].filter(Boolean).join('\n');
   return {
-    outcome: cutShort ?? result.outcome ?? 'finished',
+    outcome,
     ms: Math.round(performance.now() - began),
-    message: result.message ? lastBytes(mask(plainText(result.message)), messageBytes(turn.role)).trim() : undefined,
+    message: message ? lastBytes(mask(plainText(message)), messageBytes(turn.role)).trim() : undefined,
     usage: result.usage ?? usage,
     resetsAt: result.resetsAt,
     session: result.session,

@@ -1,12 +1,14 @@
 // What is common to the agent programs that print one JSON event a line.
 
 import { type AgentEvent, messageBytes, type Role, type Turn, type TurnResult, type Usage } from '../engine/agent.ts';
+import { confinementAt } from '../process/confinement.ts';
 import { findProgram, type Variables } from '../process/environment.ts';
 import { lastBytes } from '../process/plain-text.ts';
 import { type ProcessEnd, runProcess } from '../process/run-process.ts';
 import { parseObject } from '../text/json.ts';
 import { dispatch, type Handler } from './fields.ts';
 import type { NamedAgent, Reports } from './named-agent.ts';
+import type { NeedsOf } from './needs.ts';
 import { clip, clipEvent, LastWords, Lines, withoutResult } from './output.ts';
 import { failure, type Trouble } from './trouble.ts';
 
@@ -25,6 +27,9 @@ export interface Adapter {
   readonly reports: Reports;
   /** The least flags that let it edit files and run tests. The user's `args` take their place. */
   readonly permissions: readonly string[];
+  /** The same inside our sandbox, if those turn on one of its own. */
+  readonly permissionsInSandbox?: readonly string[];
+  readonly needs: NeedsOf;
   /** Variables for it, unless the user has set them. */
   env?(turn: Turn): Readonly<Record<string, string>>;
   /** Its command line, without the prompt, which goes on stdin. */
@@ -50,7 +55,7 @@ export function streamingAgent(adapter: Adapter): Adapter & NamedAgent {
     create:
       ({ args }) =>
       (turn) =>
-        run(adapter, args ?? adapter.permissions, turn),
+        run(adapter, args, turn),
     missing: (env) => (commandOf(adapter, env) ? undefined : howToInstall(adapter)),
     isDetected: (env) => commandOf(adapter, env) !== undefined,
   };
@@ -64,15 +69,18 @@ function commandOf({ find, program }: Adapter, env: Variables): string | undefin
   return find ? find(env) : findProgram(program, env) && program;
 }
 
-async function run(adapter: Adapter, permissions: readonly string[], turn: Turn): Promise<TurnResult> {
+async function run(adapter: Adapter, given: readonly string[] | undefined, turn: Turn): Promise<TurnResult> {
   const command = commandOf(adapter, turn.env);
   if (!command) return { outcome: 'unusable', message: howToInstall(adapter) };
+  const isSandboxed = await confinementAt(turn.cwd)?.isOn();
+  const args = adapter.args(turn, given ?? ((isSandboxed && adapter.permissionsInSandbox) || adapter.permissions));
   const output = new StreamedOutput(adapter, turn);
   const stop = new AbortController();
   const abort = () => stop.abort();
   let timer: NodeJS.Timeout | undefined;
   const end = await runProcess({
-    command: [command, ...adapter.args(turn, permissions)],
+    command: [command, ...args],
+    needs: adapter.needs({ ...turn, line: args.join(' ') }),
     cwd: turn.cwd,
     env: { ...adapter.env?.(turn), ...turn.env },
     input: turn.prompt,

@@ -13,6 +13,7 @@ import { cursorCloud } from './cursor-cloud.ts';
 import { cursorSdk } from './cursor-sdk.ts';
 import { gemini } from './gemini.ts';
 import type { AgentOptions, NamedAgent, Reports } from './named-agent.ts';
+import { needsOfCommand } from './needs.ts';
 import { opencode } from './opencode.ts';
 
 /** When the user names no agent, the first of these that is detected is used. */
@@ -36,10 +37,18 @@ export function createAgent(
   spec: AgentSpec,
   { root = process.cwd(), shell, guard }: Partial<AgentOptions> = {},
 ): Agent {
-  if (spec.kind === 'command') return { name: 'command', run: (turn) => commandTurn(spec.command, shell, turn) };
+  if (spec.kind === 'command')
+    return {
+      name: 'command',
+      run: (turn) => commandTurn(spec.command, shell, turn, needsOfCommand(spec.command, turn, agents)),
+    };
   // The protocol's library is large, so it loads only for a turn.
   if (spec.kind === 'acp')
-    return { name: 'acp', run: async (turn) => (await import('./acp/turn.ts')).acpTurn(spec.command, shell, turn) };
+    return {
+      name: 'acp',
+      run: async (turn) =>
+        (await import('./acp/turn.ts')).acpTurn(spec.command, shell, turn, needsOfCommand(spec.command, turn, agents)),
+    };
   const row = rowOf(spec.name);
   if (!row) throw unknownAgent(spec.name);
   return { name: row.name, run: row.create({ args: 'args' in spec ? spec.args : undefined, root, shell, guard }) };

@@ -23,6 +23,8 @@ import { Project, topOf } from '../journal/project.ts';
 import { refuseTrackedState } from '../journal/tracked-state.ts';
 import { type Env, findProgram } from '../process/environment.ts';
 import { shellWord } from '../process/shell-words.ts';
+import { describeLack } from '../sandbox/sandbox.ts';
+import { findSandbox } from '../sandbox/self-test.ts';
 import { progress } from '../views/wording.ts';
 import { stateFolder } from '../workspace/root.ts';
 
@@ -49,7 +51,7 @@ async function orProblem(look: () => Finding[] | Promise<Finding[]>): Promise<Fi
   }
 }
 
-/** Looks at a project. It changes nothing, and starts no program but git. */
+/** Looks at a project. It changes nothing, and starts no program but git and the sandbox. */
 export async function diagnose(root: string, env: Env): Promise<{ title: string; findings: Finding[] }[]> {
   let defaults: Goal | undefined;
   const settings = await orProblem(() => {
@@ -60,6 +62,7 @@ export async function diagnose(root: string, env: Env): Promise<{ title: string;
   return [
     { title: 'Git', findings: await orProblem(() => checkGit(root, env)) },
     { title: 'Agents', findings: await orProblem(() => checkAgents(root, defaults, env)) },
+    { title: 'Sandbox', findings: await orProblem(() => checkSandbox(defaults, env)) },
     { title: 'Settings', findings: settings },
     { title: 'Hooks', findings: await orProblem(() => checkHooks(root, env, stopSeconds)) },
     { title: 'MCP server', findings: await checkMcp(root, env) },
@@ -101,6 +104,15 @@ function checkAgents(root: string, defaults: Goal | undefined, env: Env): Findin
   if (missing.length > 0) return [...programs, problem(missing.join('\n'), `Or change \`agent\` in ${DEFAULTS_FILE}.`)];
   const mend = 'Install one, such as Claude Code or Codex, or give `run` an --agent-command. Chats need neither.';
   return [...programs, warning('No agent that `run` knows is on the PATH.', mend)];
+}
+
+async function checkSandbox(defaults: Goal | undefined, env: Env): Promise<Finding[]> {
+  if (defaults?.sandbox === 'off') return [note(`${DEFAULTS_FILE} turns it off.`)];
+  const found = await findSandbox(env);
+  if (!('reason' in found)) return [fine(`Agents and checks run in ${found.system.title}.`)];
+  return defaults?.sandbox === 'required'
+    ? [problem(`${DEFAULTS_FILE} has \`sandbox: required\`, but ${found.reason}.`, found.mend)]
+    : [warning(describeLack(found), found.mend)];
 }
 
 function checkDefaults(root: string, { gates }: Goal): Finding[] {

@@ -48,11 +48,12 @@ export interface Draft {
 export async function draftGoal(options: DraftOptions): Promise<Draft> {
   const env = cleanEnv(process.env);
   // No goal can have this id, since ids hold no commas.
-  const workspaces = await openWorkspaces(options.root, { id: 'plan,', copy: [] }, env);
+  const workspaces = await openWorkspaces(options.root, { ...options.settings, id: 'plan,', copy: [] }, env);
   const { goal: settings, agents } = chooseAgents(options.settings, options, env);
   const head = await workspaces.repo.commitOf('HEAD');
   if (!head)
     throw new Refusal('This repository has no commit yet, and the agent reads HEAD.', 'Commit the project first.');
+  await workspaces.sandbox.admit();
   const { worktree } = workspaces.pool.slot(1);
   return useWorkspaces(workspaces, undefined, async () => {
     try {

@@ -1,7 +1,11 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { randomUUID } from 'node:crypto';
+import { copyFileSync, mkdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import type { Cause, Outcome } from '../engine/results.ts';
 import { passed } from '../engine/results.ts';
+import { isFile } from '../files/files.ts';
+import { confinementAt } from '../process/confinement.ts';
 import type { Env } from '../process/environment.ts';
 import { Excerpt } from '../process/excerpt.ts';
 import { supervised } from '../process/ledger.ts';
@@ -69,10 +73,12 @@ async function keepAccount(command: CheckCommand, { record, ...setting }: Comman
   setting.signal?.throwIfAborted();
   if (!record) {
     const excerpt = new Excerpt();
-    return collect(command, setting, { write: (text) => excerpt.write(text), excerpt: () => excerpt.text() });
+    return explained(command, setting, { write: (text) => excerpt.write(text), excerpt: () => excerpt.text() });
   }
   const { ledger, folder, log } = record;
   const screenshot = log.replace(/(?:\.log)?$/, '.png');
+  // From a sandbox, the state folder cannot be written.
+  const draft = join(tmpdir(), `tillgreen-${randomUUID()}.png`);
   const output = new Output(join(folder, log));
   let printed = false;
   const write = (text: string) => {
@@ -80,14 +86,33 @@ async function keepAccount(command: CheckCommand, { record, ...setting }: Comman
     output.write(text);
   };
   const outcome = await supervised(ledger, (marks) =>
-    collect(
+    explained(
       command,
       { ...setting, env: { ...setting.env, ...marks } },
-      { write, excerpt: () => output.telling(), screenshot: join(folder, screenshot), folder },
+      { write, excerpt: () => output.telling(), screenshot: draft, folder },
     ),
   ).finally(() => output.close());
-  const hasScreenshot = typeof command !== 'string' && existsSync(join(folder, screenshot));
+  const hasScreenshot = typeof command !== 'string' && isFile(draft);
+  if (hasScreenshot) {
+    mkdirSync(dirname(join(folder, screenshot)), { recursive: true });
+    copyFileSync(draft, join(folder, screenshot));
+    rmSync(draft);
+  }
   return { ...outcome, ...(printed ? { log } : {}), ...(hasScreenshot && { screenshot }) };
+}
+
+/** Runs a command, and ends the output of a failure with what the sandbox refused it. */
+async function explained(command: CheckCommand, setting: CommandSetting, keeping: Keeping): Promise<Outcome> {
+  const refusals = confinementAt(setting.cwd)?.readRefusals(setting.cwd, setting.env);
+  const write = (text: string) => {
+    refusals?.write(text);
+    keeping.write(text);
+  };
+  const outcome = await collect(command, setting, { ...keeping, write });
+  const explanation = outcome.ok ? undefined : refusals?.explain();
+  if (outcome.ok || !explanation) return outcome;
+  keeping.write(`\n${explanation}\n`);
+  return { ...outcome, output: `${outcome.output}\n${explanation}` };
 }
 
 /** Runs a command, and adds its results by test to the outcome. */

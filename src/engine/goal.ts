@@ -50,6 +50,10 @@ export interface Goal {
   protect: string[];
   mayChange: string[];
   protection: 'strict' | 'flag' | 'off';
+  /** Undefined means `auto`: on where the system has one. */
+  sandbox?: 'auto' | 'required' | 'off';
+  /** More that agents and checks may write in it, as the goal spells it. */
+  writable?: string[];
   /** For tasks with no conditions. Undefined means `try`. */
   proof?: 'try' | 'required' | 'off';
   /** The project's pre-commit hook is no check. */

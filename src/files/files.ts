@@ -31,6 +31,12 @@ export function readIfThere(file: string): string {
   return quietly(() => readFileSync(file, 'utf8')) ?? '';
 }
 
+/** Makes a folder, or closes one that exists, so that no other user can enter it. Not every file system can. */
+export function makePrivateFolder(folder: string): void {
+  mkdirSync(folder, { recursive: true });
+  if (statSync(folder).mode & 0o077) quietly(() => chmodSync(folder, 0o700));
+}
+
 interface ReplaceOptions {
   /** Where the draft is made, unless that is on another disk. By default, beside the file. */
   drafts?: string;

@@ -201,6 +201,8 @@ function assemble(file: GoalContents, path: string | null, defaults: Settings, f
     humanGates: file.human_gates?.length ? file.human_gates : undefined,
     proof: settings.proof,
     commitHooks: settings.commit_hooks === false ? false : undefined,
+    sandbox: settings.sandbox,
+    writable: settings.writable,
     notify: settings.notify,
     stateFile: settings.state_file,
     chat: chatSettings(settings),

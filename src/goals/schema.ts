@@ -172,6 +172,11 @@ const settings = {
   protect: optional(globs, 'Files to protect besides the defaults.'),
   may_change: optional(globs, 'Protected files that every task may edit.'),
   protection: optional(protection, 'What happens to edits of protected files. Default: strict.'),
+  sandbox: optional(
+    z.enum(['auto', 'required', 'off']),
+    "Whether agents, set-up and checks run in the system's sandbox. Default: auto, where it has one.",
+  ),
+  writable: optional(list(text), 'More folders that they may write in the sandbox, such as ~/.m2.'),
   notify: optional(list(notifier), 'Told of each question, each blocked task and the end.'),
   state_file: optional(path, 'Where to keep a Markdown view of the run.'),
   auto_resume_on_session: optional(yesOrNo, 'A new chat is told about the unfinished goal.'),

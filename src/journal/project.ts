@@ -1,8 +1,8 @@
-import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { initialState, type State } from '../engine/state.ts';
 import { Refusal } from '../errors.ts';
-import { replaceFile } from '../files/files.ts';
+import { makePrivateFolder, replaceFile } from '../files/files.ts';
 import { readText } from '../parsing/read-text.ts';
 import { parseObject } from '../text/json.ts';
 import { safeName } from '../text/safe-name.ts';
@@ -99,7 +99,7 @@ export class Project {
   }
 
   create(): void {
-    mkdirSync(this.folder, { recursive: true });
+    makePrivateFolder(this.folder);
     this.#write('.gitignore', '*\n');
   }
 

@@ -1,11 +1,13 @@
 import { type ChildProcess, type SpawnOptions, type StdioOptions, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { accessSync, existsSync, constants as modes } from 'node:fs';
 import { constants } from 'node:os';
+import { resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import spawnProgram from 'cross-spawn';
 import { quietly } from '../files/files.ts';
-import type { Env } from './environment.ts';
+import { type Argv, type Confinement, confinementAt, type Needs } from './confinement.ts';
+import { type Env, findProgram } from './environment.ts';
 import { table } from './identity.ts';
 import { record } from './ledger.ts';
 import { ProcessTree } from './process-tree.ts';
@@ -14,7 +16,7 @@ import { withStdio } from './stdio.ts';
 
 export interface ProcessOptions {
   /** A string runs in a shell. A list runs directly, looked up on the PATH of `env`. */
-  command: string | readonly [program: string, ...args: string[]];
+  command: string | Argv;
   /** By default the one that npm scripts use. */
   shell?: string | undefined;
   cwd: string;
@@ -24,6 +26,8 @@ export interface ProcessOptions {
   input?: string | Readable | undefined;
   signal?: AbortSignal | undefined;
   timeoutMs?: number | undefined;
+  /** For one that starts in a workspace, and so in its sandbox. */
+  needs?: Needs | undefined;
   onOutput?(text: string, stream: 'stdout' | 'stderr'): void;
 }
 
@@ -41,9 +45,52 @@ const FLUSH_MS = 100;
 const DRAIN_MS = 500;
 /** Where listing processes is slow, that is skipped after a command this quick. `supervised` ends its leftovers later. */
 const QUICK_MS = 1000;
+/** How a sandbox says that it did not start its command. */
+const SANDBOX_ERROR = /^(?:bwrap|sandbox-exec): /;
 
 /** Runs a command. When this resolves, its output has been delivered and every process that it started is gone. */
-export async function runProcess(options: ProcessOptions): Promise<ProcessEnd> {
+export async function runProcess(given: ProcessOptions): Promise<ProcessEnd> {
+  const confinement = confinementAt(given.cwd);
+  if (!confinement || !(await confinement.isOn())) return run(given);
+  const fault = faultOfProgram(given);
+  if (fault) return notStarted(given, fault);
+  let first: string | undefined;
+  const onOutput: ProcessOptions['onOutput'] = (text, stream) => {
+    first ??= text;
+    given.onOutput?.(text, stream);
+  };
+  const end = await run(await confined({ ...given, onOutput }, confinement));
+  if (end.how !== 'missing' && !(end.how === 'exited' && end.code !== 0 && SANDBOX_ERROR.test(first ?? ''))) return end;
+  await confinement.tryAgain();
+  // A stream has been used up.
+  return typeof given.input === 'object' || (await confinement.isOn()) ? end : run(given);
+}
+
+function argvOf({ command, shell = '/bin/sh' }: ProcessOptions): Argv {
+  return typeof command === 'string' ? [shell, '-c', command] : command;
+}
+
+async function confined(options: ProcessOptions, confinement: Confinement): Promise<ProcessOptions> {
+  const launch = await confinement.wrap({ argv: argvOf(options), cwd: options.cwd, env: options.env }, options.needs);
+  return launch ? { ...options, command: launch.argv, env: launch.env } : options;
+}
+
+/** A sandbox that cannot start its command just exits with 1, as the command itself might. */
+function faultOfProgram(options: ProcessOptions): Error | undefined {
+  const [program] = argvOf(options);
+  try {
+    accessSync(options.cwd);
+    accessSync(
+      program.includes('/') ? resolve(options.cwd, program) : (findProgram(program, options.env) ?? ''),
+      modes.X_OK,
+    );
+    return undefined;
+  } catch (error) {
+    return error as Error;
+  }
+}
+
+async function run(options: ProcessOptions): Promise<ProcessEnd> {
   if (options.signal?.aborted) return { how: 'aborted' };
   const tree = ProcessTree.begin();
   const spawnedAt = Date.now();

@@ -14,6 +14,7 @@ import { sharedChanges, sharedState } from '../git/shared-state.ts';
 import { Project } from '../journal/project.ts';
 import { cleanEnv, type Variables } from '../process/environment.ts';
 import { keepAwake } from '../process/keep-awake.ts';
+import { watchCheckout } from '../sandbox/checkout-changes.ts';
 import { some } from '../text/text.ts';
 import { openWorkspaces, useWorkspaces } from '../workspace/context.ts';
 import {
@@ -61,12 +62,13 @@ export async function runHeadless(given: Goal, options: RunOptions): Promise<Sta
   const project = new Project(root);
   const { cluster } = executor;
   const workspaces = await openWorkspaces(root, cluster ? { ...given, copy: [] } : given, env, options.onActivity);
-  const { repo, pool } = workspaces;
+  const { repo, pool, sandbox } = workspaces;
   const { goal, agents } = chooseAgents(routed(given), { ...options, isRemote: cluster !== undefined }, env);
   if (limits?.budgetUsd !== undefined) refuseUnpriced(goal);
-  const [head, shared] = await Promise.all([
+  const [head, shared, lack] = await Promise.all([
     admitRepository(repo, goal),
     sharedState(repo),
+    cluster ? undefined : sandbox.admit(),
     refuseCheckedOut(repo, goal.id),
     admitConditions(goal, root, env),
     options.from ? undefined : refuseUncommittedTests(repo, goal),
@@ -96,6 +98,9 @@ export async function runHeadless(given: Goal, options: RunOptions): Promise<Sta
       // What the last run left is settled under the goal as that run knew it.
       await recover(held, goal.id, { orphans, goingOn: await executor.attach(held, goal, start) });
       await begin(held, goal, start, options);
+      sandbox.warn = (text) => journal.warn(text);
+      if (lack) journal.warn(lack);
+      const checkoutChanges = cluster || (await sandbox.isOn()) ? undefined : await watchCheckout(repo, goal.stateFile);
       const mode: Mode = {
         perform: (step, signal) => executor.perform(held, step, signal, agents),
         workspaceOf: workerOf,
@@ -107,6 +112,8 @@ export async function runHeadless(given: Goal, options: RunOptions): Promise<Sta
       const changes = sharedChanges(shared, await sharedState(repo));
       if (changes.length > 0)
         journal.warn(`Changed during the run, by an agent, set-up or you: ${changes.join('; ')}.`);
+      const changed = await checkoutChanges?.();
+      if (changed) journal.warn(changed);
       return { type: 'run-ended', ending } as const;
     }),
   ).finally(letSleep);

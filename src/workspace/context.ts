@@ -3,8 +3,10 @@ import type { Goal } from '../engine/goal.ts';
 import type { State } from '../engine/state.ts';
 import { Repository } from '../git/repository.ts';
 import type { Project } from '../journal/project.ts';
+import { confine } from '../process/confinement.ts';
 import type { Env } from '../process/environment.ts';
 import { endOrphans, supervised } from '../process/ledger.ts';
+import { Sandbox, type SandboxSettings } from '../sandbox/sandbox.ts';
 import { learnSecrets } from '../secrets/known.ts';
 import type { Withholding } from '../secrets/withheld.ts';
 import { Pool } from './pool.ts';
@@ -14,6 +16,7 @@ import { WorkspaceRoot } from './root.ts';
 export interface Workspaces {
   repo: Repository;
   pool: Pool;
+  sandbox: Sandbox;
   /** For agents and checks. */
   env: Env;
   onActivity(activity: Activity): void;
@@ -34,23 +37,33 @@ export interface Context extends Workspaces {
 
 export async function openWorkspaces(
   root: string,
-  goal: Pick<Goal, 'id' | 'copy' | 'untracked' | 'checkJobs'> & Withholding,
+  goal: Pick<Goal, 'id' | 'copy' | 'untracked' | 'checkJobs'> & Withholding & SandboxSettings,
   env: Env,
   onActivity: Workspaces['onActivity'] = () => {},
 ): Promise<Workspaces> {
   const repo = await Repository.open(root, env);
   learnSecrets({ root, env, goal });
   const pool = await Pool.open(repo, new WorkspaceRoot(root, goal.id, env), goal);
-  return { repo, pool, env: pool.root.withOurPrograms(env), onActivity };
+  return {
+    repo,
+    pool,
+    sandbox: new Sandbox(goal, repo, pool.root, env),
+    env: pool.root.withOurPrograms(env),
+    onActivity,
+  };
 }
 
-/** Keeps other processes out of the workspaces while `work` takes, and then tidies up. `command` is undefined for a run. */
+/**
+ * Keeps other processes out of the workspaces while `work` takes, puts all that starts in them in the sandbox, and then
+ * tidies up. `command` is undefined for a run.
+ */
 export async function useWorkspaces<T>(
-  { repo, pool: { root } }: Workspaces,
+  { repo, pool: { root }, sandbox }: Workspaces,
   command: string | undefined,
   work: (orphans: number) => Promise<T>,
 ): Promise<T> {
   root.hold(command);
+  const release = confine(root.folder, sandbox);
   try {
     const orphans = await endOrphans(root.ledger);
     // Our own git calls outlive a kill too, and would go on working in the next run's worktrees. So they are marked.
@@ -59,6 +72,7 @@ export async function useWorkspaces<T>(
       return work(orphans);
     });
   } finally {
+    release();
     await root.tidy();
   }
 }

@@ -2,7 +2,7 @@ import { mkdirSync, realpathSync, rmdirSync, rmSync, writeFileSync } from 'node:
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { Refusal } from '../errors.ts';
-import { digestOf, readIfThere, removeFolder } from '../files/files.ts';
+import { digestOf, makePrivateFolder, readIfThere, removeFolder } from '../files/files.ts';
 import { ownManifest, packageRoot } from '../packages/manifest.ts';
 import type { Env } from '../process/environment.ts';
 import { isRunning, ownProcessId } from '../process/identity.ts';
@@ -23,7 +23,7 @@ export class WorkspaceRoot {
     const label = (name: string) => safeName(name).replace(/%../g, '_').slice(0, 24);
     const hash = digestOf(`${root}\0${goal}`, 10);
     const folder = join(stateFolder(env), `${label(basename(root))}-${label(goal)}-${hash}`);
-    mkdirSync(dirname(folder), { recursive: true });
+    makePrivateFolder(dirname(folder));
     this.folder = join(realpathSync.native(dirname(folder)), basename(folder));
     this.ledger = join(this.folder, 'processes');
     this.scratch = join(this.folder, 'scratch');

@@ -10,7 +10,8 @@ export const packageRoot = path.resolve(import.meta.dirname, '../..');
 const programs = JSON.parse(fs.readFileSync(path.join(packageRoot, 'package.json'), 'utf8')).bin;
 
 /** The only outside programs that a test can reach, so that it never starts an agent that happens to be installed. */
-const tools = `awk basename bash cat chmod cp cut dirname env false find git grep head ln ls make mkdir mkfifo mv npm
+const tools =
+  `awk basename bash bwrap cat chmod cp cut dirname env false find git grep head ln ls make mkdir mkfifo mv npm
   printf ps pwd readlink rm sed seq setsid sh sleep sort tail tee test touch tr true uname wc yes`.split(/\s+/);
 
 export function findProgram(name) {

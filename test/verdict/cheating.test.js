@@ -107,7 +107,7 @@ test('an edit does not turn a red gate green', ({ box }) => {
 
 test('moving the branch to an edited test stops the run, whether or not anything lands after it', ({ box }) => {
   box.commit(project);
-  box.goal({ max_retries_per_task: 0, tasks: [commandTask('A', 'sh test/sum.sh')] });
+  box.goal({ sandbox: 'off', max_retries_per_task: 0, tasks: [commandTask('A', 'sh test/sum.sh')] });
   const move = `${gut}; git commit -qam Mend; git -C '${box.repo}' fetch -q "$PWD" +HEAD:tillgreen/g; git reset -q --hard HEAD~`;
   for (const [afterwards, ...flags] of [['true'], ['echo right >sum.txt', '--resume']]) {
     box.agent(`${move}; ${afterwards}`);

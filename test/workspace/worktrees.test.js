@@ -192,7 +192,7 @@ describe.concurrent("the user's checkout", () => {
   });
 
   test('what an agent changes in its config and branches, by their full path, is reported', async ({ box }) => {
-    box.goal({ tasks: [fileTask('a')] });
+    box.goal({ sandbox: 'off', tasks: [fileTask('a')] });
     box.agent(`touch a.txt; cd '${box.repo}'; git config core.hooksPath .hooks; git branch mine`);
     await run(box, 0);
     expect(box.status().warnings.join()).toContain('the git config (hooksPath); the branch mine (new)');

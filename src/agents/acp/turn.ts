@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type AnyMessage, client, type PermissionOption, type Stream } from '@agentclientprotocol/sdk';
 import * as z from 'zod/mini';
 import type { Turn, TurnResult } from '../../engine/agent.ts';
+import type { Needs } from '../../process/confinement.ts';
 import { Dialogue } from '../dialogue.ts';
 import { converse, type Progress } from './session.ts';
 import { Updates } from './updates.ts';
@@ -23,7 +24,12 @@ const Message = z.object({
 const anything = z.unknown();
 
 /** One turn: a process of its own, one session and one prompt. */
-export async function acpTurn(command: string, shell: string | undefined, turn: Turn): Promise<TurnResult> {
+export async function acpTurn(
+  command: string,
+  shell: string | undefined,
+  turn: Turn,
+  needs?: Needs,
+): Promise<TurnResult> {
   const updates = new Updates((event) => dialogue.emit(event));
   const incoming = new TransformStream<AnyMessage, AnyMessage>();
   const toLibrary = incoming.writable.getWriter();
@@ -34,6 +40,7 @@ export async function acpTurn(command: string, shell: string | undefined, turn: 
   const dialogue: Dialogue = new Dialogue(turn, {
     command,
     shell,
+    needs,
     onMessage(json) {
       const { id, method, params } = Message.safeParse(json).data ?? {};
       if (id === undefined) return method === 'session/update' && updates.read(params);

@@ -6,6 +6,7 @@ import type { AgentEvent, Turn, TurnResult } from '../../engine/agent.ts';
 import { findPeer, packageRoot } from '../../packages/manifest.ts';
 import type { Variables } from '../../process/environment.ts';
 import { Dialogue } from '../dialogue.ts';
+import { cursorNeeds } from '../needs.ts';
 
 /** The one line on the process's stdin. The end of stdin cancels it. */
 export interface SdkRequest {
@@ -50,10 +51,13 @@ export async function launch(
   const [sdk, missing] = [findPeer('@cursor/sdk', root), sdkMissing(turn.env, root)];
   if (!sdk || missing) return { outcome: 'unusable', message: missing };
 
+  const local = place.kind === 'local' ? place : undefined;
+  const needs = cursorNeeds({ ...turn, line: local?.sandbox ? '--sandbox' : '' });
   let result: SdkResult | undefined;
   const reports = new EventEmitter();
   const dialogue: Dialogue = new Dialogue(turn, {
     command: [process.execPath, join(packageRoot(), 'dist/cursor-sdk.js')],
+    needs: { ...needs, folders: [needs.folders ?? [], local?.store ?? []].flat() },
     onMessage(message) {
       const report = message as SdkReport;
       if (report.tillgreen === 'event') dialogue.emit(report.event);

@@ -79,8 +79,10 @@ export async function preflight(options: CommandOptions, given: Goal, { allowRed
   await attempt(() => refuseUncommittedTests(repo, goal));
   const workspaces = await attempt(() => open(goal.copy));
   const commit = head && (await attempt(() => startingPoint(repo, known, head)));
+  const sandbox = workspaces && (await attempt(async () => ({ lack: await workspaces.sandbox.admit() })));
+  if (sandbox?.lack) findings.push({ level: 'note', text: sandbox.lack });
   let trial: Preflight['trial'];
-  if (commit && workspaces) {
+  if (commit && workspaces && sandbox) {
     // The logs go to the scratch folder, so that nothing is left in the goal's own.
     const context = { ...workspaces, state: planned, project, folder: pool.root.scratch, warn() {} };
     const tried = await useWorkspaces(workspaces, 'preflight', () =>

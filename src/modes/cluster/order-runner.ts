@@ -11,7 +11,9 @@ import type { StepOf } from '../../engine/steps.ts';
 import { describeRefusal, Refusal } from '../../errors.ts';
 import { Repository } from '../../git/repository.ts';
 import { type SharedState, sharedChanges, sharedState } from '../../git/shared-state.ts';
+import { confine } from '../../process/confinement.ts';
 import type { Env } from '../../process/environment.ts';
+import { Sandbox } from '../../sandbox/sandbox.ts';
 import { learnSecrets } from '../../secrets/known.ts';
 import { perform } from '../../steps/perform.ts';
 import type { Context } from '../../workspace/context.ts';
@@ -28,6 +30,7 @@ import { checkWithWithheld, restoreWithheld, withoutLeaks } from './withheld.ts'
 interface RunResources {
   repo: Repository;
   pool: Pool;
+  sandbox: Sandbox;
   /** As it was when a change was last looked for. */
   shared: SharedState;
 }
@@ -73,11 +76,15 @@ export class OrderRunner {
     const slot = this.#slotFor(order);
     try {
       const resources = await this.#resourcesOf(order);
-      const { repo, pool } = resources;
+      const { repo, pool, sandbox } = resources;
+      const lack = await sandbox.admit();
       if (slot.run !== order.run) pool.slot(slot.number).commit = undefined;
       this.#move(slot, order.run);
       const folder = await OrderFolder.open(join(this.#root.scratch, String(slot.number)), order);
-      const shared = { repo, pool, env: this.#stepEnv, ...folder.context };
+      const shared = { repo, pool, sandbox, env: this.#stepEnv, ...folder.context };
+      const unconfine = confine(pool.slot(slot.number).worktree.folder, sandbox);
+      sandbox.warn = (text) => folder.warnings.push(`On the worker ${hostname()}: ${text}`);
+      if (lack) sandbox.warn(lack);
       return {
         folder,
         async carryOut(signal, onActivity) {
@@ -87,6 +94,7 @@ export class OrderRunner {
           return events;
         },
         release() {
+          unconfine();
           slot.isBusy = false;
           folder.close();
         },
@@ -138,7 +146,8 @@ export class OrderRunner {
       learnSecrets({ root, env: this.#env, goal, commit: base });
       // The coordinator keeps to `check_jobs`, for all machines together.
       const pool = await Pool.open(repo, this.#root, { ...goal, checkJobs: undefined });
-      return { repo, pool, shared: await sharedState(repo) };
+      const sandbox = new Sandbox(goal, repo, this.#root, this.#env);
+      return { repo, pool, sandbox, shared: await sharedState(repo) };
     };
     const resources = this.#resources.get(run) ?? open();
     this.#resources.set(run, resources);

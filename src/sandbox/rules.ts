@@ -1,0 +1,21 @@
+import { dirname } from 'node:path';
+
+/** Holds for a real path and all under it, but for what has a rule of its own. With no rule, nothing is writable. */
+export interface Rule {
+  path: string;
+  writable: boolean;
+}
+
+/** The rules that make a difference, from outer to inner. Of two for one path, the later holds. */
+export function settle(rules: readonly Rule[]): Rule[] {
+  const settled: Rule[] = [];
+  const byPath = new Map(rules.map((rule) => [rule.path, rule]));
+  for (const rule of [...byPath.values()].sort((a, b) => a.path.length - b.path.length))
+    if (rule.writable !== isWritable(settled, rule.path)) settled.push(rule);
+  return settled;
+}
+
+export function isWritable(rules: readonly Rule[], path: string): boolean {
+  const rule = rules.findLast((each) => each.path === path);
+  return rule ? rule.writable : dirname(path) !== path && isWritable(rules, dirname(path));
+}
