@@ -111,6 +111,7 @@ async function explained(command: CheckCommand, setting: CommandSetting, keeping
   const outcome = await collect(command, setting, { ...keeping, write });
   const explanation = outcome.ok ? undefined : refusals?.explain();
   if (outcome.ok || !explanation) return outcome;
+  refusals?.warn();
   keeping.write(`\n${explanation}\n`);
   return { ...outcome, output: `${outcome.output}\n${explanation}` };
 }

@@ -28,7 +28,7 @@ export interface RefusalReader {
   write(text: string): void;
   /** What the sandbox refused the process, if anything, and how to allow it. */
   explain(): string | undefined;
-  /** Tells the user of a refusal that did not make the process fail. */
+  /** Says it among the run's warnings too, if the path is known. */
   warn(): void;
 }
 

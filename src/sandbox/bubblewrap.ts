@@ -38,6 +38,7 @@ export const bubblewrap: System = {
       ...['--chdir', cwd, '--'],
     ];
   },
+  agentArgs: ['--unshare-user', '--unshare-pid', '--unshare-net'],
   refusal: /read-only file ?system|\bEROFS\b|ReadOnlyFileSystem/i,
   missing: {
     reason: 'bubblewrap is not installed',

@@ -21,6 +21,7 @@ export const seatbelt: System = {
       ...(replaced?.paths ?? []).map((path) => `(allow file-write* (regex ${quoted(`^${literally(path)}(\\..*)?$`)}))`),
     ].join('\n'),
   ],
+  agentArgs: [],
   refusal: /operation not permitted|\bEPERM\b/i,
   missing: { reason: 'sandbox-exec is not on the PATH', mend: 'Add /usr/bin to the PATH.' },
   advise: () => 'It cannot start inside another sandbox, so start tillgreen from a terminal of your own.',

@@ -21,16 +21,16 @@ export async function findSandbox(env: Env, rules: readonly Rule[] = []): Promis
   if (!system) return { reason: 'tillgreen knows of none for this system', mend: 'Run it in WSL 2 or a container.' };
   const file = findProgram(system.program, env);
   if (!file) return system.missing;
-  const fault = await faultOf({ system, file }, rules, 1);
+  const fault = await faultOf({ system, file }, rules);
   return fault
     ? { reason: `${system.title} does not work here (${fault})`, mend: system.advise(fault) }
     : { system, file };
 }
 
 /** Whether a second sandbox can start inside the first. */
-export const canNest = async (installed: Installed) => !(await faultOf(installed, [], 2));
+export const canNest = async (installed: Installed) => !(await faultOf(installed, [], 'nested'));
 
-async function faultOf(installed: Installed, others: readonly Rule[], depth: number): Promise<string | undefined> {
+async function faultOf(installed: Installed, others: readonly Rule[], nested?: 'nested'): Promise<string | undefined> {
   const makeIn = (parent: string) => quietly(() => realpathSync(mkdtempSync(join(parent, 'tillgreen-sandbox-'))));
   const folder = makeIn(tmpdir()) ?? makeIn('/tmp');
   if (!folder) return 'there is no temporary folder to try it in';
@@ -39,7 +39,9 @@ async function faultOf(installed: Installed, others: readonly Rule[], depth: num
     mkdirSync(closed);
     const rules = settle([...others, { path: folder, writable: true }, { path: closed, writable: false }]);
     let command: Argv = ['/bin/sh', '-c', 'echo >allowed; echo 2>&- >closed/refused; exit 0'];
-    for (let level = 0; level < depth; level++) command = enclosed(installed, command, rules, folder);
+    const { file, system } = installed;
+    if (nested) command = [file, ...system.agentArgs, ...system.args(rules, folder), ...command];
+    command = enclosed(installed, command, rules, folder);
     let output = '';
     const onOutput = (text: string) => {
       output += text;

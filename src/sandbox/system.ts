@@ -13,6 +13,8 @@ export interface System {
   program: string;
   /** What goes between the program and the command. */
   args(rules: readonly Rule[], cwd: string, replaced?: Replaced): string[];
+  /** What an agent's own use of the program adds to those. */
+  agentArgs: readonly string[];
   /** How a write that it refuses is reported. */
   refusal: RegExp;
   missing: Lack;

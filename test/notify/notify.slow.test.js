@@ -4,6 +4,7 @@ import { Project } from '../../src/journal/project.ts';
 import { Notifier } from '../../src/notify/notifier.ts';
 import { Chat } from '../support/chat.js';
 import { fileTask, isAlive, test, until } from '../support/sandbox.js';
+import { warningsOf } from '../support/system-sandbox.js';
 
 const RECORD =
   'echo "$TILLGREEN_EVENT $TILLGREEN_GOAL $TILLGREEN_TASK $TILLGREEN_QUESTION $TILLGREEN_STATE" >>"$NOTES/events"; cat >>"$NOTES/messages"';
@@ -81,7 +82,7 @@ test('a command and webhooks hear of a question, a block and the end', async ({ 
     body: expect.stringMatching(/^tillgreen g: the run ended, blocked: 1 of 3 tasks done, 1 open question/),
   });
 
-  expect(box.status().warnings.toSorted()).toEqual([
+  expect(warningsOf(box).toSorted()).toEqual([
     'The command of notify entry 5 failed: it exited with 7 (cannot reach URL).',
     'The webhook of notify entry 4 failed: it answered with HTTP 500.',
   ]);

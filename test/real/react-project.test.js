@@ -5,6 +5,7 @@ import { expect } from 'vitest';
 import { commandsIn, typeAll } from '../support/manual.js';
 import { awaitLanded, ends, events, expectTidy } from '../support/runs.js';
 import { packageRoot, test } from '../support/sandbox.js';
+import { warningsOf } from '../support/system-sandbox.js';
 import { allowInstalls } from './support/registry.js';
 
 test('the to-do example runs as its README says', async ({ box }) => {
@@ -94,7 +95,7 @@ test('four workers build a React project, and two of them add a dependency', asy
   ]);
   expect([box.read('.git/config'), box.read('package-lock.json')]).toEqual([config, lockfile]);
   expect(box.exists('node_modules/react') && !box.exists('node_modules/clsx')).toBe(true);
-  expect(box.status().warnings).toEqual([]);
+  expect(warningsOf(box)).toEqual([]);
   expectTidy(box);
 
   box.git('merge', '--quiet', 'tillgreen/g');

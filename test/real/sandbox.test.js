@@ -93,16 +93,24 @@ describe.skipIf(!hasBubblewrap)('in the sandbox', () => {
     const { needs = name, install, files, command, cache } = tools[name];
     allowInstalls(box);
     delete box.env.npm_config_cache;
-    Object.assign(box.env, Object.fromEntries(CERTIFICATES.flatMap((key) => (process.env[key] ? [[key, process.env[key]]] : []))), {
-      PATH: [box.bin, process.env.PATH, real('gradle', 'bin')].join(path.delimiter),
-      RUSTUP_HOME: process.env.RUSTUP_HOME ?? path.join(os.homedir(), '.rustup'),
-      PYENV_ROOT: process.env.PYENV_ROOT ?? path.join(os.homedir(), '.pyenv'),
-      JAVA_TOOL_OPTIONS: `-Duser.home=${box.home}`,
-    });
+    Object.assign(
+      box.env,
+      Object.fromEntries(CERTIFICATES.flatMap((key) => (process.env[key] ? [[key, process.env[key]]] : []))),
+      {
+        PATH: [box.bin, process.env.PATH, real('gradle', 'bin')].join(path.delimiter),
+        RUSTUP_HOME: process.env.RUSTUP_HOME ?? path.join(os.homedir(), '.rustup'),
+        PYENV_ROOT: process.env.PYENV_ROOT ?? path.join(os.homedir(), '.pyenv'),
+        JAVA_TOOL_OPTIONS: `-Duser.home=${box.home}`,
+      },
+    );
     skip(!findProgram(needs, box.env), `${needs} is not installed`);
     if (install) fs.symlinkSync(install(), path.join(box.bin, name));
     box.write({ ...files, '.gitignore': 'node_modules\n.venv\nenv\ntarget\nbuild\n.gradle\n*.lock\ngo.sum\n' });
-    box.goal({ sandbox: 'required', max_retries_per_task: 0, tasks: [{ id: 'A', done_when: [{ file_exists: 'A.txt' }] }] });
+    box.goal({
+      sandbox: 'required',
+      max_retries_per_task: 0,
+      tasks: [{ id: 'A', done_when: [{ file_exists: 'A.txt' }] }],
+    });
     box.agent(`(${command}) && touch A.txt`);
     const { code, output } = await box.startRun().ended;
     expect(code, output + box.exec(['tillgreen', 'log', 'A']).output).toBe(0);

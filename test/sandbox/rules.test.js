@@ -9,14 +9,24 @@ const open = (path) => ({ path, writable: true });
 const closed = (path) => ({ path, writable: false });
 
 test('the innermost rule holds, and rules that change nothing are dropped', () => {
-  const rules = settle([open('/t/home/w'), closed('/t/home'), open('/t'), open('/t/a'), closed('/usr'), closed('/t/b'), open('/t/b')]);
+  const rules = settle([
+    open('/t/home/w'),
+    closed('/t/home'),
+    open('/t'),
+    open('/t/a'),
+    closed('/usr'),
+    closed('/t/b'),
+    open('/t/b'),
+  ]);
   expect(rules).toEqual([open('/t'), closed('/t/home'), open('/t/home/w')]);
   const paths = ['/t/x', '/t/home/x', '/t/home/w/x', '/t/home/w.notes', '/tt'];
   expect(paths.map((path) => isWritable(rules, path))).toEqual([true, false, true, false, false]);
 });
 
 test("macOS's profile denies all writes, and then has each rule from outer to inner", () => {
-  const [flag, profile] = seatbelt.args([open('/t'), closed('/t/my "code"')], '/t', { paths: ['/Users/a/.claude.json'] });
+  const [flag, profile] = seatbelt.args([open('/t'), closed('/t/my "code"')], '/t', {
+    paths: ['/Users/a/.claude.json'],
+  });
   expect([flag, ...profile.split('\n').filter((line) => line.includes('file-write'))]).toEqual([
     '-p',
     '(deny file-write*)',

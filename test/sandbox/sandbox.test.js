@@ -15,7 +15,12 @@ describe.skipIf(!hasBubblewrap)('in the sandbox', () => {
       ...['README.md', '.git/config', '.tillgreen/latest'].map((name) => box.path(name)),
       ...['~/.gitconfig', '~/new', '$PWD.notes/x', '../processes/x', '../bin/tillgreen', '../x'],
     ];
-    box.goal({ setup: tryWrites('setup', files), gates: [tryWrites('check', files)], jobs: 2, tasks: [fileTask('A'), fileTask('B')] });
+    box.goal({
+      setup: tryWrites('setup', files),
+      gates: [tryWrites('check', files)],
+      jobs: 2,
+      tasks: [fileTask('A'), fileTask('B')],
+    });
     box.agent(`pwd >"$NOTES/at-$T"; signal $T; await A; await B
 ${tryWrites('agent', [...files, '$(cat "$NOTES/at-A")/$T.txt', '$(cat "$NOTES/at-B")/$T.txt'])}
 signal tried-$T; await tried-A; await tried-B`);
@@ -50,10 +55,10 @@ signal tried-$T; await tried-A; await tried-B`);
   test('an agent can ask, check and keep notes from inside', ({ box }) => {
     box.goal({ tasks: [commandTask('test -e A.txt')] });
     box.agent(`tillgreen check; first=$?; touch A.txt; tillgreen check; echo $first $? >"$NOTES/codes"
-tillgreen memory write prices.md 'Prices are in cents.'; rm A.txt; tillgreen ask 'Which currency?'`);
+tillgreen memory write --shared prices 'Prices are in cents.'; rm A.txt; tillgreen ask 'Which currency?'`);
     expect(box.run(3).output).toContain('Which currency?');
     expect(box.note('codes')).toMatch(/^[1-9] 0\n$/);
-    expect(box.exec(['grep', '-r', 'Prices are in cents', '.tillgreen/memory']).code).toBe(0);
+    expect(box.cli(0, ['memory', 'search', 'prices']).stdout).toContain('in cents');
   });
 
   test('a stopped agent has time to clean up, and the orphan of a killed run is ended by the next', async ({ box }) => {
@@ -76,7 +81,12 @@ elif [ ! -e "$NOTES/second" ]; then signal second; exec sleep 100; fi; touch A.t
   test.for([[['--agent', 'claude']], [['--agent-command', 'wrapper']]])(
     'Claude Code can renew its login, and change no setting: %j',
     ([flags], { box }) => {
-      const home = { '.claude/settings.json': '{}', '.claude.json': '{}', 'thesis.txt': 'mine', 'dotfiles/rc': 'linked' };
+      const home = {
+        '.claude/settings.json': '{}',
+        '.claude.json': '{}',
+        'thesis.txt': 'mine',
+        'dotfiles/rc': 'linked',
+      };
       for (const [name, text] of Object.entries(home)) box.write({ [`${box.home}/${name}`]: text });
       fs.symlinkSync('dotfiles/rc', `${box.home}/.rc`);
       box.program('wrapper', 'exec claude -p');
@@ -92,12 +102,16 @@ rm -r ~/.claude.lock ~/.claude.json.lock; cat ~/.claude.json ~/thesis.txt >A.txt
       box.goal({ max_retries_per_task: 0, tasks: [fileTask('A')] });
       box.cli(0, ['run', 'goal.yaml', ...flags]);
       expect([box.note('wrote'), box.landed('A.txt')]).toEqual(['', '{}more\nmine']);
-      const after = [...Object.keys(home), '.rc', '.claude/.credentials.json', 'stray'].map((name) => box.read(`${box.home}/${name}`));
+      const after = [...Object.keys(home), '.rc', '.claude/.credentials.json', 'stray'].map((name) =>
+        box.read(`${box.home}/${name}`),
+      );
       expect(after).toEqual([...Object.values(home), 'linked', 'renewed\n', undefined]);
     },
   );
 
-  test("Codex runs in our sandbox alone, and in its own alone if it was asked for that and the two cannot nest", ({ box }) => {
+  test('Codex runs in our sandbox alone, and in its own alone if it was asked for that and the two cannot nest', ({
+    box,
+  }) => {
     box.program('codex', 'echo "$* $INSIDE" >"$NOTES/$TILLGREEN_TASK"; touch $TILLGREEN_TASK.txt');
     box.program('bwrap', `[ -z "$INSIDE" ] && INSIDE=inside exec '${findProgram('bwrap')}' "$@"`);
     const own = { name: 'codex', args: ['--sandbox', 'workspace-write'] };
@@ -116,7 +130,10 @@ rm -r ~/.claude.lock ~/.claude.json.lock; cat ~/.claude.json ~/thesis.txt >A.txt
 
   test('a sandbox that breaks during the run costs no attempt', ({ box }) => {
     const broken = `${box.notes}/broken`;
-    box.program('bwrap', `[ ! -e '${broken}' ] && exec '${findProgram('bwrap')}' "$@"; echo 'bwrap: no more' >&2; exit 1`);
+    box.program(
+      'bwrap',
+      `[ ! -e '${broken}' ] && exec '${findProgram('bwrap')}' "$@"; echo 'bwrap: no more' >&2; exit 1`,
+    );
     box.goal({ max_retries_per_task: 0, tasks: [commandTask('test -e A.txt')] });
     box.agent('touch A.txt; signal broken');
     box.run(0);
