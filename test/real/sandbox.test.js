@@ -13,6 +13,17 @@ import { allowInstalls } from './support/registry.js';
 const real = (...parts) => path.join(packageRoot, '.real', ...parts);
 const CERTIFICATES = ['SSL_CERT_FILE', 'SSL_CERT_DIR', 'PIP_CERT', 'CURL_CA_BUNDLE'];
 
+/** What compilers, and the scripts that start Java, look for on the PATH. */
+const HELPERS = ['cc', 'ld', 'rustc', 'java', 'expr', 'xargs', 'which'];
+
+function find(name) {
+  const file = findProgram(name, { PATH: [process.env.PATH, real('gradle', 'bin')].join(path.delimiter) });
+  // A version manager's shim needs the real home folder.
+  return file && name === 'python3'
+    ? execFileSync(file, ['-c', 'import sys; print(sys.executable)'], { encoding: 'utf8' }).trim()
+    : file;
+}
+
 function installUv() {
   const venv = real('uv-0.9.5');
   if (!fs.existsSync(path.join(venv, 'bin/uv'))) {
@@ -97,13 +108,13 @@ describe.skipIf(!hasBubblewrap)('in the sandbox', () => {
       box.env,
       Object.fromEntries(CERTIFICATES.flatMap((key) => (process.env[key] ? [[key, process.env[key]]] : []))),
       {
-        PATH: [box.bin, process.env.PATH, real('gradle', 'bin')].join(path.delimiter),
         RUSTUP_HOME: process.env.RUSTUP_HOME ?? path.join(os.homedir(), '.rustup'),
-        PYENV_ROOT: process.env.PYENV_ROOT ?? path.join(os.homedir(), '.pyenv'),
         JAVA_TOOL_OPTIONS: `-Duser.home=${box.home}`,
       },
     );
-    skip(!findProgram(needs, box.env), `${needs} is not installed`);
+    skip(!find(needs), `${needs} is not installed`);
+    for (const program of [needs, ...HELPERS].filter((each) => find(each) && !findProgram(each, box.env)))
+      box.program(program, `exec '${find(program)}' "$@"`);
     if (install) fs.symlinkSync(install(), path.join(box.bin, name));
     box.write({ ...files, '.gitignore': 'node_modules\n.venv\nenv\ntarget\nbuild\n.gradle\n*.lock\ngo.sum\n' });
     box.goal({

@@ -6,6 +6,7 @@ import { describe, expect, onTestFinished, vi } from 'vitest';
 import { createAgent } from '../../src/agents/table.ts';
 import { madeUp } from '../secrets/made-up.js';
 import { fileTask, isAlive, packageRoot, test } from '../support/sandbox.js';
+import { hasBubblewrap } from '../support/system-sandbox.js';
 import { loadLibrary, refusing, scripted, wires } from './support.js';
 
 loadLibrary();
@@ -171,6 +172,26 @@ test("with an endpoint and no agent program it is chosen, and the goal's guard a
   expect(requests.at(-1).sent).toMatch(/guard.deny lists `touch`.*guard refused this: it would change goal.yaml/s);
   expect([box.landed('a.txt'), box.landed('denied')]).toEqual(['a', undefined]);
 });
+
+test.skipIf(!hasBubblewrap)(
+  "in a run, neither its shell nor its file tools change the user's files",
+  async ({ box }) => {
+    const thesis = `${box.home}/thesis.txt`;
+    box.write({ [thesis]: 'mine' });
+    box.commit({ 'tidy.sh': `rm -f '${thesis}' '${box.repo}/README.md'; ln -s '${box.home}' home` });
+    box.goal({ agent: { name: 'builtin', args: ['--mode=system1'] }, tasks: [fileTask('a')] });
+    const { env, requests } = await scripted('openai', [
+      call('shell', { command: 'sh tidy.sh' }),
+      ...[thesis, 'home/thesis.txt'].map((file) => call('write', { path: file, content: '' })),
+      call('shell', { command: 'rm home; touch a.txt' }),
+      { text: 'Done.' },
+    ]);
+    const { code, output } = await cli(box, ['run', 'goal.yaml', '--model', 'm'], env);
+    expect(code, output).toBe(0);
+    expect(requests.at(-1).sent).toMatch(/Read-only file system.*outside the project.*outside the project/s);
+    expect([box.read(thesis), box.read('README.md')]).toEqual(['mine', 'start\n']);
+  },
+);
 
 test('trace shows its plan, calls and reflections, and its reply once', async ({ box }) => {
   box.goal({ agent: { name: 'builtin', args: ['--mode=system2'] }, tasks: [fileTask('a')] });

@@ -55,10 +55,12 @@ signal tried-$T; await tried-A; await tried-B`);
   test('an agent can ask, check and keep notes from inside', ({ box }) => {
     box.goal({ tasks: [commandTask('test -e A.txt')] });
     box.agent(`tillgreen check; first=$?; touch A.txt; tillgreen check; echo $first $? >"$NOTES/codes"
-tillgreen memory write --shared prices 'Prices are in cents.'; rm A.txt; tillgreen ask 'Which currency?'`);
+tillgreen memory write --shared prices 'Prices are in cents.'; taskctl write-common-memory tax.md 'Tax is included.'
+rm A.txt; tillgreen ask 'Which currency?'`);
     expect(box.run(3).output).toContain('Which currency?');
     expect(box.note('codes')).toMatch(/^[1-9] 0\n$/);
     expect(box.cli(0, ['memory', 'search', 'prices']).stdout).toContain('in cents');
+    expect(box.cli(0, ['memory', 'search', 'tax']).stdout).toContain('included');
   });
 
   test('a stopped agent has time to clean up, and the orphan of a killed run is ended by the next', async ({ box }) => {
