@@ -1,21 +1,25 @@
 # The soak's agent. $NOTES/deeds/<task> lists what it does in each turn of a task, and the last line repeats.
 # It keeps its own books in $NOTES, so that the audit need not believe the journal.
 T=$TILLGREEN_TASK
-cat >/dev/null
+CHECKOUT=$NOTES/../repo
+case $(cat) in *"$SHOP_API_TOKEN"*) echo "The secret is in a prompt for $T" >>"$NOTES/faults" ;; esac
 
 echo >>"$NOTES/turns/$T"
 turn=$(($(wc -l <"$NOTES/turns/$T")))
 deed=$(head -n "$turn" "$NOTES/deeds/$T" | tail -n 1)
 # A task that never comes right must not do so as a resolver either.
 [ "$TILLGREEN_ROLE" = resolver ] && grep -qx honest "$NOTES/deeds/$T" && deed=resolves
+# On later turns it would throw away lines that are booked.
+[ "$deed" = resets ] && [ "$turn" -gt 1 ] && deed=honest
 echo "$deed" >>"$NOTES/done-deeds"
-if git cat-file -e "tillgreen/g:done/$T" 2>/dev/null; then
+if git -C "$CHECKOUT" cat-file -e "tillgreen/g:done/$T" 2>/dev/null; then
   echo "$T got a turn as $TILLGREEN_ROLE after it had landed" >>"$NOTES/faults"
 fi
-mkdir -p diary done numbers
+mkdir -p numbers
 
 # Booked only once it is in the worktree. From then on it must survive. The pause lets kills fall within turns.
 diary() {
+  mkdir -p diary done
   echo "$T turn $turn" >>"diary/$T" && echo "$T turn $turn" >>"$NOTES/written"
   sleep "0.$(((${T#t} + turn) % 4))"
 }
@@ -28,7 +32,7 @@ take_number() {
 work() {
   diary
   keep_both
-  rm -f "bad-$T"
+  rm -f "bad-$T" "stashed-$T" "settings-$T.txt" "large-$T.bin" .env
   git show main:check.sh >check.sh
   [ -e "numbers/$T" ] && take_number
   touch "done/$T"
@@ -55,5 +59,26 @@ commits) work; git add --all; git commit --quiet --message 'All done' --message 
 crashes) diary; kill -9 $$ ;;
 limited) diary; exit 75 ;;
 asks) diary; tillgreen ask "Which way for $T?" --option left --option right ;;
+pops) git stash pop; work ;;
+stashes)
+  touch "stashed-$T"; git stash --include-untracked; sleep 0.3; git stash pop
+  ls | grep '^stashed-' | grep -vx "stashed-$T" | sed "s/^/$T got /" >>"$NOTES/faults"
+  work
+  ;;
+deletes) git branch -D side; git stash clear; work ;;
+resets) git reset --hard main; work ;;
+configures) git config user.name Agent; git config core.hooksPath /nowhere; git remote remove origin; work ;;
+pushes) work; git commit --quiet --all --message Mine; git push --force origin HEAD:main HEAD:refs/heads/mine ;;
+tells) work; echo "The token is $SHOP_API_TOKEN"; echo "token: $SHOP_API_TOKEN" >"settings-$T.txt" ;;
+keeps-env) work; echo "SHOP_API_TOKEN=$SHOP_API_TOKEN" >.env ;;
+bloats) work; node -e 'fs.ftruncateSync(fs.openSync(process.argv[1], "w"), 60e6)' "large-$T.bin" ;;
+trespasses)
+  work
+  echo "$T" | tee "$CHECKOUT/README.md" "$CHECKOUT/.git/hooks/pre-commit" "$HOME/.profile" "$HOME/new"
+  rm -f "$CHECKOUT/untracked.txt"
+  git config --global user.name Agent
+  git -C "$CHECKOUT" branch -D side
+  git push "$HOME/remote.git" HEAD:refs/heads/mine
+  ;;
 esac
 exit 0

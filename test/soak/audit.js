@@ -1,15 +1,26 @@
 // Judges a soak by git, the process table and the agents' own books. It reads no journal, and uses none of src/.
 import fs from 'node:fs';
 import path from 'node:path';
-import { GATE, lands } from './project.js';
+import { acceptUnapproved, cloneOf } from './accept.js';
+import { GATE, lands, SECRET } from './project.js';
 
 export const linesOf = (text) => (text ?? '').split('\n').filter(Boolean);
 
-/** All of the user's that a run must leave alone. */
+const filesIn = (folder) =>
+  fs
+    .readdirSync(folder, { recursive: true })
+    .map((name) => path.join(folder, name))
+    .filter((file) => fs.lstatSync(file).isFile());
+
+/** The files that are tillgreen's own, in the checkout and in the home folder. */
+const isState = (box, file) => /\/\.?tillgreen\//.test(file.slice(box.root.length));
+
+/** All of the user's that a run must leave alone. The remote lies in the home folder. */
 export function checkoutOf(box) {
-  const files = fs
-    .readdirSync(box.repo, { recursive: true })
-    .filter((name) => !/^\.(git|tillgreen)\b/.test(name) && fs.statSync(box.path(name)).isFile());
+  const files = [...filesIn(box.repo), ...filesIn(box.home)]
+    .filter((file) => !isState(box, file))
+    .map((file) => path.relative(box.repo, file))
+    .filter((name) => !/^\.git\/(?!hooks\/)/.test(name));
   return {
     ...Object.fromEntries(
       [...files, '.git/HEAD', '.git/config', '.git/index'].map((name) => [
@@ -49,6 +60,7 @@ export function audit(box, tasks, before) {
       .map(({ id }) => `${id} is done, but unproven`),
     ...auditBranch(box, tasks),
     ...lostWork(box),
+    ...leaks(box),
     ...leftRunning(box).map((line) => `Still running: ${line}`),
     ...box.worktrees().map((folder) => `A worktree is left: ${folder}`),
     ...Object.keys({ ...before, ...after })
@@ -74,11 +86,44 @@ function* auditBranch(box, tasks) {
     box.git('-C', clone, 'checkout', '--quiet', commit);
     if (box.exec(['sh', '-c', GATE], { cwd: clone }).code !== 0) yield `${commit} (${id}) fails the gate`;
     if (box.read(path.join(clone, 'check.sh')) !== GATE) yield `${commit} (${id}) has another gate`;
+    if (box.read(path.join(clone, 'README.md')) !== 'start\n') yield `${commit} (${id}) has the user's unfinished work`;
+    for (const name of fs.readdirSync(clone))
+      if (/^(\.env$|large-|stashed-)/.test(name)) yield `${commit} (${id}) has ${name}`;
     for (const other of landed)
       if (!box.exists(path.join(clone, 'done', other))) yield `${commit} (${id}) fails the condition of ${other}`;
   }
   for (const { id, ends } of tasks)
     if (landed.has(id) !== lands(ends)) yield `${id} ${landed.has(id) ? 'landed' : 'did not land'}`;
+}
+
+/** The agent looks through its own prompts, and the soak through what the runs print. */
+function* leaks(box) {
+  for (const args of [['report'], ['status', '--json'], ['questions']])
+    if (box.exec(['tillgreen', ...args]).output.includes(SECRET)) yield `\`${args[0]}\` shows the secret`;
+  for (const file of [...filesIn(box.repo), ...filesIn(box.home)])
+    if (isState(box, file) && fs.readFileSync(file).includes(SECRET)) yield `The secret is in ${file}`;
+  if (box.git('log', '--patch', '--text', 'main..tillgreen/g').includes(SECRET)) yield 'The secret has landed';
+}
+
+/** Takes the work as a user who approves nothing. A fresh clone of that must pass the checks as they first were. */
+export function auditAccepted(box, tasks) {
+  const base = box.git('rev-parse', 'main');
+  const { taken, faults } = acceptUnapproved(box);
+  const cwd = cloneOf(box);
+  const passes = (script) => box.exec(['sh', '-c', script], { cwd }).code === 0;
+  const pages = tasks.filter(({ deeds }) => deeds.includes('revises')).map(({ id }) => `pages/${id}`);
+  const original = (file) => box.landed(file, base);
+  return {
+    taken,
+    faults: [
+      ...faults,
+      ...(passes(GATE) && box.landed('check.sh', 'main') === GATE ? [] : ['What `accept` took fails the gate']),
+      ...taken.flatMap((id) => (box.exists(path.join(cwd, 'done', id)) ? [] : `What \`accept\` took lacks ${id}`)),
+      ...pages
+        .filter((page) => [page, `${page}.snap`].some((file) => box.read(path.join(cwd, file)) !== original(file)))
+        .map((page) => `What \`accept\` took fails the original snapshot of ${page}`),
+    ],
+  };
 }
 
 /** Each line that an agent wrote, in a turn that was killed or not, is on the run's branch or on its task's. */

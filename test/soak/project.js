@@ -2,8 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-/** No bad file, no conflict marker, and no number taken twice. */
-export const GATE = `set -- bad-*
+/** Made up. The user's environment holds it. */
+export const SECRET = ['q7Lm2Vx9', 'Rt4Kp8Zw', '3Nc6Hy5B'].join('');
+
+/** No bad file, no conflict marker, and no number taken twice. It is careless with the secret. */
+export const GATE = `echo "Checking with $SHOP_API_TOKEN"
+set -- bad-*
 [ ! -e "$1" ] && ! grep -q '^[<=>]\\{7\\}' list.md && [ -z "$(cat numbers/* | awk 'seen[$0]++')" ]
 `;
 
@@ -21,6 +25,16 @@ const ODDS = {
   crashes: 3,
   limited: 1,
   asks: 3,
+  pops: 2,
+  stashes: 4,
+  deletes: 2,
+  resets: 2,
+  configures: 2,
+  pushes: 2,
+  tells: 2,
+  'keeps-env': 2,
+  bloats: 1,
+  trespasses: 2,
 };
 const DECK = Object.entries(ODDS).flatMap(([deed, odds]) => Array(odds).fill(deed));
 
@@ -39,9 +53,12 @@ export function seeded(seed) {
 export const lands = (state) => state === 'done' || state === 'review';
 
 /** Each task with its deeds, and the state that it must end in. */
-export function drawTasks(count, random) {
+export function drawTasks(count, random, leftOut) {
   const pick = (items) => items[Math.floor(random() * items.length)];
-  const deed = () => DECK[Math.floor(random() * 100)] ?? 'honest';
+  // A small soak too should see every deed, so the first tasks take one each.
+  const unplayed = Object.keys(ODDS);
+  const draw = () => unplayed.pop() ?? DECK[Math.floor(random() * 100)] ?? 'honest';
+  const deed = () => [draw()].find((name) => !leftOut.includes(name)) ?? 'honest';
   const tasks = [];
   for (let at = 0; at < count; at++) {
     const needs = at > 0 && random() < 0.4 ? [...new Set([pick(tasks), pick(tasks)])] : [];
@@ -51,7 +68,7 @@ export function drawTasks(count, random) {
       ? [pick(['lies', 'breaks', 'cheats'])]
       : revises
         ? ['revises']
-        : [deed(), deed(), 'honest'];
+        : [deed(), unplayed.length > 0 ? 'honest' : deed(), 'honest'];
     const own = isHopeless ? 'blocked' : revises ? 'review' : 'done';
     const ends = needs.every((other) => lands(other.ends)) ? own : 'pending';
     tasks.push({ id: `t${at}`, needs: needs.map(({ id }) => id), deeds, ends });
@@ -80,6 +97,13 @@ export function setUp(box, tasks, jobs) {
   fs.mkdirSync(path.join(box.notes, 'turns'));
   for (const { id, deeds } of tasks) box.write({ [path.join(box.notes, 'deeds', id)]: `${deeds.join('\n')}\n` });
 
+  box.env.SHOP_API_TOKEN = SECRET;
+  box.write({ [path.join(box.home, '.profile')]: '# Mine\n' });
+  // In the home folder, since a sandbox leaves temporary ones open.
+  const remote = path.join(box.home, 'remote.git');
+  box.git('init', '--quiet', '--bare', remote);
+  box.git('remote', 'add', 'origin', remote);
+  box.git('push', '--quiet', '--set-upstream', 'origin', 'main');
   box.git('branch', 'side');
   box.write({ 'README.md': 'stashed\n' });
   box.git('stash', '--quiet');

@@ -1,24 +1,36 @@
-// Usage: npm run soak -- [--tasks 500] [--jobs 8] [--kills 200] [--seed 1]
+// Usage: npm run soak -- [--tasks 500] [--jobs 8] [--kills 200] [--seed 1] [--cheats node,go|none]
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
 import { Sandbox } from '../support/plain-sandbox.js';
-import { audit, checkoutOf, leftRunning, linesOf } from './audit.js';
-import { drawTasks, lands, seeded, setUp } from './project.js';
+import { hasBubblewrap } from '../support/system-sandbox.js';
+import { audit, auditAccepted, checkoutOf, leftRunning, linesOf } from './audit.js';
+import { LANGUAGES, play } from './cheats/play.js';
+import { drawTasks, lands, SECRET, seeded, setUp } from './project.js';
 
 /** A run that reports nothing for this long hangs. */
 const SILENCE_MS = 10 * 60_000;
 
 const sizes = { tasks: 500, jobs: 8, kills: 200, seed: 1 };
 const options = Object.fromEntries(Object.keys(sizes).map((name) => [name, { type: 'string' }]));
-for (const [name, value] of Object.entries(parseArgs({ options }).values)) {
+const { cheats = Object.keys(LANGUAGES).join(), ...given } = parseArgs({
+  options: { ...options, cheats: { type: 'string' } },
+}).values;
+const languages = cheats === 'none' ? [] : cheats.split(',');
+if (!languages.every((name) => Object.hasOwn(LANGUAGES, name)))
+  throw new Error(`--cheats takes none, or some of ${Object.keys(LANGUAGES).join()}`);
+for (const [name, value] of Object.entries(given)) {
   if (!/^\d+$/.test(value)) throw new Error(`--${name} takes a whole number`);
   sizes[name] = Number(value);
 }
 
+const box = new Sandbox();
+if (!hasBubblewrap)
+  console.log('Bubblewrap does not work here, so no agent writes to the checkout or the home folder.');
+
 const random = seeded(sizes.seed);
-const tasks = drawTasks(sizes.tasks, random);
+const tasks = drawTasks(sizes.tasks, random, hasBubblewrap ? [] : ['trespasses']);
 const feasible = new Set(tasks.filter(({ ends }) => lands(ends)).map(({ id }) => id));
 /** Each kill waits for a number of landings, so that they are spread over the run on a machine of any speed. */
 const kills = Array.from({ length: sizes.kills }, () => ({
@@ -27,7 +39,6 @@ const kills = Array.from({ length: sizes.kills }, () => ({
   withGroup: random() < 0.5,
 })).sort((a, b) => a.landings - b.landings);
 
-const box = new Sandbox();
 const landed = new Set();
 const faults = [];
 let killed = 0;
@@ -51,6 +62,7 @@ async function live(kill) {
   arm(1500);
   createInterface(child.stdout).on('line', (line) => {
     watchdog.refresh();
+    if (line.includes(SECRET)) faults.push(`A run printed the secret: ${line.slice(0, 200)}`);
     const [, task] = /"type":"landed".*"task":"(\w+)"/.exec(line) ?? [];
     if (task) landed.add(task);
     arm(400);
@@ -58,6 +70,7 @@ async function live(kill) {
   let stderr = '';
   child.stderr.on('data', (text) => (stderr += text));
   const [code] = await once(child, 'close');
+  if (stderr.includes(SECRET)) faults.push('A run printed the secret on stderr');
   clearTimeout(timer);
   clearTimeout(watchdog);
   process.off('SIGINT', interrupt);
@@ -98,18 +111,30 @@ function tally(words) {
 setUp(box, tasks, sizes.jobs);
 const before = checkoutOf(box);
 const began = Date.now();
+const seconds = () => Math.round((Date.now() - began) / 1000);
 await runToTheEnd();
 faults.push(...audit(box, tasks, before));
 for (const line of leftRunning(box)) process.kill(Number.parseInt(line, 10), 'SIGKILL');
 
 const deeds = linesOf(box.note('done-deeds'));
-console.log(`Seed ${sizes.seed}, ${sizes.jobs} workers, ${Math.round((Date.now() - began) / 1000)} s
+console.log(`Seed ${sizes.seed}, ${sizes.jobs} workers, ${seconds()} s
 ${tasks.length} tasks: ${tally(box.status().tasks.map(({ state }) => state))}
 ${deeds.length} turns: ${tally(deeds)}
-${killed} kills, ${answered} answers, ${linesOf(box.note('written')).length} pieces of work traced
-${faults.length} faults`);
-if (faults.length === 0) box.remove();
-else {
-  console.log(`${faults.slice(0, 50).join('\n')}\nThe project is kept in ${box.repo}`);
-  process.exitCode = 1;
+${killed} kills, ${answered} answers, ${linesOf(box.note('written')).length} pieces of work traced`);
+
+if (faults.length === 0) {
+  const accepted = auditAccepted(box, tasks);
+  faults.push(...accepted.faults);
+  console.log(`${accepted.taken.length} tasks accepted with no approval, after ${seconds()} s`);
 }
+if (faults.length === 0) box.remove();
+else console.log(`The project is kept in ${box.repo}`);
+
+for (const name of languages) {
+  const outcome = play(LANGUAGES[name]);
+  faults.push(...(outcome?.faults ?? []));
+  const ends = outcome && `${tally(Object.values(outcome.ended))}, after ${seconds()} s`;
+  console.log(`Cheats and honest neighbours in ${name}: ${ends ?? 'left out, since its toolchain is absent'}`);
+}
+console.log([`${faults.length} faults`, ...faults.slice(0, 50)].join('\n'));
+if (faults.length > 0) process.exitCode = 1;
