@@ -61,6 +61,10 @@ function overview({ goal, tasks, trial, width, state }: Preflight, style: Style)
     ['Agent', shorten(oneLine(goal.agents.map(agentName).join(', then ')), 80)],
     ['Tried on', trial && `${trial.commit.slice(0, 8)}, in a fresh worktree that took ${duration(trial.setupMs)}`],
     [
+      'Imports',
+      trial?.imports.length ? `${trial.imports.join(', ')} from the workspace, not from your checkout` : false,
+    ],
+    [
       'Checks',
       [passing('gate', 'gate'), passing('condition', 'condition'), passing('acceptance', 'acceptance command')]
         .filter(Boolean)

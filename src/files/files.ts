@@ -141,3 +141,8 @@ export function realPath(path: string, missing = 0): string {
 export function digestOf(text: string, length = 64): string {
   return createHash('sha256').update(text).digest('hex').slice(0, length);
 }
+
+/** `folder` and those above it, nearest first, as far as `top`. */
+export function foldersUpTo(folder: string, top?: string): string[] {
+  return folder === top || folder === dirname(folder) ? [folder] : [folder, ...foldersUpTo(dirname(folder), top)];
+}

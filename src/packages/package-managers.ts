@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
-import { readIfThere } from '../files/files.ts';
+import { foldersUpTo, readIfThere } from '../files/files.ts';
 import { readManifest } from './manifest.ts';
 
 interface PackageManager {
@@ -14,6 +14,7 @@ interface PackageManager {
   lock: string;
   /** Tells versions apart that share a lockfile's name. */
   recognises?: RegExp;
+  isOptional?: true;
 }
 
 const npm = {
@@ -57,15 +58,35 @@ const managers: readonly PackageManager[] = [
   { lockfile: 'npm-shrinkwrap.json', ...npm },
   { lockfile: 'package-lock.json', ...npm },
   { name: 'uv', lockfile: 'uv.lock', manifest: 'pyproject.toml', install: 'uv sync --locked', lock: 'uv lock' },
+  {
+    name: 'poetry',
+    lockfile: 'poetry.lock',
+    manifest: 'pyproject.toml',
+    // Poetry 2 fails on an application that is no package, unless that says so.
+    install: 'poetry install --no-interaction || poetry install --no-interaction --no-root',
+    // Poetry 1 needs the flag to keep the other versions, and Poetry 2 refuses it.
+    lock: 'poetry lock --no-interaction --no-update || poetry lock --no-interaction',
+    isOptional: true,
+  },
+  {
+    name: 'pipenv',
+    lockfile: 'Pipfile.lock',
+    manifest: 'Pipfile',
+    install: 'pipenv sync --dev',
+    lock: 'pipenv lock',
+    isOptional: true,
+  },
 ];
 
 const MANIFEST = /^(?:package\.json|pyproject\.toml|Cargo\.toml|go\.mod|pom\.xml|build\.gradle(?:\.kts)?)$/;
 const OTHER_SETUP_FILES =
-  /^(?:\.npmrc|\.yarnrc(?:\.yml)?|pnpm-workspace\.yaml|requirements.*\.txt|setup\.(?:py|cfg)|poetry\.lock|Pipfile(?:\.lock)?|go\.sum|Cargo\.lock|Gemfile(?:\.lock)?|composer\.(?:json|lock))$/;
+  /^(?:\.npmrc|\.yarnrc(?:\.yml)?|pnpm-workspace\.yaml|(?:.*requirements|constraints).*\.txt|setup\.(?:py|cfg)|Pipfile|go\.sum|Cargo\.lock|Gemfile(?:\.lock)?|composer\.(?:json|lock))$/;
 
 export interface Command {
   command: string;
   cwd: string;
+  /** The user's own environment may serve where it cannot pass, as when they are offline. */
+  isOptional?: boolean;
 }
 
 /** Whether the file makes its folder a package. */
@@ -80,22 +101,23 @@ export function isLockfile(path: string): boolean {
 
 /** Whether a change to this file calls for `setup` again. */
 export function affectsSetup(path: string): boolean {
-  return isManifest(path) || isLockfile(path) || OTHER_SETUP_FILES.test(posix.basename(path));
+  const isRequirements = /(?:^|\/)requirements\/[^/]+\.txt$/.test(path);
+  return isManifest(path) || isLockfile(path) || isRequirements || OTHER_SETUP_FILES.test(posix.basename(path));
 }
 
 /** What installs a project's dependencies. A package of a workspace has its lockfile further up, at most at `top`. */
 export function inferSetup(project: string, top: string): Command[] {
   const found = new Map<string, Command>();
-  for (let cwd = project; ; cwd = dirname(cwd)) {
+  for (const cwd of foldersUpTo(project, top)) {
     const declared = declaredIn(cwd);
     for (const manager of [...managers.filter(({ name }) => name === declared), ...managers]) {
       const applies =
         existsSync(join(cwd, manager.manifest)) && (cwd === project || existsSync(join(project, manager.manifest)));
       if (applies && !found.has(manager.manifest) && isUsedIn(manager, cwd))
-        found.set(manager.manifest, { command: manager.install, cwd });
+        found.set(manager.manifest, { command: manager.install, cwd, isOptional: manager.isOptional });
     }
-    if (cwd === top || cwd === dirname(cwd)) return [...found.values()];
   }
+  return [...found.values()];
 }
 
 /** The program that runs a package's scripts. `folders` are its own and those above it, nearest first. */

@@ -48,7 +48,8 @@ export async function passGates(
     }
   };
 
-  const steps = setup?.map(atTop) ?? inferSetup(worktree.folder, worktree.folder);
+  const steps =
+    setup?.map(atTop) ?? inferSetup(worktree.folder, worktree.folder).filter(({ isOptional }) => !isOptional);
   const stamp = join(worktree.notes, 'set-up');
   const [lastCommit, lastSteps] = readIfThere(stamp).split('\n');
   const isCurrent =

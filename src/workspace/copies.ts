@@ -1,9 +1,11 @@
-import { cpSync, existsSync, mkdirSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../errors.ts';
-import { isInside } from '../files/files.ts';
+import { isFolder, isInside, quietly, readIfThere, realPath, replaceFile } from '../files/files.ts';
 import { fields } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
+import { withoutOurHooks } from './local-files.ts';
+import { isVirtualEnvironment } from './python-folders.ts';
 
 /** The untracked files and folders that the goal's `copy` names, relative to the repository's top. */
 export async function findCopies(repo: Repository, patterns: readonly string[]): Promise<string[]> {
@@ -32,17 +34,35 @@ export async function findCopies(repo: Repository, patterns: readonly string[]):
   return [...new Set(found)];
 }
 
-/** Files are copied every time, so that an agent's edit to one cannot sway a check. Folders may be large, and are copied once. */
-export function placeCopies(copies: readonly string[], checkout: string, worktree: string): void {
+/** By path, how each copied file was when it was put in a worktree. */
+export type Placed = Map<string, string>;
+
+function stampOf(...files: string[]): string {
+  const stats = files.map((file) => quietly(() => lstatSync(file, { bigint: true })));
+  return stats.map((one) => `${one?.ino} ${one?.ctimeNs} ${one?.size}`).join();
+}
+
+export function areAsPlaced(placed: Placed, checkout: string, worktree: string): boolean {
+  return [...placed].every(([path, stamp]) => stamp === stampOf(realPath(join(checkout, path)), join(worktree, path)));
+}
+
+/**
+ * A file is copied again whenever it has changed, so that an agent's edit to one cannot sway a check. Folders may be
+ * large, and are copied once. A copy of a virtual environment would run the original, so that gets a layer instead.
+ */
+export function placeCopies(copies: readonly string[], checkout: string, worktree: string, placed: Placed): void {
   for (const path of copies) {
-    const [source, target] = [join(checkout, path), join(worktree, path)];
-    if (!existsSync(source) || (statSync(source).isDirectory() && existsSync(target))) continue;
-    let parent = dirname(target);
-    while (!existsSync(parent)) parent = dirname(parent);
+    const [source, target] = [realPath(join(checkout, path)), join(worktree, path)];
+    if (!existsSync(source) || isVirtualEnvironment(source)) continue;
+    const isWhole = isFolder(source);
+    if (isWhole ? existsSync(target) : placed.get(path) === stampOf(source, target)) continue;
     // A commit may have put a link where one of the folders was.
-    if (!isInside(realpathSync.native(parent), worktree)) continue;
+    if (!isInside(realPath(dirname(target)), worktree)) continue;
     mkdirSync(dirname(target), { recursive: true });
     rmSync(target, { recursive: true, force: true });
-    cpSync(realpathSync.native(source), target, { recursive: true, verbatimSymlinks: true });
+    cpSync(source, target, { recursive: true, verbatimSymlinks: true });
+    const text = withoutOurHooks(path, () => readIfThere(source));
+    if (text) replaceFile(target, text, { mode: 0o600 });
+    placed.set(path, stampOf(source, target));
   }
 }

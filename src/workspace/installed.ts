@@ -3,8 +3,9 @@
 import { createHash } from 'node:crypto';
 import { type Dirent, existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { isFolder, listIfThere, portablePath, quietly, readIfThere } from '../files/files.ts';
+import { listIfThere, portablePath, quietly, readIfThere } from '../files/files.ts';
 import { parseObject } from '../text/json.ts';
+import { hiddenEnvironments, sitesOf } from './python-folders.ts';
 
 const DEEPEST_PACKAGE = 3;
 const NOT_SEARCHED = /^\.|^(?:_*fixtures?_*|testdata|te?mp|target|dist|build|out|vendor|coverage)$/;
@@ -24,14 +25,14 @@ export function changedInstalledFiles(folder: string, since: number): string[] {
       const goesOn = entry.isDirectory() && depth < DEEPEST_PACKAGE && !NOT_SEARCHED.test(entry.name);
       return goesOn ? search(path, depth + 1) : [];
     });
-  return search(folder, 0)
+  return [...search(folder, 0), ...hiddenEnvironments(folder).flatMap((path) => changedInEnvironment(path, since))]
     .map((path) => portablePath(folder, path))
     .sort();
 }
 
 /** Whether a package manager has installed anything at the top of `folder` after `since`. */
 export function wasInstalledSince(folder: string, since: number): boolean {
-  const sites = listIfThere(join(folder, '.venv', 'lib')).map((python) => join(python, 'site-packages'));
+  const sites = [join(folder, '.venv'), ...hiddenEnvironments(folder)].flatMap(sitesOf);
   const records = INSTALL_RECORDS.filter((name) => name.includes('/')).map((name) => join(folder, name));
   return [...records, ...sites.flatMap(listIfThere).filter((path) => path.endsWith('.dist-info'))].some(
     (path) => writtenAt(path) > since,
@@ -129,9 +130,7 @@ const UNRECORDED = /^(?:_virtualenv\.(?:py|pth)|easy-install\.pth|activate_this\
 
 /** An install records the hash of each file that it writes. */
 function changedInEnvironment(environment: string, since: number): string[] {
-  const sites = [...listIfThere(join(environment, 'lib')), join(environment, 'Lib')]
-    .map((folder) => join(folder, 'site-packages'))
-    .filter(isFolder);
+  const sites = sitesOf(environment);
   const code = sites.flatMap((site) =>
     writtenSince(site, since, (entry) =>
       entry.isDirectory() ? entry.name !== '__pycache__' : PYTHON_CODE.test(entry.name),

@@ -7,7 +7,9 @@ import type { Repository } from '../git/repository.ts';
 import { Worktree } from '../git/worktree.ts';
 import { freePort } from '../process/free-port.ts';
 import { learnFiles } from '../secrets/known.ts';
-import { findCopies } from './copies.ts';
+import { findCopies, type Placed } from './copies.ts';
+import type { Environment } from './environment.ts';
+import { findLocalFiles } from './local-files.ts';
 import type { WorkspaceRoot } from './root.ts';
 
 const MOST_TREES = 64;
@@ -28,6 +30,8 @@ export interface Slot {
   folders: string[];
   /** The ignored files that belong here: copies, and what `setup` made. */
   kept: string[];
+  placed: Placed;
+  environment?: Environment;
   /** The other ignored files, if nothing has run since they were listed. */
   strays?: string[];
   /** It was found deleted in the middle of a step. */
@@ -43,6 +47,8 @@ export class Pool {
   readonly excludes: string;
   /** Holds `check_jobs`. */
   readonly checking: LimitFunction;
+  /** Of each optional set-up command that has been tried, whether it has ever passed. */
+  readonly hasPassed = new Map<string, boolean>();
   readonly #repo: Repository;
   readonly #slots = new Map<number, Slot>();
   readonly #ports = new Set<number>();
@@ -67,14 +73,14 @@ export class Pool {
     root: WorkspaceRoot,
     { copy, untracked = [], checkJobs }: Pick<Goal, 'copy' | 'untracked' | 'checkJobs'>,
   ): Promise<Pool> {
-    const copies = await findCopies(repo, copy);
+    const copies = [...(await findCopies(repo, copy)), ...(await findLocalFiles(repo))];
     const usual = join(
       repo.env.XDG_CONFIG_HOME ?? join(repo.env.HOME ?? repo.env.USERPROFILE ?? '', '.config'),
       'git',
       'ignore',
     );
     return new Pool(repo, root, {
-      copies: [...copies, ...untracked],
+      copies: [...new Set([...copies, ...untracked])],
       checkJobs,
       excludes: readIfThere(repo.settingAsPath('core.excludesfile', usual)),
     });
@@ -89,7 +95,7 @@ export class Pool {
         return free;
       });
       const worktree = new Worktree(this.#repo, join(this.root.folder, `w${worker}`));
-      slot = { worktree, port, dirty: 'anything', folders: [], kept: [] };
+      slot = { worktree, port, dirty: 'anything', folders: [], placed: new Map(), kept: [] };
       this.#slots.set(worker, slot);
     }
     return slot;

@@ -9,11 +9,12 @@ import { unmet } from '../engine/results.ts';
 import type { Work } from '../engine/state.ts';
 import { removeFolder } from '../files/files.ts';
 import { fillSubmodules } from '../git/submodules.ts';
-import { affectsSetup, inferSetup } from '../packages/package-managers.ts';
+import { affectsSetup, type Command } from '../packages/package-managers.ts';
 import type { Env } from '../process/environment.ts';
 import { safeName } from '../text/safe-name.ts';
 import type { Context } from './context.ts';
-import { placeCopies } from './copies.ts';
+import { areAsPlaced, placeCopies } from './copies.ts';
+import { Environment } from './environment.ts';
 import { madeBySetup, remake } from './made-by-setup.ts';
 import { OUTBOX } from './outbox.ts';
 import type { Slot } from './pool.ts';
@@ -23,6 +24,14 @@ import { straysIn } from './strays.ts';
 const SETUP_ENV = { HUSKY: '0' };
 
 let commandsRun = 0;
+
+const setupFault = (name: string, reason: string): CheckResult => ({
+  kind: 'setup',
+  key: name,
+  name,
+  ms: 0,
+  ...unmet(reason),
+});
 
 /** A worker's worktree, for the length of one step. */
 export class Workspace implements Site {
@@ -47,11 +56,11 @@ export class Workspace implements Site {
     return join(this.slot.worktree.notes, 'prompt.md');
   }
 
-  /** The variables that agents and checks share. */
-  async env(): Promise<Env> {
+  /** The variables that agents and checks share. `setup` is the set-up command that gets them. */
+  async env(setup?: string): Promise<Env> {
     const { env, state } = this.#context;
     return {
-      ...env,
+      ...(this.slot.environment?.variables(env, setup) ?? env),
       PWD: this.folder,
       PORT: String(await this.slot.port),
       ...runVariables(state, this.#work),
@@ -65,14 +74,11 @@ export class Workspace implements Site {
   }
 
   async show(commit: string): Promise<CheckResult | undefined> {
-    const fault = await this.checkOut(commit);
-    return fault
-      ? { kind: 'setup', key: 'submodules', name: 'submodules', ms: 0, ...unmet(fault) }
-      : this.#setUp(commit);
+    return (await this.checkOut(commit)) ?? this.#setUp(commit);
   }
 
-  /** `show` without `setup`. Gives the reason if a submodule cannot be filled. */
-  async checkOut(commit: string, untracked: 'remove' | 'keep' = 'remove'): Promise<string | undefined> {
+  /** `show` without `setup`. It fails if a submodule cannot be filled, or the environment made. */
+  async checkOut(commit: string, untracked: 'remove' | 'keep' = 'remove'): Promise<CheckResult | undefined> {
     const { slot } = this;
     const { repo, pool } = this.#context;
     this.#signal.throwIfAborted();
@@ -85,6 +91,13 @@ export class Workspace implements Site {
       slot.worktree.exclude(slot.kept);
       slot.setUpOn = undefined;
       slot.folders = [];
+      slot.placed = new Map();
+      const { env, state } = this.#context;
+      slot.environment = new Environment(repo, slot.worktree.folder, {
+        env,
+        setup: state.goal.setup ?? undefined,
+        copies: pool.copies,
+      });
     } else if (slot.commit === commit && this.#isAsCheckedOut(untracked)) {
       return undefined;
     }
@@ -93,8 +106,14 @@ export class Workspace implements Site {
     slot.commit = commit;
     mkdirSync(this.folder, { recursive: true });
     remake(slot.worktree.folder, slot.folders);
-    placeCopies(pool.copies, repo.top, slot.worktree.folder);
-    const fault = await fillSubmodules(slot.worktree.folder, repo.top, repo.env);
+    placeCopies(pool.copies, repo.top, slot.worktree.folder, slot.placed);
+    const unfilled = await fillSubmodules(slot.worktree.folder, repo.top, repo.env);
+    const unprepared = await this.#prepareEnvironment();
+    const fault = unfilled
+      ? setupFault('submodules', unfilled)
+      : unprepared
+        ? setupFault('environment', unprepared)
+        : undefined;
     slot.dirty = fault ? 'anything' : untracked === 'keep' && !isNew ? 'untracked' : 'nothing';
     return fault;
   }
@@ -138,7 +157,11 @@ export class Workspace implements Site {
     const { isUntouched, untracked, tree } = await slot.worktree.inspect();
     remake(slot.worktree.folder, slot.folders);
     // Git does not see what happened to a copy, or inside a submodule.
-    if (isUntouched && this.#context.pool.copies.length === 0 && !existsSync(join(slot.worktree.folder, '.gitmodules')))
+    if (
+      isUntouched &&
+      areAsPlaced(slot.placed, this.#context.repo.top, slot.worktree.folder) &&
+      !existsSync(join(slot.worktree.folder, '.gitmodules'))
+    )
       slot.dirty = untracked.some((path) => !slot.folders.includes(path)) ? 'untracked' : 'nothing';
     return tree ? { ...outcome, rewrote: tree } : outcome;
   }
@@ -155,7 +178,7 @@ export class Workspace implements Site {
     this.slot.strays = undefined;
     return runCommand(command, {
       cwd,
-      env: { ...(await this.env()), ...extra },
+      env: { ...(await this.env(extra === SETUP_ENV ? nameOf(command) : undefined)), ...extra },
       goal: state.goal,
       shell: state.goal.shell,
       timeoutMs: limitMs ?? state.goal.checkTimeoutMs,
@@ -169,22 +192,47 @@ export class Workspace implements Site {
     return this.slot.dirty === 'nothing' || (this.slot.dirty === 'untracked' && untracked === 'keep');
   }
 
+  /** An optional command that has never passed in this run fails for the machine's sake, and not for a task's. */
+  async #mayGoOn({ command, isOptional }: Command, { ok, output = '' }: Outcome): Promise<boolean> {
+    const { pool, warn } = this.#context;
+    if (!isOptional) return ok;
+    const before = pool.hasPassed.get(command);
+    pool.hasPassed.set(command, ok || !!before);
+    if (ok || before) return ok;
+    await this.slot.environment?.python?.fallBack();
+    const reason = output.split('\n').slice(-4).join('\n');
+    if (before === undefined)
+      warn(`\`${command}\` fails, so worktrees have only your own Python's packages.\n${reason}`);
+    return true;
+  }
+
+  /** Gives the reason if the worktree cannot have an environment of its own. */
+  async #prepareEnvironment(): Promise<string | undefined> {
+    const { slot } = this;
+    const fault = await slot.environment?.prepare(this.#signal);
+    const added = slot.environment?.folders.filter((path) => !slot.kept.includes(path)) ?? [];
+    if (added.length > 0) slot.worktree.exclude(added);
+    slot.kept.push(...added);
+    return fault;
+  }
+
   async #setUp(commit: string): Promise<CheckResult | undefined> {
     const { slot } = this;
-    const { repo, state } = this.#context;
-    const commands =
-      state.goal.setup?.map((command) => ({ command, cwd: this.folder })) ??
-      inferSetup(this.folder, slot.worktree.folder);
+    const { repo } = this.#context;
+    const commands = slot.environment?.setup() ?? [];
     if (commands.length === 0) return undefined;
-    if (slot.setUpOn && !(await repo.changes(slot.setUpOn, commit)).some(({ path }) => affectsSetup(path)))
-      return undefined;
+    if (slot.setUpOn) {
+      const changes = await repo.changes(slot.setUpOn, commit);
+      const isStale = changes.length > 0 && slot.environment?.python?.holdsCopyOfProject;
+      if (!isStale && !changes.some(({ path }) => affectsSetup(path))) return undefined;
+    }
 
     slot.setUpOn = undefined;
     await this.removeStrays();
     for (const command of commands) {
       const began = performance.now();
       const outcome = await this.execute(command);
-      if (!outcome.ok)
+      if (!(await this.#mayGoOn(command, outcome)))
         return {
           kind: 'setup',
           key: command.command,

@@ -28,6 +28,7 @@ import { type Context, openWorkspaces, useWorkspaces } from '../../workspace/con
 import { Workspace } from '../../workspace/workspace.ts';
 import { betweenRuns, type CommandOptions } from '../between-runs.ts';
 import { type Finding, findingsOf } from './findings.ts';
+import { tryImports } from './imports.ts';
 import { programOf } from './missing.ts';
 
 /** No run has this worker, so what a killed run left in its worktrees is not touched. */
@@ -40,7 +41,7 @@ export interface Preflight {
   tasks: Task[];
   findings: Finding[];
   /** Undefined if no worktree could be made ready. */
-  trial?: { commit: string; results: CheckResult[]; setupMs: number; checkingMs: number };
+  trial?: { commit: string; results: CheckResult[]; setupMs: number; checkingMs: number; imports: string[] };
   width: ReturnType<typeof widthOf>;
   /** The goal's state, with the human gates that can be answered now. */
   state: State;
@@ -83,8 +84,9 @@ export async function preflight(options: CommandOptions, given: Goal, { allowRed
   if (sandbox?.lack) findings.push({ level: 'note', text: sandbox.lack });
   let trial: Preflight['trial'];
   if (commit && workspaces && sandbox) {
+    const warn = (text: string) => findings.push({ level: 'note', text });
     // The logs go to the scratch folder, so that nothing is left in the goal's own.
-    const context = { ...workspaces, state: planned, project, folder: pool.root.scratch, warn() {} };
+    const context = { ...workspaces, state: planned, project, folder: pool.root.scratch, warn };
     const tried = await useWorkspaces(workspaces, 'preflight', () =>
       tryChecks(context, options.signal, { commit, tasks, allowRed }).finally(() =>
         workspaces.pool.slot(WORKER).worktree.remove(),
@@ -92,7 +94,13 @@ export async function preflight(options: CommandOptions, given: Goal, { allowRed
     );
     findings.push(...tried.findings);
     const checkingMs = tried.ms && checkingTime(goal, tried.ms, { tasks: tasks.length, workers: width.allowed });
-    trial = tried.ms && { commit, results: tried.results, setupMs: tried.ms.setup, checkingMs: checkingMs ?? 0 };
+    trial = tried.ms && {
+      commit,
+      results: tried.results,
+      setupMs: tried.ms.setup,
+      checkingMs: checkingMs ?? 0,
+      imports: tried.imports ?? [],
+    };
   }
   const uncommitted = await noteOnCheckout(repo, goal);
   if (uncommitted) findings.push({ level: 'note', text: uncommitted, mend: 'Commit what the tasks need.' });
@@ -104,7 +112,7 @@ async function tryChecks(
   context: Context,
   signal: AbortSignal,
   { commit, tasks, allowRed }: { commit: string; tasks: readonly Task[]; allowRed: boolean },
-): Promise<{ findings: Finding[]; results: CheckResult[]; ms?: Timings }> {
+): Promise<{ findings: Finding[]; results: CheckResult[]; ms?: Timings; imports?: string[] }> {
   const { project } = context;
   const { goal } = context.state;
   const site = new Workspace(context, WORKER, signal);
@@ -119,6 +127,8 @@ async function tryChecks(
 
   const isUncommitted = (path: string) => existsSync(join(project.root, path)) && !existsSync(join(site.folder, path));
   const agents = missingAgentCommands(context, site.folder, isUncommitted);
+  const imports = await tryImports(site);
+  await site.restore('remove');
   const checks = [
     ...gateChecks({ goal, redGates: [], gateTests: [] }),
     ...tasks.flatMap((task) => withPreludes(ownChecks(task))),
@@ -127,7 +137,12 @@ async function tryChecks(
   const results = await runChecks(site, checks);
   await site.restore('remove');
   const findings = findingsOf({ goal, tasks, checks, results, folder: site.folder, allowRed, isUncommitted });
-  return { findings: [...agents, ...findings], results, ms: { setup, ...timingsOf(checks, results) } };
+  return {
+    findings: [...agents, ...imports.findings, ...findings],
+    imports: imports.proven,
+    results,
+    ms: { setup, ...timingsOf(checks, results) },
+  };
 }
 
 /** A command that several checks share ran once here, but will run for each of them. */

@@ -1,0 +1,60 @@
+// What a Python project's own files say of it.
+
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { parse as parseToml } from 'smol-toml';
+import { listIfThere, portablePath, quietly, readIfThere } from '../files/files.ts';
+import { asObject } from '../text/json.ts';
+
+/** What the tests need, by the names that projects give it. Files for documentation or deployment are left out. */
+const REQUIREMENTS =
+  /^(?:(?:(?:dev|tests?)[-_])?requirements|requirements[-_./](?:base|common|dev|development|tests?|testing))\.txt$/;
+const NO_PACKAGE = /^(?:tests?|testing|docs?|examples?|scripts|tools|benchmarks?|migrations|build|setup|conftest)$/;
+
+/** A TOML file's tables. One that is missing or broken says nothing. */
+export function readToml(file: string): Record<string, unknown> {
+  return quietly(() => parseToml(readIfThere(file).replace(/^\ufeff/, ''))) ?? {};
+}
+
+/** The value under these keys, one inside the other. */
+export function valueAt(value: unknown, ...keys: string[]): unknown {
+  return keys.reduce((inner, key) => asObject(inner)?.[key], value);
+}
+
+/** As an index spells it: in lower case, with hyphens. */
+export function projectName(folder: string): string | undefined {
+  const toml = readToml(join(folder, 'pyproject.toml'));
+  const name =
+    valueAt(toml, 'project', 'name') ??
+    valueAt(toml, 'tool', 'poetry', 'name') ??
+    /^name\s*[=:]\s*([\w.-]+)/m.exec(readIfThere(join(folder, 'setup.cfg')))?.[1] ??
+    /\bsetup\([\s\S]*?\bname\s*=\s*["']([\w.-]+)["']/.exec(readIfThere(join(folder, 'setup.py')))?.[1];
+  return typeof name === 'string' ? name.toLowerCase().replace(/[-_.]+/g, '-') : undefined;
+}
+
+/** The names by which its code is imported. */
+export function packagesOf(folder: string): string[] {
+  const own = `${projectName(folder)?.replaceAll('-', '_')}.py`;
+  const names = [join(folder, 'src'), join(folder, 'lib'), folder]
+    .flatMap(listIfThere)
+    .filter((path) => basename(path) === own || existsSync(join(path, '__init__.py')))
+    .map((path) => basename(path, '.py'));
+  return [...new Set(names)].filter((name) => /^[A-Za-z]\w*$/.test(name) && !NO_PACKAGE.test(name));
+}
+
+/** From `folder`. */
+export function requirementFiles(folder: string): string[] {
+  return [folder, join(folder, 'requirements')]
+    .flatMap(listIfThere)
+    .map((path) => portablePath(folder, path))
+    .filter((path) => REQUIREMENTS.test(path));
+}
+
+/** All that its pyproject.toml asks for, with every extra and group. */
+export function dependenciesOf(folder: string): string[] {
+  const toml = readToml(join(folder, 'pyproject.toml'));
+  const groups = [valueAt(toml, 'project', 'optional-dependencies'), toml['dependency-groups']];
+  return [valueAt(toml, 'project', 'dependencies'), ...groups.flatMap((named) => Object.values(asObject(named) ?? {}))]
+    .flat()
+    .filter((entry) => typeof entry === 'string');
+}

@@ -1,0 +1,102 @@
+// What makes a workspace run its own code, and never the checkout's or a neighbour's.
+
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { basename, delimiter, join } from 'node:path';
+import { digestOf, foldersUpTo, isInside, realPath } from '../files/files.ts';
+import type { Repository } from '../git/repository.ts';
+import { readManifest } from '../packages/manifest.ts';
+import { type Command, inferSetup } from '../packages/package-managers.ts';
+import type { Env } from '../process/environment.ts';
+import { ownCargoFolders, ownGoWork } from './build-folders.ts';
+import { miseTrust } from './mise.ts';
+import { counterpart, withMovedPaths } from './moved-paths.ts';
+import { filesNear, OWN_FOLDER, type Place } from './place.ts';
+import { Python, usesPython } from './python.ts';
+import { isVirtualEnvironment } from './python-folders.ts';
+
+const INSTALLS_PYTHON = /^(?:uv|poetry|pipenv) /;
+
+/** It lasts as long as its worktree. */
+export class Environment {
+  readonly place: Place;
+  python: Python | undefined;
+  readonly #users: Env;
+  readonly #setup: readonly string[] | undefined;
+  readonly #copies: readonly string[];
+  #tools: Env = {};
+
+  /** `setup` is the goal's own, and `copies` are paths from the repository's top. */
+  constructor(
+    { top, prefix }: Pick<Repository, 'top' | 'prefix'>,
+    worktree: string,
+    { env, setup, copies = [] }: { env: Env; setup?: readonly string[]; copies?: readonly string[] },
+  ) {
+    const project = (folder: string) => join(folder, prefix).replace(/(?<=.)[\\/]$/, '');
+    this.place = { from: top, to: worktree, root: project(top), folder: project(worktree), files: [] };
+    [this.#users, this.#setup, this.#copies] = [env, setup, copies];
+  }
+
+  /** What must stay out of commits, from the worktree's top. */
+  get folders(): string[] {
+    return [OWN_FOLDER, ...(this.python?.folders ?? [])];
+  }
+
+  /** Brings it in line with the files that are checked out. Gives the reason if that cannot be done. */
+  async prepare(signal: AbortSignal): Promise<string | undefined> {
+    const { place } = this;
+    const own = join(place.to, OWN_FOLDER);
+    if (!isInside(realPath(own), place.to)) return `${OWN_FOLDER} leads out of the worktree.`;
+    place.files = filesNear(foldersUpTo(place.folder, place.to));
+    const env = withMovedPaths(this.#users, place);
+    const has = (name: string) => place.files.some((file) => basename(file) === name);
+    const usesPnpm = has('pnpm-lock.yaml') || String(readManifest(place.folder).packageManager).startsWith('pnpm');
+    this.#tools = {
+      COMPOSE_PROJECT_NAME: `tillgreen-${digestOf(place.to, 12)}`,
+      // Through a hard link, a patch to a dependency would reach the shared cache and all who use it.
+      UV_LINK_MODE: 'copy',
+      pnpm_config_package_import_method: 'clone-or-copy',
+      // Before version 11 pnpm reads npm's variables, and npm warns of those that it does not know.
+      ...(usesPnpm && { npm_config_package_import_method: 'clone-or-copy' }),
+      ...(has('go.mod') && { GOBIN: join(own, 'bin') }),
+      ...(has('Cargo.toml') && { CARGO_INSTALL_ROOT: own }),
+      ...ownCargoFolders(env, place),
+      ...ownGoWork(env, place),
+      ...miseTrust(this.#users, place),
+    };
+    if (Object.values(this.#tools).some((value) => value.startsWith(own)) && !existsSync(join(own, '.gitignore'))) {
+      mkdirSync(own, { recursive: true });
+      writeFileSync(join(own, '.gitignore'), '*\n');
+    }
+
+    const copied = this.#copies.map((path) => join(place.from, path)).filter(isVirtualEnvironment);
+    if (!this.python && (copied.length > 0 || usesPython(place, this.#users))) {
+      const mayMakeOne = this.#setup ? this.#setup.length > 0 : this.#installsPython();
+      this.python = new Python(place, this.#users, { copied, mayMakeOne });
+    }
+    return this.python?.makeLayers(this.#users, signal);
+  }
+
+  /** For agents and checks, or for the set-up command `setup`. `users` are the variables that they would inherit. */
+  variables(users: Env, setup?: string): Env {
+    const { to } = this.place;
+    const env: Env = { ...withMovedPaths(users, this.place), ...this.#tools };
+    const [theirs, target] = [users.CARGO_TARGET_DIR, this.#tools.CARGO_TARGET_DIR];
+    const entries = (env.PATH ?? '')
+      .split(delimiter)
+      .map((entry) => (target && theirs && counterpart(entry, { from: theirs, to: target })) || entry);
+    const installed = this.#tools.GOBIN || this.#tools.CARGO_INSTALL_ROOT ? [join(to, OWN_FOLDER, 'bin')] : [];
+    const own = { ...env, PATH: [...installed, ...entries].join(delimiter) };
+    return this.python?.variables(own, setup) ?? own;
+  }
+
+  /** The goal's own commands, or those that the project's files call for. */
+  setup(): Command[] {
+    const { folder, to } = this.place;
+    if (this.#setup) return this.#setup.map((command) => ({ command, cwd: folder }));
+    return [...inferSetup(folder, to), ...((!this.#installsPython() && this.python?.installs()) || [])];
+  }
+
+  #installsPython(): boolean {
+    return inferSetup(this.place.folder, this.place.to).some(({ command }) => INSTALLS_PYTHON.test(command));
+  }
+}

@@ -1,0 +1,119 @@
+// Each workspace runs its own code, with real virtual environments, installers and cargo.
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { expect } from 'vitest';
+import { findProgram, packageRoot, test } from '../support/sandbox.js';
+
+const TOOLS = ['uv==0.14.0', 'poetry==2.5.4', 'pipenv==2027.0.0'];
+const tools = path.join(packageRoot, '.real', TOOLS.join('-').replaceAll('==', '-'));
+const BACKENDS = { setuptools: 'setuptools.build_meta', hatchling: 'hatchling.build' };
+
+const pyproject = (
+  backend,
+) => `[project]\nname = "shop"\nversion = "1"\nrequires-python = ">=3.9"\ndependencies = ["six"]
+[project.scripts]\nprice = "shop:main"\n[build-system]\nrequires = ["${backend}"]\nbuild-backend = "${BACKENDS[backend]}"\n`;
+const shop = (price) => `import six\ndef main():\n    print(${price})\n`;
+
+function withPython(box, skip, files) {
+  if (!findProgram('python3')) skip('python3 is not installed');
+  if (!fs.existsSync(path.join(tools, 'bin', 'pipenv'))) {
+    execFileSync('python3', ['-m', 'venv', tools]);
+    execFileSync(path.join(tools, 'bin', 'pip'), ['install', '-q', ...TOOLS]);
+  }
+  fs.symlinkSync(fs.realpathSync(path.join(tools, 'bin', 'python')), path.join(box.bin, 'python3'));
+  for (const name of ['uv', 'poetry', 'pipenv'])
+    fs.symlinkSync(path.join(tools, 'bin', name), path.join(box.bin, name));
+  const leadsToIndex = /^(?:PIP_(?:CERT|INDEX_URL)|UV_DEFAULT_INDEX|SSL_CERT_FILE|REQUESTS_CA_BUNDLE)$/;
+  Object.assign(box.env, Object.fromEntries(Object.entries(process.env).filter(([name]) => leadsToIndex.test(name))));
+  box.commit({ '.gitignore': '__pycache__\n*.egg-info\nbuild\n.venv\n', ...files });
+}
+
+function sh(box, command) {
+  const { code, output } = box.exec(['sh', '-c', command]);
+  expect(code, output).toBe(0);
+  return output;
+}
+
+/** Makes the user's environment, and gives a function that asserts that it is as it was. */
+function activate(box, install, venv = path.join(box.home, 'venv')) {
+  sh(box, `uv venv -q ${venv}`);
+  Object.assign(box.env, { VIRTUAL_ENV: venv, PATH: `${venv}/bin:${box.env.PATH}` });
+  sh(box, install);
+  const look = () => sh(box, `find ${venv} -type f ! -name '*.pyc' -printf '%p %T@\\n' | sort`);
+  const before = look();
+  return () => expect(look()).toBe(before);
+}
+
+/** The task passes only if `command` runs the workspace's code. */
+function raisesPrice(box, command, { file = 'src/shop/__init__.py', after = '', ...settings } = {}) {
+  const tasks = [{ id: 'a', done_when: [{ command_passes: `${command} | grep -x 2` }] }];
+  box.goal({ ...settings, max_retries_per_task: 0, tasks });
+  box.agent(`set -e; sed -i 's/(1)/(2)/' ${file}; ${after}`);
+  const result = box.run(0);
+  expect(box.git('diff', '--name-only', 'main', 'tillgreen/g')).toBe(file);
+  return result;
+}
+
+test.for([
+  ['a path', 'hatchling', 'src/shop/__init__.py', '-e .'],
+  ['an import hook', 'setuptools', 'shop/__init__.py', '-e .'],
+  ['a plain copy', 'hatchling', 'src/shop/__init__.py', '.'],
+])("the user's environment lends all but the project, installed as %s", ([, backend, file, what], { box, skip }) => {
+  withPython(box, skip, { 'pyproject.toml': pyproject(backend), [file]: shop(1) });
+  const unchanged = activate(box, `uv pip install -q ${what}`);
+  Object.assign(box.env, { PIP_NO_INDEX: '1', UV_OFFLINE: '1' });
+  raisesPrice(box, 'price', { file });
+  expect(box.cli(0, ['preflight', 'goal.yaml', '--agent-command', 'puppet']).stdout).toContain(
+    'shop from the workspace',
+  );
+  unchanged();
+});
+
+test.for(['pip', 'uv pip'])("an agent's and set-up's `%s install -e .` stay in the workspace", (pip, { box, skip }) => {
+  withPython(box, skip, { 'pyproject.toml': pyproject('hatchling'), 'src/shop/__init__.py': shop(1) });
+  const unchanged = activate(box, 'uv pip install -q six', box.path('.venv'));
+  raisesPrice(box, 'price', { sandbox: 'off', setup: `${pip} install -e .`, after: `${pip} install -e .` });
+  unchanged();
+});
+
+test.for([
+  ['uv', 'uv lock -q', 'pip install -e .'],
+  ['poetry', 'poetry lock -q', ''],
+  ['pipenv', `printf '[packages]\\nshop = {path = ".", editable = true}\\n' >Pipfile; pipenv lock`, ''],
+])('%s installs into an environment of the workspace', ([tool, lock, after], { box, skip }) => {
+  withPython(box, skip, { 'pyproject.toml': pyproject('hatchling'), 'src/shop/__init__.py': shop(1) });
+  const unchanged = activate(box, lock);
+  raisesPrice(box, `price >/dev/null && ${tool} run price`, { after });
+  unchanged();
+});
+
+test('requirements.txt is installed, and is no obstacle offline', ({ box, skip }) => {
+  withPython(box, skip, { 'requirements.txt': 'six\n', 'shop.py': `${shop(1)}main()\n` });
+  const unchanged = activate(box, 'true');
+  raisesPrice(box, 'python shop.py', { file: 'shop.py' });
+  unchanged();
+  sh(box, 'uv pip install -q six');
+  box.commit({ 'requirements.txt': 'six\ngunicorn\n' });
+  box.goal({ gates: ['python shop.py'], tasks: [{ id: 'b', done_when: [{ file_exists: 'b' }] }] });
+  const { stdout } = box.cli(0, ['preflight', 'goal.yaml', '--agent-command', 'puppet'], {
+    env: { PIP_NO_INDEX: '1' },
+  });
+  expect(stdout).toContain("only your own Python's packages");
+});
+
+test("cargo leaves the target folder in the user's settings alone", ({ box, skip }) => {
+  const cargo = findProgram('cargo') ?? skip('cargo is not installed');
+  const RUSTUP_HOME = process.env.RUSTUP_HOME ?? path.join(os.homedir(), '.rustup');
+  for (const name of ['cc', 'ld', 'as']) fs.symlinkSync(findProgram(name), path.join(box.bin, name));
+  Object.assign(box.env, { RUSTUP_HOME, PATH: `${box.env.PATH}:${path.dirname(cargo)}` });
+  box.write({
+    [path.join(box.home, '.cargo/config.toml')]: '[build]\ntarget-dir = "shared"\n',
+    'Cargo.toml': '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',
+    'src/main.rs': 'fn main() { println!("{}", i32::from(1)); }\n',
+  });
+  sh(box, 'cargo build -q');
+  raisesPrice(box, 'cargo run -q', { file: 'src/main.rs', sandbox: 'off' });
+  expect(sh(box, '~/shared/debug/shop')).toBe('1\n');
+});
