@@ -27,7 +27,7 @@ export const bubblewrap: System = {
       (path) => path !== '/' && !isWritable(rules, path),
     );
     const mounts = [
-      ...rules.map((rule) => ({ path: rule.path, args: mount(rule) })),
+      ...rules.filter(({ path }) => existsSync(path)).map((rule) => ({ path: rule.path, args: mount(rule) })),
       ...parents.map((path) => ({ path, args: replaced ? standInFor(path, replaced) : [] })),
     ];
     return [

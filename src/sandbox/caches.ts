@@ -71,7 +71,8 @@ function toolsOf(cwd: string, env: Env): Tool[] {
   const assigned = (text: string, name: string) =>
     setting(text, new RegExp(`^\\s*${name}\\s*=\\s*["']?(.+?)["']?\\s*$`, 'm'));
 
-  const npmrc = [join(cwd, '.npmrc'), join(home, '.npmrc'), join(config, 'pnpm/rc')].map(readIfThere).join('\n');
+  // Not the project's own, with which an agent could open any folder.
+  const npmrc = [join(home, '.npmrc'), join(config, 'pnpm/rc')].map(readIfThere).join('\n');
   const npm = (name: string) => {
     const variable = `npm_config_${name.replace('-', '_')}`;
     return env[variable] || env[variable.toUpperCase()] || assigned(npmrc, name);

@@ -118,10 +118,10 @@ export class Sandbox implements Confinement {
     const rules = (writable: boolean, paths: readonly (string | undefined)[] = []) =>
       paths.flatMap((path) => (path && isAbsolute(path) ? [{ path: realPath(path), writable }] : []));
     return settle([
+      ...rules(true, [...(caches?.paths ?? []), ...(needs?.folders ?? [])]),
       ...rules(false, [this.#home]),
       ...rules(true, ['/tmp', '/var/tmp', tmpdir(), env.TMPDIR, env.TMP, env.TEMP, env.XDG_RUNTIME_DIR]),
       ...rules(true, process.platform === 'darwin' ? ['/var/folders'] : []),
-      ...rules(true, [...(caches?.paths ?? []), ...(needs?.folders ?? [])]),
       ...rules(false, [...(caches?.except ?? []), ...(needs?.except ?? [])]),
       // The checkout may be a linked worktree of another.
       ...rules(false, [top, basename(commonDir) === '.git' ? dirname(commonDir) : undefined, commonDir]),
