@@ -21,7 +21,8 @@ export interface Surroundings {
   rules(): Rule[];
   home: string;
   checkout: string;
-  warn(text: string): void;
+  /** `folder` is the one to allow. */
+  warn(text: string, folder: string): void;
 }
 
 export function readRefusals(around: Surroundings): RefusalReader {
@@ -53,7 +54,7 @@ export function readRefusals(around: Surroundings): RefusalReader {
     },
     warn() {
       const path = refused();
-      if (path) around.warn(explainRefusal(path, around));
+      if (path) around.warn(explainRefusal(path, around), folderToAllow(path, around.home));
     },
   };
 }

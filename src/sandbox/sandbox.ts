@@ -38,6 +38,8 @@ export class Sandbox implements Confinement {
   /** The user's own. */
   readonly #env: Env;
   readonly #home: string;
+  /** The folders that the user has been told of. */
+  readonly #refused = new Set<string>();
   #found: Promise<Installed | Lack> | undefined;
   #installed: Installed | undefined;
   #canNest: Promise<boolean> | undefined;
@@ -105,7 +107,10 @@ export class Sandbox implements Confinement {
       rules: () => this.#rules(env, { cwd, caches: cachesFor(cwd, env), needs: {} }),
       home: this.#home,
       checkout: this.#checkout.top,
-      warn: (text) => this.warn(text),
+      warn: (text, folder) => {
+        if (!this.#refused.has(folder)) this.warn(text);
+        this.#refused.add(folder);
+      },
     });
   }
 

@@ -21,6 +21,8 @@ function project(box, name, files, folder = '.') {
   const { version, script } = runners[name];
   box.write({
     '.gitignore': 'node_modules\n',
+    // Vite writes into the node_modules that set-up links to.
+    'tillgreen.yaml': { writable: [installPackage('vitest', runners.vitest.version)] },
     [`${folder}/package.json`]: { scripts: { test: script }, devDependencies: { [name]: version } },
     ...files,
   });

@@ -132,6 +132,7 @@ test('with Vite, errors go back to the agent, a later task cannot break the page
   });
   box.goal({
     setup: `ln -sfn ${installPackage('vite', '8.4.5')} node_modules`,
+    writable: [installPackage('vite', '8.4.5')],
     tasks: [
       { id: 'a', done_when: [page('/', { start: 'node node_modules/vite/bin/vite.js --port $PORT' })] },
       { id: 'b', done_when: [{ file_exists: 'b' }] },

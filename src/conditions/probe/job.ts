@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Cause } from '../../engine/results.ts';
 import { packageRoot } from '../../packages/manifest.ts';
 import type { Env } from '../../process/environment.ts';
+import { ownProcessId } from '../../process/identity.ts';
 import type { Program } from '../command.ts';
 
 /** What an app must show. With both `text` and `selector`, the text must be in that element. */
@@ -42,7 +43,10 @@ export interface ProbeResult {
  */
 export function probe(name: string, request: ProbeRequest): Program {
   const file = join(packageRoot(), 'dist/probe.js');
-  return { name, argv: (given) => [process.execPath, file, JSON.stringify({ ...request, ...given })] };
+  return {
+    name,
+    argv: (given) => [process.execPath, file, JSON.stringify({ ...request, ...given }), JSON.stringify(ownProcessId())],
+  };
 }
 
 /** Where the probe works. */

@@ -1,6 +1,7 @@
 // The probe's entry point: it does what is asked in its argument, in the current folder.
 
 import { describeRefusal, Refusal } from '../../errors.ts';
+import { isRunning, type ProcessId } from '../../process/identity.ts';
 import { onStopSignal } from '../../process/signals.ts';
 import { runTest } from '../components/run-test.ts';
 import { launchBrowser } from '../pages/browser.ts';
@@ -15,7 +16,10 @@ onStopSignal(abort);
 process.stdout.on('error', abort);
 // After a kill of the runner, a server should not have to wait for the next run to be ended.
 const parent = process.ppid;
-setInterval(() => process.ppid !== parent && abort(), PARENT_POLL_MS).unref();
+// In a sandbox, the parent is the sandbox's own program, which outlives the runner.
+const runner: ProcessId = JSON.parse(process.argv[3] ?? '');
+const isOrphan = () => (parent === runner.pid ? process.ppid !== parent : !isRunning(runner));
+setInterval(() => isOrphan() && abort(), PARENT_POLL_MS).unref();
 
 async function perform(request: ProbeRequest): Promise<ProbeResult> {
   const setting = {
