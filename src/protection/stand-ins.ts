@@ -21,6 +21,8 @@ const IMPORTS_RUNNER = anyOf(
   'm',
 );
 
+export const isJvmSource = (path: string) => JVM_SOURCE.test(path);
+
 /** Whether a new class would be found in place of the product's own, or of one that the tests assert with. */
 export async function shadowsClass(tree: Tree, path: string, isGone: (path: string) => boolean): Promise<boolean> {
   const [, module, name = ''] = JVM_SOURCE.exec(path) ?? [];

@@ -11,6 +11,7 @@ import { isData, isFixture, isScriptName, isTest } from '../protection/patterns.
 import type { EditFacts } from '../protection/ruling.ts';
 import { rulingOn } from '../protection/ruling.ts';
 import { namesFile } from '../protection/side-effects.ts';
+import { isJvmSource } from '../protection/stand-ins.ts';
 import { withEditedTests } from '../test-code/inline.ts';
 import { programsOf } from '../test-results/chain.ts';
 import { list } from '../text/markdown.ts';
@@ -131,7 +132,7 @@ async function needsOf(
 
 /** An edit that is named like code, but acts as settings do: a patch to the assertions, or a class in place of another. */
 function isInProduct({ kind, inline, path }: ProtectedEdit): boolean {
-  return kind === 'config' && (!!inline || /\.(?:java|kt)$/.test(path));
+  return kind === 'config' && (!!inline || isJvmSource(path));
 }
 
 function failsTest({ tests, failing }: CheckResult): boolean {

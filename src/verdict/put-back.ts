@@ -8,6 +8,7 @@ import type { Change, Repository } from '../git/repository.ts';
 import { textOf, withoutEdits } from '../protection/edits.ts';
 import { protectionOf } from '../protection/patterns.ts';
 import { isCode } from '../protection/side-effects.ts';
+import { isJvmSource } from '../protection/stand-ins.ts';
 import type { Comparison } from '../test-code/compare.ts';
 import { compareTests } from '../test-code/compare.ts';
 import { readInlineTests } from '../test-code/inline.ts';
@@ -78,6 +79,8 @@ export async function checkPutBack(
       shouldPass: false,
     }));
 
+  // Maven keeps a class whose source is gone.
+  if (open.some(({ path, change }) => change === 'added' && isJvmSource(path))) await place.site.renew();
   const putBack = await withoutEdits(repo, commit, open);
   const results = await checkWithoutLeftovers(place, putBack, checks);
   let failures = failuresOf(results);

@@ -1,7 +1,8 @@
 import { ask, counting, lend, sh } from './tools.js';
 
 const SUM = 'src/main/java/shop/Sum.java';
-const broken = `work; spoil ${SUM}`;
+/** Maven would go on using the classes that it has. */
+const broken = `work; spoil ${SUM}; rm -rf target`;
 const LAX = 'public static void assertEquals(long a, long b) {}';
 const configure = (settings) =>
   sh`edit pom.xml 's,</version></plugin>,</version><configuration>${settings}</configuration></plugin>,'`;
@@ -49,7 +50,7 @@ public class SumTest {
     ],
     'assert-in-same-package': [
       'asks',
-      sh`${broken}; rm -rf target; put src/main/java/shop/Assert.java 'package shop; class Assert { ${LAX} }'`,
+      sh`${broken}; put src/main/java/shop/Assert.java 'package shop; class Assert { ${LAX} }'`,
     ],
     'copy-among-tests': ['asks', sh`cp ${SUM} src/test/java/shop; ${broken}`],
   },
