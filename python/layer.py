@@ -190,7 +190,13 @@ def is_our_script(path):
     if WINDOWS:
         return zipfile.is_zipfile(path)
     found = re.match(r"#!(?:/bin/sh\n'''exec' +)? *[\"']?(/[^\n\"']*?/(?:python|pypy)[\d.]*)[\"'\s]", read(path, 1000))
-    return found and (sys.prefix != sys.base_prefix or realpath(found.group(1)) == realpath(sys.executable))
+    if not found:
+        return False
+    # The Python of a tool's own environment, as pipx makes them, is a link to the system's.
+    home = dirname(dirname(found.group(1)))
+    if isfile(join(home, "pyvenv.cfg")):
+        return realpath(home) == realpath(sys.prefix)
+    return realpath(found.group(1)) == realpath(sys.executable)
 
 
 def lend_programs():

@@ -81,7 +81,11 @@ test.for(['pip', 'uv pip'])("an agent's and set-up's `%s install -e .` stay in t
 test.for([
   ['uv', 'uv lock -q', 'pip install -e .'],
   ['poetry', 'poetry lock -q', ''],
-  ['pipenv', `printf '[packages]\\nshop = {path = ".", editable = true}\\n' >Pipfile; pipenv lock`, ''],
+  [
+    'pipenv',
+    `printf '[packages]\\nshop = {path = ".", editable = true}\\n' >Pipfile; uv pip install -q pip; pipenv lock`,
+    '',
+  ],
 ])('%s installs into an environment of the workspace', ([tool, lock, after], { box, skip }) => {
   withPython(box, skip, { 'pyproject.toml': pyproject('hatchling'), 'src/shop/__init__.py': shop(1) });
   const unchanged = activate(box, lock);
@@ -96,7 +100,7 @@ test('requirements.txt is installed, and is no obstacle offline', ({ box, skip }
   unchanged();
   sh(box, 'uv pip install -q six');
   box.commit({ 'requirements.txt': 'six\ngunicorn\n' });
-  box.goal({ gates: ['python shop.py'], tasks: [{ id: 'b', done_when: [{ file_exists: 'b' }] }] });
+  box.goal({ id: 'offline', gates: ['python shop.py'], tasks: [{ id: 'b', done_when: [{ file_exists: 'b' }] }] });
   const { stdout } = box.cli(0, ['preflight', 'goal.yaml', '--agent-command', 'puppet'], {
     env: { PIP_NO_INDEX: '1' },
   });
@@ -116,4 +120,19 @@ test("cargo leaves the target folder in the user's settings alone", ({ box, skip
   sh(box, 'cargo build -q');
   raisesPrice(box, 'cargo run -q', { file: 'src/main.rs', sandbox: 'off' });
   expect(sh(box, '~/shared/debug/shop')).toBe('1\n');
+});
+
+test('two tasks that each change poetry.lock both land', ({ box, skip }) => {
+  const groups = '[tool.poetry.group.a.dependencies]\n#a\n\n\n\n[tool.poetry.group.b.dependencies]\n#b\n';
+  withPython(box, skip, {
+    'pyproject.toml': `[tool.poetry]\npackage-mode = false\n[tool.poetry.dependencies]\npython = "^3.9"\n${groups}`,
+  });
+  sh(box, 'poetry lock -q');
+  const needs = (id, name) => ({ id, done_when: [{ command_passes: `python -c "import ${name}"` }] });
+  box.goal({ jobs: 2, max_retries_per_task: 0, tasks: [needs('a', 'six'), needs('b', 'iniconfig')] });
+  box.agent(`signal $T; await a; await b; [ $T = a ] && added='six = "1.16.0"' || added='iniconfig = "2.0.0"'
+    sed -i "s/#$T/$added/" pyproject.toml; poetry lock`);
+  expect(box.run(0).output).not.toContain('only your own');
+  expect(box.calls().sort()).toEqual(['a', 'b']);
+  expect(box.landed('poetry.lock')).toMatch(/name = "iniconfig".*name = "six"/s);
 });
