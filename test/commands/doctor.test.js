@@ -4,6 +4,7 @@ import { expect } from 'vitest';
 import { diagnose } from '../../src/commands/doctor.ts';
 import { allHosts, contents, forgetInstall, init } from '../install/support.js';
 import { fileTask, test } from '../support/sandbox.js';
+import { hasBubblewrap } from '../support/system-sandbox.js';
 
 /** Gives the findings as text. Asserts that nothing was changed, that every topic has some, and whether one is a problem. */
 async function doctor(box, { hasProblem = false } = {}) {
@@ -26,7 +27,7 @@ test('a sound project has nothing to mend, and no agent is started', async ({ bo
     '`run` uses claude',
     'Hooks need review',
     'trust the folder',
-    '0 problems, 0 warnings',
+    hasBubblewrap ? '0 problems, 0 warnings' : '0 problems, 1 warning',
   ])
     expect(report).toContain(text);
   expect(box.note('started')).toBeUndefined();
