@@ -123,7 +123,7 @@ function refuseReviews(journal: Journal, approved: readonly Question[] = []): vo
     10,
   );
   throw new Refusal(
-    `${tasks} ${open.length > 1 ? 'are' : 'is'} in review, for changing what the tests expect. Nothing has been changed.`,
+    `${tasks} ${open.length > 1 ? 'are' : 'is'} in review. Nothing has been changed.`,
     'See each with `tillgreen questions`, and answer it. `tillgreen accept --approve` approves them all.',
   );
 }
