@@ -10,7 +10,6 @@ import type { State } from '../engine/state.ts';
 import { workerOf } from '../engine/steps.ts';
 import { fields } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
-import { sharedChanges, sharedState } from '../git/shared-state.ts';
 import { Project } from '../journal/project.ts';
 import { cleanEnv, type Variables } from '../process/environment.ts';
 import { keepAwake } from '../process/keep-awake.ts';
@@ -65,9 +64,8 @@ export async function runHeadless(given: Goal, options: RunOptions): Promise<Sta
   const { repo, pool, sandbox } = workspaces;
   const { goal, agents } = chooseAgents(routed(given), { ...options, isRemote: cluster !== undefined }, env);
   if (limits?.budgetUsd !== undefined) refuseUnpriced(goal);
-  const [head, shared, lack] = await Promise.all([
+  const [head, lack] = await Promise.all([
     admitRepository(repo, goal),
-    sharedState(repo),
     cluster ? undefined : sandbox.admit(),
     refuseCheckedOut(repo, goal.id),
     admitConditions(goal, root, env),
@@ -109,9 +107,6 @@ export async function runHeadless(given: Goal, options: RunOptions): Promise<Sta
       await executor.tidy(held);
       await removeWorktrees(held, goal.id);
       const ending = driven.state === 'done' ? driven : await lookAtBranch(held, driven);
-      const changes = sharedChanges(shared, await sharedState(repo));
-      if (changes.length > 0)
-        journal.warn(`Changed during the run, by an agent, set-up or you: ${changes.join('; ')}.`);
       const changed = await checkoutChanges?.();
       if (changed) journal.warn(changed);
       return { type: 'run-ended', ending } as const;

@@ -6,6 +6,7 @@ import { quietly } from '../files/files.ts';
 import { fields } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import { some } from '../text/text.ts';
+import { gitChanges, gitStateOf } from './git-changes.ts';
 
 /** Gives a function that says what has changed since. Ignored files count, but not those in an ignored folder. */
 export async function watchCheckout(repo: Repository, stateFile?: string): Promise<() => Promise<string | undefined>> {
@@ -16,17 +17,24 @@ export async function watchCheckout(repo: Repository, stateFile?: string): Promi
     const stamp = (path: string) => quietly(() => lstatSync(join(repo.top, path)).ctimeMs);
     return new Map(entries.map((entry) => [entry.slice(3), `${entry.slice(0, 2)} ${stamp(entry.slice(3))}`]));
   };
-  const before = await look();
+  const [before, gitBefore] = await Promise.all([look(), gitStateOf(repo)]);
   return async () => {
-    const after = await look();
+    const [after, gitAfter] = await Promise.all([look(), gitStateOf(repo)]);
     const changed = [...new Set([...before.keys(), ...after.keys()])].filter(
       (path) => before.get(path) !== after.get(path),
     );
-    return changed.length > 0
-      ? `Changed in your checkout during the run, by an agent, a check or you: ${some(
-          changed.map((path) => repo.inProject(path)),
-          20,
-        )}.`
+    const files =
+      changed.length > 0
+        ? [
+            some(
+              changed.map((path) => repo.inProject(path)),
+              20,
+            ),
+          ]
+        : [];
+    const all = [...files, ...gitChanges(gitBefore, gitAfter)];
+    return all.length > 0
+      ? `Changed in your checkout during the run, by an agent, a check or you: ${all.join('; ')}.`
       : undefined;
   };
 }

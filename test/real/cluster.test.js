@@ -374,7 +374,7 @@ test('work that the remote turns down blocks its task alone, and the rest can be
   expect(box.states()).toEqual({ a: 'done', b: 'done', huge: 'blocked' });
   expect([box.calls().toSorted(), box.note('clash')]).toEqual([['a', 'b', 'huge'], undefined]);
   expect(output).toContain('too large');
-  expect(output).toMatch(/Changed in the clone of the worker .* the git config \(up\)/);
+  expect(box.read(`${worker.cwd}/.git/config`)).not.toContain('made');
   const [kept] = /refs\/tillgreen\/kept\/\w+/.exec(output);
   expect(box.git('-C', worker.cwd, 'ls-tree', '--name-only', kept)).toContain('huge.txt');
 

@@ -186,7 +186,7 @@ describe.concurrent("the user's checkout", () => {
     const { output } = await run(box, 0);
     expect(look()).toEqual(before);
     expect(output).toMatch(/Uncommitted changes are not part of the run: .*README\.md/);
-    expect(output).not.toContain('Changed during the run');
+    expect(output).not.toContain('Changed in your checkout');
     expect(box.landed('a.txt')).toBe('start\n');
     box.git('merge', '--quiet', 'tillgreen/g');
   });

@@ -10,7 +10,6 @@ import { stateOf, taskOf } from '../../engine/state.ts';
 import type { StepOf } from '../../engine/steps.ts';
 import { describeRefusal, Refusal } from '../../errors.ts';
 import { Repository } from '../../git/repository.ts';
-import { type SharedState, sharedChanges, sharedState } from '../../git/shared-state.ts';
 import { confine } from '../../process/confinement.ts';
 import type { Env } from '../../process/environment.ts';
 import { Sandbox } from '../../sandbox/sandbox.ts';
@@ -31,8 +30,6 @@ interface RunResources {
   repo: Repository;
   pool: Pool;
   sandbox: Sandbox;
-  /** As it was when a change was last looked for. */
-  shared: SharedState;
 }
 
 /** A worktree, which stays set up for as long as it serves the same run. */
@@ -87,12 +84,7 @@ export class OrderRunner {
       if (lack) sandbox.warn(lack);
       return {
         folder,
-        async carryOut(signal, onActivity) {
-          const events = await carryOut({ ...shared, onActivity }, order.step, slot, signal);
-          if (order.step.name === 'turn' || order.step.name === 'final-check')
-            folder.warnings.push(...(await warningsOnClone(resources)));
-          return events;
-        },
+        carryOut: (signal, onActivity) => carryOut({ ...shared, onActivity }, order.step, slot, signal),
         release() {
           unconfine();
           slot.isBusy = false;
@@ -147,23 +139,13 @@ export class OrderRunner {
       // The coordinator keeps to `check_jobs`, for all machines together.
       const pool = await Pool.open(repo, this.#root, { ...goal, checkJobs: undefined });
       const sandbox = new Sandbox(goal, repo, this.#root, this.#env);
-      return { repo, pool, sandbox, shared: await sharedState(repo) };
+      return { repo, pool, sandbox };
     };
     const resources = this.#resources.get(run) ?? open();
     this.#resources.set(run, resources);
     resources.catch(() => this.#resources.delete(run));
     return resources;
   }
-}
-
-/** The worktrees share their config, stash and branches with the worker's clone. */
-async function warningsOnClone(resources: RunResources): Promise<string[]> {
-  const now = await sharedState(resources.repo);
-  const changes = sharedChanges(resources.shared, now);
-  resources.shared = now;
-  return changes.length > 0
-    ? [`Changed in the clone of the worker ${hostname()}, by an agent, set-up or its owner: ${changes.join('; ')}.`]
-    : [];
 }
 
 async function carryOut(context: Context, given: RemoteStep, slot: SlotUse, signal: AbortSignal): Promise<Event[]> {

@@ -1,15 +1,15 @@
 import { join } from 'node:path';
 import { readIfThere } from '../files/files.ts';
+import type { Repository } from '../git/repository.ts';
 import { some } from '../text/text.ts';
-import type { Repository } from './repository.ts';
 
-/** What every worktree shares with the user's checkout, and so what an agent or `setup` can change for them. */
-export interface SharedState {
+/** The user's config, branches and stash. */
+interface GitState {
   config: string;
   refs: Map<string, string>;
 }
 
-export async function sharedState(repo: Repository): Promise<SharedState> {
+export async function gitStateOf(repo: Repository): Promise<GitState> {
   const lines = await repo.git(['for-each-ref', '--format=%(refname) %(objectname)', 'refs/heads', 'refs/stash']);
   const refs = [...lines.matchAll(/^(?!refs\/heads\/tillgreen(?:-work)?\/)(\S+) (\S+)$/gm)];
   return {
@@ -18,7 +18,7 @@ export async function sharedState(repo: Repository): Promise<SharedState> {
   };
 }
 
-export function sharedChanges(before: SharedState, after: SharedState): string[] {
+export function gitChanges(before: GitState, after: GitState): string[] {
   const moved = (ref: string) => before.refs.get(ref) !== after.refs.get(ref);
   const branches = [...new Set([...before.refs.keys(), ...after.refs.keys()])]
     .filter((ref) => ref !== 'refs/stash' && moved(ref))
