@@ -66,6 +66,8 @@ const Message = z.object({ id: text, usage: maybe(Tokens), content: z.catch(z.ar
 const ToolOutput = maybe(z.union([z.string(), z.array(z.object({ text }))]));
 const Result = z.object({
   is_error: maybe(z.boolean()),
+  subtype: text,
+  stop_reason: text,
   session_id: text,
   api_error: text,
   api_error_status: number,
@@ -155,11 +157,12 @@ function reader(output: StreamedOutput, { resume }: Turn) {
     user: on({ message: Message }, ({ message }) => {
       for (const block of message.content) dispatch({ tool_result: blocks.tool_result }, block);
     }),
-    // `subtype` is no guide: it says "success" after an API error too.
+    // `subtype` says "success" after an API error too, and `is_error` may be false for a turn that was cut off.
     result: on(Result.shape, (line) => {
       const message = line.result || line.errors?.join('\n');
       output.session = line.session_id;
-      if (!line.is_error) output.result = { outcome: 'finished', message };
+      const isCutOff = line.subtype?.startsWith('error') || line.stop_reason === 'max_tokens';
+      if (!line.is_error && !isCutOff) output.result = { outcome: 'finished', message };
       else output.fail(troubleOf(lastError, line.api_error_status) ?? TROUBLES.get(line.api_error), message, resetsAt);
       output.emit({ type: 'usage', usage: finalUsage(line) });
     }),

@@ -66,6 +66,8 @@ const RETRY =
  * notice may be about a side request, which gives up by itself while the turn goes on.
  */
 const LAST_TRY = 5;
+/** It reports success after these too. */
+const CUT_OFF = /^(?:Loop detected|Maximum session turns)/;
 const NOT_LOGGED_IN = 41;
 /** In characters. Its answer comes in pieces, and a turn's message needs only its start or its end. */
 const MOST_SAID = messageBytes('reviewer');
@@ -73,6 +75,7 @@ const MOST_SAID = messageBytes('reviewer');
 function reader(output: StreamedOutput) {
   /** What the model has said since its last tool call. */
   let said = '';
+  let cut: string | undefined;
   // A message or a tool call takes back the result: a retry has got through after all.
   return {
     init: on({ session_id: text }, ({ session_id }) => {
@@ -86,14 +89,18 @@ function reader(output: StreamedOutput) {
     }),
     tool_use: on({ tool_id: text, tool_name: z.string(), parameters: detail }, (line) => {
       output.result = undefined;
-      said = '';
+      [said, cut] = ['', undefined];
       output.emit({ type: 'tool-call', id: line.tool_id, name: line.tool_name, detail: line.parameters });
     }),
     tool_result: on({ tool_id: text, status: text, output: text }, (line) => {
       output.emit({ type: 'tool-result', id: line.tool_id, ok: line.status === 'success', output: line.output });
     }),
+    error: on({ message: z.string().check(z.regex(CUT_OFF)) }, ({ message }) => {
+      cut = message;
+    }),
     result: on({ status: text, error: Problem, stats: maybe(Stats) }, ({ status, error, stats }) => {
-      if (status === 'success') output.finish(said);
+      if (status === 'success' && cut) output.fail(undefined, cut);
+      else if (status === 'success') output.finish(said);
       else output.fail(troubleOfWords(WORDINGS, error?.message ?? ''), error?.message);
       if (stats) output.emit({ type: 'usage', usage: usageOf(stats) });
     }),

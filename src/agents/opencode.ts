@@ -83,6 +83,9 @@ function reader(output: StreamedOutput) {
     step_finish: on({ part: z.object({ reason: text, tokens: maybe(Tokens), cost: count }) }, ({ part }) => {
       const { reason, tokens, cost } = part;
       if (reason === 'stop' && !output.result) output.finish();
+      // It exits with 0 after these too.
+      if (reason === 'length' || reason === 'content-filter')
+        output.fail(undefined, `opencode stopped early: ${reason}.`);
       if (!tokens) return;
       total.inputTokens += tokens.input + (tokens.cache?.write ?? 0);
       total.cachedTokens += tokens.cache?.read ?? 0;

@@ -209,3 +209,24 @@ test.for([
 ])('%s is no limit for Gemini', ([, lines, stderr]) => {
   expect(play(gemini, lines, { stderr }).result.outcome).toBe('failed');
 });
+
+test.for([
+  ['claude', [{ type: 'result', subtype: 'error_max_turns', is_error: false }]],
+  ['claude', [{ type: 'result', subtype: 'success', is_error: false, stop_reason: 'max_tokens' }]],
+  [
+    'opencode',
+    [
+      { type: 'step_start', sessionID: 's' },
+      { type: 'step_finish', part: { reason: 'length' } },
+    ],
+  ],
+  ...['Loop detected, stopping execution', 'Maximum session turns exceeded'].map((message) => [
+    'gemini',
+    [
+      { type: 'error', message },
+      { type: 'result', status: 'success' },
+    ],
+  ]),
+])('a turn that was cut off has not finished, though its program exits with 0: %s %j', ([name, lines]) => {
+  expect(play(adapters[name], lines).result.outcome).toBe('failed');
+});

@@ -83,6 +83,8 @@ export function adoptWork(state: State, { task, commit, base, conflict }: EventO
       base,
       ready: !conflict && (saved?.ready ?? false),
       conflict: conflict ?? saved?.conflict,
+      cutShort: saved?.cutShort,
+      leftOut: saved?.leftOut,
     },
     progress: conflict && { feedback: { kind: 'conflict' } },
   }));
