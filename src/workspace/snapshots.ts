@@ -12,6 +12,14 @@ import { cleanEnv, type Env } from '../process/environment.ts';
 export const USUALLY_IGNORED =
   'node_modules .venv venv __pycache__ .pytest_cache target dist build coverage .next .DS_Store'.split(' ');
 
+/** What a snapshot that must be quick leaves out. */
+interface Limits {
+  /** Of a file that has changed. */
+  mostBytes: number;
+  /** Which to take of the files that no snapshot has yet. */
+  chooseNew(paths: string[]): string[];
+}
+
 /**
  * Snapshots of the user's working tree, as commits. They go to an object store and an index in our state folder,
  * so the user's repository is only read, and need not exist.
@@ -54,8 +62,7 @@ export class Snapshots {
     return new Snapshots(repo, folder, true, stateFile);
   }
 
-  /** Changes to files of more than `mostBytes` are left out. */
-  async take(mostBytes?: number): Promise<string> {
+  async take(limits?: Limits): Promise<string> {
     const { repo } = this;
     // A draft of its own, since hooks can run at the same moment. The index saves reading unchanged files again.
     const index = join(this.#folder, 'snapshot-index');
@@ -67,9 +74,8 @@ export class Snapshots {
     try {
       const env = { ...repo.env, GIT_INDEX_FILE: draft };
       // A file that cannot be read, or a repository within this one that has no commit, is left out.
-      if (mostBytes === undefined)
-        await repo.tryGit(['add', '--all', '--ignore-errors', ...repo.allBut(this.stateFile)], { env });
-      else await this.#addSmallFiles(mostBytes, env);
+      if (!limits) await repo.tryGit(['add', '--all', '--ignore-errors', ...repo.allBut(this.stateFile)], { env });
+      else await this.#addWithin(limits, env);
       const tree = (await repo.git(['write-tree'], { env })).trim();
       if (existsSync(draft)) renameOver(draft, index);
       return await repo.commit(tree, [], 'Snapshot\n');
@@ -78,10 +84,13 @@ export class Snapshots {
     }
   }
 
-  async #addSmallFiles(mostBytes: number, env: Env): Promise<void> {
+  async #addWithin({ mostBytes, chooseNew }: Limits, env: Env): Promise<void> {
     const { repo } = this;
-    const listed = await repo.git(['ls-files', '-z', '--modified', '--others', '--exclude-standard'], { env });
-    const paths = fields(listed).filter((path) => {
+    const listed = fields(
+      await repo.git(['ls-files', '-z', '-t', '--modified', '--others', '--exclude-standard'], { env }),
+    );
+    const tagged = (tag: string) => listed.flatMap((entry) => (entry.startsWith(tag) ? entry.slice(2) : []));
+    const paths = [...tagged('C'), ...chooseNew(tagged('?'))].filter((path) => {
       const file = join(repo.top, path);
       const stats = quietly(() => lstatSync(file));
       if (!stats || stats.isSymbolicLink()) return true;

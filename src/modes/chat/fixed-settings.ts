@@ -8,7 +8,7 @@ import type { Project } from '../../journal/project.ts';
 import { readState } from '../../journal/project.ts';
 import { some } from '../../text/text.ts';
 import { Snapshots } from '../../workspace/snapshots.ts';
-import { changedAt, folderOfMessages, LARGEST_FILE, type Message } from './messages.ts';
+import { AT_A_MESSAGE, changedAt, folderOfMessages, type Message } from './messages.ts';
 import { openEdits } from './open-edits.ts';
 import { startPhrase } from './reply.ts';
 import { noteUserMessage } from './user-edits.ts';
@@ -27,7 +27,7 @@ export async function refuseChangedGoal(project: Project, goal: Goal, message: M
   if (!settingsOf(goal).some((path) => (changedAt(join(project.root, path)) || message.at) >= message.at)) return;
   const snapshots = await Snapshots.open(project.root, folderOfMessages(project));
   const { repo } = snapshots;
-  const changed = (await repo.changes(message.snapshot, await snapshots.take(LARGEST_FILE)))
+  const changed = (await repo.changes(message.snapshot, await snapshots.take(AT_A_MESSAGE)))
     .map(({ path, before }) => ({ path: repo.inProject(path), before }))
     .filter(({ path }) => settingsOf(goal).includes(path));
   if (changed.length === 0 || changed.some(({ path, before }) => path === goal.path && !before)) return;

@@ -6,9 +6,10 @@ import { readActivity } from '../../activity/chat-record.ts';
 import { listIfThere, quietly, readIfThere, removeFolder, replaceFile } from '../../files/files.ts';
 import type { Project } from '../../journal/project.ts';
 import { refuseTrackedState } from '../../journal/tracked-state.ts';
+import { isTest } from '../../protection/patterns.ts';
 import { parseObject } from '../../text/json.ts';
 import { safeName } from '../../text/safe-name.ts';
-import { Snapshots } from '../../workspace/snapshots.ts';
+import { Snapshots, USUALLY_IGNORED } from '../../workspace/snapshots.ts';
 
 /** The working tree at the user's latest message in a chat. */
 export interface Message {
@@ -18,8 +19,19 @@ export interface Message {
 }
 
 const KEPT_MS = 24 * 60 * 60_000;
-/** Most messages start no goal, so none may wait for a large file to be read. */
-export const LARGEST_FILE = 2 ** 20;
+const MOST_NEW_FILES = 500;
+
+/** Most messages start no goal, so none may wait for a large file, or a heap of data, to be copied. */
+export const AT_A_MESSAGE = {
+  mostBytes: 2 ** 20,
+  chooseNew(paths: string[]): string[] {
+    if (paths.length <= MOST_NEW_FILES) return paths;
+    const own = paths.filter((path) => !path.split('/').some((name) => USUALLY_IGNORED.includes(name)));
+    // What may be a setting or a plan, and then the tests.
+    const settings = own.filter((path) => !path.includes('/') || /\.(?:ya?ml|md)$/.test(path));
+    return [settings, own.filter(isTest)].flatMap((group) => group.slice(0, MOST_NEW_FILES));
+  },
+};
 
 export const folderOfMessages = ({ folder }: Project) => join(folder, 'messages');
 const fileOf = (project: Project, chat: string) => join(folderOfMessages(project), `${safeName(chat)}.json`);
@@ -39,7 +51,7 @@ export async function noteMessage(project: Project, chat: string): Promise<void>
   const file = fileOf(project, chat);
   replaceFile(file, '');
   const at = statSync(file).mtimeMs;
-  const snapshot = await (await Snapshots.open(project.root, folder)).take(LARGEST_FILE);
+  const snapshot = await (await Snapshots.open(project.root, folder)).take(AT_A_MESSAGE);
   replaceFile(file, JSON.stringify({ chat, at, snapshot } satisfies Message));
 }
 
@@ -69,7 +81,7 @@ export async function asAtMessage(
 ): Promise<string> {
   const { repo } = snapshots;
   snapshots.borrow(folderOfMessages(project));
-  // The message's snapshot lacks large files, and the goal's has its state file as it first was.
+  // The message's snapshot lacks some files, and the goal's has its state file as it first was.
   const since = (await repo.changes(now, snapshot)).filter(
     ({ path }) =>
       ![snapshots.stateFile, ...kept].includes(repo.inProject(path)) && (changedAt(join(repo.top, path)) || at) >= at,

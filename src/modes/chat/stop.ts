@@ -8,6 +8,7 @@ import { isHeld } from '../../journal/liveness.ts';
 import type { Project } from '../../journal/project.ts';
 import { isReview } from '../../prompts/chat.ts';
 import { shorten } from '../../text/text.ts';
+import { lacksConditions } from '../../verdict/doubts.ts';
 import { chatOutbox, collect } from '../../workspace/outbox.ts';
 import { Snapshots } from '../../workspace/snapshots.ts';
 import { capAhead } from './host-caps.ts';
@@ -82,7 +83,9 @@ async function endTurns(held: Visit, now: string, stop: Stop): Promise<void> {
     const changed = !(await snapshots.same(now, phase.turn.commit));
     const review = isReview(work) ? reviewIn(project, state, work, { stop, onlyAnswered }) : undefined;
     // There is nothing to check, and a weak check must not skip the work: the task is simply asked for again.
-    if (questions.length === 0 && (isReview(work) ? review === undefined : onlyAnswered && !changed)) continue;
+    // So is one with no conditions, whatever a turn that was cut off has left.
+    const isUntried = onlyAnswered && (!changed || lacksConditions(state, work));
+    if (questions.length === 0 && (isReview(work) ? review === undefined : isUntried)) continue;
     journal.append({
       type: 'turn-ended',
       task,

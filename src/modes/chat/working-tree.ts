@@ -29,6 +29,8 @@ export class WorkingTree implements Site {
   readonly #snapshot: string;
   readonly #work: Work | undefined;
   #scratch: string | undefined;
+  /** The snapshot's tree with what checks have since changed in its files. */
+  #rewritten: string | undefined;
 
   private constructor(visit: Visit, snapshot: string, work: Work | undefined) {
     this.#visit = visit;
@@ -56,6 +58,7 @@ export class WorkingTree implements Site {
     [this.#scratch, this.folder] = [undefined, this.#visit.project.root];
     if (commit === this.#snapshot) return;
     const { repo } = this.#visit.snapshots;
+    if (this.#rewritten && this.#rewritten === (await repo.treeOf(commit))) return;
     const { top, remove } = await scratchCopy(repo, commit);
     [this.#scratch, this.folder] = [remove, join(top, repo.prefix)];
   }
@@ -81,7 +84,7 @@ export class WorkingTree implements Site {
     };
     const log = `logs/${work ? `${safeName(work.task)}/` : ''}${seq}-${++commandsRun}.log`;
     const record = { ledger, folder: journal.folder, log };
-    return runCommand(command, {
+    const outcome = await runCommand(command, {
       cwd: this.folder,
       env,
       goal,
@@ -90,6 +93,19 @@ export class WorkingTree implements Site {
       signal,
       record,
     });
+    // A formatter that fails as it fixes would seem to be a race. The final check sees the fixes of one that passes.
+    if (this.#scratch || work?.phase.name !== 'queued') return outcome;
+    if (outcome.ok) return this.#rewritten ? { ...outcome, rewrote: this.#rewritten } : outcome;
+    return { ...outcome, rewrote: await this.#noteRewrites() };
+  }
+
+  async #noteRewrites(): Promise<string | undefined> {
+    const { snapshots } = this.#visit;
+    const changes = await snapshots.repo.changes(this.#snapshot, await snapshots.take());
+    const rewrites = changes.filter(({ before, after }) => before && after);
+    if (rewrites.length === 0) return undefined;
+    this.#rewritten = await snapshots.repo.treeOf(await snapshots.amend(this.#snapshot, rewrites));
+    return this.#rewritten;
   }
 }
 
