@@ -16,8 +16,10 @@ export interface Site {
   restore(untracked: 'remove' | 'keep'): Promise<void>;
   /** Whether commands have left files that `restore('remove')` would take away. */
   hasExtraFiles(): Promise<boolean>;
-  /** Removes the ignored files that a fresh checkout would lack, but for builds' caches. Says whether there were any. */
+  /** Removes the ignored files that a fresh checkout would lack, but for builds' caches. Says whether a build made any. */
   removeStrays?(): Promise<boolean>;
+  /** Whether the gates are known to build such files. */
+  readonly gatesBuild?: boolean;
   /** Leaves what it shows staged on top of `commit`. Only where work is committed. */
   stageOn?(commit: string): void;
   /** Forgets everything that is not in a commit: the next `show` begins in an empty folder. */

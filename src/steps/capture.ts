@@ -1,5 +1,5 @@
 import { rmSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { heldBy, keepCommit, saveWork } from '../branch/work-branch.ts';
 import type { Event, LeftOut } from '../engine/events.ts';
 import { keptBranchOf, workMessage } from '../engine/git-names.ts';
@@ -15,6 +15,7 @@ import type { Context } from '../workspace/context.ts';
 import { changedInstalledFiles, wasInstalledSince } from '../workspace/installed.ts';
 import { keepLeftOut, sourceAmong } from '../workspace/left-out.ts';
 import { straysIn } from '../workspace/strays.ts';
+import { promptFileIn } from '../workspace/workspace.ts';
 
 /** Beside a worktree for as long as it may hold the only copy of some work. It serves where the journal is lost. */
 interface OpenTurn {
@@ -58,7 +59,10 @@ export async function capture(
   if (!slot.worktree.isIntact) slot.commit = undefined;
   const { repo } = context;
   const { worktree } = slot;
-  const began = statSync(openTurnFile(worktree), { throwIfNoEntry: false })?.ctimeMs;
+  const writtenAt = (file: string) => statSync(file, { throwIfNoEntry: false })?.ctimeMs;
+  // A kill may have come once the note was gone, and before the capture was recorded. The prompt is as old as it.
+  const hasRun = work.phase.name === 'capturing' && work.phase.end.outcome !== 'interrupted';
+  const began = writtenAt(openTurnFile(worktree)) ?? (hasRun ? writtenAt(promptFileIn(worktree)) : undefined);
   const inSubmodules = await changesInSubmodules(worktree.folder, turn.commit, repo.top, repo.env);
   const { commit, base } = await saveTurn(
     context,
@@ -76,7 +80,7 @@ export async function capture(
   if (began === undefined || !worktree.isIntact) return captured;
 
   slot.strays = await straysIn(slot);
-  const ignored = sourceAmong(worktree.folder, slot.strays, began);
+  const ignored = sourceAmong(worktree.folder, resolve(worktree.folder, repo.prefix), slot.strays, began);
   const leftOut = await keepLeftOut(repo, worktree, { ignored, inSubmodules });
   if (!context.remote) await holdLeftOut(repo, state, work.task, leftOut);
   const patched = changedInstalledFiles(worktree.folder, began);

@@ -77,8 +77,12 @@ async function despiteDeletion(
 async function effectOf(context: Context, agents: Agents, step: Step, signal: AbortSignal): Promise<Event> {
   const { state, repo, pool } = context;
   switch (step.name) {
-    case 'check-tip':
-      return checkTip(state, repo, new Workspace(context, step.worker, signal), pool.outcomesOn(state.tip, new Map()));
+    case 'check-tip': {
+      const site = new Workspace(context, step.worker, signal);
+      const checked = await checkTip(state, repo, site, pool.outcomesOn(state.tip, new Map()));
+      if (state.goal.gates.length > 0) await site.noteWhatGatesBuilt();
+      return checked;
+    }
     case 'prepare':
       return prepare(context, step, signal);
     case 'turn':

@@ -27,10 +27,12 @@ export async function verdictOn(given: Judging): Promise<Verdict> {
   if (early) return { results: [], edits: change.edits, suppressions: change.suppressions, ...early };
 
   const paths = change.changes.map(({ path }) => repo.inProject(path));
+  const hasBuild = (await site.removeStrays?.()) || site.gatesBuild === true;
   // A repair answers a failure in a fresh worktree. A new ignore rule may be hiding the file that makes the checks pass.
   if (work.repair || paths.some((path) => posix.basename(path) === '.gitignore')) await site.renew();
   const checks = checksFor(state, work, given.ahead, paths);
-  const check = () => checkWithFixes(given, [...checks.own, ...checks.others], (one) => asItStands(one, checks, paths));
+  const check = () =>
+    checkWithFixes(given, [...checks.own, ...checks.others], (one) => asItStands(one, checks, paths, hasBuild));
   let checked = await check();
   let isGateBroken = await failsBeneath(given, checks, checked.results);
   if (isGateBroken) {
@@ -105,17 +107,22 @@ function objectionTo(
 }
 
 /** The task's own conditions come first: while they fail, nothing else is worth the time. */
-async function asItStands(judging: Judging, { own, others }: Checks, paths: readonly string[]): Promise<CheckResult[]> {
+async function asItStands(
+  judging: Judging,
+  { own, others }: Checks,
+  paths: readonly string[],
+  hasBuild: boolean,
+): Promise<CheckResult[]> {
   const { state, repo, site, work, candidate, outcomes } = judging;
   const changed = async (task = work.task) =>
     // A task that has landed before began at the base.
     stateOf(state, task).commit === null
       ? paths
       : (await repo.changes(state.base, candidate)).map(({ path }) => repo.inProject(path));
-  const hadStrays = await site.removeStrays?.();
+  await site.removeStrays?.();
   let results = await checkCommit(site, candidate, own, { changed, outcomes });
   const gates = others.filter(({ kind }) => kind === 'gate');
-  if (hadStrays && gates.length > 0 && failuresOf(results).some(({ kind }) => kind === 'condition')) {
+  if (hasBuild && gates.length > 0 && failuresOf(results).some(({ kind }) => kind === 'condition')) {
     // A condition may need what a gate builds, and finds that in the final check.
     await runChecks(site, gates, { outcomes });
     results = await runChecks(site, own, { changed });

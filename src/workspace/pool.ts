@@ -49,6 +49,9 @@ export class Pool {
   readonly checking: LimitFunction;
   /** Of each optional set-up command that has been tried, whether it has ever passed. */
   readonly hasPassed = new Map<string, boolean>();
+
+  /** Whether the gates left ignored files that a condition may need, when the tip was checked. */
+  gatesBuild = false;
   readonly #repo: Repository;
   readonly #slots = new Map<number, Slot>();
   readonly #ports = new Set<number>();

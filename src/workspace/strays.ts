@@ -8,6 +8,8 @@ import type { Slot } from './pool.ts';
 /** Installs, and the caches of tools that know for themselves what is out of date. */
 const CACHE =
   /^(?:node_modules|\.?venv|__pycache__|\.(?:yarn|tox|nox|gradle|kotlin|next|nuxt|turbo|nx|angular|parcel-cache|build|terraform|dart_tool|\w+_cache|\w+cache)|.*\.(?:o|obj|egg-info))$/;
+const REPORT =
+  /^(?:\.?coverage(?:\..*)?|htmlcov|\.nyc_output|logs?|junit\.xml|.*\.(?:log|tsbuildinfo)|.*[-_](?:reports?|results))$/;
 /** A build's own folder, by a file inside it or beside it. Without that, each check would build everything anew. */
 const BUILDS: readonly (readonly [folder: RegExp, inside: string[], beside: string[]])[] = [
   [/./, ['CACHEDIR.TAG', 'CMakeCache.txt', 'build.ninja'], []],
@@ -32,6 +34,9 @@ export async function straysIn({ worktree, kept }: Slot): Promise<string[]> {
   const holders = new Set(all.flatMap(foldersAbove));
   return all.filter((path) => !holders.has(path)).flatMap(strays);
 }
+
+/** Whether a stray may be what a condition needs. No check reads the reports and logs of another. */
+export const mayBeBuilt = (path: string) => !REPORT.test(basename(path));
 
 function isCache(file: string): boolean {
   const has = (folder: string, names: string[]) => names.some((name) => existsSync(join(folder, name)));

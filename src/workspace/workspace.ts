@@ -18,7 +18,7 @@ import { Environment } from './environment.ts';
 import { madeBySetup, remake } from './made-by-setup.ts';
 import { OUTBOX } from './outbox.ts';
 import type { Slot } from './pool.ts';
-import { straysIn } from './strays.ts';
+import { mayBeBuilt, straysIn } from './strays.ts';
 
 /** Husky's installer would point the user's own checkout at hooks that exist only in this worktree. */
 const SETUP_ENV = { HUSKY: '0' };
@@ -32,6 +32,8 @@ const setupFault = (name: string, reason: string): CheckResult => ({
   ms: 0,
   ...unmet(reason),
 });
+
+export const promptFileIn = ({ notes }: Slot['worktree']) => join(notes, 'prompt.md');
 
 /** A worker's worktree, for the length of one step. */
 export class Workspace implements Site {
@@ -53,7 +55,7 @@ export class Workspace implements Site {
   }
 
   get promptFile(): string {
-    return join(this.slot.worktree.notes, 'prompt.md');
+    return promptFileIn(this.slot.worktree);
   }
 
   /** The variables that agents and checks share. `setup` is the set-up command that gets them. */
@@ -136,7 +138,19 @@ export class Workspace implements Site {
     const strays = slot.strays ?? (await straysIn(slot));
     for (const path of strays) await removeFolder(join(slot.worktree.folder, path));
     slot.strays = [];
-    return strays.length > 0;
+    return strays.some(mayBeBuilt);
+  }
+
+  get gatesBuild(): boolean {
+    return this.#context.pool.gatesBuild;
+  }
+
+  /** For a new worktree in which the gates have just run. */
+  async noteWhatGatesBuilt(): Promise<void> {
+    const { slot } = this;
+    if (slot.commit === undefined || !slot.worktree.isIntact) return;
+    slot.strays ??= await straysIn(slot);
+    this.#context.pool.gatesBuild = slot.strays.some(mayBeBuilt);
   }
 
   stageOn(commit: string): void {

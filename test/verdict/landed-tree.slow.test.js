@@ -118,3 +118,21 @@ test("a task's own test that fails, and then passes on the same tree, is a race 
   box.run(3);
   expect(box.status().questions).toMatchObject([{ kind: 'review', text: expect.stringContaining('lucky') }]);
 });
+
+test('a condition finds what a gate builds in a worktree where no gate has run yet', ({ box }) => {
+  box.commit({ '.gitignore': 'dist/\n' });
+  const tasks = ['A', 'B'].map((id) => commandTask(id, `test -e dist/${id}.txt`));
+  box.goal({ jobs: 2, max_retries_per_task: 0, gates: ['mkdir -p dist; cp *.* dist'], tasks });
+  box.agent('touch $T.txt; signal $T; await A; await B');
+  box.run(0);
+  expect(box.states()).toEqual({ A: 'done', B: 'done' });
+});
+
+test("a gate's report does not make it run for work that fails its own condition", ({ box }) => {
+  box.commit({ '.gitignore': 'coverage/\n' });
+  const gates = ['mkdir -p coverage; touch coverage/x; echo run >>"$NOTES/runs"'];
+  box.goal({ max_retries_per_task: 0, gates, tasks: [commandTask('A', 'test -e A.txt')] });
+  box.agent('touch wrong.txt');
+  box.run(3);
+  expect(lines(box.note('runs'))).toHaveLength(1);
+});

@@ -63,6 +63,34 @@ test('with conditions that pass, the report names it, and what a build wrote is 
 });
 
 test.for([
+  ['mirrors the source', {}, 'lib/a.js'],
+  ['tsconfig.json names', { 'tsconfig.json': { compilerOptions: { outDir: './lib' } } }, 'lib/all.js'],
+  ['a script names', { 'package.json': { scripts: { build: 'esbuild src/a.ts --outfile=lib/all.js' } } }, 'lib/all.js'],
+])('a build into a folder that %s is no work', ([, files, built], { box }) => {
+  box.commit({ '.gitignore': 'lib/\n', ...files });
+  goal(box, { setup: 'true' });
+  box.agent(`mkdir -p src lib; echo 'run();' | tee src/a.ts >${built}`);
+  box.run(0);
+  expect(box.calls()).toEqual(['A']);
+});
+
+test('nor is dist/ of a project in a subfolder', ({ box }) => {
+  box.commit({ '.gitignore': 'dist/\n', 'app/tillgreen.yaml': { gates: ['true'] }, 'app/plan.md': '- [ ] Add it\n' });
+  box.agent("mkdir -p dist; echo 'run();' | tee a.js >dist/all.js");
+  box.cli(0, ['run', 'plan.md', '--agent-command', 'puppet'], { cwd: box.path('app') });
+  expect(box.calls()).toHaveLength(1);
+});
+
+test('ignored source is still noticed once the note of its turn is gone, as after a kill in the capture', ({ box }) => {
+  box.commit({ '.gitignore': 'lib/\n' });
+  goal(box);
+  box.agent(`[ $N = 1 ] || exit 0; mkdir lib; echo 'run();' >lib/a.js; touch A.txt
+rm "$(dirname "$TILLGREEN_PROMPT_FILE")/open-turn.json"`);
+  box.run(3);
+  expect(box.states()).toEqual({ A: 'review' });
+});
+
+test.for([
   ['edited', ''],
   ['committed', 'git -C lib commit -qam mended'],
 ])('work that is %s inside a submodule goes to the agent, then to a person', ([, commit], { box }) => {
@@ -114,7 +142,7 @@ test.for([
 });
 
 const PROVES = `echo 'exports.two = () => 2;' >a.js
-echo "require('node:test')('two', () => require('node:assert').equal(require('./a').two(), 2));" >a.test.js`;
+echo "const assert = require('node:assert'); require('node:test')('two', () => assert.equal(require('./a').two(), 2));" >a.test.js`;
 
 test.for([
   ['a test proves the task', { gates: ['node --test'] }, PROVES],
