@@ -11,7 +11,12 @@ import { failureCount } from './task-state.ts';
 /** How often a task may go unblamed for a gate that also fails beneath it. The gate may fail only in its worktree. */
 const MOST_UNBLAMED = 2;
 
-const CUT_SHORT = { timeout: 'timed out', idle: 'timed out in silence', failed: 'ended with an error' };
+const CUT_SHORT = {
+  timeout: 'timed out',
+  idle: 'timed out in silence',
+  failed: 'ended with an error',
+  interrupted: 'was interrupted',
+};
 
 /**
  * Walks the queue from the tip. Each candidate that may still pass is what the next one is stacked on. One that failed

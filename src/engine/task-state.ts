@@ -95,8 +95,8 @@ export interface SavedWork {
   base: string;
   /** It needs checking, not another turn. */
   ready: boolean;
-  /** Its latest turn did not finish. */
-  cutShort?: 'timeout' | 'idle' | 'failed';
+  /** Its latest turn did not finish, or only resolved a conflict in what such a turn left. */
+  cutShort?: 'timeout' | 'idle' | 'failed' | 'interrupted';
   leftOut?: LeftOut;
   withheld?: Withheld;
   patched?: string[];

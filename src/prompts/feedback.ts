@@ -38,6 +38,7 @@ const CUT_SHORT: Record<NonNullable<SavedWork['cutShort']>, string> = {
   timeout: 'It ran out of time and was stopped. Carry on from where it got to.',
   idle: 'It went silent and was stopped. Avoid commands that wait for input or never end.',
   failed: 'It ended with an error. Carry on from where it got to.',
+  interrupted: 'The work on it was interrupted. Carry on from where it got to.',
 };
 
 const ADVICE: Record<Topic, string> = {

@@ -1,7 +1,7 @@
 // A task with no conditions has only the gates, which passed before its work.
 
 import { expect } from 'vitest';
-import { branches } from '../support/runs.js';
+import { awaitLanded, branches } from '../support/runs.js';
 import { fileTask, test } from '../support/sandbox.js';
 
 const goal = (box, more) => box.goal({ gates: ['true'], tasks: [{ id: 'A' }], ...more });
@@ -153,4 +153,17 @@ test.for([
   goal(box, settings);
   run(0);
   expect(box.calls()).toEqual(['worker']);
+});
+
+test.for([
+  ['a crash', 1, 1],
+  ['a usage limit', 75, 0],
+])('to resolve a conflict does not finish what %s left half done', ([, code, retries], { box }) => {
+  goal(box, { jobs: 2, max_retries_per_task: retries, tasks: [{ id: 'A' }, fileTask('B')] });
+  box.agent(`if [ $T = B ]; then await A; echo B | tee B.txt >README.md
+elif [ $ROLE = resolver ]; then echo both >README.md
+elif [ -e first.txt ]; then touch second.txt
+else signal A; ${awaitLanded('B.txt')}; echo A | tee first.txt >README.md; exit ${code}; fi`);
+  box.run(0);
+  expect([box.landed('README.md'), box.landed('second.txt')]).toEqual(['both\n', '']);
 });

@@ -5,7 +5,7 @@ import { readReview } from '../extra-turns.ts';
 import { failuresOf } from '../results.ts';
 import type { TaskChange } from '../state.ts';
 import { type Phase, type State, stateOf, taskOf, updateRun, updateTasks, type Work, workOf } from '../state.ts';
-import type { TaskState } from '../task-state.ts';
+import type { SavedWork, TaskState } from '../task-state.ts';
 import { failureCount } from '../task-state.ts';
 
 // Each function ignores an event that finds its work in another phase: that is the late result of a cancelled step.
@@ -99,7 +99,12 @@ export function captured(state: State, event: EventOf<'captured'>): State {
       ? { state: { ...state, unasked: [...state.unasked, ...asks] }, counts: false }
       : noteTurn(state, work.phase, event);
   const { outcome } = end;
-  const cutShort = outcome === 'timeout' || outcome === 'idle' || outcome === 'failed' ? outcome : undefined;
+  const { saved: before, progress } = stateOf(state, work.task);
+  // A resolver is asked only to merge, so the work is as unfinished after its turn as before.
+  const inherited = turn.role === 'resolver' ? before?.cutShort : undefined;
+  const interrupted = counts || turn.role === 'resolver' ? inherited : 'interrupted';
+  const cutShort: SavedWork['cutShort'] =
+    outcome === 'timeout' || outcome === 'idle' || outcome === 'failed' ? outcome : interrupted;
   const left =
     turn.role === 'reviewer'
       ? {}
@@ -128,7 +133,8 @@ export function captured(state: State, event: EventOf<'captured'>): State {
           : undefined,
     }),
   );
-  return enqueue(next, work, { unchanged: event.changed ? undefined : true });
+  const isFree = inherited && progress.feedback?.kind === 'conflict';
+  return enqueue(next, work, { unchanged: event.changed ? undefined : true, ...(isFree && { free: true }) });
 }
 
 function paceAfter({ pace }: State, { usage }: TurnEnd, ms: number): State['pace'] {
