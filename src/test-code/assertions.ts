@@ -65,6 +65,12 @@ export async function assertsInline(file: FileVersions): Promise<boolean> {
   return /#\[[\w:]*test|import\.meta\.vitest/.test(file.after ?? '') && (await assertingOf(file)) === 'something';
 }
 
+/** `require('node:assert').equal` is `assert.equal`. */
+function calledIn(node: Node): string | undefined {
+  const callee = calleeOf(node);
+  return /^require\(['"](node:)?assert\b/.test(node.text) ? callee?.replace('require()', 'assert') : callee;
+}
+
 /** Gives a function that says whether code asserts something, by itself or through the helpers that it calls. */
 function assertsIn(language: Language, { support }: TestFile): (nodes: readonly Node[]) => boolean {
   // An import of everything has no name.
@@ -78,7 +84,7 @@ function assertsIn(language: Language, { support }: TestFile): (nodes: readonly 
     if (isName(node)) return !NO_VALUE.test(node.text);
     if (node.type === 'this' || /^(require|\(await import)\(.*\)\.\w+$/.test(node.text)) return true;
     if (/^(binary|unary)_expression$|^comparison/.test(node.type) && IS_THERE.test(node.text)) return false;
-    const callee = calleeOf(node);
+    const callee = calledIn(node);
     if (callee === undefined) return parts(node).some(observes);
     if (LOADS_OR_INSPECTS.test(callee)) return false;
     const isCalled = (part: Node) => isName(part) && part.field !== 'object';
@@ -95,7 +101,7 @@ function assertsIn(language: Language, { support }: TestFile): (nodes: readonly 
     if (condition && (!observes(condition) || IS_MISSING.test(condition.text)))
       return node.children.some((child) => holdsAssertion(child, mayFail && child.field !== 'consequence'));
 
-    const callee = calleeOf(node);
+    const callee = calledIn(node);
     if (callee !== undefined || /^(member|assignment)_expression$/.test(type)) {
       if (FAILS.test(text)) return mayFail;
       if (ONLY_EXISTS.test(text) || imported.has(BARE.exec(text)?.[1] ?? '')) return false;
