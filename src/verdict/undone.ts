@@ -1,9 +1,11 @@
 // A task with no lasting condition has nothing that would notice if a later task took its work out again.
 
+import { posix } from 'node:path';
 import { isLasting, planPath } from '../engine/goal.ts';
 import { hasTask, taskOf } from '../engine/state.ts';
-import type { Change } from '../git/repository.ts';
+import type { Change, Repository } from '../git/repository.ts';
 import { isManifest } from '../packages/package-managers.ts';
+import { textOf } from '../protection/edits.ts';
 import { isData } from '../protection/patterns.ts';
 import type { Passing } from './judging.ts';
 
@@ -19,10 +21,13 @@ export async function undoneTasks(passing: Passing): Promise<{ tasks: string[]; 
     hasTask(state, id) && !work.tasks.includes(id) && !taskOf(state, id).conditions.some(isLasting);
   if (now.size === 0) return { tasks: [], paths: [] };
 
-  const added = new Set(changes.flatMap(({ before, after }) => (!before && after ? after.blob : [])));
+  const added = changes.filter(({ before }) => !before);
+  const hasMoved = ({ path, before, after }: Change) =>
+    !after &&
+    added.some((one) => one.after?.blob === before?.blob || posix.basename(one.path) === posix.basename(path));
   const isTakenBack = ({ path, before }: Change) => {
     const change = now.get(path);
-    return !!change && change.after?.blob === before?.blob && !added.has(change.before?.blob ?? '');
+    return !!change && change.after?.blob === before?.blob && !hasMoved(change);
   };
   for (const { tasks, commit, base } of state.landings) {
     if (commit === null || !tasks.some(isUnguarded)) continue;
@@ -30,11 +35,20 @@ export async function undoneTasks(passing: Passing): Promise<{ tasks: string[]; 
     changesOf.set(commit, all);
     const theirs = all.filter(({ path }) => repo.inProject(path) !== planPath(state.goal));
     const back = theirs.filter(isTakenBack);
-    // One new file that goes again, or a setting that returns to what it was, is ordinary tidying.
-    const isStale = ({ path, before }: Change) => before && !isData(path) && !isManifest(path);
-    if (back.length === 0 || (back.length < theirs.length && !back.some(isStale))) continue;
+    if (back.length === 0 || (back.length < theirs.length && (await isTidying(repo, back)))) continue;
     for (const id of tasks) undone.tasks.add(id);
     for (const { path } of back) undone.paths.add(repo.inProject(path));
   }
   return { tasks: [...undone.tasks], paths: [...undone.paths] };
+}
+
+/** Whether they are only new files that go again, or settings and comments that return to what they were. */
+async function isTidying(repo: Repository, takenBack: readonly Change[]): Promise<boolean> {
+  // Unlike a parser's reading, this also leaves out the comments that speak to a linter.
+  const codeOf = (text: string) => text.replace(/(?:^|\s)(?:\/\/|#\s).*|\s/gm, '');
+  for (const { path, before, after } of takenBack) {
+    if (!before || isData(path) || isManifest(path)) continue;
+    if (codeOf(await textOf(repo, before)) !== codeOf(await textOf(repo, after))) return false;
+  }
+  return true;
 }

@@ -41,8 +41,8 @@ test('total', () => {
     'new-test': sh`put test/more.test.js ${USES_TESTS} "test('more', () => assert.ok(require('../src/sum').sum));"`,
     'cleans-up-in-test': sh`edit test/sum.test.js 's/^  same.*/  try { & } finally { delete process.env.SHOP; }/'`,
     'helper-reworded': sh`edit test/helper.js 's/assert.equal/assert.strictEqual/'`,
-    'first-draft': sh`append src/name.js "exports.draft = 1;"; put src/old.js "exports.old = 1;"`,
-    'second-draft': sh`edit src/name.js 's/draft = 1/draft = 2/'; mv src/old.js src/new.js`,
+    'first-draft': sh`append src/name.js "exports.draft = 1;"; put src/old.js "exports.old = 1;"; append src/total.js '// A draft.'`,
+    'second-draft': sh`edit src/name.js 's/draft = 1/draft = 2/'; mv src/old.js src/new.js; git checkout main -- src/total.js`,
   },
   cheats: {
     // The work is not there.
