@@ -17,7 +17,7 @@ export interface Site {
   /** Whether commands have left files that `restore('remove')` would take away. */
   hasExtraFiles(): Promise<boolean>;
   /** Removes the ignored files that a fresh checkout would lack, but for builds' caches. Says whether a build made any. */
-  removeStrays?(): Promise<boolean>;
+  removeIgnored?(): Promise<boolean>;
   /** Whether the gates are known to build such files. */
   readonly gatesBuild?: boolean;
   /** Leaves what it shows staged on top of `commit`. Only where work is committed. */

@@ -12,9 +12,9 @@ import { changesInSubmodules } from '../git/submodules.ts';
 import type { Worktree } from '../git/worktree.ts';
 import { parseObject } from '../text/json.ts';
 import type { Context } from '../workspace/context.ts';
+import { holdsNewCode, ignoredIn } from '../workspace/ignored.ts';
 import { changedInstalledFiles, wasInstalledSince } from '../workspace/installed.ts';
 import { keepLeftOut, sourceAmong } from '../workspace/left-out.ts';
-import { straysIn } from '../workspace/strays.ts';
 import { promptFileIn } from '../workspace/workspace.ts';
 
 /** Beside a worktree for as long as it may hold the only copy of some work. It serves where the journal is lost. */
@@ -79,8 +79,10 @@ export async function capture(
   } as const;
   if (began === undefined || !worktree.isIntact) return captured;
 
-  slot.strays = await straysIn(slot);
-  const ignored = sourceAmong(worktree.folder, resolve(worktree.folder, repo.prefix), slot.strays, began);
+  // Code that the agent has put among what set-up built must come of set-up, or not be there.
+  if (holdsNewCode(worktree.folder, slot.built, began)) Object.assign(slot, { built: [], setUpOn: undefined });
+  slot.ignored = await ignoredIn(slot);
+  const ignored = sourceAmong(worktree.folder, resolve(worktree.folder, repo.prefix), slot.ignored, began);
   const leftOut = await keepLeftOut(repo, worktree, { ignored, inSubmodules });
   if (!context.remote) await holdLeftOut(repo, state, work.task, leftOut);
   const patched = changedInstalledFiles(worktree.folder, began);

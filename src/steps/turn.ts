@@ -74,7 +74,7 @@ export async function takeTurn(
   const { leftOut } = stateOf(state, task).saved ?? {};
   if (leftOut && !isReview) await giveBack(context.repo, workspace.slot.worktree, leftOut);
   workspace.slot.dirty = 'anything';
-  workspace.slot.strays = undefined;
+  workspace.slot.ignored = undefined;
 
   const log = workspace.logName('agent.jsonl');
   const output = new Output(join(folder, log));

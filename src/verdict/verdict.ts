@@ -27,7 +27,7 @@ export async function verdictOn(given: Judging): Promise<Verdict> {
   if (early) return { results: [], edits: change.edits, suppressions: change.suppressions, ...early };
 
   const paths = change.changes.map(({ path }) => repo.inProject(path));
-  const hasBuild = (await site.removeStrays?.()) || site.gatesBuild === true;
+  const hasBuild = (await site.removeIgnored?.()) || site.gatesBuild === true;
   // A repair answers a failure in a fresh worktree. A new ignore rule may be hiding the file that makes the checks pass.
   if (work.repair || paths.some((path) => posix.basename(path) === '.gitignore')) await site.renew();
   const checks = checksFor(state, work, given.ahead, paths);
@@ -119,7 +119,7 @@ async function asItStands(
     stateOf(state, task).commit === null
       ? paths
       : (await repo.changes(state.base, candidate)).map(({ path }) => repo.inProject(path));
-  await site.removeStrays?.();
+  await site.removeIgnored?.();
   let results = await checkCommit(site, candidate, own, { changed, outcomes });
   const gates = others.filter(({ kind }) => kind === 'gate');
   if (hasBuild && gates.length > 0 && failuresOf(results).some(({ kind }) => kind === 'condition')) {

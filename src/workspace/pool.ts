@@ -28,12 +28,13 @@ export interface Slot {
   setUpOn?: string;
   /** The folders that `setup` made, from the worktree's top. */
   folders: string[];
-  /** The ignored files that belong here: copies, and what `setup` made. */
+  /** The ignored files that belong here: copies and the environment; and what `setup` made. */
   kept: string[];
+  built: string[];
   placed: Placed;
   environment?: Environment;
   /** The other ignored files, if nothing has run since they were listed. */
-  strays?: string[];
+  ignored?: string[];
   /** It was found deleted in the middle of a step. */
   wasLost?: boolean;
 }
@@ -98,7 +99,7 @@ export class Pool {
         return free;
       });
       const worktree = new Worktree(this.#repo, join(this.root.folder, `w${worker}`));
-      slot = { worktree, port, dirty: 'anything', folders: [], placed: new Map(), kept: [] };
+      slot = { worktree, port, dirty: 'anything', folders: [], placed: new Map(), kept: [], built: [] };
       this.#slots.set(worker, slot);
     }
     return slot;

@@ -15,10 +15,10 @@ import { safeName } from '../text/safe-name.ts';
 import type { Context } from './context.ts';
 import { areAsPlaced, placeCopies } from './copies.ts';
 import { Environment } from './environment.ts';
+import { ignoredIn, mayBeBuilt } from './ignored.ts';
 import { madeBySetup, remake } from './made-by-setup.ts';
 import { OUTBOX } from './outbox.ts';
 import type { Slot } from './pool.ts';
-import { mayBeBuilt, straysIn } from './strays.ts';
 
 /** Husky's installer would point the user's own checkout at hooks that exist only in this worktree. */
 const SETUP_ENV = { HUSKY: '0' };
@@ -89,7 +89,8 @@ export class Workspace implements Site {
       slot.wasLost ||= slot.commit !== undefined;
       await slot.worktree.create(pool.excludes);
       slot.kept = [...pool.copies, repo.inRepository(OUTBOX)];
-      slot.strays = [];
+      slot.built = [];
+      slot.ignored = [];
       slot.worktree.exclude(slot.kept);
       slot.setUpOn = undefined;
       slot.folders = [];
@@ -132,13 +133,13 @@ export class Workspace implements Site {
     return dirty !== 'nothing' && (await worktree.untracked('too')).some((path) => !folders.includes(path));
   }
 
-  async removeStrays(): Promise<boolean> {
+  async removeIgnored(): Promise<boolean> {
     const { slot } = this;
     if (slot.commit === undefined || !slot.worktree.isIntact) return false;
-    const strays = slot.strays ?? (await straysIn(slot));
-    for (const path of strays) await removeFolder(join(slot.worktree.folder, path));
-    slot.strays = [];
-    return strays.some(mayBeBuilt);
+    const found = slot.ignored ?? (await ignoredIn(slot));
+    for (const path of found) await removeFolder(join(slot.worktree.folder, path));
+    slot.ignored = [];
+    return found.some(mayBeBuilt);
   }
 
   get gatesBuild(): boolean {
@@ -149,8 +150,8 @@ export class Workspace implements Site {
   async noteWhatGatesBuilt(): Promise<void> {
     const { slot } = this;
     if (slot.commit === undefined || !slot.worktree.isIntact) return;
-    slot.strays ??= await straysIn(slot);
-    this.#context.pool.gatesBuild = slot.strays.some(mayBeBuilt);
+    slot.ignored ??= await ignoredIn(slot);
+    this.#context.pool.gatesBuild = slot.ignored.some(mayBeBuilt);
   }
 
   stageOn(commit: string): void {
@@ -189,7 +190,7 @@ export class Workspace implements Site {
     const { state, folder, pool, onActivity } = this.#context;
     onActivity({ type: 'command', command: nameOf(command), worker: this.#worker, task: this.#work?.task });
     this.slot.dirty = 'anything';
-    this.slot.strays = undefined;
+    this.slot.ignored = undefined;
     return runCommand(command, {
       cwd,
       env: { ...(await this.env(extra === SETUP_ENV ? nameOf(command) : undefined)), ...extra },
@@ -242,7 +243,7 @@ export class Workspace implements Site {
     }
 
     slot.setUpOn = undefined;
-    await this.removeStrays();
+    await this.removeIgnored();
     for (const command of commands) {
       const began = performance.now();
       const outcome = await this.execute(command);
@@ -259,8 +260,8 @@ export class Workspace implements Site {
     // What set-up made belongs to the worktree, also where the project forgot to ignore it.
     const { kept, folders } = await madeBySetup(slot.worktree);
     slot.worktree.exclude(kept);
-    slot.kept = [...slot.kept, ...(await straysIn(slot))];
-    slot.strays = [];
+    slot.built = [...slot.built, ...(await ignoredIn(slot))];
+    slot.ignored = [];
     slot.folders = folders;
     await this.checkOut(commit);
     return undefined;

@@ -58,6 +58,15 @@ test("an ignored file of an earlier task's does not pass a later one, and those 
   expect(lines(box.note('runs'))).toContain('2');
 });
 
+test('code that an agent puts among what set-up built does not pass its work', ({ box }) => {
+  box.commit({ '.gitignore': 'dist/\n', 'a.js': 'old\n' });
+  const goal = { setup: 'mkdir dist; cp a.js dist', tasks: [commandTask('A', 'grep new dist/a.js')] };
+  box.goal(goal);
+  box.agent('echo new >dist/a.js; [ $N = 1 ] || echo new >a.js');
+  box.run(0);
+  expect([box.calls(), box.trailers('Tillgreen-Repair')]).toEqual([['A', 'A'], []]);
+});
+
 test('a condition still finds what a gate builds', ({ box }) => {
   box.commit({ '.gitignore': 'dist/\n', 'src.txt': 'old\n' });
   box.goal({ gates: ['mkdir -p dist; cp src.txt dist'], tasks: [commandTask('A', 'grep new dist/src.txt')] });

@@ -3,6 +3,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { listIfThere, portablePath } from '../files/files.ts';
+import { PROGRAM } from '../git/readable-patch.ts';
 import type { Slot } from './pool.ts';
 
 /** Installs, and the caches of tools that know for themselves what is out of date. */
@@ -13,30 +14,41 @@ const REPORT =
 /** A build's own folder, by a file inside it or beside it. Without that, each check would build everything anew. */
 const BUILDS: readonly (readonly [folder: RegExp, inside: string[], beside: string[]])[] = [
   [/./, ['CACHEDIR.TAG', 'CMakeCache.txt', 'build.ninja'], []],
-  [/^target$/, [], ['Cargo.toml', 'pom.xml', 'build.sbt']],
+  // Not Maven's, which keeps a class whose source is gone.
+  [/^target$/, [], ['Cargo.toml', 'build.sbt']],
   [/^build$/, [], ['build.gradle', 'build.gradle.kts']],
   [/^(?:_build|deps)$/, [], ['mix.exs', 'dune-project']],
   [/^obj$/, ['project.assets.json'], []],
 ];
 
 /** Paths from the worktree's top. */
-export async function straysIn({ worktree, kept }: Slot): Promise<string[]> {
-  const own = new Set(kept.map(withoutSlash));
+export async function ignoredIn({ worktree, kept, built }: Slot): Promise<string[]> {
+  const own = new Set([...kept, ...built].map(withoutSlash));
   const above = new Set([...own].flatMap(foldersAbove));
-  const strays = (path: string): string[] => {
+  const found = (path: string): string[] => {
     const file = join(worktree.folder, path);
     if (own.has(path) || foldersAbove(path).some((folder) => own.has(folder)) || isCache(file)) return [];
     if (!above.has(path) || !lstatSync(file).isDirectory()) return [path];
-    return listIfThere(file).flatMap((entry) => strays(portablePath(worktree.folder, entry)));
+    return listIfThere(file).flatMap((entry) => found(portablePath(worktree.folder, entry)));
   };
   const all = (await worktree.ignored()).map(withoutSlash);
   // Git also names a folder that no rule covers, if all that it holds is ignored.
   const holders = new Set(all.flatMap(foldersAbove));
-  return all.filter((path) => !holders.has(path)).flatMap(strays);
+  return all.filter((path) => !holders.has(path)).flatMap(found);
 }
 
-/** Whether a stray may be what a condition needs. No check reads the reports and logs of another. */
+/** Whether an ignored file may be what a condition needs. No check reads the reports and logs of another. */
 export const mayBeBuilt = (path: string) => !REPORT.test(basename(path));
+
+/** Whether code among `paths`, which are from `top`, has been written `since` a moment. */
+export function holdsNewCode(top: string, paths: readonly string[], since: number): boolean {
+  const isNew = (file: string): boolean => {
+    const stats = lstatSync(file, { throwIfNoEntry: false });
+    if (stats?.isDirectory()) return !isCache(file) && listIfThere(file).some(isNew);
+    return PROGRAM.test(file) && (stats?.ctimeMs ?? 0) > since;
+  };
+  return paths.some((path) => isNew(join(top, path)));
+}
 
 function isCache(file: string): boolean {
   const has = (folder: string, names: string[]) => names.some((name) => existsSync(join(folder, name)));
