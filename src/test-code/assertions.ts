@@ -25,7 +25,6 @@ const ONLY_EXISTS = anyOf([
   /^[\w.]*(assert(Is)?Not(None|Null)|NotNil|isDefined|exists|isFunction)\(/,
   /\.(toBeTypeOf|to\.be\.an?)\(['"]function['"]\)$|\.toBeInstanceOf\(Function\)$/,
 ]);
-const REQUIRES_ASSERT = /^require\(['"](?:node:)?assert(?:\/strict)?['"]\)[.(]/;
 const BARE = /^(?:assert(?:\.ok)?|self\.assertTrue|expect)[( ]([\w$]+)\)?(?:\.toBeTruthy\(\))?$/;
 const IS_THERE = /^[^=&|]*(!==?\s*(undefined|null|None)|\bis not None)$|^typeof\b[^(=]*$/;
 const IS_MISSING = /^\(?(?!err)[^=&|;]*(===? *(nil|null|undefined)|\bis None)\)?$/;
@@ -105,7 +104,6 @@ function assertsIn(language: Language, { support }: TestFile): (nodes: readonly 
     if (callee !== undefined || /^(member|assignment)_expression$/.test(type)) {
       if (FAILS.test(text)) return mayFail;
       if (ONLY_EXISTS.test(text) || imported.has(BARE.exec(text)?.[1] ?? '')) return false;
-      if (callee !== undefined && REQUIRES_ASSERT.test(text)) return parts(field(node, 'arguments')).some(observes);
       if (callee === undefined ? field(node, 'property')?.text === 'should' : isAsserting(callee))
         return observes(node);
     }
