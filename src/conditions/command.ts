@@ -8,6 +8,7 @@ import { isFile } from '../files/files.ts';
 import { confinementAt } from '../process/confinement.ts';
 import type { Env } from '../process/environment.ts';
 import { Excerpt } from '../process/excerpt.ts';
+import type { Keeper } from '../process/flood.ts';
 import { supervised } from '../process/ledger.ts';
 import { Output } from '../process/output.ts';
 import { runProcess } from '../process/run-process.ts';
@@ -49,8 +50,7 @@ export interface CommandSetting {
 }
 
 /** Where a command's output goes, and the files that it may leave. */
-interface Keeping {
-  write(text: string): void;
+interface Keeping extends Keeper {
   excerpt(): string;
   screenshot?: string;
   /** The state folder, for the list of its tests. */
@@ -73,7 +73,11 @@ async function keepAccount(command: CheckCommand, { record, ...setting }: Comman
   setting.signal?.throwIfAborted();
   if (!record) {
     const excerpt = new Excerpt();
-    return explained(command, setting, { write: (text) => excerpt.write(text), excerpt: () => excerpt.text() });
+    return explained(command, setting, {
+      write: (text) => excerpt.write(text),
+      skip: (text) => excerpt.skip(text),
+      excerpt: () => excerpt.text(),
+    });
   }
   const { ledger, folder, log } = record;
   const screenshot = log.replace(/(?:\.log)?$/, '.png');
@@ -89,7 +93,7 @@ async function keepAccount(command: CheckCommand, { record, ...setting }: Comman
     explained(
       command,
       { ...setting, env: { ...setting.env, ...marks } },
-      { write, excerpt: () => output.telling(), screenshot: draft, folder },
+      { write, skip: (text) => output.skip(text), excerpt: () => output.telling(), screenshot: draft, folder },
     ),
   ).finally(() => output.close());
   const hasScreenshot = typeof command !== 'string' && isFile(draft);
@@ -145,11 +149,11 @@ async function collect(command: CheckCommand, setting: CommandSetting, keeping: 
 async function execute(
   command: CheckCommand,
   { env, ...setting }: CommandSetting,
-  { write, excerpt, screenshot }: Keeping,
+  { write, skip, excerpt, screenshot }: Keeping,
   collector?: Collector,
 ): Promise<Outcome> {
   const isShell = typeof command === 'string';
-  const masked = new MaskedStream(write);
+  const masked = new MaskedStream({ write, skip });
   let stderr = '';
   const end = await runProcess({
     ...setting,

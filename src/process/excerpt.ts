@@ -36,6 +36,8 @@ export class Excerpt {
   #kept: Line[] = [];
   /** Raw text that follows the kept lines. */
   #pending = '';
+  /** The number of the last line that was skipped. */
+  #skipped = 0;
 
   write(text: string): void {
     this.#pending += text;
@@ -43,6 +45,17 @@ export class Excerpt {
     const cut = this.#pending.lastIndexOf('\n') + 1;
     this.#kept = this.#keptWith(this.#pending.slice(0, cut));
     this.#pending = shortenUnfinished(this.#pending.slice(cut));
+  }
+
+  /** Counts the lines of `text`, and keeps none of them. */
+  skip(text: string): void {
+    if (this.#pending !== '') this.#kept = this.#keptWith(this.#pending);
+    this.#pending = '';
+    this.#skipped = this.#lastNumber + lineEndsBefore(text, text.length);
+  }
+
+  get #lastNumber(): number {
+    return Math.max(this.#kept.at(-1)?.number ?? 0, this.#skipped);
   }
 
   text(): string {
@@ -53,7 +66,7 @@ export class Excerpt {
   }
 
   #keptWith(raw: string): Line[] {
-    const next = (this.#kept.at(-1)?.number ?? 0) + 1;
+    const next = this.#lastNumber + 1;
     const text = plainText(raw);
     // The middle of a block can be dropped unread if it names no failure.
     const [from, to] = [text.indexOf('\n', LIMIT) + 1, text.lastIndexOf('\n', text.length - LIMIT) + 1];
@@ -64,6 +77,9 @@ export class Excerpt {
     return mostTelling(this.#kept.concat(added));
   }
 }
+
+export const namesFailure = (raw: string): boolean =>
+  FAILURE.test(raw) && linesOf(plainText(raw), 1).some(({ fails }) => fails);
 
 /** Splitting would do, but on a flood of output its garbage doubles the heap. */
 function lineEndsBefore(text: string, end: number): number {

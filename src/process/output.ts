@@ -3,8 +3,8 @@ import { dirname } from 'node:path';
 import { Excerpt } from './excerpt.ts';
 import { firstBytes, lastBytes } from './plain-text.ts';
 
-const HEAD_BYTES = 8_000_000;
-const TAIL_BYTES = 2_000_000;
+export const HEAD_BYTES = 8_000_000;
+export const TAIL_BYTES = 2_000_000;
 
 /** The output of a check or an agent, of any size. The file gets its head as it comes, and its tail at `close`. */
 export class Output {
@@ -28,6 +28,13 @@ export class Output {
     this.#append(head);
     this.#tail += text.slice(head.length);
     if (this.#tail.length > 2 * TAIL_BYTES) this.#tail = lastBytes(this.#tail, TAIL_BYTES);
+  }
+
+  /** Counts what comes after the head and before the tail, and keeps none of it. */
+  skip(text: string): void {
+    this.#excerpt.skip(text);
+    this.#received += Buffer.byteLength(text);
+    this.#tail = '';
   }
 
   close(): void {

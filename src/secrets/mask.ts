@@ -1,6 +1,7 @@
 // The one mask, for a whole text, for a record's fields and for a stream.
 
 import type { AgentEvent } from '../engine/agent.ts';
+import { Flood, type Keeper } from '../process/flood.ts';
 import { plainText } from '../process/plain-text.ts';
 import { hide } from './hide.ts';
 import { findSecrets } from './known.ts';
@@ -47,18 +48,19 @@ const KEPT_BACK = 8192;
 
 /** Masks output that comes in pieces. It is passed on in whole lines, so that a secret in two pieces is found. */
 export class MaskedStream {
-  readonly #pass: (text: string) => void;
+  readonly #next: Pick<Flood, 'write' | 'flush'>;
   /** By stream, since a piece of one can come between two pieces of another. */
   readonly #held = new Map<string, string>();
 
-  constructor(pass: (text: string) => void) {
-    this.#pass = pass;
+  /** A function is given all of it, and a `Keeper` only what it can keep. */
+  constructor(to: Keeper | ((text: string) => void)) {
+    this.#next = typeof to === 'function' ? { write: (text) => to(mask(text)), flush() {} } : new Flood(to, mask);
   }
 
   write(piece: string, stream = ''): void {
     const text = (this.#held.get(stream) ?? '') + piece;
     const cut = endOfWholeLines(text);
-    let [ready, rest] = [mask(text.slice(0, cut)), text.slice(cut)];
+    let [ready, rest] = [text.slice(0, cut), text.slice(cut)];
     if (rest.length > LONGEST_HELD) {
       const masked = mask(rest);
       const at = Math.max(0, masked.length - KEPT_BACK);
@@ -67,13 +69,14 @@ export class MaskedStream {
       [ready, rest] = [ready + masked.slice(0, whole), masked.slice(whole)];
     }
     this.#held.set(stream, rest);
-    if (ready) this.#pass(ready);
+    if (ready) this.#next.write(ready);
   }
 
   flush(): void {
     const rests = [...this.#held.values()];
     this.#held.clear();
-    for (const rest of rests) if (rest) this.#pass(mask(rest));
+    for (const rest of rests) if (rest) this.#next.write(rest);
+    this.#next.flush();
   }
 }
 

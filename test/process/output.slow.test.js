@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { Excerpt } from '../../src/process/excerpt.ts';
+import { Flood } from '../../src/process/flood.ts';
 import { Output } from '../../src/process/output.ts';
 import { test } from '../support/sandbox.js';
 
@@ -60,6 +61,27 @@ test('a failure deep in a long log is kept with its context, between the head an
   expect(text).toContain(`${passes(49_998, 2)}${failure}`);
   expect(text).toMatch(/^> npm test\n.*left out …\]\n.*not ok.*left out …\]\nok .*# fail 1\n$/s);
   expect(text.match(/left out/g)).toHaveLength(2);
+});
+
+test('of a flood, only what can be kept is cleaned, and the log and the excerpt are as if all had been', ({ box }) => {
+  const [thinned, whole] = [new Output(box.path('thinned.log')), new Output(box.path('whole.log'))];
+  const clean = (text) => text.replaceAll('secret', 'hidden');
+  let cleaned = 0;
+  const flood = new Flood(thinned, (text) => {
+    cleaned += text.length;
+    return clean(text);
+  });
+  for (let n = 0; n < 1000; n++) {
+    const piece = n === 500 ? 'not ok 1 - secret\n' : `${n} secret ${'.'.repeat(87)}\n`.repeat(400);
+    flood.write(n === 500 ? `a\nb\n${piece}` : piece);
+    whole.write(clean(n === 500 ? `a\nb\n${piece}` : piece));
+  }
+  flood.flush();
+  for (const output of [thinned, whole]) output.close();
+  expect(cleaned).toBeLessThan(11e6);
+  expect(thinned.telling()).toContain('not ok 1 - hidden\n501 hidden');
+  expect(thinned.telling()).toBe(whole.telling());
+  expect(box.read('thinned.log') === box.read('whole.log')).toBe(true);
 });
 
 test('of many failures, the first are kept', () => {

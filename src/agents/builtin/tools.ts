@@ -185,7 +185,7 @@ export function shellTool({ cwd, env }: ToolArea, scope: GuardScope, shell: stri
     const refusal = await guard({ command, cwd, edits: [] }, scope);
     if (refusal) throw new Error(refusal);
     const output = new Excerpt();
-    const masked = new MaskedStream((lines) => output.write(lines));
+    const masked = new MaskedStream(output);
     const running = runProcess({
       command,
       shell,
