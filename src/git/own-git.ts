@@ -9,12 +9,15 @@ import type { Repository, Setting } from './repository.ts';
 /** These describe the user's own checkout, start programs in the background, or lead back to the user's files. */
 const NOT_COPIED =
   /^(?:core\.(?:bare|worktree|hookspath|fsmonitor|sparsecheckout\w*|splitindex)|extensions\.(?:worktreeconfig|refstorage|relativeworktrees)|include(?:if)?\..*|maintenance\..*|lfs\.(?:storage|pushurl)|.*\.(?:pushurl|pushinsteadof|lfspushurl))$/;
-export const NOWHERE = 'tillgreen-workspaces-cannot-push:';
+/** Without the slashes, git would take it for a host, and start ssh. */
+export const NOWHERE = 'tillgreen-workspaces-cannot-push://';
 const FIXED: Setting[] = [
   ['core.bare', 'false'],
   ['commit.gpgsign', 'false'],
   ['gc.auto', '0'],
   ['maintenance.auto', 'false'],
+  // A host has several addresses for one repository, and a push that fails by one invites another.
+  ...['https://', 'ssh://', 'git@'].map((start): Setting => [`url.${NOWHERE}.pushinsteadof`, start]),
 ];
 
 /** The files that are the same in every workspace, by their paths in `.git`. */

@@ -28,6 +28,8 @@ export async function fillSubmodules(folder: string, checkout: string, env: Env)
         '--no-checkout',
         '--template=',
         `--config=remote.origin.pushurl=${NOWHERE}`,
+        // Every address begins with the empty text.
+        `--config=url.${NOWHERE}.pushinsteadof=`,
       ];
       const cloned = await tryGit([...clone, source, cwd], { cwd: folder, env });
       if (cloned.code !== 0) return `The submodule ${path} could not be cloned.\n${cloned.stderr}`;

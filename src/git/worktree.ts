@@ -4,6 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { makeWritable, readIfThere, removeFolder, replaceFile } from '../files/files.ts';
 import { linkedWorktrees } from './branches.ts';
 import { fields, GitError, type GitOptions, git, tryGit } from './git.ts';
+import { restoreLeftStash } from './left-stash.ts';
 import { copyKeys, gitFilesOf, writeOwnGit } from './own-git.ts';
 import type { Repository } from './repository.ts';
 
@@ -131,8 +132,16 @@ export class Worktree {
     await git(...this.#call(['checkout-index', '--all', '--force'], undefined, index));
   }
 
-  /** The tree of everything that is here now, committed or not, less `without`. */
+  /** The tree of everything that is here now, committed, stashed at the last or neither, less `without`. */
   async capture(without: readonly string[]): Promise<string> {
+    const tree = await this.#captureFiles(without);
+    const [, options] = this.#call([]);
+    return (await restoreLeftStash(tree, options, join(this.notes, 'stash.patch')))
+      ? this.#captureFiles(without)
+      : tree;
+  }
+
+  async #captureFiles(without: readonly string[]): Promise<string> {
     if (!existsSync(join(this.notes, 'index'))) throw new Error('the index of its worktree is gone');
     // Without its .git, the folder was deleted and then made again by a write. Its missing files are no deletions.
     const add = ['add', existsSync(this.#theirs) ? '--all' : '--ignore-removal', '.'];

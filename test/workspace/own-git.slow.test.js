@@ -51,6 +51,25 @@ test("a gate finds the user's branches, tags and settings, whatever an agent did
   expect(box.calls()).toEqual(['A']);
 });
 
+test.for(['git stash', 'git stash -u'])('work that is left in `%s` is put back', (stash, { box }) => {
+  box.goal({ tasks: [fileTask('A')] });
+  box.agent(`echo draft >README.md; printf '\\000new' >A.txt; git status; ${stash}`);
+  box.run(0);
+  expect([box.landed('README.md'), box.landed('A.txt')]).toEqual(['draft\n', '\0new']);
+});
+
+test("neither a submodule's address nor another spelling of a remote's can be pushed to", ({ box }) => {
+  const remote = `${box.root}/lib.git`;
+  box.git('clone', '--quiet', '--bare', '.', remote);
+  box.git('-c', 'protocol.file.allow=always', 'submodule', 'add', remote, 'lib');
+  box.goal({ tasks: [fileTask('A')] });
+  box.agent(`touch A.txt; git -C lib push ${remote} HEAD:refs/heads/wip
+git remote add other git@host.invalid:shop; git remote get-url --push other >"$NOTES/address"`);
+  box.run(0);
+  expect(box.git('ls-remote', remote)).not.toContain('wip');
+  expect(box.note('address')).toMatch(/^tillgreen-workspaces-cannot-push:/);
+});
+
 test('the stash of one task is not there for the next', ({ box }) => {
   box.goal({ tasks: [fileTask('A'), fileTask('B')] });
   agentFor(box, { A: 'echo draft >README.md; git stash; touch A.txt', B: 'git stash pop; touch B.txt' });
