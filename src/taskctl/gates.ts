@@ -12,6 +12,7 @@ import { affectsSetup, inferSetup } from '../packages/package-managers.ts';
 import { checkShape } from '../parsing/check-shape.ts';
 import { anyText, duration } from '../parsing/fields.ts';
 import { list, optional } from '../parsing/shapes.ts';
+import { learnSecrets } from '../secrets/known.ts';
 import type { Layout } from './layout.ts';
 import { MergeFailure } from './result.ts';
 
@@ -21,6 +22,7 @@ const DEFAULT_TIMEOUT_MS = 15 * 60_000;
 const configSchema = z.object({
   gates: optional(list(anyText), 'Commands that the merged tree must pass.'),
   setup: optional(list(anyText), 'What the gates need first.'),
+  pass_env: optional(list(anyText), 'Variables with model keys that those commands need.'),
   check_timeout: optional(duration, 'For each of those commands.'),
 });
 
@@ -30,8 +32,10 @@ export async function passGates(
   layout: Layout,
   { commit, session, signal }: { commit: string; session: string; signal: AbortSignal },
 ): Promise<void> {
-  const { gates = [], setup, check_timeout = DEFAULT_TIMEOUT_MS } = readConfig(layout.config);
+  const { gates = [], setup, pass_env, check_timeout = DEFAULT_TIMEOUT_MS } = readConfig(layout.config);
   if (gates.length === 0) return;
+  const goal = { passEnv: pass_env };
+  learnSecrets({ root: repo.top, env: repo.env, goal });
 
   const worktree = new Worktree(repo, join(layout.state, 'gates'));
   if (!worktree.isIntact) await worktree.create('');
@@ -41,7 +45,7 @@ export async function passGates(
   const pass = async (kind: string, all: readonly Command[]) => {
     const record = { ledger: layout.ledger, folder: layout.state, log: join('logs', `${session}.log`) };
     for (const { command, cwd } of all) {
-      const ran = await runCommand(command, { cwd, env: repo.env, timeoutMs: check_timeout, signal, record });
+      const ran = await runCommand(command, { cwd, env: repo.env, timeoutMs: check_timeout, signal, record, goal });
       if (ran.ok) continue;
       const what = `The ${kind} \`${command}\` fails on the merged tree, so nothing was merged.`;
       throw new MergeFailure('gate_failed', `${what}\n${ran.output}`);

@@ -68,6 +68,15 @@ test('work that passes alone and fails together does not land', ({ box }) => {
   expect(box.note('setup')).toBe('\n');
 });
 
+test('gates get no model key but those that pass_env names', ({ box }) => {
+  Object.assign(box.env, { OPENAI_API_KEY: 'made-up-1', GROQ_API_KEY: 'made-up-2' });
+  const gates = ['echo "$OPENAI_API_KEY,$GROQ_API_KEY" >$NOTES/keys'];
+  const task = makeTask(box, ['s1'], JSON.stringify({ gates, pass_env: ['GROQ_API_KEY'] }));
+  box.write({ [task.at('s1/a.txt')]: 'a' });
+  task.run('s1', 0, ['merge']);
+  expect(box.note('keys')).toBe(',made-up-2\n');
+});
+
 test('Ctrl-C ends the gate, and is recorded', async ({ box }) => {
   const task = makeTask(box, ['s1'], JSON.stringify({ gates: [stallAs('gate')] }));
   box.write({ [task.at('s1/a.txt')]: 'a' });
