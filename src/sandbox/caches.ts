@@ -93,7 +93,11 @@ function toolsOf(cwd: string, env: Env): Tool[] {
   return [
     {
       programs: ['sh'],
-      folders: [cache, library('Caches'), ...[...named, 'CCACHE_DIR', 'SCCACHE_DIR'].map((name) => env[name])],
+      folders: [
+        cache,
+        library('Caches'),
+        ...[...named, 'PRE_COMMIT_HOME', 'CCACHE_DIR', 'SCCACHE_DIR'].map((name) => env[name]),
+      ],
       except: [cache, library('Caches') ?? cache].map((folder) => join(folder, 'pypoetry/virtualenvs')),
     },
     { programs: ['npm'], folders: [npm('cache') || join(home, '.npm')] },

@@ -128,8 +128,8 @@ export class Sandbox implements Confinement {
       ...rules(true, ['/tmp', '/var/tmp', tmpdir(), env.TMPDIR, env.TMP, env.TEMP, env.XDG_RUNTIME_DIR]),
       ...rules(true, process.platform === 'darwin' ? ['/var/folders'] : []),
       ...rules(false, [...(caches?.except ?? []), ...(needs?.except ?? [])]),
-      // The checkout may be a linked worktree of another.
-      ...rules(false, [top, basename(commonDir) === '.git' ? dirname(commonDir) : undefined, commonDir]),
+      // The checkout may be a linked worktree or a submodule of another.
+      ...rules(false, [top, /^(.+?)\/\.git(?:\/|$)/.exec(commonDir)?.[1], commonDir]),
       ...rules(false, [VIRTUAL_ENV, CONDA_PREFIX, packageRoot(), dirname(this.#root.folder)]),
       ...rules(true, [...this.#writable(), workspace]),
     ]);

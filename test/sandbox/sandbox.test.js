@@ -33,6 +33,15 @@ signal tried-$T; await tried-A; await tried-B`);
     expect([box.note('setup'), box.note('check')]).toEqual(['', '']);
   });
 
+  test("in a submodule, the repository around it is read-only, and pre-commit's own folder is a cache", ({ box }) => {
+    box.goal({ tasks: [fileTask('A')] });
+    box.git('-c', 'protocol.file.allow=always', 'submodule', 'add', box.repo, 'lib');
+    box.env.PRE_COMMIT_HOME = `${box.home}/hooks`;
+    box.agent(`${tryWrites('wrote', [box.path('README.md'), box.path('.git/config'), '~/hooks/.lock'])}; touch A.txt`);
+    box.cli(0, ['run', 'goal.yaml', '--agent-command', 'puppet'], { cwd: box.path('lib') });
+    expect(box.note('wrote')).toBe(`${box.home}/hooks/.lock\n`);
+  });
+
   test('a refused write is explained with the line that allows it, and notify runs outside', ({ box }) => {
     const goal = { max_retries_per_task: 0, tasks: [commandTask('mkdir -p ~/.tool/data && test -e A.txt')] };
     box.goal({ ...goal, notify: [{ command: 'touch ~/told' }] });
