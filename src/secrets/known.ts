@@ -2,15 +2,15 @@
 // has learnt must not get out through another.
 
 import { spawnSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { portablePath, quietly } from '../files/files.ts';
+import { foldersUpTo, portablePath, quietly } from '../files/files.ts';
 import { matches } from '../files/globs.ts';
 import type { Env } from '../process/environment.ts';
 import { patternOf, spellingsOf } from './hide.ts';
 import scan from './secretlint.ts';
 import { hasHint, keysIn, suspectsIn } from './shapes.ts';
-import { isEnvFile, secretsAmong, secretsInFile } from './values.ts';
+import { envFilesIn, isEnvFile, secretsAmong, secretsInFile } from './values.ts';
 import { type Withholding, withheldValues } from './withheld.ts';
 
 /** Environment files are looked for this far down, which reaches the packages of a monorepo. */
@@ -48,7 +48,14 @@ export function learnSecrets({ root, env, goal, commit = 'HEAD' }: Source): void
   const files = filesUnder(root).filter(
     (file) => isEnvFile(file) || (globs.length > 0 && matches(portablePath(root, file), globs)),
   );
-  learnFiles([...files, ...copy.map((path) => join(root, path))]);
+  learnFiles([...files, ...envFilesAbove(root), ...copy.map((path) => join(root, path))]);
+}
+
+/** A project in a subfolder shares those of its repository. */
+function envFilesAbove(root: string): string[] {
+  const folders = foldersUpTo(root);
+  const top = folders.findIndex((folder) => existsSync(join(folder, '.git')));
+  return folders.slice(1, top + 1).flatMap(envFilesIn);
 }
 
 /** Takes in the secrets of files that are the user's own, and of the settings in such folders. */

@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { isInside, realPath } from '../files/files.ts';
+import { isFile, isInside, realPath } from '../files/files.ts';
 import { fields } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import { entriesOf, isOurHook } from '../hosts/hook-limits.ts';
@@ -33,7 +33,8 @@ export async function findLocalFiles(repo: Repository): Promise<string[]> {
   if (named.length > 0)
     found.push(...fields((await repo.tryGit(['check-ignore', '-z', '--stdin'], { input: named.join('\0') })).stdout));
   const paths = found.filter((path) => !OURS.test(path)).map((path) => INSTALLED.exec(path)?.[0] ?? path);
-  const isOwn = (file: string) => existsSync(file) && isInside(realPath(file), repo.top);
+  // An ignored link is the user's own, and one to a file often leads to their dotfiles. A folder there may be of any size.
+  const isOwn = (file: string) => isFile(file) || (existsSync(file) && isInside(realPath(file), repo.top));
   // A path that ends in a slash is a repository of its own, such as an agent's worktree.
   return [...new Set(paths)].filter((path) => !path.endsWith('/') && isOwn(join(repo.top, path)));
 }

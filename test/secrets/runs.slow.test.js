@@ -41,6 +41,24 @@ tillgreen memory write db --shared "use $SHOP_TOKEN"; tillgreen ask "Is $SHOP_TO
   expect(box.read('.tillgreen/memory/db.md')).toBe('use [redacted]\n');
 });
 
+test("a project in a subfolder knows the secrets of its repository's top", ({ box }) => {
+  withDotEnv(box);
+  box.commit({ 'app/tillgreen.yaml': {}, 'app/goal.yaml': { id: 'g', tasks: [fileTask('A', { title: 'Do A' })] } });
+  box.agent(`cat ${box.path('.env')}; touch A.txt`);
+  box.cli(0, ['run', 'goal.yaml', '--agent-command', 'puppet'], { cwd: box.path('app') });
+  expect(box.exec(['grep', '-rh', 'SHOP_TOKEN', 'app/.tillgreen']).stdout).toContain('SHOP_TOKEN=[redacted]');
+  expect(box.exec(['grep', '-rl', TOKEN, 'app']).stdout).toBe('');
+});
+
+test('an environment file that is a link to the home folder is copied, and its secrets are known', ({ box }) => {
+  box.write({ '.gitignore': '.env\n', '.worktreeinclude': '.env\n', [`${box.home}/env`]: `SHOP_TOKEN=${TOKEN}\n` });
+  fs.symlinkSync(`${box.home}/env`, box.path('.env'));
+  box.goal({ tasks: [fileTask('A')] });
+  box.agent('cat .env && test ! -L .env && touch A.txt');
+  box.run(0);
+  expect(holding(box, TOKEN)).toEqual([]);
+});
+
 test('a gate that wants a withheld key says which line gives it', ({ box }) => {
   box.env.OPENAI_API_KEY = TOKEN;
   box.commit({ 'gate.sh': 'test -n "$OPENAI_API_KEY"' });
