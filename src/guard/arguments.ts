@@ -7,6 +7,8 @@ export function programOf(word = ''): string {
 export interface Arguments {
   /** Each option by itself: `-rf` gives `-r` and `-f`. */
   options: Map<string, string>;
+  /** The same in order, with each time that one was given. */
+  given: [name: string, value: string][];
   operands: string[];
 }
 
@@ -16,31 +18,37 @@ export interface Arguments {
  */
 export function readArguments(args: readonly string[], valued = '', inOrder = false): Arguments {
   const takesValue = new Set(valued.split(' '));
-  const options = new Map<string, string>();
+  const given: Arguments['given'] = [];
+  const ending = (operands: string[]) => ({ options: new Map(given), given, operands });
   const operands: string[] = [];
   for (let at = 0; at < args.length; at++) {
     const arg = args[at] ?? '';
-    if (arg === '--') return { options, operands: operands.concat(args.slice(at + 1)) };
+    if (arg === '--') return ending(operands.concat(args.slice(at + 1)));
     if (!/^-./.test(arg)) {
-      if (inOrder) return { options, operands: args.slice(at) };
+      if (inOrder) return ending(args.slice(at));
       operands.push(arg);
     } else if (arg.startsWith('--')) {
       const [name = '', ...value] = arg.split('=');
-      options.set(name, value.length === 0 && takesValue.has(name) ? (args[++at] ?? '') : value.join('='));
+      given.push([name, value.length === 0 && takesValue.has(name) ? (args[++at] ?? '') : value.join('=')]);
     } else {
       for (let letter = 1; letter < arg.length; letter++) {
         const name = `-${arg[letter]}`;
-        options.set(name, takesValue.has(name) ? arg.slice(letter + 1) || (args[++at] ?? '') : '');
+        given.push([name, takesValue.has(name) ? arg.slice(letter + 1) || (args[++at] ?? '') : '']);
         if (takesValue.has(name)) break;
       }
     }
   }
-  return { options, operands };
+  return ending(operands);
 }
 
 /** The value of the first of `names` that was given, which is empty for a switch. */
 export function option({ options }: Arguments, ...names: string[]): string | undefined {
   return names.map((name) => options.get(name)).find((value) => value !== undefined);
+}
+
+/** Every value of an option that may be repeated. */
+export function valuesOf({ given }: Arguments, ...names: string[]): string[] {
+  return given.flatMap(([name, value]) => (names.includes(name) ? value : []));
 }
 
 export function has(args: Arguments, ...names: string[]): boolean {

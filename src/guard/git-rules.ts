@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { isInside } from '../files/files.ts';
 import { STATE_FOLDER } from '../journal/project.ts';
-import { abbreviates, has, option, readArguments } from './arguments.ts';
+import { abbreviates, has, readArguments, valuesOf } from './arguments.ts';
 import { changesFault, changesOf } from './file-rules.ts';
 import { type GuardScope, removalFault } from './scope.ts';
 import { pathOf, UNKNOWN } from './words.ts';
@@ -9,7 +9,8 @@ import { pathOf, UNKNOWN } from './words.ts';
 /** A git command without git's own options, and the folder that they move it to. */
 export function gitCommand(args: readonly string[], from: string): { words: string[]; cwd: string } {
   const read = readArguments(args, '-C -c --git-dir --work-tree --namespace --config-env', true);
-  return { words: read.operands, cwd: pathOf(option(read, '-C') || '.', from) ?? UNKNOWN };
+  const cwd = ['.', ...valuesOf(read, '-C')].reduce((folder, step) => pathOf(step || '.', folder) ?? UNKNOWN, from);
+  return { words: read.operands, cwd };
 }
 
 export function gitFault([verb, ...args]: readonly string[], cwd: string, scope: GuardScope): string | undefined {

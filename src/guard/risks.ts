@@ -1,7 +1,7 @@
 // Commands that are harmless or not by what is uncommitted at the moment. Only the repository can tell.
 
 import { existsSync } from 'node:fs';
-import { abbreviates, has, option, readArguments } from './arguments.ts';
+import { abbreviates, has, readArguments, valuesOf } from './arguments.ts';
 import { pathOf, UNKNOWN } from './words.ts';
 
 export type Risk =
@@ -54,14 +54,14 @@ export function gitRisks([verb, ...args]: readonly string[], cwd: string): Risk[
     case 'rm':
       return isForced && !has(read, '--cached') ? uncommitted(operands) : [];
     case 'clean': {
-      const spared = option(read, '-e', '--exclude');
-      const untracked = [...UNTRACKED, ...(spared ? [`--exclude=${spared}`] : [])];
+      const spared = valuesOf(read, '-e', '--exclude');
+      const untracked = [...UNTRACKED, ...spared.map((pattern) => `--exclude=${pattern}`)];
       // Without -d or a path, it leaves untracked folders alone.
       const paths = has(read, '-d') || operands.length > 0 ? operands : [':(glob)*'];
       const ignored = [...UNTRACKED, '--ignored', '--directory'];
       return [
         ...(has(read, '-X') ? [] : [discards(untracked, paths)]),
-        ...(has(read, '-x', '-X') ? [discards(ignored, spared ? [...paths, `:!${spared}`] : paths)] : []),
+        ...(has(read, '-x', '-X') ? [discards(ignored, [...paths, ...spared.map((pattern) => `:!${pattern}`)])] : []),
       ];
     }
     case 'worktree': {
