@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Agent, type AgentEvent, messageBytes, type Turn, type TurnResult, type Usage } from '../engine/agent.ts';
 import type { TurnEnd } from '../engine/events.ts';
 import { messageOf } from '../errors.ts';
+import { Stopwatch, Timeout } from '../process/awake.ts';
 import { confinementAt } from '../process/confinement.ts';
 import { lastBytes, plainText } from '../process/plain-text.ts';
-import { LONGEST_TIMER_MS } from '../process/signals.ts';
 import { mask, maskedEvents } from '../secrets/mask.ts';
 
 /** How long an agent that has been told to stop is waited for. */
@@ -16,15 +16,15 @@ export async function oversee(
   turn: Turn,
   { timeoutMs, idleMs }: { timeoutMs: number; idleMs: number },
 ): Promise<TurnEnd> {
-  const began = performance.now();
+  const watch = new Stopwatch();
   const [stop, over] = [new AbortController(), new AbortController()];
   let cutShort: 'timeout' | 'idle' | 'interrupted' | undefined;
   const cut = (why: NonNullable<typeof cutShort>) => () => {
     cutShort ??= why;
     stop.abort();
   };
-  const timer = setTimeout(cut('timeout'), Math.min(timeoutMs, LONGEST_TIMER_MS));
-  const idle = setTimeout(cut('idle'), Math.min(idleMs, LONGEST_TIMER_MS));
+  const timer = new Timeout(timeoutMs, cut('timeout'));
+  const idle = new Timeout(idleMs, cut('idle'));
   turn.signal.addEventListener('abort', cut('interrupted'), { signal: over.signal });
   if (turn.signal.aborted) cut('interrupted')();
 
@@ -57,16 +57,18 @@ export async function oversee(
   const result = await Promise.race([run(), giveUp()]);
   over.abort();
   masked.flush();
-  clearTimeout(timer);
-  clearTimeout(idle);
-  const outcome = cutShort ?? result.outcome ?? 'finished';
+  timer.clear();
+  idle.clear();
+  // A connection that a sleep has broken may also just fall silent.
+  const brokeInSleep = watch.hasSlept && (cutShort ? cutShort === 'idle' : result.outcome === 'failed');
+  const outcome = brokeInSleep ? 'interrupted' : (cutShort ?? result.outcome ?? 'finished');
   const hasFailed = outcome === 'failed' || outcome === 'unusable';
   if (hasFailed) refusals?.write(`\n${result.message ?? ''}`);
   refusals?.warn();
   const message = [result.message, hasFailed && refusals?.explain()].filter(Boolean).join('\n');
   return {
     outcome,
-    ms: Math.round(performance.now() - began),
+    ms: watch.ms,
     message: message ? lastBytes(mask(plainText(message)), messageBytes(turn.role)).trim() : undefined,
     usage: result.usage ?? usage,
     resetsAt: result.resetsAt,

@@ -2,6 +2,7 @@ import { nameOf } from '../conditions/command.ts';
 import { commandOf, typeOf } from '../conditions/table.ts';
 import type { Condition } from '../engine/goal.ts';
 import type { CheckResult, Outcome } from '../engine/results.ts';
+import { Stopwatch } from '../process/awake.ts';
 import type { Check } from './check.ts';
 import { judged } from './outcome.ts';
 import type { Site } from './site.ts';
@@ -73,8 +74,9 @@ export async function runChecks(
     const { condition, task, prelude = [] } = check;
     // An earlier command whose outcome was reused has not run in this folder, so its files are missing.
     const lacksFiles = prelude.some(({ run = '' }) => !ranHere.includes(idOf(run, task)));
+    const watch = new Stopwatch();
     let first = judged(check, await evaluate(condition, task, 'reuse'));
-    if (!first.ok && lacksFiles) first = judged(check, await rerun(check));
+    if (!first.ok && (lacksFiles || watch.hasSlept)) first = judged(check, await rerun(check));
     const command = commandOf(condition);
     // Where any failure is tolerated, a second try is still wanted to tell a flaky gate from a red one.
     const isSound = first.ok || (first.tolerated && check.mayFail !== 'any');
@@ -89,12 +91,11 @@ export async function runChecks(
   const results: CheckResult[] = [];
   for (const [at, check] of checks.entries()) {
     const { kind, key, name, task } = check;
-    const began = performance.now();
+    const watch = new Stopwatch();
     // Every check sees the commit's own files. Only a task's conditions may see what its earlier ones created.
     await (task !== undefined && checks[at - 1]?.task === task ? site.restore('keep') : clean());
     const outcome = await outcomeOf(check);
-    const ms = Math.round(performance.now() - began);
-    results.push({ kind, key, name, task, ...outcome, ms });
+    results.push({ kind, key, name, task, ...outcome, ms: watch.ms });
   }
   return results;
 }

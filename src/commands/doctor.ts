@@ -16,15 +16,17 @@ import { isTaskSolverHook, readSettings } from '../install/hook-settings.ts';
 import { HOW_TO_INSTALL, NOT_FOUND } from '../install/install.ts';
 import { findsOurServer, findsUs, isOurServer, SERVER_ON_PATH } from '../install/launch.ts';
 import { mcpEntry } from '../install/mcp-entry.ts';
-import { Journal } from '../journal/journal.ts';
+import { Journal, journalFile, readEvents } from '../journal/journal.ts';
 import { currentStatus } from '../journal/liveness.ts';
 import { isTrusted } from '../journal/marks.ts';
 import { Project, topOf } from '../journal/project.ts';
+import type { Position } from '../journal/records.ts';
 import { refuseTrackedState } from '../journal/tracked-state.ts';
 import { type Env, findProgram } from '../process/environment.ts';
 import { shellWord } from '../process/shell-words.ts';
 import { describeLack } from '../sandbox/sandbox.ts';
 import { findSandbox } from '../sandbox/self-test.ts';
+import { count } from '../text/text.ts';
 import { progress } from '../views/wording.ts';
 import { stateFolder } from '../workspace/root.ts';
 
@@ -195,7 +197,9 @@ async function checkMcp(root: string, env: Env): Promise<Finding[]> {
 async function checkState(root: string, env: Env): Promise<Finding[]> {
   const project = new Project(root);
   await refuseTrackedState(root, env);
-  const goals = await Promise.all(project.goalFolders().map((folder) => orProblem(() => checkGoal(folder))));
+  const goals = await Promise.all(
+    project.goalFolders().map((folder) => orProblem(() => [...checkGoal(folder), ...checkJournal(folder)])),
+  );
   return [
     ...checkTrust(project),
     ...(goals.length > 0 ? goals.flat() : [fine('No goal has run here.')]),
@@ -221,6 +225,25 @@ function checkGoal(folder: string): Finding[] {
   if (state === 'blocked' || state === 'review' || state === 'stopped')
     return [warning(text, `\`tillgreen status ${shellWord(goal)}\` says why.`)];
   return [fine(text)];
+}
+
+/** Reads every line, where other commands begin at the snapshot. */
+function checkJournal(folder: string): Finding[] {
+  const position: Position = { seq: 0, offset: 0 };
+  let lost = 0;
+  for (const event of readEvents(folder, position))
+    if (event.type === 'events-lost') lost += event.seq - event.from + 1;
+  const damaged = `${journalFile(folder)} is damaged`;
+  if (lost > 0)
+    return [
+      problem(
+        `${damaged}, and has lost ${count(lost, 'event')}.`,
+        '`tillgreen log` shows where. If you gave an answer or a rejection there, give it again.',
+      ),
+    ];
+  return position.mended
+    ? [warning(`${damaged}. Nothing is lost: its copy has the ${count(position.mended, 'event')}.`, 'Check the disk.')]
+    : [];
 }
 
 /** Looks in every project's workspaces, since a `kept-` folder outlives its goal and may hold the only copy of some work. */

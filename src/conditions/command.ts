@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { copyFileSync, mkdirSync, rmSync } from 'node:fs';
+import { copyFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Cause, Outcome } from '../engine/results.ts';
 import { passed } from '../engine/results.ts';
-import { isFile } from '../files/files.ts';
+import { isFile, makeFolders } from '../files/files.ts';
 import { confinementAt } from '../process/confinement.ts';
 import type { Env } from '../process/environment.ts';
 import { Excerpt } from '../process/excerpt.ts';
@@ -98,7 +98,7 @@ async function keepAccount(command: CheckCommand, { record, ...setting }: Comman
   ).finally(() => output.close());
   const hasScreenshot = typeof command !== 'string' && isFile(draft);
   if (hasScreenshot) {
-    mkdirSync(dirname(join(folder, screenshot)), { recursive: true });
+    makeFolders(dirname(join(folder, screenshot)));
     copyFileSync(draft, join(folder, screenshot));
     rmSync(draft);
   }

@@ -31,9 +31,16 @@ export function readIfThere(file: string): string {
   return quietly(() => readFileSync(file, 'utf8')) ?? '';
 }
 
+/** Makes a folder with those above it. It never brings back a project that has been moved, for the sake of our state. */
+export function makeFolders(folder: string): void {
+  const project = /^(.*)[\\/]\.tillgreen(?:[\\/]|$)/s.exec(folder)?.[1];
+  if (project) statSync(project);
+  mkdirSync(folder, { recursive: true });
+}
+
 /** Makes a folder, or closes one that exists, so that no other user can enter it. Not every file system can. */
 export function makePrivateFolder(folder: string): void {
-  mkdirSync(folder, { recursive: true });
+  makeFolders(folder);
   if (statSync(folder).mode & 0o077) quietly(() => chmodSync(folder, 0o700));
 }
 
@@ -50,7 +57,7 @@ interface ReplaceOptions {
 /** Writes a file so that no reader sees half of it. A link at `file` is replaced, and never followed. */
 export function replaceFile(file: string, text: string | Buffer, options: ReplaceOptions = {}): void {
   const { drafts = dirname(file), makeFolder, mode, flush } = options;
-  if (makeFolder) mkdirSync(dirname(file), { recursive: true });
+  if (makeFolder) makeFolders(dirname(file));
   // A process id alone may repeat across sandboxes. Math.random, since node:crypto would slow the hook's start.
   const draft = join(drafts, `.draft-${process.pid}-${Math.random().toString(36).slice(2)}`);
   try {

@@ -6,6 +6,7 @@ import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import { quietly } from '../files/files.ts';
+import { Timeout } from '../process/awake.ts';
 import type { Env } from '../process/environment.ts';
 import { quoteForSh } from '../process/shell-words.ts';
 import { duration } from '../text/text.ts';
@@ -134,11 +135,11 @@ function readAnswer(stream: Readable, maxBytes: number): Promise<{ bytes: Buffer
 function inTime<T>(reply: Promise<T>, leader: Child, ms: number | undefined): Promise<T> {
   if (ms === undefined) return reply;
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => {
+    const timer = new Timeout(ms, () => {
       // Windows has no groups.
       if (!quietly(() => process.kill(-Number(leader.pid), 'SIGKILL'))) leader.kill('SIGKILL');
       reject(new Error(`git gave no answer in ${duration(ms)}`));
-    }, ms);
-    reply.then(resolve, reject).finally(() => clearTimeout(timer));
+    });
+    reply.then(resolve, reject).finally(() => timer.clear());
   });
 }

@@ -114,6 +114,11 @@ export class Repository {
     return [...this.#settings.keys()].flatMap((key) => /^hook\.(.+)\.event$/s.exec(key)?.[1] ?? []);
   }
 
+  /** Drops what it remembers of objects, some of which `git gc` may have taken. */
+  forget(): void {
+    for (const cache of [this.#trees, this.#commits, this.#parents, this.#diffs]) cache.clear();
+  }
+
   /** Gives every git process from now on these variables too. */
   addToEnv(more: Env): void {
     this.env = { ...this.env, ...more };

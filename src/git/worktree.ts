@@ -90,7 +90,8 @@ export class Worktree {
     if (head === commit || head === '' || !lstatSync(this.#theirs).isDirectory()) return base;
     // Its settings could make git run a program.
     replaceFile(join(this.#theirs, 'config'), (await gitFilesOf(this.#repo)).get('config') ?? '');
-    const env = { ...this.#repo.env, GIT_DIR: this.#theirs };
+    const objects = { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(this.#repo.commonDir, 'objects')) };
+    const env = { ...this.#repo.env, ...objects, GIT_DIR: this.#theirs };
     const listed = await tryGit(['rev-list', '--first-parent', `-${MOST_COMMITS}`, 'HEAD'], { cwd: this.folder, env });
     const history = listed.stdout.split('\n').slice(0, -1);
     if (history.includes(base)) return base;
@@ -156,6 +157,11 @@ export class Worktree {
     return (await this.#git(['write-tree'])).trim();
   }
 
+  /** Makes the next capture read every file again, as if `commit` had just been checked out. */
+  async forgetStaged(commit: string): Promise<void> {
+    await this.#git(['read-tree', commit]);
+  }
+
   /** Moves the files out of the way for good, and gives their new place. */
   async setAside(): Promise<string> {
     const kept = join(dirname(this.folder), `kept-${basename(this.folder)}-${Date.now()}`);
@@ -178,11 +184,12 @@ export class Worktree {
   /** Ours is as a linked worktree's, but that the user's repository does not list it. No process runs here now. */
   #prepareOurs(): void {
     rmSync(join(this.notes, 'index.lock'), { force: true });
-    if (existsSync(join(this.#ours, 'HEAD'))) return;
+    // The project may have been moved since a kill.
+    if (readIfThere(join(this.#ours, 'commondir')) === this.#repo.commonDir) return;
     mkdirSync(this.#ours, { recursive: true });
     copyKeys(this.#repo.commonDir, this.#ours);
-    writeFileSync(join(this.#ours, 'commondir'), this.#repo.commonDir);
     writeFileSync(join(this.#ours, 'HEAD'), 'ref: refs/heads/tillgreen-unborn\n');
+    writeFileSync(join(this.#ours, 'commondir'), this.#repo.commonDir);
   }
 
   /** An ignored file that the agent added by force is part of its work. */

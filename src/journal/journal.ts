@@ -3,10 +3,10 @@ import {
   type FSWatcher,
   fdatasync,
   fdatasyncSync,
-  mkdirSync,
   openSync,
   readSync,
   watch,
+  writeFileSync,
   writeSync,
 } from 'node:fs';
 import { join } from 'node:path';
@@ -14,7 +14,8 @@ import { promisify } from 'node:util';
 import type { Event, Recorded } from '../engine/events.ts';
 import { reduce } from '../engine/reduce/reduce.ts';
 import { initialState, type State } from '../engine/state.ts';
-import { encode, type Position, readEntries } from './records.ts';
+import { makeFolders, quietly } from '../files/files.ts';
+import { copyOf, encode, type Position, readEntries } from './records.ts';
 import { readSnapshot, writeSnapshot } from './snapshot.ts';
 
 /** A snapshot is due when replaying what came after the last would take a few milliseconds. */
@@ -41,7 +42,7 @@ export class Journal {
   #unsynced = false;
 
   constructor(folder: string, access: 'read' | 'write' = 'write') {
-    if (access === 'write') mkdirSync(folder, { recursive: true });
+    if (access === 'write') makeFolders(folder);
     this.folder = folder;
     this.#fd = openSync(journalFile(folder), access === 'write' ? 'a+' : 'r');
     const snapshot = readSnapshot(this.#snapshotFile, this.#fd);
@@ -89,15 +90,15 @@ export class Journal {
       const event = choose(this.refresh());
       if (!event) return undefined;
       const id = `${process.pid.toString(36)}.${Math.random().toString(36).slice(2, 12)}`;
-      const record = encode({
-        id,
-        event: { ...this.mask(event), seq: this.#state.seq + 1, at: new Date().toISOString() },
-      });
+      const seq = this.#state.seq + 1;
+      const record = encode({ id, event: { ...this.mask(event), seq, at: new Date().toISOString() } });
       this.#wrote = true;
       this.#unsynced = true;
       // After a short write the record is a broken line, and the next write says why: a full disk, as a rule.
       writeSync(this.#fd, record);
-      if (this.#read().includes(id)) return event;
+      if (!this.#read().includes(id)) continue;
+      quietly(() => writeFileSync(copyOf(journalFile(this.folder)), record, { flag: seq === 1 ? 'w' : 'a' }));
+      return event;
     }
   }
 

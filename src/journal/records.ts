@@ -1,8 +1,10 @@
 import { fstatSync, readSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import type { Recorded } from '../engine/events.ts';
 import { resultsIn } from '../engine/events.ts';
 import { Refusal } from '../errors.ts';
+import { readIfThere } from '../files/files.ts';
 
 /** Every record carries it, so that a later release can append to an older journal and an older one will notice. */
 const FORMAT = 2;
@@ -14,7 +16,12 @@ const NEWLINE = 10;
 export interface Position {
   seq: number;
   offset: number;
+  /** How many damaged records have been read from the copy. */
+  mended?: number;
 }
+
+/** Each record that has won its number is also written here. It is read only where the journal is damaged. */
+export const copyOf = (journal: string) => join(dirname(journal), 'copy.jsonl');
 
 export interface Entry {
   /** Tells a writer whether the record that won a number is its own. */
@@ -35,7 +42,7 @@ export function encode({ id, event }: Entry): Buffer {
 /**
  * The entries after `position`, which moves as they are read. The first record with each number wins: later ones lost a
  * race, and their writers have decided again. A record that a crash cut short is skipped, and an unfinished one is left
- * for later. In place of records that were whole and have been damaged comes one `events-lost`.
+ * for later. Records that were whole and have been damaged come from the copy, or else one `events-lost` in their place.
  */
 export function* readEntries(fd: number, file: string, position: Position): Generator<Entry> {
   // Most reads find one record or none, and a buffer this small comes from Node's pool.
@@ -52,10 +59,9 @@ export function* readEntries(fd: number, file: string, position: Position): Gene
       // A record that was cut short has no newline of its own, so a broken line at the very end was whole once.
       const lastLost = entry ? entry.event.seq - 1 : !isBlank && next === fstatSync(fd).size ? position.seq + 1 : 0;
       if (lastLost > position.seq && !isStillToCome(fd, next, position.seq + 1, lastLost)) {
-        const from = position.seq + 1;
         const at = entry?.event.at ?? fstatSync(fd).mtime.toISOString();
-        position.seq = lastLost;
-        yield { id: '', event: { type: 'events-lost', from, seq: lastLost, at } };
+        // Damage at the very end may hide any number of records.
+        yield* inPlaceOfDamage(file, position, { to: lastLost, andLater: !entry, at });
       }
       position.offset = next;
       if (entry?.event.seq !== position.seq + 1) continue;
@@ -64,6 +70,24 @@ export function* readEntries(fd: number, file: string, position: Position): Gene
     }
     if (bytes.length < size) return;
     size = start === 0 ? size * 4 : CHUNK;
+  }
+}
+
+function* inPlaceOfDamage(
+  file: string,
+  position: Position,
+  { to, andLater, at }: { to: number; andLater: boolean; at: string },
+): Generator<Entry> {
+  const entries = readIfThere(copyOf(file))
+    .split('\n')
+    .flatMap((line) => decode(line, file) ?? []);
+  const copies = new Map(entries.map((entry) => [entry.event.seq, entry]));
+  while (position.seq < to || (andLater && copies.has(position.seq + 1))) {
+    const from = ++position.seq;
+    const copy = copies.get(from);
+    if (copy) position.mended = (position.mended ?? 0) + 1;
+    else while (position.seq < to && !copies.has(position.seq + 1)) position.seq++;
+    yield copy ?? { id: '', event: { type: 'events-lost', from, seq: position.seq, at } };
   }
 }
 

@@ -1,8 +1,9 @@
 // A folder of notes: one plain file each, which people may read and edit too.
-import { closeSync, constants, lstatSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
+
+import { closeSync, constants, lstatSync, openSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../errors.ts';
-import { replaceFile } from '../files/files.ts';
+import { makeFolders, replaceFile } from '../files/files.ts';
 import { withLock } from '../process/lock.ts';
 import { oneLine, shorten } from '../text/text.ts';
 
@@ -54,7 +55,7 @@ export function changeNote(folder: string, name: string, edit: (before: string) 
 /** A plain write takes the lock too, or an append that had read the old text could undo it. */
 async function change(folder: string, name: string, newText: () => string): Promise<void> {
   const file = fileOf(folder, name);
-  mkdirSync(folder, { recursive: true });
+  makeFolders(folder);
   await withLock(join(folder, '.lock'), { patienceMs: LOCK_PATIENCE_MS }, () => {
     // Refuses to replace a link or a folder.
     sizeOf(file);

@@ -1,5 +1,6 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { makeFolders } from '../files/files.ts';
 import { Excerpt } from './excerpt.ts';
 import { firstBytes, lastBytes } from './plain-text.ts';
 
@@ -52,7 +53,7 @@ export class Output {
   #append(text: string): void {
     if (!this.#writable || text === '') return;
     try {
-      if (this.#written === 0) mkdirSync(dirname(this.#file), { recursive: true });
+      if (this.#written === 0) makeFolders(dirname(this.#file));
       writeFileSync(this.#file, text, { flag: this.#written === 0 ? 'w' : 'a' });
       this.#written += Buffer.byteLength(text);
     } catch {

@@ -6,12 +6,12 @@ import { resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import spawnProgram from 'cross-spawn';
 import { quietly } from '../files/files.ts';
+import { Timeout } from './awake.ts';
 import { type Argv, type Confinement, confinementAt, type Needs } from './confinement.ts';
 import { type Env, findProgram } from './environment.ts';
 import { table } from './identity.ts';
 import { record } from './ledger.ts';
 import { ProcessTree } from './process-tree.ts';
-import { LONGEST_TIMER_MS } from './signals.ts';
 import { withStdio } from './stdio.ts';
 
 export interface ProcessOptions {
@@ -116,9 +116,7 @@ async function run(options: ProcessOptions): Promise<ProcessEnd> {
   const abort = () => settle({ how: 'aborted' });
   options.signal?.addEventListener('abort', abort);
   const timer =
-    options.timeoutMs === undefined
-      ? undefined
-      : setTimeout(() => settle({ how: 'timeout' }), Math.min(options.timeoutMs, LONGEST_TIMER_MS));
+    options.timeoutMs === undefined ? undefined : new Timeout(options.timeoutMs, () => settle({ how: 'timeout' }));
   child.on('exit', (code, signal) =>
     settle({ how: 'exited', code: code ?? 128 + ((signal && constants.signals[signal]) || 0) }),
   );
@@ -139,7 +137,7 @@ async function run(options: ProcessOptions): Promise<ProcessEnd> {
   }
 
   const end = await settled;
-  clearTimeout(timer);
+  timer?.clear();
   options.signal?.removeEventListener('abort', abort);
   try {
     const closedInTime = end.how === 'exited' && (await within(FLUSH_MS, closed));

@@ -14,6 +14,7 @@ import { Project } from '../journal/project.ts';
 import { cleanEnv, type Variables } from '../process/environment.ts';
 import { keepAwake } from '../process/keep-awake.ts';
 import { watchCheckout } from '../sandbox/checkout-changes.ts';
+import { throwIfMoved } from '../steps/perform.ts';
 import { some } from '../text/text.ts';
 import { openWorkspaces, useWorkspaces } from '../workspace/context.ts';
 import {
@@ -111,7 +112,12 @@ export async function runHeadless(given: Goal, options: RunOptions): Promise<Sta
       if (changed) journal.warn(changed);
       return { type: 'run-ended', ending } as const;
     }),
-  ).finally(letSleep);
+  )
+    .catch((error: unknown) => {
+      throwIfMoved(repo);
+      throw error;
+    })
+    .finally(letSleep);
   if (!state) throw new Error('The run neither took the goal nor refused it');
   return state;
 }

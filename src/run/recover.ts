@@ -1,9 +1,10 @@
+import { unpinAll } from '../branch/pins.ts';
 import { branchOf } from '../engine/git-names.ts';
 import { workOf } from '../engine/state.ts';
 import { checkedOut, moveBranch, tipOf } from '../git/branches.ts';
 import { capture, onWorkBranch, openTurn, saveTurn } from '../steps/capture.ts';
 import { land } from '../steps/landing.ts';
-import { throwIfDiskIsFull } from '../steps/perform.ts';
+import { throwIfMachineFails } from '../steps/perform.ts';
 import { count } from '../text/text.ts';
 import { finishNoteDelivery } from '../workspace/note-delivery.ts';
 import { contextOf, type HeldGoal } from './executor.ts';
@@ -49,7 +50,7 @@ async function keepWork(held: HeldGoal, task: string): Promise<void> {
   if (work?.phase.name === 'capturing') {
     const context = contextOf(held);
     // If this fails, `removeWorktrees` sets the worktree aside.
-    const captured = await capture(context, { work, turn: work.phase.turn }).catch(() => throwIfDiskIsFull(context));
+    const captured = await capture(context, { work, turn: work.phase.turn }).catch(() => throwIfMachineFails(context));
     if (captured) journal.append(captured);
   }
   if (workOf(journal.state, task)) journal.append({ type: 'task-released', task, why: 'stopping' });
@@ -70,15 +71,17 @@ export async function finishRewinding({ repo, journal }: HeldGoal, goal: string)
 export async function removeWorktrees(held: HeldGoal, goal: string): Promise<void> {
   const context = contextOf(held);
   const { pool, warn } = context;
+  const workers = pool.workersOnDisk();
+  if (workers.length > 0) await unpinAll(context.repo, goal);
   await Promise.all(
-    pool.workersOnDisk().map(async (worker) => {
+    workers.map(async (worker) => {
       const { worktree } = pool.slot(worker);
-      await finishNoteDelivery(worktree.notes, warn);
+      await finishNoteDelivery(worktree.notes, context.project.root, warn);
       const turn = openTurn(worktree);
       try {
         if (turn) await saveTurn(context, worktree, turn, onWorkBranch(context, goal));
       } catch {
-        throwIfDiskIsFull(context);
+        throwIfMachineFails(context);
         warn(`The work on ${turn?.task} could not be committed. Its files are in ${await worktree.setAside()}.`);
       }
       await worktree.remove();

@@ -1,4 +1,5 @@
 import { clashingFiles, migrationClashes } from '../branch/migrations.ts';
+import { pin } from '../branch/pins.ts';
 import { followBranch } from '../branch/run-branch.ts';
 import { replayWork, withTicks } from '../branch/ticks.ts';
 import { heldBy } from '../branch/work-branch.ts';
@@ -22,6 +23,7 @@ export async function stack({ repo, state }: Context, { work, onto }: StepOf<'st
   // A clash with what the agent had before its eyes is no conflict, but a fault that the verdict finds.
   const clashes = base === onto ? [] : await migrationClashes(repo, onto, await repo.changes(onto, candidate));
   if (clashes.length > 0) return { type: 'conflicted', task, onto, files: clashingFiles(clashes) };
+  if (candidate !== commit && candidate !== onto) await pin({ repo, state }, work, candidate);
   return { type: 'stacked', task, onto, candidate };
 }
 

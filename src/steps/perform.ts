@@ -1,11 +1,15 @@
-import { statfsSync } from 'node:fs';
+import { existsSync, statfsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
+import { pin } from '../branch/pins.ts';
 import { followBranch } from '../branch/run-branch.ts';
-import type { Event } from '../engine/events.ts';
+import { type Event, resultsIn } from '../engine/events.ts';
 import { planPath } from '../engine/goal.ts';
 import { failuresOf } from '../engine/results.ts';
 import { type Step, workerOf } from '../engine/steps.ts';
+import { Refusal } from '../errors.ts';
 import { GitError } from '../git/git.ts';
+import type { Repository } from '../git/repository.ts';
+import { Stopwatch } from '../process/awake.ts';
 import { oneLine, shorten } from '../text/text.ts';
 import { checkTip, finalCheck } from '../verdict/final-check.ts';
 import { verdictOn } from '../verdict/verdict.ts';
@@ -24,13 +28,13 @@ export async function perform(
   agents: Agents = new Map(),
 ): Promise<Event | undefined> {
   try {
-    const event = await despiteDeletion(context, step, signal, () => effectOf(context, agents, step, signal));
-    if (reportsFailure(event)) throwIfDiskIsFull(context);
+    const event = await despiteMishaps(context, step, signal, () => effectOf(context, agents, step, signal));
+    if (reportsFailure(event)) throwIfMachineFails(context);
     const hasHappened = step.name === 'turn' || step.name === 'capture' || step.name === 'land';
     return hasHappened || !signal.aborted ? event : undefined;
   } catch (error) {
     if (signal.aborted && error === signal.reason) return undefined;
-    throwIfDiskIsFull(context);
+    throwIfMachineFails(context);
     if (!('work' in step) || step.name === 'land' || !(error instanceof Error) || isOutOfSpace(error)) throw error;
 
     // Something in this task's files is more than git can take. That must stop neither the others nor the next run.
@@ -51,28 +55,43 @@ function reportsFailure(event: Event): boolean {
   return 'results' in event && failuresOf(event.results ?? []).length > 0;
 }
 
-/** What checks gave in a worktree that was deleted under them is nobody's fault, so such a step is done once more. */
-async function despiteDeletion(
+/**
+ * A step is done once more after what is nobody's fault: its worktree was deleted under it, `git gc` took an object that
+ * it had just made, or set-up failed across a sleep.
+ */
+async function despiteMishaps(
   context: Context,
   step: Step,
   signal: AbortSignal,
   effect: () => Promise<Event>,
 ): Promise<Event> {
+  if (step.name === 'turn') return effect();
   const worker = workerOf(step);
-  if (worker === undefined || step.name === 'turn' || step.name === 'capture') return effect();
-
-  const slot = context.pool.slot(worker);
-  await slot.opening;
-  const isGone = () => slot.commit !== undefined && !slot.worktree.isIntact;
-  if (isGone()) slot.commit = undefined;
-  slot.wasLost = false;
+  const slot = worker === undefined ? undefined : context.pool.slot(worker);
+  await slot?.opening;
+  // A capture takes whatever is left of its worktree.
+  const isGone = () => step.name !== 'capture' && slot?.commit !== undefined && !slot.worktree.isIntact;
+  if (slot && isGone()) slot.commit = undefined;
+  if (slot) slot.wasLost = false;
+  const watch = new Stopwatch();
   const first = effect();
-  await first.catch(() => {});
-  if (signal.aborted || !(slot.wasLost || isGone())) return first;
-  slot.commit = undefined;
+  const hadMishap = await first.then(
+    (event) => watch.hasSlept && resultsIn(event).some(({ kind, ok }) => kind === 'setup' && !ok),
+    lacksObject,
+  );
+  if (signal.aborted || !(hadMishap || slot?.wasLost || isGone())) return first;
+  context.repo.forget();
   context.pool.forgetOutcomes();
+  if (step.name === 'capture') await slot?.worktree.forgetStaged(step.turn.commit);
+  else if (slot) slot.commit = undefined;
   return effect();
 }
+
+const lacksObject = (error: unknown) =>
+  error instanceof GitError &&
+  /bad (?:object|revision)|(?:not a|nonexistent|invalid|unable to read)(?: valid)?(?: '?\w+'?)? (?:object|tree|sha1)|unable to read [0-9a-f]{40}|not something we can merge|unknown revision/i.test(
+    error.message,
+  );
 
 async function effectOf(context: Context, agents: Agents, step: Step, signal: AbortSignal): Promise<Event> {
   const { state, repo, pool } = context;
@@ -107,6 +126,7 @@ async function effectOf(context: Context, agents: Agents, step: Step, signal: Ab
         ownFile: planPath(state.goal),
       });
       if (verdict.outcome === 'passed') pool.outcomesOn(verdict.fixed ?? step.candidate, outcomes);
+      if (verdict.fixed) await pin(context, step.work, verdict.fixed);
       return { type: 'checked', task: step.work.task, candidate: step.candidate, verdict };
     }
     case 'land':
@@ -121,12 +141,21 @@ async function effectOf(context: Context, agents: Agents, step: Step, signal: Ab
 const LEAST_BYTES = 1 << 20;
 const LEAST_FILES = 16;
 
-/** On a full disk everything fails, and no task is to blame. The run ends, and the next one recovers its work. */
-export function throwIfDiskIsFull({ repo, pool, folder }: Context): undefined {
+/** On a full disk, or once the project has been moved, everything fails, and no task is to blame. The next run recovers. */
+export function throwIfMachineFails({ repo, pool, folder }: Context): undefined {
+  throwIfMoved(repo);
   for (const path of [repo.commonDir, pool.root.folder, folder, tmpdir()]) {
     if (isFull(path)) throw Object.assign(new Error(`No space is left on the disk of ${path}`), { code: 'ENOSPC' });
   }
   return undefined;
+}
+
+export function throwIfMoved({ top, commonDir }: Repository): void {
+  if (existsSync(top) && existsSync(commonDir)) return;
+  throw new Refusal(
+    `${top} has been moved or deleted during the run.`,
+    'Run again in its new place. The work so far is kept.',
+  );
 }
 
 function isOutOfSpace(error: Error): boolean {

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import type { LoggedEvent } from '../activity/turn-activity.ts';
 import { oversee } from '../agents/oversee.ts';
@@ -7,6 +7,7 @@ import { priced } from '../engine/cost.ts';
 import type { Event } from '../engine/events.ts';
 import { stateOf, taskOf } from '../engine/state.ts';
 import type { StepOf } from '../engine/steps.ts';
+import { makeFolders } from '../files/files.ts';
 import { readablePatch } from '../git/readable-patch.ts';
 import { lessonsIn } from '../memory/lessons.ts';
 import { Memory } from '../memory/memory.ts';
@@ -66,7 +67,7 @@ export async function takeTurn(
         : promptFor(state, work, turn.role, notes),
   );
   for (const file of [workspace.promptFile, join(folder, workspace.logName('prompt.md'))]) {
-    mkdirSync(dirname(file), { recursive: true });
+    makeFolders(dirname(file));
     writeFileSync(file, prompt);
   }
   if (!isReview) noteOpenTurn(workspace.slot.worktree, state, { work, turn });

@@ -1,6 +1,6 @@
 // Notes on their way from a headless agent's outbox to the project's memory.
 
-import { lstatSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { messageOf, Refusal } from '../errors.ts';
 import { listIfThere, readIfThere, replaceFile } from '../files/files.ts';
@@ -65,15 +65,16 @@ export async function withNoteDelivery<T>(
   } finally {
     over.abort();
     await polling;
-    await finishNoteDelivery(beside, warn);
+    // If the project has been moved, the next run delivers them.
+    if (existsSync(address.root)) await finishNoteDelivery(beside, address.root, warn);
   }
 }
 
 /** Delivers what is left when a turn has ended, or its run was killed. */
-export async function finishNoteDelivery(beside: string, warn: (text: string) => void): Promise<void> {
+export async function finishNoteDelivery(beside: string, root: string, warn: (text: string) => void): Promise<void> {
   const address = readAddress(beside);
   if (!address) return;
-  const fault = await deliver(address);
+  const fault = await deliver({ ...address, root });
   if (fault) warn(`A note of ${address.tasks.join(', ')} could not be stored. ${fault}`);
   for (const file of filesIn(address.outbox, '.note')) discard(file);
   discard(addressFile(beside));

@@ -1,8 +1,9 @@
-import { mkdirSync, realpathSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
+import { basename, delimiter, dirname, isAbsolute, join, relative } from 'node:path';
 import { Refusal } from '../errors.ts';
-import { digestOf, makePrivateFolder, readIfThere, removeFolder } from '../files/files.ts';
+import { digestOf, listIfThere, makePrivateFolder, readIfThere, removeFolder, replaceFile } from '../files/files.ts';
+import { STATE_FOLDER } from '../journal/project.ts';
 import { ownManifest, packageRoot } from '../packages/manifest.ts';
 import type { Env } from '../process/environment.ts';
 import { isRunning, ownProcessId } from '../process/identity.ts';
@@ -17,6 +18,9 @@ export class WorkspaceRoot {
   readonly ledger: string;
   /** For what a command needs only while it works. */
   readonly scratch: string;
+  /** In the project's state folder, which moves with it: where this folder is, for as long as it is held. */
+  readonly #pointer: string;
+  readonly #root: string;
 
   constructor(root: string, goal: string, env: Env) {
     // Tools choke on a percent sign in their path, and Windows on a long one.
@@ -24,9 +28,22 @@ export class WorkspaceRoot {
     const hash = digestOf(`${root}\0${goal}`, 10);
     const folder = join(stateFolder(env), `${label(basename(root))}-${label(goal)}-${hash}`);
     makePrivateFolder(dirname(folder));
-    this.folder = join(realpathSync.native(dirname(folder)), basename(folder));
+    this.#root = root;
+    this.#pointer = join(root, STATE_FOLDER, 'workspaces', safeName(goal));
+    this.folder = this.#leftByKill() ?? join(realpathSync.native(dirname(folder)), basename(folder));
     this.ledger = join(this.folder, 'processes');
     this.scratch = join(this.folder, 'scratch');
+  }
+
+  /**
+   * The folder of a run that did not end in order, which is used again though the project or the state folder has moved
+   * since. A copy of a project leaves that to the original.
+   */
+  #leftByKill(): string | undefined {
+    const folder = readIfThere(this.#pointer);
+    const owner = isAbsolute(folder) ? readIfThere(join(folder, 'project')) : '';
+    const isOriginals = readIfThere(join(owner, relative(this.#root, this.#pointer))) === folder;
+    return owner === this.#root || (owner !== '' && !isOriginals) ? folder : undefined;
   }
 
   /** The journal says who holds a goal, but `git clean -x` can delete it under a live run, whose worktrees are here. */
@@ -46,6 +63,8 @@ export class WorkspaceRoot {
     mkdirSync(this.folder, { recursive: true });
     const { pid, started } = ownProcessId();
     writeFileSync(this.#holder, `${pid} ${started}${command ? `\n${command}` : ''}`);
+    writeFileSync(join(this.folder, 'project'), this.#root);
+    if (existsSync(join(this.#root, STATE_FOLDER))) replaceFile(this.#pointer, this.folder, { makeFolder: true });
     this.#writeOurPrograms();
   }
 
@@ -77,6 +96,9 @@ export class WorkspaceRoot {
     await removeFolder(join(this.folder, 'bin'));
     await removeFolder(this.scratch);
     rmSync(this.#holder, { force: true });
+    const holdsWorktrees = listIfThere(this.folder).some((path) => path.endsWith('.notes'));
+    if (!holdsWorktrees)
+      for (const file of [join(this.folder, 'project'), this.#pointer]) rmSync(file, { force: true });
     for (const folder of [this.ledger, this.folder]) {
       try {
         rmdirSync(folder);

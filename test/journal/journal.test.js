@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { expect } from 'vitest';
 import { initialState } from '../../src/engine/state.ts';
 import { Journal, journalFile, readEvents } from '../../src/journal/journal.ts';
-import { encode } from '../../src/journal/records.ts';
+import { copyOf, encode } from '../../src/journal/records.ts';
 import { statusOf } from '../../src/views/status.ts';
 import { goalOf, Simulation } from '../engine/simulation.js';
 import { fileTask, packageRoot, test } from '../support/sandbox.js';
@@ -70,21 +70,36 @@ const DAMAGE = {
   renumbered: (line) => line.replace(/"seq":\d+/, '"seq":900'),
 };
 
-test.for(Object.keys(DAMAGE))('a %s line costs only its own event, and the status says so', (how, { box }) => {
-  const { bytes, stateAt } = simulated(['A', 'B', 'C'], 3);
-  const whole = stateAt(bytes.length);
+test.for(Object.keys(DAMAGE))(
+  'with no copy, a %s line costs only its own event, and the status says so',
+  (how, { box }) => {
+    const { bytes, stateAt } = simulated(['A', 'B', 'C'], 3);
+    const whole = stateAt(bytes.length);
+    const lines = bytes.toString().split('\n');
+    for (const [at, line] of lines.entries()) {
+      const { seq, type } = JSON.parse(line || '{}');
+      if (!line) continue;
+      fs.rmSync(copyOf(journalFile(box.notes)), { force: true });
+      fs.writeFileSync(journalFile(box.notes), lines.with(at, DAMAGE[how](line)).join('\n'));
+      const state = Journal.read(box.notes);
+      expect([state.seq, state.lostEvents]).toEqual([whole.seq, [{ from: seq, to: seq }]]);
+      const status = statusOf(state, false);
+      expect(status.warnings[0]).toContain(`damaged, and has lost 1 event (number ${seq})`);
+      const lost = type === 'goal-loaded' ? 3 : type === 'landed' ? 1 : 0;
+      expect(status.tasks.filter((task) => task.state === 'done')).toHaveLength(3 - lost);
+      expect(append(box.notes, warning('later'))).toEqual(Journal.read(box.notes));
+    }
+  },
+);
+
+test.for(Object.keys(DAMAGE))('a %s line is read from the copy', (how, { box }) => {
+  const { bytes, stateAt } = simulated(['A', 'B'], 3);
   const lines = bytes.toString().split('\n');
+  fs.writeFileSync(copyOf(journalFile(box.notes)), bytes);
   for (const [at, line] of lines.entries()) {
-    const { seq, type } = JSON.parse(line || '{}');
     if (!line) continue;
     fs.writeFileSync(journalFile(box.notes), lines.with(at, DAMAGE[how](line)).join('\n'));
-    const state = Journal.read(box.notes);
-    expect([state.seq, state.lostEvents]).toEqual([whole.seq, [{ from: seq, to: seq }]]);
-    const status = statusOf(state, false);
-    expect(status.warnings[0]).toContain(`damaged, and has lost 1 event (number ${seq})`);
-    const lost = type === 'goal-loaded' ? 3 : type === 'landed' ? 1 : 0;
-    expect(status.tasks.filter((task) => task.state === 'done')).toHaveLength(3 - lost);
-    expect(append(box.notes, warning('later'))).toEqual(Journal.read(box.notes));
+    expect(Journal.read(box.notes)).toEqual(stateAt(bytes.length));
   }
 });
 
@@ -101,6 +116,7 @@ test.for(['goal-loaded', 'captured', 'landed'])('after a lost %s, the next run r
   box.run(0);
   const file = '.tillgreen/goals/g/journal.jsonl';
   box.write({ [file]: box.read(file).replace(new RegExp(`^.*"type":"${type}".*$`, 'm'), 'damage') });
+  fs.rmSync(copyOf(box.path(file)));
   if (type === 'goal-loaded') expect(box.cli(2, ['accept']).stderr).toContain('has lost its goal');
   else expect(box.cli(0, ['log']).stdout).toMatch(/damaged here.*run ended/s);
   expect(box.run(0).output).toContain('The journal is damaged');
