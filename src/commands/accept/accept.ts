@@ -11,7 +11,7 @@ import { describeFailures, failuresOf } from '../../engine/results.ts';
 import { isOpen, openReviews, type Question, type State, tasksLeft } from '../../engine/state.ts';
 import { brokenOf, isUnfinished } from '../../engine/task-state.ts';
 import { Refusal } from '../../errors.ts';
-import { currentBranch, fastForward, refuseHalfDone, refuseOverwriting } from '../../git/checkout.ts';
+import { currentBranch, fastForward, refuseOverwriting, settleCheckout } from '../../git/checkout.ts';
 import { notTaken } from '../../git/history.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Journal } from '../../journal/journal.ts';
@@ -62,6 +62,7 @@ function mergeIntoCurrentBranch(options: CommandOptions, goal: Goal, approve = f
     const history = await currentHistory(held, head);
     if (await isTaken(repo, journal.state, head)) {
       // Also after a kill between the merge and its record.
+      if (approve) approveAll(journal, reviewsIn(journal));
       const { accepted, tip } = journal.state;
       if (accepted?.commit !== tip) journal.append({ type: 'accepted', commit: tip, into });
       return { how: 'already', into, state: journal.state };
@@ -80,8 +81,8 @@ function mergeIntoCurrentBranch(options: CommandOptions, goal: Goal, approve = f
     await checkMerge(held, { target, into }, options.signal);
 
     options.signal.throwIfAborted();
-    approveAll(journal, seen);
     await fastForward(repo, { branch: into, head, target });
+    approveAll(journal, seen);
     journal.append({ type: 'accepted', commit: history.tip, into });
     return {
       how: target === history.tip ? 'fast-forward' : 'merge',
@@ -134,7 +135,7 @@ function approveAll(journal: Journal, reviews: readonly Question[]): void {
 }
 
 async function targetBranch(repo: Repository, goal: string): Promise<string> {
-  await refuseHalfDone(repo);
+  await settleCheckout(repo);
   const branch = await currentBranch(repo);
   if (branch !== undefined && branch !== branchOf(goal) && !branch.startsWith(workBranchesOf(goal))) return branch;
   throw new Refusal(
