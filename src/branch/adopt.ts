@@ -1,11 +1,14 @@
 import type { Event, FoundCommit } from '../engine/events.ts';
 import { branchOf, subjectOf, trailers } from '../engine/git-names.ts';
+import type { Task } from '../engine/goal.ts';
 import { landingKey } from '../engine/reduce/branch.ts';
 import type { ProtectedEdit } from '../engine/results.ts';
-import { hasTask, type State, stateOf, taskOf } from '../engine/state.ts';
+import { allLandings, hasTask, type State, stateOf, taskOf } from '../engine/state.ts';
 import { Refusal } from '../errors.ts';
 import { type LoggedCommit, log } from '../git/history.ts';
 import type { Repository } from '../git/repository.ts';
+import { differByTypos } from '../text/typos.ts';
+import { holdersOf } from './holders.ts';
 import { keepCommit, saveWork } from './work-branch.ts';
 
 /** The run's branch as git has it. */
@@ -20,7 +23,20 @@ export interface BranchHistory {
 export async function readBranch(repo: Repository, state: State, tip: string, head: string): Promise<BranchHistory> {
   const keepsBase = state.base !== '' && (tip === state.tip || (await repo.isAncestor(state.base, tip)));
   const base = keepsBase ? state.base : await findBase(repo, state, tip, head);
-  return { base, tip, commits: tip === base ? [] : await log(repo, `${base}..${tip}`) };
+  return { base, tip, commits: await readCommits(repo, state, base, tip) };
+}
+
+/** The commits from `base` to `tip`, with their tasks' present ids: one that is made of a title changes with it. */
+export async function readCommits(repo: Repository, state: State, base: string, tip: string): Promise<LoggedCommit[]> {
+  const commits = tip === base ? [] : await log(repo, `${base}..${tip}`);
+  const named = new Set(commits.flatMap(({ tasks }) => tasks));
+  return commits.map((found) => {
+    if (state.goal.format === 'goal' || found.tasks.every((id) => hasTask(state, id))) return found;
+    const known = allLandings(state).find(({ commit }) => commit === found.commit);
+    if (known) return { ...found, tasks: known.tasks };
+    const [heir, rival] = state.goal.tasks.filter((task) => !named.has(task.id) && namesTask(found, task));
+    return heir && !rival && found.tasks.length === 1 ? { ...found, tasks: [heir.id] } : found;
+  });
 }
 
 async function findBase(repo: Repository, { base, goal }: State, tip: string, head: string): Promise<string> {
@@ -38,12 +54,17 @@ async function findBase(repo: Repository, { base, goal }: State, tip: string, he
 }
 
 /** Takes the branch as it stands. Landed work that it has lost is carried, to land again. */
-export async function adopt(repo: Repository, state: State, history: BranchHistory): Promise<Event> {
+export async function adopt(
+  repo: Repository,
+  state: State,
+  history: BranchHistory,
+): Promise<Extract<Event, { type: 'branch-adopted' }>> {
   const found = history.commits.filter((commit) => isOurs(state, commit)).map(forJournal);
   const carried = await carry(repo, state, await droppedFrom(repo, state, history));
   const edits =
     history.base !== state.base && state.edits.length > 0 ? await rebasedEdits(repo, state, history) : undefined;
-  return { type: 'branch-adopted', base: history.base, tip: history.tip, found, carried, edits };
+  const holders = await holdersOf(repo, state, [history.tip]);
+  return { type: 'branch-adopted', base: history.base, tip: history.tip, found, carried, edits, holders };
 }
 
 /** The protected edits that are still on the branch. One that replaced the old base's version now replaces the new one's. */
@@ -59,18 +80,24 @@ async function rebasedEdits(repo: Repository, state: State, { base, tip }: Branc
   });
 }
 
-/** Where the journal does not know a commit, a task whose title has changed since is not taken for the same. */
+/** Where the journal does not know a commit, a task whose title has changed by more than a typo is not taken for the same. */
 export function isOurs(state: State, commit: LoggedCommit): boolean {
-  const { tasks, goal = state.goal.id, message } = commit;
+  const { tasks, goal = state.goal.id } = commit;
   if (tasks.length === 0 || goal !== state.goal.id) return false;
+  return hasLanded(state, commit) || tasks.every((id) => hasTask(state, id) && namesTask(commit, taskOf(state, id)));
+}
+
+function namesTask({ message }: LoggedCommit, task: Task): boolean {
   const subjects = message.split('\n').flatMap((line) => [line, line.replace(/^(?:- |Repair: )/, '')]);
-  const isNamed = (id: string) => hasTask(state, id) && subjects.includes(subjectOf(taskOf(state, id)));
-  return tasks.every(isNamed) || hasLanded(state, commit);
+  return subjects.some((subject) => differByTypos(subject, subjectOf(task)));
 }
 
 /** Whether the journal knows of this landing, under this commit or one that it was rebased from. */
 export function hasLanded(state: State, commit: FoundCommit): boolean {
-  return state.landings.some((landing) => landingKey(landing) === landingKey(commit));
+  return (
+    state.landings.some((landing) => landingKey(landing) === landingKey(commit)) ||
+    allLandings(state).some((landing) => landing.commit === commit.commit)
+  );
 }
 
 /** The landed commits that the branch has lost, and that git still has. */
@@ -114,6 +141,6 @@ export function canCarry(state: State, { tasks, commit, repair }: FoundCommit): 
   return !repair && tasks.every((id) => hasTask(state, id) && stateOf(state, id).commit === commit);
 }
 
-function forJournal({ tasks, commit, parent, repair }: FoundCommit): FoundCommit {
+export function forJournal({ tasks, commit, parent, repair }: FoundCommit): FoundCommit {
   return { tasks, commit, parent, repair };
 }

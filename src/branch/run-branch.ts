@@ -5,12 +5,16 @@ import { branchOf } from '../engine/git-names.ts';
 import type { State } from '../engine/state.ts';
 import { Refusal } from '../errors.ts';
 import { moveBranch, tipOf } from '../git/branches.ts';
+import { currentBranch } from '../git/checkout.ts';
 import { notTaken } from '../git/history.ts';
 import type { Repository } from '../git/repository.ts';
 import { protectedEdits } from '../protection/edits.ts';
 import { some } from '../text/text.ts';
 import { adopt, type BranchHistory, canCarry, carry, droppedFrom, hasLanded, isOurs, readBranch } from './adopt.ts';
+import { holdersOf } from './holders.ts';
+import { fetchedBranch } from './remote-branch.ts';
 import { untickedTasks } from './ticks.ts';
+import { lostFromHead, restoreUndone } from './undone-accept.ts';
 
 /**
  * At the start of a run: begins the branch at HEAD if there is none, if nothing has landed, or if the user has taken
@@ -18,6 +22,11 @@ import { untickedTasks } from './ticks.ts';
  */
 export async function openBranch(repo: Repository, state: State, head: string): Promise<Event | undefined> {
   const tip = await tipOf(repo, branchOf(state.goal.id));
+  const isAsLeft = !tip || (tip === state.tip && !state.mayLackLandings);
+  const event =
+    isAsLeft &&
+    ((await takeUpFetched(repo, state, tip, head)) ?? (await restoreUndone(repo, state, tip ?? null, head)));
+  if (event) return event;
   if (!tip) return beginAtHead(repo, state, { from: null, head, left: await leftOfDeleted(repo, state, head) });
 
   const history = await readBranch(repo, state, tip, head);
@@ -31,10 +40,21 @@ export async function openBranch(repo: Repository, state: State, head: string): 
     : undefined;
 }
 
+async function takeUpFetched(
+  repo: Repository,
+  state: State,
+  tip: string | undefined,
+  head: string,
+): Promise<Event | undefined> {
+  const fetched = await fetchedBranch(repo, state, head);
+  if (!fetched || !(await moveBranch(repo, branchOf(state.goal.id), tip ?? null, fetched.tip))) return undefined;
+  return { ...(await adopt(repo, state, await readBranch(repo, state, fetched.tip, head))), fetched: fetched.name };
+}
+
 /** The commit that the next run would build on. Unlike `openBranch`, it changes nothing. */
 export async function startingPoint(repo: Repository, state: State, head: string): Promise<string> {
   const tip = state.rewinding ? state.tip : await tipOf(repo, branchOf(state.goal.id));
-  if (!tip) return head;
+  if (!tip) return (await fetchedBranch(repo, state, head))?.tip ?? head;
   const history = await readBranch(repo, state, tip, head);
   return (await shouldRestartAtHead(repo, state, { history, left: await notTaken(repo, history.commits, head), head }))
     ? head
@@ -49,7 +69,11 @@ async function shouldRestartAtHead(
 ): Promise<boolean> {
   // With nothing on the branch, the done tasks' commits lie under its base, and HEAD may be on a branch that lacks them.
   if (history.commits.length === 0)
-    return !state.tasks.some((task) => task.commit) || repo.isAncestor(history.base, head);
+    return (
+      !state.tasks.some((task) => task.commit) ||
+      (await repo.isAncestor(history.base, head)) ||
+      (await lostFromHead(repo, state, head)) !== undefined
+    );
   // Only a task's own commit can land again. A person's, a repair or a removed task's would be dropped.
   if (!left.every((commit) => isOurs(state, commit) && canCarry(state, commit))) return false;
   return left.length === 0 || left.length < history.commits.filter((commit) => isOurs(state, commit)).length;
@@ -81,6 +105,8 @@ async function beginAtHead(
     tip: head,
     found: [],
     carried,
+    holders: await holdersOf(repo, state, [head]),
+    ...(state.landings.length > 0 && { takenBy: await currentBranch(repo) }),
     ...(unticked.length > 0 && { unticked }),
   };
 }

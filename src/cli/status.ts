@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { isTakenIn } from '../branch/taken.ts';
+import { isTakenIn, withPresentHolders } from '../branch/taken.ts';
 import type { State } from '../engine/state.ts';
 import { Journal } from '../journal/journal.ts';
 import { currentStatus } from '../journal/liveness.ts';
@@ -21,9 +21,11 @@ export async function status(
     isLatest: project.latest() === state.goal.id,
   };
   const describe = (now: State) => summary(now, currentStatus(now), options);
-  if (!watch && json) return printJson(currentStatus(state));
-  if (!watch)
-    return print(summary(state, currentStatus(state), { ...options, isTaken: await isTakenIn(project.root, state) }));
+  if (!watch) {
+    const present = currentStatus(await withPresentHolders(project.root, state));
+    if (json) return printJson(present);
+    return print(summary(state, present, { ...options, isTaken: await isTakenIn(project.root, state) }));
+  }
 
   const update =
     !json && canRedraw(process.stdout)

@@ -1,5 +1,6 @@
 import { adopt, type BranchHistory, hasLanded, readBranch } from '../branch/adopt.ts';
 import { unapprovedEdits } from '../branch/run-branch.ts';
+import { restoreUndone } from '../branch/undone-accept.ts';
 import type { Activity } from '../engine/agent.ts';
 import { branchOf } from '../engine/git-names.ts';
 import type { Goal } from '../engine/goal.ts';
@@ -75,7 +76,16 @@ export function refuseWithoutBranch(command: string, { goal, branch }: State): v
 }
 
 /** The run's branch as it stands, with the journal brought in line with it. Undefined if there is no such branch. */
-export async function currentHistory({ repo, journal }: HeldGoal, head: string): Promise<BranchHistory | undefined> {
+export async function currentHistory(held: HeldGoal, head: string): Promise<BranchHistory | undefined> {
+  const { repo, journal } = held;
+  const history = await adoptedHistory(held, head);
+  const event = await restoreUndone(repo, journal.state, history?.tip ?? null, head);
+  if (!event) return history;
+  journal.append(event);
+  return readBranch(repo, journal.state, journal.state.tip, head);
+}
+
+async function adoptedHistory({ repo, journal }: HeldGoal, head: string): Promise<BranchHistory | undefined> {
   const { state } = journal;
   const branch = branchOf(state.goal.id);
   if (state.rewinding) await refuseCheckedOut(repo, state.goal.id);

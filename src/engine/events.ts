@@ -40,7 +40,8 @@ export interface Withheld {
  * change what an existing one means. `task` is the first task of a batch.
  */
 export type Event =
-  | { type: 'goal-loaded'; goal: Goal }
+  /** `corrected`: done tasks whose titles had a typo mended, each with its id before and now. */
+  | { type: 'goal-loaded'; goal: Goal; corrected?: [before: string, now: string][] }
   | {
       type: 'run-started';
       runner: Runner;
@@ -62,6 +63,11 @@ export type Event =
       unticked?: string[];
       /** The protected edits that a rebased branch still holds. */
       edits?: ProtectedEdit[];
+      holders?: Holders;
+      /** The user's branch, which has taken what was on the run's. */
+      takenBy?: string;
+      /** The remote's branch that it was made from. */
+      fetched?: string;
     }
   /** A work branch holds something that the journal does not know of. */
   | { type: 'work-found'; task: string; commit: string; base: string; conflict?: Conflict }
@@ -220,6 +226,9 @@ export interface FoundCommit {
   parent: string;
   repair: boolean;
 }
+
+/** By a task's commit that is on no branch: the user's commit that holds its work, where that is known. */
+export type Holders = Record<string, string | null>;
 
 export interface Rejection {
   task: string;

@@ -1,7 +1,7 @@
 import { safeName } from '../text/safe-name.ts';
 import { oneLine, shorten, some } from '../text/text.ts';
 import type { Task } from './goal.ts';
-import { type State, stateOf, taskOf, type Work } from './state.ts';
+import { type State, stateOf, taskOf, type Work, workOf } from './state.ts';
 
 export const branchOf = (goal: string) => `tillgreen/${safeName(goal)}`;
 export const workBranchesOf = (goal: string) => `tillgreen-work/${safeName(goal)}/`;
@@ -13,7 +13,12 @@ export function describeLeftOut(goal: string, commit: string, paths: readonly st
   return `${some(paths, 10)} (kept on ${keptBranchOf(goal, commit)})`;
 }
 
-export const trailers = { goal: 'Tillgreen-Goal', task: 'Tillgreen-Task', repair: 'Tillgreen-Repair' } as const;
+export const trailers = {
+  goal: 'Tillgreen-Goal',
+  task: 'Tillgreen-Task',
+  repair: 'Tillgreen-Repair',
+  review: 'Tillgreen-Review',
+} as const;
 
 export function subjectOf(task: Task): string {
   return shorten(oneLine(task.title), 100);
@@ -30,8 +35,16 @@ export function workMessage(state: State, work: Pick<Work, 'task' | 'tasks' | 'r
     [
       `${trailers.goal}: ${state.goal.id}`,
       ...work.tasks.map((id) => `${repair ? trailers.repair : trailers.task}: ${id}`),
+      ...(isInDoubt(state, work.task) ? [`${trailers.review}: requested`] : []),
     ].join('\n'),
   ].join('\n\n')}\n`;
+}
+
+/** Its reviewer has a doubt, or its agent was told of one and changed nothing. Another clone could not tell from the diff. */
+function isInDoubt(state: State, task: string): boolean {
+  const { doubt, feedback } = stateOf(state, task).progress;
+  const phase = workOf(state, task)?.phase;
+  return doubt !== null || (feedback?.kind === 'told' && phase?.name === 'queued' && phase.unchanged === true);
 }
 
 export function isRepair(state: State, { task, repair }: Pick<Work, 'task' | 'repair'>): boolean {

@@ -2,7 +2,7 @@ import { Refusal } from '../errors.ts';
 import { some } from '../text/text.ts';
 import type { Role } from './agent.ts';
 import { type Bill, emptyBill } from './cost.ts';
-import type { Asked, Cluster, Ending, Landing, Limits, Runner, TurnEnd, Unasked } from './events.ts';
+import type { Asked, Cluster, Ending, Holders, Landing, Limits, Runner, TurnEnd, Unasked } from './events.ts';
 import type { Goal, Task } from './goal.ts';
 import { graphOf } from './graph.ts';
 import type { CheckResult, Flake, Outcome, ProtectedEdit, TracedFailure, Verdict } from './results.ts';
@@ -31,6 +31,9 @@ export interface State {
   base: string;
   tip: string;
   landings: Landing[];
+  /** What has left the branch because the user took it, oldest first. */
+  taken: Taken[];
+  holders: Holders;
   /** Protected edits on the branch, oldest first. */
   edits: ProtectedEdit[];
   /** Those that are `queued` stand in landing order. */
@@ -64,6 +67,16 @@ export interface State {
   mayLackLandings: boolean;
   /** Null for a headless run. */
   chat: Chat | null;
+}
+
+/** The branch as it was when the user had taken `landings` from it, so that it could begin again at `into`. */
+export interface Taken {
+  base: string;
+  tip: string;
+  landings: Landing[];
+  into: string;
+  /** The user's own. */
+  branch?: string;
 }
 
 /** What a gate's tests gave on the tip. */
@@ -244,6 +257,8 @@ export const initialState: State = {
   base: '',
   tip: '',
   landings: [],
+  taken: [],
+  holders: {},
   edits: [],
   active: [],
   questions: [],
@@ -285,6 +300,16 @@ export function taskOf(state: State, id: string): Task {
 
 export function stateOf(state: State, id: string): TaskState {
   return state.tasks[graphOf(state.goal).index.get(id) ?? -1] ?? unknownTask(id);
+}
+
+/** The commit that people are shown for a task. */
+export function holderOf({ holders }: State, { commit }: TaskState): string | null {
+  return commit && commit in holders ? (holders[commit] ?? null) : commit;
+}
+
+/** The landings on the branch, after those that the user has taken from it. */
+export function allLandings({ taken, landings }: State): Landing[] {
+  return [...taken.flatMap((one) => one.landings), ...landings];
 }
 
 export function workOf(state: State, id: string): Work | undefined {

@@ -86,7 +86,9 @@ export class FileBackup {
 
   /** A link to a folder is none, and what lies behind it is not in the checkout. */
   #isFolder(path: string): boolean {
-    return path === '.' || (statOf(join(this.#repo.top, path))?.isDirectory() === true && this.#isFolder(dirname(path)));
+    return (
+      path === '.' || (statOf(join(this.#repo.top, path))?.isDirectory() === true && this.#isFolder(dirname(path)))
+    );
   }
 
   #fileAt(path: string): fs.BigIntStats | undefined {

@@ -3,6 +3,7 @@ import { findWork } from '../branch/find-work.ts';
 import { followBranch, openBranch } from '../branch/run-branch.ts';
 import { admitConditions } from '../conditions/table.ts';
 import type { Activity, Agent } from '../engine/agent.ts';
+import { goalLoaded } from '../engine/corrections.ts';
 import type { Cluster, Ending, Limits, Recorded } from '../engine/events.ts';
 import { branchOf } from '../engine/git-names.ts';
 import { type Goal, isSameGoal, planPath } from '../engine/goal.ts';
@@ -129,7 +130,7 @@ async function begin(
   head: string,
   { resume, from }: RunOptions,
 ): Promise<void> {
-  if (!isSameGoal(journal.state.goal, goal)) journal.append({ type: 'goal-loaded', goal });
+  if (!isSameGoal(journal.state.goal, goal)) journal.append(goalLoaded(journal.state, goal));
   const uncommitted = from ? undefined : noteOnCheckout(repo, goal);
   do {
     const event = await openBranch(repo, journal.state, head);

@@ -15,8 +15,11 @@ import { undoneTasks } from './undone.ts';
 
 /** Whether only the gates, which passed before, stand for one of its tasks. */
 export function lacksConditions(state: State, { task, tasks, repair }: Work): boolean {
-  const isBare = (id: string) => taskOf(state, id).conditions.length === 0 && !taskOf(state, id).nature;
-  return !repair && !stateOf(state, task).saved?.carried && tasks.some(isBare);
+  return !repair && !stateOf(state, task).saved?.carried && tasks.some((id) => isBareTask(state, id));
+}
+
+export function isBareTask(state: State, id: string): boolean {
+  return taskOf(state, id).conditions.length === 0 && !taskOf(state, id).nature;
 }
 
 /** `verdict`, with a review of whatever else a person must see. */
@@ -73,7 +76,7 @@ export function joinReviews(reviews: readonly Review[]): Review {
 }
 
 /** File by file, since the first usually settles it. */
-async function isOnlyComments(repo: Repository, changes: readonly Change[]): Promise<boolean> {
+export async function isOnlyComments(repo: Repository, changes: readonly Change[]): Promise<boolean> {
   for (const { path, before, after } of changes) {
     if (before && after && before.mode !== after.mode) return false;
     const [old, now] = await Promise.all([before && textOf(repo, before), after && textOf(repo, after)]);

@@ -18,6 +18,7 @@ import { hasTask, redTestsOf, type State, stateOf } from '../engine/state.ts';
 import { isDone, recheckOf } from '../engine/task-state.ts';
 import type { Repository } from '../git/repository.ts';
 import { showEdits } from './describe-edits.ts';
+import { foundDoubts } from './found-landings.ts';
 import { swayable } from './judging.ts';
 import { meddlingTests } from './meddling-tests.ts';
 import { neededEdits } from './needed-edits.ts';
@@ -85,7 +86,8 @@ export async function finalCheck(
   const unasked = files.reviews.filter(({ task }) => !edits.reviews.some((review) => review.task === task));
   const needed = { unproven: [...edits.unproven, ...files.unproven], reviews: [...edits.reviews, ...unasked] };
   const races = failures.length > 0 ? [] : await traceRaces(state, repo, site, checks, results);
-  const reviews = [...(needed.reviews ?? []), ...races];
+  const asked = [...needed.reviews, ...races];
+  const reviews = [...asked, ...(await foundDoubts(state, repo, asked))];
   return { type: 'final-checked', commit: state.tip, results, failures, ...needed, reviews };
 }
 

@@ -42,16 +42,16 @@ export async function neededEdits(
     const found = await failuresWithout(state, { repo, site }, suspect, checks);
     const failures = onlyGrew ? found.filter(failsOldTest) : found;
     // A landing that was found on the branch has had no verdict that this journal knows of.
-    const takesTestAway =
-      landing.unapproved === undefined && changedTests(edits).some(({ change }) => change !== 'changed');
-    if (failures.length === 0 && !takesTestAway) continue;
+    const takesTestAway = changedTests(edits).some(({ change }) => change !== 'changed');
+    const isUnseen = landing.unapproved === undefined && (takesTestAway || !onlyGrew);
+    if (failures.length === 0 && !isUnseen) continue;
     if (failures.length > 0) needed.unproven.push(...landing.tasks);
     if (state.goal.protection !== 'strict') continue;
     const paths = edits.open.map(({ path }) => path);
     const failing = some([...new Set(failures.map((failure) => describeFailure(failure)))], 3);
     const why =
       failures.length === 0
-        ? `takes tests away with its edit to ${some(paths)}`
+        ? `${takesTestAway ? 'takes tests away with its edit to' : 'has no approval on record here for its edit to'} ${some(paths)}`
         : `edited ${some(paths)}, and the work that has landed since passes only with that edit. Without it, it fails ${failing}`;
     const shown = await showEdits(repo, { onto: parent, candidate: landing.tip }, paths);
     const account = landing.tasks.flatMap((id) => (hasTask(state, id) && stateOf(state, id).account) || [])[0] ?? null;
@@ -172,7 +172,12 @@ async function failuresWithout(
 }
 
 /** We tick the plan ourselves. */
-async function changesBesidePlan({ goal }: State, repo: Repository, from: string, to: string): Promise<Change[]> {
+export async function changesBesidePlan(
+  { goal }: State,
+  repo: Repository,
+  from: string,
+  to: string,
+): Promise<Change[]> {
   return (await repo.changes(from, to)).filter(({ path }) => repo.inProject(path) !== planPath(goal));
 }
 

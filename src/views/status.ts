@@ -6,7 +6,7 @@ import { dependantsOf } from '../engine/graph.ts';
 import type { ChangedTest, Evidence, Failing } from '../engine/results.ts';
 import { unrepaired } from '../engine/results.ts';
 import { readyTasks, roundLimit } from '../engine/schedule.ts';
-import { isAwaited, isOpen, type State, tasksInReview, type Work } from '../engine/state.ts';
+import { holderOf, isAwaited, isOpen, type State, tasksInReview, type Work } from '../engine/state.ts';
 import type { TaskState } from '../engine/task-state.ts';
 import { evidenceOf, isBlocked, isDone, isUnfinished } from '../engine/task-state.ts';
 import { count, some } from '../text/text.ts';
@@ -143,7 +143,7 @@ function taskStatus(
     title,
     state: !work ? resting : work.phase.name === 'queued' ? 'checking' : 'running',
     attempts: spent.attempts + (work && isTurn(work) && progress.steps.length === 0 ? 1 : 0),
-    commit: task.commit,
+    commit: holderOf(state, task),
     reason: reasonOf(task) ?? (traced ? unrepaired(traced.result, task.id) : null),
     evidence: resting === 'done' || resting === 'review' ? evidenceOf(task) : null,
     ...costOf(spent.bill),

@@ -50,3 +50,33 @@ test('a known id from another path is refused, unless --id gives it another', ({
   box.cli(0, [...command, '--id', 'other']);
   expect(box.landed('A.txt', 'tillgreen/other')).toBe('');
 });
+
+test('a done task whose title had a typo is checked again, and not worked on', ({ box }) => {
+  const task = (title) => ({
+    id: 'A',
+    title,
+    done_when: [{ command_passes: 'echo >>"$NOTES/checks"; test -e A.txt' }],
+  });
+  box.goal({ tasks: [task('Add teh greeting')] });
+  box.agent('echo $$ >>A.txt');
+  box.run(0);
+  const [before, checks] = [box.task('A'), box.note('checks')];
+  box.goal({ tasks: [task('Add the greeting')] });
+  box.run(0);
+  expect([box.task('A'), box.calls()]).toEqual([{ ...before, title: 'Add the greeting' }, ['A']]);
+  expect(box.note('checks').length).toBeGreaterThan(checks.length);
+});
+
+test('so is one whose id is made of its title, and it is ticked under its new one', ({ box }) => {
+  const plan = (...titles) => box.commit({ 'TODO.md': titles.map((title) => `- [ ] ${title}\n`).join('') });
+  const run = () => box.cli(0, ['run', 'TODO.md', '--agent-command', 'puppet', '--gate', 'true']);
+  box.agent('echo $$ >>$T.txt');
+  plan('Add teh greeting', 'Add login');
+  run();
+  plan('Add the greeting', 'Add login', 'Add logout');
+  run();
+  expect(box.calls()).toEqual(['add-teh-greeting', 'add-login', 'add-logout']);
+  box.cli(0, ['reject', 'add-login']);
+  box.cli(0, ['accept']);
+  expect(box.read('TODO.md')).toBe('- [x] Add the greeting\n- [ ] Add login\n- [x] Add logout\n');
+});

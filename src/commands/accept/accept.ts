@@ -153,6 +153,19 @@ function refuseEmpty(state: State, history: BranchHistory | undefined): asserts 
       `\`git branch ${branch} ${state.tip.slice(0, 8)}\` brings it back, and so does \`tillgreen run\`.`,
     );
   }
+  const waiting = state.tasks.flatMap(({ id, saved }) => (saved?.carried ? id : []));
+  if (waiting.length > 0) {
+    throw new Refusal(
+      `The work on ${some(waiting, 10)} must land on ${branch} again first.`,
+      `\`${carryOn(state)}\` does that, with no agent where it still passes.`,
+    );
+  }
+  const theirs = state.taken.at(-1)?.branch;
+  if (theirs)
+    throw new Refusal(
+      `All that landed on ${branch} has been taken into ${theirs}.`,
+      `\`git merge ${theirs}\` brings it here.`,
+    );
   throw new Refusal(`Nothing has landed on ${branch}, so there is nothing to accept.`, '`tillgreen status` says why.');
 }
 

@@ -5,6 +5,7 @@ import { startingPoint } from '../../branch/run-branch.ts';
 import { acceptanceChecks, type Check, gateChecks, ownChecks, withPreludes } from '../../checks/check.ts';
 import { runChecks } from '../../checks/run-checks.ts';
 import { admitConditions, commandOf } from '../../conditions/table.ts';
+import { goalLoaded } from '../../engine/corrections.ts';
 import { type Goal, isSameGoal, type Task } from '../../engine/goal.ts';
 import { dueQuestion } from '../../engine/questions.ts';
 import { withGoal } from '../../engine/reduce/goal-edits.ts';
@@ -191,7 +192,7 @@ async function askHumanGates(options: CommandOptions, known: State, planned: Sta
   if (!dueQuestion(planned) || isChatUnderWay(known)) return planned;
   const { project } = options;
   return betweenRuns(options, { goal, command: 'preflight' }, async ({ journal }) => {
-    if (!isSameGoal(journal.state.goal, goal)) journal.append({ type: 'goal-loaded', goal });
+    if (!isSameGoal(journal.state.goal, goal)) journal.append(goalLoaded(journal.state, goal));
     while (journal.decide(dueQuestion));
     project.setLatest(goal.id);
     return journal.state;

@@ -4,7 +4,7 @@ import { branchOf, workBranchOf } from '../../engine/git-names.ts';
 import type { Goal } from '../../engine/goal.ts';
 import { reduce } from '../../engine/reduce/reduce.ts';
 import { describeCheck, describeFailures } from '../../engine/results.ts';
-import { refuseUnknownTask, type State, stateOf } from '../../engine/state.ts';
+import { holderOf, refuseUnknownTask, type State, stateOf } from '../../engine/state.ts';
 import { evidenceOf, isDone } from '../../engine/task-state.ts';
 import { Refusal } from '../../errors.ts';
 import { notTaken } from '../../git/history.ts';
@@ -88,6 +88,13 @@ async function begin(held: HeldGoal, task: string, reason: string | null): Promi
   const left = new Set((await notTaken(repo, history.commits, head)).map((found) => found.commit));
   const taken = state.tasks.filter((other) => other.commit !== null && !left.has(other.commit)).map(({ id }) => id);
   if (commit && taken.includes(task)) {
+    const holder = holderOf(state, own);
+    if (holder && left.has(holder)) {
+      throw new Refusal(
+        `Only your commit ${holder.slice(0, 8)} on ${branchOf(goal.id)} holds the work of ${task} now, and tillgreen does not split it.`,
+        `Accept the branch, and undo ${task} by hand. The next run then works on it again if its conditions fail.`,
+      );
+    }
     throw new Refusal(
       `${task} has been accepted already, and tillgreen does not rewrite your branch.`,
       `Undo it there, with \`git revert ${commit.slice(0, 8)}\` or by hand. The next run then works on it again if its conditions fail, or its box in the plan is open.`,

@@ -3,8 +3,8 @@
 import type { EventOf, Landing } from '../events.ts';
 import type { CheckResult } from '../results.ts';
 import { failsEveryTask, failuresOf, flakesAmong, flakyAmong, isKnownFlake } from '../results.ts';
-import type { GateTests, State } from '../state.ts';
-import { redTestsOf, undone, updateRun, updateTasks } from '../state.ts';
+import type { GateTests, State, Taken } from '../state.ts';
+import { allLandings, redTestsOf, undone, updateRun, updateTasks } from '../state.ts';
 import { asUnproven, carriedWork, isDone, pending, recheckOf, toRecheck } from '../task-state.ts';
 import { withdraw } from './questions.ts';
 
@@ -14,7 +14,7 @@ export function adoptBranch(state: State, event: EventOf<'branch-adopted'>): Sta
   let next = state;
   const earlier = new Map(state.landings.map((landing) => [landingKey(landing), landing]));
   const landings = found.map(({ tasks, commit, repair }): Landing => {
-    const landing = earlier.get(landingKey({ tasks, repair }));
+    const landing = earlier.get(landingKey({ tasks, repair })) ?? (event.holders && restored(state, commit));
     next = updateTasks(next, tasks, (task) => {
       // A task whose landing the journal knows may have been opened again since, so only its commit follows git.
       if (landing) return task.commit !== null && !repair && { commit };
@@ -32,6 +32,7 @@ export function adoptBranch(state: State, event: EventOf<'branch-adopted'>): Sta
   }
   next = updateTasks(next, unticked, () => ({ standing: pending(), failedBefore: false, commit: null }));
   if (base !== state.base) next = onNewBase(next, new Set([...found, ...carried].flatMap(({ tasks }) => tasks)));
+  const own = new Set(next.tasks.map(({ commit }) => commit));
   // The user has taken such a task's commit, and so approved it; or it will land, and be judged, again.
   const isIn = (list: readonly Landing[], task: string) => list.some(({ tasks }) => tasks.includes(task));
   const hasLeft = (task: string) => isIn(state.landings, task) && !isIn(landings, task);
@@ -41,6 +42,9 @@ export function adoptBranch(state: State, event: EventOf<'branch-adopted'>): Sta
       base,
       tip,
       landings,
+      taken: takenAfter(state, event),
+      holders: Object.fromEntries(Object.entries(event.holders ?? {}).filter(([commit]) => own.has(commit))),
+      accepted: state.accepted?.into === undefined || base === tip ? state.accepted : null,
       // Unless it comes of a rebase, a new base holds what the user has taken, and so approved.
       edits: event.edits ?? (base === state.base ? state.edits : []),
       active: next.active.map((work) =>
@@ -51,6 +55,20 @@ export function adoptBranch(state: State, event: EventOf<'branch-adopted'>): Sta
     },
     ({ kind, task }) => (kind === 'manual' ? unticked.includes(task) : kind === 'review' && hasLeft(task)),
   );
+}
+
+/** A landing that the user had taken. Having undone that, they no longer vouch for an edit that they never approved. */
+function restored(state: State, commit: string): Landing | undefined {
+  const landing = allLandings(state).find((one) => one.commit === commit);
+  return landing?.unapproved ? { ...landing, unapproved: undefined } : landing;
+}
+
+function takenAfter(state: State, { base, tip, found, carried, takenBy }: EventOf<'branch-adopted'>): Taken[] {
+  const back = new Set([...found, ...carried].map(({ commit }) => commit));
+  const latest = { base: state.base, tip: state.tip, landings: state.landings, into: base, branch: takenBy };
+  return [...state.taken, ...(base === tip ? [latest] : [])]
+    .map((one) => ({ ...one, landings: one.landings.filter(({ commit }) => commit && !back.has(commit)) }))
+    .filter(({ landings }) => landings.length > 0);
 }
 
 /** Forgets what held only on the old base. `untaken` are the tasks whose commits the user does not have. */

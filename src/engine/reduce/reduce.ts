@@ -4,6 +4,7 @@ import { hasTask, newRun, openReviews, type State, updateRun } from '../state.ts
 import { isSettled } from '../task-state.ts';
 import { adoptBranch, adoptWork, finalChecked, tipChecked } from './branch.ts';
 import { chooseMode, reduceChat } from './chat.ts';
+import { withCorrections } from './corrections.ts';
 import { withGoal } from './goal-edits.ts';
 import { answered, asked, reviseBlockedEnding } from './questions.ts';
 import { blocked, checked, landed, released, retriesGranted, stacked } from './queue.ts';
@@ -19,7 +20,7 @@ export function reduce(state: State, event: Recorded): State {
 function apply(state: State, event: Recorded): State {
   switch (event.type) {
     case 'goal-loaded':
-      return withGoal(state, event.goal);
+      return withGoal(withCorrections(state, event), event.goal);
     case 'run-started':
       return startRun(state, event);
     case 'branch-adopted':
@@ -114,6 +115,8 @@ function startRun(
     tipIsRed: false,
     paused: false,
     holder: null,
+    // If the user still has it, the branch is about to begin at HEAD.
+    accepted: state.accepted?.into === undefined ? state.accepted : null,
     run: { ...newRun(at), runner, allowRed, ...spent, ...limits, ...(cluster && { cluster }) },
   };
 }

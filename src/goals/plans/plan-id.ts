@@ -5,6 +5,7 @@ import { Journal } from '../../journal/journal.ts';
 import { Project } from '../../journal/project.ts';
 import { safeName } from '../../text/safe-name.ts';
 import { slug } from '../../text/text.ts';
+import { differByTypos } from '../../text/typos.ts';
 import type { Plan, PlanReader } from './plan.ts';
 
 interface PlanFile {
@@ -60,6 +61,9 @@ function sharedItems({ tasks }: Goal, { items }: Plan): number {
   const opening = (text = '') => /^(?!.*:\n).{20,}/.exec(text)?.[0];
   const openings = new Map(tasks.map(({ id, description }) => [id, opening(description)]));
   return items.filter(
-    ({ id, title, details }) => titles.has(words(title)) || (opening(details) ?? null) === openings.get(id),
+    ({ id, title, details }, at) =>
+      titles.has(words(title)) ||
+      differByTypos(title, tasks[at]?.title ?? '') ||
+      (opening(details) ?? null) === openings.get(id),
   ).length;
 }

@@ -1,6 +1,7 @@
 import type { Goal } from '../../engine/goal.ts';
 import { title as titleField } from '../../parsing/fields.ts';
 import { decodeText, encodeLike } from '../../parsing/read-text.ts';
+import { differByTypos } from '../../text/typos.ts';
 import type { PlanItem } from './plan.ts';
 import { applyEdits } from './plan.ts';
 import { planReaders } from './table.ts';
@@ -10,14 +11,14 @@ type PlanGoal = Pick<Goal, 'format' | 'path' | 'tag' | 'tasks'>;
 /** A plan's file with these tasks marked done, in the encoding that it had. One that cannot be read stays as it is. */
 export function tickPlan(bytes: Buffer, goal: PlanGoal, ids: readonly string[]): Buffer {
   const { text, plan } = readIfSound(bytes, goal) ?? {};
-  const edits = plan?.tick(new Set(stillTheSame(ids, goal, plan.items))) ?? [];
+  const edits = plan?.tick(new Set(stillTheSame(ids, goal, plan.items).map(({ item }) => item))) ?? [];
   return text && edits.length > 0 ? encodeLike(bytes, applyEdits(text, edits)) : bytes;
 }
 
 /** Those of these tasks that a plan's file has with this status. One that cannot be read has none. */
 export function markedAs(status: PlanItem['status'], bytes: Buffer, goal: PlanGoal, ids: readonly string[]): string[] {
   const items = readIfSound(bytes, goal)?.plan.items.filter((item) => item.status === status);
-  return stillTheSame(ids, goal, items ?? []);
+  return stillTheSame(ids, goal, items ?? []).map(({ task }) => task);
 }
 
 /** A broken plan must not stop work that has passed its checks from landing, so errors are dropped. */
@@ -32,11 +33,25 @@ function readIfSound(bytes: Buffer, { format, path, tag }: PlanGoal) {
   }
 }
 
-/** The committed file may be older than the one that the goal was read from, and have other work under the same ids. */
-function stillTheSame(ids: readonly string[], { tasks }: PlanGoal, items: PlanItem[]): string[] {
-  const wanted = new Set(ids);
+/**
+ * The committed file may be older or newer than the one that the goal was read from. It may have other work under the
+ * same ids, or the same work with a typo in its title, and so under another id.
+ */
+function stillTheSame(
+  ids: readonly string[],
+  { tasks }: PlanGoal,
+  items: PlanItem[],
+): { task: string; item: string }[] {
   const titles = new Map(tasks.map(({ id, title }) => [id, title]));
-  return items.flatMap(({ id, title }) =>
-    wanted.has(id) && titles.get(id) === (titleField.safeParse(title).data ?? id) ? id : [],
-  );
+  const byId = new Map(items.map((item) => [item.id, item]));
+  const unknown = items.filter(({ id }) => !titles.has(id));
+  return ids.flatMap((task) => {
+    const own = byId.get(task);
+    const wanted = titles.get(task) ?? '';
+    const [item, rival] = (own ? [own] : unknown).filter(({ id, title }) => {
+      const spelt = titleField.safeParse(title).data ?? id;
+      return spelt === wanted ? id === task : differByTypos(spelt, wanted);
+    });
+    return item && !rival ? { task, item: item.id } : [];
+  });
 }

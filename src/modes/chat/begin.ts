@@ -1,5 +1,6 @@
 import { activityFile } from '../../activity/archive.ts';
 import { admitConditions } from '../../conditions/table.ts';
+import { goalLoaded } from '../../engine/corrections.ts';
 import type { Event, Runner } from '../../engine/events.ts';
 import { type Goal, isSameGoal } from '../../engine/goal.ts';
 import { isChatUnderWay, isUnfinishedChat, type State } from '../../engine/state.ts';
@@ -164,7 +165,7 @@ async function reload(held: Visit, goal: Goal, now: string): Promise<void> {
     journal.append({ type: 'turn-ended', task, outcome: 'interrupted', ms: 0 });
     journal.append(await captured(held, work, phase.turn.base, now));
   }
-  journal.append({ type: 'goal-loaded', goal });
+  journal.append(goalLoaded(journal.state, goal));
 }
 
 /** One working tree holds one goal at a time, and starting another must be no way for an agent out of its own. */

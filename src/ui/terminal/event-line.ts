@@ -31,6 +31,10 @@ export function lineOf(event: Recorded, state: State): Line {
   const news = (text: string, tone: Line['tone'] = 'plain'): Line => ({ text, tone, notable: true });
   switch (event.type) {
     case 'goal-loaded':
+      if (event.corrected) {
+        const ids = some(event.corrected.map(([, id]) => id));
+        return news(`only the spelling of the title has changed in ${ids}: checked again, and not worked on again`);
+      }
       return detail(`read the goal ${event.goal.id}: ${count(event.goal.tasks.length, 'task')}`);
     case 'run-started':
       return detail(`run started in process ${event.runner.pid}`);
@@ -38,7 +42,7 @@ export function lineOf(event: Recorded, state: State): Line {
       const carried =
         event.carried.length > 0 ? `, carrying over ${some(event.carried.flatMap(({ tasks }) => tasks))}` : '';
       return news(
-        `${branchOf(state.goal.id)} ${event.base === event.tip ? 'begins at' : 'is taken as it stands, at'} ${short(event.tip)}${carried}`,
+        `${branchOf(state.goal.id)} ${event.base === event.tip ? 'begins at' : event.fetched ? `is taken up from ${event.fetched}, at` : 'is taken as it stands, at'} ${short(event.tip)}${carried}`,
       );
     }
     case 'work-found':

@@ -73,8 +73,11 @@ export function nextCommands(
   const [question] = status.questions;
   const stuck = state.tasks.find(isOutOfRetries);
   const accepted = state.accepted?.commit === state.tip ? state.accepted : undefined;
+  const isOnBranch = state.landings.some(({ commit }) => commit);
   const hasLanded =
-    branch !== null && state.landings.some(({ commit }) => commit) && !(isTaken ?? accepted?.into !== undefined);
+    branch !== null &&
+    !(isTaken ?? (!isOnBranch || accepted?.into !== undefined)) &&
+    (isOnBranch || state.taken.length > 0);
   const isOver = !isUnderWay(status);
   const rerun = branch && state.run.allowRed && state.redGates.length > 0 ? `${again} --allow-red` : again;
   const steps: (false | undefined | [string, string])[] = [
@@ -102,7 +105,8 @@ export function nextCommands(
                 ? 'begin'
                 : 'carry on',
           ]),
-    isOver && hasLanded && [`git log -p ${state.base.slice(0, 8)}..${branch}`, 'review what landed'],
+    isOver &&
+      hasLanded && [`git log -p ${isOnBranch ? state.base.slice(0, 8) : 'HEAD'}..${branch}`, 'review what landed'],
     isOver &&
       hasLanded &&
       !state.final?.failures.length &&

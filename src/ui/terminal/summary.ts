@@ -48,7 +48,7 @@ export function summary(state: State, status: Status, options: SummaryOptions): 
     wrap(evidenceLines(status.tasks, style), columns, '  '),
     !options.withoutDetail && status.detail && wrap(quoted(status.detail, ''), columns),
     ...status.questions.map((question) => describeQuestion(question, style, columns)),
-    wrap(closerLook(state, status, style), columns, '  '),
+    wrap(closerLook(state, status, options), columns, '  '),
     nextSteps(state, status, options),
   ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;
@@ -138,10 +138,13 @@ export function describeQuestion(
 }
 
 /** What passed, yet deserves a careful look. */
-function closerLook({ edits, landings }: State, status: Status, style: Style): string {
+function closerLook(state: State, status: Status, { style, isTaken }: SummaryOptions): string {
+  const { edits, landings, accepted, base, tip } = state;
+  const wasTaken = base === tip ? state.taken.length > 0 : accepted?.commit === tip && accepted.into !== undefined;
   const suppressions = landings.flatMap((landing) => landing.suppressions);
   const flaky = [...new Set(landings.flatMap((landing) => landing.flaky))];
   const notes = [
+    wasTaken && isTaken === false && 'You had taken this work, but HEAD does not have it now.',
     edits.length > 0 && `Protected files edited: ${some([...new Set(edits.map(({ path }) => path))], 10)}`,
     suppressions.length > 0 &&
       `New skips and suppressions: ${some(
