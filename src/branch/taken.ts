@@ -40,6 +40,8 @@ export async function withPresentHolders(root: string, state: State): Promise<St
   if (isBranchAsLeft(root, state)) return state;
   try {
     const repo = await Repository.open(root, cleanEnv(process.env));
+    // A state folder that was copied to another repository is only being read.
+    if (!(await repo.commitOf(state.base))) return state;
     return { ...state, holders: await holdersOf(repo, state, ['HEAD', '--branches']) };
   } catch {
     return state;
