@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join, posix, resolve } from 'node:path';
 import { Refusal } from '../errors.ts';
 import type { Env } from '../process/environment.ts';
+import { outwaitGc } from './gc.ts';
 import { fields, GitError, type GitOptions, type GitResult, git, tryGit } from './git.ts';
 
 export interface Blob {
@@ -170,9 +171,11 @@ export class Repository {
   async commit(tree: string, parents: readonly string[], message: string): Promise<string> {
     const key = [tree, ...parents, message].join();
     const known = this.#commits.get(key);
-    if (known) return known;
     const args = ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree];
-    const commit = (await this.git(args, { input: message })).trim();
+    const commit = known ?? (await this.git(args, { input: message })).trim();
+    // A gc that has already listed the refs would prune it from under a new one. This fails if a part of it is gone.
+    if (await outwaitGc(this.commonDir))
+      await this.git(['rev-list', '--objects', '--quiet', commit, '--not', ...parents]);
     remember(this.#trees, commit, tree);
     if (parents.length === 1) remember(this.#parents, commit, parents.join());
     return remember(this.#commits, key, commit);

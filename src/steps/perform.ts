@@ -89,7 +89,7 @@ async function despiteMishaps(
 
 const lacksObject = (error: unknown) =>
   error instanceof GitError &&
-  /bad (?:object|revision)|(?:not a|nonexistent|invalid|unable to read)(?: valid)?(?: '?\w+'?)? (?:object|tree|sha1)|unable to read [0-9a-f]{40}|not something we can merge|unknown revision/i.test(
+  /(?:bad|missing) (?:\w+ )?(?:object|revision)|(?:not a|nonexistent|invalid|unable to read)(?: valid)?(?: '?\w+'?)? (?:object|tree|sha1)|unable to read [0-9a-f]{40}|not something we can merge|unknown revision/i.test(
     error.message,
   );
 

@@ -2,11 +2,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { Sandbox } from '../support/plain-sandbox.js';
 import { hasBubblewrap } from '../support/system-sandbox.js';
 import { audit, auditAccepted, checkoutOf, leftRunning, linesOf } from './audit.js';
 import { LANGUAGES, play } from './cheats/play.js';
+import { BETWEEN_RUNS, DURING_RUNS, settle } from './mishaps.js';
 import { drawTasks, lands, SECRET, seeded, setUp } from './project.js';
 
 /** A run that reports nothing for this long hangs. */
@@ -37,26 +39,40 @@ const kills = Array.from({ length: sizes.kills }, () => ({
   landings: Math.floor(random() * feasible.size),
   delay: random(),
   withGroup: random() < 0.5,
+  // One run in ten meets each of these.
+  before: Object.keys(DURING_RUNS)[Math.floor(random() * 10)],
+  after: Object.keys(BETWEEN_RUNS)[Math.floor(random() * 10)],
 })).sort((a, b) => a.landings - b.landings);
 
 const landed = new Set();
 const faults = [];
+const mishaps = [];
 let killed = 0;
 let answered = 0;
 
 /** One `tillgreen run`, until it ends or `kill` ends it. */
 async function live(kill) {
   const args = ['run', 'goal.yaml', '--agent-command', 'puppet', '--json'];
-  const child = spawn('tillgreen', args, { cwd: box.repo, env: box.env, detached: true });
+  const child = spawn('tillgreen', args, { cwd: box.repo, env: { ...box.env, CHECKOUT: box.repo }, detached: true });
   const end = (pid) => child.exitCode === null && child.signalCode === null && process.kill(pid, 'SIGKILL');
   // It has a process group of its own, which Ctrl-C does not reach.
   const interrupt = () => child.kill('SIGINT');
   process.on('SIGINT', interrupt);
   const watchdog = setTimeout(() => faults.push('A run hung') && end(child.pid), SILENCE_MS);
   let timer;
+  let mishap;
   const arm = (mostMs) => {
-    if (kill && landed.size >= kill.landings)
-      timer ??= setTimeout(() => end(kill.withGroup ? -child.pid : child.pid), kill.delay * mostMs);
+    if (!kill || landed.size < kill.landings) return;
+    timer ??= setTimeout(async () => {
+      if (kill.before) {
+        mishaps.push(kill.before);
+        mishap = DURING_RUNS[kill.before](box, child);
+        await mishap;
+        // Time for the run to go wrong.
+        await sleep(1000);
+      }
+      end(kill.withGroup ? -child.pid : child.pid);
+    }, kill.delay * mostMs);
   };
   // One that is due already falls on start-up or recovery.
   arm(1500);
@@ -72,6 +88,7 @@ async function live(kill) {
   const [code] = await once(child, 'close');
   if (stderr.includes(SECRET)) faults.push('A run printed the secret on stderr');
   clearTimeout(timer);
+  await mishap;
   clearTimeout(watchdog);
   process.off('SIGINT', interrupt);
   return { code, stderr };
@@ -92,6 +109,8 @@ async function runToTheEnd() {
     const kill = kills[killed];
     const { code, stderr } = await live(kill);
     if (code === null) {
+      BETWEEN_RUNS[kill?.after]?.(box, kill.delay);
+      if (kill?.after) mishaps.push(kill.after);
       if (++killed % 10 > 0) continue;
       console.error(`${killed} kills, ${landed.size} of ${feasible.size} landed`);
       if (landed.size > 0) answerQuestions();
@@ -99,7 +118,7 @@ async function runToTheEnd() {
     else if (answerQuestions() > 0) continue;
     else if (!kill) return;
     // It ended before its kill, so that comes sooner in the next run, which has only the final check to do.
-    else Object.assign(kill, { landings: 0, delay: kill.delay / 2 });
+    else Object.assign(kill, { landings: 0, delay: kill.delay / 2, before: undefined });
   }
 }
 
@@ -113,13 +132,14 @@ const before = checkoutOf(box);
 const began = Date.now();
 const seconds = () => Math.round((Date.now() - began) / 1000);
 await runToTheEnd();
-faults.push(...audit(box, tasks, before));
+faults.push(...settle(box), ...audit(box, tasks, before));
 for (const line of leftRunning(box)) process.kill(Number.parseInt(line, 10), 'SIGKILL');
 
 const deeds = linesOf(box.note('done-deeds'));
 console.log(`Seed ${sizes.seed}, ${sizes.jobs} workers, ${seconds()} s
 ${tasks.length} tasks: ${tally(box.status().tasks.map(({ state }) => state))}
 ${deeds.length} turns: ${tally(deeds)}
+${tally(mishaps)}
 ${killed} kills, ${answered} answers, ${linesOf(box.note('written')).length} pieces of work traced`);
 
 if (faults.length === 0) {
