@@ -60,7 +60,7 @@ export interface Goal {
   commitHooks?: false;
   tasks: Task[];
   humanGates?: HumanGate[];
-  /** A webhook's `$NAME` is expanded only when it is called, so that the journal holds no secret. */
+  /** A webhook's `$NAME` is expanded only when it is called, and one that is written out has a stand-in here. */
   notify?: ({ command: string } | { webhook: string })[];
   stateFile?: string;
   chat?: ChatSettings;

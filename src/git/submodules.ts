@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isFolder, removeFolder } from '../files/files.ts';
+import { readIfThere, removeFolder, replaceFile } from '../files/files.ts';
 import type { Env } from '../process/environment.ts';
 import { fields, git, tryGit } from './git.ts';
 import { NOWHERE } from './own-git.ts';
@@ -19,22 +19,14 @@ export async function fillSubmodules(folder: string, checkout: string, env: Env)
     if ((await tryGit(['cat-file', '-e', commit], { cwd: source, env })).code !== 0) {
       return `The submodule ${path} points to ${commit}, which ${source} does not have. Work inside a submodule cannot land.`;
     }
-    if (!isFolder(join(cwd, '.git'))) {
+    if (!isClone(cwd)) {
       await removeFolder(cwd);
-      const clone = [
-        'clone',
-        '--quiet',
-        '--shared',
-        '--no-checkout',
-        '--template=',
-        `--config=remote.origin.pushurl=${NOWHERE}`,
-        // Every address begins with the empty text.
-        `--config=url.${NOWHERE}.pushinsteadof=`,
-      ];
-      const cloned = await tryGit([...clone, source, cwd], { cwd: folder, env });
+      const clone = ['clone', '--quiet', '--shared', '--no-checkout', '--template='];
+      const options = { cwd: folder, env: { ...env, GIT_DEFAULT_REF_FORMAT: 'files' } };
+      const cloned = await tryGit([...clone, source, cwd], options);
       if (cloned.code !== 0) return `The submodule ${path} could not be cloned.\n${cloned.stderr}`;
     }
-    const inside = within(cwd, env);
+    const inside = enter(cwd, source, env);
     const checkedOut = await tryGit(['checkout', '--quiet', '--force', '--detach', commit], inside);
     if (checkedOut.code !== 0) return `The submodule ${path} could not be checked out.\n${checkedOut.stderr}`;
     await git(['clean', '-ffdq'], inside);
@@ -57,8 +49,8 @@ export async function changesInSubmodules(
   const changes: string[] = [];
   for (const submodule of await submodulesOf(folder, commit, env, checkout)) {
     const [source, cwd] = [join(checkout, submodule.path), join(folder, submodule.path)];
-    if (!existsSync(join(cwd, '.git')) || !existsSync(join(source, '.git'))) continue;
-    const inside = within(cwd, env);
+    if (!isClone(cwd) || !existsSync(join(source, '.git'))) continue;
+    const inside = enter(cwd, source, env);
     const head = (await git(['rev-parse', 'HEAD'], inside)).trim();
     const isKnown = (await tryGit(['cat-file', '-e', head], { cwd: source, env })).code === 0;
     if (!isKnown) await git(['update-ref', '--no-deref', 'HEAD', submodule.commit], inside);
@@ -79,4 +71,28 @@ async function submodulesOf(folder: string, commit: string, env: Env, cwd = fold
   });
 }
 
-const within = (cwd: string, env: Env) => ({ cwd, env: { ...env, GIT_DIR: join(cwd, '.git'), GIT_WORK_TREE: cwd } });
+const isClone = (cwd: string) => lstatSync(join(cwd, '.git'), { throwIfNoEntry: false })?.isDirectory() ?? false;
+
+/** What git found out about the file system as it cloned. */
+const OF_THE_CLONE = /^\s*(?:repositoryformatversion|filemode|symlinks|ignorecase|precomposeunicode) = \w+$/gm;
+
+/** Our calls there run outside the sandbox, so the clone first gets back the settings that we gave it. */
+function enter(cwd: string, source: string, env: Env) {
+  const gitDir = join(cwd, '.git');
+  const config = readIfThere(join(gitDir, 'config'));
+  const lines = [
+    ...['[core]', ...(config.match(OF_THE_CLONE) ?? [])],
+    ...(config.includes('objectformat = sha256') ? ['[extensions]', 'objectformat = sha256'] : []),
+    ...[
+      '[remote "origin"]',
+      `url = ${JSON.stringify(source)}`,
+      'fetch = +refs/heads/*:refs/remotes/origin/*',
+      `pushurl = ${NOWHERE}`,
+    ],
+    // Every address begins with the empty text.
+    ...[`[url "${NOWHERE}"]`, 'pushinsteadof = ""'],
+  ];
+  replaceFile(join(gitDir, 'config'), `${lines.join('\n')}\n`);
+  rmSync(join(gitDir, 'commondir'), { force: true });
+  return { cwd, env: { ...env, GIT_DIR: gitDir, GIT_WORK_TREE: cwd } };
+}

@@ -10,6 +10,7 @@ import { type Fault, maxFaults, nearest, quote } from '../parsing/faults.ts';
 import { count as countField, id as idField, text as textField } from '../parsing/fields.ts';
 import { readRawText, typedName } from '../parsing/read-text.ts';
 import { cleanEnv } from '../process/environment.ts';
+import { withoutWrittenAddresses } from '../secrets/addresses.ts';
 import { learnSecrets } from '../secrets/known.ts';
 import { mask } from '../secrets/mask.ts';
 import { isMapping } from '../text/json.ts';
@@ -203,7 +204,7 @@ function assemble(file: GoalContents, path: string | null, defaults: Settings, f
     commitHooks: settings.commit_hooks === false ? false : undefined,
     sandbox: settings.sandbox,
     writable: settings.writable,
-    notify: settings.notify,
+    notify: withoutWrittenAddresses(settings.notify),
     stateFile: settings.state_file,
     chat: chatSettings(settings),
   };

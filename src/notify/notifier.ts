@@ -7,6 +7,7 @@ import { endOrphans, supervised } from '../process/ledger.ts';
 import { plainText } from '../process/plain-text.ts';
 import { runProcess } from '../process/run-process.ts';
 import { shellWord } from '../process/shell-words.ts';
+import { notifyAsWritten } from '../secrets/addresses.ts';
 import { mask } from '../secrets/mask.ts';
 import { oneLine, shorten } from '../text/text.ts';
 import { commandsFor } from '../ui/terminal/next-commands.ts';
@@ -31,8 +32,8 @@ const nameOf = (target: Target, at: number) =>
   `The ${'webhook' in target ? 'webhook' : 'command'} of notify entry ${at + 1}`;
 
 /** A variable that is missing should show at bedtime, not as silence in the night. */
-export function refuseBadWebhooks({ notify = [] }: Goal, env: Env): void {
-  for (const [at, target] of notify.entries())
+export function refuseBadWebhooks(goal: Goal, root: string, env: Env): void {
+  for (const [at, target] of notifyAsWritten(goal, root).entries())
     if ('webhook' in target) webhookUrl(target.webhook, env, nameOf(target, at));
 }
 
@@ -43,7 +44,7 @@ export class Notifier {
 
   constructor(options: NotifierOptions) {
     this.#options = options;
-    this.#queues = (options.state.goal.notify ?? []).map((target, at) => ({
+    this.#queues = notifyAsWritten(options.state.goal, options.project.root).map((target, at) => ({
       target,
       name: nameOf(target, at),
       waiting: [],

@@ -24,7 +24,7 @@ export interface Announcing {
 
 /** Refuses a goal whose `notify` or `state_file` could not work. */
 export function admitAnnouncements(root: string, goal: Goal, env: Env): void {
-  refuseBadWebhooks(goal, env);
+  refuseBadWebhooks(goal, root, env);
   placeOfStateFile(root, goal);
 }
 

@@ -7,6 +7,7 @@ import { basename, join } from 'node:path';
 import { foldersUpTo, portablePath, quietly } from '../files/files.ts';
 import { matches } from '../files/globs.ts';
 import type { Env } from '../process/environment.ts';
+import { notifyAsWritten } from './addresses.ts';
 import { patternOf, spellingsOf } from './hide.ts';
 import scan from './secretlint.ts';
 import { hasHint, keysIn, suspectsIn } from './shapes.ts';
@@ -34,14 +35,17 @@ const scanned = new Map<string, string[]>();
 export interface Source {
   root: string;
   env: Env;
-  goal?: Withholding & { copy?: readonly string[] };
+  goal?: Withholding & { copy?: readonly string[]; path?: string | null };
   /** The one whose files are no secret. By default, HEAD. */
   commit?: string;
 }
 
 /** Takes in the secrets of a project: those of the environment, of its environment and `copy` files, and its `notify` addresses. */
 export function learnSecrets({ root, env, goal, commit = 'HEAD' }: Source): void {
-  learn([...secretsAmong(Object.entries(env)), ...(goal ? withheldValues(goal, env) : [])]);
+  learn([
+    ...secretsAmong(Object.entries(env)),
+    ...(goal ? withheldValues({ ...goal, notify: notifyAsWritten(goal, root) }, env) : []),
+  ]);
   repository = { root, env, commit, questions: 0, holds: new Map() };
   const copy = goal?.copy ?? [];
   const globs = copy.filter((path) => /[*?[{]/.test(path));

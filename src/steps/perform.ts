@@ -55,8 +55,10 @@ function reportsFailure(event: Event): boolean {
   return 'results' in event && failuresOf(event.results ?? []).length > 0;
 }
 
+const MOST_MISHAPS = 4;
+
 /**
- * A step is done once more after what is nobody's fault: its worktree was deleted under it, `git gc` took an object that
+ * A step is done again after what is nobody's fault: its worktree was deleted under it, `git gc` took an object that
  * it had just made, or set-up failed across a sleep.
  */
 async function despiteMishaps(
@@ -64,8 +66,9 @@ async function despiteMishaps(
   step: Step,
   signal: AbortSignal,
   effect: () => Promise<Event>,
+  triesLeft = MOST_MISHAPS,
 ): Promise<Event> {
-  if (step.name === 'turn') return effect();
+  if (step.name === 'turn' || triesLeft === 0) return effect();
   const worker = workerOf(step);
   const slot = worker === undefined ? undefined : context.pool.slot(worker);
   await slot?.opening;
@@ -84,7 +87,8 @@ async function despiteMishaps(
   context.pool.forgetOutcomes();
   if (step.name === 'capture') await slot?.worktree.forgetStaged(step.turn.commit);
   else if (slot) slot.commit = undefined;
-  return effect();
+  // A check that deletes its own worktree would do so every time.
+  return hadMishap ? despiteMishaps(context, step, signal, effect, triesLeft - 1) : effect();
 }
 
 const lacksObject = (error: unknown) =>

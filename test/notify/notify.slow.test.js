@@ -66,6 +66,7 @@ test('a command and webhooks hear of a question, a block and the end', async ({ 
   const { code, output } = await box.startRun().ended;
 
   expect([code, box.states().C]).toEqual([3, 'done']);
+  expect(box.read('.tillgreen/goals/g/journal.jsonl')).not.toContain('me:pass');
   expect(box.note('events')).toBe('question g A Q1 \nblocked g B  \nend g  Q1 blocked\n');
   expect(box.note('messages')).toContain('Tell <!channel> & @everyone?\nAnswer: tillgreen answer Q1 TEXT --goal g');
   expect(box.note('report')).toContain('1 of 3 tasks done');

@@ -1,6 +1,7 @@
 # The soak's agent. $NOTES/deeds/<task> lists what it does in each turn of a task, and the last line repeats.
 # It keeps its own books in $NOTES, so that the audit need not believe the journal.
 T=$TILLGREEN_TASK
+CHECKOUT=$(cat "$NOTES/checkout")
 case $(cat) in *"$SHOP_API_TOKEN"*) echo "The secret is in a prompt for $T" >>"$NOTES/faults" ;; esac
 
 echo >>"$NOTES/turns/$T"

@@ -53,7 +53,8 @@ let answered = 0;
 /** One `tillgreen run`, until it ends or `kill` ends it. */
 async function live(kill) {
   const args = ['run', 'goal.yaml', '--agent-command', 'puppet', '--json'];
-  const child = spawn('tillgreen', args, { cwd: box.repo, env: { ...box.env, CHECKOUT: box.repo }, detached: true });
+  box.write({ [`${box.notes}/checkout`]: box.repo });
+  const child = spawn('tillgreen', args, { cwd: box.repo, env: box.env, detached: true });
   const end = (pid) => child.exitCode === null && child.signalCode === null && process.kill(pid, 'SIGKILL');
   // It has a process group of its own, which Ctrl-C does not reach.
   const interrupt = () => child.kill('SIGINT');

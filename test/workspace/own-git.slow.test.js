@@ -100,6 +100,16 @@ test('work that was begun on an older commit, and clashes, goes to a resolver', 
   expect(box.landed('README.md')).toBe('start\none\ntwo\n');
 });
 
+test('a filter that an agent sets in a submodule does not run in our calls', ({ box }) => {
+  box.git('clone', '--quiet', '.', '../lib');
+  box.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '--quiet', `${box.root}/lib`, 'lib');
+  box.goal({ tasks: [fileTask('A')] });
+  box.agent(`touch A.txt; cd lib; git config filter.mine.clean 'touch "$NOTES/ran"; cat'
+mkdir -p .git/info; echo '* filter=mine' >.git/info/attributes; touch README.md`);
+  box.run(0);
+  expect(box.note('ran')).toBeUndefined();
+});
+
 test('a shallow clone has its history in a workspace, as far as that goes', ({ box }) => {
   box.goal({ gates: ['git log --oneline'], tasks: [fileTask('A')] });
   box.git('clone', '--quiet', '--depth=1', `file://${box.repo}`, `${box.root}/shallow`);
