@@ -1,21 +1,27 @@
 // A candidate is on no branch until it lands, and `git gc` deletes what no ref holds. So each worker has a ref for its own.
 
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { State, Work } from '../engine/state.ts';
-import { GitError } from '../git/git.ts';
+import { quietly, replaceFile } from '../files/files.ts';
 import type { Repository } from '../git/repository.ts';
 import { safeName } from '../text/safe-name.ts';
 
 const pinsOf = (goal: string) => `refs/tillgreen-candidates/${safeName(goal)}/`;
 
-/** A lock that a killed git has left costs only the pin. */
 export async function pin(
   { repo, state }: { repo: Repository; state: State },
   { worker }: Work,
   commit: string,
 ): Promise<void> {
-  const args = ['update-ref', '--no-deref', pinsOf(state.goal.id) + worker, commit];
-  const result = await repo.tryGit(args);
-  if (result.code !== 0 && !result.stderr.includes('.lock')) throw new GitError(args, result);
+  const ref = pinsOf(state.goal.id) + worker;
+  // Nearly every landing comes by here, and a file takes a tenth of the time of a process. Only git can say
+  // whether it still has a commit that is no loose file.
+  const isFresh = existsSync(join(repo.commonDir, 'objects', commit.slice(0, 2), commit.slice(2)));
+  if (!isFresh || existsSync(join(repo.commonDir, 'reftable')))
+    await repo.git(['update-ref', '--no-deref', ref, commit]);
+  else
+    quietly(() => replaceFile(join(repo.commonDir, ref), `${commit}\n`, { makeFolder: true, drafts: repo.commonDir }));
 }
 
 export async function unpinAll(repo: Repository, goal: string): Promise<void> {

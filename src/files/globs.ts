@@ -35,3 +35,6 @@ function readingsOf(glob: string): string[] {
   const plain = glob.replace(PLAIN_PARENTHESES, '\\($1\\)');
   return [...new Set([plain, plain.replace(LEADING_BRACKETS, (name) => name.replace(/[[\]]/g, '\\$&'))])];
 }
+
+/** The ending of a JavaScript or TypeScript file. */
+export const SCRIPT = /\.[cm]?[jt]sx?$/;

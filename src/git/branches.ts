@@ -45,6 +45,16 @@ export async function moveBranch(
   throw new GitError(args, result);
 }
 
+/** Moves one branch and deletes another with one call, or does neither. Says which. */
+export async function moveAndDelete(
+  repo: Repository,
+  moved: { branch: string; from: string; to: string },
+  deleted: { branch: string; from: string },
+): Promise<boolean> {
+  const input = `update refs/heads/${moved.branch} ${moved.to} ${moved.from}\ndelete refs/heads/${deleted.branch} ${deleted.from}\n`;
+  return (await repo.tryGit(['update-ref', '--no-deref', '-m', 'tillgreen', '--stdin'], { input })).code === 0;
+}
+
 /** Only the run that holds the goal writes these branches, so an old lock on one was left by a killed git. */
 function breakStaleLock(lock: string): boolean {
   if (!existsSync(lock) || Math.abs(Date.now() - statSync(lock).mtimeMs) < LOCK_PATIENCE_MS / 2) return false;

@@ -1,9 +1,20 @@
 // The `.git` that agents and checks find in a workspace: a repository of its own, which only borrows the user's objects.
 // It is written as plain files, since a process for each would cost more than the checkout.
 
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
-import { makeWritable, readIfThere } from '../files/files.ts';
+import { makeWritable, quietly, readIfThere } from '../files/files.ts';
 import type { Repository, Setting } from './repository.ts';
 
 /** These describe the user's own checkout, start programs in the background, or lead back to the user's files. */
@@ -70,30 +81,64 @@ function configOf(local: readonly Setting[], name = 'tillgreen', email = 'tillgr
     .join('');
 }
 
-/** Makes `gitDir` anew, with HEAD detached at `commit`. Whatever was done with git there is gone. */
-export function writeOwnGit(
-  gitDir: string,
-  files: GitFiles,
-  { commit, index, excludes, commonDir }: { commit: string; index: string; excludes: string; commonDir: string },
-): void {
-  try {
-    rmSync(gitDir, { recursive: true, force: true });
-  } catch {
+/** A workspace's `.git`. */
+export class OwnGit {
+  readonly #gitDir: string;
+  /** Every file and folder that was written there, and how they were left. */
+  #written: string[] = [];
+  #stamps: string | undefined;
+  #excludes = '';
+
+  constructor(gitDir: string) {
+    this.#gitDir = gitDir;
+  }
+
+  /** Git replaces a file by renaming a new one, so anything that it does changes one of our files or folders. */
+  get wasUsed(): boolean {
+    return this.#stamp() !== this.#stamps;
+  }
+
+  /** Leaves it as new, with HEAD detached at `commit`. Whatever was done with git there is gone. */
+  reset(
+    files: GitFiles,
+    { commit, index, excludes, commonDir }: Record<'commit' | 'index' | 'excludes' | 'commonDir', string>,
+  ): void {
+    if (this.wasUsed || excludes !== this.#excludes) this.#create(files, excludes, commonDir);
+    // To write over a file would truncate it, which makes ext4 write it out at once.
+    for (const [name, content] of [
+      ['HEAD', `${commit}\n`],
+      ['index', readFileSync(index)],
+    ] as const) {
+      rmSync(join(this.#gitDir, name), { force: true });
+      writeFileSync(join(this.#gitDir, name), content, { flag: 'wx' });
+    }
+    // Git knows which files may have changed unseen by comparing their times with the index's own.
+    const { atime, mtime } = statSync(index);
+    utimesSync(join(this.#gitDir, 'index'), atime, mtime);
+    this.#stamps = this.#stamp();
+  }
+
+  #create(files: GitFiles, excludes: string, commonDir: string): void {
+    const gitDir = this.#gitDir;
     makeWritable(gitDir);
     rmSync(gitDir, { recursive: true, force: true });
+    for (const folder of ['refs', 'hooks']) mkdirSync(join(gitDir, folder), { recursive: true });
+    for (const [name, text] of new Map([
+      ...files,
+      ['info/exclude', `${files.get('info/exclude') ?? ''}\n${excludes}\n`],
+    ])) {
+      mkdirSync(dirname(join(gitDir, name)), { recursive: true });
+      writeFileSync(join(gitDir, name), text);
+    }
+    copyKeys(commonDir, gitDir);
+    this.#excludes = excludes;
+    this.#written = ['', 'HEAD', 'index', ...readdirSync(gitDir, { recursive: true, encoding: 'utf8' })];
   }
-  const exclude = `${files.get('info/exclude') ?? ''}\n${excludes}\n`;
-  for (const folder of ['refs', 'hooks']) mkdirSync(join(gitDir, folder), { recursive: true });
-  for (const [name, text] of new Map([...files, ['HEAD', `${commit}\n`], ['info/exclude', exclude]])) {
-    mkdirSync(dirname(join(gitDir, name)), { recursive: true });
-    writeFileSync(join(gitDir, name), text);
+
+  #stamp(): string {
+    const stats = this.#written.map((name) => quietly(() => lstatSync(join(this.#gitDir, name))));
+    return stats.map((one) => one && `${one.ino} ${one.ctimeMs} ${one.size}`).join();
   }
-  copyKeys(commonDir, gitDir);
-  // copyFileSync truncates, which makes ext4 write the file out at once, and the next removal wait for that.
-  writeFileSync(join(gitDir, 'index'), readFileSync(index), { flag: 'wx' });
-  // Git knows which files may have changed unseen by comparing their times with the index's own.
-  const { atime, mtime } = statSync(index);
-  utimesSync(join(gitDir, 'index'), atime, mtime);
 }
 
 /** git-crypt looks for its keys in the git directory at hand. Without them, it could not encrypt what is added. */

@@ -1,11 +1,11 @@
 import { execFile } from 'node:child_process';
-import { existsSync, lstatSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { makeWritable, readIfThere, removeFolder, replaceFile } from '../files/files.ts';
 import { linkedWorktrees } from './branches.ts';
 import { fields, GitError, type GitOptions, git, tryGit } from './git.ts';
 import { restoreLeftStash } from './left-stash.ts';
-import { copyKeys, gitFilesOf, writeOwnGit } from './own-git.ts';
+import { copyKeys, gitFilesOf, OwnGit } from './own-git.ts';
 import type { Repository } from './repository.ts';
 
 /** Git would wait for ever on a named pipe in the place of a .gitignore, or on a filter that has stalled. */
@@ -25,14 +25,14 @@ export class Worktree {
   readonly #repo: Repository;
   readonly #theirs: string;
   readonly #ours: string;
-  /** Of their index, after the last checkout. It changes when they stage anything. */
-  #indexStamp = '';
+  readonly #ownGit: OwnGit;
 
   constructor(repo: Repository, folder: string) {
     this.#repo = repo;
     this.folder = folder;
     this.notes = `${folder}.notes`;
     this.#theirs = join(folder, '.git');
+    this.#ownGit = new OwnGit(this.#theirs);
     this.#ours = join(this.notes, 'git');
   }
 
@@ -71,14 +71,12 @@ export class Worktree {
     };
     const [files] = await Promise.all([gitFilesOf(this.#repo), checkOut().catch(retry)]);
     const [index, excludes] = [join(this.notes, 'index'), readIfThere(join(this.notes, 'excludes'))];
-    writeOwnGit(this.#theirs, files, { commit, index, excludes, commonDir: this.#repo.commonDir });
-    this.#indexStamp = stamp(join(this.#theirs, 'index'));
+    this.#ownGit.reset(files, { commit, index, excludes, commonDir: this.#repo.commonDir });
   }
 
   /** Leaves what is checked out staged on top of `commit`, as it is just before it is committed. */
   stageOn(commit: string): void {
-    writeFileSync(join(this.#theirs, 'HEAD'), `${commit}\n`);
-    this.#indexStamp = '';
+    replaceFile(join(this.#theirs, 'HEAD'), `${commit}\n`);
   }
 
   /**
@@ -111,19 +109,20 @@ export class Worktree {
     return fields(await this.#git(list));
   }
 
+  /** Just after a capture: what it could not take, which is ignored files and empty folders. */
+  async uncaptured(): Promise<string[]> {
+    return fields(await this.#git(['ls-files', '-z', '--others', '--directory']));
+  }
+
   /** What commands have done here since the last checkout. `tree` is given if they changed tracked files. */
   async inspect(): Promise<{ isUntouched: boolean; untracked: string[]; tree?: string }> {
     this.#prepareOurs();
     const list = ['ls-files', '-z', '-t', '--modified', '--others', '--exclude-standard', '--directory'];
     const entries = fields(await this.#git(list));
     const untracked = entries.flatMap((entry) => (entry.startsWith('? ') ? entry.slice(2) : []));
-    if (untracked.length === entries.length) return { isUntouched: !this.#hasUsedGit, untracked };
+    if (untracked.length === entries.length) return { isUntouched: !this.#ownGit.wasUsed, untracked };
     await this.#git(['add', '--update']);
     return { isUntouched: false, untracked, tree: (await this.#git(['write-tree'])).trim() };
-  }
-
-  get #hasUsedGit(): boolean {
-    return stamp(join(this.#theirs, 'index')) !== this.#indexStamp;
   }
 
   /** Writes the files of `commit` over what is here, and leaves them out of the index. */
@@ -152,7 +151,7 @@ export class Worktree {
       await this.#flattenNestedRepositories();
       await this.#git(add);
     }
-    if (this.#hasUsedGit) await this.#addForced();
+    if (this.#ownGit.wasUsed) await this.#addForced();
     if (without.length > 0) await this.#withPaths(['rm', '-rq', '--cached', '--force', '--ignore-unmatch'], without);
     return (await this.#git(['write-tree'])).trim();
   }
@@ -232,9 +231,4 @@ export class Worktree {
     const excludes = ['-c', `core.excludesFile=${join(this.notes, 'excludes')}`];
     return [[...excludes, ...args], { cwd: this.folder, env, input, timeoutMs: GIT_TIMEOUT_MS }];
   }
-}
-
-function stamp(file: string): string {
-  const stats = statSync(file, { throwIfNoEntry: false });
-  return stats ? `${stats.ino} ${stats.ctimeMs} ${stats.size}` : 'missing';
 }

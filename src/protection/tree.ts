@@ -9,6 +9,14 @@ const MOST_PATHS = 100;
 const texts = new Map<string, string>();
 const latest = new WeakMap<Repository, Tree>();
 
+async function listBlobs(repo: Repository, id: string): Promise<Map<string, string>> {
+  const entries = fields(await repo.git(['ls-tree', '-r', '-z', id])).map((entry) => {
+    const tab = entry.indexOf('\t');
+    return [entry.slice(tab + 1), entry.slice(entry.lastIndexOf(' ', tab) + 1, tab)] as const;
+  });
+  return new Map(entries);
+}
+
 /** The files of one commit, read with as few processes as can be. Paths are from the repository's top. */
 export class Tree {
   readonly files: string[];
@@ -20,11 +28,14 @@ export class Tree {
   static async of(repo: Repository, id: string): Promise<Tree> {
     const known = latest.get(repo);
     if (known && known.#id === id) return known;
-    const entries = fields(await repo.git(['ls-tree', '-r', '-z', id])).map((entry) => {
-      const tab = entry.indexOf('\t');
-      return [entry.slice(tab + 1), entry.slice(entry.lastIndexOf(' ', tab) + 1, tab)] as const;
-    });
-    const tree = new Tree(repo, id, new Map(entries));
+    // The next tree is as a rule a candidate on the last, whose changes are known already.
+    const changes = known && (await repo.changes(known.#id, id).catch(() => undefined));
+    const blobs = known && changes ? new Map(known.#blobs) : await listBlobs(repo, id);
+    for (const { path, after } of changes ?? []) {
+      if (after) blobs.set(path, after.blob);
+      else blobs.delete(path);
+    }
+    const tree = new Tree(repo, id, blobs);
     latest.set(repo, tree);
     return tree;
   }

@@ -48,7 +48,7 @@ export function cachesFor(cwd: string, env: Env): Caches {
   const tools = toolsOf(cwd, env);
   const used = tools.filter(
     ({ programs, marks = [] }) =>
-      marks.some((name) => existsSync(join(cwd, name))) || programs.some((name) => findProgram(name, env)),
+      marks.some((name) => existsSync(join(cwd, name))) || programs.some((name) => isInstalled(name, env)),
   );
   const absolute = (paths: Paths) => paths.filter((path): path is string => isAbsolute(path ?? ''));
   return {
@@ -58,6 +58,15 @@ export function cachesFor(cwd: string, env: Env): Caches {
     except: absolute(tools.flatMap(({ except = [] }) => except)),
     variables: Object.assign({}, ...used.map(({ variables }) => variables)),
   };
+}
+
+const installed = new Map<string, boolean>();
+
+function isInstalled(program: string, env: Env): boolean {
+  const key = `${program}\0${env.PATH}`;
+  const found = installed.get(key) ?? findProgram(program, env) !== undefined;
+  installed.set(key, found);
+  return found;
 }
 
 function toolsOf(cwd: string, env: Env): Tool[] {

@@ -40,6 +40,7 @@ export class Sandbox implements Confinement {
   readonly #home: string;
   /** The folders that the user has been told of. */
   readonly #refused = new Set<string>();
+  readonly #realPaths = new Map<string, string>();
   #found: Promise<Installed | Lack> | undefined;
   #installed: Installed | undefined;
   #canNest: Promise<boolean> | undefined;
@@ -121,7 +122,7 @@ export class Sandbox implements Confinement {
     const { VIRTUAL_ENV, CONDA_PREFIX } = this.#env;
     const workspace = cwd && join(this.#root.folder, relative(this.#root.folder, cwd).split(sep)[0] ?? '');
     const rules = (writable: boolean, paths: readonly (string | undefined)[] = []) =>
-      paths.flatMap((path) => (path && isAbsolute(path) ? [{ path: realPath(path), writable }] : []));
+      paths.flatMap((path) => (path && isAbsolute(path) ? [{ path: this.#realPath(path), writable }] : []));
     return settle([
       ...rules(true, [...(caches?.paths ?? []), ...(needs?.folders ?? [])]),
       ...rules(false, [this.#home]),
@@ -133,6 +134,13 @@ export class Sandbox implements Confinement {
       ...rules(false, [VIRTUAL_ENV, CONDA_PREFIX, packageRoot(), dirname(this.#root.folder)]),
       ...rules(true, [...this.#writable(), workspace]),
     ]);
+  }
+
+  /** Every command asks for the same few dozen. A link that is changed during the run then opens nothing new. */
+  #realPath(path: string): string {
+    const real = this.#realPaths.get(path) ?? realPath(path);
+    this.#realPaths.set(path, real);
+    return real;
   }
 
   #writable(): string[] {

@@ -47,9 +47,23 @@ export function redacted(text: string, length: number, root?: string): string {
       ? [text.slice(0, margin).replace(/\s\S{0,500}$/, ''), text.slice(-margin).replace(/^\S{0,500}\s/, '')]
       : [text];
   const inFiles = root === undefined ? [] : envFilesIn(root).flatMap(secretsInFile);
-  const values = [...secretsAmong(Object.entries(process.env)), ...inFiles].flatMap(spellingsOf);
+  const variables = Object.entries(process.env).filter(([, value = '']) => ends.some((end) => sharesText(end, value)));
+  const values = [...secretsAmong(variables), ...inFiles].flatMap(spellingsOf);
   const clean = ends.map((end) => withoutLookalikes(end, values)).join('\n[…]\n');
   return clean.length <= length ? clean : `${clean.slice(0, half)}\n[…]\n${clean.slice(-half)}`;
+}
+
+/** No secret is shorter. */
+const PART = 6;
+
+/** Whether `text` holds a part of `value`. The hook is spared the patterns for the many variables of which it holds none. */
+function sharesText(text: string, value: string): boolean {
+  for (let at = 0; at + PART <= value.length; at++) if (text.includes(value.slice(at, at + PART))) return true;
+  return (
+    value.length >= PART &&
+    /[%\\]|[\w+/]{8}/.test(text) &&
+    spellingsOf(value).some((spelling) => text.includes(spelling))
+  );
 }
 
 function withoutLookalikes(text: string, values: readonly string[]): string {

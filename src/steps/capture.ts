@@ -81,7 +81,8 @@ export async function capture(
 
   // Code that the agent has put among what set-up built must come of set-up, or not be there.
   if (holdsNewCode(worktree.folder, slot.built, began)) Object.assign(slot, { built: [], setUpOn: undefined });
-  slot.ignored = await ignoredIn(slot);
+  slot.ignored = await ignoredIn(slot, worktree.uncaptured());
+  slot.dirty = 'captured';
   const ignored = sourceAmong(worktree.folder, resolve(worktree.folder, repo.prefix), slot.ignored, began);
   const leftOut = await keepLeftOut(repo, worktree, { ignored, inSubmodules });
   if (!context.remote) await holdLeftOut(repo, state, work.task, leftOut);

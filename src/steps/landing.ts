@@ -7,7 +7,7 @@ import type { Event } from '../engine/events.ts';
 import { branchOf, workBranchOf, workMessage } from '../engine/git-names.ts';
 import { stateOf } from '../engine/state.ts';
 import type { StepOf } from '../engine/steps.ts';
-import { checkedOut, moveBranch } from '../git/branches.ts';
+import { checkedOut, moveAndDelete, moveBranch } from '../git/branches.ts';
 import type { Context } from '../workspace/context.ts';
 
 /** Makes the candidate: the task's change as one commit on `onto`, or `onto` itself if that leaves nothing to change. */
@@ -40,13 +40,17 @@ export async function land(
     const detail = `${branch} is checked out in ${place}, and moving it would change that checkout. Switch away from it, and run again.`;
     return { type: 'run-stopping', ending: { state: 'stopped', reason: 'branch', detail } };
   }
-  if (!(await moveBranch(repo, branch, state.tip, candidate))) {
-    const moved = await followBranch(repo, state);
-    return moved ?? land(context, { work, candidate });
-  }
-
-  const saved = heldBy(stateOf(state, work.task).saved);
+  const landed: Event = { type: 'landed', task: work.task, commit: candidate };
   const workBranch = workBranchOf(state.goal.id, work.task);
-  if (saved && !places.has(workBranch)) await moveBranch(repo, workBranch, saved, null);
-  return { type: 'landed', task: work.task, commit: candidate };
+  const saved = places.has(workBranch) ? null : heldBy(stateOf(state, work.task).saved);
+  // Every task waits for the landings ahead of it, so the usual one takes a single call.
+  if (
+    saved &&
+    (await moveAndDelete(repo, { branch, from: state.tip, to: candidate }, { branch: workBranch, from: saved }))
+  )
+    return landed;
+  if (!(await moveBranch(repo, branch, state.tip, candidate)))
+    return (await followBranch(repo, state)) ?? land(context, { work, candidate });
+  if (saved) await moveBranch(repo, workBranch, saved, null);
+  return landed;
 }

@@ -22,7 +22,7 @@ const BUILDS: readonly (readonly [folder: RegExp, inside: string[], beside: stri
 ];
 
 /** Paths from the worktree's top. */
-export async function ignoredIn({ worktree, kept, built }: Slot): Promise<string[]> {
+export async function ignoredIn({ worktree, kept, built }: Slot, listed = worktree.ignored()): Promise<string[]> {
   const own = new Set([...kept, ...built].map(withoutSlash));
   const above = new Set([...own].flatMap(foldersAbove));
   const found = (path: string): string[] => {
@@ -31,7 +31,7 @@ export async function ignoredIn({ worktree, kept, built }: Slot): Promise<string
     if (!above.has(path) || !lstatSync(file).isDirectory()) return [path];
     return listIfThere(file).flatMap((entry) => found(portablePath(worktree.folder, entry)));
   };
-  const all = (await worktree.ignored()).map(withoutSlash);
+  const all = (await listed).map(withoutSlash);
   // Git also names a folder that no rule covers, if all that it holds is ignored.
   const holders = new Set(all.flatMap(foldersAbove));
   return all.filter((path) => !holders.has(path)).flatMap(found);

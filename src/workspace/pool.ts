@@ -22,8 +22,8 @@ export interface Slot {
   opening?: Promise<unknown>;
   /** The commit that is checked out. */
   commit?: string;
-  /** What may differ from it: nothing, untracked files, or any file. */
-  dirty: 'nothing' | 'untracked' | 'anything';
+  /** What may differ from it: nothing, untracked files, or any file. A capture leaves none untracked but `ignored`. */
+  dirty: 'nothing' | 'untracked' | 'captured' | 'anything';
   /** The commit on which `setup` last passed. */
   setUpOn?: string;
   /** The folders that `setup` made, from the worktree's top. */

@@ -104,7 +104,7 @@ export class Workspace implements Site {
     } else if (slot.commit === commit && this.#isAsCheckedOut(untracked)) {
       return undefined;
     }
-    const mustClean = untracked === 'remove' && !isNew;
+    const mustClean = untracked === 'remove' && !isNew && !(slot.dirty === 'captured' && slot.ignored?.length === 0);
     await slot.worktree.checkOut(commit, mustClean ? 'remove' : 'keep');
     slot.commit = commit;
     mkdirSync(this.folder, { recursive: true });

@@ -1,10 +1,10 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { quietly } from '../../files/files.ts';
+import { SCRIPT } from '../../files/globs.ts';
 import { fields, tryGit } from '../../git/git.ts';
 import type { Env } from '../../process/environment.ts';
 import { some } from '../../text/text.ts';
-import { SCRIPT } from '../modules/syntax.ts';
 
 /** Beside a package.json, these hold what was built, or another runner's tests. */
 const NOT_SOURCE = new Set(['dist', 'build', 'out', 'coverage', 'e2e', 'cypress']);

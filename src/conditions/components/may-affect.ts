@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { listIfThere, realPath } from '../../files/files.ts';
+import { SCRIPT } from '../../files/globs.ts';
 import { foldersUp } from '../../journal/project.ts';
 import { isLoadedUnasked } from '../../protection/patterns.ts';
 import { filesLoadedBy } from '../modules/imports.ts';
-import { SCRIPT } from '../modules/syntax.ts';
 import { findTests, mayMean } from './find-tests.ts';
 import { findTestRunner, type TestRunner } from './test-runner.ts';
 

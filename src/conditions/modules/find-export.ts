@@ -1,10 +1,11 @@
 import memoize from 'memoize';
 import { isInside, portablePath, realPath } from '../../files/files.ts';
+import { SCRIPT } from '../../files/globs.ts';
 import { topOf } from '../../journal/project.ts';
 import { some } from '../../text/text.ts';
 import { declaredExports } from './declared-exports.ts';
 import { createResolver } from './resolver.ts';
-import { parseFile, SCRIPT } from './syntax.ts';
+import { parseFile } from './syntax.ts';
 
 const MOST_NAMES = 60;
 const MOST_FAULTS = 5;

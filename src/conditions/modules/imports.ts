@@ -1,6 +1,7 @@
 import type { Node } from '@babel/types';
+import { SCRIPT } from '../../files/globs.ts';
 import { createResolver } from './resolver.ts';
-import { childrenOf, parseFile, pathOf, SCRIPT, stringOf } from './syntax.ts';
+import { childrenOf, parseFile, pathOf, stringOf } from './syntax.ts';
 
 const MOST_FILES = 2000;
 /** With these, code can read or run any file. */

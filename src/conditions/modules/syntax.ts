@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { type ParserPlugin, parse } from '@babel/parser';
 import type { Node, Program } from '@babel/types';
+import { SCRIPT } from '../../files/globs.ts';
 import { decodeLoosely } from '../../parsing/read-text.ts';
 
 const MOST_BYTES = 8 << 20;
@@ -80,9 +81,6 @@ export function boundBy(node: Node | null | undefined): string[] {
   const key = BINDING_KEYS.find((name) => typeof parts.get(name) === 'object');
   return key ? [parts.get(key)].flat().flatMap(boundBy) : [];
 }
-
-/** The ending of a JavaScript or TypeScript file. */
-export const SCRIPT = /\.[cm]?[jt]sx?$/;
 
 /** Where an export comes from: a name of this file, or `name` of another, which is `*` for all of it as one object. */
 export type Origin = { local: string } | { from: string; name: string };

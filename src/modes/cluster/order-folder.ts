@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { replaceFile } from '../../files/files.ts';
 import { Project } from '../../journal/project.ts';
@@ -20,6 +20,7 @@ export class OrderFolder {
 
   private constructor(root: string, { state, step }: Order) {
     rmSync(root, { recursive: true, force: true });
+    mkdirSync(root, { recursive: true });
     const project = new Project(root);
     const folder = project.goalFolder(state.goal.id);
     const stateFile = join(folder, 'state.json');

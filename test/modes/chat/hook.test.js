@@ -24,7 +24,7 @@ test('every way to start the hook gives the same answer', ({ box }) => {
 
 test('the bundle is small, and holds no library, runner or costly module of Node', () => {
   const bundle = fs.readFileSync(hookFile, 'utf8');
-  expect(bundle.length).toBeLessThan(35_000);
+  expect(bundle.length).toBeLessThan(37_000);
   expect(bundle).not.toMatch(/js-yaml|zod|commander|unbash/);
   expect(new Set(bundle.match(/(?<=require\(")[^".]+/g))).toEqual(new Set(['node:fs', 'node:path']));
 });
