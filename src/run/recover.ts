@@ -72,7 +72,7 @@ export async function removeWorktrees(held: HeldGoal, goal: string): Promise<voi
   const context = contextOf(held);
   const { pool, warn } = context;
   const workers = pool.workersOnDisk();
-  if (workers.length > 0) await unpinAll(context.repo, goal);
+  if (workers.length > 0 || context.state.run.cluster) await unpinAll(context.repo, goal);
   await Promise.all(
     workers.map(async (worker) => {
       const { worktree } = pool.slot(worker);

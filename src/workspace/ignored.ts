@@ -2,7 +2,7 @@
 
 import { existsSync, lstatSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { listIfThere, portablePath } from '../files/files.ts';
+import { listIfThere, portablePath, removeFolder } from '../files/files.ts';
 import { PROGRAM } from '../git/readable-patch.ts';
 import type { Slot } from './pool.ts';
 
@@ -39,6 +39,12 @@ export async function ignoredIn({ worktree, kept, built }: Slot, listed = worktr
 
 /** Whether an ignored file may be what a condition needs. No check reads the reports and logs of another. */
 export const mayBeBuilt = (path: string) => !REPORT.test(basename(path));
+
+/** Python takes its bytecode for current if the source has the same size and the same second, as a quick edit may. */
+export async function removeBytecode({ worktree }: Slot): Promise<void> {
+  const folders = (await worktree.ignored()).filter((path) => /(?:^|\/)__pycache__\/$/.test(path));
+  for (const folder of folders) await removeFolder(join(worktree.folder, folder));
+}
 
 /** Whether code among `paths`, which are from `top`, has been written `since` a moment. */
 export function holdsNewCode(top: string, paths: readonly string[], since: number): boolean {

@@ -15,7 +15,7 @@ import { safeName } from '../text/safe-name.ts';
 import type { Context } from './context.ts';
 import { areAsPlaced, placeCopies } from './copies.ts';
 import { Environment } from './environment.ts';
-import { ignoredIn, mayBeBuilt } from './ignored.ts';
+import { ignoredIn, mayBeBuilt, removeBytecode } from './ignored.ts';
 import { madeBySetup, remake } from './made-by-setup.ts';
 import { OUTBOX } from './outbox.ts';
 import type { Slot } from './pool.ts';
@@ -106,6 +106,7 @@ export class Workspace implements Site {
     }
     const mustClean = untracked === 'remove' && !isNew && !(slot.dirty === 'captured' && slot.ignored?.length === 0);
     await slot.worktree.checkOut(commit, mustClean ? 'remove' : 'keep');
+    if (slot.environment?.python && slot.commit !== commit) await removeBytecode(slot);
     slot.commit = commit;
     mkdirSync(this.folder, { recursive: true });
     remake(slot.worktree.folder, slot.folders);

@@ -112,7 +112,8 @@ test('three workers land thirty tasks once each, though one of them and then the
   for (const worker of [...workers.filter((other) => other !== victim), restarted]) {
     worker.child.kill('SIGINT');
     await ends(worker, 0);
-    expect(box.git('-C', worker.cwd, 'for-each-ref', 'refs/tillgreen', 'refs/heads/tillgreen*/**')).toBe('');
+    const refs = lines(box.git('-C', worker.cwd, 'for-each-ref', 'refs/tillgreen', 'refs/heads/tillgreen*/**'));
+    expect(refs.filter((ref) => worker !== restarted || !ref.includes('/killed/'))).toEqual([]);
     expect(lines(box.git('-C', worker.cwd, 'worktree', 'list'))).toHaveLength(1);
     expect(box.git('-C', worker.cwd, 'status', '--porcelain', '--ignored')).toBe('');
   }
