@@ -7,6 +7,7 @@ import { type StartedTurn, type State, stateOf, type Work } from '../engine/stat
 import type { StepOf } from '../engine/steps.ts';
 import { readIfThere } from '../files/files.ts';
 import { moveBranch } from '../git/branches.ts';
+import { lacksObject } from '../git/gc.ts';
 import type { Repository } from '../git/repository.ts';
 import { changesInSubmodules } from '../git/submodules.ts';
 import type { Worktree } from '../git/worktree.ts';
@@ -122,6 +123,26 @@ export async function saveTurn(
 ): Promise<{ commit: string; base: string }> {
   // A worktree that was deleted has nothing to give.
   if (!worktree.hasFiles) return turn;
+  for (let tries = 1; ; tries++) {
+    try {
+      return await commitTurn({ repo, pool }, worktree, turn, keep);
+    } catch (error) {
+      if (!lacksObject(error) || tries === MOST_TRIES) throw error;
+      repo.forget();
+      await worktree.forgetStaged(turn.commit);
+    }
+  }
+}
+
+/** For a `git gc` that prunes what has just been added. */
+const MOST_TRIES = 4;
+
+async function commitTurn(
+  { repo, pool }: Pick<Context, 'repo' | 'pool'>,
+  worktree: Worktree,
+  turn: OpenTurn,
+  keep: Keep,
+): Promise<{ commit: string; base: string }> {
   const [tree, before, base] = await Promise.all([
     worktree.capture(pool.copies),
     repo.treeOf(turn.commit),

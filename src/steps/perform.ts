@@ -7,6 +7,7 @@ import { planPath } from '../engine/goal.ts';
 import { failuresOf } from '../engine/results.ts';
 import { type Step, workerOf } from '../engine/steps.ts';
 import { Refusal } from '../errors.ts';
+import { lacksObject } from '../git/gc.ts';
 import { GitError } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import { Stopwatch } from '../process/awake.ts';
@@ -27,13 +28,13 @@ export async function perform(
   signal: AbortSignal,
   agents: Agents = new Map(),
 ): Promise<Event | undefined> {
+  const hasHappened = step.name === 'turn' || step.name === 'capture' || step.name === 'land';
   try {
     const event = await despiteMishaps(context, step, signal, () => effectOf(context, agents, step, signal));
     if (reportsFailure(event)) throwIfMachineFails(context);
-    const hasHappened = step.name === 'turn' || step.name === 'capture' || step.name === 'land';
     return hasHappened || !signal.aborted ? event : undefined;
   } catch (error) {
-    if (signal.aborted && error === signal.reason) return undefined;
+    if (signal.aborted && (error === signal.reason || (!hasHappened && lacksObject(error)))) return undefined;
     throwIfMachineFails(context);
     if (!('work' in step) || step.name === 'land' || !(error instanceof Error) || isOutOfSpace(error)) throw error;
 
@@ -68,12 +69,11 @@ async function despiteMishaps(
   effect: () => Promise<Event>,
   triesLeft = MOST_MISHAPS,
 ): Promise<Event> {
-  if (step.name === 'turn' || triesLeft === 0) return effect();
+  if (step.name === 'turn' || step.name === 'capture' || triesLeft === 0) return effect();
   const worker = workerOf(step);
   const slot = worker === undefined ? undefined : context.pool.slot(worker);
   await slot?.opening;
-  // A capture takes whatever is left of its worktree.
-  const isGone = () => step.name !== 'capture' && slot?.commit !== undefined && !slot.worktree.isIntact;
+  const isGone = () => slot?.commit !== undefined && !slot.worktree.isIntact;
   if (slot && isGone()) slot.commit = undefined;
   if (slot) slot.wasLost = false;
   const watch = new Stopwatch();
@@ -85,17 +85,10 @@ async function despiteMishaps(
   if (signal.aborted || !(hadMishap || slot?.wasLost || isGone())) return first;
   context.repo.forget();
   context.pool.forgetOutcomes();
-  if (step.name === 'capture') await slot?.worktree.forgetStaged(step.turn.commit);
-  else if (slot) slot.commit = undefined;
+  if (slot) slot.commit = undefined;
   // A check that deletes its own worktree would do so every time.
   return hadMishap ? despiteMishaps(context, step, signal, effect, triesLeft - 1) : effect();
 }
-
-const lacksObject = (error: unknown) =>
-  error instanceof GitError &&
-  /(?:bad|missing) (?:\w+ )?(?:object|revision)|(?:not a|nonexistent|invalid|unable to read)(?: valid)?(?: '?\w+'?)? (?:object|tree|sha1)|unable to read [0-9a-f]{40}|not something we can merge|unknown revision/i.test(
-    error.message,
-  );
 
 async function effectOf(context: Context, agents: Agents, step: Step, signal: AbortSignal): Promise<Event> {
   const { state, repo, pool } = context;

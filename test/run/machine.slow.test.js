@@ -118,6 +118,20 @@ test('an object that is pruned just after it was made is made again', async ({ b
   expect([box.landed('A.txt'), fs.existsSync(`${box.notes}/pruned`)]).toEqual(['new\n', true]);
 });
 
+test('what a killed capture had added is added again, if it has been pruned since', async ({ box }) => {
+  box.goal({ tasks: [fileTask('A')] });
+  box.agent('[ -e half ] && touch A.txt; echo new >half');
+  const git = fs.realpathSync(`${box.bin}/git`);
+  box.program(
+    'git',
+    `case "$*" in *write-tree*) [ -e "$NOTES/added" ] || { echo 1 >"$NOTES/added"; ${wait('never')}; };; esac; exec '${git}' "$@"`,
+  );
+  await killAt(box, 'added');
+  box.git('prune');
+  await run(box, 0);
+  expect([box.landed('half'), box.calls()]).toEqual(['new\n', ['A', 'A']]);
+});
+
 test('a rejection and its reason outlive damage to their lines, which `doctor` reports', async ({ box }) => {
   box.goal({ tasks: [fileTask('A')] });
   box.agent('touch A.txt');
