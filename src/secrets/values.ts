@@ -1,6 +1,6 @@
 // Secrets that are known by the variable, or the line of a file, that holds them.
 
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { listIfThere, quietly } from '../files/files.ts';
 import { captures, keysIn, looksRandom, passwordsIn } from './shapes.ts';
@@ -44,9 +44,14 @@ export function secretsAmong(settings: readonly Setting[]): string[] {
 export const isTelling = (value: string): boolean =>
   value.length >= (/\d/.test(value) && /\D/.test(value) ? 6 : 8) && !PLAIN_VALUE.test(value);
 
+/** Base64 may begin with a slash too, and a temporary folder's name is random. */
+function isPath(value: string): boolean {
+  const start = /^(?:[~.]*\/|[A-Z]:\\)[^/\\]*/.exec(value)?.[0];
+  return start !== undefined && (value.includes('.') || !looksRandom(value) || (start.length > 1 && existsSync(start)));
+}
+
 function isMarked(name: string, value: string, isOneOfSeveral: boolean): boolean {
-  const isPath = /^(?:[~.]*\/|[A-Z]:\\)/.test(value) && (value.includes('.') || !looksRandom(value));
-  if (isPath || (isOneOfSeveral && !looksRandom(value))) return false;
+  if (isPath(value) || (isOneOfSeveral && !looksRandom(value))) return false;
   if (/^\w+:\/\//.test(value)) return /webhook|sentry_dsn/.test(name) && !/\/\/(?:localhost|127\.)/.test(value);
   if (SECRET_NAME.test(name)) return true;
   if (TELLING_WORD.test(name))

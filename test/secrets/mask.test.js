@@ -158,3 +158,13 @@ test('model keys and notify addresses are withheld, less what pass_env names', (
   expect(adviceOnWithheld({}, withheld, 'Missing API key')).toContain('pass_env: [OPENAI_API_KEY]');
   expect(adviceOnWithheld({}, withheld, 'expected 1 to be 2')).toBe('');
 });
+
+test('a folder with a random name is no secret, and base64 that begins with a slash is', () => {
+  const key = ['/q7Vx2LmZ9', 'pKd4RtY8wNc3HbF'].join('');
+  expect(
+    secretsAmong([
+      ['HOME', '/tmp/build-5x0I8c/home'],
+      ['SHOP', key],
+    ]),
+  ).toEqual([key]);
+});

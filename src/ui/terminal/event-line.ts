@@ -199,7 +199,14 @@ function verdictLine({ task, candidate, verdict, machine }: EventOf<'checked'>):
   if (verdict.outcome !== 'needs-approval')
     return checksLine(verdict.results, `checked ${short(candidate)}${on(machine)}`, false, task);
   const paths = verdict.edits.filter(({ approved }) => !approved).map(({ path }) => path);
-  return { text: `cannot land with its edit to ${some(paths)}`, tone: 'bad', notable: true, failures };
+  return {
+    text: verdict.review?.topics
+      ? `cannot land, since it ${verdict.review.why}`
+      : `cannot land with its edit to ${some(paths)}`,
+    tone: 'bad',
+    notable: true,
+    failures,
+  };
 }
 
 function checksLine(results: readonly CheckResult[], what: string, alwaysNotable: boolean, task = ''): Line {
