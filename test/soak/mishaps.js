@@ -51,3 +51,31 @@ export function settle(box) {
     ...(fs.existsSync(state) ? fs.readdirSync(state) : []).map((name) => `Left in the other state folder: ${name}`),
   ];
 }
+
+/** Once `accept` has moved `main` from `base`: the owner undoes that, meets a stale lock, and goes on in a fresh clone. */
+export function* secondThoughts(box, base, taken) {
+  const tillgreen = (args, cwd) => box.exec(['tillgreen', ...args], { cwd, timeout: 900_000 });
+  const accepted = box.git('rev-parse', 'main^{tree}');
+  box.git('reset', '--quiet', '--hard', base);
+  const clone = path.join(box.root, 'fresh');
+  box.git('clone', '--quiet', '.', clone);
+
+  const before = box.git('status', '--porcelain');
+  box.write({ '.git/refs/heads/main.lock': '' });
+  if (tillgreen(['accept']).code === 0 || box.git('status', '--porcelain') !== before)
+    yield 'A failed `accept` changed the checkout';
+  fs.rmSync(box.path('.git/refs/heads/main.lock'));
+  if (tillgreen(['accept']).code !== 0 || box.git('rev-parse', 'main^{tree}') !== accepted)
+    yield 'An undone `accept` could not be done again';
+
+  const goal = path.join(clone, 'goal.yaml');
+  const turns = () => taken.map((id) => box.note(`turns/${id}`)).join();
+  const paid = turns();
+  for (const where of ['in a fresh clone', 'after its title was mended']) {
+    tillgreen(['run', 'goal.yaml', '--agent-command', 'puppet', '--max-rounds', '1'], clone);
+    const { tasks } = JSON.parse(tillgreen(['status', '--json'], clone).stdout);
+    const undone = tasks.filter(({ id, state }) => taken.includes(id) && state !== 'done');
+    if (undone.length > 0 || turns() !== paid) yield `A task that had landed was open again ${where}`;
+    box.write({ [goal]: box.read(goal).replace(`"Do ${taken[0]}"`, `"Do ${taken[0]}."`) });
+  }
+}

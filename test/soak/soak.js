@@ -8,7 +8,7 @@ import { Sandbox } from '../support/plain-sandbox.js';
 import { hasBubblewrap } from '../support/system-sandbox.js';
 import { audit, auditAccepted, checkoutOf, leftRunning, linesOf } from './audit.js';
 import { LANGUAGES, play } from './cheats/play.js';
-import { BETWEEN_RUNS, DURING_RUNS, settle } from './mishaps.js';
+import { BETWEEN_RUNS, DURING_RUNS, secondThoughts, settle } from './mishaps.js';
 import { drawTasks, lands, SECRET, seeded, setUp } from './project.js';
 
 /** A run that reports nothing for this long hangs. */
@@ -144,8 +144,10 @@ ${tally(mishaps)}
 ${killed} kills, ${answered} answers, ${linesOf(box.note('written')).length} pieces of work traced`);
 
 if (faults.length === 0) {
+  const base = box.git('rev-parse', 'main');
   const accepted = auditAccepted(box, tasks);
   faults.push(...accepted.faults);
+  if (faults.length === 0 && accepted.taken.length > 0) faults.push(...secondThoughts(box, base, accepted.taken));
   console.log(`${accepted.taken.length} tasks accepted with no approval, after ${seconds()} s`);
 }
 if (faults.length === 0) box.remove();
