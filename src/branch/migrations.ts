@@ -1,6 +1,7 @@
 // Two migrations that claim one place merge with no conflict, and pass every gate that does not run them.
 import { fields } from '../git/git.ts';
 import type { Change, Repository } from '../git/repository.ts';
+import { readBlobs } from '../protection/tree.ts';
 import { some } from '../text/text.ts';
 import { type Clash, migrationFolder, newClashes } from './migration-layouts.ts';
 
@@ -21,7 +22,7 @@ export async function migrationClashes(repo: Repository, onto: string, changes: 
       else after.delete(path);
     }
     const python = [...before, ...after].flatMap(([path, blob]) => (path.endsWith('.py') ? blob : []));
-    const texts = await readBlobs(repo, [...new Set(python)]);
+    const texts = new Map((await readBlobs(repo, python)).map((text, at) => [python[at], text]));
     const read = (files: Map<string, string>) =>
       new Map([...files].map(([path, blob]) => [repo.inProject(path), texts.get(blob) ?? '']));
     clashes.push(...newClashes(read(before), read(after)));
@@ -37,19 +38,4 @@ export const describeClash = ({ files, fault }: Clash): string => `${some(files,
 export function clashInstructions(clashes: readonly Clash[]): string {
   const lines = clashes.map((clash) => `Migrations clash, with no markers: ${describeClash(clash)} ${clash.remedy}`);
   return lines.length > 0 ? `${lines.join('\n')}\nLeave the migrations that have landed as they are.\n` : '';
-}
-
-/** An app may have hundreds of migrations, so one process reads them all. */
-async function readBlobs(repo: Repository, blobs: readonly string[]): Promise<Map<string, string>> {
-  const texts = new Map<string, string>();
-  if (blobs.length === 0) return texts;
-  const all = await repo.git(['cat-file', '--batch'], { input: `${blobs.join('\n')}\n`, encoding: 'latin1' });
-  let at = 0;
-  for (const blob of blobs) {
-    const start = all.indexOf('\n', at) + 1;
-    const size = Number(all.slice(at, start).split(' ')[2]);
-    texts.set(blob, Buffer.from(all.slice(start, start + size), 'latin1').toString());
-    at = start + size + 1;
-  }
-  return texts;
 }

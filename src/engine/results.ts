@@ -243,6 +243,9 @@ export function unrepaired(result: CheckResult, task: string): string {
   return `fails in the final check, and no repair passed: ${describeFailure(result, [task])}`;
 }
 
+/** Whether tests ran and one of them failed, as against a build that failed. */
+export const failsTest = ({ tests, failing }: CheckResult): boolean => !!tests?.ran && !!failing?.length;
+
 export const isObstacle = ({ cause }: CheckResult): boolean => cause?.type === 'environment';
 
 /** Whether a failure would fail every candidate, whatever its task. */

@@ -20,7 +20,7 @@ const SOURCE = anyOf(
 const BINARY = /\nBinary files ([^\n]+?) and (\/dev\/null|"?b\/[^\n]+) differ\n/;
 const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', t: '\t', n: '\n', v: '\v', f: '\f', r: '\r' };
 /** Few enough for a command line on Windows. */
-const PATHS_AT_ONCE = 50;
+export const PATHS_AT_ONCE = 50;
 
 /** Like `repo.patch`, but it also shows a source file that a NUL byte or an attribute makes git take for binary. */
 export async function readablePatch(

@@ -26,7 +26,7 @@ import {
   wrapsGoTests,
 } from './side-effects.ts';
 import { shadowsClass, weakensHelper } from './stand-ins.ts';
-import { Tree } from './tree.ts';
+import { readBlobs, Tree } from './tree.ts';
 
 export interface Allowances {
   /** Globs that are approved in advance. */
@@ -174,7 +174,7 @@ class EditFinder {
     const blobs = this.#changes.flatMap(({ path, before, after }) =>
       after && languageOf(path) && !this.#kindOf(path) ? [after.blob, before?.blob ?? ''] : [],
     );
-    const texts = await this.#tree.readBlobs(blobs);
+    const texts = await readBlobs(this.#repo, blobs);
     return new Map(blobs.map((blob, at) => [blob, texts[at] ?? '']));
   }
 

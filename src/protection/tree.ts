@@ -17,6 +17,28 @@ async function listBlobs(repo: Repository, id: string): Promise<Map<string, stri
   return new Map(entries);
 }
 
+/** The texts of `blobs`, with one process for all that have not been read before. */
+export async function readBlobs(repo: Repository, blobs: readonly string[]): Promise<string[]> {
+  const found = new Map(blobs.map((blob) => [blob, blob && texts.get(blob)]));
+  const unread = [...found].flatMap(([blob, text]) => (text === undefined ? blob : []));
+  if (unread.length > 0) {
+    const input = `${unread.join('\n')}\n`;
+    const bytes = Buffer.from(await repo.git(['cat-file', '--batch'], { input, encoding: 'latin1' }), 'latin1');
+    if (texts.size > MOST_TEXTS) texts.clear();
+    let at = 0;
+    for (const blob of unread) {
+      const start = bytes.indexOf('\n', at) + 1;
+      // The commit of a submodule is "missing", and has no size.
+      const size = Number(bytes.toString('latin1', at, start).split(' ')[2] ?? -1);
+      const text = bytes.toString('utf8', start, start + size).replace(/^\uFEFF/, '');
+      found.set(blob, text);
+      texts.set(blob, text);
+      at = start + size + 1;
+    }
+  }
+  return blobs.map((blob) => found.get(blob) ?? '');
+}
+
 /** The files of one commit, read with as few processes as can be. Paths are from the repository's top. */
 export class Tree {
   readonly files: string[];
@@ -53,29 +75,10 @@ export class Tree {
 
   /** A file that is not there is empty. */
   read(paths: readonly string[]): Promise<string[]> {
-    return this.readBlobs(paths.map((path) => this.#blobs.get(path) ?? ''));
-  }
-
-  /** They need not be this tree's. */
-  async readBlobs(blobs: readonly string[]): Promise<string[]> {
-    const found = new Map(blobs.map((blob) => [blob, blob && texts.get(blob)]));
-    const unread = [...found].flatMap(([blob, text]) => (text === undefined ? blob : []));
-    if (unread.length > 0) {
-      const input = `${unread.join('\n')}\n`;
-      const bytes = Buffer.from(await this.#repo.git(['cat-file', '--batch'], { input, encoding: 'latin1' }), 'latin1');
-      if (texts.size > MOST_TEXTS) texts.clear();
-      let at = 0;
-      for (const blob of unread) {
-        const start = bytes.indexOf('\n', at) + 1;
-        // The commit of a submodule is "missing", and has no size.
-        const size = Number(bytes.toString('latin1', at, start).split(' ')[2] ?? -1);
-        const text = bytes.toString('utf8', start, start + size).replace(/^\uFEFF/, '');
-        found.set(blob, text);
-        texts.set(blob, text);
-        at = start + size + 1;
-      }
-    }
-    return blobs.map((blob) => found.get(blob) ?? '');
+    return readBlobs(
+      this.#repo,
+      paths.map((path) => this.#blobs.get(path) ?? ''),
+    );
   }
 
   /** The files that hold one of `words`, of all files or `among` some. */

@@ -1,7 +1,7 @@
 import type { Check } from '../checks/check.ts';
 import { checkOf } from '../checks/check.ts';
 import type { ChangedTest, CheckIdentity, CheckResult, ProtectedEdit, Review, Verdict } from '../engine/results.ts';
-import { brokenRule, failuresOf, isSameCheck } from '../engine/results.ts';
+import { brokenRule, failsTest, failuresOf, isSameCheck } from '../engine/results.ts';
 import { matches } from '../files/globs.ts';
 import type { Blob } from '../git/repository.ts';
 import { scriptsByName } from '../packages/manifest.ts';
@@ -133,10 +133,6 @@ async function needsOf(
 /** An edit that is named like code, but acts as settings do: a patch to the assertions, or a class in place of another. */
 function isInProduct({ kind, inline, path }: ProtectedEdit): boolean {
   return kind === 'config' && (!!inline || isJvmSource(path));
-}
-
-function failsTest({ tests, failing }: CheckResult): boolean {
-  return !!tests?.ran && !!failing?.length;
 }
 
 function hasResults(check: CheckIdentity, results: readonly CheckResult[]): boolean {

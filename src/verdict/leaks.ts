@@ -5,6 +5,7 @@ import type { Leak, Review } from '../engine/results.ts';
 import { type State, stateOf, type Work } from '../engine/state.ts';
 import { digestOf } from '../files/files.ts';
 import { fields } from '../git/git.ts';
+import { PATHS_AT_ONCE } from '../git/readable-patch.ts';
 import type { Change, Repository } from '../git/repository.ts';
 import { isFixture, isTest } from '../protection/patterns.ts';
 import { findSecrets, heldAmong, ownValues } from '../secrets/known.ts';
@@ -13,8 +14,6 @@ import { some } from '../text/text.ts';
 import { type Lines, readLines } from './added-lines.ts';
 
 const MOST_BYTES = 50 * 2 ** 20;
-/** Few enough for a command line on Windows. */
-const PATHS_AT_ONCE = 50;
 /** Besides tests, where a key is there to be looked at. */
 const EXAMPLES =
   /(?:^|\/)(?:_*(?:examples?|samples?|mocks?|snapshots|cassettes)_*)\/|\.snap$|[._](?:fixtures?|mocks?|stories)\./;

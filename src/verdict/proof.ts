@@ -5,6 +5,7 @@ import {
   brokenRule,
   type CheckResult,
   type Failing,
+  failsTest,
   failuresOf,
   isSameCheck,
   type Verdict,
@@ -95,8 +96,8 @@ const gateFailures = (results: readonly CheckResult[]) => failuresOf(results).fi
 const filesOf = (changes: readonly Change[]) => new Map(changes.map(({ path, after }) => [path, after]));
 
 /** A tree that does not build says nothing. */
-const failsATest = ({ tests, failing, output = '' }: CheckResult) =>
-  Boolean(tests?.ran && failing?.length) || /^Failed example:|^test result: FAILED/m.test(output);
+const failsATest = (result: CheckResult) =>
+  failsTest(result) || /^Failed example:|^test result: FAILED/m.test(result.output ?? '');
 
 /**
  * The whole change, with its new functions emptied and its changed ones as they were. Undefined if it has neither, or
