@@ -1,5 +1,5 @@
 import { describeCondition } from '../conditions/table.ts';
-import { type Condition, conditionKey, type Goal, isLasting, type Task } from '../engine/goal.ts';
+import { type Condition, conditionKey, type Goal, gatesOf, isLasting, type Task } from '../engine/goal.ts';
 import type { CheckIdentity } from '../engine/results.ts';
 import { isSameCheck } from '../engine/results.ts';
 import type { State } from '../engine/state.ts';
@@ -43,13 +43,13 @@ export function earlierChecks(task: Task, wanted: (condition: Condition) => bool
   return withPreludes(ownChecks(task, wanted)).map((check) => ({ ...check, shouldPass: true }));
 }
 
-type Gates = Pick<State, 'redGates' | 'gateTests'> & { goal: Pick<Goal, 'gates'> };
+type Gates = Pick<State, 'redGates' | 'gateTests'> & { goal: Pick<Goal, 'gates' | 'gateInputs'> };
 
 export function gateChecks(state: Gates): Check[] {
-  return state.goal.gates.map((run) => {
+  return gatesOf(state.goal).map(({ run, inputs }) => {
     const red = redTestsOf(state, run);
     const mayFail = state.redGates.includes(run) ? (red.length > 0 ? red : 'any') : undefined;
-    return { ...command('gate', run), shouldPass: mayFail !== 'any', mayFail };
+    return { ...command('gate', run, inputs), shouldPass: mayFail !== 'any', mayFail };
   });
 }
 
@@ -78,6 +78,7 @@ export function finalChecks(state: State): Check[] {
   ];
 }
 
-function command(kind: Check['kind'], run: string): Check {
-  return { kind, key: run, name: run, condition: { kind: 'command_passes', run }, shouldPass: false };
+function command(kind: Check['kind'], run: string, inputs?: string[]): Check {
+  const condition = { kind: 'command_passes', run, ...(inputs && { inputs }) };
+  return { kind, key: run, name: run, condition, shouldPass: false };
 }

@@ -1,8 +1,9 @@
 import { typeOf } from '../conditions/table.ts';
 import { type Condition, isLasting } from '../engine/goal.ts';
-import { isSameCheck } from '../engine/results.ts';
+import { isSameCheck, type ProtectedEdit } from '../engine/results.ts';
 import { type State, taskOf, type Work } from '../engine/state.ts';
 import { isDone } from '../engine/task-state.ts';
+import { matches } from '../files/globs.ts';
 import { type Check, checkOf, earlierChecks, finalChecks, gateChecks, ownChecks, withPreludes } from './check.ts';
 
 /** What a candidate must pass. */
@@ -13,9 +14,15 @@ export interface Checks {
   others: Check[];
 }
 
-/** The checks for work that changes `paths`, with the tasks `ahead` queued beneath it. */
-export function checksFor(state: State, work: Work, ahead: readonly string[], paths: readonly string[]): Checks {
-  const gates = gateChecks(state);
+/** The checks for work that changes `paths`, some of them by protected `edits`, with the tasks `ahead` queued beneath it. */
+export function checksFor(
+  state: State,
+  work: Work,
+  ahead: readonly string[],
+  paths: readonly string[],
+  edits: readonly ProtectedEdit[] = [],
+): Checks {
+  const gates = gatesFor(state, work, paths, edits);
   const isTouched = (condition: Condition) => paths.some((path) => typeOf(condition).isTouchedBy(condition, path));
   const touched = state.goal.tasks
     .filter(({ id }, at) => (isDone(state.tasks[at]) || ahead.includes(id)) && !work.tasks.includes(id))
@@ -40,6 +47,17 @@ export function checksFor(state: State, work: Work, ahead: readonly string[], pa
     broken.filter(({ kind }) => kind !== 'gate'),
   ];
   return { own: [...brokenGates, ...own.filter(isSound), ...rest], others: [...gates, ...touched.filter(isSound)] };
+}
+
+/** A gate with `inputs` is left out where none of them changes, unless that would leave a task or an edit unjudged. */
+function gatesFor(state: State, work: Work, paths: readonly string[], edits: readonly ProtectedEdit[]): Check[] {
+  const gates = gateChecks(state);
+  if (!state.goal.gateInputs) return gates;
+  const reads = ({ condition: { inputs = [] } }: Check, path: string) => matches(path, inputs);
+  const isInput = (path: string) => gates.some((gate) => reads(gate, path));
+  const isBare = work.tasks.some((id) => taskOf(state, id).conditions.length === 0);
+  if ((isBare && !paths.some(isInput)) || edits.some(({ path, approved }) => !approved && !isInput(path))) return gates;
+  return gates.filter((gate) => !gate.condition.inputs || paths.some((path) => reads(gate, path)));
 }
 
 /** `checks` less those that, on a closer look at the files in `folder`, a change to `paths` cannot have undone. */

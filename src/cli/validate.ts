@@ -1,6 +1,6 @@
 import { createAgent } from '../agents/table.ts';
 import { describeCondition } from '../conditions/table.ts';
-import type { Goal } from '../engine/goal.ts';
+import { type Goal, gatesOf } from '../engine/goal.ts';
 import { addTo, graphOf } from '../engine/graph.ts';
 import { Refusal } from '../errors.ts';
 import { idleKeysWarning } from '../goals/defaults.ts';
@@ -68,7 +68,10 @@ function describe(goal: Goal, files: readonly string[], style: Style): string {
   return [
     `${style('green', '✓')} ${style('bold', goal.id)} is valid: ${tally(goal)}`,
     tasks.join('\n'),
-    list('Gates', goal.gates),
+    list(
+      'Gates',
+      gatesOf(goal).map(({ run, inputs }) => (inputs ? `${run}  (inputs: ${inputs.join(', ')})` : run)),
+    ),
     list('Acceptance', goal.acceptance),
     goal.protection === 'off'
       ? 'Protection is off.'

@@ -30,6 +30,10 @@ export interface Goal {
   prices?: Record<string, { input: number; output: number; cached?: number }>;
   jobs?: number;
   checkJobs?: number;
+  /** No task starts on work whose gates are still running. */
+  workAhead?: false;
+  /** Up to this many waiting commits share one run of the gates. Undefined means 1. */
+  batchGates?: number;
   maxRetries: number;
   maxRounds?: number;
   timeoutMs: number;
@@ -44,6 +48,8 @@ export interface Goal {
   /** After `watch` has taken over a chat: the user's untracked files, from the repository's top. They are copied too. */
   untracked?: string[];
   gates: string[];
+  /** Those of `gates` that have `inputs`. */
+  gateInputs?: Required<Gate>[];
   /** The gates were found among the project's own scripts. */
   gatesFound?: true;
   acceptance: string[];
@@ -69,6 +75,16 @@ export interface Goal {
     include?: string[];
     anyOrder?: boolean;
   };
+}
+
+export interface Gate {
+  run: string;
+  /** Globs of the files that it reads. A landing that touches none of them goes without it. */
+  inputs?: string[];
+}
+
+export function gatesOf({ gates, gateInputs }: Pick<Goal, 'gates' | 'gateInputs'>): Gate[] {
+  return gates.map((run) => gateInputs?.find((gate) => gate.run === run) ?? { run });
 }
 
 /** A question that a person must approve before a task begins, or before anything builds on it. */

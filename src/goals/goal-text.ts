@@ -1,9 +1,11 @@
 import { dump } from 'js-yaml';
-import type { Goal } from '../engine/goal.ts';
+import { type Goal, gatesOf } from '../engine/goal.ts';
 import { oneLine } from '../text/text.ts';
 
 /** The goal of a plan as a goal file. It gets no `id`, since the plan's id is tied to the plan's own path. */
-export function goalText({ id, title, path, model, gates, tasks }: Goal): string {
+export function goalText(goal: Goal): string {
+  const { id, title, path, model, tasks } = goal;
+  const gates = gatesOf(goal).map((gate) => (gate.inputs ? gate : gate.run));
   const yaml = (value: object, flowLevel = -1) =>
     dump(Object.fromEntries(Object.entries(value).filter(([, each]) => each !== undefined && each.length !== 0)), {
       lineWidth: -1,

@@ -17,6 +17,7 @@ import { isMapping } from '../text/json.ts';
 import { slug } from '../text/text.ts';
 import { chatSettings, readDefaults, requireDefaults } from './defaults.ts';
 import { findGates } from './find-gates.ts';
+import { gateFields } from './gates.ts';
 import { checkGraph, type GraphTask } from './graph.ts';
 import { maxTasks, type PlanReader, tooManyTasks } from './plans/plan.ts';
 import { type GoalContents, readPlan, refuseOtherSchema } from './plans/read-plan.ts';
@@ -88,7 +89,7 @@ export function loadGoal(file: string, { root, overrides = {}, earlier, foundGat
   const plan = readPlan(reader, source, { root, id, earlier, include, anyOrder, note });
   const gates = defaults.data.gates?.length || overrides.gates?.length ? undefined : (foundGates ?? findGates(root));
   if (gates?.length) note(`Gates, from the project's own scripts: ${gates.join('; ')}. --gate chooses others.`);
-  const goal = assemble({ ...plan, gates }, path, defaults.data, overrides);
+  const goal = assemble({ ...plan, gates: gates?.map((run) => ({ run })) }, path, defaults.data, overrides);
   return gates?.length ? { ...goal, gatesFound: true } : goal;
 }
 
@@ -182,6 +183,8 @@ function assemble(file: GoalContents, path: string | null, defaults: Settings, f
     prices: settings.prices,
     jobs: jobs ?? settings.jobs,
     checkJobs: settings.check_jobs,
+    workAhead: settings.work_ahead === false ? false : undefined,
+    batchGates: settings.batch_gates,
     maxRetries: settings.max_retries_per_task ?? 3,
     maxRounds: maxRounds ?? settings.max_auto_rounds,
     timeoutMs: settings.timeout ?? 30 * minute,
@@ -191,7 +194,10 @@ function assemble(file: GoalContents, path: string | null, defaults: Settings, f
     setup: settings.setup,
     copy: settings.copy ?? [],
     passEnv: settings.pass_env,
-    gates: unique([...(settings.gates ?? []), ...(flags.gates ?? []).map((gate) => flag('--gate', textField, gate))]),
+    ...gateFields([
+      ...(settings.gates ?? []),
+      ...(flags.gates ?? []).map((gate) => ({ run: flag('--gate', textField, gate) })),
+    ]),
     acceptance: settings.acceptance ?? [],
     protect: settings.protect ?? [],
     mayChange: settings.may_change ?? [],

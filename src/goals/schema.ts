@@ -2,7 +2,7 @@
 
 import * as z from 'zod/mini';
 import { conditionTypes } from '../conditions/table.ts';
-import type { AgentSpec, Condition, HumanGate } from '../engine/goal.ts';
+import type { AgentSpec, Condition, Gate, HumanGate } from '../engine/goal.ts';
 import { anyText, count, dollars, duration, globs, id, path, text, title, yesOrNo } from '../parsing/fields.ts';
 import { about, convert, list, mapping, optional } from '../parsing/shapes.ts';
 
@@ -101,6 +101,24 @@ const task = mapping({
   done_when: optional(list(condition), 'Conditions that must all hold.'),
 });
 
+const gate = convert(
+  z.union([
+    text,
+    mapping({
+      run: about(text, 'The command.'),
+      inputs: optional(globs, 'It runs at the start, at landings that touch these, and at the end.'),
+    }),
+  ]),
+  (value, refuse): Gate => {
+    if (typeof value === 'string') return { run: value };
+    const { run, inputs } = value;
+    if (!inputs) return { run };
+    if (inputs.length === 0) return refuse('has empty "inputs"; name the files that it reads, or leave that key out');
+    // Exceptions with nothing before them are exceptions to every file.
+    return { run, inputs: inputs[0]?.startsWith('!') ? ['**', ...inputs] : inputs };
+  },
+);
+
 const notifier = convert(
   mapping({
     command: optional(text, 'A shell command.'),
@@ -153,7 +171,9 @@ const settings = {
     'For agents that report tokens but no cost: by model, by agent, or "default".',
   ),
   jobs: optional(count(1), 'How many tasks run at once.'),
-  check_jobs: optional(count(1), 'How many checks run at once. Default: no cap.'),
+  check_jobs: optional(count(1), 'How many checks run at once. Default: what the cores can carry.'),
+  work_ahead: optional(yesOrNo, 'The next task may start while the gates of the one before it run. Default: true.'),
+  batch_gates: optional(count(1), 'Up to this many waiting commits share one run of the gates. Default: 1.'),
   max_retries_per_task: optional(count(0), 'Attempts after the first. Default: 3.'),
   max_auto_rounds: optional(count(1), 'A cap on agent turns in a run.'),
   timeout: optional(duration, 'The longest agent turn. Default: 30m.'),
@@ -168,7 +188,7 @@ const settings = {
   ),
   copy: optional(globs, 'Ignored files that each worktree needs; never committed.'),
   pass_env: optional(list(text), 'Variables with model keys or notify addresses that checks and setup need.'),
-  gates: optional(list(text), 'Commands that must pass for every landing.'),
+  gates: optional(list(gate), 'Commands that must pass for every landing, or for those that touch their inputs.'),
   protect: optional(globs, 'Files to protect besides the defaults.'),
   may_change: optional(globs, 'Protected files that every task may edit.'),
   protection: optional(protection, 'What happens to edits of protected files. Default: strict.'),

@@ -30,7 +30,7 @@ export async function verdictOn(given: Judging): Promise<Verdict> {
   const hasBuild = (await site.removeIgnored?.()) || site.gatesBuild === true;
   // A repair answers a failure in a fresh worktree. A new ignore rule may be hiding the file that makes the checks pass.
   if (work.repair || paths.some((path) => posix.basename(path) === '.gitignore')) await site.renew();
-  const checks = checksFor(state, work, given.ahead, paths);
+  const checks = checksFor(state, work, given.ahead, paths, change.edits);
   const check = () =>
     checkWithFixes(given, [...checks.own, ...checks.others], (one) => asItStands(one, checks, paths, hasBuild));
   let checked = await check();

@@ -57,9 +57,11 @@ export function landed(state: State, { task, commit }: EventOf<'landed'>): State
   if (!verdict) return state;
   const work = active ?? { task, tasks: [task], repair: isDone(stateOf(state, task)) };
   const own = commit === state.tip ? null : commit;
-  const redGates = state.redGates.filter(
-    (gate) => verdict === LOST_VERDICT || verdict.results.some(({ key, tolerated }) => tolerated && key === gate),
-  );
+  // A gate that did not run is as red as it was.
+  const redGates = state.redGates.filter((gate) => {
+    const results = verdict.results.filter(({ kind, key }) => kind === 'gate' && key === gate);
+    return results.length === 0 || results.some(({ tolerated }) => tolerated);
+  });
   const gateTests = withGateTests(state.gateTests, verdict.results);
   const redCount = (gates: readonly GateTests[]) => gates.reduce((sum, { red }) => sum + red.length, 0);
   const mendedGate = redGates.length < state.redGates.length || redCount(gateTests) < redCount(state.gateTests);
