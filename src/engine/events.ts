@@ -11,6 +11,8 @@ export interface Landing {
   /** The tip after it. */
   tip: string;
   repair: boolean;
+  /** The commit on which the gates ran for it, where a group of landings shared one run. */
+  gatesOn?: string;
   /** False once it is known to hold no protected edit that a person has yet to approve. */
   unapproved?: boolean;
   suppressions: Suppression[];
@@ -35,11 +37,26 @@ export interface Withheld {
   leaks: Leak[];
 }
 
+/** `first` and `final` are the checks of the whole branch. `reruns` are for proof, protection and second tries. */
+export type Use = 'setup' | 'conditions' | 'gates' | 'reruns' | 'first' | 'final';
+
+/** A part of a step. It began `ago` ms before the step's event, which needs no two machines' clocks to agree. */
+export interface Stretch {
+  use: Use;
+  ago: number;
+  ms: number;
+  /** How many gate commands ran in it. */
+  gates?: number;
+}
+
+/** The event of a step in a workspace says what the step `spent` its time on. */
+export type Event = Happening & { spent?: Stretch[] };
+
 /**
  * Everything that can happen to a goal. Users' journals hold these for good: add types and optional fields, but never
  * change what an existing one means. `task` is the first task of a batch.
  */
-export type Event =
+type Happening =
   /** `corrected`: done tasks whose titles had a typo mended, each with its id before and now. */
   | { type: 'goal-loaded'; goal: Goal; corrected?: [before: string, now: string][] }
   | {
@@ -150,6 +167,9 @@ export type Event =
   /** This is the decision. The branch follows it, and then it is `rewound`. */
   | ({ type: 'rejected' } & Rejection)
   | { type: 'rewound' }
+  /** Its result was no longer wanted. It changes nothing, and is recorded for what it `spent`. */
+  | { type: 'step-cancelled'; step: string; task: string }
+  | { type: 'step-cancelled'; step: string }
   /** Never written: the journal's reader gives it in place of damaged lines, from `from` up to its own number. */
   | { type: 'events-lost'; from: number }
   | { type: 'run-stopping'; ending: Ending }

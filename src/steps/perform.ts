@@ -15,6 +15,7 @@ import { oneLine, shorten } from '../text/text.ts';
 import { checkTip, finalCheck } from '../verdict/final-check.ts';
 import { verdictOn } from '../verdict/verdict.ts';
 import type { Context } from '../workspace/context.ts';
+import { Meter } from '../workspace/meter.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { capture, openTurn } from './capture.ts';
 import { land, stack } from './landing.ts';
@@ -28,6 +29,16 @@ export async function perform(
   signal: AbortSignal,
   agents: Agents = new Map(),
 ): Promise<Event | undefined> {
+  const meter = new Meter(step, context.state.goal.gates);
+  const event = await eventOf({ ...context, meter }, step, signal, agents);
+  const spent = meter.stretches;
+  if (event) return spent.length > 0 ? { ...event, spent } : event;
+  // A cluster's coordinator takes nothing from an order that was cancelled.
+  if (context.remote || spent.every(({ use }) => use === 'setup')) return undefined;
+  return { type: 'step-cancelled', step: step.name, ...('work' in step && { task: step.work.task }), spent };
+}
+
+async function eventOf(context: Context, step: Step, signal: AbortSignal, agents: Agents): Promise<Event | undefined> {
   const hasHappened = step.name === 'turn' || step.name === 'capture' || step.name === 'land';
   try {
     const event = await despiteMishaps(context, step, signal, () => effectOf(context, agents, step, signal));

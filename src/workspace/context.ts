@@ -9,6 +9,7 @@ import { endOrphans, supervised } from '../process/ledger.ts';
 import { Sandbox, type SandboxSettings } from '../sandbox/sandbox.ts';
 import { learnSecrets } from '../secrets/known.ts';
 import type { Withholding } from '../secrets/withheld.ts';
+import type { Meter } from './meter.ts';
 import { Pool } from './pool.ts';
 import { WorkspaceRoot } from './root.ts';
 
@@ -31,6 +32,7 @@ export interface Context extends Workspaces {
   /** Where its logs go. */
   folder: string;
   warn(text: string): void;
+  meter?: Meter;
   /** On a cluster's worker, which has no journal and moves no branch: the file in which agents' commands find `state`. */
   remote?: { stateFile: string };
 }

@@ -76,7 +76,12 @@ export class Workspace implements Site {
   }
 
   async show(commit: string): Promise<CheckResult | undefined> {
-    return (await this.checkOut(commit)) ?? this.#setUp(commit);
+    const end = this.#context.meter?.beginSetup();
+    try {
+      return (await this.checkOut(commit)) ?? (await this.#setUp(commit));
+    } finally {
+      end?.();
+    }
   }
 
   /** `show` without `setup`. It fails if a submodule cannot be filled, or the environment made. */
@@ -192,6 +197,9 @@ export class Workspace implements Site {
     onActivity({ type: 'command', command: nameOf(command), worker: this.#worker, task: this.#work?.task });
     this.slot.dirty = 'anything';
     this.slot.ignored = undefined;
+    const { meter } = this.#context;
+    const end =
+      extra === SETUP_ENV ? undefined : meter?.beginCommand(nameOf(command), this.slot.commit, extra.TILLGREEN_TASK);
     return runCommand(command, {
       cwd,
       env: { ...(await this.env(extra === SETUP_ENV ? nameOf(command) : undefined)), ...extra },
@@ -201,7 +209,7 @@ export class Workspace implements Site {
       signal: this.#signal,
       results: extra === SETUP_ENV ? false : undefined,
       record: { ledger: pool.root.ledger, folder, log: this.logName(`${++commandsRun}.log`) },
-    });
+    }).finally(end);
   }
 
   #isAsCheckedOut(untracked: 'remove' | 'keep'): boolean {

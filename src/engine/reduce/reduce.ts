@@ -85,6 +85,8 @@ function apply(state: State, event: Recorded): State {
       return rejected(state, event);
     case 'rewound':
       return { ...state, rewinding: null };
+    case 'step-cancelled':
+      return state;
     case 'events-lost':
       return {
         ...state,

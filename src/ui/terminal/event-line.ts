@@ -161,6 +161,8 @@ export function lineOf(event: Recorded, state: State): Line {
     }
     case 'rewound':
       return detail('the branch has followed the rejection');
+    case 'step-cancelled':
+      return detail(`its ${event.step} step was cancelled`);
     case 'events-lost':
       return news(`the journal is damaged here, and has lost ${count(event.seq - event.from + 1, 'event')}`, 'warning');
     case 'run-stopping':
