@@ -41,6 +41,7 @@ export interface CommandSetting {
   shell?: string;
   timeoutMs: number;
   signal?: AbortSignal;
+  onStart?(pid: number): void;
   /** Where a run keeps account of it: the ledger of processes, the goal's state folder, and the log's name in that. */
   record?: { ledger: string; folder: string; log: string };
   /** Turns off collecting results by test. */

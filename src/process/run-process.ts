@@ -28,6 +28,7 @@ export interface ProcessOptions {
   timeoutMs?: number | undefined;
   /** For one that starts in a workspace, and so in its sandbox. */
   needs?: Needs | undefined;
+  onStart?(pid: number): void;
   onOutput?(text: string, stream: 'stdout' | 'stderr'): void;
 }
 
@@ -105,6 +106,7 @@ async function run(options: ProcessOptions): Promise<ProcessEnd> {
   const { child, stdout, stderr } = started;
   const pid = Number(child.pid);
   const forget = record(options.env, tree, tree.adopt(pid, spawnedAt));
+  options.onStart?.(pid);
   const closed = Promise.all(
     [child, stdout, stderr].map((part) => part && new Promise((resolve) => part.once('close', resolve))),
   );

@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import pLimit, { type LimitFunction } from 'p-limit';
+import pLimit from 'p-limit';
 import type { Outcomes } from '../checks/run-checks.ts';
 import type { Goal } from '../engine/goal.ts';
 import { listIfThere, readIfThere } from '../files/files.ts';
@@ -7,6 +7,7 @@ import type { Repository } from '../git/repository.ts';
 import { Worktree } from '../git/worktree.ts';
 import { freePort } from '../process/free-port.ts';
 import { learnFiles } from '../secrets/known.ts';
+import { CheckQueue } from './check-queue.ts';
 import { findCopies, type Placed } from './copies.ts';
 import type { Environment } from './environment.ts';
 import { findLocalFiles } from './local-files.ts';
@@ -46,8 +47,7 @@ export class Pool {
   readonly copies: readonly string[];
   /** The user's global ignore patterns. Each worktree's own ignore file takes the place of theirs, and so must hold them. */
   readonly excludes: string;
-  /** Holds `check_jobs`. */
-  readonly checking: LimitFunction;
+  readonly checking: CheckQueue;
   /** Of each optional set-up command that has been tried, whether it has ever passed. */
   readonly hasPassed = new Map<string, boolean>();
 
@@ -69,7 +69,7 @@ export class Pool {
     this.copies = copies;
     learnFiles(copies.map((path) => join(repo.top, path)));
     this.excludes = excludes;
-    this.checking = pLimit(checkJobs ?? Number.POSITIVE_INFINITY);
+    this.checking = new CheckQueue(checkJobs);
   }
 
   static async open(

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { withObstacle } from '../checks/outcome.ts';
 import { runVariables, type Site } from '../checks/site.ts';
-import type { CheckCommand } from '../conditions/command.ts';
+import type { CheckCommand, CommandSetting } from '../conditions/command.ts';
 import { nameOf, runCommand } from '../conditions/command.ts';
 import type { CheckResult, Outcome } from '../engine/results.ts';
 import { unmet } from '../engine/results.ts';
@@ -40,10 +40,13 @@ export class Workspace implements Site {
   readonly folder: string;
   readonly root: string;
   readonly slot: Slot;
+  /** The time that its checks have lost to others: in the line, and in runs that a crowd made time out. */
+  waitedMs = 0;
   readonly #context: Context;
   readonly #worker: number;
   readonly #work: Work | undefined;
   readonly #signal: AbortSignal;
+  #stagedOn: string | undefined;
 
   constructor(context: Context, holder: Work | number, signal: AbortSignal) {
     this.#context = context;
@@ -113,6 +116,7 @@ export class Workspace implements Site {
     await slot.worktree.checkOut(commit, mustClean ? 'remove' : 'keep');
     if (slot.environment?.python && slot.commit !== commit) await removeBytecode(slot);
     slot.commit = commit;
+    this.#stagedOn = undefined;
     mkdirSync(this.folder, { recursive: true });
     remake(slot.worktree.folder, slot.folders);
     placeCopies(pool.copies, repo.top, slot.worktree.folder, slot.placed);
@@ -162,6 +166,7 @@ export class Workspace implements Site {
 
   stageOn(commit: string): void {
     this.slot.worktree.stageOn(commit);
+    this.#stagedOn = commit;
   }
 
   async renew(): Promise<void> {
@@ -171,9 +176,20 @@ export class Workspace implements Site {
   async run(command: CheckCommand, { timeoutMs, task }: { timeoutMs?: number; task?: string }): Promise<Outcome> {
     const { slot } = this;
     const env: Env = task === undefined ? {} : { TILLGREEN_TASK: task };
-    const outcome = await this.#context.pool.checking(() =>
-      this.execute({ command, cwd: this.folder }, env, timeoutMs),
-    );
+    const [{ dirty }, stagedOn] = [slot, this.#stagedOn];
+    const outcome = await this.#context.pool.checking.run({
+      command: nameOf(command),
+      signal: this.#signal,
+      run: (onStart) => this.execute({ command, cwd: this.folder }, env, { timeoutMs, onStart }),
+      reset: async () => {
+        // What a task's earlier conditions made must stay.
+        await this.restore(dirty === 'nothing' ? 'remove' : 'keep');
+        if (stagedOn) this.stageOn(stagedOn);
+      },
+      onWaited: (ms) => {
+        this.waitedMs += Math.round(ms);
+      },
+    });
     if (!slot.worktree.isIntact) return outcome;
     const { isUntouched, untracked, tree } = await slot.worktree.inspect();
     remake(slot.worktree.folder, slot.folders);
@@ -187,11 +203,11 @@ export class Workspace implements Site {
     return tree ? { ...outcome, rewrote: tree } : outcome;
   }
 
-  /** Runs a command as checks are run, but outside `check_jobs`. */
+  /** Runs a command as checks are run, but at once. */
   async execute(
     { command, cwd }: { command: CheckCommand; cwd: string },
     extra: Env = SETUP_ENV,
-    limitMs?: number,
+    { timeoutMs, onStart }: Partial<Pick<CommandSetting, 'timeoutMs' | 'onStart'>> = {},
   ): Promise<Outcome> {
     const { state, folder, pool, onActivity } = this.#context;
     onActivity({ type: 'command', command: nameOf(command), worker: this.#worker, task: this.#work?.task });
@@ -205,7 +221,8 @@ export class Workspace implements Site {
       env: { ...(await this.env(extra === SETUP_ENV ? nameOf(command) : undefined)), ...extra },
       goal: state.goal,
       shell: state.goal.shell,
-      timeoutMs: limitMs ?? state.goal.checkTimeoutMs,
+      timeoutMs: timeoutMs ?? state.goal.checkTimeoutMs,
+      onStart,
       signal: this.#signal,
       results: extra === SETUP_ENV ? false : undefined,
       record: { ledger: pool.root.ledger, folder, log: this.logName(`${++commandsRun}.log`) },

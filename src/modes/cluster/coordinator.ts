@@ -132,7 +132,7 @@ export class Coordinator implements Executor {
         return this.#capture(held, step);
       default:
         // A step runs one command at a time, so this keeps `check_jobs` for all machines together.
-        return held.pool.checking(() => this.#checks(held, step, signal));
+        return held.pool.checking.elsewhere(signal, () => this.#checks(held, step, signal));
     }
   }
 
