@@ -5,7 +5,7 @@ import type { CheckResult, Outcome } from '../engine/results.ts';
 import { Stopwatch } from '../process/awake.ts';
 import type { Check } from './check.ts';
 import { judged } from './outcome.ts';
-import type { Site } from './site.ts';
+import { commandId, type Site } from './site.ts';
 
 /** What commands gave on one tree, each under a key that also names whatever ran before it and may have swayed it. */
 export type Outcomes = Map<string, Promise<Outcome>>;
@@ -26,8 +26,7 @@ export async function runChecks(
   const retried = new Set<string>();
   /** The commands that have run since the folder last had only the commit's own files. */
   let ranHere: string[] = [];
-  /** The task is part of a command only if that names one of our variables. */
-  const idOf = (command: string, task?: string) => JSON.stringify([command, command.includes('TILLGREEN_') && task]);
+  const idOf = (command: string, task?: string) => commandId(site, command, task);
   const clean = () => {
     ranHere = [];
     return site.restore('remove');

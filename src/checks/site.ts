@@ -1,6 +1,7 @@
 import type { CheckCommand } from '../conditions/command.ts';
 import type { CheckResult, Outcome } from '../engine/results.ts';
 import { type State, stateOf, type Work } from '../engine/state.ts';
+import { baseOf } from './changed.ts';
 
 /** A place where checks run. */
 export interface Site {
@@ -24,8 +25,26 @@ export interface Site {
   stageOn?(commit: string): void;
   /** Forgets everything that is not in a commit: the next `show` begins in an empty folder. */
   renew(): Promise<void>;
+  /** What a check is told of the run here. Where outcomes are shared with other sites, it keeps them apart. */
+  told?(task?: string): Told;
   /** Runs a check's command. `task` is the one whose condition it is. */
   run(command: CheckCommand, options: { timeoutMs?: number; task?: string }): Promise<Outcome>;
+}
+
+/** By variable, its value or something that stands for that. */
+export type Told = Readonly<Record<string, string | undefined>>;
+
+/** What a check on `shown` is told, as far as that can be known with no call of git. */
+export function toldOn(shown: string, state: State, work: Work | undefined, task?: string): Told {
+  const base = baseOf(state, work, shown);
+  return { ...runVariables(state, work, task), TILLGREEN_BASE: base, TILLGREEN_CHANGED: base };
+}
+
+/** What sets one run of a command apart from another on the same files: the values of our variables that it names. */
+export function commandId(site: Site, command: string, task?: string): string {
+  const names = command.match(/TILLGREEN_\w*/g);
+  const told = names && site.told?.(task);
+  return JSON.stringify([command, names ? [task, ...names.map((name) => told?.[name])] : false]);
 }
 
 /** What a check is told of the run, wherever it runs. `task` is the one whose condition it is. */

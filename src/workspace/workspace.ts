@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { withObstacle } from '../checks/outcome.ts';
-import { runVariables, type Site } from '../checks/site.ts';
+import { runVariables, type Site, type Told, toldOn } from '../checks/site.ts';
 import type { CheckCommand, CommandSetting } from '../conditions/command.ts';
 import { nameOf, runCommand } from '../conditions/command.ts';
 import type { CheckResult, Outcome } from '../engine/results.ts';
@@ -12,6 +12,7 @@ import { fillSubmodules } from '../git/submodules.ts';
 import { affectsSetup, type Command } from '../packages/package-managers.ts';
 import type { Env } from '../process/environment.ts';
 import { safeName } from '../text/safe-name.ts';
+import { tellChanges } from './changes.ts';
 import type { Context } from './context.ts';
 import { areAsPlaced, placeCopies } from './copies.ts';
 import { Environment } from './environment.ts';
@@ -173,6 +174,10 @@ export class Workspace implements Site {
     this.slot.commit = undefined;
   }
 
+  told(task?: string): Told {
+    return toldOn(this.slot.commit ?? '', this.#context.state, this.#work, task);
+  }
+
   async run(command: CheckCommand, { timeoutMs, task }: { timeoutMs?: number; task?: string }): Promise<Outcome> {
     const { slot } = this;
     const env: Env = task === undefined ? {} : { TILLGREEN_TASK: task };
@@ -180,7 +185,10 @@ export class Workspace implements Site {
     const outcome = await this.#context.pool.checking.run({
       command: nameOf(command),
       signal: this.#signal,
-      run: (onStart) => this.execute({ command, cwd: this.folder }, env, { timeoutMs, onStart }),
+      run: async (onStart) => {
+        const changes = await tellChanges(this.#context, slot, this.#work, nameOf(command));
+        return this.execute({ command, cwd: this.folder }, { ...changes, ...env }, { timeoutMs, onStart });
+      },
       reset: async () => {
         // What a task's earlier conditions made must stay.
         await this.restore(dirty === 'nothing' ? 'remove' : 'keep');

@@ -1,5 +1,10 @@
 // An agent's own look at its checks. Nothing is recorded, and nothing outside its folder need be writable.
 
+import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { baseInCheckout, changeVariables } from '../../checks/changed.ts';
 import { checksFor, withinReach } from '../../checks/checks-for.ts';
 import { type Outcomes, runChecks } from '../../checks/run-checks.ts';
 import { runVariables, type Site } from '../../checks/site.ts';
@@ -7,7 +12,8 @@ import { runCommand } from '../../conditions/command.ts';
 import { type CheckResult, describeCheck } from '../../engine/results.ts';
 import type { State, Work } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
-import { fields, git } from '../../git/git.ts';
+import { quietly } from '../../files/files.ts';
+import { fields, git, tryGit } from '../../git/git.ts';
 import { isSandboxed } from '../../hosts/sandbox.ts';
 import { isTrusted } from '../../journal/marks.ts';
 import type { Env } from '../../process/environment.ts';
@@ -39,9 +45,15 @@ export async function checkWork(caller: Caller, options: CheckOptions): Promise<
       ...check,
       shouldPass: false,
     }));
-    const site = siteAt(caller, state, work, options);
-    for (const result of await runChecks(site, checks, { changed: async () => paths, outcomes }))
-      results.set(describeCheck(result, works.length > 1 ? [] : work.tasks), result);
+    const file = join(tmpdir(), `tillgreen-${randomUUID()}`);
+    try {
+      const env = { ...options.env, ...(await tellChanges(caller, state, work, { paths, file, env: options.env })) };
+      const site = siteAt(caller, state, work, { ...options, env });
+      for (const result of await runChecks(site, checks, { changed: async () => paths, outcomes }))
+        results.set(describeCheck(result, works.length > 1 ? [] : work.tasks), result);
+    } finally {
+      rmSync(file, { force: true });
+    }
   }
 
   const failures = [...results].filter(([, { ok, tolerated }]) => !ok && !tolerated);
@@ -93,6 +105,19 @@ function siteAt({ folder, project }: Caller, state: State, work: Work, { env, si
       });
     },
   };
+}
+
+/** For a repair, every file counts as changed. A sandbox may allow no temporary `file`. */
+async function tellChanges(
+  { folder, turn }: Caller,
+  state: State,
+  { phase, repair }: Work,
+  { paths, file, env }: { paths: string[]; file: string; env: Env },
+): Promise<Env> {
+  const place = { cwd: folder, env };
+  const base = turn && 'turn' in phase && !repair ? phase.turn.base : await baseInCheckout(place, state, repair);
+  const all = repair ? fields((await tryGit(['ls-files', '-z'], place)).stdout) : [];
+  return quietly(() => changeVariables(base, [...new Set([...all, ...paths])], file)) ?? { TILLGREEN_BASE: base };
 }
 
 /** Since the task began, from the project's root. */

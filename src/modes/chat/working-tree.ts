@@ -1,7 +1,8 @@
 import { constants, cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, realpathSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { runVariables, type Site } from '../../checks/site.ts';
+import { baseInCheckout, baseOf, changedSince, changeVariables } from '../../checks/changed.ts';
+import { runVariables, type Site, type Told, toldOn } from '../../checks/site.ts';
 import type { CheckCommand } from '../../conditions/command.ts';
 import { runCommand } from '../../conditions/command.ts';
 import type { Outcome } from '../../engine/results.ts';
@@ -28,6 +29,7 @@ export class WorkingTree implements Site {
   readonly #visit: Visit;
   readonly #snapshot: string;
   readonly #work: Work | undefined;
+  #shown: string;
   #scratch: string | undefined;
   /** The snapshot's tree with what checks have since changed in its files. */
   #rewritten: string | undefined;
@@ -35,6 +37,7 @@ export class WorkingTree implements Site {
   private constructor(visit: Visit, snapshot: string, work: Work | undefined) {
     this.#visit = visit;
     this.#snapshot = snapshot;
+    this.#shown = snapshot;
     this.#work = work;
     this.root = visit.project.root;
     this.folder = this.root;
@@ -56,6 +59,7 @@ export class WorkingTree implements Site {
   async show(commit: string): Promise<undefined> {
     if (this.#scratch) await removeFolder(this.#scratch);
     [this.#scratch, this.folder] = [undefined, this.#visit.project.root];
+    this.#shown = commit;
     if (commit === this.#snapshot) return;
     const { repo } = this.#visit.snapshots;
     if (this.#rewritten && this.#rewritten === (await repo.treeOf(commit))) return;
@@ -71,6 +75,10 @@ export class WorkingTree implements Site {
     return false;
   }
 
+  told(task?: string): Told {
+    return toldOn(this.#shown, this.#visit.journal.state, this.#work, task);
+  }
+
   async run(command: CheckCommand, { timeoutMs, task }: { timeoutMs?: number; task?: string }): Promise<Outcome> {
     const { project, journal, signal, ledger } = this.#visit;
     const { goal, seq } = journal.state;
@@ -80,6 +88,7 @@ export class WorkingTree implements Site {
       PWD: this.folder,
       PORT: String(await freePort()),
       ...runVariables(journal.state, work, task),
+      ...(await this.#changeVariables()),
       TILLGREEN_PROMPT_FILE: promptFileOf(project),
     };
     const log = `logs/${work ? `${safeName(work.task)}/` : ''}${seq}-${++commandsRun}.log`;
@@ -97,6 +106,17 @@ export class WorkingTree implements Site {
     if (this.#scratch || work?.phase.name !== 'queued') return outcome;
     if (outcome.ok) return this.#rewritten ? { ...outcome, rewrote: this.#rewritten } : outcome;
     return { ...outcome, rewrote: await this.#noteRewrites() };
+  }
+
+  /** The user's git does not know our snapshots, so the base is a commit of theirs. */
+  async #changeVariables() {
+    const { snapshots, journal } = this.#visit;
+    const since = baseOf(journal.state, this.#work, this.#shown);
+    const [base, paths] = await Promise.all([
+      baseInCheckout({ cwd: this.root, env: snapshots.repo.env }, journal.state, since === undefined),
+      changedSince(snapshots.repo, since, this.#shown),
+    ]);
+    return changeVariables(base, paths, join(journal.folder, 'changed'));
   }
 
   async #noteRewrites(): Promise<string | undefined> {
