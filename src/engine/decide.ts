@@ -6,6 +6,7 @@ import { advanceQueue } from './landing-queue.ts';
 import type { ReachedLimit } from './limits.ts';
 import { isPastDeadline, limitOn } from './limits.ts';
 import { dueQuestion, obstacleQuestion, obstacleToTurn, whatIsLeft } from './questions.ts';
+import { isRepairable } from './repairs.ts';
 import {
   type CheckResult,
   describeCheck,
@@ -162,6 +163,15 @@ function pick(state: State, tasks: string[], repair: boolean): Decision {
 /** Nothing is active, and nothing more can be picked: the final check, its repairs, and then the end. */
 function conclude(state: State, delays: Delay[], now: number): Decision {
   const stops = () => delays.filter((delay) => delay.kind === 'stopped');
+  const { isOutdated, confirmed } = state.final ?? {};
+  // Between two repairs, it tries only what the next is to mend: the last may have mended that too.
+  const failures = (state.final?.failures ?? []).filter(
+    (failure) => !isOutdated || (failure.culprit === confirmed && isRepairable(state, failure)),
+  );
+  if (isOutdated && failures.length === 0) {
+    const key = `final-check ${state.tip} after ${confirmed ?? 'a repair'}`;
+    return { steps: [{ name: 'final-check', key, worker: freeWorker(state) }] };
+  }
   if (
     !state.final &&
     (state.tipIsRed ||
@@ -171,7 +181,6 @@ function conclude(state: State, delays: Delay[], now: number): Decision {
     return { steps: [{ name: 'final-check', key: `final-check ${state.tip}`, worker: freeWorker(state) }] };
   }
 
-  const failures = state.final?.failures ?? [];
   for (const failure of failures) {
     const next = mend(state, failure, now);
     if (next && 'kind' in next) delays.push(next);
@@ -198,13 +207,12 @@ function conclude(state: State, delays: Delay[], now: number): Decision {
   return end({ state: 'blocked', detail: whatIsLeft(state) });
 }
 
-function mend(state: State, { result, culprit }: TracedFailure, now: number): Decision | Delay | undefined {
-  const repairer = culprit === null ? undefined : stateOf(state, culprit);
-  if (repairer?.question || isObstacle(result)) return undefined;
-  if (repairer && isDone(repairer) && (repairer.saved?.ready || repairer.repairs <= state.goal.maxRetries)) {
-    return delayOf(state, taskOf(state, repairer.id), now) ?? pick(state, [repairer.id], true);
-  }
-  if (result.task === undefined) return undefined;
+function mend(state: State, failure: TracedFailure, now: number): Decision | Delay | undefined {
+  const { result, culprit } = failure;
+  if (culprit !== null && isRepairable(state, failure))
+    return delayOf(state, taskOf(state, culprit), now) ?? pick(state, [culprit], true);
+  if ((culprit !== null && stateOf(state, culprit).question) || isObstacle(result) || result.task === undefined)
+    return undefined;
   return { event: { type: 'task-blocked', task: result.task, reason: unrepaired(result, result.task) } };
 }
 

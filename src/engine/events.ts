@@ -140,6 +140,8 @@ type Happening =
       failures: TracedFailure[];
       unproven: string[];
       reviews?: Unasked[];
+      /** Between two repairs: only the failures that were traced to this task were tried, and they still fail. */
+      confirmed?: string;
     }
   /** Tasks that ran out of retries get one more attempt, or all their retries back. With `only`, just that task. */
   | { type: 'retries-granted'; how: 'one' | 'all'; only?: string }

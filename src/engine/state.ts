@@ -50,7 +50,13 @@ export interface State {
   /** A gate or set-up fails on the tip itself. Nothing is picked until the final check has found out why. */
   tipIsRed: boolean;
   /** The final check of the tip, until something outdates it. */
-  final: { failures: TracedFailure[] } | null;
+  final: {
+    failures: TracedFailure[];
+    /** A repair has landed since. These are what it left, and the tip has yet to be checked again. */
+    isOutdated?: true;
+    /** Then: the task whose failures have been seen again on this tip. */
+    confirmed?: string;
+  } | null;
   paused: false | 'after-turns' | 'now';
   run: Run;
   /** The command that holds the goal between runs, if its process still lives. */

@@ -6,6 +6,7 @@ import type { Site } from '../checks/site.ts';
 import type { Event, Unasked } from '../engine/events.ts';
 import { conditionKey, isLasting } from '../engine/goal.ts';
 import { withFlakes } from '../engine/reduce/branch.ts';
+import { isRepairable } from '../engine/repairs.ts';
 import {
   type CheckIdentity,
   type CheckResult,
@@ -23,6 +24,8 @@ import { swayable } from './judging.ts';
 import { meddlingTests } from './meddling-tests.ts';
 import { neededEdits } from './needed-edits.ts';
 import { failsAtTimes, raceReview } from './races.ts';
+
+type FinalChecked = Extract<Event, { type: 'final-checked' }>;
 
 /** Before any work: the gates, and the done tasks that must be checked again. */
 export async function checkTip(state: State, repo: Repository, site: Site, outcomes: Outcomes): Promise<Event> {
@@ -58,12 +61,10 @@ async function heldToBase(state: State, site: Site, results: CheckResult[]): Pro
 }
 
 /** Checks the tip in a fresh worktree, and traces each failure to the task that must repair it. */
-export async function finalCheck(
-  state: State,
-  repo: Repository,
-  site: Site,
-): Promise<Extract<Event, { type: 'final-checked' }>> {
+export async function finalCheck(state: State, repo: Repository, site: Site): Promise<FinalChecked> {
   const checks = finalChecks(state);
+  const next = state.final?.isOutdated && (await nextRepair(state, site, checks));
+  if (next) return next;
   await site.renew();
   const results = await checkCommit(site, state.tip, checks);
 
@@ -89,6 +90,24 @@ export async function finalCheck(
   const asked = [...needed.reviews, ...races];
   const reviews = [...asked, ...(await foundDoubts(state, repo, asked))];
   return { type: 'final-checked', commit: state.tip, results, failures, ...needed, reviews };
+}
+
+/** Finds the next task whose failures the repairs so far have not mended. What passes here is checked again in the end. */
+async function nextRepair(state: State, site: Site, checks: readonly Check[]): Promise<FinalChecked | undefined> {
+  let failures = state.final?.failures ?? [];
+  for (const culprit of new Set(failures.flatMap((one) => (isRepairable(state, one) && one.culprit) || []))) {
+    const own = failures.flatMap((one) => (one.culprit === culprit && checkOf(one.result, checks)) || []);
+    await site.removeIgnored?.();
+    const once = own.map((check) => ({ ...check, shouldPass: false }));
+    const results = await checkCommit(site, state.tip, once);
+    // That failure has yet to be traced.
+    if (results.some(({ kind }) => kind === 'setup')) return undefined;
+    const stillFails = ({ result }: TracedFailure) => failuresOf(results).some((one) => isSameCheck(one, result));
+    failures = failures.filter((one) => one.culprit !== culprit || stillFails(one));
+    if (failures.some((one) => one.culprit === culprit))
+      return { type: 'final-checked', commit: state.tip, results, failures, unproven: [], confirmed: culprit };
+  }
+  return undefined;
 }
 
 /** A race may pass its own landing by luck, and show only later. Its task then goes into review. */

@@ -124,3 +124,31 @@ test('with --allow-red, a gate that never passed is enforced at the end', ({ box
   expect(box.run(3, '--allow-red').output).toContain('The final check fails: gate: cat never');
   expect(box.prompt('A', 2)).toContain('# Repair');
 });
+
+const counted = (id) => commandTask(id, `echo ${id} >>"$NOTES/ran"; cat ${id}.txt`);
+const BREAKS = 'X-worker) rm A.txt;; Y-worker) rm B.txt;; Z-worker) rm C.txt;;';
+const breaking = [...['A', 'B', 'C', 'D'].map(counted), ...['X', 'Y', 'Z'].map((id) => fileTask(id))];
+
+test('the final check runs again only after the last of several repairs', ({ box }) => {
+  box.goal({ tasks: breaking });
+  box.agent(`touch $T.txt; case $T-$ROLE in ${BREAKS} X-*) touch A.txt;; Y-*) touch B.txt;; Z-*) touch C.txt;; esac`);
+  box.run(0);
+  expect(box.trailers('Tillgreen-Repair')).toEqual(['X', 'Y', 'Z']);
+  // Its first look, its landing, and two final checks.
+  expect(lines(box.note('ran')).filter((id) => id === 'D')).toHaveLength(4);
+});
+
+test("no turn is paid for a failure that another task's repair has mended", ({ box }) => {
+  box.goal({ tasks: breaking });
+  box.agent(`touch $T.txt; case $T-$ROLE in ${BREAKS} X-*) touch A.txt B.txt;; Z-*) touch C.txt;; esac`);
+  box.run(0);
+  expect(box.calls().slice(7)).toEqual(['X', 'Z']);
+});
+
+test('a repair that fails holds up no other, and blocks a task only after a whole final check', ({ box }) => {
+  box.goal({ max_retries_per_task: 0, tasks: breaking });
+  box.agent(`touch $T.txt; case $T-$ROLE in ${BREAKS} X-*) touch A.txt;; Z-*) touch C.txt; rm D.txt;; esac`);
+  box.run(3);
+  expect(box.trailers('Tillgreen-Repair')).toEqual(['X', 'Z']);
+  expect(box.states()).toMatchObject({ A: 'done', B: 'blocked', C: 'done', D: 'blocked' });
+});

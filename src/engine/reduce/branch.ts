@@ -138,7 +138,7 @@ export function tipChecked(state: State, { results }: EventOf<'tip-checked'>): S
 }
 
 export function finalChecked(state: State, event: EventOf<'final-checked'>): State {
-  const { results, failures, unproven, reviews = [] } = event;
+  const { results, failures, unproven, reviews = [], confirmed } = event;
   const next = updateTasks(
     noteFlaky(state, results),
     unproven,
@@ -150,8 +150,8 @@ export function finalChecked(state: State, event: EventOf<'final-checked'>): Sta
     // The final check traces flakes only once all passes.
     flakes: failures.length > 0 ? next.flakes : next.flakes.map((flake) => ({ ...flake, isTraced: true })),
     unasked: [...state.unasked, ...reviews],
-    final: { failures },
-    tipIsRed: failures.some(({ result }) => failsEveryTask(result)),
+    final: confirmed === undefined ? { failures } : { failures, isOutdated: true, confirmed },
+    tipIsRed: (confirmed !== undefined && state.tipIsRed) || failures.some(({ result }) => failsEveryTask(result)),
   };
 }
 

@@ -4,6 +4,7 @@ import { oneLine, shorten } from '../../text/text.ts';
 import type { EventOf, Landing } from '../events.ts';
 import { describeLeftOut, isRepair } from '../git-names.ts';
 import { needsProof } from '../goal.ts';
+import { leftToRepair } from '../repairs.ts';
 import type { Verdict } from '../results.ts';
 import { failuresOf, flakyAmong, topicsOf } from '../results.ts';
 import { editQuestion } from '../reviews.ts';
@@ -104,7 +105,7 @@ export function landed(state: State, { task, commit }: EventOf<'landed'>): State
     flakes: withFlakes(state.flakes, verdict.results, state.tip === state.base || !!verdict.review?.isRacy),
     unasked: review ? [...state.unasked, review] : state.unasked,
     active: state.active.filter((other) => other !== active).map((other) => settledOn(commit, other)),
-    final: null,
+    final: work.repair ? leftToRepair(state, task, verdict) : null,
   };
 }
 
@@ -202,7 +203,7 @@ export function blocked(state: State, { task, reason }: EventOf<'task-blocked'>)
     return { standing: { status: 'blocked', reason, failures, broken } };
   });
   const failures = next.final?.failures.filter(({ result }) => !tasks.includes(result.task ?? ''));
-  return withdraw({ ...next, final: failures ? { failures } : null });
+  return withdraw({ ...next, final: failures && !next.final?.isOutdated ? { failures } : null });
 }
 
 export function retriesGranted(state: State, { how, only }: EventOf<'retries-granted'>): State {

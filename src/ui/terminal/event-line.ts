@@ -115,7 +115,11 @@ export function lineOf(event: Recorded, state: State): Line {
     case 'question-answered':
       return news(`${event.question} answered: ${shorten(event.answer, 200)}`);
     case 'final-checked':
-      return checksLine(event.results, `final check of ${short(event.commit)}`, true);
+      return checksLine(
+        event.results,
+        `${event.confirmed ? 'check between repairs' : 'final check'} of ${short(event.commit)}`,
+        true,
+      );
     case 'retries-granted':
       if (event.only !== undefined) return news(`${event.only} gets its retries back`);
       return detail(`blocked tasks get ${event.how === 'one' ? 'one more attempt' : 'their retries back'}`);
