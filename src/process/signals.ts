@@ -22,5 +22,15 @@ export function sleptThrough(ms: number, signal: AbortSignal): Promise<boolean> 
   return sleep(ms, true, { signal }).catch(() => false);
 }
 
+/** What `promise` gives, unless `signal` aborts first. Then it rejects, and leaves the promise to itself. */
+export function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const cancel = () => reject(signal.reason);
+    signal.addEventListener('abort', cancel);
+    promise.then(resolve, reject).finally(() => signal.removeEventListener('abort', cancel));
+  });
+}
+
 /** A longer delay would make a timer fire at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;

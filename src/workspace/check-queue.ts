@@ -3,6 +3,7 @@
 import { availableParallelism } from 'node:os';
 import type { Outcome } from '../engine/results.ts';
 import { watchCoreUse } from '../process/core-use.ts';
+import { unlessAborted } from '../process/signals.ts';
 
 /** Fewer looks show only a command's start. */
 const FEWEST_LOOKS = 3;
@@ -116,20 +117,13 @@ export class CheckQueue {
 
   async #inTurn<T>(turn: Turn, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     signal.throwIfAborted();
-    let cancel = () => {};
+    const started = new Promise<void>((start) => this.#waiting.set(turn, start));
+    this.#admit();
     try {
-      await new Promise<void>((start, reject) => {
-        cancel = () => {
-          this.#waiting.delete(turn);
-          reject(signal.reason);
-        };
-        signal.addEventListener('abort', cancel);
-        this.#waiting.set(turn, start);
-        this.#admit();
-      });
+      await unlessAborted(started, signal);
       return await work();
     } finally {
-      signal.removeEventListener('abort', cancel);
+      this.#waiting.delete(turn);
       this.#countShared();
       this.#running.delete(turn);
       this.#admit();

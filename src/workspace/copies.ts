@@ -37,7 +37,7 @@ export async function findCopies(repo: Repository, patterns: readonly string[]):
 /** By path, how each copied file was when it was put in a worktree. */
 export type Placed = Map<string, string>;
 
-function stampOf(...files: string[]): string {
+export function stampOf(...files: string[]): string {
   const stats = files.map((file) => quietly(() => lstatSync(file, { bigint: true })));
   return stats.map((one) => `${one?.ino} ${one?.ctimeNs} ${one?.size}`).join();
 }

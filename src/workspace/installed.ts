@@ -2,8 +2,8 @@
 
 import { createHash } from 'node:crypto';
 import { type Dirent, existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { listIfThere, portablePath, quietly, readIfThere } from '../files/files.ts';
+import { basename, dirname, join, sep } from 'node:path';
+import { isFolder, listIfThere, portablePath, quietly, readIfThere } from '../files/files.ts';
 import { parseObject } from '../text/json.ts';
 import { hiddenEnvironments, sitesOf } from './python-folders.ts';
 
@@ -39,6 +39,11 @@ export function wasInstalledSince(folder: string, since: number): boolean {
   );
 }
 
+/** Whether the file, or any in the folder, was written after `since`. */
+export function isWrittenSince(path: string, since: number): boolean {
+  return isFolder(path) ? writtenSince(path, since, () => true).length > 0 : writtenAt(path) > since;
+}
+
 const entriesOf = (folder: string): Dirent[] => quietly(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 
 /**
@@ -54,12 +59,18 @@ function writtenAt(path: string): number {
 
 /** The files under `folder`, by the names that `counts` takes, that were written after `since`. Links are not followed. */
 function writtenSince(folder: string, since: number, counts: (entry: Dirent) => boolean): string[] {
-  return entriesOf(folder).flatMap((entry) => {
-    if (!counts(entry)) return [];
-    const path = join(folder, entry.name);
-    if (entry.isDirectory()) return writtenSince(path, since, counts);
-    return writtenAt(path) > since ? [path] : [];
-  });
+  const written: string[] = [];
+  const folders = [folder];
+  for (const at of folders) {
+    for (const entry of entriesOf(at)) {
+      if (!counts(entry)) continue;
+      // This runs for every installed file after every turn, and `join` would take a good part of that time.
+      const path = at + sep + entry.name;
+      if (entry.isDirectory()) folders.push(path);
+      else if (writtenAt(path) > since) written.push(path);
+    }
+  }
+  return written;
 }
 
 // Node

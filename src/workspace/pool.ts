@@ -7,9 +7,11 @@ import type { Repository } from '../git/repository.ts';
 import { Worktree } from '../git/worktree.ts';
 import { freePort } from '../process/free-port.ts';
 import { learnFiles } from '../secrets/known.ts';
+import { CargoCache } from './cargo-cache.ts';
 import { CheckQueue } from './check-queue.ts';
 import { findCopies, type Placed } from './copies.ts';
 import type { Environment } from './environment.ts';
+import { Installs } from './installs.ts';
 import { findLocalFiles } from './local-files.ts';
 import type { WorkspaceRoot } from './root.ts';
 
@@ -27,6 +29,10 @@ export interface Slot {
   dirty: 'nothing' | 'untracked' | 'captured' | 'anything';
   /** The commit on which `setup` last passed. */
   setUpOn?: string;
+  /** What its install made, from the worktree's top, and if that passed the key of its inputs. */
+  installed?: { key?: string; paths: readonly string[] };
+  /** It has been set up before. A set-up from nothing is then meant to undo what an agent did. */
+  wasSetUp?: boolean;
   /** The folders that `setup` made, from the worktree's top. */
   folders: string[];
   /** The ignored files that belong here: copies and the environment; and what `setup` made. */
@@ -48,6 +54,8 @@ export class Pool {
   /** The user's global ignore patterns. Each worktree's own ignore file takes the place of theirs, and so must hold them. */
   readonly excludes: string;
   readonly checking: CheckQueue;
+  readonly installs: Installs;
+  readonly cargo: CargoCache;
   /** Of each optional set-up command that has been tried, whether it has ever passed. */
   readonly hasPassed = new Map<string, boolean>();
 
@@ -70,6 +78,8 @@ export class Pool {
     learnFiles(copies.map((path) => join(repo.top, path)));
     this.excludes = excludes;
     this.checking = new CheckQueue(checkJobs);
+    this.installs = new Installs(repo, root);
+    this.cargo = new CargoCache(root.archives);
   }
 
   static async open(

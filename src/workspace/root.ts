@@ -18,6 +18,8 @@ export class WorkspaceRoot {
   readonly ledger: string;
   /** For what a command needs only while it works. */
   readonly scratch: string;
+  /** In that: what one worktree has installed or built, for the others. */
+  readonly archives: string;
   /** In the project's state folder, which moves with it: where this folder is, for as long as it is held. */
   readonly #pointer: string;
   readonly #root: string;
@@ -33,6 +35,7 @@ export class WorkspaceRoot {
     this.folder = this.#leftByKill() ?? join(realpathSync.native(dirname(folder)), basename(folder));
     this.ledger = join(this.folder, 'processes');
     this.scratch = join(this.folder, 'scratch');
+    this.archives = join(this.scratch, 'archives');
   }
 
   /**

@@ -9,6 +9,7 @@ import { unmet } from '../engine/results.ts';
 import type { Work } from '../engine/state.ts';
 import { removeFolder } from '../files/files.ts';
 import { fillSubmodules } from '../git/submodules.ts';
+import { isPlainInstall } from '../packages/install-inputs.ts';
 import { affectsSetup, type Command } from '../packages/package-managers.ts';
 import type { Env } from '../process/environment.ts';
 import { safeName } from '../text/safe-name.ts';
@@ -48,6 +49,8 @@ export class Workspace implements Site {
   readonly #work: Work | undefined;
   readonly #signal: AbortSignal;
   #stagedOn: string | undefined;
+  /** It is to be like a fresh checkout, and so borrows nothing that was built on another commit. */
+  #isRenewed = false;
 
   constructor(context: Context, holder: Work | number, signal: AbortSignal) {
     this.#context = context;
@@ -82,7 +85,10 @@ export class Workspace implements Site {
   async show(commit: string): Promise<CheckResult | undefined> {
     const end = this.#context.meter?.beginSetup();
     try {
-      return (await this.checkOut(commit)) ?? (await this.#setUp(commit));
+      const fault = await this.checkOut(commit);
+      if (fault) return fault;
+      if (!this.#isRenewed) await this.#context.pool.cargo.give(this.slot.worktree.folder);
+      return await this.#setUp(commit);
     } finally {
       end?.();
     }
@@ -102,6 +108,7 @@ export class Workspace implements Site {
       slot.ignored = [];
       slot.worktree.exclude(slot.kept);
       slot.setUpOn = undefined;
+      slot.installed = undefined;
       slot.folders = [];
       slot.placed = new Map();
       const { env, state } = this.#context;
@@ -162,7 +169,9 @@ export class Workspace implements Site {
     const { slot } = this;
     if (slot.commit === undefined || !slot.worktree.isIntact) return;
     slot.ignored ??= await ignoredIn(slot);
-    this.#context.pool.gatesBuild = slot.ignored.some(mayBeBuilt);
+    const { pool, repo } = this.#context;
+    pool.gatesBuild = slot.ignored.some(mayBeBuilt);
+    if (slot.environment) await pool.cargo.keep(slot.environment.place, await this.env(), repo.env);
   }
 
   stageOn(commit: string): void {
@@ -172,6 +181,7 @@ export class Workspace implements Site {
 
   async renew(): Promise<void> {
     this.slot.commit = undefined;
+    this.#isRenewed = true;
   }
 
   told(task?: string): Told {
@@ -267,7 +277,7 @@ export class Workspace implements Site {
 
   async #setUp(commit: string): Promise<CheckResult | undefined> {
     const { slot } = this;
-    const { repo } = this.#context;
+    const { repo, pool } = this.#context;
     const commands = slot.environment?.setup() ?? [];
     if (commands.length === 0) return undefined;
     if (slot.setUpOn) {
@@ -276,11 +286,19 @@ export class Workspace implements Site {
       if (!isStale && !changes.some(({ path }) => affectsSetup(path))) return undefined;
     }
 
+    const isExact = this.#isRenewed || (!!slot.wasSetUp && !slot.setUpOn);
     slot.setUpOn = undefined;
+    slot.wasSetUp = true;
     await this.removeIgnored();
+    slot.dirty = 'anything';
+    slot.ignored = undefined;
     for (const command of commands) {
       const began = performance.now();
-      const outcome = await this.execute(command);
+      const run = () => this.execute(command);
+      // An earlier command may have changed what an install would find.
+      const outcome = await (command === commands[0] && isPlainInstall(command)
+        ? pool.installs.provide({ slot, commit, command, isExact, signal: this.#signal, run })
+        : run());
       if (!(await this.#mayGoOn(command, outcome)))
         return {
           kind: 'setup',

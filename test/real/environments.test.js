@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { expect } from 'vitest';
-import { findProgram, packageRoot, test } from '../support/sandbox.js';
+import { fileTask, findProgram, packageRoot, test } from '../support/sandbox.js';
 
 const TOOLS = ['uv==0.14.0', 'poetry==2.5.4', 'pipenv==2027.0.0'];
 const tools = path.join(packageRoot, '.real', TOOLS.join('-').replaceAll('==', '-'));
@@ -107,11 +107,35 @@ test('requirements.txt is installed, and is no obstacle offline', ({ box, skip }
   expect(stdout).toContain("only your own Python's packages");
 });
 
-test("cargo leaves the target folder in the user's settings alone", ({ box, skip }) => {
+function withCargo(box, skip) {
   const cargo = findProgram('cargo') ?? skip('cargo is not installed');
   const RUSTUP_HOME = process.env.RUSTUP_HOME ?? path.join(os.homedir(), '.rustup');
   for (const name of ['cc', 'ld', 'as']) fs.symlinkSync(findProgram(name), path.join(box.bin, name));
   Object.assign(box.env, { RUSTUP_HOME, PATH: `${box.env.PATH}:${path.dirname(cargo)}` });
+}
+
+test("cargo starts with the dependencies built, and never with a neighbour's crate", ({ box, skip }) => {
+  withCargo(box, skip);
+  const crate = (name) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n`;
+  box.write({
+    [`${box.root}/dep/Cargo.toml`]: crate('dep'),
+    [`${box.root}/dep/build.rs`]: 'fn main() {}\n',
+    [`${box.root}/dep/src/lib.rs`]: 'pub const ONE: i32 = 1;\n',
+    '.gitignore': 'target\n',
+    'Cargo.toml': `${crate('shop')}[dependencies]\ndep = { git = "file://${box.root}/dep" }\n`,
+    'src/main.rs': 'fn main() { println!("{} {}", dep::ONE, env!("CARGO_MANIFEST_DIR")); }\n',
+  });
+  sh(box, 'cd ../dep && git init -q && git add . && git commit -qm dep && cd ../repo && cargo fetch -q');
+  const tasks = ['a', 'b'].map((id) => fileTask(id));
+  box.goal({ jobs: 2, max_retries_per_task: 0, gates: ['[ "$(cargo run -q)" = "1 $PWD" ]'], tasks });
+  box.agent('signal $T; await a; await b; ls target/debug/shop >"$NOTES/had-$T"; cargo build 2>$T.txt');
+  box.run(0);
+  const second = ['a', 'b'].find((id) => box.note(`had-${id}`) === '');
+  expect(box.landed(`${second}.txt`).match(/Compiling \w+/g)).toEqual(['Compiling shop']);
+});
+
+test("cargo leaves the target folder in the user's settings alone", ({ box, skip }) => {
+  withCargo(box, skip);
   box.write({
     [path.join(box.home, '.cargo/config.toml')]: '[build]\ntarget-dir = "shared"\n',
     'Cargo.toml': '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',

@@ -1,0 +1,34 @@
+// How soon a second worktree is ready, against the first. It needs the npm registry, or a warm cache.
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileTask, packageRoot } from '../test/support/plain-sandbox.js';
+import { span } from './support/measure.js';
+import { lendToolchains } from './support/toolchains.js';
+
+/** The seconds of set-up in the first check, and in the slower of two tasks that start together. */
+function setUpTimes(box) {
+  box.goal({ jobs: 2, gates: ['true'], tasks: ['a', 'b'].map((id) => fileTask(id)) });
+  box.agent('signal $T; await a; await b; touch $T.txt');
+  box.run(0);
+  const events = box.read('.tillgreen/goals/g/journal.jsonl').split('\n').filter(Boolean).map(JSON.parse);
+  const longest = (type) => {
+    const stretches = events.filter((event) => event.type === type).flatMap(({ spent = [] }) => spent);
+    return Math.max(...stretches.filter(({ use }) => use === 'setup').map(({ ms }) => ms / 1000));
+  };
+  return [longest('tip-checked'), longest('prepared')];
+}
+
+export default {
+  "a second worktree with this project's packages"(box) {
+    lendToolchains(box);
+    const own = (name) => JSON.parse(fs.readFileSync(path.join(packageRoot, name), 'utf8'));
+    box.write({
+      '.gitignore': 'node_modules\n',
+      'package.json': { ...own('package.json'), scripts: {}, bin: undefined },
+      'package-lock.json': own('package-lock.json'),
+    });
+    const [first, second] = setUpTimes(box);
+    const detail = `${span(second)} against ${span(first)}`;
+    return { value: second / first, unit: 'x', of: 'the first', limit: 0.2, detail };
+  },
+};

@@ -1,0 +1,69 @@
+// Gives a worktree the dependencies that cargo has built in another. Cargo tells by the times of files whether the
+// project's own crates have changed, which would pass a neighbour's code for this tree's. So nothing of those is taken.
+
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { foldersUpTo, isInside, listIfThere, readIfThere, realPath } from '../files/files.ts';
+import { readToml, valueAt } from '../packages/python-project.ts';
+import type { Env } from '../process/environment.ts';
+import { Archive } from './archive.ts';
+import { filesNear, type Place } from './place.ts';
+
+/** With these settings a dependency is built from files of the project's, or told where they are. */
+const REDIRECTS = /^\s*\[*(?:source|env|paths)\b/m;
+
+export class CargoCache {
+  readonly #store: string;
+  /** By target folder, from the worktree's top. */
+  readonly #kept = new Map<string, Archive>();
+
+  constructor(store: string) {
+    this.#store = store;
+  }
+
+  /** For a worktree in which no agent has run. `env` is what its checks get, and `ours` what our own programs do. */
+  async keep({ folder, to, files }: Place, env: Env, ours: Env): Promise<void> {
+    if (!files.some((file) => basename(file) === 'Cargo.toml')) return;
+    // A library's lockfile is written by its first build.
+    for (const lockfile of filesNear(foldersUpTo(folder, to)).filter((file) => basename(file) === 'Cargo.lock')) {
+      const project = dirname(lockfile);
+      const configs = foldersUpTo(project, to).flatMap((above) => listIfThere(join(above, '.cargo')));
+      const target = resolve(project, env.CARGO_BUILD_BUILD_DIR || env.CARGO_TARGET_DIR || 'target');
+      if (!isInside(realPath(target), to) || configs.some((file) => REDIRECTS.test(readIfThere(file)))) continue;
+      const paths = builtDependencies(target, lockfile).map((path) => relative(target, path));
+      const archive = paths.length > 0 && (await Archive.pack(target, paths, this.#store, ours));
+      if (archive) this.#kept.set(relative(to, target), archive);
+    }
+  }
+
+  /** Fills the target folders that the worktree does not have yet. */
+  async give(top: string): Promise<void> {
+    for (const [path, archive] of this.#kept) {
+      const target = join(top, path);
+      if (existsSync(target) || !existsSync(dirname(target)) || !isInside(realPath(dirname(target)), top)) continue;
+      mkdirSync(target, { recursive: true });
+      // It is there before any build, so it must stay out of commits whether or not the project ignores it.
+      writeFileSync(join(target, '.gitignore'), '*\n');
+      writeFileSync(join(target, 'CACHEDIR.TAG'), 'Signature: 8a477f597d28d172789f06886806bc55\n');
+      await archive.unpack(target);
+    }
+  }
+}
+
+/** Each unit of a build has a fingerprint named PACKAGE-HASH, and has that hash in the names of its files. */
+function builtDependencies(target: string, lockfile: string): string[] {
+  const packages = [valueAt(readToml(lockfile), 'package')].flat();
+  const namesOf = (isFetched: boolean) =>
+    new Set(packages.filter((one) => !!valueAt(one, 'source') === isFetched).map((one) => valueAt(one, 'name')));
+  const [fetched, own] = [namesOf(true), namesOf(false)];
+  const unitOf = (path: string) => /^(.+)-([\da-f]{16})(?:\.|$)/.exec(basename(path)) ?? [];
+  // A build for another platform has its profiles one folder further down.
+  const profiles = listIfThere(target).flatMap((folder) => [folder, ...listIfThere(folder)]);
+  return profiles.flatMap((profile) => {
+    const units = listIfThere(join(profile, '.fingerprint')).map(unitOf);
+    const hashes = new Set(units.flatMap(([, name, hash]) => (fetched.has(name) && !own.has(name) ? [hash] : [])));
+    return ['.fingerprint', 'build', 'deps']
+      .flatMap((name) => listIfThere(join(profile, name)))
+      .filter((path) => hashes.has(unitOf(path)[2]));
+  });
+}
