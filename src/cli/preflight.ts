@@ -2,24 +2,28 @@ import type { Finding } from '../commands/preflight/findings.ts';
 import { type Preflight, preflight as tryGoal } from '../commands/preflight/preflight.ts';
 import { agentName } from '../engine/goal.ts';
 import { Project } from '../journal/project.ts';
+import { parseDeadline } from '../parsing/times.ts';
 import { shellWord } from '../process/shell-words.ts';
 import { count, duration, oneLine, shorten } from '../text/text.ts';
 import { answerCommand } from '../ui/terminal/next-commands.ts';
 import { quoted, type Style, styleFor } from '../ui/terminal/style.ts';
 import { describeQuestion } from '../ui/terminal/summary.ts';
-import { turnsFor } from '../views/forecast.ts';
+import { type Forecast, forecastOf, turnsFor } from '../views/forecast.ts';
 import { questionsOf } from '../views/status.ts';
 import { refuseAgent, withProgress } from './find-run.ts';
 import { goalArgument, type PlanFlags, planOverrides, warnOfSerialOrder } from './goal-argument.ts';
 import { agentsOf, type RunFlags } from './run.ts';
 import { exitCodes, print } from './terminal.ts';
 
-type Flags = PlanFlags & Pick<RunFlags, 'agent' | 'agentCommand' | 'model' | 'jobs' | 'allowRed'>;
+type Flags = PlanFlags & Pick<RunFlags, 'agent' | 'agentCommand' | 'model' | 'jobs' | 'allowRed' | 'until'>;
 
 const MOST_OUTPUT_LINES = 15;
+const NIGHT_MS = 8 * 3_600_000;
 
 export async function preflight(name: string | undefined, flags: Flags): Promise<void> {
   refuseAgent('preflight');
+  // Refuses a bad time before any check runs.
+  timeUntil(flags.until);
   const { goal, root } = await goalArgument(name, {
     ...planOverrides(flags),
     agents: agentsOf(flags),
@@ -32,10 +36,17 @@ export async function preflight(name: string | undefined, flags: Flags): Promise
     const found = await tryGoal(options, goal, { allowRed: flags.allowRed });
     const style = styleFor(process.stdout);
     const problems = found.findings.filter(({ level }) => level === 'problem');
+    const availableMs = timeUntil(flags.until);
+    const { trial, tasks } = found;
+    const forecast =
+      trial && tasks.length > 0
+        ? forecastOf({ ...found.state, goal: found.goal }, tasks, trial.ms, availableMs)
+        : undefined;
     const notes = found.findings.filter(({ level }) => level === 'note');
+    if (forecast && forecast.ms > availableMs) notes.push(tooLong(forecast, availableMs, flags));
     const questions = questionsOf(found.state);
     const sections = [
-      overview(found, style),
+      overview(found, forecast, style),
       ...[...problems, ...notes].map((finding) => describeFinding(finding, style)),
       ...questions.map(
         (question) =>
@@ -50,7 +61,17 @@ export async function preflight(name: string | undefined, flags: Flags): Promise
   });
 }
 
-function overview({ goal, tasks, trial, width, state }: Preflight, style: Style): string {
+/** For a run that starts now. */
+function timeUntil(until: string | undefined): number {
+  const now = Date.now();
+  return until === undefined ? NIGHT_MS : parseDeadline(until, now) - now;
+}
+
+function overview(
+  { goal, tasks, trial, width, state }: Preflight,
+  forecast: Forecast | undefined,
+  style: Style,
+): string {
   const done = goal.tasks.length - tasks.length;
   const passing = (kind: string, noun: string) => {
     const results = trial?.results.filter((result) => result.kind === kind) ?? [];
@@ -59,7 +80,7 @@ function overview({ goal, tasks, trial, width, state }: Preflight, style: Style)
   const room = width.possible > width.allowed ? `; the graph has room for ${width.possible}, with --jobs` : '';
   const rows: [string, string | false | undefined][] = [
     ['Agent', shorten(oneLine(goal.agents.map(agentName).join(', then ')), 80)],
-    ['Tried on', trial && `${trial.commit.slice(0, 8)}, in a fresh worktree that took ${duration(trial.setupMs)}`],
+    ['Tried on', trial && `${trial.commit.slice(0, 8)}, in a fresh worktree that took ${duration(trial.ms.setup)}`],
     [
       'Imports',
       trial?.imports.length ? `${trial.imports.join(', ')} from the workspace, not from your checkout` : false,
@@ -72,7 +93,11 @@ function overview({ goal, tasks, trial, width, state }: Preflight, style: Style)
     ],
     ['At once', tasks.length > 0 && `${count(width.allowed, 'task')}${room}`],
     ['Turns', tasks.length > 0 && describeTurns(turnsFor({ ...state, goal }, tasks))],
-    ['Time', trial && `about ${duration(trial.checkingMs)} for set-up and checks alone, with no retry`],
+    [
+      'Time',
+      forecast && `about ${duration(forecast.ms)} with no retry; the agents alone need ${duration(forecast.agentsMs)}`,
+    ],
+    ['Assumes', forecast && describeAssumptions(forecast, trial?.ms.gates ?? 0)],
   ];
   return [
     `${style('bold', goal.id)}: ${count(tasks.length, 'task')} to do${done > 0 ? `, ${done} ${goal.tasks.some(({ status }) => status === 'skipped') ? 'done or skipped' : 'done'}` : ''}`,
@@ -93,6 +118,33 @@ function describeTurns({ work, reviews, possibleReviews, usdEach }: ReturnType<t
     .join('; ');
 }
 
+const SOURCES = {
+  pace: 'the pace so far',
+  estimates: 'the mean of the others',
+  assumption: 'a guess, since no turn has run yet',
+};
+
+function describeAssumptions({ usual }: Forecast, gatesMs: number): string {
+  return [
+    usual &&
+      `${duration(usual.ms)} each for ${count(usual.tasks, 'task')} with no \`estimate\` (${SOURCES[usual.from]})`,
+    gatesMs > 0 && `${duration(gatesMs)} for each run of the gates`,
+  ]
+    .filter(Boolean)
+    .join('; ');
+}
+
+function tooLong({ ms, agentsMs, proposal }: Forecast, availableMs: number, { until }: Flags): Finding {
+  const limit = `the ${duration(availableMs)} ${until === undefined ? 'of a night' : 'that --until leaves'}`;
+  const mends = [
+    proposal &&
+      `With \`batch_gates: ${proposal.batchGates}\` in the goal it would take about ${duration(proposal.ms)}: up to ${proposal.batchGates} commits then share one run of the gates, and only the last of them is known to pass them.`,
+    agentsMs > availableMs && 'The agents alone need longer than that, so expect to carry on with another run.',
+  ];
+  const text = `The run would take about ${duration(ms)}, which is more than ${limit}.`;
+  return { level: 'note', text, mend: mends.filter(Boolean).join('\n') };
+}
+
 function describeFinding({ level, text, output, mend }: Finding, style: Style): string {
   return [
     `${level === 'problem' ? style('red', '✗') : style('yellow', '!')} ${quoted(text, '  ').trimStart()}`,
@@ -104,7 +156,7 @@ function describeFinding({ level, text, output, mend }: Finding, style: Style): 
 }
 
 function runCommand(name: string | undefined, flags: Flags): string {
-  const { agent, agentCommand, model, jobs, gate = [], tag, include = [], anyOrder, allowRed } = flags;
+  const { agent, agentCommand, model, jobs, gate = [], tag, include = [], anyOrder, allowRed, until } = flags;
   const flag = (option: string, value: string | undefined) => (value === undefined ? [] : [option, value]);
   return [
     ...['tillgreen', 'run', ...(name === undefined ? [] : [name])],
@@ -112,6 +164,7 @@ function runCommand(name: string | undefined, flags: Flags): string {
     ...flag('--agent-command', agentCommand),
     ...flag('--model', model),
     ...flag('--jobs', jobs),
+    ...flag('--until', until),
     ...gate.flatMap((command) => flag('--gate', command)),
     ...flag('--tag', tag),
     ...include.flatMap((kinds) => flag('--include', kinds)),

@@ -13,6 +13,8 @@ import { lineOf, renderLine } from '../ui/terminal/event-line.ts';
 import { canRedraw, styleFor } from '../ui/terminal/style.ts';
 import { summary } from '../ui/terminal/summary.ts';
 import { statusOf } from '../views/status.ts';
+import { RunTime } from '../views/time-spent.ts';
+import { timeToTell } from '../views/time-wording.ts';
 import { exitCodes, fail, print, say } from './terminal.ts';
 
 /** Runs a goal with progress on stderr and Ctrl-C handled, ends with the summary, and gives the exit code. */
@@ -26,7 +28,10 @@ export async function runInTerminal(
   const show = live ? (line: string) => live.print(line) : say;
 
   let introduced = false;
+  let runTime: RunTime | undefined;
   const onEvent = (event: Recorded, state: State) => {
+    if (event.type === 'run-started') runTime = new RunTime(event.at, state.goal);
+    runTime?.take(event, state.goal);
     // `run-ended` is the last line. A warning that comes after it, as from `notify`, is in the summary.
     if (json) return state.run.ending && event.type !== 'run-ended' ? undefined : print(JSON.stringify(event));
     live?.show(state);
@@ -70,6 +75,7 @@ export async function runInTerminal(
         columns: stream.columns || undefined,
         withoutDetail,
         reportFile,
+        time: runTime && timeToTell([runTime.spent()]),
       });
     if (json) say(summaryFor(process.stderr));
     else print(`${process.stdout.isTTY ? '\n' : ''}${summaryFor(process.stdout)}`);

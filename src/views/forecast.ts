@@ -2,6 +2,7 @@ import { reviewerFor } from '../engine/extra-turns.ts';
 import type { Goal, Task } from '../engine/goal.ts';
 import { graphOf, longestChains } from '../engine/graph.ts';
 import type { State } from '../engine/state.ts';
+import { agentsAlone, playNight } from './play-night.ts';
 
 /** How many of `tasks` could work side by side if each took as long as the next, and how many the goal lets. */
 export function widthOf(goal: Goal, tasks: readonly Task[]): { possible: number; allowed: number } {
@@ -48,20 +49,93 @@ export function turnsFor(state: State, tasks: readonly Task[]) {
   };
 }
 
-/** What each kind of check took once. `conditions` is the sum over the tasks. */
+/** What each kind of check took once, in milliseconds. */
 export interface Timings {
   setup: number;
   gates: number;
-  conditions: number;
+  /** By task. */
+  conditions: ReadonlyMap<string, number>;
   acceptance: number;
+  /** The cores that the gates want while they run, and those that the machine has. */
+  gateCores: number;
+  cores: number;
 }
 
-/** The time that set-up and checks alone take, when `workers` land `tasks` tasks at the first attempt. */
-export function checkingTime(goal: Goal, ms: Timings, { tasks, workers }: { tasks: number; workers: number }): number {
-  const atOnce = Math.max(1, Math.min(workers, goal.checkJobs ?? workers));
-  const before = ms.setup + ms.gates;
-  // A task's conditions run before its work and after it.
-  const during = (workers > 1 ? ms.setup : 0) + (2 * ms.conditions + tasks * ms.gates) / atOnce;
-  const final = ms.setup + ms.conditions + ms.gates + ms.acceptance;
-  return before + during + final;
+export interface Forecast {
+  /** From the run's start to its end, if no task needs a retry. */
+  ms: number;
+  /** What the turns alone would take. */
+  agentsMs: number;
+  /** What is taken for a turn of the `tasks` that have no `estimate`. */
+  usual?: { ms: number; from: 'pace' | 'estimates' | 'assumption'; tasks: number };
+  /** Where the night would not fit: the `batch_gates` with which it does, or else comes closest. */
+  proposal?: { batchGates: number; ms: number };
+}
+
+const ASSUMED_TURN_MS = 10 * 60_000;
+const BATCH_SIZES = [2, 3, 4, 6, 8, 12, 16];
+/** A smaller gain is not worth commits on which the gates never ran. */
+const LEAST_GAIN = 0.05;
+
+type Planned = Pick<State, 'goal' | 'pace'>;
+
+/** How long a run of `tasks` would take, and what to do if that is more than `availableMs`. */
+export function forecastOf(
+  { goal, pace }: Planned,
+  tasks: readonly Task[],
+  ms: Timings,
+  availableMs: number,
+): Forecast {
+  const usual = usualTurn({ goal, pace });
+  const turnMs = (batch: readonly Task[]) => {
+    const worked = batch.filter(({ nature }) => nature !== 'manual');
+    const isReviewed = worked.some((task) => reviewerFor({ goal, chat: null }, task) === 'always');
+    const turns = Number(worked.some(({ estimateMs }) => estimateMs === undefined)) + Number(isReviewed);
+    return worked.reduce((sum, { estimateMs = 0 }) => sum + estimateMs, turns * usual.ms);
+  };
+  const conditionsMs = (some: readonly Task[]) => some.reduce((sum, { id }) => sum + (ms.conditions.get(id) ?? 0), 0);
+  const lengths = {
+    // A task's conditions run before its work and after it.
+    work: (batch: readonly Task[]) => turnMs(batch) + 2 * conditionsMs(batch),
+    setup: ms.setup,
+    gates: ms.gates,
+    gatesAtOnce: Math.min(goal.checkJobs ?? Number.POSITIVE_INFINITY, Math.max(1, Math.round(ms.cores / ms.gateCores))),
+    final: conditionsMs(tasks) + ms.gates + ms.acceptance,
+  };
+  const first = ms.setup + ms.gates;
+  const night = (batchGates: number | undefined) => first + playNight({ ...goal, batchGates }, tasks, lengths);
+
+  const whole = night(goal.batchGates);
+  const unestimated = tasks.filter(({ estimateMs, nature }) => estimateMs === undefined && nature !== 'manual').length;
+  return {
+    ms: whole,
+    agentsMs: agentsAlone(goal, tasks, turnMs),
+    usual: unestimated > 0 ? { ...usual, tasks: unestimated } : undefined,
+    proposal: whole > availableMs ? propose(goal, night, whole, availableMs) : undefined,
+  };
+}
+
+function usualTurn({ goal, pace }: Planned): Omit<NonNullable<Forecast['usual']>, 'tasks'> {
+  if (pace.turns > 0) return { ms: pace.ms / pace.turns, from: 'pace' };
+  const estimates = goal.tasks.flatMap(({ estimateMs }) => estimateMs ?? []);
+  return estimates.length > 0
+    ? { ms: estimates.reduce((sum, ms) => sum + ms) / estimates.length, from: 'estimates' }
+    : { ms: ASSUMED_TURN_MS, from: 'assumption' };
+}
+
+function propose(
+  goal: Goal,
+  night: (size: number) => number,
+  whole: number,
+  availableMs: number,
+): Forecast['proposal'] {
+  const options = BATCH_SIZES.filter((size) => size > (goal.batchGates ?? 1)).map((batchGates) => ({
+    batchGates,
+    ms: night(batchGates),
+  }));
+  const least = Math.min(...options.map(({ ms }) => ms));
+  return (
+    options.find(({ ms }) => ms <= availableMs) ??
+    options.find(({ ms }) => ms <= least * (1 + LEAST_GAIN) && ms <= whole * (1 - LEAST_GAIN))
+  );
 }

@@ -1,3 +1,4 @@
+import type { Landing } from '../engine/events.ts';
 import { addTo } from '../engine/graph.ts';
 import { type CheckResult, describeCheck } from '../engine/results.ts';
 import { type State, stateOf, taskOf } from '../engine/state.ts';
@@ -15,6 +16,13 @@ export interface Report extends Omit<Status, 'tasks'> {
   tasks: TaskReport[];
   /** Oldest first. */
   runs: RunTimeline[];
+  shared_gates: SharedGates[];
+}
+
+/** Landings for which the gates ran once, on `commit`. */
+export interface SharedGates {
+  commit: string;
+  tasks: string[];
 }
 
 export interface TaskReport extends TaskStatus {
@@ -40,6 +48,8 @@ export interface CheckReport {
   ms: number;
   failed_before: boolean;
   flaky: boolean;
+  /** For a gate that did not run on this task's own commit: the later one on which it did. */
+  ran_on: string | null;
   output: string | null;
   /** A PNG, relative to the goal's state folder. A page that passed has one only under its own task. */
   screenshot: string | null;
@@ -67,17 +77,20 @@ export interface ChangedFile {
 export function reportOf(state: State, status: Status, history: History): Report {
   const changes = changesOf(state, history);
   const answers = answersOf(state);
+  const latestLandings = new Map(state.landings.flatMap((landing) => landing.tasks.map((id) => [id, landing])));
 
   const tasks = status.tasks.map((task): TaskReport => {
     const { account, spent } = stateOf(state, task.id);
     const { dependsOn, after, estimateMs } = taskOf(state, task.id);
     const past = history.tasks.get(task.id);
+    const { gatesOn, tip } = latestLandings.get(task.id) ?? {};
     const describe = (result: CheckResult): CheckReport => ({
       name: describeCheck(result, [task.id]),
       ok: result.ok,
       ms: result.ms,
       failed_before: result.task === task.id && (past?.failedFirst.has(result.key) ?? false),
       flaky: result.flaky ?? false,
+      ran_on: (result.kind === 'gate' && hasLanded(task) && gatesOn !== tip && gatesOn) || null,
       output: result.ok ? null : (result.output ?? null),
       screenshot: ((!result.ok || result.task === task.id) && result.screenshot) || null,
     });
@@ -102,7 +115,16 @@ export function reportOf(state: State, status: Status, history: History): Report
     concerns: concernsOf(state, status, history),
     tasks,
     runs: history.runs,
+    shared_gates: sharedGatesOf(state),
   };
+}
+
+function sharedGatesOf({ landings }: State): SharedGates[] {
+  const groups = new Map<string, Landing[]>();
+  for (const landing of landings) if (landing.gatesOn) addTo(groups, landing.gatesOn, landing);
+  return [...groups]
+    .filter(([commit, group]) => group.some(({ tip }) => tip !== commit))
+    .map(([commit, group]) => ({ commit, tasks: group.flatMap(({ tasks }) => tasks) }));
 }
 
 /** By task. Each task of a batch waited for the batch's questions, and its prompt had their answers. */

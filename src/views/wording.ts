@@ -139,11 +139,12 @@ export function turnEnd({ outcome, result, failed }: TurnSummary): string {
   return `${cutShort}${turnEnds[result]}${names && ` on ${names}`}`;
 }
 
-export function checkNotes({ ok, failed_before, flaky, ms }: CheckReport): string {
+export function checkNotes({ ok, failed_before, flaky, ran_on, ms }: CheckReport): string {
   return facts(
     !ok && 'red from the start',
     failed_before && 'failed before the work',
     flaky && 'flaky',
+    ran_on && `ran on the later commit ${ran_on.slice(0, 8)}, not on this one`,
     ms >= 1000 && duration(ms),
   );
 }

@@ -29,6 +29,16 @@ test('a sound goal is ready; each command runs once, and nothing is left behind'
   expect(fs.readdirSync(path.join(box.home, '.local/state/tillgreen'))).toEqual([]);
 });
 
+test('it forecasts the night, and proposes batch_gates if the gates make that too long', ({ box }) => {
+  const tasks = Array.from({ length: 200 }, (_, at) => fileTask(`T${at}`, { estimate: '0.01s' }));
+  box.goal({ check_jobs: 1, gates: ['sleep 0.5'], tasks });
+  expect(preflight(box, 0)).not.toContain('batch_gates');
+  const text = preflight(box, 0, '--until', '1m');
+  expect(text).toMatch(/more than the 1m that --until leaves.\n.*`batch_gates: \d+` in the goal it would take about/);
+  expect(text).toContain('--agent-command puppet --until 1m');
+  expect(box.cli(2, ['preflight', 'goal.yaml', '--until', '7']).stderr).toContain('Write it as 07:30, 7am or 8h.');
+});
+
 test('the command that it offers runs the goal that it tried', ({ box }) => {
   box.commit({ 'plan.md': '- [ ] Write it\n- [ ] Polish it (optional)\n' });
   box.agent('true');

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { chooseAgents } from '../../agents/choose.ts';
 import { startingPoint } from '../../branch/run-branch.ts';
@@ -24,13 +25,13 @@ import {
 } from '../../run/admit.ts';
 import { admitAnnouncements } from '../../run/announcer.ts';
 import { noteOnCheckout } from '../../run/headless.ts';
-import { checkingTime, type Timings, widthOf } from '../../views/forecast.ts';
+import { type Timings, widthOf } from '../../views/forecast.ts';
 import { type Context, openWorkspaces, useWorkspaces } from '../../workspace/context.ts';
-import { Workspace } from '../../workspace/workspace.ts';
 import { betweenRuns, type CommandOptions } from '../between-runs.ts';
 import { type Finding, findingsOf } from './findings.ts';
 import { tryImports } from './imports.ts';
 import { programOf } from './missing.ts';
+import { WatchedWorkspace } from './watched-workspace.ts';
 
 /** No run has this worker, so what a killed run left in its worktrees is not touched. */
 const WORKER = 0;
@@ -42,7 +43,7 @@ export interface Preflight {
   tasks: Task[];
   findings: Finding[];
   /** Undefined if no worktree could be made ready. */
-  trial?: { commit: string; results: CheckResult[]; setupMs: number; checkingMs: number; imports: string[] };
+  trial?: { commit: string; results: CheckResult[]; ms: Timings; imports: string[] };
   width: ReturnType<typeof widthOf>;
   /** The goal's state, with the human gates that can be answered now. */
   state: State;
@@ -94,14 +95,7 @@ export async function preflight(options: CommandOptions, given: Goal, { allowRed
       ),
     );
     findings.push(...tried.findings);
-    const checkingMs = tried.ms && checkingTime(goal, tried.ms, { tasks: tasks.length, workers: width.allowed });
-    trial = tried.ms && {
-      commit,
-      results: tried.results,
-      setupMs: tried.ms.setup,
-      checkingMs: checkingMs ?? 0,
-      imports: tried.imports ?? [],
-    };
+    trial = tried.ms && { commit, results: tried.results, ms: tried.ms, imports: tried.imports ?? [] };
   }
   const uncommitted = await noteOnCheckout(repo, goal);
   if (uncommitted) findings.push({ level: 'note', text: uncommitted, mend: 'Commit what the tasks need.' });
@@ -116,7 +110,7 @@ async function tryChecks(
 ): Promise<{ findings: Finding[]; results: CheckResult[]; ms?: Timings; imports?: string[] }> {
   const { project } = context;
   const { goal } = context.state;
-  const site = new Workspace(context, WORKER, signal);
+  const site = new WatchedWorkspace(context, WORKER, signal);
   const began = performance.now();
   const failure = await site.show(commit);
   const setup = performance.now() - began;
@@ -142,20 +136,22 @@ async function tryChecks(
     findings: [...agents, ...imports.findings, ...findings],
     imports: imports.proven,
     results,
-    ms: { setup, ...timingsOf(checks, results) },
+    ms: { setup, ...timingsOf(checks, results), gateCores: site.coresFor(goal.gates), cores: availableParallelism() },
   };
 }
 
 /** A command that several checks share ran once here, but will run for each of them. */
-function timingsOf(checks: readonly Check[], results: readonly CheckResult[]): Omit<Timings, 'setup'> {
+function timingsOf(checks: readonly Check[], results: readonly CheckResult[]) {
   const first = new Map<string, number>();
-  const sums = { gate: 0, condition: 0, acceptance: 0 };
-  for (const [at, { kind, condition, key: own }] of checks.entries()) {
+  const sums = { gates: 0, conditions: new Map<string, number>(), acceptance: 0 };
+  for (const [at, { kind, condition, key: own, task }] of checks.entries()) {
     const key = commandOf(condition) ?? own;
     if (!first.has(key)) first.set(key, results[at]?.ms ?? 0);
-    sums[kind] += first.get(key) ?? 0;
+    const ms = first.get(key) ?? 0;
+    if (task === undefined) sums[kind === 'gate' ? 'gates' : 'acceptance'] += ms;
+    else sums.conditions.set(task, (sums.conditions.get(task) ?? 0) + ms);
   }
-  return { gates: sums.gate, conditions: sums.condition, acceptance: sums.acceptance };
+  return sums;
 }
 
 /** An agent is never started, so only a command that plainly begins with a program can be looked into. */

@@ -2,11 +2,14 @@ import { isOpen, type State } from '../../engine/state.ts';
 import { count, some } from '../../text/text.ts';
 import type { Report } from '../../views/report.ts';
 import type { QuestionStatus } from '../../views/status.ts';
+import type { TimeSpent } from '../../views/time-spent.ts';
 import { answerCommand, nextCommands, takesOwnWords } from '../terminal/next-commands.ts';
 
 /** A report, with what its reader has to do. */
 export interface Briefing extends Omit<Report, 'questions'> {
   next: NextStep[];
+  /** For each of `runs`. */
+  times: TimeSpent[];
   questions: (QuestionStatus & { commands: NextStep[] })[];
 }
 
@@ -18,7 +21,12 @@ export interface NextStep {
 }
 
 /** `isLatest` is false when a command that names no goal would find another. */
-export function withAgenda(report: Report, state: State, isLatest: boolean, isTaken?: boolean): Briefing {
+export function withAgenda(
+  report: Report & Pick<Briefing, 'times'>,
+  state: State,
+  isLatest: boolean,
+  isTaken?: boolean,
+): Briefing {
   const { questions, concerns } = report;
   const asking = new Set(state.questions.filter(isOpen).flatMap(({ tasks }) => tasks));
   const stuck = report.tasks.flatMap(({ id, state }) => (state === 'blocked' && !asking.has(id) ? [id] : []));

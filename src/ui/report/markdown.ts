@@ -5,6 +5,8 @@ import { count, oneLine, some } from '../../text/text.ts';
 import type { Concern } from '../../views/concerns.ts';
 import { plainDiff } from '../../views/diff-lines.ts';
 import type { Change, CheckReport, TaskReport } from '../../views/report.ts';
+import type { TimeSpent } from '../../views/time-spent.ts';
+import { gatesPlace, SHARED_GATES, timeHeadline, timeNotes, timeRows, timeToTell } from '../../views/time-wording.ts';
 import {
   changeLabels,
   checkNotes,
@@ -42,6 +44,7 @@ const block = (text: string, language = 'text') => fenced(plainText(text), langu
  */
 export function renderMarkdown(report: Briefing, stateFolder?: string): string {
   const { told, waiting } = sortTasks(report);
+  const time = timeToTell(report.times);
   const groups = evidenceGroups(report.tasks);
   return `${sections(
     `# ${inline(report.title || report.goal)}: ${progress(report)}`,
@@ -57,6 +60,9 @@ export function renderMarkdown(report: Briefing, stateFolder?: string): string {
     list(groups.map(({ label, ids, meaning }) => `**${label}** (${inline(some(ids, 20))}): ${meaning}.`)),
     report.concerns.length > 0 && '## Needs a careful look',
     list(report.concerns.map(describeConcern)),
+    report.shared_gates.length > 0 && `## Commits that shared a run of the gates\n\n${SHARED_GATES}`,
+    list(report.shared_gates.map((group) => `${inline(group.tasks.join(', '))}: ${gatesPlace(group)}`)),
+    time && describeTime(time),
     told.length > 0 && '## Tasks',
     ...told.map((task) => describeTask(task, report.branch !== null, stateFolder)),
     waiting.length > 0 && '## Not started',
@@ -67,6 +73,20 @@ export function renderMarkdown(report: Briefing, stateFolder?: string): string {
       ),
     ),
   )}\n`;
+}
+
+function describeTime(time: TimeSpent): string {
+  return sections(
+    '## Where the time went',
+    timeHeadline(time),
+    list(
+      timeRows(time).map(
+        ({ label, percent, wall, total }) =>
+          `${label}: ${wall} (${percent}%)${total === wall ? '' : `; ${total} in all`}`,
+      ),
+    ),
+    ...timeNotes(time).map((note) => inline(note)),
+  );
 }
 
 function describeQuestion(question: Briefing['questions'][number], { tasks }: Briefing): string {

@@ -9,6 +9,7 @@ import { cleanEnv } from '../../process/environment.ts';
 import { learnSecrets } from '../../secrets/known.ts';
 import { historyOf } from '../../views/history.ts';
 import { type Change, type Report, reportOf, type TaskReport } from '../../views/report.ts';
+import { timesSpent } from '../../views/time-spent.ts';
 import { type Briefing, withAgenda } from './agenda.ts';
 import { renderHtml } from './html/page.ts';
 import { renderMarkdown } from './markdown.ts';
@@ -20,7 +21,8 @@ const MOST_DIFFS = { asked: 200, saved: 50 };
 export async function loadReport(project: Project, goalId: string, diffs = 0): Promise<Briefing> {
   const folder = project.goalFolder(goalId);
   const state = Journal.read(folder);
-  const report = reportOf(state, currentStatus(state), historyOf(readEvents(folder)));
+  const events = [...readEvents(folder)];
+  const report = { ...reportOf(state, currentStatus(state), historyOf(events)), times: timesSpent(events, state.goal) };
   learnSecrets({ root: project.root, env: cleanEnv(process.env), goal: state.goal });
   const store = storeOf(project.root, folder, state.chat !== null);
   const changes = changesByUrgency(report);

@@ -5,6 +5,8 @@ import { shellWord } from '../../process/shell-words.ts';
 import { count, duration, oneLine, shorten, some } from '../../text/text.ts';
 import { plainDiff } from '../../views/diff-lines.ts';
 import type { QuestionStatus, Status, TaskStatus } from '../../views/status.ts';
+import type { TimeSpent } from '../../views/time-spent.ts';
+import { timeLine } from '../../views/time-wording.ts';
 import {
   clock,
   costText,
@@ -37,6 +39,8 @@ export interface SummaryOptions {
   isTaken?: boolean;
   /** Where the HTML report was saved. */
   reportFile?: string;
+  /** Of the run that has just ended. */
+  time?: TimeSpent;
 }
 
 /** Where a goal stands, and the next command to type. */
@@ -46,6 +50,7 @@ export function summary(state: State, status: Status, options: SummaryOptions): 
     wrap(headline(state, status, style), columns),
     wrap(taskTable(status.tasks, style), columns, '  '),
     wrap(evidenceLines(status.tasks, style), columns, '  '),
+    options.time && wrap(timeLine(options.time), columns, '  '),
     !options.withoutDetail && status.detail && wrap(quoted(status.detail, ''), columns),
     ...status.questions.map((question) => describeQuestion(question, style, columns)),
     wrap(closerLook(state, status, options), columns, '  '),

@@ -32,9 +32,15 @@ esac`);
   expect(text).toBe(box.read(`${FOLDER}/report.md`));
   expect(report(box, 'html')).toBe(box.read(`${FOLDER}/report.html`));
   expect(text.match(/^## .*/gm)).toEqual(
-    ['What to do now', 'Questions', 'What the checks show', 'Needs a careful look', 'Tasks', 'Not started'].map(
-      (name) => `## ${name}`,
-    ),
+    [
+      'What to do now',
+      'Questions',
+      'What the checks show',
+      'Needs a careful look',
+      'Where the time went',
+      'Tasks',
+      'Not started',
+    ].map((name) => `## ${name}`),
   );
   expect(text).toContain('See why D is blocked: `tillgreen log D`');
   expect(text).toContain("The worker's account (a claim, not evidence):\n> All is well.");

@@ -1,6 +1,7 @@
 import { some } from '../../../text/text.ts';
 import type { Concern } from '../../../views/concerns.ts';
 import type { TaskReport } from '../../../views/report.ts';
+import { gatesPlace, SHARED_GATES, timeToTell } from '../../../views/time-wording.ts';
 import * as words from '../../../views/wording.ts';
 import { looks } from '../../terminal/style.ts';
 import type { Briefing, NextStep } from '../agenda.ts';
@@ -8,6 +9,7 @@ import { graph } from './graph.ts';
 import { anchorOf, type Content, diffPart, html, sign } from './markup.ts';
 import { styles } from './styles.ts';
 import { embedScreenshots, taskPart } from './task.ts';
+import { timePart } from './time.ts';
 import { timeline } from './timeline.ts';
 
 const MOST_TILES = 60;
@@ -28,6 +30,10 @@ export async function renderHtml(report: Briefing, goalFolder: string): Promise<
       ({ evidence, label, ids, meaning }) =>
         html`<li><span class="tag ${evidence}">${label}</span> ${links(ids)}: ${meaning}.</li>`,
     );
+  const time = timeToTell(report.times);
+  const sharedRows = report.shared_gates.map(
+    (group) => html`<li>${links(group.tasks, group.tasks.length)}: ${gatesPlace(group)}</li>`,
+  );
   const waitingRows = waiting.map(
     ([{ id, title }, others]) =>
       html`<li id="${anchorOf(id)}">${sign('pending')} <b>${id}</b> ${title} <span class="quiet">${others.length > 0 && html`waits for ${links(others)}`}</span></li>`,
@@ -37,7 +43,7 @@ export async function renderHtml(report: Briefing, goalFolder: string): Promise<
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <title>${heading}</title><style>${styles}</style></head><body>
-<header><nav class="jump">${told.length > 0 && html`<a href="#tasks">Tasks</a>`} <a href="#graph">Graph</a> <a href="#timeline">Timeline</a></nav>
+<header><nav class="jump">${told.length > 0 && html`<a href="#tasks">Tasks</a>`} <a href="#graph">Graph</a> ${time && html`<a href="#time">Time</a>`} <a href="#timeline">Timeline</a></nav>
 <h1>${heading}</h1>
 <p class="quiet"><span class="tag ${report.state}">${words.stateText(report)}</span> ${words.runFacts(report)}${branch && html` · <code>${branch}</code>`}</p>
 ${tiles(report.tasks)}</header>
@@ -57,17 +63,19 @@ ${
 }</div>
 ${evidenceRows.length > 0 && section('evidence', 'What the checks show', html`<ul class="panel rows">${evidenceRows}</ul>`)}
 ${concerns.length > 0 && section('concerns', 'Needs a careful look', html`<ul class="panel rows">${concerns.map((concern) => concernPart(concern, tasks))}</ul>`)}
+${sharedRows.length > 0 && section('shared', 'Commits that shared a run of the gates', html`<p class="quiet">${SHARED_GATES}</p><ul class="panel rows">${sharedRows}</ul>`)}
 ${told.length > 0 && section('tasks', 'Tasks', html`<div class="panel rows">${told.map((task) => taskPart(task, branch !== null, screenshots))}</div>`)}
 ${waiting.length > 0 && section('waiting', 'Not started', html`<ul class="panel rows">${waitingRows}</ul>`)}
 ${section('graph', 'Task graph', await graph(report.tasks))}
+${time && section('time', 'Where the time went', timePart(time))}
 ${section('timeline', 'Timeline', timeline(report))}
 </main></body></html>
 `.source;
 }
 
-function links(ids: readonly string[]): Content {
-  const linked = ids.slice(0, MOST_LINKS).map((id, at) => html`${at > 0 && ', '}<a href="#${anchorOf(id)}">${id}</a>`);
-  return [linked, ids.length > MOST_LINKS && some(ids, 0)];
+function links(ids: readonly string[], most = MOST_LINKS): Content {
+  const linked = ids.slice(0, most).map((id, at) => html`${at > 0 && ', '}<a href="#${anchorOf(id)}">${id}</a>`);
+  return [linked, ids.length > most && some(ids, 0)];
 }
 
 /** A tile for each task; or, for many, one for each state, as wide as its share. */

@@ -91,6 +91,13 @@ dd { margin: 0; }
 .critical { stroke: var(--text); stroke-width: 2.4; }
 .after { stroke-dasharray: 3 4; }
 
+.time { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
+.time th, .time td { padding: 2px 0 2px 14px; font-weight: 400; text-align: right; white-space: nowrap; }
+.time thead th { color: var(--quiet); }
+.time tbody th { padding-left: 0; text-align: left; white-space: normal; overflow-wrap: normal; }
+.share { width: 35%; }
+.share i { display: block; height: 10px; border-radius: 2px; background: var(--blue); }
+
 .timeline { display: grid; grid-template-columns: max-content 1fr; gap: 6px 12px; min-width: 900px; font-size: 12px; line-height: 24px; }
 .lane, .axis { position: relative; height: 24px; }
 .lane { background: linear-gradient(var(--line), var(--line)) center / 100% 1px no-repeat; }
