@@ -22,6 +22,11 @@ const AGENT = `patch="$NOTES/patches/$T"
 [ -e "$patch.applied" ] && git apply --reverse --check "$patch" 2>/dev/null && exit 0
 git apply --whitespace=nowarn "$patch" && touch "$patch.applied"`;
 
+/** Each gate begins with this, and so logs its own runs: not every run has an event. */
+const TIMER = `now() { date +%s.%N | grep -v N || perl -MTime::HiRes=time -e 'print time'; }
+about="$(git rev-parse HEAD^{tree}) \${TILLGREEN_NARROWED:-whole} $TILLGREEN_TASK $(git log -1 --format=%s)" began=$(now)
+trap 'code=$?; echo "$began $(now) $code $gate $about" >>"$NOTES/gate-runs"; exit $code' EXIT`;
+
 const { options, history } = readRequest();
 const box = new Sandbox('replay');
 try {
@@ -68,8 +73,9 @@ function prepare() {
 
   // Inside the repository, the goal would be one more file for the project's checks to read.
   const file = path.join(box.root, 'goal.yaml');
-  // Each gate logs its own runs, since not every run has an event.
-  const gates = options.gate?.map((command) => `echo run >>"$NOTES/gate-runs"; ${command}`);
+  for (const at of options.gate?.keys() ?? [])
+    box.write({ [path.join(box.notes, `timer-${at}`)]: `gate=${at}\n${TIMER}\n` });
+  const gates = options.gate?.map((command, at) => `. "$NOTES/timer-${at}"; ${command}`);
   const tasks = tasksOf(history.commits, options);
   box.write({ [file]: { id: 'g', setup: options.setup, gates, jobs: options.jobs, tasks } });
   return file;
@@ -100,6 +106,23 @@ function printUnfinished({ tasks, questions }) {
   }
 }
 
+/** The unit of time is what all the gates take, on average, to pass as a whole on a commit of the branch. */
+function gateFigures(turns) {
+  const runs = (box.note('gate-runs')?.trim().split('\n') ?? []).map((line) => {
+    const [began, ended, code, gate, tree, extent] = line.split(' ');
+    return { seconds: ended - began, hasPassed: code === '0', gate: Number(gate), tree, isWhole: extent === 'whole' };
+  });
+  const landed = box.git('log', '--format=%T', `${history.base}..tillgreen/g`);
+  const total = (some) => some.reduce((sum, { seconds }) => sum + seconds, 0);
+  const needed = runs.filter(({ hasPassed, isWhole, tree }) => hasPassed && isWhole && landed.includes(tree));
+  const byGate = options.gate.map((_, at) => needed.filter(({ gate }) => gate === at));
+  const unit = byGate.reduce((sum, own) => sum + total(own) / own.length, 0);
+  return {
+    'gate runs': `${runs.length} (${runs.filter(({ isWhole }) => !isWhole).length} of them with only some tests)`,
+    ...(unit > 0 && { 'in gates': `${(total(runs) / unit / turns).toFixed(2)} whole runs a turn, each of ${span(unit)}` }),
+  };
+}
+
 function printFigures({ tasks, state, detail }, seconds) {
   const total = history.commits.length;
   const replayed = tasks.filter(({ id }) => history.commits.some((commit) => commit.id === id));
@@ -109,7 +132,7 @@ function printFigures({ tasks, state, detail }, seconds) {
   const figures = {
     landed: `${done + review} of ${total} (${done} done, ${review} in review)`,
     'agent turns': `${(turns.length / (started || 1)).toFixed(2)} a task (${turns.length} for the ${started} started)`,
-    'gate runs': options.gate ? (box.note('gate-runs')?.match(/run/g)?.length ?? 0) : 'counted only with --gate',
+    ...(options.gate ? gateFigures(turns.length) : { 'gate runs': 'counted only with --gate' }),
     time: span(seconds),
   };
   if (done + review === total) {
