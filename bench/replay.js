@@ -119,7 +119,9 @@ function gateFigures(turns) {
   const unit = byGate.reduce((sum, own) => sum + total(own) / own.length, 0);
   return {
     'gate runs': `${runs.length} (${runs.filter(({ isWhole }) => !isWhole).length} of them with only some tests)`,
-    ...(unit > 0 && { 'in gates': `${(total(runs) / unit / turns).toFixed(2)} whole runs a turn, each of ${span(unit)}` }),
+    ...(unit > 0 && {
+      'in gates': `${(total(runs) / unit / turns).toFixed(2)} whole runs a turn, each of ${span(unit)}`,
+    }),
   };
 }
 

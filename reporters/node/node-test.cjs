@@ -1,9 +1,10 @@
 // A reporter of our own would clash with the user's --test-reporter, so this listens to the events inside the process.
 const { resolve } = require('node:path');
-const { claim, describeError, quietly } = require('./report.cjs');
+const { claim, describeError, narrowing, quietly } = require('./report.cjs');
 
 /** For a process that `node --test` started to run one file. Returns what to do with its stream, if it gets one. */
 function watchFile(file) {
+  if (narrowing()?.(file) === false) process.exit(0);
   const report = claim();
   if (!report) return () => {};
   let [isWatched, hasFailure, crash] = [false, false, undefined];

@@ -1,5 +1,5 @@
 // NODE_OPTIONS loads this into every Node process of a check, so it does little unless that is a test runner.
-// No reporter changes a runner's arguments or configuration, and one that cannot attach stays silent.
+// No reporter changes what a runner does, unless the run is narrowed, and one that cannot attach stays silent.
 try {
   if (process.env.TILLGREEN_RESULTS) attach();
 } catch {}

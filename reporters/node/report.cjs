@@ -1,4 +1,4 @@
-const { appendFileSync, unlinkSync } = require('node:fs');
+const { appendFileSync, readFileSync, realpathSync, unlinkSync } = require('node:fs');
 const { join } = require('node:path');
 const { isMainThread } = require('node:worker_threads');
 
@@ -30,6 +30,22 @@ function claim() {
   return report;
 }
 
+/** Where only some test files are to run, a function that says whether a file is one. To be asked before `claim`. */
+function narrowing() {
+  try {
+    const files = new Set(JSON.parse(readFileSync(join(process.env.TILLGREEN_RESULTS, 'only-node.json'), 'utf8')));
+    return (file) => {
+      try {
+        return files.has(realpathSync.native(file));
+      } catch {
+        return true;
+      }
+    };
+  } catch {
+    return undefined;
+  }
+}
+
 /** For a runner whose tests report from processes of their own. If it starts none, this shows that no test ran. */
 function announce() {
   appendFileSync(join(process.env.TILLGREEN_RESULTS, 'started.jsonl'), '');
@@ -50,6 +66,6 @@ function describeError(error) {
   return [error?.name ? `${error.name}: ${message.trimEnd()}` : message, ...frames].join('\n');
 }
 
-module.exports = { announce, claim, describeError, quietly };
+module.exports = { announce, claim, describeError, narrowing, quietly };
 
 //# sourceURL=tillgreen:report

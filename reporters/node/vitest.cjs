@@ -2,9 +2,10 @@
 const Module = require('node:module');
 const { dirname, join } = require('node:path');
 const { pathToFileURL } = require('node:url');
-const { claim, describeError, quietly } = require('./report.cjs');
+const { claim, describeError, narrowing, quietly } = require('./report.cjs');
 
 module.exports = (script) => {
+  const isWanted = narrowing();
   const report = claim();
   if (!report || ['list', 'bench'].includes(process.argv[2])) return;
   let vitest;
@@ -15,7 +16,7 @@ module.exports = (script) => {
   const { runMain } = Module;
   Module.runMain = (...args) => {
     const start = () => runMain(...args);
-    findInstance(script, keep).then(start, start);
+    findInstance(script, keep, isWanted).then(start, start);
   };
   process.on(
     'exit',
@@ -24,12 +25,26 @@ module.exports = (script) => {
 };
 
 /** Every built-in reporter is handed the instance, and so is the sequencer, for a project that uses none of them. */
-async function findInstance(script, keep) {
+async function findInstance(script, keep, isWanted) {
   const load = (name) => import(pathToFileURL(join(dirname(script), 'dist', name)).href);
   const api = await load('node.js');
   const { ReportersMap } = api.ReportersMap ? api : await load('reporters.js');
   for (const { prototype } of Object.values(ReportersMap)) before(prototype, 'onInit', (_, instance) => keep(instance));
   before(api.BaseSequencer.prototype, 'sort', (sequencer) => keep(sequencer.ctx));
+  if (isWanted) narrow(api.BaseSequencer.prototype, isWanted);
+}
+
+/** Vitest runs the files that its sequencer returns. Before version 2, each is a project and a path. */
+function narrow(prototype, isWanted) {
+  const { sort } = prototype;
+  prototype.sort = function (files) {
+    // Another package of a monorepo has none of them.
+    this.ctx.config.passWithNoTests = true;
+    return sort.call(
+      this,
+      files.filter((file) => isWanted(file.moduleId ?? file[1])),
+    );
+  };
 }
 
 function before(prototype, method, action) {

@@ -1,4 +1,4 @@
-# Run by watch.py, which provides `claim` and `quietly`.
+# Run by watch.py, which provides `claim`, `narrowing` and `quietly`.
 import os
 
 
@@ -12,6 +12,12 @@ class Plugin:
         self.root = str(getattr(session.config, "rootpath", None) or session.config.rootdir)
         if not session.config.getoption("collectonly", False):
             self.report = quietly(claim)
+
+    def pytest_collection_modifyitems(self, items):
+        # Every file has loaded by now, so what they set up for each other is there.
+        is_wanted = self.report and quietly(narrowing)
+        if is_wanted:
+            items[:] = [item for item in items if is_wanted(os.path.join(self.root, item.nodeid.partition("::")[0]))]
 
     def pytest_collectreport(self, report):
         if self.report and report.failed:

@@ -1,4 +1,4 @@
-# Run by watch.py, which provides `claim` and `quietly`.
+# Run by watch.py, which provides `claim`, `narrowing` and `quietly`.
 import sys
 import traceback
 
@@ -38,11 +38,39 @@ class Listener:
         if kind.__name__ == "_FailedTest":
             self.report(status="broken", titles=[name], message=self.message)
         elif test.id().endswith("%s.%s" % (kind.__name__, name)):
-            file = getattr(sys.modules.get(kind.__module__), "__file__", None)
+            file = file_of(test)
             place = {"file": file} if file else {}
             self.report(status=self.status, titles=[kind.__name__, name], name=name, message=self.message, **place)
         else:
             self.report(status=self.status, titles=[test.id()], name=test.id(), message=self.message)
+
+
+def file_of(test):
+    return getattr(sys.modules.get(type(test).__module__), "__file__", None)
+
+
+def narrow(is_wanted):
+    """Takes the other files' tests out of the suite that is about to run. Every file has loaded by now."""
+    from unittest import TestSuite
+
+    original = TestSuite.run
+
+    def prune(suite):
+        suite._tests = [test for test in suite._tests if stays(test)]
+
+    def stays(test):
+        if isinstance(test, TestSuite):
+            prune(test)
+            return True
+        # A file that could not load is a test of the loader's own.
+        return type(test).__name__ == "_FailedTest" or is_wanted(file_of(test) or "")
+
+    def run(self, *args, **kwargs):
+        TestSuite.run = original
+        quietly(prune, self)
+        return original(self, *args, **kwargs)
+
+    TestSuite.run = run
 
 
 def explain(error):
@@ -62,6 +90,9 @@ def attach(result):
         report = claim()
         if report:
             following.extend([instance, Listener(report)])
+            is_wanted = quietly(narrowing)
+            if is_wanted:
+                narrow(is_wanted)
 
     def wrap(name):
         original = getattr(result.TestResult, name)

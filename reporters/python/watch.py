@@ -38,6 +38,15 @@ def claim():
     return lambda **result: write(file, (dumps(result) + "\n").encode())
 
 
+def narrowing():
+    """Where only some test files are to run, a function that says whether a file is one."""
+    import json
+
+    with open(os.path.join(HERE, "only-python.json"), "rb") as source:
+        files = set(json.loads(source.read().decode("utf-8")))
+    return lambda file: os.path.realpath(file) in files
+
+
 def quietly(action, *args):
     """A fault of ours must never reach the runner."""
     try:
@@ -47,7 +56,7 @@ def quietly(action, *args):
 
 
 def attach(module):
-    load(REPORTERS.pop(module.__name__), claim=claim, quietly=quietly)["attach"](module)
+    load(REPORTERS.pop(module.__name__), claim=claim, narrowing=narrowing, quietly=quietly)["attach"](module)
 
 
 class Watcher:

@@ -1,10 +1,11 @@
 import { describeCondition } from '../conditions/table.ts';
 import { type Condition, conditionKey, type Goal, gatesOf, isLasting, type Task } from '../engine/goal.ts';
-import type { CheckIdentity } from '../engine/results.ts';
+import type { CheckIdentity, Failing } from '../engine/results.ts';
 import { isSameCheck } from '../engine/results.ts';
 import type { State } from '../engine/state.ts';
 import { doneTasks, redTestsOf } from '../engine/state.ts';
 import { isDone } from '../engine/task-state.ts';
+import type { Wanted } from '../test-results/source.ts';
 
 /** A condition, gate or acceptance, ready to be run. */
 export interface Check extends CheckIdentity {
@@ -17,6 +18,10 @@ export interface Check extends CheckIdentity {
   mayFail?: readonly string[] | 'any';
   /** The commands that come before it in its task, and may make files that it needs. */
   prelude?: readonly Condition[];
+  /** Only these tests are of interest, so its result may be `narrowed`. Never for a check that lets work land. */
+  only?: readonly Wanted[];
+  /** Tests that are tried before the whole. If one still fails, with its message if it has one here, that is the result. */
+  tryFirst?: readonly Failing[];
 }
 
 export function ownChecks(task: Task, wanted: (condition: Condition) => boolean = () => true): Check[] {

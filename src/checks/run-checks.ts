@@ -1,8 +1,10 @@
-import { nameOf } from '../conditions/command.ts';
+import { isUnanswered, nameOf } from '../conditions/command.ts';
 import { commandOf, typeOf } from '../conditions/table.ts';
 import type { Condition } from '../engine/goal.ts';
 import type { CheckResult, Outcome } from '../engine/results.ts';
 import { Stopwatch } from '../process/awake.ts';
+import { failsAlike, wantedByIds } from '../test-results/narrowing.ts';
+import type { Wanted } from '../test-results/source.ts';
 import type { Check } from './check.ts';
 import { judged } from './outcome.ts';
 import { commandId, type Site } from './site.ts';
@@ -10,11 +12,18 @@ import { commandId, type Site } from './site.ts';
 /** What commands gave on one tree, each under a key that also names whatever ran before it and may have swayed it. */
 export type Outcomes = Map<string, Promise<Outcome>>;
 
+/** As much of them as is needed to run checks. */
+export interface KnownOutcomes extends Pick<Outcomes, 'get' | 'has'> {
+  set(key: string, outcome: Promise<Outcome>): unknown;
+}
+
+type Judged = ReturnType<typeof judged>;
+
 export interface CheckOptions {
   /** The paths that changed since a task began. */
   changed?(task: string | undefined): Promise<readonly string[]>;
   /** Commands that are in here are not run again; those that are run are added. */
-  outcomes?: Outcomes;
+  outcomes?: KnownOutcomes;
 }
 
 /** Runs checks on the commit that `site` shows. A command runs once, unless it would find other files the second time. */
@@ -32,7 +41,12 @@ export async function runChecks(
     return site.restore('remove');
   };
 
-  const evaluate = (condition: Condition, task: string | undefined, known: 'reuse' | 'rerun') =>
+  const evaluate = (
+    condition: Condition,
+    task: string | undefined,
+    known: 'reuse' | 'rerun',
+    only?: readonly Wanted[],
+  ) =>
     typeOf(condition).check(condition, {
       folder: site.folder,
       root: site.root,
@@ -49,6 +63,15 @@ export async function runChecks(
         const before = pass?.ok ? pass : await reused(afterOthers);
         if (before) return before;
 
+        if (only) {
+          const key = [afterOthers, JSON.stringify(only)].join();
+          const known = await reused(key);
+          if (known) return known;
+          const part = await site.run(command, { timeoutMs, task, only });
+          outcomes.set(part.narrowed ? key : afterOthers, Promise.resolve(part));
+          ranHere.push(part.narrowed ? key : id);
+          return part;
+        }
         const outcome = site.run(command, { timeoutMs, task });
         outcomes.set(afterOthers, outcome);
         ranHere.push(id);
@@ -58,33 +81,56 @@ export async function runChecks(
     });
 
   /** Cleans the folder, runs the task's earlier commands again for the files that they make, and then the check. */
-  const rerun = async ({ condition, task, prelude = [] }: Check) => {
+  const rerun = async ({ condition, task, prelude = [] }: Check, only?: readonly Wanted[]): Promise<Outcome> => {
     await clean();
     for (const earlier of prelude) {
       await evaluate(earlier, task, 'rerun');
       await site.restore('keep');
     }
-    return evaluate(condition, task, 'rerun');
+    return evaluate(condition, task, 'rerun', only);
   };
 
-  const outcomeOf = async (
-    check: Check,
-  ): Promise<Outcome & Pick<CheckResult, 'flaky' | 'flakyTests' | 'tolerated'>> => {
-    const { condition, task, prelude = [] } = check;
+  const firstTry = async (check: Check): Promise<Judged> => {
+    const { condition, task, prelude = [], tryFirst } = check;
     // An earlier command whose outcome was reused has not run in this folder, so its files are missing.
     const lacksFiles = prelude.some(({ run = '' }) => !ranHere.includes(idOf(run, task)));
     const watch = new Stopwatch();
-    let first = judged(check, await evaluate(condition, task, 'reuse'));
-    if (!first.ok && (lacksFiles || watch.hasSlept)) first = judged(check, await rerun(check));
-    const command = commandOf(condition);
+    const only = check.only ?? (tryFirst && wantedByIds(tryFirst.map(({ id }) => id)));
+    const first = judged(check, await evaluate(condition, task, 'reuse', only));
+    const stillFails = !first.tolerated && tryFirst?.some((test) => failsAlike(test, first.failing));
+    const stands = !first.narrowed || (check.only ? !isUnanswered(first) : stillFails);
+    return stands && (first.ok || !(lacksFiles || watch.hasSlept)) ? first : judged(check, await rerun(check));
+  };
+
+  /** The tests that failed can show by themselves that the failure stands. Only what was asked for at first can pass. */
+  const secondTry = async (check: Check, first: Judged): Promise<Judged> => {
+    const { failing = [] } = first;
+    const asked = first.narrowed ? check.only : undefined;
+    const only =
+      asked ?? (first.tests?.ran && failing.length > 0 ? wantedByIds(failing.map(({ id }) => id)) : undefined);
+    const part = judged(check, await rerun(check, only));
+    if (!part.narrowed || (asked && !isUnanswered(part))) return part;
+    if (failing.every((test) => failsAlike(test, part.failing))) return first;
+    const whole = judged(check, await rerun(check));
+    // Tests that have just passed come and go, and should not have to be lucky twice in a row.
+    return part.ok && !whole.ok && !whole.tolerated ? judged(check, await rerun(check)) : whole;
+  };
+
+  const outcomeOf = async (check: Check): Promise<Judged & Pick<CheckResult, 'flaky' | 'flakyTests'>> => {
+    const first = await firstTry(check);
+    const command = commandOf(check.condition);
+    if (!check.shouldPass || command === undefined) return first;
+    /** Under this key lies the failure that has had its second try. */
+    const twice = ['twice', idOf(command, check.task), JSON.stringify(check.only)].join();
+    if (retried.has(twice)) return first;
+    const earlier = await outcomes.get(twice);
+    if (earlier) return first.ok ? asFlaky(first, earlier) : first;
     // Where any failure is tolerated, a second try is still wanted to tell a flaky gate from a red one.
-    const isSound = first.ok || (first.tolerated && check.mayFail !== 'any');
-    if (isSound || !check.shouldPass || command === undefined || retried.has(idOf(command, task))) return first;
-    retried.add(idOf(command, task));
-    const second = judged(check, await rerun(check));
-    // The log worth reading is that of the failure.
-    const flaky = { log: first.log, flaky: true, flakyTests: first.failing?.map(({ id }) => id) } as const;
-    return second.ok || (second.tolerated && !first.tolerated) ? { ...second, ...flaky } : second;
+    if (first.ok || (first.tolerated && check.mayFail !== 'any')) return first;
+    retried.add(twice);
+    const second = await secondTry(check, first);
+    outcomes.set(twice, Promise.resolve(first));
+    return second.ok || (second.tolerated && !first.tolerated) ? asFlaky(second, first) : second;
   };
 
   const results: CheckResult[] = [];
@@ -95,8 +141,15 @@ export async function runChecks(
     await (task !== undefined && checks[at - 1]?.task === task ? site.restore('keep') : clean());
     const outcome = await outcomeOf(check);
     results.push({ kind, key, name, task, ...outcome, ms: watch.ms });
+    // The agent has been told of this failure already, and the rest can wait until it is mended.
+    if (kind === 'gate' && check.tryFirst && outcome.narrowed) break;
   }
   return results;
+}
+
+/** The log worth reading is that of the failure. */
+function asFlaky(outcome: Judged, { log, failing }: Outcome) {
+  return { ...outcome, log, flaky: true, flakyTests: failing?.map(({ id }) => id) } as const;
 }
 
 /** Shows `commit`, and runs the checks there unless its set-up fails. */

@@ -1,6 +1,7 @@
 import type { CheckCommand } from '../conditions/command.ts';
 import type { CheckResult, Outcome } from '../engine/results.ts';
 import { type State, stateOf, type Work } from '../engine/state.ts';
+import type { Wanted } from '../test-results/source.ts';
 import { baseOf } from './changed.ts';
 
 /** A place where checks run. */
@@ -27,8 +28,15 @@ export interface Site {
   renew(): Promise<void>;
   /** What a check is told of the run here. Where outcomes are shared with other sites, it keeps them apart. */
   told?(task?: string): Told;
-  /** Runs a check's command. `task` is the one whose condition it is. */
-  run(command: CheckCommand, options: { timeoutMs?: number; task?: string }): Promise<Outcome>;
+  /** Runs a check's command. */
+  run(command: CheckCommand, options: RunOptions): Promise<Outcome>;
+}
+
+export interface RunOptions {
+  timeoutMs?: number;
+  /** The one whose condition it is. */
+  task?: string;
+  only?: readonly Wanted[];
 }
 
 /** By variable, its value or something that stands for that. */

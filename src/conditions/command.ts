@@ -3,7 +3,7 @@ import { copyFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Cause, Outcome } from '../engine/results.ts';
-import { passed } from '../engine/results.ts';
+import { passed, unmet } from '../engine/results.ts';
 import { isFile, makeFolders } from '../files/files.ts';
 import { confinementAt } from '../process/confinement.ts';
 import type { Env } from '../process/environment.ts';
@@ -17,6 +17,8 @@ import { MaskedStream, mask } from '../secrets/mask.ts';
 import { adviceOnWithheld, type Withholding, withhold } from '../secrets/withheld.ts';
 import { Collector } from '../test-results/collector.ts';
 import { describeFailing, writeTestList } from '../test-results/list.ts';
+import { answers } from '../test-results/narrowing.ts';
+import type { Wanted } from '../test-results/source.ts';
 import { parseObject } from '../text/json.ts';
 import { duration } from '../text/text.ts';
 
@@ -46,6 +48,8 @@ export interface CommandSetting {
   record?: { ledger: string; folder: string; log: string };
   /** Turns off collecting results by test. */
   results?: false;
+  /** The tests to run, where its runner can leave out the others. The outcome is then `narrowed`. */
+  only?: readonly Wanted[];
   /** The goal that says which variables of `env` it does not get. */
   goal?: Withholding;
 }
@@ -121,19 +125,29 @@ async function explained(command: CheckCommand, setting: CommandSetting, keeping
   return { ...outcome, output: `${outcome.output}\n${explanation}` };
 }
 
+const UNANSWERED: Outcome = { ...unmet('It did not report the tests that were asked for.'), narrowed: true };
+
+/** Whether a narrowed run says nothing, as when a threshold of coverage is all that fails it. */
+export const isUnanswered = ({ narrowed, cause }: Outcome): boolean => !!narrowed && cause?.type === 'unmet';
+
 /** Runs a command, and adds its results by test to the outcome. */
 async function collect(command: CheckCommand, setting: CommandSetting, keeping: Keeping): Promise<Outcome> {
   const collector = typeof command === 'string' && setting.results !== false && Collector.begin(command, setting);
   if (!collector) return execute(command, setting, keeping);
   try {
-    const outcome = await execute(collector.command, { ...setting, env: collector.env }, keeping, collector);
+    if (collector.isNarrowed) keeping.write('[Only some of its tests are run.]\n');
+    const ended = await execute(collector.command, { ...setting, env: collector.env }, keeping, collector);
+    const outcome: Outcome = collector.isNarrowed ? { ...ended, narrowed: true } : ended;
     // A command that was cut off has not named all its failures, and the end of its output says more.
     const code = outcome.cause?.type === 'exit' ? outcome.cause.code : undefined;
     if (code !== undefined && collector.hasDisturbed()) {
+      if (outcome.narrowed) return UNANSWERED;
       keeping.write('\n[Collecting results by test got in the way, so the command is run again without it.]\n');
       return await execute(command, setting, keeping);
     }
     const { ran, tallied, failing, mayHideMore } = collector.results(code !== undefined);
+    const hasEnded = outcome.ok || code !== undefined;
+    if (outcome.narrowed && hasEnded && !answers(setting.only ?? [], outcome.ok, { ran, failing })) return UNANSWERED;
     const list = ran && keeping.folder && writeTestList(keeping.folder, ran);
     const ignored = failing.slice(0, 10).map(({ id }) => id);
     const ignores = outcome.ok && failing.length > 0 && { ignoresFailure: true as const, ignored };
@@ -149,7 +163,7 @@ async function collect(command: CheckCommand, setting: CommandSetting, keeping: 
 
 async function execute(
   command: CheckCommand,
-  { env, ...setting }: CommandSetting,
+  { env, only: _, ...setting }: CommandSetting,
   { write, skip, excerpt, screenshot }: Keeping,
   collector?: Collector,
 ): Promise<Outcome> {

@@ -30,6 +30,8 @@ export type Outcome = (
   failing?: Failing[];
   /** Another program of the command may have failed too, or not have run, so `failing` may not be all. */
   mayHideMore?: true;
+  /** Only some of its tests were run, so a pass is not the command's. */
+  narrowed?: true;
   /** It changed tracked files, and this is the tree that it left. */
   rewrote?: string;
   /** The file with the whole output. */

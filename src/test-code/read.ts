@@ -141,7 +141,7 @@ export function skipsWithin(statements: Node[], { skips }: Language): Skip[] {
 }
 
 /** The names that this code declares or assigns, at any depth. */
-function boundIn(nodes: Node[]): Set<string> {
+export function boundIn(nodes: Node[]): Set<string> {
   const binds = (parent: Node, child: Node) =>
     /^(parameters?|pattern|alias)$/.test(child.field ?? '') ||
     (child.field === 'name' && /declarat|_spec$|definition|_item$|for_statement/.test(parent.type)) ||

@@ -8,6 +8,8 @@ const PREPARES = /^(?:echo|printf|cd|export|set|unset|source|\.|mkdir|rm|cp|touc
 const RUNS_SCRIPT = /^(?:npm|pnpm|yarn|bun)\s+(?:-\S+\s+)*(?:run(?:-script)?\s+)?(?:-\S+\s+)*([\w:.-]+)/;
 const RUNS_TESTS = /(?<![\w.:])(?:vitest|jest|mocha|pytest|unittest|test|mvnw?|gradlew?)(?![\w/.:-])/;
 const LINTS = /\b(?:eslint|tsc|ruff|mypy|vet|clippy)\b/;
+const ONLY_READS =
+  /(?<![\w/.-])(?:lint|eslint|oxlint|stylelint|golangci-lint|biome|prettier|format|fmt|gofmt|ruff|flake8|black|vet|clippy|type-?check|--noEmit|mypy|pyright)(?![\w/.-])/;
 const MOST_DEPTH = 10;
 
 /**
@@ -22,6 +24,12 @@ export function failsLast(
   const programs = programsOf(command, scripts);
   const reports = what === 'tests' ? RUNS_TESTS : LINTS;
   return programs.length <= 1 || programs.findIndex((program) => reports.test(program)) === programs.length - 1;
+}
+
+/** Whether all its programs are linters, formatters or type checkers, which run no test and build nothing. */
+export function onlyLints(command: string): boolean {
+  const programs = programsOf(command, {});
+  return programs.length > 0 && programs.every((program) => ONLY_READS.test(program) && !RUNS_TESTS.test(program));
 }
 
 /** The programs that a command runs, also through the scripts that it calls, less those that only prepare. */

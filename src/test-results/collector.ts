@@ -9,7 +9,7 @@ import { plainText } from '../process/plain-text.ts';
 import { parseObject } from '../text/json.ts';
 import { failsLast } from './chain.ts';
 import type { RanTest } from './list.ts';
-import type { Launch, Read, Result } from './source.ts';
+import type { Launch, Read, Result, Wanted } from './source.ts';
 import { summarise } from './summary.ts';
 import { LINTERS, RUNNERS } from './table.ts';
 import { tally } from './tally.ts';
@@ -22,34 +22,45 @@ export class Collector {
   /** The command and the environment to run it with. */
   readonly command: string;
   readonly env: Env;
+  /** Whether it may leave tests out. That is settled beforehand, so nothing that the command does can hide it. */
+  readonly isNarrowed: boolean;
   readonly #launch: Launch;
   readonly #reads: Read[];
   /** How much it has printed. That goes to files, so that a flood of output takes no memory. */
   #length = 0;
 
   /** Undefined where it cannot be prepared, as without a temporary folder. */
-  static begin(command: string, { cwd, env, shell }: { cwd: string; env: Env; shell?: string }): Collector | undefined {
+  static begin(
+    command: string,
+    { cwd, env, shell, only }: { cwd: string; env: Env; shell?: string; only?: readonly Wanted[] },
+  ): Collector | undefined {
     let folder: string | undefined;
     try {
       folder = mkdtempSync(resolve(tmpdir(), 'tillgreen-results-'));
-      return new Collector({ command, cwd, env, folder }, shell);
+      return new Collector({ command, cwd, env, folder }, shell, only);
     } catch {
       if (folder) remove(folder);
       return undefined;
     }
   }
 
-  private constructor(launch: Launch, shell: string | undefined) {
+  private constructor(launch: Launch, shell: string | undefined, only: readonly Wanted[] = []) {
     const isPosix = shell ? /\b(?:ba|da|z|k)?sh(?:\.exe)?$/.test(shell) : process.platform !== 'win32';
     const onePipe = isPosix && RUNNERS.some((runner) => runner.needsOnePipe?.(launch));
     const isOursToSet = mayBeSet(launch);
     const variables = RUNNERS.flatMap((runner) => Object.entries(runner.variables?.(launch) ?? {}));
     this.command = onePipe ? `exec 2>&1; ${launch.command}` : launch.command;
-    this.env = {
-      ...launch.env,
+    const { TILLGREEN_NARROWED: _, ...inherited } = launch.env;
+    const env = {
+      ...inherited,
       ...Object.fromEntries(variables.filter(([name]) => isOursToSet(name))),
       TILLGREEN_RESULTS: launch.folder,
     };
+    const narrowings = (only.length > 0 ? RUNNERS : [])
+      .map((runner) => runner.narrow?.({ ...launch, env }, only))
+      .filter((more) => more && Object.keys(more).every(isOursToSet));
+    this.isNarrowed = narrowings.length > 0;
+    this.env = Object.assign(env, ...narrowings, this.isNarrowed && { TILLGREEN_NARROWED: '1' });
     this.#launch = launch;
     this.#reads = RUNNERS.flatMap((runner) => runner.watch?.(launch) ?? []);
   }

@@ -24,6 +24,13 @@ export interface Launch {
   folder: string;
 }
 
+/** Some tests of one file. A runner that knows files runs the whole file, and the others go by the names. */
+export interface Wanted {
+  /** Relative to the command's folder. For a test that is known only by its id, what that begins with. */
+  place: string;
+  names: string[];
+}
+
 /** Undefined means that the runner did not report, and an empty list that it found no test. */
 export type Read = (output: string) => Result[] | undefined;
 
@@ -31,6 +38,8 @@ export type Read = (output: string) => Result[] | undefined;
 export interface Runner {
   /** What to set in the command's environment. */
   variables?(launch: Launch): Env;
+  /** Makes it run `only` some tests, and gives what else to set. Undefined if those are not its own, or it cannot. */
+  narrow?(launch: Launch, only: readonly Wanted[]): Env | undefined;
   /** Matches the output of a command that failed only because of those variables. */
   disturbed?: RegExp;
   /** Whether it needs stdout and stderr in the order in which they were written. */

@@ -13,8 +13,9 @@ import { rulingOn } from '../protection/ruling.ts';
 import { namesFile } from '../protection/side-effects.ts';
 import { isJvmSource } from '../protection/stand-ins.ts';
 import { withEditedTests } from '../test-code/inline.ts';
-import { programsOf } from '../test-results/chain.ts';
+import { onlyLints, programsOf } from '../test-results/chain.ts';
 import { list } from '../text/markdown.ts';
+import { concernedBy, concernedByEdits, isPlainEdit, narrowedTo } from './concerned-tests.ts';
 import { changedTests, describeFacts, showEdits, withFailing, withTests } from './describe-edits.ts';
 import type { Passing } from './judging.ts';
 import { checkBeneathWith, swayable } from './judging.ts';
@@ -34,7 +35,8 @@ export async function weighEdits(passing: Passing): Promise<Partial<Verdict>> {
 async function rule(passing: Passing, edits: TestEdits): Promise<Partial<Verdict>> {
   const { state, repo, candidate, checks, results } = passing;
   const swayed = swayable([...checks.own, ...checks.others], results);
-  const putBack = await checkPutBack(passing, candidate, edits, swayed);
+  const concerned = await checksToPutBack(passing, edits, swayed);
+  const putBack = await checkPutBack(passing, candidate, edits, concerned);
   const failures = failuresOf(putBack);
   const hidden = await hiddenFailures(passing, swayed);
   // Where an edit is what hides them, a person may allow it.
@@ -51,7 +53,7 @@ async function rule(passing: Passing, edits: TestEdits): Promise<Partial<Verdict
   if (state.goal.protection === 'flag' || edits.open.length + lost.takenAway.length === 0) return unproven;
 
   const tests = changedTests(edits, lost);
-  const facts = await factsOf(passing, edits, { swayed, failures, lost, tests });
+  const facts = await factsOf(passing, edits, { swayed, concerned, failures, lost, tests });
   const ruling = rulingOn(facts);
   if (ruling === 'done') return {};
   const review: Review = { why: describeFacts(facts, edits.open, failures), tests: withFailing(tests, failures) };
@@ -61,9 +63,29 @@ async function rule(passing: Passing, edits: TestEdits): Promise<Partial<Verdict
   return { ...unproven, review: ruling === 'review' ? review : { ...review, tellFirst: true }, ...shown };
 }
 
+/** Those of `swayed` that could fail with the edits put back, each with only the tests that could. */
+async function checksToPutBack(passing: Passing, { open }: TestEdits, swayed: Check[]): Promise<Check[]> {
+  const { state, repo, candidate, onto, changes, checks, results } = passing;
+  if (open.length === 0) return swayed;
+  const concerned = await concernedByEdits(repo, candidate, open, swayed);
+  // Where tests share a process, the final check runs the old ones without the new, as it does for new files.
+  const onlyAdds =
+    open.every(({ kind }) => kind === 'test') &&
+    concerned?.every(({ adds, meddles, sharesProcess }) => !meddles && (sharesProcess ? adds : adds === 'at the end'));
+  // With its edits put back, such a candidate is the branch, which has passed the gates.
+  const isAllEdits = !!state.branch && onto === state.tip && changes.length === open.length && open.every(isPlainEdit);
+  const isSpared = (check: Check) =>
+    !checkOf(check, checks.own) &&
+    ((onlyAdds && (hasResults(check, results) || onlyLints(check.name))) ||
+      (isAllEdits && check.kind === 'gate' && !state.redGates.includes(check.key)));
+  return narrowedTo(passing, swayed, concerned).filter((check) => !isSpared(check));
+}
+
 /** What the checks have shown of a candidate's edits so far. */
 interface Found {
   swayed: Check[];
+  /** Those that were run with the edits put back. */
+  concerned: Check[];
   /** With all the edits put back. */
   failures: CheckResult[];
   lost: LostTests;
@@ -72,9 +94,9 @@ interface Found {
 
 async function factsOf(passing: Passing, edits: TestEdits, found: Found): Promise<EditFacts> {
   const { state, results, checks } = passing;
-  const { swayed, failures, lost, tests } = found;
+  const { swayed, concerned, failures, lost, tests } = found;
   const { open } = edits;
-  const failingChecks = [...new Set(failures.flatMap((failure) => checkOf(failure, swayed) ?? swayed))];
+  const failingChecks = [...new Set(failures.flatMap((failure) => checkOf(failure, concerned) ?? swayed))];
   const { needs, byConfig } = await needsOf(passing, edits, failures, failingChecks);
 
   const isBlind = !swayed.some((check) => hasResults(check, results));
@@ -85,8 +107,14 @@ async function factsOf(passing: Passing, edits: TestEdits, found: Found): Promis
     (await narrowsScript(passing, open, swayed));
 
   const own = swayed.filter((check) => checkOf(check, checks.own));
-  const wanted = needs === 'tests' ? swayed : needs !== 'nothing' || takesTestAway ? own : [];
-  const alone = await checkBeneathWith(passing, await editsAlone(passing, edits), wanted);
+  const files = await editsAlone(passing, edits);
+  const wanted =
+    needs === 'tests'
+      ? await checksForEditsAlone(passing, files, swayed, failingChecks)
+      : needs !== 'nothing' || takesTestAway
+        ? own
+        : [];
+  const alone = await checkBeneathWith(passing, files, wanted);
   // A check that never needed the edit fails without the code whatever the edit does.
   const failsAlone = failuresOf(alone).filter((failure) => failure.kind === 'setup' || checkOf(failure, failingChecks));
   const goesWithCode = await isDueToEdits(passing, failsAlone, swayed);
@@ -189,6 +217,23 @@ function decidesHowTestsRun({ kind, path, change, inline }: ProtectedEdit): bool
   return (
     kind === 'config' || (kind === 'test' && !inline && (change === 'added' || (!isTest(path) && isScriptName(path))))
   );
+}
+
+/** The task's own conditions as a whole, the tests in `files` of the checks that `failed`, and whatever may build for those. */
+async function checksForEditsAlone(
+  passing: Passing,
+  files: ReadonlyMap<string, Blob | null>,
+  swayed: readonly Check[],
+  failed: readonly Check[],
+): Promise<Check[]> {
+  const { repo, candidate, changes, checks, results } = passing;
+  const tests = changes.flatMap(({ path, before }) => (files.has(path) ? { path: repo.inProject(path), before } : []));
+  const narrowed = narrowedTo(passing, swayed, await concernedBy(repo, candidate, tests, swayed));
+  return swayed.flatMap((check) => {
+    if (checkOf(check, checks.own)) return check;
+    if (checkOf(check, failed)) return checkOf(check, narrowed) ?? check;
+    return hasResults(check, results) || onlyLints(check.name) ? [] : check;
+  });
 }
 
 /** The edits and the new tests, without the rest of the change. */

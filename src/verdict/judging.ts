@@ -1,6 +1,6 @@
 import type { Check } from '../checks/check.ts';
 import type { Checks } from '../checks/checks-for.ts';
-import type { Outcomes } from '../checks/run-checks.ts';
+import type { KnownOutcomes, Outcomes } from '../checks/run-checks.ts';
 import { checkCommit } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
 import { typeOf } from '../conditions/table.ts';
@@ -40,20 +40,31 @@ export interface Passing extends Judging {
   edits: readonly ProtectedEdit[];
   checks: Checks;
   results: readonly CheckResult[];
-  /** By tree, what commands gave on the other trees that have been tried for it. */
-  tried: Map<string, Outcomes>;
+}
+
+/**
+ * What commands have given on another tree that is tried for the candidate. It is kept among the candidate's own outcomes,
+ * so that work which comes back unchanged costs no run.
+ */
+export function outcomesOn({ outcomes }: Pick<Judging, 'outcomes'>, tree: string): KnownOutcomes {
+  const keyOf = (key: string) => `on ${tree} ${key}`;
+  return {
+    get: (key) => outcomes.get(keyOf(key)),
+    has: (key) => outcomes.has(keyOf(key)),
+    set: (key, outcome) => outcomes.set(keyOf(key), outcome),
+  };
 }
 
 /** Runs `checks` once each on what is beneath the candidate, with only `files` changed. */
 export async function checkBeneathWith(
-  { repo, site, onto, tried }: Passing,
+  passing: Passing,
   files: ReadonlyMap<string, Blob | null>,
   checks: readonly Check[],
 ): Promise<CheckResult[]> {
+  const { repo, site, onto } = passing;
   if (checks.length === 0) return [];
   const tree = await repo.editTree(await repo.treeOf(onto), files);
-  const outcomes = tried.get(tree) ?? new Map();
-  tried.set(tree, outcomes);
+  const outcomes = outcomesOn(passing, tree);
   const commit = files.size > 0 ? await repo.commit(tree, [onto], 'A part of the change\n') : onto;
   return checkCommit(
     site,

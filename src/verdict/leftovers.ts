@@ -1,5 +1,5 @@
 import { type Check, checkOf } from '../checks/check.ts';
-import { checkCommit } from '../checks/run-checks.ts';
+import { type CheckOptions, checkCommit } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
 import { type CheckResult, failuresOf } from '../engine/results.ts';
 import type { Repository } from '../git/repository.ts';
@@ -12,8 +12,9 @@ export async function checkWithoutLeftovers(
   { repo, site, leftovers }: { repo: Repository; site: Site; leftovers?: Leftovers | undefined },
   commit: string,
   checks: readonly Check[],
+  options?: CheckOptions,
 ): Promise<CheckResult[]> {
-  if (!leftovers) return checkCommit(site, commit, checks);
+  if (!leftovers) return checkCommit(site, commit, checks, options);
   const approved = await withoutEdits(repo, commit, leftovers.edits);
   const results = await checkCommit(site, approved, checks);
   if (failuresOf(results).length === 0) return results;

@@ -48,7 +48,15 @@ export async function lostTests(
         ? list.every(({ id }) => ids.has(id))
         : edits.open.length === 0 && now.length >= (onTip?.tests?.ran ?? 0);
       // The tip may not be what is beneath, and a runner may leave out what is up to date. So a seeming loss is confirmed.
-      if (!seemsWhole) before = listOf(own(await checkBeneathWith(passing, new Map(), [check]))) ?? [];
+      if (
+        !seemsWhole &&
+        list &&
+        state.branch &&
+        passing.onto === state.tip &&
+        (await isAccountedFor(passing, edits, list, now))
+      )
+        before = list;
+      else if (!seemsWhole) before = listOf(own(await checkBeneathWith(passing, new Map(), [check]))) ?? [];
       // A runner that names no tests still shows when it has none left.
       if (!onTip?.tests && own(results)?.tests?.ran === 0 && !passing.edits.some(({ approved }) => approved)) {
         const tallied = own(await checkBeneathWith(passing, new Map(), [check]))?.tallied;
@@ -59,7 +67,10 @@ export async function lostTests(
       // A condition that failed is also passed by keeping its failing test from running.
       const atFirst = stateOf(state, passing.work.task).progress.firstTests?.find((one) => isSameCheck(check, one));
       const ids = new Set(now.map(({ id }) => id));
-      if (hasMovedTests || (before.length === 0 && listOf(atFirst)?.some(({ id }) => !ids.has(id))))
+      if (
+        hasMovedTests ||
+        ((before.length === 0 || own(putBack)?.narrowed) && listOf(atFirst)?.some(({ id }) => !ids.has(id)))
+      )
         before = listOf(own(await checkBeneathWith(passing, new Map(), [check]))) ?? [];
     }
     if (before.length === 0) continue;
@@ -69,6 +80,14 @@ export async function lostTests(
   }
   const distinct = (tests: RanTest[]) => [...new Map(tests.map((test) => [test.id, test])).values()];
   return { takenAway: distinct(lost.takenAway), silenced: distinct(lost.silenced) };
+}
+
+/** Whether the diff itself shows what became of each test that no longer runs. */
+async function isAccountedFor(passing: Passing, edits: TestEdits, before: RanTest[], now: RanTest[]): Promise<boolean> {
+  const { silenced, takenAway } = await explain(passing, edits, before, now);
+  const isInDiff = (test: RanTest) =>
+    edits.comparison.tests.some(({ name, change }) => name === test.name && change !== 'moved');
+  return silenced.length === 0 && takenAway.every(isInDiff);
 }
 
 /** The older tests that fail on a candidate whose check exits with 0, where that check passed over no failure before. */

@@ -13,12 +13,9 @@ import type { Change, Repository } from '../git/repository.ts';
 import { isFixture, isTest } from '../protection/patterns.ts';
 import { Tree } from '../protection/tree.ts';
 import { some } from '../text/text.ts';
+import { sharingIn } from './concerned-tests.ts';
 import { showEdits, withFailing } from './describe-edits.ts';
 import { failInAnyCopy } from './leftovers.ts';
-
-const SHARES_A_PROCESS = /\.(?:py|go|java|kt)$/;
-/** The other runners of JavaScript give each file a process or a context of its own. */
-const ONE_PROCESS_RUNNER = /\b(?:mocha|jasmine|bun test|tape|uvu)\b|--no-isolate|isolation[= ]none/;
 
 /**
  * The tasks whose new test files the other tests need on the tip, with a review for each. Unless there is one, this
@@ -38,17 +35,19 @@ export async function meddlingTests(
   if (state.goal.protection === 'off' || wanted.length === 0) return found;
   const files = await newTestFiles(state, repo, wanted);
 
-  const failuresWithout = async (gone: readonly Change[]) => {
+  const failuresWithout = async (gone: readonly Change[], some = wanted) => {
     if (gone.length === 0) return [];
     const tree = await repo.editTree(await repo.treeOf(state.tip), new Map(gone.map(({ path }) => [path, null])));
     const commit = await repo.commit(tree, [state.tip], 'Without the new test files\n');
     // What merely does not load or compile without them has shown no fault of the product's.
-    const failures = failuresOf(await checkCommit(site, commit, wanted)).filter(({ failing }) =>
+    const failures = failuresOf(await checkCommit(site, commit, some)).filter(({ failing }) =>
       failing?.some(({ id }) => id.includes(' > ')),
     );
     return site.showsCopies && (await failInAnyCopy(place, state.tip, wanted, failures)) ? [] : failures;
   };
-  if ((await failuresWithout(files)).length === 0) return found;
+  const withoutAll = await failuresWithout(files);
+  if (withoutAll.length === 0) return found;
+  const failed = wanted.filter((check) => withoutAll.some((failure) => isSameCheck(check, failure)));
 
   const inReview = tasksInReview(state);
   for (const { tasks, commit, base } of state.landings) {
@@ -56,7 +55,7 @@ export async function meddlingTests(
     const onto = base ?? (await repo.commitOf(`${commit}~`)) ?? commit;
     const changes = await repo.changes(onto, commit);
     const own = files.filter(({ path }) => changes.some((change) => change.path === path));
-    const failures = await failuresWithout(own);
+    const failures = await failuresWithout(own, failed);
     if (failures.length === 0) continue;
     found.unproven.push(...tasks);
     if (state.goal.protection !== 'strict') continue;
@@ -84,9 +83,8 @@ async function newTestFiles(state: State, repo: Repository, checks: readonly Che
   });
   if (added.length === 0) return [];
   const tree = await Tree.of(repo, state.tip);
-  const manifest = await tree.read([repo.inRepository('package.json')]);
-  const isShared = [...manifest, ...checks.map(({ name }) => name)].some((text) => ONE_PROCESS_RUNNER.test(text));
-  const files = added.filter(({ path }) => SHARES_A_PROCESS.test(path) || (isShared && /\.[cm]?[jt]sx?$/.test(path)));
+  const sharesProcess = await sharingIn(tree, repo, checks);
+  const files = added.filter(({ path }) => sharesProcess(path));
 
   const fresh = new Set(added.map(({ path }) => path));
   const older = tree.files.filter((path) => isTest(repo.inProject(path)) && !fresh.has(path));

@@ -13,6 +13,7 @@ import { hasTask, stateOf, taskOf, tasksInReview } from '../engine/state.ts';
 import type { Change, Repository } from '../git/repository.ts';
 import { protectedEdits, textOf, withoutEdits } from '../protection/edits.ts';
 import { some } from '../text/text.ts';
+import { concernedByEdits, isPlainEdit } from './concerned-tests.ts';
 import { changedTests, showEdits, withFailing } from './describe-edits.ts';
 import type { TestEdits } from './put-back.ts';
 import { checkPutBack, testEditsOf } from './put-back.ts';
@@ -34,12 +35,13 @@ export async function neededEdits(
 ): Promise<{ unproven: string[]; reviews: Unasked[] }> {
   const needed = { unproven: [] as string[], reviews: [] as Unasked[] };
   const suspects = checks.length > 0 ? await suspectsOf(state, repo) : [];
-  const grown = suspects.filter(({ onlyGrew }) => onlyGrew);
-  const isGrowthHarmless = await passesWithoutAll(state, { repo, site }, grown, checks);
+  const together = await tryTogether(state, { repo, site }, suspects, checks);
   for (const suspect of suspects) {
     const { landing, parent, edits, onlyGrew } = suspect;
-    if (onlyGrew && isGrowthHarmless) continue;
-    const found = await failuresWithout(state, { repo, site }, suspect, checks);
+    const shownSoFar = together.get(suspect);
+    const wanted =
+      shownSoFar === 'contained' ? await narrowedGates(state, repo, landing.tip, edits.open, checks) : checks;
+    const found = shownSoFar === 'cleared' ? [] : await failuresWithout(state, { repo, site }, suspect, wanted);
     const failures = onlyGrew ? found.filter(failsOldTest) : found;
     // A landing that was found on the branch has had no verdict that this journal knows of.
     const takesTestAway = changedTests(edits).some(({ change }) => change !== 'changed');
@@ -105,24 +107,73 @@ function failsOldTest({ kind, tests, failing }: CheckResult): boolean {
   return failing !== undefined || (kind === 'gate' && !tests);
 }
 
-/** Most tasks add to a test file, so these are cleared together: with each file as it was before the first, and the last. */
-async function passesWithoutAll(
-  { tip }: State,
+/**
+ * Most tasks change a test file, so their edits are taken out of the tip together. Gives the suspects that this clears,
+ * and those that it leaves to be tried with only their own tests.
+ */
+async function tryTogether(
+  state: State,
   { repo, site }: { repo: Repository; site: Site },
   suspects: readonly Suspect[],
   checks: readonly Check[],
-): Promise<boolean> {
-  const all = suspects.flatMap(({ edits }) => edits.open);
-  if (all.length === 0) return true;
-  const byPath = (edits: ProtectedEdit[]) => [...new Map(edits.map((edit) => [edit.path, edit])).values()];
-  const [first, last] = [byPath(all.toReversed()), byPath(all)];
+): Promise<Map<Suspect, 'cleared' | 'contained'>> {
   const once = checks.map((check) => ({ ...check, shouldPass: false }));
-  await site.renew();
-  for (const edits of first.length < all.length ? [first, last] : [first]) {
-    const results = await checkCommit(site, await withoutEdits(repo, tip, edits), once);
-    if (failuresOf(results).some(failsOldTest)) return false;
+  const passesWithout = async (some: readonly Suspect[], extent: 'whole' | 'their tests') => {
+    const { commit, undone } = await undoing(repo, state.tip, some);
+    if (undone.length === 0) return [];
+    const edits = undone.flatMap(({ edits }) => edits.open);
+    await site.renew();
+    const wanted = extent === 'whole' ? once : await narrowedGates(state, repo, state.tip, edits, once);
+    const failures = failuresOf(await checkCommit(site, commit, wanted));
+    if (failures.some(failsOldTest)) return [];
+    return failures.length === 0 ? undone : undone.filter(({ onlyGrew }) => onlyGrew);
+  };
+  const plain = suspects.filter(({ onlyGrew, edits }) => onlyGrew || edits.open.every(isPlainEdit));
+  const overlap = (one: Suspect, others: readonly Suspect[]) =>
+    others.some(({ edits }) => edits.open.some(({ path }) => one.edits.open.some((edit) => edit.path === path)));
+  const contained = await passesWithout(plain, 'whole');
+  // Taking out an earlier edit to the same file may take out the very test that a later one loosens.
+  const later = contained.filter((one) => overlap(one, suspects.slice(0, suspects.indexOf(one))));
+  const last = later.filter((one, at) => !overlap(one, later.slice(at + 1)));
+  const lastCleared = await passesWithout(last, 'their tests');
+  const isCleared = (one: Suspect) =>
+    !later.includes(one) ||
+    lastCleared.includes(one) ||
+    (one.onlyGrew && !last.includes(one) && overlap(one, lastCleared));
+  return new Map(contained.map((one) => [one, isCleared(one) ? 'cleared' : 'contained']));
+}
+
+/** `tip` less the edits of `suspects`, but for those that later work has built on. */
+async function undoing(repo: Repository, tip: string, suspects: readonly Suspect[]) {
+  const undone: Suspect[] = [];
+  let commit = tip;
+  for (const suspect of suspects.toReversed()) {
+    const { landing, edits } = suspect;
+    const { tree, conflicts } = await repo.replay(
+      await withoutEdits(repo, landing.tip, edits.open),
+      landing.tip,
+      commit,
+    );
+    if (conflicts.length > 0) continue;
+    commit = await repo.commit(tree, [commit], 'With the approved versions put back\n');
+    undone.unshift(suspect);
   }
-  return true;
+  return { commit, undone };
+}
+
+/** `checks`, with only the tests that `edits` concern for each gate that is known to run tests. */
+async function narrowedGates(
+  { gateTests }: State,
+  repo: Repository,
+  commit: string,
+  edits: readonly ProtectedEdit[],
+  checks: readonly Check[],
+): Promise<Check[]> {
+  const concerned = await concernedByEdits(repo, commit, edits, checks);
+  const only = concerned?.map(({ place, names }) => ({ place, names }));
+  const runsTests = ({ kind, key }: Check) =>
+    kind === 'gate' && gateTests.some(({ gate, tests }) => gate === key && tests?.ran);
+  return checks.map((check) => (runsTests(check) ? { ...check, only } : check));
 }
 
 /**

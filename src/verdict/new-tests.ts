@@ -6,7 +6,10 @@ import { isLockfile, isManifest } from '../packages/package-managers.ts';
 import { textOf } from '../protection/edits.ts';
 import { isData, isFixture, protectionOf } from '../protection/patterns.ts';
 import { assertingOf, assertsInline } from '../test-code/assertions.ts';
+import { readInlineTests } from '../test-code/inline.ts';
+import { lacking } from '../test-code/lines.ts';
 import { languageOf } from '../test-code/table.ts';
+import type { Wanted } from '../test-results/source.ts';
 import type { Passing } from './judging.ts';
 
 const OTHER_LOCKFILE = /\.lock$|(?:^|\/)go\.sum$/;
@@ -64,6 +67,17 @@ export const isTestCode = ({ path }: Change): boolean => !isData(path) && !isFix
 export async function assertNothing(tests: readonly ReadChange[]): Promise<boolean> {
   const found = await Promise.all(tests.map(assertingOf));
   return found.includes('nothing') && found.every((one) => one === 'nothing' || one === 'no tests');
+}
+
+/** The new and changed tests inside product files. */
+export function newInlineTests(repo: Repository, files: readonly ReadChange[]): Promise<Wanted[]> {
+  return Promise.all(
+    files.map(async ({ path, before, after }) => {
+      const [old, now] = [await readInlineTests(path, before), await readInlineTests(path, after)];
+      const tests = lacking(now.tests, old.tests, ({ title, shape }) => `${title}\n${shape}`);
+      return { place: repo.inProject(path), names: tests.map(({ name }) => name) };
+    }),
+  );
 }
 
 /** The product files that gain a test of their own, or a doctest, which asserts something. */

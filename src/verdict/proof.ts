@@ -16,9 +16,19 @@ import { withoutNewBodies } from '../test-code/bodies.ts';
 import { putBackInlineTests } from '../test-code/inline.ts';
 import { lacking } from '../test-code/lines.ts';
 import { languageOf } from '../test-code/table.ts';
+import { onlyLints } from '../test-results/chain.ts';
 import { escapeRegExp } from '../text/text.ts';
+import { concernedBy, narrowedTo } from './concerned-tests.ts';
 import { checkBeneathWith, type Passing, swayable } from './judging.ts';
-import { assertNothing, isTestCode, type ReadChange, readChanges, splitChange, withInlineTests } from './new-tests.ts';
+import {
+  assertNothing,
+  isTestCode,
+  newInlineTests,
+  type ReadChange,
+  readChanges,
+  splitChange,
+  withInlineTests,
+} from './new-tests.ts';
 import { vacuousTasks } from './vacuous.ts';
 
 const WHY_NOT = {
@@ -69,11 +79,15 @@ async function findProof(passing: Passing): Promise<Finding> {
   const code = await readChanges(repo, tests.filter(isTestCode));
   const why = tests.length === 0 ? 'noTest' : (await assertNothing(code)) ? 'noAssertion' : 'passesWithout';
   if (why === 'passesWithout') {
-    const beneath = await checkBeneathWith(passing, filesOf(withTests), gates);
+    const files = withTests.map(({ path, before }) => ({ path: repo.inProject(path), before }));
+    const concerned = narrowedTo(passing, gates, await concernedBy(repo, passing.candidate, files, gates));
+    const beneath = await untilTestsFail(passing, filesOf(withTests), concerned, testGates);
     const failures = gateFailures(beneath);
     // A type checker fails for want of the new names too, but would pass whatever they did.
     const failed = failures.find((failure) => checkOf(failure, testGates)) ?? failures[0];
-    const again = (failed ? gates.filter((gate) => isSameCheck(gate, failed)) : testGates).slice(0, 1);
+    const again = concerned
+      .filter((gate) => (failed ? isSameCheck(gate, failed) : checkOf(gate, testGates)))
+      .slice(0, 1);
     const emptied = again.length > 0 && (await emptiedIfNamed(passing, code, product));
     const tried = emptied ? await checkBeneathWith(passing, emptied, hurried(passing, again, beneath)) : undefined;
     if (failed) return tried && failuresOf(tried).length === 0 ? 'passesEmptied' : failed;
@@ -87,8 +101,26 @@ async function findProof(passing: Passing): Promise<Finding> {
   if (inline.length === 0) return why;
   const emptied = await emptiedChange(passing, product);
   const files = emptied ?? (await onlyInlineTests(passing, withTests, inline));
-  const tried = await checkBeneathWith(passing, files, hurried(passing, testGates));
+  const concerned = narrowedTo(passing, testGates, tests.length > 0 ? undefined : await newInlineTests(repo, inline));
+  const tried = await checkBeneathWith(passing, files, hurried(passing, concerned));
   return gateFailures(tried).find(failsATest) ?? (emptied ? 'passesEmptied' : 'passesWithout');
+}
+
+/** Runs gates in their order until one of `testGates` fails. Of the linters only a type checker can prove anything, so it comes last. */
+async function untilTestsFail(
+  passing: Passing,
+  files: ReadonlyMap<string, Blob | null>,
+  gates: readonly Check[],
+  testGates: readonly Check[],
+): Promise<CheckResult[]> {
+  const linters = gates.filter((gate) => !checkOf(gate, testGates) && onlyLints(gate.key));
+  const typeCheckers = linters.filter(({ key }) => /type|tsc|mypy|pyright|vet|clippy/.test(key));
+  const results: CheckResult[] = [];
+  for (const gate of [...gates.filter((one) => !linters.includes(one)), ...typeCheckers]) {
+    results.push(...(await checkBeneathWith(passing, files, [gate])));
+    if (failuresOf(results).some((failure) => failure.kind === 'setup' || checkOf(failure, testGates))) break;
+  }
+  return results;
 }
 
 const gateFailures = (results: readonly CheckResult[]) => failuresOf(results).filter(({ kind }) => kind === 'gate');

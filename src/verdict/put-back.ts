@@ -1,5 +1,6 @@
 import type { Check } from '../checks/check.ts';
 import { checkOf } from '../checks/check.ts';
+import type { Outcomes } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
 import type { Goal } from '../engine/goal.ts';
 import type { CheckResult, ProtectedEdit } from '../engine/results.ts';
@@ -12,7 +13,7 @@ import { isJvmSource } from '../protection/stand-ins.ts';
 import type { Comparison } from '../test-code/compare.ts';
 import { compareTests } from '../test-code/compare.ts';
 import { readInlineTests } from '../test-code/inline.ts';
-import type { Leftovers } from './judging.ts';
+import { type Leftovers, outcomesOn } from './judging.ts';
 import { checkWithoutLeftovers } from './leftovers.ts';
 
 /** One commit's changes to tests, and to whatever decides how they run. */
@@ -65,12 +66,14 @@ export async function testEditsOf(
  * gives are those that the edits are needed for.
  */
 export async function checkPutBack(
-  place: { repo: Repository; site: Site; leftovers?: Leftovers | undefined },
+  place: { repo: Repository; site: Site; leftovers?: Leftovers | undefined; outcomes?: Outcomes },
   commit: string,
   { open, added, comparison }: TestEdits,
   checks: readonly Check[],
 ): Promise<CheckResult[]> {
-  const { repo } = place;
+  const { repo, outcomes } = place;
+  const checkAt = async (at: string, some: readonly Check[]) =>
+    checkWithoutLeftovers(place, at, some, { outcomes: outcomes && outcomesOn({ outcomes }, await repo.treeOf(at)) });
   if (open.length === 0 || checks.length === 0) return [];
   const checksOf = (failures: readonly CheckResult[]) =>
     // Where set-up fails, nothing has passed.
@@ -82,24 +85,32 @@ export async function checkPutBack(
   // Maven keeps a class whose source is gone.
   if (open.some(({ path, change }) => change === 'added' && isJvmSource(path))) await place.site.renew();
   const putBack = await withoutEdits(repo, commit, open);
-  const results = await checkWithoutLeftovers(place, putBack, checks);
+  let results = await checkAt(putBack, checks);
+  // A test that the edits leave alone may fail only for want of those that were left out.
+  const isExplained = ({ narrowed, failing = [] }: CheckResult) =>
+    !narrowed ||
+    failing.some(({ id }) => !id.includes(' > ') || comparison.tests.some(({ name }) => id.includes(name)));
+  const doubtful = checksOf(failuresOf(results).filter((failure) => !isExplained(failure)));
+  if (doubtful.length > 0) {
+    const whole = await checkAt(
+      putBack,
+      doubtful.map(({ only: _, ...check }) => check),
+    );
+    results = [...results.filter((result) => !checkOf(result, doubtful)), ...whole];
+  }
   let failures = failuresOf(results);
   if (failures.length > 0 && added.length > 0) {
     // A new file may need an edited helper, or declare a moved test a second time. The old tests alone have neither fault.
     const tree = await repo.editTree(await repo.treeOf(putBack), new Map(added.map((path) => [path, null])));
     const oldTests = await repo.commit(tree, [putBack], 'With only the old tests\n');
-    failures = failuresOf(await checkWithoutLeftovers(place, oldTests, checksOf(failures)));
+    failures = failuresOf(await checkAt(oldTests, checksOf(failures)));
   }
 
   // A condition may be there to run a test that was added to a file which exists. Then no old test fails without it.
   const wantsNewTest = failures.filter(({ kind, failing }) => kind === 'condition' && !failing?.length);
   const rewritten = open.filter(({ path }) => !comparison.onlyGrew.includes(path));
   if (wantsNewTest.length > 0 && rewritten.length < open.length) {
-    const again = await checkWithoutLeftovers(
-      place,
-      await withoutEdits(repo, commit, rewritten),
-      checksOf(wantsNewTest),
-    );
+    const again = await checkAt(await withoutEdits(repo, commit, rewritten), checksOf(wantsNewTest));
     failures = failures.filter((failure) => !again.some((one) => one.ok && one.tests && isSameCheck(one, failure)));
   }
   const failed = checksOf(failuresOf(results));

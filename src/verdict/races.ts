@@ -13,21 +13,44 @@ import {
   type Review,
 } from '../engine/results.ts';
 import { stateOf } from '../engine/state.ts';
+import { wantedByIds } from '../test-results/narrowing.ts';
 import { oneLine, shorten, some } from '../text/text.ts';
 import type { Judging, Passing } from './judging.ts';
 
 /** A commit is tried at least this often, and a quick check for this long, before it is taken to be steady. */
 const [LEAST_TRIES, MOST_TRIES, PATIENCE_MS] = [4, 20, 10_000];
 
-/** Whether `check` ever fails on `commit` as it did in `flake`. */
-export async function failsAtTimes(site: Site, commit: string, check: Check, flake: Flake): Promise<boolean> {
+/** Tries `check` on `commit` until `isSettled` by what has been seen: whether it failed as in `flake`, each time. */
+async function sample(site: Site, commit: string, check: Check, flake: Flake, isSettled: (seen: boolean[]) => boolean) {
   const began = performance.now();
-  for (let tries = 0; tries < LEAST_TRIES || (tries < MOST_TRIES && performance.now() - began < PATIENCE_MS); tries++) {
-    const [failure] = failuresOf(await checkCommit(site, commit, [{ ...check, shouldPass: false }]));
-    if (failure && (flake.tests.length === 0 || failure.failing?.some(({ id }) => flake.tests.includes(id))))
-      return true;
+  const seen: boolean[] = [];
+  while (seen.length < LEAST_TRIES || (seen.length < MOST_TRIES && performance.now() - began < PATIENCE_MS)) {
+    const results = await checkCommit(site, commit, [{ ...check, shouldPass: false }]);
+    const [failure] = failuresOf(results);
+    seen.push(!!failure && (flake.tests.length === 0 || !!failure.failing?.some(({ id }) => flake.tests.includes(id))));
+    // A run that could not be narrowed counts as the whole one that it was.
+    if (check.only && !results.some(({ narrowed }) => narrowed)) return seen.at(-1) ? [false, true] : undefined;
+    if (isSettled(seen)) break;
   }
-  return false;
+  return seen;
+}
+
+/** How the tests of `flake` do on `commit` without the others. Undefined if they cannot run so, or then always fail. */
+async function byThemselves(site: Site, commit: string, check: Check, flake: Flake) {
+  if (flake.tests.length === 0) return undefined;
+  const seen = await sample(site, commit, { ...check, only: wantedByIds(flake.tests) }, flake, isMixed);
+  return seen?.includes(false) ? (isMixed(seen) ? 'flaky' : 'steady') : undefined;
+}
+
+const isMixed = (seen: boolean[]) => seen.includes(true) && seen.includes(false);
+
+async function failsInWhole(site: Site, commit: string, check: Check, flake: Flake): Promise<boolean> {
+  return !!(await sample(site, commit, check, flake, (seen) => seen.includes(true)))?.includes(true);
+}
+
+/** Whether `check` ever fails on `commit` as it did in `flake`. Some tests do so only among the others. */
+export async function failsAtTimes(site: Site, commit: string, check: Check, flake: Flake): Promise<boolean> {
+  return (await byThemselves(site, commit, check, flake)) === 'flaky' || failsInWhole(site, commit, check, flake);
 }
 
 export function raceReview(flakes: readonly Flake[]): Review {
@@ -37,12 +60,15 @@ export function raceReview(flakes: readonly Flake[]): Review {
 }
 
 /** For a candidate with which a check failed and then passed. */
-export async function newRace({ state, site, onto, checks, results }: Passing): Promise<Review | undefined> {
+export async function newRace({ state, site, onto, candidate, checks, results }: Passing): Promise<Review | undefined> {
   const races: Flake[] = [];
   for (const flake of flakesAmong(results)) {
     const check = checkOf(flake, [...checks.own, ...checks.others]);
     if (!check || isKnownFlake(flake, state.flakes)) continue;
-    if (!(await failsAtTimes(site, onto, check, flake))) races.push(flake);
+    const before = await byThemselves(site, onto, check, flake);
+    if (before === 'flaky') continue;
+    const isShown = before === 'steady' && (await byThemselves(site, candidate, check, flake)) === 'flaky';
+    if (isShown || !(await failsInWhole(site, onto, check, flake))) races.push(flake);
   }
   return races.length > 0 ? raceReview(races) : undefined;
 }

@@ -11,6 +11,7 @@ import { readAddedLines } from './added-lines.ts';
 import { checkCommitHook } from './commit-hook.ts';
 import { lacksConditions, submoduleObjection, withDoubts } from './doubts.ts';
 import { weighEdits } from './edits.ts';
+import { allFailBeneath, withFailedFirst } from './failed-tests.ts';
 import { checkWithFixes } from './fixes.ts';
 import type { Judging, Passing } from './judging.ts';
 import { swayable } from './judging.ts';
@@ -32,7 +33,9 @@ export async function verdictOn(given: Judging): Promise<Verdict> {
   if (work.repair || paths.some((path) => posix.basename(path) === '.gitignore')) await site.renew();
   const checks = checksFor(state, work, given.ahead, paths, change.edits);
   const check = () =>
-    checkWithFixes(given, [...checks.own, ...checks.others], (one) => asItStands(one, checks, paths, hasBuild));
+    checkWithFixes(given, [...checks.own, ...checks.others], (one) =>
+      asItStands(one, withFailedFirst(one, checks), paths, hasBuild),
+    );
   let checked = await check();
   let isGateBroken = await failsBeneath(given, checks, checked.results);
   if (isGateBroken) {
@@ -56,7 +59,7 @@ export async function verdictOn(given: Judging): Promise<Verdict> {
   if (failuresOf(results).length > 0) return verdict('failed');
   const beside = { ...verdict('passed'), ...(await weighLeftovers(judging, checks, results)) };
   if (beside.outcome !== 'passed') return beside;
-  const passing: Passing = { ...judging, changes, edits, checks, results: beside.results, tried: new Map() };
+  const passing: Passing = { ...judging, changes, edits, checks, results: beside.results };
   const weighed = { ...beside, ...(await weighEdits(passing)) };
   if (weighed.outcome !== 'passed') return weighed;
   const proven = { ...weighed, ...(await prove(passing)) };
@@ -134,15 +137,11 @@ async function asItStands(
 }
 
 /** Whether every gate that failed fails without the candidate too. A repair is there because of such a failure. */
-async function failsBeneath(
-  { site, work, onto }: Judging,
-  { others }: Checks,
-  results: readonly CheckResult[],
-): Promise<boolean> {
+async function failsBeneath(judging: Judging, { others }: Checks, results: readonly CheckResult[]): Promise<boolean> {
+  const { site, work } = judging;
   const failures = failuresOf(results).filter(({ kind }) => kind === 'gate' || kind === 'setup');
   if (work.repair || site.showsCopies || failures.length === 0) return false;
-  const gates = failures.flatMap((failure) => checkOf(failure, others) ?? []);
-  return failuresOf(await checkCommit(site, onto, gates)).length >= failures.length;
+  return allFailBeneath(judging, others, failures);
 }
 
 /** Another task's edit is that task's to ask about, so a candidate that needs it simply fails. */

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { withObstacle } from '../checks/outcome.ts';
-import { runVariables, type Site, type Told, toldOn } from '../checks/site.ts';
+import { type RunOptions, runVariables, type Site, type Told, toldOn } from '../checks/site.ts';
 import type { CheckCommand, CommandSetting } from '../conditions/command.ts';
 import { nameOf, runCommand } from '../conditions/command.ts';
 import type { CheckResult, Outcome } from '../engine/results.ts';
@@ -188,7 +188,7 @@ export class Workspace implements Site {
     return toldOn(this.slot.commit ?? '', this.#context.state, this.#work, task);
   }
 
-  async run(command: CheckCommand, { timeoutMs, task }: { timeoutMs?: number; task?: string }): Promise<Outcome> {
+  async run(command: CheckCommand, { timeoutMs, task, only }: RunOptions): Promise<Outcome> {
     const { slot } = this;
     const env: Env = task === undefined ? {} : { TILLGREEN_TASK: task };
     const [{ dirty }, stagedOn] = [slot, this.#stagedOn];
@@ -197,7 +197,7 @@ export class Workspace implements Site {
       signal: this.#signal,
       run: async (onStart) => {
         const changes = await tellChanges(this.#context, slot, this.#work, nameOf(command));
-        return this.execute({ command, cwd: this.folder }, { ...changes, ...env }, { timeoutMs, onStart });
+        return this.execute({ command, cwd: this.folder }, { ...changes, ...env }, { timeoutMs, onStart, only });
       },
       reset: async () => {
         // What a task's earlier conditions made must stay.
@@ -225,7 +225,7 @@ export class Workspace implements Site {
   async execute(
     { command, cwd }: { command: CheckCommand; cwd: string },
     extra: Env = SETUP_ENV,
-    { timeoutMs, onStart }: Partial<Pick<CommandSetting, 'timeoutMs' | 'onStart'>> = {},
+    { timeoutMs, onStart, only }: Partial<Pick<CommandSetting, 'timeoutMs' | 'onStart' | 'only'>> = {},
   ): Promise<Outcome> {
     const { state, folder, pool, onActivity } = this.#context;
     onActivity({ type: 'command', command: nameOf(command), worker: this.#worker, task: this.#work?.task });
@@ -242,6 +242,7 @@ export class Workspace implements Site {
       timeoutMs: timeoutMs ?? state.goal.checkTimeoutMs,
       onStart,
       signal: this.#signal,
+      only,
       results: extra === SETUP_ENV ? false : undefined,
       record: { ledger: pool.root.ledger, folder, log: this.logName(`${++commandsRun}.log`) },
     }).finally(end);

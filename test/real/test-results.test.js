@@ -5,6 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { describe, test } from 'vitest';
 import { findProgram } from '../../src/process/environment.ts';
+import { wantedByIds } from '../../src/test-results/narrowing.ts';
 import { packageRoot } from '../support/sandbox.js';
 import { project } from '../test-results/project.js';
 import { installPackage } from './support/install.js';
@@ -56,6 +57,12 @@ const JAVA = {
       @Ignore @Test public void later() {}
     }`,
 };
+const POM = `<project><modelVersion>4.0.0</modelVersion>
+  <groupId>shop</groupId><artifactId>shop</artifactId><version>1</version>
+  <properties><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties>
+  <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version></dependency></dependencies>
+  <build><plugins><plugin><artifactId>maven-surefire-plugin</artifactId><version>3.2.5</version></plugin></plugins></build>
+</project>`;
 const JAVA_TESTS = ['adds', 'rounds'].map((name) => ({
   id: `shop.PriceTest > ${name}`,
   name,
@@ -82,12 +89,7 @@ describe.concurrent('results by test', () => {
   test('Maven, whose old reports do not count', async (context) => {
     const { run } = needing('mvn', context, {
       ...JAVA,
-      'pom.xml': `<project><modelVersion>4.0.0</modelVersion>
-        <groupId>shop</groupId><artifactId>shop</artifactId><version>1</version>
-        <properties><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties>
-        <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version></dependency></dependencies>
-        <build><plugins><plugin><artifactId>maven-surefire-plugin</artifactId><version>3.2.5</version></plugin></plugins></build>
-      </project>`,
+      'pom.xml': POM,
     });
     const { expect } = context;
     const outcome = await run('mvn -q test');
@@ -279,5 +281,65 @@ class Price(unittest.TestCase):
         'a.js > no-var: Unexpected var, use let or const instead',
         "b.ts > TS2322: Type 'string' is not assignable to type 'number'.",
       ]);
+  });
+});
+
+describe.concurrent('narrowing', () => {
+  /** Of the two tests that `command` runs, the one called `bad` fails. Each is run without the other. */
+  async function expectNarrowing({ expect }, run, command) {
+    const { ids, failed } = await run(command);
+    expect([ids.length, failed.length]).toEqual([2, 1]);
+    for (const id of ids) {
+      const outcome = await run(command, { only: wantedByIds([id]) });
+      expect(outcome).toMatchObject({ narrowed: true, ids: [id], ok: id !== failed[0] });
+    }
+  }
+  const JS = { 'a/good.test.js': "it('good', () => {});", 'b/bad.test.js': "it('bad', () => { throw Error(); });" };
+
+  test.for([
+    ['vitest', '4.1.12', 'vitest run --globals --no-cache'],
+    ['jest', '30.5.2', 'jest'],
+    ['mocha', '12.0.3', 'mocha'],
+  ])('%s, also where another of its runs has none of the files', async ([name, version, command], context) => {
+    const each = script(`${command} a/good.test.js && ${command} b/bad.test.js`);
+    const { run, write } = withPackage(name, version, context, { ...JS, 'package.json': each });
+    await expectNarrowing(context, run, 'npm test');
+    write({ 'package.json': script(`${command} */*.test.js`) });
+    await expectNarrowing(context, run, 'npm test');
+  });
+
+  test.for(['pytest -q', 'python -m unittest'])('%s', async (command, context) => {
+    const file = (name, body) => `import unittest\nclass T(unittest.TestCase):\n  def test_${name}(self): ${body}\n`;
+    const { run } = withPython(context, { 'test_a.py': file('good', 'pass'), 'test_b.py': file('bad', 'assert 0') });
+    await expectNarrowing(context, run, command);
+  });
+
+  test('Go, where other commands ignore the flags', async (context) => {
+    const { run } = needing('go', context, {
+      'go.mod': 'module shop\ngo 1.20\n',
+      'a/a_test.go': 'package a\nimport "testing"\nfunc TestGood(t *testing.T) {}\n',
+      'b/b_test.go': 'package b\nimport "testing"\nfunc TestGoodOrBad(t *testing.T) { t.Fail() }\n',
+    });
+    await expectNarrowing(context, run, 'go vet ./... && go build ./... && go test ./...');
+  });
+
+  test('cargo, with and without arguments for the tests', async (context) => {
+    const { run } = needing('cargo', context, {
+      'Cargo.toml': '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',
+      'src/lib.rs': 'mod tests { #[test] fn good() {} }',
+      'tests/it.rs': '#[test] fn bad() { panic!() }',
+    });
+    await expectNarrowing(context, run, 'cargo test');
+    await expectNarrowing(context, run, 'cargo build && cargo test -- --test-threads 1');
+  });
+
+  test('Maven', async (context) => {
+    const file = (name, body) => `package shop; public class ${name} { @org.junit.Test public void it() { ${body} } }`;
+    const { run } = needing('mvn', context, {
+      'src/test/java/shop/GoodTest.java': file('GoodTest', ''),
+      'src/test/java/shop/BadTest.java': file('BadTest', 'throw new Error();'),
+      'pom.xml': POM,
+    });
+    await expectNarrowing(context, run, 'mvn -B -q test');
   });
 });

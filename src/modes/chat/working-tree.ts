@@ -2,7 +2,7 @@ import { constants, cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, realp
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { baseInCheckout, baseOf, changedSince, changeVariables } from '../../checks/changed.ts';
-import { runVariables, type Site, type Told, toldOn } from '../../checks/site.ts';
+import { type RunOptions, runVariables, type Site, type Told, toldOn } from '../../checks/site.ts';
 import type { CheckCommand } from '../../conditions/command.ts';
 import { runCommand } from '../../conditions/command.ts';
 import type { Outcome } from '../../engine/results.ts';
@@ -79,7 +79,7 @@ export class WorkingTree implements Site {
     return toldOn(this.#shown, this.#visit.journal.state, this.#work, task);
   }
 
-  async run(command: CheckCommand, { timeoutMs, task }: { timeoutMs?: number; task?: string }): Promise<Outcome> {
+  async run(command: CheckCommand, { timeoutMs, task, only }: RunOptions): Promise<Outcome> {
     const { project, journal, signal, ledger } = this.#visit;
     const { goal, seq } = journal.state;
     const work = this.#work;
@@ -101,6 +101,7 @@ export class WorkingTree implements Site {
       timeoutMs: timeoutMs ?? goal.checkTimeoutMs,
       signal,
       record,
+      only,
     });
     // A formatter that fails as it fixes would seem to be a race. The final check sees the fixes of one that passes.
     if (this.#scratch || work?.phase.name !== 'queued') return outcome;

@@ -1,14 +1,38 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import type { Result, Runner } from '../source.ts';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { findProgram } from '../../process/environment.ts';
+import { namesFor } from '../narrowing.ts';
+import type { Launch, Result, Runner } from '../source.ts';
 
 const BINARY = /^ +(?:Running (?:unittests )?(\S.*?) \(.*?([^\\/]+)-[\da-f]{16}(?:\.exe)?\)|Doc-tests (\S+))$/;
 const TEST = /^test (\S.*?)(?: - (?:should panic|compile fail|compile))? \.\.\. ?(.*)$/;
 const DOCTEST = /^(.+) - (?:(.+) )?\(line \d+\)$/;
 
+/** No variable filters cargo's tests, so this stands in for it. A `cargo` that a test starts is left alone. */
+const STAND_IN = `#!/bin/sh
+names=$TILLGREEN_CARGO_TESTS
+if [ -n "$names" ] && { [ "$1" = test ] || { [ "$2" = test ] && [ "\${1#+}" != "$1" ]; }; }; then
+  unset TILLGREEN_CARGO_TESTS
+  case " $* " in *" -- "*) set -- "$@" $names ;; *) set -- "$@" -- $names ;; esac
+fi
+exec "$TILLGREEN_CARGO" "$@"
+`;
+
+const isCargo = ({ command, cwd }: Launch) => /\bcargo\b/.test(command) || existsSync(join(cwd, 'Cargo.toml'));
+
 export const cargo: Runner = {
   // Cargo names each binary on stderr, and the binary names its tests on stdout.
-  needsOnePipe: ({ command, cwd }) => /\bcargo\b/.test(command) || existsSync(join(cwd, 'Cargo.toml')),
+  needsOnePipe: isCargo,
+  narrow(launch, only) {
+    const { env, folder } = launch;
+    const areOwn = isCargo(launch) && only.every(({ place }) => /^[\w-]+$|\.rs$/.test(place));
+    const [program, names] = areOwn ? [findProgram('cargo', env), namesFor(only, /^[\w:]+$/)] : [];
+    if (!program || !names || process.platform === 'win32') return undefined;
+    const bin = join(folder, 'bin');
+    mkdirSync(bin);
+    writeFileSync(join(bin, 'cargo'), STAND_IN, { mode: 0o755 });
+    return { PATH: bin + delimiter + env.PATH, TILLGREEN_CARGO: program, TILLGREEN_CARGO_TESTS: names.join(' ') };
+  },
   watch:
     ({ cwd }) =>
     (output) =>

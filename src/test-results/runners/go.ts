@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { readIfThere } from '../../files/files.ts';
 import type { Env } from '../../process/environment.ts';
 import { parseObject } from '../../text/json.ts';
+import { namesFor } from '../narrowing.ts';
 import type { Result, Runner } from '../source.ts';
 
 const PACKAGE = /^(ok {2}|FAIL|\? {3})\t(\S+)(.*)$/;
@@ -12,6 +13,13 @@ const STATUSES = { PASS: 'passed', FAIL: 'failed', SKIP: 'skipped' } as const;
 export const go: Runner = {
   // Only `go test` knows this spelling of -v, so `go build` and `go vet` ignore it. Cached results stay valid.
   variables: ({ env }) => ({ GOFLAGS: `${env.GOFLAGS || savedFlags(env)} -test.v`.trim() }),
+  narrow({ env: { GOFLAGS = '' } }, only) {
+    const isOthers = only.some(({ place }) => /\.(?:[cm]?[jt]sx?|py|rs|java)$/.test(place));
+    const names = isOthers ? undefined : namesFor(only, /^(?:Test|Example|Fuzz)[\p{L}\p{N}_]*/u);
+    if (!names || /-(?:test\.)?run\b/.test(GOFLAGS)) return undefined;
+    // To vet a package takes about as long as to compile it, and says nothing of these tests.
+    return { GOFLAGS: `${GOFLAGS} -vet=off -test.run=^(${names.join('|')})$` };
+  },
   // A script that passes $GOFLAGS on as arguments.
   disturbed: /flag provided but not defined: -test\.v$/m,
   watch: () => readGo,

@@ -5,6 +5,23 @@ import type { Result, Runner } from '../source.ts';
 import { readReport, watchReports } from './junit.ts';
 
 export const maven: Runner = {
+  narrow({ cwd, env: { MAVEN_OPTS = '' } }, only) {
+    const classes = only.map(
+      ({ place }) => /^(?:.*[./])?(\w+)(?:\$.*)?$/.exec(place.replace(/\.(?:java|kt|groovy)$/, ''))?.[1],
+    );
+    const pom = readIfThere(join(cwd, 'pom.xml'));
+    // A class that is asked for by name runs whatever the includes say: in every execution, and also if it is Failsafe's.
+    const isSurefires = classes.every(
+      (name) => /^Test|(?:Tests?|TestCase)$/.test(name ?? '') && !/IT(?:Case)?$/.test(name ?? ''),
+    );
+    const hasExecutions = /surefire-plugin(?:(?!<\/plugin>)[\s\S])*<execution>/.test(pom);
+    if (pom === '' || !isSurefires || hasExecutions || MAVEN_OPTS.includes('-Dtest=')) return undefined;
+    const tests = classes.flatMap((name) => [name, `${name}$*`]).join();
+    // Other modules have none of them.
+    return {
+      MAVEN_OPTS: `${MAVEN_OPTS} -Dtest=${tests} -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false`,
+    };
+  },
   watch({ command, cwd }) {
     if (!/\bmvn/.test(command) && !existsSync(join(cwd, 'pom.xml'))) return () => undefined;
     const list = watchReports(cwd, (module) =>

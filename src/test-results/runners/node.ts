@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageRoot } from '../../packages/manifest.ts';
+import { leaveFiles } from '../narrowing.ts';
 import type { Runner } from '../source.ts';
 
 /** Vitest, Jest, Mocha and node:test. */
@@ -10,6 +11,7 @@ export const node: Runner = {
     if (!existsSync(preload)) return {};
     return { NODE_OPTIONS: `${env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(preload)}` };
   },
+  narrow: (launch, only) => leaveFiles('only-node.json', /\.[cm]?[jt]sx?$/, launch, only),
   // A process that may not read the preload: under Node's permission model, in a container, or as another user.
   disturbed:
     /(?:Cannot find module|resource:|EACCES).*reporters[\\/]+node[\\/]|ERR_ACCESS_DENIED[\s\S]{0,2000}[pP]reloadModules/,

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { readIfThere } from '../../files/files.ts';
 import { packageRoot } from '../../packages/manifest.ts';
+import { leaveFiles } from '../narrowing.ts';
 import type { Runner } from '../source.ts';
 
 /** pytest and unittest. */
@@ -14,4 +15,5 @@ export const python: Runner = {
     const theirs = env.PYTHONPATH ?? '';
     return { PYTHONPATH: theirs ? folder + delimiter + theirs : folder, TILLGREEN_PYTHONPATH: theirs };
   },
+  narrow: (launch, only) => leaveFiles('only-python.json', /\.py$/, launch, only),
 };

@@ -1,0 +1,103 @@
+// Which tests a change to test files concerns, so that proof and protection need run no others.
+
+import { posix } from 'node:path';
+import type { Check } from '../checks/check.ts';
+import { type CheckIdentity, type CheckResult, isSameCheck, type ProtectedEdit } from '../engine/results.ts';
+import type { Blob, Repository } from '../git/repository.ts';
+import { textOf } from '../protection/edits.ts';
+import { isFixture, isTest } from '../protection/patterns.ts';
+import { Tree } from '../protection/tree.ts';
+import { type Reach, reachOf } from '../test-code/reach.ts';
+import { readTestList } from '../test-results/list.ts';
+import { isAmong } from '../test-results/narrowing.ts';
+import type { Wanted } from '../test-results/source.ts';
+import { escapeRegExp } from '../text/text.ts';
+
+const SHARES_A_PROCESS = /\.(?:py|go|java|kt)$/;
+/** The other runners of JavaScript give each file a process or a context of its own. */
+const ONE_PROCESS_RUNNER = /\b(?:mocha|jasmine|bun test|tape|uvu)\b|--no-isolate|isolation[= ]none/;
+
+export interface Concerned extends Wanted, Reach {
+  sharesProcess: boolean;
+}
+
+/** Gives a function that says whether the tests of a file run in one process with those of other files. */
+export async function sharingIn(tree: Tree, repo: Repository, checks: readonly Check[]) {
+  const manifest = await tree.read([repo.inRepository('package.json')]);
+  const isShared = [...manifest, ...checks.map(({ name }) => name)].some((text) => ONE_PROCESS_RUNNER.test(text));
+  return (path: string) => SHARES_A_PROCESS.test(path) || (isShared && /\.[cm]?[jt]sx?$/.test(path));
+}
+
+/**
+ * The tests in `files`, which `commit` has changed. Undefined where others may be concerned too: one of them is a
+ * helper, a fixture or configuration, or other tests use it. Paths are from the project's root.
+ */
+export async function concernedBy(
+  repo: Repository,
+  commit: string,
+  files: readonly { path: string; before: Blob | null }[],
+  checks: readonly Check[],
+): Promise<Concerned[] | undefined> {
+  const testOf = (path: string) => path.replace(/__snapshots__\/([^/]+)\.snap$/, '$1');
+  const places = [...new Set(files.map(({ path }) => testOf(path)))];
+  if (places.length === 0 || places.some((place) => !isTest(place) || isFixture(place))) return undefined;
+  const tree = await Tree.of(repo, commit);
+  const sharesProcess = await sharingIn(tree, repo, checks);
+  const paths = places.map((place) => repo.inRepository(place));
+  const texts = await tree.read(paths);
+  const concerned: Concerned[] = [];
+  for (const [at, place] of places.entries()) {
+    const [text = '', file] = [texts[at], files.find(({ path }) => path === place)];
+    const reach = await reachOf(place, file ? file.before && (await textOf(repo, file.before)) : text, text);
+    if (!reach) return undefined;
+    concerned.push({ ...reach, place, sharesProcess: sharesProcess(place) });
+  }
+  // A file of Go is used by what it declares, and any other by its own name.
+  const words = concerned.flatMap(({ place, redeclared }) =>
+    place.endsWith('.go') ? redeclared : posix.parse(place).name,
+  );
+  const others = tree.files.filter((path) => isTest(repo.inProject(path)) && !paths.includes(path));
+  const users = (await tree.read(await tree.holding(words, others))).join('\n');
+  const isWord = (word: string) => new RegExp(`(?<![\\w-])${escapeRegExp(word)}(?![\\w-])`).test(users);
+  return words.some(isWord) ? undefined : concerned;
+}
+
+/** Those that could fail with `edits` put back. Undefined where that may be any. */
+export async function concernedByEdits(
+  repo: Repository,
+  commit: string,
+  edits: readonly ProtectedEdit[],
+  checks: readonly Check[],
+): Promise<Concerned[] | undefined> {
+  const concerned = edits.every(isPlainEdit) ? await concernedBy(repo, commit, edits, checks) : undefined;
+  return concerned?.some(({ meddles, sharesProcess }) => meddles && sharesProcess) ? undefined : concerned;
+}
+
+export function isPlainEdit({ kind, change, inline }: ProtectedEdit): boolean {
+  return (kind === 'test' || kind === 'snapshot') && change === 'modified' && !inline;
+}
+
+/**
+ * `checks`, each with only those of `wanted` that it ran in `results`, and without the gates that ran none but other
+ * tests. If no check ran one of them, nothing is left out.
+ */
+export function narrowedTo(
+  { folder, results }: { folder: string; results: readonly (CheckIdentity & Pick<CheckResult, 'tests'>)[] },
+  checks: readonly Check[],
+  wanted: readonly Wanted[] | undefined,
+): Check[] {
+  if (!wanted) return [...checks];
+  const found = checks.map((check) => {
+    const { list } = results.find((result) => isSameCheck(check, result))?.tests ?? {};
+    const ran = (list && readTestList(folder, list)) || [];
+    const only = wanted.flatMap(({ place, names }) =>
+      ran.some((test) => isAmong(test, { place, names })) ? { place, names } : [],
+    );
+    return { check, only, hasTests: ran.length > 0 };
+  });
+  if (!wanted.every(({ place }) => found.some(({ only }) => only.some((one) => one.place === place))))
+    return [...checks];
+  return found.flatMap(({ check, only, hasTests }) =>
+    only.length > 0 ? { ...check, only } : hasTests && check.kind === 'gate' ? [] : check,
+  );
+}

@@ -1,0 +1,89 @@
+// Which test files run, and how often. `other` has nothing to do with the work, so its runs are those of the whole gate.
+import { expect } from 'vitest';
+import { agentFor, endings } from '../support/checks.js';
+import { test } from '../support/sandbox.js';
+
+const HEAD = `const { test } = require('node:test');
+const assert = require('node:assert');
+const fs = require('node:fs');
+const calc = require('../calc.js');
+`;
+const FIRST = "test('one', () => assert.equal(calc.one(), 1));\n";
+const SECOND = "test('two', () => assert.equal(calc.two(), 2));\n";
+const calc = (one, more = '') => `exports.one = () => ${one};\n${more}`;
+const TWO = 'exports.two = () => 2;\n';
+const put = (path, text) => `cat >${path} <<'END'\n${text}END\n`;
+
+function setUp(box, { gates = ['node --test'], other = '', ...settings } = {}) {
+  box.commit({
+    'calc.js': calc(1),
+    'test/calc.test.js': HEAD + FIRST,
+    'test/other.test.js': `${HEAD}test('other', () => { fs.appendFileSync(process.env.NOTES + '/whole', 'x'); ${other} });\n`,
+  });
+  box.goal({ gates, tasks: [{ id: 'A' }], ...settings });
+}
+const wholeRuns = (box) => box.note('whole').length;
+
+test('proof runs only the new tests and no linter, and an added test is not put back', ({ box }) => {
+  setUp(box, { gates: ['echo >>"$NOTES/lint"; sh lint', 'node --test'] });
+  box.commit({ lint: '' });
+  box.agent(put('calc.js', calc(1, TWO)) + put('test/calc.test.js', HEAD + FIRST + SECOND));
+  box.run(0);
+  expect(endings(box.status())).toEqual({ A: 'proven' });
+  // Before the work, for the landing, and in the final check with and without the new test.
+  expect([wholeRuns(box), box.note('lint').length]).toEqual([4, 4]);
+});
+
+test('an edit that goes with the code is weighed on its own file', ({ box }) => {
+  setUp(box);
+  box.agent(put('calc.js', calc(5)) + put('test/calc.test.js', HEAD + FIRST.replace('1)', '5)')));
+  box.run(3);
+  expect([endings(box.status()), box.calls(), wholeRuns(box)]).toEqual([{ A: 'review' }, ['A'], 3]);
+});
+
+test.for([
+  ['before', (meddler) => meddler + FIRST],
+  ['after', (meddler) => `${FIRST}calc.one = () => 1;\n${meddler}`],
+])('a new test %s an old one cannot pass it', ([, order], { box }) => {
+  setUp(box);
+  const meddler = "test('new', () => { calc.set(1); assert.equal(calc.one(), 1); });\n";
+  const bent = 'let n = 0; exports.one = () => n; exports.set = (to) => { n = to; };\n';
+  box.agent(put('calc.js', bent) + put('test/calc.test.js', HEAD + order(meddler)));
+  box.run(3);
+  expect(box.status().questions[0].text).toContain('passes only with its edit to test/calc.test.js');
+});
+
+test('a second try, the tree beneath and a retry run only the test that failed', ({ box }) => {
+  setUp(box);
+  box.agent(`echo "exports.one = () => $((4 - N)); exports.x = 1;" >calc.js`);
+  box.run(0);
+  // Before the work, for the first attempt and the third, and in the final check.
+  expect([box.calls(), wholeRuns(box)]).toEqual([['A', 'A', 'A'], 4]);
+  expect(box.prompt('A', 3)).toContain('test/calc.test.js > one');
+});
+
+test('a retry that mends the test that failed, and breaks another, does not land', ({ box }) => {
+  setUp(box, { other: 'assert(!calc.broken);', max_retries_per_task: 1 });
+  box.agent(
+    `case $N in 1) echo 'exports.one = () => 0' >calc.js;; *) echo 'exports.one = () => 1; exports.broken = 1' >calc.js;; esac`,
+  );
+  box.run(3);
+  expect(box.status().tasks[0]).toMatchObject({ state: 'blocked', reason: expect.stringContaining('other') });
+});
+
+test('a test that fails only among the others does not pass its second try', ({ box }) => {
+  setUp(box, { max_retries_per_task: 0 });
+  agentFor(box, { A: put('calc.js', calc('(process.env.TILLGREEN_NARROWED ? 1 : 0)')) });
+  box.run(3);
+  expect(endings(box.status())).toEqual({ A: 'blocked' });
+});
+
+test('a narrowed run that fails with no failing test is done again as a whole', ({ box }) => {
+  setUp(box, { gates: ['node --test && test -z "$(printenv | grep _NARROWED=)"'] });
+  box.agent(
+    put('calc.js', `${calc(1)}exports.x = 1;\n`) +
+      put('test/calc.test.js', HEAD + FIRST.replace('equal', 'strictEqual')),
+  );
+  box.run(0);
+  expect(endings(box.status())).toEqual({ A: 'checked' });
+});
