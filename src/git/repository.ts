@@ -4,7 +4,8 @@ import { join, posix, resolve } from 'node:path';
 import { Refusal } from '../errors.ts';
 import type { Env } from '../process/environment.ts';
 import { outwaitGc } from './gc.ts';
-import { fields, GitError, type GitOptions, type GitResult, git, tryGit } from './git.ts';
+import { fields, type GitOptions, type GitResult, git, tryGit } from './git.ts';
+import { type MergedTree, mergeTree } from './merge-tree.ts';
 
 export interface Blob {
   mode: string;
@@ -185,10 +186,10 @@ export class Repository {
   async replay(commit: string, base: string, onto: string): Promise<Merge> {
     if (base === onto || base === commit)
       return { tree: await this.treeOf(base === onto ? commit : onto), conflicts: [], details: '' };
-    if (this.#forkAt(base, commit, onto)) return this.merge(onto, commit);
+    if (this.#forkAt(base, commit, onto)) return this.mergeAndSettle(onto, commit);
     // Older versions of merge-tree cannot be told the merge base, so `onto` gets a stand-in whose parent is `base`.
     const standIn = await this.commit(await this.treeOf(onto), [base], 'Landed\n');
-    return this.merge(standIn, commit);
+    return this.mergeAndSettle(standIn, commit);
   }
 
   /** Whether `base` is known to be the merge base of the two, without asking git. */
@@ -198,22 +199,42 @@ export class Repository {
     return beneath === base && this.#parents.get(commit) === base;
   }
 
+  /** As `git merge` would make it. */
   async merge(ours: string, theirs: string): Promise<Merge> {
-    const args = ['-c', 'merge.conflictStyle=merge', 'merge-tree', '--write-tree', '--name-only', '-z', ours, theirs];
-    const result = await this.tryGit(args);
-    const [tree, ...rest] = fields(result.stdout);
-    // It exits 1 for a conflict and for a bad argument alike, but only a conflict prints a tree.
-    if (!tree || result.code > 1) throw new GitError(args, result);
-    if (result.code === 0) return { tree, conflicts: [], details: '' };
-    const end = rest.indexOf('');
-    const messages = rest.slice(end + 1).filter((field) => field.startsWith('CONFLICT') && field.endsWith('\n'));
-    const details = messages.join('').replaceAll(ours, 'the landed side').replaceAll(theirs, "this task's side");
-    const conflicts = rest.slice(0, end);
-    // A conflict between renamed folders names no file.
+    return this.#describe(await mergeTree({ cwd: this.top, env: this.env }, ours, theirs, 'merge'), ours, theirs);
+  }
+
+  /** A merge in which the conflicts that need no judgement are settled. */
+  async mergeAndSettle(ours: string, theirs: string): Promise<Merge> {
+    const place = { cwd: this.top, env: this.env };
+    const merged = await mergeTree(place, ours, theirs, 'merge');
+    const { conflicts, messages } = merged;
+    if (!conflicts) return this.#describe(merged, ours, theirs);
+
+    const { maySettle, settleFile } = await import('./settle/settle.ts');
+    const isInText = (path: string) =>
+      messages.every(({ paths, type }) => !paths.includes(path) || type === 'CONFLICT (contents)');
+    const wanted = conflicts.filter((path) => maySettle(path) && isInText(path));
+    const withBase = wanted.length > 0 ? (await mergeTree(place, ours, theirs, 'diff3')).tree : '';
+    const settled = new Map<string, Blob>();
+    for (const path of wanted) {
+      const file = await this.entry(withBase, path);
+      const text = file?.mode.startsWith('100') && (await settleFile(path, await this.readBytes(file.blob), this.env));
+      if (file && text) settled.set(path, { ...(await this.write(text)), mode: file.mode });
+    }
+    const left = conflicts.filter((path) => !settled.has(path));
+    const open = messages.filter(({ paths }) => !paths.some((path) => settled.has(path)));
+    const isClean = settled.size > 0 && left.length + open.length === 0;
+    const tree = await this.editTree(merged.tree, settled);
+    return this.#describe({ tree, conflicts: isClean ? undefined : left, messages: open }, ours, theirs);
+  }
+
+  #describe({ tree, conflicts, messages }: MergedTree, ours: string, theirs: string): Merge {
+    const details = messages.map(({ text }) => text).join('');
     return {
       tree,
-      conflicts: conflicts.length > 0 ? conflicts : [this.prefix || '.'],
-      details: details.slice(0, 2000),
+      conflicts: conflicts?.length === 0 ? [this.prefix || '.'] : (conflicts ?? []),
+      details: details.replaceAll(ours, 'the landed side').replaceAll(theirs, "this task's side").slice(0, 2000),
     };
   }
 

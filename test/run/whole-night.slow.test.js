@@ -17,18 +17,18 @@ case $T in
 T5) told teal || { echo draft >draft.txt; tillgreen ask 'Which colour?' --option red --option teal --recommend red; exit; };;
 T12) told 'in euros' || { tillgreen ask 'Which currency?'; exit; };;
 T9) [ -e "$NOTES/limited" ] || { signal limited; exit 75; };;
-T15) await T16; echo fifteen >>CHANGES.md;;
-T16) if [ $ROLE = resolver ]; then ${keepBoth('CHANGES.md')}; else signal T16; ${awaitLanded('T15.txt')}; echo sixteen >>CHANGES.md; fi;;
+T15) await T16; echo fifteen >>NOTES.md;;
+T16) if [ $ROLE = resolver ]; then ${keepBoth('NOTES.md')}; else signal T16; ${awaitLanded('T15.txt')}; echo sixteen >>NOTES.md; fi;;
 T20) told 'too clever' && echo plain >style.txt || echo clever >style.txt;;
 T25) if told 'raise the limit'; then git checkout -q HEAD~ -- test/limit.sh; echo 100 >limit.txt; else echo true >test/limit.sh; fi;;
 esac
 echo $T >$T.txt`;
 
 test('two nights and a morning finish a goal of 40 tasks', { timeout: 300_000 }, ({ box }) => {
-  box.commit({ 'CHANGES.md': '# Changes\n', 'limit.txt': '10\n', 'test/limit.sh': 'grep -q 100 limit.txt\n' });
+  box.commit({ 'NOTES.md': '# Changes\n', 'limit.txt': '10\n', 'test/limit.sh': 'grep -q 100 limit.txt\n' });
   box.goal({
     jobs: 4,
-    gates: ["! grep -q '^<<<<<<<' CHANGES.md"],
+    gates: ["! grep -q '^<<<<<<<' NOTES.md"],
     human_gates: [
       { before: 'T30', question: 'May the table be migrated?' },
       { before: 'T31', question: 'May the old table be dropped?' },
@@ -69,9 +69,13 @@ test('two nights and a morning finish a goal of 40 tasks', { timeout: 300_000 },
 
   const landed = box.git('log', '--format=%(trailers:key=Tillgreen-Task,valueonly)', 'main').split('\n');
   expect(landed.filter(Boolean).sort()).toEqual([...ids].sort());
-  expect(
-    ['style.txt', 'draft.txt', 'by-hand.txt', 'CHANGES.md', 'test/limit.sh'].map((name) => box.read(name)),
-  ).toEqual(['plain\n', 'draft\n', 'mine\n', '# Changes\nfifteen\nsixteen\n', 'grep -q 100 limit.txt\n']);
+  expect(['style.txt', 'draft.txt', 'by-hand.txt', 'NOTES.md', 'test/limit.sh'].map((name) => box.read(name))).toEqual([
+    'plain\n',
+    'draft\n',
+    'mine\n',
+    '# Changes\nfifteen\nsixteen\n',
+    'grep -q 100 limit.txt\n',
+  ]);
   const status = box.status();
   expect([status.state, [...new Set(status.tasks.map(({ evidence }) => evidence))]]).toEqual(['done', ['proven']]);
   const onMain = box.git('rev-list', 'main');

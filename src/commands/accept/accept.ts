@@ -180,7 +180,7 @@ async function combine(
   if (await repo.isAncestor(head, tip)) {
     if (head === base || (await repo.isAncestor(base, head))) return tip;
   } else if (await repo.isAncestor(base, head)) {
-    const merge = await repo.merge(head, tip);
+    const merge = await repo.mergeAndSettle(head, tip);
     // A person's commit on the branch may have edited the plan, and that must not be dropped.
     const isAllOurs = history.commits.every((commit) => isOurs(state, commit));
     const { tree, conflicts } = isAllOurs ? await mergeTicks(repo, state, merge, head, tasks) : merge;
