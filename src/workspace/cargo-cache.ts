@@ -14,32 +14,32 @@ const REDIRECTS = /^\s*\[*(?:source|env|paths)\b/m;
 
 export class CargoCache {
   readonly #store: string;
-  /** By target folder, from the worktree's top. */
-  readonly #kept = new Map<string, Archive>();
+  /** By target folder. That and `project` are from the worktree's top. */
+  readonly #kept = new Map<string, { archive: Archive; project: string; commit: string }>();
 
   constructor(store: string) {
     this.#store = store;
   }
 
   /** For a worktree in which no agent has run. `env` is what its checks get, and `ours` what our own programs do. */
-  async keep({ folder, to, files }: Place, env: Env, ours: Env): Promise<void> {
+  async keep({ folder, to, files }: Place, commit: string, env: Env, ours: Env): Promise<void> {
     if (!files.some((file) => basename(file) === 'Cargo.toml')) return;
     // A library's lockfile is written by its first build.
     for (const lockfile of filesNear(foldersUpTo(folder, to)).filter((file) => basename(file) === 'Cargo.lock')) {
       const project = dirname(lockfile);
-      const configs = foldersUpTo(project, to).flatMap((above) => listIfThere(join(above, '.cargo')));
       const target = resolve(project, env.CARGO_BUILD_BUILD_DIR || env.CARGO_TARGET_DIR || 'target');
-      if (!isInside(realPath(target), to) || configs.some((file) => REDIRECTS.test(readIfThere(file)))) continue;
+      if (!isInside(realPath(target), to) || redirects(project, to)) continue;
       const paths = builtDependencies(target, lockfile).map((path) => relative(target, path));
       const archive = paths.length > 0 && (await Archive.pack(target, paths, this.#store, ours));
-      if (archive) this.#kept.set(relative(to, target), archive);
+      if (archive) this.#kept.set(relative(to, target), { archive, project: relative(to, project), commit });
     }
   }
 
-  /** Fills the target folders that the worktree does not have yet. */
-  async give(top: string): Promise<void> {
-    for (const [path, archive] of this.#kept) {
+  /** Fills the target folders that the worktree does not have yet. With `onlyFrom`, only with what that commit built. */
+  async give(top: string, onlyFrom?: string): Promise<void> {
+    for (const [path, { archive, project, commit }] of this.#kept) {
       const target = join(top, path);
+      if ((onlyFrom ?? commit) !== commit || redirects(resolve(top, project), top)) continue;
       if (existsSync(target) || !existsSync(dirname(target)) || !isInside(realPath(dirname(target)), top)) continue;
       mkdirSync(target, { recursive: true });
       // It is there before any build, so it must stay out of commits whether or not the project ignores it.
@@ -48,6 +48,11 @@ export class CargoCache {
       await archive.unpack(target);
     }
   }
+}
+
+function redirects(project: string, top: string): boolean {
+  const configs = foldersUpTo(project, top).flatMap((above) => listIfThere(join(above, '.cargo')));
+  return configs.some((file) => REDIRECTS.test(readIfThere(file)));
 }
 
 /** Each unit of a build has a fingerprint named PACKAGE-HASH, and has that hash in the names of its files. */

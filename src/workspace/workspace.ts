@@ -49,7 +49,7 @@ export class Workspace implements Site {
   readonly #work: Work | undefined;
   readonly #signal: AbortSignal;
   #stagedOn: string | undefined;
-  /** It is to be like a fresh checkout, and so borrows nothing that was built on another commit. */
+  /** It is to be like a fresh checkout, and so borrows nothing that its commit might not give. */
   #isRenewed = false;
 
   constructor(context: Context, holder: Work | number, signal: AbortSignal) {
@@ -87,7 +87,11 @@ export class Workspace implements Site {
     try {
       const fault = await this.checkOut(commit);
       if (fault) return fault;
-      if (!this.#isRenewed) await this.#context.pool.cargo.give(this.slot.worktree.folder);
+      // An agent's code has run in the gates of any commit but the base, and may have touched what they built.
+      await this.#context.pool.cargo.give(
+        this.slot.worktree.folder,
+        this.#isRenewed ? this.#context.state.base : undefined,
+      );
       return await this.#setUp(commit);
     } finally {
       end?.();
@@ -169,9 +173,9 @@ export class Workspace implements Site {
     const { slot } = this;
     if (slot.commit === undefined || !slot.worktree.isIntact) return;
     slot.ignored ??= await ignoredIn(slot);
-    const { pool, repo } = this.#context;
+    const { pool, repo, state } = this.#context;
     pool.gatesBuild = slot.ignored.some(mayBeBuilt);
-    if (slot.environment) await pool.cargo.keep(slot.environment.place, await this.env(), repo.env);
+    if (slot.environment) await pool.cargo.keep(slot.environment.place, state.tip, await this.env(), repo.env);
   }
 
   stageOn(commit: string): void {
