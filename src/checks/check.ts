@@ -58,6 +58,14 @@ export function gateChecks(state: Gates): Check[] {
   });
 }
 
+/** Those that hold for the whole tip: all but the dormant ones that no landing has woken. */
+export function activeGates(state: Gates): Check[] {
+  const isDormant = (run: string) =>
+    state.goal.gateInputs?.some((gate) => gate.run === run && gate.dormant) &&
+    !state.gateTests.some(({ gate }) => gate === run);
+  return gateChecks(state).filter(({ key }) => !isDormant(key));
+}
+
 export function acceptanceChecks({ acceptance }: Goal): Check[] {
   return acceptance.map((run) => command('acceptance', run));
 }
@@ -75,7 +83,7 @@ export function finalChecks(state: State): Check[] {
   const { goal, tasks } = state;
   const complete = goal.tasks.every(({ status }, at) => isDone(tasks[at]) || status === 'skipped');
   return [
-    ...gateChecks(state).map((gate) =>
+    ...activeGates(state).map((gate) =>
       complete && gate.mayFail === 'any' ? { ...gate, mayFail: undefined, shouldPass: true } : gate,
     ),
     ...doneTasks(state).flatMap((task) => earlierChecks(task)),

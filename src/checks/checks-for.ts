@@ -4,7 +4,16 @@ import { isSameCheck, type ProtectedEdit } from '../engine/results.ts';
 import { type State, taskOf, type Work } from '../engine/state.ts';
 import { isDone } from '../engine/task-state.ts';
 import { matches } from '../files/globs.ts';
-import { type Check, checkOf, earlierChecks, finalChecks, gateChecks, ownChecks, withPreludes } from './check.ts';
+import {
+  activeGates,
+  type Check,
+  checkOf,
+  earlierChecks,
+  finalChecks,
+  gateChecks,
+  ownChecks,
+  withPreludes,
+} from './check.ts';
 
 /** What a candidate must pass. */
 export interface Checks {
@@ -56,8 +65,12 @@ function gatesFor(state: State, work: Work, paths: readonly string[], edits: rea
   const reads = ({ condition: { inputs = [] } }: Check, path: string) => matches(path, inputs);
   const isInput = (path: string) => gates.some((gate) => reads(gate, path));
   const isBare = work.tasks.some((id) => taskOf(state, id).conditions.length === 0);
-  if ((isBare && !paths.some(isInput)) || edits.some(({ path, approved }) => !approved && !isInput(path))) return gates;
-  return gates.filter((gate) => !gate.condition.inputs || paths.some((path) => reads(gate, path)));
+  const needsAll = (isBare && !paths.some(isInput)) || edits.some(({ path, approved }) => !approved && !isInput(path));
+  const active = activeGates(state);
+  const wanted = !needsAll ? [] : active.length > 0 ? active : gates;
+  return gates.filter(
+    (gate) => !gate.condition.inputs || checkOf(gate, wanted) || paths.some((path) => reads(gate, path)),
+  );
 }
 
 /** `checks` less those that, on a closer look at the files in `folder`, a change to `paths` cannot have undone. */

@@ -10,6 +10,8 @@ export interface Site {
   readonly folder: string;
   /** The project's root in the user's checkout. */
   readonly root: string;
+  /** The goal's state folder, in which its commands leave their lists of tests. */
+  readonly stateFolder?: string;
   /** It shows other commits than its own only as plain copies, where a check may fail for want of `.git` or a build. */
   readonly showsCopies?: true;
   /** Makes the files those of `commit`, ready for use. If `setup` fails, that is the result. */

@@ -49,7 +49,7 @@ export interface Goal {
   untracked?: string[];
   gates: string[];
   /** Those of `gates` that have `inputs`. */
-  gateInputs?: Required<Gate>[];
+  gateInputs?: Gate[];
   /** The gates were found among the project's own scripts. */
   gatesFound?: true;
   acceptance: string[];
@@ -81,6 +81,8 @@ export interface Gate {
   run: string;
   /** Globs of the files that it reads. A landing that touches none of them goes without it. */
   inputs?: string[];
+  /** Until a landing touches those, it runs neither at the start nor at the end. */
+  dormant?: true;
 }
 
 export function gatesOf({ gates, gateInputs }: Pick<Goal, 'gates' | 'gateInputs'>): Gate[] {

@@ -90,6 +90,8 @@ export interface GateTests {
   /** Its command. */
   gate: string;
   tests?: Outcome['tests'];
+  /** Those that ran before any work. */
+  atStart?: Outcome['tests'];
   /** The ids of the tests and findings that may go on failing. Empty if they cannot be told apart. */
   red: string[];
   /** All that ever might. They may again after a rejection, which can take out what mended them. */

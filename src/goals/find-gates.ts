@@ -33,9 +33,29 @@ export function findGates(root: string): string[] {
 /** One command, or none, for each row of `NAMES`. */
 type ByKind = (string | undefined)[];
 
+/** The row of `NAMES` for a gate that calls a script or a make target. */
+export function kindOfGate(gate: string): number {
+  return NAMES.findIndex((names) =>
+    names.includes(
+      gate
+        .replace(/^make check$/, 'test')
+        .split(' ')
+        .at(-1) ?? '',
+    ),
+  );
+}
+
 function javascript(root: string): ByKind {
-  const { scripts } = readManifest(root);
   const manager = scriptRunner(foldersUp(root));
+  // `bun test` is Bun's own runner, not the script.
+  return scriptNames(root).map(
+    (name) => name && (name === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${name}`),
+  );
+}
+
+/** The script of the package in `folder`, or none, for each row of `NAMES`. */
+export function scriptNames(folder: string): ByKind {
+  const { scripts } = readManifest(folder);
   const runsOnce = (name: string, seen: string[] = []): boolean => {
     const script = scripts?.[name];
     if (typeof script !== 'string' || [NEVER_ENDS, PLACEHOLDER].some((form) => form.test(script))) return false;
@@ -47,9 +67,7 @@ function javascript(root: string): ByKind {
   const build = /\b(?:vue-)?tsc\b/.test(String(scripts?.build)) ? ['build'] : [];
   return NAMES.map((usual) => {
     const names = usual.includes('typecheck') ? [...usual, ...build] : usual;
-    const name = names.find((candidate) => runsOnce(candidate) && !REWRITES.test(String(scripts?.[candidate])));
-    // `bun test` is Bun's own runner, not the script.
-    return name && (name === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${name}`);
+    return names.find((candidate) => runsOnce(candidate) && !REWRITES.test(String(scripts?.[candidate])));
   });
 }
 

@@ -107,15 +107,16 @@ const gate = convert(
     mapping({
       run: about(text, 'The command.'),
       inputs: optional(globs, 'It runs at the start, at landings that touch these, and at the end.'),
+      dormant: optional(yesOrNo, 'It does not run at all until a landing touches its inputs.'),
     }),
   ]),
   (value, refuse): Gate => {
     if (typeof value === 'string') return { run: value };
-    const { run, inputs } = value;
-    if (!inputs) return { run };
+    const { run, inputs, dormant } = value;
+    if (!inputs) return dormant ? refuse('is dormant, and so needs "inputs" that wake it') : { run };
     if (inputs.length === 0) return refuse('has empty "inputs"; name the files that it reads, or leave that key out');
     // Exceptions with nothing before them are exceptions to every file.
-    return { run, inputs: inputs[0]?.startsWith('!') ? ['**', ...inputs] : inputs };
+    return { run, inputs: inputs[0]?.startsWith('!') ? ['**', ...inputs] : inputs, dormant: dormant || undefined };
   },
 );
 

@@ -1,5 +1,6 @@
+import { dump } from 'js-yaml';
 import { commandOf } from '../conditions/table.ts';
-import { type Goal, timeoutOf } from '../engine/goal.ts';
+import { type Gate, type Goal, timeoutOf } from '../engine/goal.ts';
 import { digestOf } from '../files/files.ts';
 import { oneTaskGoal } from '../goals/load-goal.ts';
 import type { Edit } from './edits.ts';
@@ -19,8 +20,8 @@ const EXAMPLES = `
 `;
 
 /** A first tillgreen.yaml. Its first line holds a hash of the rest, so that any clone can tell whether it was edited. */
-export function defaultsFile(gates: readonly string[]): Edit {
-  const list = gates.length > 0 ? `gates:\n${gates.map((gate) => `  - ${gate}\n`).join('')}` : '# gates: [npm test]\n';
+export function defaultsFile(gates: readonly Gate[]): Edit {
+  const list = gates.length > 0 ? `gates:\n${gates.map(entryOf).join('')}` : '# gates: [npm test]\n';
   const body = `# Defaults for every goal of this project. A goal file takes the same keys, and wins.
 
 # Commands that must pass before any task counts as done.
@@ -33,6 +34,15 @@ ${list}${EXAMPLES}`;
       return first === heading(rest) ? undefined : text;
     },
   };
+}
+
+function entryOf({ run, inputs, dormant }: Gate): string {
+  if (!inputs) return `  - ${run}\n`;
+  const text = dump({ run, inputs, ...(dormant && { dormant }) }, { flowLevel: 1, lineWidth: -1 }).replace(
+    /\n(?=.)/g,
+    '\n    ',
+  );
+  return `${dormant ? '  # For packages that have no gate of their own, such as a new one.\n' : ''}  - ${text}`;
 }
 
 function heading(body: string): string {

@@ -2,7 +2,8 @@ import { existsSync, lstatSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../errors.ts';
 import { readIfThere } from '../files/files.ts';
-import { findGates } from '../goals/find-gates.ts';
+import { fields, tryGit } from '../git/git.ts';
+import { findPackageGates } from '../goals/monorepo/package-gates.ts';
 import type { Host } from '../hosts/host.ts';
 import { hosts as allHosts } from '../hosts/table.ts';
 import { trust } from '../journal/marks.ts';
@@ -50,7 +51,8 @@ export async function install(project: Project, options: InstallOptions): Promis
   const notes: string[] = [];
   const warnings: string[] = [];
   const hasDefaults = lstatSync(join(root, DEFAULTS_FILE), { throwIfNoEntry: false }) !== undefined;
-  const gates = options.defaults && !hasDefaults ? findGates(root) : undefined;
+  const found = options.defaults && !hasDefaults ? findPackageGates(root, await filesIn(root, env)) : undefined;
+  const gates = found?.map(({ run }) => run);
   const launch = options.launch ?? launchOf(root, env);
   // Cursor runs a hook of Claude Code's as well as its own unless the commands match, so every host gets the new one.
   const stale = allHosts.filter((host) => readSettings(root, host).ours.some(({ command }) => command !== launch.hook));
@@ -70,7 +72,7 @@ export async function install(project: Project, options: InstallOptions): Promis
 
   const instructions = chosen.flatMap((host) => instructionFiles(host, launch.cli));
   const edits = [
-    ...(gates ? [defaultsFile(gates)] : []),
+    ...(found ? [defaultsFile(found)] : []),
     ...chosen.map((host) => hookEntries(host, launch.hook, seconds)),
     ...chosen.map((host) => mcpEntry(host, launch.mcp)),
     ...instructions,
@@ -92,6 +94,12 @@ export async function install(project: Project, options: InstallOptions): Promis
   if (launch.vendored?.startsWith('../'))
     warnings.push(`The hooks use ${launch.vendored}, outside this project. A teammate needs a copy in the same place.`);
   return { changes, gates, notes, warnings };
+}
+
+/** Those that git does not ignore. With no git, or outside a repository, there are none. */
+async function filesIn(cwd: string, env: InstallOptions['env']): Promise<string[]> {
+  const listed = await tryGit(['ls-files', '-z', '-co', '--exclude-standard'], { cwd, env }).catch(() => undefined);
+  return fields(listed?.stdout ?? '');
 }
 
 /** tillgreen.yaml, the npm scripts and an unused state folder are removed only along with the last host. */

@@ -69,3 +69,9 @@ function merge(base: unknown, ours: unknown, theirs: unknown, name: string): unk
 export function scriptsByName(text: string): Record<string, unknown> {
   return asObject(parseObject(text)?.scripts) ?? {};
 }
+
+/** The globs of a workspace's packages. */
+export function workspacesOf({ workspaces }: Entries): string[] {
+  const globs = asObject(workspaces)?.packages ?? workspaces;
+  return Array.isArray(globs) ? globs.map(String) : [];
+}

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
-import { scriptsByName } from '../packages/manifest.ts';
+import { scriptsByName, workspacesOf } from '../packages/manifest.ts';
 import { asObject, parseObject, printJson } from '../text/json.ts';
 
 /**
@@ -109,11 +109,6 @@ function partsOfPackage(approved: Json, edited: Json): Part[] {
     ...swapped,
     ...(narrowed ? [['workspaces']] : []),
   ];
-}
-
-function workspacesOf({ workspaces }: Json): string[] {
-  const globs = asObject(workspaces)?.packages ?? workspaces;
-  return Array.isArray(globs) ? globs.map(String) : [];
 }
 
 /** For a manifest that can be parsed, so that no other spelling of a key gets past. */

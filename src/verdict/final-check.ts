@@ -1,5 +1,5 @@
 import type { Check } from '../checks/check.ts';
-import { checkOf, earlierChecks, finalChecks, gateChecks } from '../checks/check.ts';
+import { activeGates, checkOf, earlierChecks, finalChecks, gateChecks } from '../checks/check.ts';
 import { judged } from '../checks/outcome.ts';
 import { checkCommit, type Outcomes } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
@@ -12,10 +12,11 @@ import {
   type CheckResult,
   failuresOf,
   isSameCheck,
+  type Review,
   type TracedFailure,
 } from '../engine/results.ts';
 import { editQuestion } from '../engine/reviews.ts';
-import { hasTask, redTestsOf, type State, stateOf } from '../engine/state.ts';
+import { hasTask, redTestsOf, type State, stateOf, tasksInReview } from '../engine/state.ts';
 import { isDone, recheckOf } from '../engine/task-state.ts';
 import type { Repository } from '../git/repository.ts';
 import { showEdits } from './describe-edits.ts';
@@ -24,6 +25,7 @@ import { swayable } from './judging.ts';
 import { meddlingTests } from './meddling-tests.ts';
 import { neededEdits } from './needed-edits.ts';
 import { failsAtTimes, raceReview } from './races.ts';
+import { silencedTests } from './silenced-tests.ts';
 
 type FinalChecked = Extract<Event, { type: 'final-checked' }>;
 
@@ -36,7 +38,7 @@ export async function checkTip(state: State, repo: Repository, site: Site, outco
       : [];
   });
   const mayFail = state.run.allowRed ? 'any' : undefined;
-  const gates = gateChecks(state).map((gate): Check => ({ ...gate, mayFail, shouldPass: true }));
+  const gates = activeGates(state).map((gate): Check => ({ ...gate, mayFail, shouldPass: true }));
   const changed = async () => (await repo.changes(state.base, state.tip)).map(({ path }) => repo.inProject(path));
   await site.renew();
   const results = await checkCommit(site, state.tip, [...gates, ...rechecks], { changed, outcomes });
@@ -84,8 +86,13 @@ export async function finalCheck(state: State, repo: Repository, site: Site): Pr
   const passing = swayable(checks, results);
   const edits = await neededEdits(state, repo, site, passing);
   const files = await meddlingTests(state, { repo, site }, passing, results);
-  const unasked = files.reviews.filter(({ task }) => !edits.reviews.some((review) => review.task === task));
-  const needed = { unproven: [...edits.unproven, ...files.unproven], reviews: [...edits.reviews, ...unasked] };
+  const found = [edits, files, await traceSilenced(state, repo, site, passing, results)];
+  const needed = {
+    unproven: found.flatMap(({ unproven }) => unproven),
+    reviews: found.flatMap(({ reviews }, at) =>
+      reviews.filter(({ task }) => !found.slice(0, at).some((one) => one.reviews.some((other) => other.task === task))),
+    ),
+  };
   const races = failures.length > 0 ? [] : await traceRaces(state, repo, site, checks, results);
   const asked = [...needed.reviews, ...races];
   const reviews = [...asked, ...(await foundDoubts(state, repo, asked))];
@@ -119,13 +126,31 @@ async function traceRaces(state: State, repo: Repository, site: Site, checks: Ch
     const isSteady = async (commit: string) => !(await failsAtTimes(site, commit, check, flake));
     // One that hardly ever fails would seem to be steady on any commit.
     if ((check.task === undefined && !(await isSteady(state.base))) || (await isSteady(state.tip))) continue;
-    const culprit = await trace(state, flake, isSteady);
-    const landing = state.landings.find(({ tasks, commit }) => commit && tasks.includes(culprit ?? ''));
-    if (!landing) continue;
-    const shown = await showEdits(repo, { onto: landing.base ?? `${landing.tip}~`, candidate: landing.tip }, undefined);
-    reviews.push(editQuestion('review', landing.tasks, { review: raceReview([flake]), edits: [], ...shown }, null));
+    reviews.push(...(await reviewOf(state, repo, await trace(state, flake, isSteady), raceReview([flake]))));
   }
   return reviews;
+}
+
+/** The tasks that keep tests of a gate from running, where that did not show when they landed. */
+async function traceSilenced(state: State, repo: Repository, site: Site, checks: Check[], results: CheckResult[]) {
+  const { protection } = state.goal;
+  const reviews: Unasked[] = [];
+  for (const gate of protection === 'off' ? [] : checks.filter(({ kind }) => kind === 'gate')) {
+    const silenced = await silencedTests(state, { repo, site }, gate, results);
+    if (!silenced) continue;
+    const culprit = await trace(state, gate, silenced.runAt);
+    if (!tasksInReview(state).has(culprit ?? '') && !reviews.some(({ tasks }) => tasks.includes(culprit ?? '')))
+      reviews.push(...(await reviewOf(state, repo, culprit, silenced.review)));
+  }
+  return { unproven: reviews.flatMap(({ tasks }) => tasks), reviews: protection === 'strict' ? reviews : [] };
+}
+
+/** The question about a task's commit, if it has one. */
+async function reviewOf(state: State, repo: Repository, task: string | null, review: Review): Promise<Unasked[]> {
+  const landing = state.landings.find(({ tasks, commit }) => commit && tasks.includes(task ?? ''));
+  if (!landing) return [];
+  const shown = await showEdits(repo, { onto: landing.base ?? `${landing.tip}~`, candidate: landing.tip }, undefined);
+  return [editQuestion('review', landing.tasks, { review, edits: [], ...shown }, null)];
 }
 
 /** The task of the commit that caused a failure. It steps back ever further to one that passes, then bisects. */

@@ -146,7 +146,10 @@ async function explain(
 }
 
 /** Those of `tests` that the candidate's source declares under their very names. */
-async function stillWritten({ repo, candidate }: Passing, all: readonly RanTest[]): Promise<Set<RanTest>> {
+export async function stillWritten(
+  { repo, candidate }: Pick<Passing, 'repo' | 'candidate'>,
+  all: readonly RanTest[],
+): Promise<Set<RanTest>> {
   const tests = all.slice(0, MOST_LOOKED_UP);
   const paths = [...new Set(tests.flatMap(({ file }) => file ?? []))];
   const files = await Promise.all(

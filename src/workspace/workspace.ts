@@ -61,6 +61,10 @@ export class Workspace implements Site {
     this.folder = join(this.slot.worktree.folder, context.repo.prefix).replace(/[\\/]$/, '');
   }
 
+  get stateFolder(): string {
+    return this.#context.folder;
+  }
+
   get promptFile(): string {
     return promptFileIn(this.slot.worktree);
   }

@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { chooseAgents } from '../../agents/choose.ts';
 import { startingPoint } from '../../branch/run-branch.ts';
-import { acceptanceChecks, type Check, gateChecks, ownChecks, withPreludes } from '../../checks/check.ts';
+import { acceptanceChecks, activeGates, type Check, ownChecks, withPreludes } from '../../checks/check.ts';
 import { runChecks } from '../../checks/run-checks.ts';
 import { admitConditions, commandOf } from '../../conditions/table.ts';
 import { goalLoaded } from '../../engine/corrections.ts';
@@ -125,7 +125,7 @@ async function tryChecks(
   const imports = await tryImports(site);
   await site.restore('remove');
   const checks = [
-    ...gateChecks({ goal, redGates: [], gateTests: [] }),
+    ...activeGates({ goal, redGates: [], gateTests: [] }),
     ...tasks.flatMap((task) => withPreludes(ownChecks(task))),
     ...acceptanceChecks(goal),
   ];

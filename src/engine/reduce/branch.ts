@@ -166,7 +166,14 @@ export function withGateTests(
     if (kind !== 'gate' || !(ok || tolerated)) continue;
     const before = gates.get(gate);
     const red = !mayHideMore && (isStart || before?.red.length) ? failing.map(({ id }) => id) : [];
-    gates.set(gate, { gate, tests, red, everRed: [...new Set([...(before?.everRed ?? []), ...red])] });
+    const atStart = before?.atStart ?? (isStart ? tests : undefined);
+    gates.set(gate, {
+      gate,
+      tests,
+      ...(atStart && { atStart }),
+      red,
+      everRed: [...new Set([...(before?.everRed ?? []), ...red])],
+    });
   }
   return [...gates.values()];
 }

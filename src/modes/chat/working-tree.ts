@@ -43,6 +43,10 @@ export class WorkingTree implements Site {
     this.folder = this.root;
   }
 
+  get stateFolder(): string {
+    return this.#visit.journal.folder;
+  }
+
   static async use<T>(
     visit: Visit,
     { snapshot, work }: { snapshot: string; work?: Work },
