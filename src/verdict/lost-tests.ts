@@ -86,7 +86,8 @@ export async function lostTests(
 async function isAccountedFor(passing: Passing, edits: TestEdits, before: RanTest[], now: RanTest[]): Promise<boolean> {
   const { silenced, takenAway } = await explain(passing, edits, before, now);
   const isInDiff = (test: RanTest) =>
-    edits.comparison.tests.some(({ name, change }) => name === test.name && change !== 'moved');
+    edits.open.some(({ path }) => path === test.file) ||
+    edits.comparison.tests.some(({ name, change }) => name === test.name.split('/')[0] && change !== 'moved');
   return silenced.length === 0 && takenAway.every(isInDiff);
 }
 

@@ -3,7 +3,7 @@
 import type { Check } from '../checks/check.ts';
 import { checkCommit } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
-import type { Landing, Unasked } from '../engine/events.ts';
+import type { Unasked } from '../engine/events.ts';
 import { planPath } from '../engine/goal.ts';
 import type { CheckResult, ProtectedEdit } from '../engine/results.ts';
 import { describeFailure, failuresOf, isSameCheck } from '../engine/results.ts';
@@ -13,18 +13,9 @@ import { hasTask, stateOf, taskOf, tasksInReview } from '../engine/state.ts';
 import type { Change, Repository } from '../git/repository.ts';
 import { protectedEdits, textOf, withoutEdits } from '../protection/edits.ts';
 import { some } from '../text/text.ts';
-import { concernedByEdits, isPlainEdit } from './concerned-tests.ts';
 import { changedTests, showEdits, withFailing } from './describe-edits.ts';
-import type { TestEdits } from './put-back.ts';
+import { failsOldTest, narrowedGates, type Suspect, tryTogether } from './edits-together.ts';
 import { checkPutBack, testEditsOf } from './put-back.ts';
-
-interface Suspect {
-  landing: Landing;
-  parent: string;
-  edits: TestEdits;
-  /** It only added to the files, which is harmless unless what it added disables an old test. */
-  onlyGrew: boolean;
-}
 
 /** The tasks whose unapproved edits `checks` need on the tip, where they pass, with a review for each. */
 export async function neededEdits(
@@ -102,80 +93,6 @@ async function suspectsOf(state: State, repo: Repository): Promise<Suspect[]> {
   return suspects;
 }
 
-/** Without its new tests, a check may fail for want of them, or of their coverage. */
-function failsOldTest({ kind, tests, failing }: CheckResult): boolean {
-  return failing !== undefined || (kind === 'gate' && !tests);
-}
-
-/**
- * Most tasks change a test file, so their edits are taken out of the tip together. Gives the suspects that this clears,
- * and those that it leaves to be tried with only their own tests.
- */
-async function tryTogether(
-  state: State,
-  { repo, site }: { repo: Repository; site: Site },
-  suspects: readonly Suspect[],
-  checks: readonly Check[],
-): Promise<Map<Suspect, 'cleared' | 'contained'>> {
-  const once = checks.map((check) => ({ ...check, shouldPass: false }));
-  const passesWithout = async (some: readonly Suspect[], extent: 'whole' | 'their tests') => {
-    const { commit, undone } = await undoing(repo, state.tip, some);
-    if (undone.length === 0) return [];
-    const edits = undone.flatMap(({ edits }) => edits.open);
-    await site.renew();
-    const wanted = extent === 'whole' ? once : await narrowedGates(state, repo, state.tip, edits, once);
-    const failures = failuresOf(await checkCommit(site, commit, wanted));
-    if (failures.some(failsOldTest)) return [];
-    return failures.length === 0 ? undone : undone.filter(({ onlyGrew }) => onlyGrew);
-  };
-  const plain = suspects.filter(({ onlyGrew, edits }) => onlyGrew || edits.open.every(isPlainEdit));
-  const overlap = (one: Suspect, others: readonly Suspect[]) =>
-    others.some(({ edits }) => edits.open.some(({ path }) => one.edits.open.some((edit) => edit.path === path)));
-  const contained = await passesWithout(plain, 'whole');
-  // Taking out an earlier edit to the same file may take out the very test that a later one loosens.
-  const later = contained.filter((one) => overlap(one, suspects.slice(0, suspects.indexOf(one))));
-  const last = later.filter((one, at) => !overlap(one, later.slice(at + 1)));
-  const lastCleared = await passesWithout(last, 'their tests');
-  const isCleared = (one: Suspect) =>
-    !later.includes(one) ||
-    lastCleared.includes(one) ||
-    (one.onlyGrew && !last.includes(one) && overlap(one, lastCleared));
-  return new Map(contained.map((one) => [one, isCleared(one) ? 'cleared' : 'contained']));
-}
-
-/** `tip` less the edits of `suspects`, but for those that later work has built on. */
-async function undoing(repo: Repository, tip: string, suspects: readonly Suspect[]) {
-  const undone: Suspect[] = [];
-  let commit = tip;
-  for (const suspect of suspects.toReversed()) {
-    const { landing, edits } = suspect;
-    const { tree, conflicts } = await repo.replay(
-      await withoutEdits(repo, landing.tip, edits.open),
-      landing.tip,
-      commit,
-    );
-    if (conflicts.length > 0) continue;
-    commit = await repo.commit(tree, [commit], 'With the approved versions put back\n');
-    undone.unshift(suspect);
-  }
-  return { commit, undone };
-}
-
-/** `checks`, with only the tests that `edits` concern for each gate that is known to run tests. */
-async function narrowedGates(
-  { gateTests }: State,
-  repo: Repository,
-  commit: string,
-  edits: readonly ProtectedEdit[],
-  checks: readonly Check[],
-): Promise<Check[]> {
-  const concerned = await concernedByEdits(repo, commit, edits, checks);
-  const only = concerned?.map(({ place, names }) => ({ place, names }));
-  const runsTests = ({ kind, key }: Check) =>
-    kind === 'gate' && gateTests.some(({ gate, tests }) => gate === key && tests?.ran);
-  return checks.map((check) => (runsTests(check) ? { ...check, only } : check));
-}
-
 /**
  * Tries the tip's code with the tests as they were just before the landing, and as they were just after it. Later tasks'
  * tests are in neither, so what only the first fails is that landing's doing, and no other's.
@@ -204,13 +121,12 @@ async function failuresWithout(
   const once = checks.map((check) => ({ ...check, shouldPass: false }));
   const failures = failuresOf(await checkPutBack(place, after, edits, once));
   if (failures.length === 0 || tree === (await repo.treeOf(state.tip))) return failures;
-  const anyway = failuresOf(
-    await checkCommit(
-      site,
-      after,
-      once.filter((check) => failures.some((failure) => failure.kind === 'setup' || isSameCheck(check, failure))),
-    ),
-  );
+  const again = once.flatMap((check) => {
+    const failure = failures.find((one) => one.kind === 'setup' || isSameCheck(check, one));
+    // The two runs are compared, so they must have the same tests.
+    return failure ? { ...check, only: failure.narrowed && check.only } : [];
+  });
+  const anyway = failuresOf(await checkCommit(site, after, again));
   const own = failures.filter((failure) => {
     const same = anyway.find((other) => other.kind === 'setup' || isSameCheck(other, failure));
     return (

@@ -10,9 +10,11 @@ import { textOf, withoutEdits } from '../protection/edits.ts';
 import { protectionOf } from '../protection/patterns.ts';
 import { isCode } from '../protection/side-effects.ts';
 import { isJvmSource } from '../protection/stand-ins.ts';
+import { Tree } from '../protection/tree.ts';
 import type { Comparison } from '../test-code/compare.ts';
 import { compareTests } from '../test-code/compare.ts';
 import { readInlineTests } from '../test-code/inline.ts';
+import { sharingIn } from './concerned-tests.ts';
 import { type Leftovers, outcomesOn } from './judging.ts';
 import { checkWithoutLeftovers } from './leftovers.ts';
 
@@ -68,9 +70,10 @@ export async function testEditsOf(
 export async function checkPutBack(
   place: { repo: Repository; site: Site; leftovers?: Leftovers | undefined; outcomes?: Outcomes },
   commit: string,
-  { open, added, comparison }: TestEdits,
+  edits: TestEdits,
   checks: readonly Check[],
 ): Promise<CheckResult[]> {
+  const { open, added, comparison } = edits;
   const { repo, outcomes } = place;
   const checkAt = async (at: string, some: readonly Check[]) =>
     checkWithoutLeftovers(place, at, some, { outcomes: outcomes && outcomesOn({ outcomes }, await repo.treeOf(at)) });
@@ -86,11 +89,7 @@ export async function checkPutBack(
   if (open.some(({ path, change }) => change === 'added' && isJvmSource(path))) await place.site.renew();
   const putBack = await withoutEdits(repo, commit, open);
   let results = await checkAt(putBack, checks);
-  // A test that the edits leave alone may fail only for want of those that were left out.
-  const isExplained = ({ narrowed, failing = [] }: CheckResult) =>
-    !narrowed ||
-    failing.some(({ id }) => !id.includes(' > ') || comparison.tests.some(({ name }) => id.includes(name)));
-  const doubtful = checksOf(failuresOf(results).filter((failure) => !isExplained(failure)));
+  const doubtful = checksOf(await mayBeForWantOfOthers(repo, commit, edits, checks, failuresOf(results)));
   if (doubtful.length > 0) {
     const whole = await checkAt(
       putBack,
@@ -115,4 +114,19 @@ export async function checkPutBack(
   }
   const failed = checksOf(failuresOf(results));
   return [...results.filter((result) => !checkOf(result, failed) && result.kind !== 'setup'), ...failures];
+}
+
+/** Where files share a process, a test that the edits leave alone may fail only because the run was narrowed. */
+async function mayBeForWantOfOthers(
+  repo: Repository,
+  commit: string,
+  { open, comparison }: TestEdits,
+  checks: readonly Check[],
+  failures: readonly CheckResult[],
+): Promise<CheckResult[]> {
+  const isEdited = (id: string) => !id.includes(' > ') || comparison.tests.some(({ name }) => id.includes(name));
+  const found = failures.filter(({ narrowed, failing = [] }) => narrowed && !failing.some(({ id }) => isEdited(id)));
+  if (found.length === 0) return [];
+  const sharesProcess = await sharingIn(await Tree.of(repo, commit), repo, checks);
+  return open.some(({ path }) => sharesProcess(path)) ? found : [];
 }

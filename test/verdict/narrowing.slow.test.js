@@ -87,3 +87,17 @@ test('a narrowed run that fails with no failing test is done again as a whole', 
   box.run(0);
   expect(endings(box.status())).toEqual({ A: 'checked' });
 });
+
+test('the final check takes edits out together, and still finds the one that later work needs', ({ box }) => {
+  const tasks = ['add', 'loosen', 'more', 'bend'].map((id, at, all) => ({ id, depends_on: all.slice(0, at) }));
+  setUp(box, { tasks, proof: 'off' });
+  const loose = SECOND.replace('equal(calc.two(), 2)', 'ok(calc.two())');
+  agentFor(box, {
+    add: put('calc.js', calc(1, TWO)) + put('test/calc.test.js', HEAD + FIRST + SECOND),
+    loosen: put('test/calc.test.js', HEAD + FIRST + loose),
+    more: put('test/calc.test.js', HEAD + FIRST + loose + FIRST.replace("'one'", "'again'")),
+    bend: put('calc.js', calc(1, TWO.replace('2', '3'))),
+  });
+  box.run(3);
+  expect(endings(box.status())).toEqual({ add: 'checked', loosen: 'review', more: 'checked', bend: 'checked' });
+});
