@@ -10,7 +10,9 @@ interface Probe {
   look(pid: number): number | Promise<number>;
 }
 
-const proc: Probe = { everyMs: 200, look: runnableUnder };
+const LONGEST_PAUSE_MS = 1000;
+
+const proc: Probe = { everyMs: 80, look: runnableUnder };
 const ps: Probe = { everyMs: 1000, look: runnableByPs };
 
 function runnableUnder(pid: number): number {
@@ -42,15 +44,21 @@ async function runnableByPs(pid: number): Promise<number> {
 export function watchCoreUse(pid: number, onLook: (cores: number) => void): () => void {
   if (process.platform === 'win32') return () => {};
   const { everyMs, look } = existsSync(`/proc/self/task/${process.pid}/children`) ? proc : ps;
-  let isWatching = true;
-  const timer = setTimeout(async () => {
-    const cores = await look(pid);
-    if (!isWatching) return;
-    onLook(cores);
-    timer.refresh();
-  }, everyMs).unref();
+  const began = performance.now();
+  let timer: NodeJS.Timeout | undefined;
+  const wait = () => {
+    // A look costs more in a large suite, and tells less the longer that has run.
+    const pause = Math.max(everyMs, Math.min(LONGEST_PAUSE_MS, (performance.now() - began) / 20));
+    timer = setTimeout(async () => {
+      const cores = await look(pid);
+      if (!timer) return;
+      wait();
+      onLook(cores);
+    }, pause).unref();
+  };
+  wait();
   return () => {
-    isWatching = false;
     clearTimeout(timer);
+    timer = undefined;
   };
 }
