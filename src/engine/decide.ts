@@ -1,10 +1,11 @@
 import { type Availability, availability } from './agent-choice.ts';
-import type { Ending, Event } from './events.ts';
+import type { Ahead, Ending, Event } from './events.ts';
 import { nextStep } from './extra-turns.ts';
 import { agentName, isLasting, type Task } from './goal.ts';
-import { advanceQueue } from './landing-queue.ts';
+import { advanceQueue, awaitsQueue, dueLanding, isStranded } from './landing-queue.ts';
 import type { ReachedLimit } from './limits.ts';
 import { isPastDeadline, limitOn } from './limits.ts';
+import { gatesAreSlow, type Place, promising, SLOW_GATES_MS, worksAhead } from './line.ts';
 import { dueQuestion, obstacleQuestion, obstacleToTurn, whatIsLeft } from './questions.ts';
 import { isRepairable } from './repairs.ts';
 import {
@@ -15,7 +16,7 @@ import {
   type TracedFailure,
   unrepaired,
 } from './results.ts';
-import { batchOf, fitsIn, freeWorker, hasRoom, leftOut, readyTasks } from './schedule.ts';
+import { asIfLanded, batchOf, fitsIn, freeWorker, hasRoom, leftOut, readyTasks } from './schedule.ts';
 import { isAwaited, openReviews, type State, stateOf, taskOf, type Work } from './state.ts';
 import type { Decision, Step } from './steps.ts';
 import type { TaskState } from './task-state.ts';
@@ -44,9 +45,7 @@ export function decide(state: State, now: number): Decision {
     return stopping && state.active.length === 0 ? end(stopping) : { steps, wakeAt: deadline };
   }
 
-  if (!state.run.tipChecked && state.tasks.some((task) => needsTipChecked(state, task))) {
-    return { steps: [...steps, { name: 'check-tip', key: `check-tip ${state.tip}`, worker: freeWorker(state) }] };
-  }
+  if (awaitsTipCheck(state)) return checkTip(state, steps, now);
   const [obstacle] = state.run.obstacles;
   if (obstacle) return { event: { type: 'run-stopping', ending: obstructed(obstacle) } };
 
@@ -56,18 +55,57 @@ export function decide(state: State, now: number): Decision {
   if (paused) return { steps, wakeAt: deadline };
 
   const delays: Delay[] = [];
-  if (!state.tipIsRed && hasRoom(state)) {
-    const ready = readyTasks(state);
-    for (const task of ready) {
-      if (!fitsIn(state, task)) continue;
-      const delay = delayOf(state, task, now);
-      if (!delay) return pick(state, batchOf(state, task), false);
-      delays.push(delay);
-    }
-  }
+  const ahead = promising(state);
+  const picked = state.tipIsRed ? undefined : pickNext(state, ahead, delays, now);
+  if (picked) return picked;
+  steps.push(...finalCheckAhead(state, ahead));
   const wakeAt = earliest(delays);
   if (state.active.length > 0 || wakeAt !== undefined) return { steps, wakeAt: wakeAt ?? deadline };
   return conclude(state, delays, now);
+}
+
+function awaitsTipCheck(state: State): boolean {
+  return !state.run.tipChecked && state.tasks.some((task) => needsTipChecked(state, task));
+}
+
+/** While slow gates run on the tip, the first tasks get as far as their turns, which a red gate would waste. */
+function checkTip(state: State, steps: Step[], now: number): Decision {
+  const worker = freeWorker(state);
+  const wanted: Step[] = [...steps, { name: 'check-tip', key: `check-tip ${state.tip}`, worker }];
+  if (!worksAhead(state) || state.paused || state.goal.gates.length === 0 || state.tasks.some(recheckOf))
+    return { steps: wanted };
+  const wakeAt = Date.parse(state.run.startedAt) + SLOW_GATES_MS;
+  return now < wakeAt ? { steps: wanted, wakeAt } : (pickNext(state, [], [], now, worker) ?? { steps: wanted });
+}
+
+/** Picks the first ready task that can begin, on the last of the candidates `ahead`. Adds to `delays` why others cannot. */
+function pickNext(state: State, ahead: readonly Place[], delays: Delay[], now: number, reserved?: number) {
+  if (!hasRoom(state, ahead)) return undefined;
+  const base = baseOn(ahead);
+  const expected = asIfLanded(state, base?.tasks ?? []);
+  for (const task of readyTasks(expected)) {
+    if (!fitsIn(state, task, ahead)) continue;
+    const delay = delayOf(state, task, now);
+    // A resolver waits for the queue, and begins on the tip.
+    const on = base && stateOf(state, task.id).saved?.clashes ? { ...base, commit: state.tip } : base;
+    if (!delay) return pick(state, batchOf(expected, task), false, on, reserved);
+    delays.push(delay);
+  }
+  return undefined;
+}
+
+function baseOn(places: readonly Place[]): Ahead | undefined {
+  const last = places.at(-1);
+  return last && { commit: last.stack.candidate, tasks: [...last.ahead, ...last.work.tasks] };
+}
+
+/** The final check begins beside the gates of the last candidates. It has the key that it will have once they land. */
+function finalCheckAhead(state: State, places: readonly Place[]): Step[] {
+  const ahead = places.length === state.active.length ? baseOn(places) : undefined;
+  const { prechecked, gatesPassed } = state.run;
+  if (!ahead || !gatesAreSlow(state) || !gatesPassed.at(-1) || prechecked?.commit === ahead.commit) return [];
+  if (readyTasks(asIfLanded(state, ahead.tasks)).length > 0) return [];
+  return [{ name: 'final-check', key: `final-check ${ahead.commit}`, worker: freeWorker(state), ahead }];
 }
 
 function needsTipChecked(state: State, task: TaskState): boolean {
@@ -82,11 +120,16 @@ function isCheckable(state: State, task: TaskState): boolean {
 /** The next step of work that is not in the landing queue yet. When halted, only saving it is left to do. */
 function advanceWork(state: State, work: Work, halted: boolean, now: number): Event | Step | undefined {
   const { phase, task } = work;
-  const release: Event = { type: 'task-released', task, why: 'stopping' };
+  const release = { type: 'task-released', task, why: 'stopping' } as const;
   switch (phase.name) {
     case 'preparing':
-      return halted ? release : { name: 'prepare', key: `prepare ${work.picked}`, work };
+      if (halted) return release;
+      if (isStranded(state, work)) return { ...release, why: 'waiting' };
+      return awaitsQueue(state, work) ? undefined : { name: 'prepare', key: `prepare ${work.picked}`, work };
     case 'prepared': {
+      if (awaitsTipCheck(state) && !halted) return undefined;
+      if (state.run.obstacles.length > 0 || (state.tipIsRed && !work.repair) || isStranded(state, work))
+        return { ...release, why: 'waiting' };
       const obstacle = obstacleToTurn(state, task);
       if (obstacle) return obstacleQuestion(state, work, obstacle);
       return (halted || state.paused ? undefined : startTurn(state, work, now)) ?? release;
@@ -108,8 +151,8 @@ function advanceWork(state: State, work: Work, halted: boolean, now: number): Ev
 
 /** A landing that is due may be half done, so even a run that is stopping completes it. */
 function lastLanding(state: State, work: Work): Step | undefined {
-  const queue = state.run.stopping?.state === 'interrupted' ? advanceQueue(state) : [];
-  return Array.isArray(queue) ? queue.find((step) => step.name === 'land' && step.work === work) : undefined;
+  const landing = state.run.stopping?.state === 'interrupted' ? dueLanding(state) : undefined;
+  return landing && [landing, ...landing.before].some((one) => one.work === work) ? landing : undefined;
 }
 
 function startTurn(state: State, { task, repair, worker }: Work, now: number): Event | undefined {
@@ -153,11 +196,11 @@ function delayOf(state: State, task: Task, now: number): Delay | undefined {
   return available.kind === 'ready' ? undefined : available;
 }
 
-function pick(state: State, tasks: string[], repair: boolean): Decision {
+function pick(state: State, tasks: string[], repair: boolean, ahead?: Ahead, reserved?: number): Decision {
   const [task = ''] = tasks;
-  const worker = freeWorker(state, stateOf(state, task).worker);
+  const worker = freeWorker(state, stateOf(state, task).worker, reserved);
   const without = repair ? [] : leftOut(state, task, tasks);
-  return { event: { type: 'task-picked', task, tasks, worker, repair, ...(without.length > 0 && { without }) } };
+  return { event: { type: 'task-picked', task, tasks, worker, repair, ahead, ...(without.length > 0 && { without }) } };
 }
 
 /** Nothing is active, and nothing more can be picked: the final check, its repairs, and then the end. */

@@ -17,8 +17,16 @@ export interface Landing {
   unapproved?: boolean;
   suppressions: Suppression[];
   flaky: string[];
+  /** Under `batch_gates`: the commit on which the gates ran for its group. */
+  gatesOn?: string;
   /** What a person should know of it, for as long as it is on the branch. */
   warnings?: string[];
+}
+
+/** A candidate that is expected to land, and the tasks between the tip and it. */
+export interface Ahead {
+  commit: string;
+  tasks: string[];
 }
 
 /** Files that an agent wrote where no commit of the project takes them in. Paths are from the project's root. */
@@ -91,8 +99,16 @@ type Happening =
   /** The gates, and the done tasks that were in doubt, before any work begins. */
   | { type: 'tip-checked'; commit: string; results: CheckResult[] }
   /** `without`: tasks whose shares the saved work holds, and which are not part of it now. */
-  | { type: 'task-picked'; task: string; tasks: string[]; worker: number; repair: boolean; without?: string[] }
-  /** The worktree is at `commit`: the tip `base`, with the work so far on top. `results` are the first look. */
+  | {
+      type: 'task-picked';
+      task: string;
+      tasks: string[];
+      worker: number;
+      repair: boolean;
+      without?: string[];
+      ahead?: Ahead;
+    }
+  /** The worktree is at `commit`: `base`, the tip or a candidate, with the work so far on top. `results` are the first look. */
   | { type: 'prepared'; task: string; base: string; commit: string; conflict?: Conflict; results?: CheckResult[] }
   | {
       type: 'turn-started';
@@ -122,17 +138,27 @@ type Happening =
     }
   | { type: 'stacked'; task: string; onto: string; candidate: string }
   | { type: 'conflicted'; task: string; onto: string; files: string[] }
+  /** The rest of its checks are slow, or must wait. */
+  | { type: 'conditions-passed'; task: string; candidate: string }
+  /** A check failed that may be the fault of a candidate ahead. Its second try waits until those have landed. */
+  | { type: 'check-deferred'; task: string; candidate: string }
+  /** The candidates of `tasks`, of which `commit` is the last, are to share a run of the gates. */
+  | { type: 'gates-grouped'; tasks: string[]; commit: string }
+  /** Unless they `passed`, and showed nothing that one of the group must answer for, the group is split. */
+  | { type: 'gates-checked'; task: string; candidate: string; results: CheckResult[]; passed: boolean }
   | { type: 'checked'; task: string; candidate: string; verdict: Verdict; machine?: string }
   | { type: 'landed'; task: string; commit: string }
   /** The task gives up its worker, and keeps its work. */
   | {
       type: 'task-released';
       task: string;
-      why: 'failed' | 'conflict' | 'gate-broken' | 'review' | 'observed' | 'told' | 'stopping';
+      why: 'failed' | 'conflict' | 'gate-broken' | 'review' | 'observed' | 'told' | 'waiting' | 'stopping';
     }
   | { type: 'task-blocked'; task: string; reason: string }
   | ({ type: 'question-asked' } & Asked)
   | { type: 'question-answered'; task: string; question: string; answer: string }
+  /** The final check's commands, run on the last candidate while that had yet to land. */
+  | { type: 'final-prechecked'; commit: string; results: CheckResult[] }
   | {
       type: 'final-checked';
       commit: string;

@@ -1,12 +1,14 @@
 import { count, some } from '../text/text.ts';
 import type { Event } from './events.ts';
-import { awaitsReviewer, hasStepsLeft } from './extra-turns.ts';
+import { hasStepsLeft } from './extra-turns.ts';
+import { cannotLand, gatesAreSlow, lineOf, type Place, worksAhead } from './line.ts';
 import { nextQuestionId, obstacleQuestion } from './questions.ts';
-import { describeFailure, failuresOf, isObstacle, type Verdict } from './results.ts';
+import { describeFailure, failuresOf, isObstacle } from './results.ts';
 import { editQuestion, mustTell } from './reviews.ts';
-import { isFree, redTestsOf, type Stack, type State, stateOf, type Work } from './state.ts';
-import type { Step } from './steps.ts';
-import { failureCount } from './task-state.ts';
+import { groupIn, nextGroup, sharesGates } from './shared-gates.ts';
+import { hasTask, isFree, type Stack, type State, stateOf, taskOf, type Work, workOf } from './state.ts';
+import type { Step, StepOf } from './steps.ts';
+import { failureCount, isSettled } from './task-state.ts';
 
 /** How often a task may go unblamed for a gate that also fails beneath it. The gate may fail only in its worktree. */
 const MOST_UNBLAMED = 2;
@@ -18,51 +20,96 @@ const CUT_SHORT = {
   interrupted: 'was interrupted',
 };
 
-/**
- * Walks the queue from the tip. Each candidate that may still pass is what the next one is stacked on. One that failed
- * or conflicted steps aside: it is judged once what is beneath it has landed, and stacked again if that never does.
- */
+/** What the queue needs next: a judgement, or the steps that stack, check and land. */
 export function advanceQueue(state: State): Event | Step[] {
-  const steps: Step[] = [];
-  const chain = [state.tip];
-  const ahead: string[] = [];
-  let stacking = false;
+  const { places, toStack, toJudge } = lineOf(state);
+  if (toJudge) return judge(state, toJudge.work, toJudge.stack);
+  const stranded = state.active.find((work) => work.phase.name === 'queued' && isStranded(state, work));
+  if (stranded) return { type: 'task-released', task: stranded.task, why: 'waiting' };
 
-  for (const work of state.active) {
-    if (work.phase.name !== 'queued') continue;
-    const { stack } = work.phase;
-    const beneath = chain.at(-1) ?? state.tip;
-
-    if (stack && cannotLand(state, work, stack)) {
-      if (stack.settled) return judge(state, work, stack);
-      if (chain.includes(stack.onto)) continue;
-    } else if (!stacking && stack?.onto === beneath && 'candidate' in stack && !isOutdated(state, stack.verdict)) {
-      const { candidate, onto, seq } = stack;
-      if (!stack.verdict) steps.push({ name: 'check', key: `check ${seq}`, work, candidate, onto, ahead: [...ahead] });
-      else if (chain.length === 1) steps.push({ name: 'land', key: `land ${seq}`, work, candidate });
-      chain.push(candidate);
-      ahead.push(...work.tasks);
-      continue;
-    }
-    // Those further back wait: what they will be stacked on does not exist yet.
-    if (!stacking) steps.push({ name: 'stack', key: `stack ${work.picked} ${beneath}`, work, onto: beneath });
-    stacking = true;
-  }
-  return steps;
+  const checks = sharesGates(state, places) ? sharedChecks(state, places) : windowChecks(state, places);
+  if (!Array.isArray(checks)) return checks;
+  const landing = dueLanding(state, places);
+  const steps: Step[] = landing ? [landing, ...checks] : checks;
+  if (!toStack) return steps;
+  const onto = places.at(-1)?.stack.candidate ?? state.tip;
+  const contested = contestedFiles(state, toStack, places);
+  return [...steps, { name: 'stack', key: `stack ${toStack.picked} ${onto}`, work: toStack, onto, contested }];
 }
 
-function cannotLand(state: State, work: Work, stack: Stack): boolean {
-  if ('conflicts' in stack) return true;
-  const { verdict } = stack;
-  return !!verdict && (verdict.outcome !== 'passed' || mustTell(state, work, verdict) || awaitsReviewer(state, work));
+export function dueLanding(state: State, places = lineOf(state).places): StepOf<'land'> | undefined {
+  const due = sharesGates(state, places) ? groupIn(places) : places.slice(0, 1);
+  const last = due.at(-1);
+  if (!last || due.some(({ stack }) => !stack.verdict)) return undefined;
+  const before = due.slice(0, -1).map(({ work, stack }) => ({ work, candidate: stack.candidate }));
+  return { name: 'land', key: `land ${last.stack.seq}`, work: last.work, candidate: last.stack.candidate, before };
 }
 
-/** The verdict tolerated a red gate or test, and a landing has turned that green since. */
-function isOutdated(state: State, verdict: Verdict | null): boolean {
-  return (verdict?.results ?? []).some(({ kind, key, tolerated, failing = [] }) => {
-    if (!tolerated || kind !== 'gate') return false;
-    const red = new Set(redTestsOf(state, key));
-    return !state.redGates.includes(key) || (red.size > 0 && failing.some(({ id }) => !red.has(id)));
+/** All of a candidate's checks have one key, so that one which has begun is left to finish. */
+function checkStep({ work, stack, ahead }: Place, part: Partial<StepOf<'check'>> = {}): Step {
+  return {
+    name: 'check',
+    key: `check ${stack.seq}`,
+    work,
+    candidate: stack.candidate,
+    onto: stack.onto,
+    ahead,
+    ...part,
+  };
+}
+
+/** Beyond the window, which ends at a candidate that seems to fail, only a candidate's own conditions are tried, so that its worker can go on. */
+function windowChecks(state: State, places: readonly Place[]): Step[] {
+  const open = places.filter(({ stack }) => !stack.verdict);
+  const end = open.findIndex(({ window }, at) => at + 1 > window || open[at - 1]?.stack.isDeferred);
+  const [within, waiting] = end < 0 ? [open, []] : [open.slice(0, end), open.slice(end)];
+  return [
+    ...within.flatMap((place) => (place.stack.isDeferred && place.ahead.length > 0 ? [] : checkStep(place))),
+    ...(worksAhead(state) && gatesAreSlow(state) ? conditionChecks(waiting) : []),
+  ];
+}
+
+function conditionChecks(places: readonly Place[]): Step[] {
+  return places.flatMap((place) => (place.phase.passedConditions ? [] : checkStep(place, { only: 'conditions' })));
+}
+
+function sharedChecks(state: State, places: readonly Place[]): Event | Step[] {
+  const members = groupIn(places);
+  const last = members.at(-1);
+  const others = conditionChecks(places.slice(members.length));
+  if (!last) return nextGroup(state, places) ?? others;
+  if (!last.stack.group?.results) return [checkStep(last, { only: 'gates' }), ...others];
+  return [...members.flatMap((place) => (place.stack.verdict ? [] : checkStep(place))), ...others];
+}
+
+/** It began on work that has since dropped out of the queue. After its turn, only work that it must follow counts. */
+export function isStranded(state: State, work: Work): boolean {
+  const isInOrder = work.phase.name !== 'queued' || (state.goal.jobs ?? 1) === 1;
+  const follows = (id: string) =>
+    work.tasks.some((own) => taskOf(state, own).dependsOn.includes(id) || taskOf(state, own).after.includes(id));
+  return (work.ahead?.tasks ?? []).some((id) => {
+    if (!hasTask(state, id) || isSettled(stateOf(state, id)) || !(isInOrder || follows(id))) return false;
+    const other = workOf(state, id);
+    const isBehind = other && work.phase.name === 'queued' && queuedAt(other) > work.phase.seq;
+    return other?.phase.name !== 'queued' || cannotLand(state, other) || isBehind;
+  });
+}
+
+const queuedAt = ({ phase }: Work) => (phase.name === 'queued' ? phase.seq : Number.POSITIVE_INFINITY);
+
+// Each landing in a file can put a task that is being resolved in conflict again, and each conflict is a paid turn. So
+// a resolver begins once all that was queued before its pick has left, and later work in its files waits for it.
+
+export function awaitsQueue(state: State, work: Work): boolean {
+  return !!stateOf(state, work.task).saved?.clashes && state.active.some((other) => queuedAt(other) < work.picked);
+}
+
+function contestedFiles(state: State, work: Work, places: readonly Place[]): string[] {
+  if (stateOf(state, work.task).saved?.conflict) return [];
+  return state.active.flatMap((other) => {
+    if (other === work || other.picked > queuedAt(work) || places.some((place) => place.work === other)) return [];
+    const { saved } = stateOf(state, other.task);
+    return saved?.clashes ?? saved?.conflict?.files ?? [];
   });
 }
 

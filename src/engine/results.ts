@@ -192,6 +192,8 @@ export interface Verdict {
   suppressions: Suppression[];
   /** It may land, but passes only thanks to protected edits that no person approved. */
   unproven?: true;
+  /** It was given before what is beneath the candidate had landed. */
+  early?: true;
   /** The candidate with the fixes that its checks made to it. The verdict is on this commit. */
   fixed?: string;
   /** The gate that fails with the candidate's tests, but without what they test. */

@@ -1,7 +1,8 @@
 import { reviewerFor } from './extra-turns.ts';
 import type { Goal, Task } from './goal.ts';
 import { addTo, graphOf } from './graph.ts';
-import { hasTask, quickFailureOn, type State, stateOf, taskOf } from './state.ts';
+import type { Place } from './line.ts';
+import { hasTask, quickFailureOn, type State, stateOf, taskOf, updateTasks, type Work } from './state.ts';
 import { isBlocked, isDone, isPending, isSettled } from './task-state.ts';
 
 // The saved work of a batch is one commit, kept by its lead. It holds the share of every member.
@@ -125,19 +126,33 @@ function stuckTasks(state: State, batches: ReadonlyMap<number, number[]>): Posit
   return stuck;
 }
 
-/** Whether any task at all could get a worker now. */
-export function hasRoom(state: State): boolean {
-  const [first] = state.active;
-  if (!first) return true;
-  if (state.goal.jobs !== undefined) return state.active.length < state.goal.jobs;
-  return !first.repair && taskOf(state, first.task).parallelGroup !== undefined;
+/** The state as it will be once `tasks` have landed, as far as the choice of tasks and checks goes. */
+export function asIfLanded(state: State, tasks: readonly string[]): State {
+  if (tasks.length === 0) return state;
+  return updateTasks(state, tasks, () => ({ standing: { status: 'done', evidence: 'checked' }, saved: null }));
+}
+
+/** The work that has one of the `jobs`. What is `promising` keeps only its workspace. */
+function holders({ active }: State, promising: readonly Place[]): Work[] {
+  return active.filter((work) => !promising.some((place) => place.work === work));
+}
+
+/** Whether any task at all could get a worker now. Work runs no further ahead of the gates than keeps them busy. */
+export function hasRoom(state: State, promising: readonly Place[]): boolean {
+  const { jobs, batchGates = 1 } = state.goal;
+  const holding = holders(state, promising);
+  const [first] = holding;
+  if (jobs === undefined && first) return !first.repair && taskOf(state, first.task).parallelGroup !== undefined;
+  return holding.length < (jobs ?? 1) && promising.length <= Math.max(jobs ?? 1, 2 * batchGates);
 }
 
 /** Whether a ready task may run beside those that are active. */
-export function fitsIn(state: State, task: Task): boolean {
-  const [first] = state.active;
-  if (!first) return true;
-  if (state.goal.jobs === undefined && task.parallelGroup !== taskOf(state, first.task).parallelGroup) return false;
+export function fitsIn(state: State, task: Task, promising: readonly Place[]): boolean {
+  const [first] = holders(state, promising);
+  // A person is asked for a manual step only once all before it has landed.
+  if (task.nature === 'manual' && promising.length > 0) return false;
+  if (first && state.goal.jobs === undefined && task.parallelGroup !== taskOf(state, first.task).parallelGroup)
+    return false;
   // One resolver at a time for a file: whichever landed first would put the others in conflict again.
   const clashes = stateOf(state, task.id).saved?.clashes;
   return !state.active.some((work) => {
@@ -169,9 +184,10 @@ export function batchOf(state: State, lead: Task): string[] {
 }
 
 /** A worker that nothing holds: `preferred` if it can be, since its worktree is warm for the task. */
-export function freeWorker(state: State, preferred: number | null = null): number {
-  const isFree = (worker: number) => !state.active.some((work) => work.worker === worker);
-  if (preferred !== null && preferred <= (state.goal.jobs ?? preferred) && isFree(preferred)) return preferred;
+export function freeWorker(state: State, preferred: number | null = null, reserved?: number): number {
+  const isFree = (worker: number) => worker !== reserved && !state.active.some((work) => work.worker === worker);
+  const most = Math.max(state.goal.jobs ?? Number.POSITIVE_INFINITY, state.run.workers);
+  if (preferred !== null && preferred <= most && isFree(preferred)) return preferred;
   let worker = 1;
   while (!isFree(worker)) worker++;
   return worker;

@@ -2,7 +2,7 @@ import { Refusal } from '../errors.ts';
 import { some } from '../text/text.ts';
 import type { Role } from './agent.ts';
 import { type Bill, emptyBill } from './cost.ts';
-import type { Asked, Cluster, Ending, Holders, Landing, Limits, Runner, TurnEnd, Unasked } from './events.ts';
+import type { Ahead, Asked, Cluster, Ending, Holders, Landing, Limits, Runner, TurnEnd, Unasked } from './events.ts';
 import type { Goal, Task } from './goal.ts';
 import { graphOf } from './graph.ts';
 import type { CheckResult, Flake, Outcome, ProtectedEdit, TracedFailure, Verdict } from './results.ts';
@@ -11,6 +11,11 @@ import { isDone, isUnfinished, pending } from './task-state.ts';
 
 export function verdictOf({ phase }: Work) {
   return phase.name === 'queued' && phase.stack && 'verdict' in phase.stack ? phase.stack.verdict : null;
+}
+
+export function groupOf(work: Work | undefined): Candidate['group'] {
+  const stack = work?.phase.name === 'queued' ? work.phase.stack : null;
+  return stack && 'group' in stack ? stack.group : undefined;
 }
 
 export function isFree({ phase }: Work): boolean {
@@ -136,6 +141,13 @@ export interface Run extends Limits {
   quickFailures: { task: string; seq: number }[];
   /** A task's id for each gate failure that it was not blamed for, because the gate also failed without it. */
   unblamed: string[];
+  /** The highest number of a worker so far. */
+  workers: number;
+  /** How long the gates took last, and whether the latest candidates passed them. */
+  gateMs: number;
+  gatesPassed: boolean[];
+  window?: number;
+  prechecked?: { commit: string; results: CheckResult[] };
   /** The names of checks that were flaky on the tip. A landing keeps its own. */
   flaky: string[];
   warnings: string[];
@@ -176,6 +188,8 @@ export interface Work {
   /** The sequence number of its pick, which tells it from earlier work on the same task. */
   picked: number;
   since: string;
+  /** What it began on, if that was not the tip. */
+  ahead?: Ahead;
   phase: Phase;
 }
 
@@ -184,16 +198,22 @@ export type Phase =
   | { name: 'prepared'; base: string; commit: string }
   | { name: 'working'; turn: StartedTurn }
   | { name: 'capturing'; turn: StartedTurn; end: TurnEnd }
-  | {
-      name: 'queued';
-      stack: Stack | null;
-      /** Its failure costs no retry. */
-      free?: true;
-      /** Its turn changed nothing. */
-      unchanged?: true;
-      /** Its turn was a reviewer's, so what its checks gave before still holds. */
-      wasRead?: true;
-    };
+  | Queued;
+
+export interface Queued {
+  name: 'queued';
+  /** The number of the event that queued it. */
+  seq: number;
+  stack: Stack | null;
+  /** Its failure costs no retry. */
+  free?: true;
+  /** Its turn changed nothing. */
+  unchanged?: true;
+  /** Its turn was a reviewer's, so what its checks gave before still holds. */
+  wasRead?: true;
+  /** On one of its candidates. */
+  passedConditions?: true;
+}
 
 export interface StartedTurn {
   seq: number;
@@ -206,11 +226,24 @@ export interface StartedTurn {
   commit: string;
 }
 
-export type Stack = {
+export type Stack = Candidate | (Stacked & { conflicts: string[] });
+
+interface Stacked {
   onto: string;
   /** `onto` has landed, so a failure is the task's own. */
   settled: boolean;
-} & ({ candidate: string; seq: number; verdict: Verdict | null } | { conflicts: string[] });
+}
+
+export interface Candidate extends Stacked {
+  candidate: string;
+  seq: number;
+  verdict: Verdict | null;
+  isDeferred?: true;
+  /** The candidates that share a run of the gates on `commit`. A group of one runs its own, and has empty `results`. */
+  group?: { seq: number; tasks: string[]; commit: string; results?: CheckResult[] };
+  /** The size of its next group, after a larger one has failed. */
+  mostShared?: number;
+}
 
 export interface Question extends Asked {
   answer: string | null;
@@ -231,6 +264,9 @@ export function newRun(startedAt: string): Run {
     agents: [],
     quickFailures: [],
     unblamed: [],
+    workers: 0,
+    gateMs: 0,
+    gatesPassed: [],
     flaky: [],
     warnings: [],
     stopping: null,

@@ -1,4 +1,4 @@
-import type { Event } from './events.ts';
+import type { Ahead, Event } from './events.ts';
 import type { StartedTurn, Work } from './state.ts';
 
 /** An effect that should be under way, and that ends in an event. `key` is the same for as long as it is wanted. */
@@ -8,11 +8,14 @@ export type Step = { key: string } & (
   /** A cancelled turn must still report its end. */
   | { name: 'turn'; work: Work; turn: StartedTurn; cancelled: boolean }
   | { name: 'capture'; work: Work; turn: StartedTurn }
-  | { name: 'stack'; work: Work; onto: string }
-  /** `ahead` are the tasks between the tip and `onto`. */
-  | { name: 'check'; work: Work; candidate: string; onto: string; ahead: string[] }
-  | { name: 'land'; work: Work; candidate: string }
-  | { name: 'final-check'; worker: number }
+  /** A change to one of the `contested` files counts as a conflict. */
+  | { name: 'stack'; work: Work; onto: string; contested: string[] }
+  /** `ahead` are the tasks between the tip and `onto`. With `only`, it runs the work's own conditions, or the gates for its group. */
+  | { name: 'check'; work: Work; candidate: string; onto: string; ahead: string[]; only?: 'conditions' | 'gates' }
+  /** `before` is the rest of its group. */
+  | { name: 'land'; work: Work; candidate: string; before: { work: Work; candidate: string }[] }
+  /** With `ahead` it only runs the checks, on what the tip will be. */
+  | { name: 'final-check'; worker: number; ahead?: Ahead }
 );
 
 export type StepOf<N extends Step['name']> = Extract<Step, { name: N }>;

@@ -45,13 +45,14 @@ export async function moveBranch(
   throw new GitError(args, result);
 }
 
-/** Moves one branch and deletes another with one call, or does neither. Says which. */
+/** Moves one branch and deletes others with one call, or does neither. Says which. */
 export async function moveAndDelete(
   repo: Repository,
   moved: { branch: string; from: string; to: string },
-  deleted: { branch: string; from: string },
+  deleted: readonly { branch: string; from: string }[],
 ): Promise<boolean> {
-  const input = `update refs/heads/${moved.branch} ${moved.to} ${moved.from}\ndelete refs/heads/${deleted.branch} ${deleted.from}\n`;
+  const deletions = deleted.map(({ branch, from }) => `delete refs/heads/${branch} ${from}\n`);
+  const input = `update refs/heads/${moved.branch} ${moved.to} ${moved.from}\n${deletions.join('')}`;
   return (await repo.tryGit(['update-ref', '--no-deref', '-m', 'tillgreen', '--stdin'], { input })).code === 0;
 }
 

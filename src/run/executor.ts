@@ -15,7 +15,13 @@ export interface HeldGoal extends Workspaces {
 
 /** What a step that begins now is given. */
 export function contextOf({ journal, ...held }: HeldGoal): Context {
-  return { ...held, state: journal.state, folder: journal.folder, warn: (text) => journal.warn(text) };
+  return {
+    ...held,
+    state: journal.state,
+    folder: journal.folder,
+    warn: (text) => journal.warn(text),
+    record: (event) => journal.append(event),
+  };
 }
 
 /** Where a headless run's steps are carried out. */

@@ -1,5 +1,6 @@
 import { unpinAll } from '../branch/pins.ts';
 import { branchOf } from '../engine/git-names.ts';
+import { dueLanding } from '../engine/landing-queue.ts';
 import { workOf } from '../engine/state.ts';
 import { checkedOut, moveBranch, tipOf } from '../git/branches.ts';
 import { capture, onWorkBranch, openTurn, saveTurn } from '../steps/capture.ts';
@@ -21,23 +22,20 @@ export async function recover(
   const { journal } = held;
   if (orphans > 0) journal.warn(`Ended ${count(orphans, 'orphaned process', 'orphaned processes')} of the last run.`);
   // A chat's open work lies in the user's own files, and stays there.
-  for (const { task } of journal.state.branch ? journal.state.active : []) {
-    await finishLanding(held, task, goal);
-    if (!goingOn.includes(task)) await keepWork(held, task);
+  if (journal.state.branch) {
+    await finishLanding(held, goal);
+    for (const { task } of journal.state.active) if (!goingOn.includes(task)) await keepWork(held, task);
   }
   await removeWorktrees(held, goal);
   await finishRewinding(held, goal);
 }
 
 /** The kill may have come after the branch was moved, and before that was recorded. */
-async function finishLanding(held: HeldGoal, task: string, goal: string): Promise<void> {
+async function finishLanding(held: HeldGoal, goal: string): Promise<void> {
   const { repo, journal } = held;
-  const work = workOf(journal.state, task);
-  const stack = work?.phase.name === 'queued' ? work.phase.stack : null;
-  if (!work || !stack || !('candidate' in stack) || stack.verdict?.outcome !== 'passed') return;
-  const { candidate, onto } = stack;
-  if (onto !== journal.state.tip || candidate === onto || candidate !== (await tipOf(repo, branchOf(goal)))) return;
-  const landed = await land(contextOf(held), { work, candidate });
+  const due = dueLanding(journal.state);
+  if (!due || due.candidate === journal.state.tip || due.candidate !== (await tipOf(repo, branchOf(goal)))) return;
+  const landed = await land(contextOf(held), due);
   if (landed.type === 'landed') journal.append(landed);
 }
 

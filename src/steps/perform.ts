@@ -1,10 +1,9 @@
 import { existsSync, statfsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { pin } from '../branch/pins.ts';
 import { followBranch } from '../branch/run-branch.ts';
 import { type Event, resultsIn } from '../engine/events.ts';
-import { planPath } from '../engine/goal.ts';
 import { failuresOf } from '../engine/results.ts';
+import { asIfLanded } from '../engine/schedule.ts';
 import { type Step, workerOf } from '../engine/steps.ts';
 import { Refusal } from '../errors.ts';
 import { lacksObject } from '../git/gc.ts';
@@ -12,12 +11,13 @@ import { GitError } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import { Stopwatch } from '../process/awake.ts';
 import { oneLine, shorten } from '../text/text.ts';
-import { checkTip, finalCheck } from '../verdict/final-check.ts';
-import { verdictOn } from '../verdict/verdict.ts';
+import { checkAfresh, checkTip, finalCheck } from '../verdict/final-check.ts';
 import type { Context } from '../workspace/context.ts';
 import { Meter } from '../workspace/meter.ts';
+import { keepPassedGates, passedGates } from '../workspace/passed-gates.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { capture, openTurn } from './capture.ts';
+import { check } from './check.ts';
 import { land, stack } from './landing.ts';
 import { prepare } from './prepare.ts';
 import { type Agents, takeTurn } from './turn.ts';
@@ -106,9 +106,12 @@ async function effectOf(context: Context, agents: Agents, step: Step, signal: Ab
   switch (step.name) {
     case 'check-tip': {
       const site = new Workspace(context, step.worker, signal);
-      const checked = await checkTip(state, repo, site, pool.outcomesOn(state.tip, new Map()));
-      if (state.goal.gates.length > 0) await site.noteWhatGatesBuilt();
-      return checked;
+      const gates = await passedGates(context, state.tip);
+      const unknown = gates ? { ...state, goal: { ...state.goal, gates: [] } } : state;
+      const checked = await checkTip(unknown, repo, site, pool.outcomesOn(state.tip, new Map()));
+      if (unknown.goal.gates.length > 0) await site.noteWhatGatesBuilt();
+      if (!gates) await keepPassedGates(context, state.tip, checked.results);
+      return { ...checked, results: [...(gates ?? []), ...checked.results] };
     }
     case 'prepare':
       return prepare(context, step, signal);
@@ -118,29 +121,19 @@ async function effectOf(context: Context, agents: Agents, step: Step, signal: Ab
       return capture(context, step);
     case 'stack':
       return stack(context, step);
-    case 'check': {
-      // Nothing from before a worker's turn is reused: the agent may have changed what lies outside the tree.
-      const wasRead = step.work.phase.name === 'queued' && step.work.phase.wasRead;
-      const outcomes = new Map(wasRead ? pool.outcomesOn(step.candidate) : []);
-      const site = new Workspace(context, step.work, signal);
-      const verdict = await verdictOn({
-        ...step,
-        state,
-        repo,
-        site,
-        folder: context.folder,
-        outcomes,
-        beneath: pool.outcomesOn(step.onto),
-        ownFile: planPath(state.goal),
-      });
-      if (verdict.outcome === 'passed') pool.outcomesOn(verdict.fixed ?? step.candidate, outcomes);
-      if (verdict.fixed) await pin(context, step.work, verdict.fixed);
-      return { type: 'checked', task: step.work.task, candidate: step.candidate, verdict };
-    }
+    case 'check':
+      return check(context, step, signal);
     case 'land':
       return land(context, step);
     case 'final-check': {
+      if (step.ahead) {
+        const { commit, tasks } = step.ahead;
+        const expected = { ...asIfLanded(state, tasks), tip: commit };
+        const site = new Workspace({ ...context, state: expected }, step.worker, signal);
+        return { type: 'final-prechecked', commit, results: await checkAfresh(expected, site) };
+      }
       const checked = await finalCheck(state, repo, new Workspace(context, step.worker, signal));
+      await keepPassedGates(context, state.tip, checked.results);
       return (context.remote ? undefined : await followBranch(repo, state)) ?? checked;
     }
   }

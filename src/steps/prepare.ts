@@ -1,27 +1,31 @@
 import { join } from 'node:path';
 import { conflictOf, mergeWork, stillMarked } from '../branch/merge-work.ts';
+import { pin } from '../branch/pins.ts';
 import { heldBy, saveWork } from '../branch/work-branch.ts';
 import { ownChecks, withPreludes } from '../checks/check.ts';
 import { runChecks } from '../checks/run-checks.ts';
 import type { Conflict, Event } from '../engine/events.ts';
 import { workMessage } from '../engine/git-names.ts';
-import { stateOf, taskOf, type Work } from '../engine/state.ts';
+import { stateOf, taskOf, type Work, workOf } from '../engine/state.ts';
 import type { StepOf } from '../engine/steps.ts';
 import type { SavedWork } from '../engine/task-state.ts';
 import { lockCommand } from '../packages/package-managers.ts';
 import type { Context } from '../workspace/context.ts';
 import { Workspace } from '../workspace/workspace.ts';
 
-/** Brings the worktree to the tip with the work so far on top, and takes the first look at the task's conditions. */
+/** Brings the worktree to the tip, or the candidate ahead, with the work so far on top, and takes the first look at the task's conditions. */
 export async function prepare(context: Context, { work }: StepOf<'prepare'>, signal: AbortSignal): Promise<Event> {
   const { state } = context;
   const workspace = new Workspace(context, work, signal);
   const { saved, progress } = stateOf(state, work.task);
+  const isLanded = work.ahead?.tasks.every((id) => !workOf(state, id)) ?? true;
+  const base = isLanded ? state.tip : (work.ahead?.commit ?? state.tip);
+  if (base !== state.tip) await pin(context, work, base);
   const { commit, conflict } =
     saved && heldBy(saved)
-      ? await restack(context, workspace, work, saved)
-      : { commit: state.tip, conflict: undefined };
-  const event = { type: 'prepared', task: work.task, base: state.tip, commit, conflict } as const;
+      ? await restack(context, workspace, work, saved, base)
+      : { commit: base, conflict: undefined };
+  const event = { type: 'prepared', task: work.task, base, commit, conflict } as const;
   if (saved?.ready && !conflict) return event;
 
   if (work.repair) await workspace.renew();
@@ -47,14 +51,15 @@ export async function regenerate(workspace: Workspace, lockfiles: readonly strin
   return true;
 }
 
-/** The saved work on top of the tip. What needs judgement is left as markers. */
+/** The saved work on top of `tip`. What needs judgement is left as markers. */
 async function restack(
   { repo, pool, state, remote }: Context,
   workspace: Workspace,
   work: Work,
   saved: SavedWork,
+  tip: string,
 ): Promise<{ commit: string; conflict?: Conflict }> {
-  const { tip, goal } = state;
+  const { goal } = state;
   if (saved.base === tip) return { commit: saved.commit };
   const message = workMessage(state, work);
   const merge = await mergeWork(repo, state.goal, saved, tip);

@@ -30,7 +30,12 @@ import { silencedTests } from './silenced-tests.ts';
 type FinalChecked = Extract<Event, { type: 'final-checked' }>;
 
 /** Before any work: the gates, and the done tasks that must be checked again. */
-export async function checkTip(state: State, repo: Repository, site: Site, outcomes: Outcomes): Promise<Event> {
+export async function checkTip(
+  state: State,
+  repo: Repository,
+  site: Site,
+  outcomes: Outcomes,
+): Promise<Extract<Event, { type: 'tip-checked' }>> {
   const rechecks = state.goal.tasks.flatMap((task) => {
     const added = recheckOf(stateOf(state, task.id));
     return added
@@ -62,13 +67,22 @@ async function heldToBase(state: State, site: Site, results: CheckResult[]): Pro
   });
 }
 
+/** All that must hold on the tip, in a fresh worktree. If that passed beside the last gates, it is not run again. */
+export async function checkAfresh(state: State, site: Site): Promise<CheckResult[]> {
+  const checks = finalChecks(state);
+  const { commit, results = [] } = state.run.prechecked ?? {};
+  const hasPassed = (check: Check, at: number) => results[at]?.ok && isSameCheck(check, results[at]);
+  await site.renew();
+  if (commit === state.tip && results.length === checks.length && checks.every(hasPassed)) return results;
+  return checkCommit(site, state.tip, checks);
+}
+
 /** Checks the tip in a fresh worktree, and traces each failure to the task that must repair it. */
 export async function finalCheck(state: State, repo: Repository, site: Site): Promise<FinalChecked> {
   const checks = finalChecks(state);
   const next = state.final?.isOutdated && (await nextRepair(state, site, checks));
   if (next) return next;
-  await site.renew();
-  const results = await checkCommit(site, state.tip, checks);
+  const results = await checkAfresh(state, site);
 
   const seen = new Map<string, Outcomes>();
   const failures: TracedFailure[] = [];

@@ -11,7 +11,7 @@ import type { StepOf } from '../engine/steps.ts';
 import type { Blob, Change, Repository } from '../git/repository.ts';
 
 /** A candidate, with all that is needed to give a verdict on it. */
-export interface Judging extends Pick<StepOf<'check'>, 'work' | 'candidate' | 'onto' | 'ahead'> {
+export interface Judging extends Pick<StepOf<'check'>, 'work' | 'candidate' | 'onto' | 'ahead' | 'only'> {
   state: State;
   repo: Repository;
   site: Site;
@@ -21,6 +21,13 @@ export interface Judging extends Pick<StepOf<'check'>, 'work' | 'candidate' | 'o
   outcomes: Outcomes;
   /** What commands are known to give on `onto`. */
   beneath?: Outcomes;
+  /** What the gates gave for the candidate's group. */
+  gates?: readonly CheckResult[];
+  /** The gates that are known to fail on it. */
+  failed?: readonly CheckResult[];
+  /** What it must not break gets one try, and a failure is not looked into. */
+  isHasty?: boolean;
+  onConditionsPassed?(): void;
   /** A file whose only change is one that we made: the plan, with its ticks. */
   ownFile?: string | undefined;
   leftovers?: Leftovers | undefined;

@@ -2,6 +2,7 @@
 
 import { posix } from 'node:path';
 import { isLasting, planPath } from '../engine/goal.ts';
+import { lineOf } from '../engine/line.ts';
 import { hasTask, taskOf } from '../engine/state.ts';
 import type { Change, Repository } from '../git/repository.ts';
 import { isManifest } from '../packages/package-managers.ts';
@@ -29,7 +30,12 @@ export async function undoneTasks(passing: Passing): Promise<{ tasks: string[]; 
     const change = now.get(path);
     return !!change && change.after?.blob === before?.blob && !hasMoved(change);
   };
-  for (const { tasks, commit, base } of state.landings) {
+  const ahead = lineOf(state).places.flatMap(({ work: { task, tasks }, stack }) =>
+    passing.ahead.includes(task) && stack.candidate !== stack.onto
+      ? { tasks, commit: stack.candidate, base: stack.onto }
+      : [],
+  );
+  for (const { tasks, commit, base } of [...state.landings, ...ahead]) {
     if (commit === null || !tasks.some(isUnguarded)) continue;
     const all = changesOf.get(commit) ?? (await repo.changes(base ?? `${commit}~`, commit));
     changesOf.set(commit, all);

@@ -3,7 +3,15 @@ import { clashInstructions, migrationClashes } from '../branch/migrations.ts';
 import { checkOf } from '../checks/check.ts';
 import { type Checks, checksFor, withinReach } from '../checks/checks-for.ts';
 import { checkCommit, runChecks } from '../checks/run-checks.ts';
-import { brokenRule, type CheckResult, failuresOf, isObstacle, isSameCheck, type Verdict } from '../engine/results.ts';
+import {
+  brokenRule,
+  type CheckResult,
+  failsEveryTask,
+  failuresOf,
+  isObstacle,
+  isSameCheck,
+  type Verdict,
+} from '../engine/results.ts';
 import { stateOf, taskOf } from '../engine/state.ts';
 import { carryApprovals } from '../protection/approvals.ts';
 import { protectedEdits } from '../protection/edits.ts';
@@ -32,10 +40,13 @@ export async function verdictOn(given: Judging): Promise<Verdict> {
   // A repair answers a failure in a fresh worktree. A new ignore rule may be hiding the file that makes the checks pass.
   if (work.repair || paths.some((path) => posix.basename(path) === '.gitignore')) await site.renew();
   const checks = checksFor(state, work, given.ahead, paths, change.edits);
+  // What an edit to a test does shows only in a run of the gates on this very candidate.
+  const shared = change.edits.every(({ approved }) => approved) ? (given.gates ?? []) : [];
   const check = () =>
-    checkWithFixes(given, [...checks.own, ...checks.others], (one) =>
-      asItStands(one, withFailedFirst(one, checks), paths, hasBuild),
-    );
+    checkWithFixes(given, [...checks.own, ...checks.others], (one) => {
+      const known = one.candidate === given.candidate ? { gates: shared } : { gates: [], failed: [] };
+      return asItStands({ ...one, ...known }, withFailedFirst(one, checks), paths, hasBuild);
+    });
   let checked = await check();
   let isGateBroken = await failsBeneath(given, checks, checked.results);
   if (isGateBroken) {
@@ -57,6 +68,7 @@ export async function verdictOn(given: Judging): Promise<Verdict> {
   if (isGateBroken) return verdict('gate-broken');
   if (failuresOf(results).some(isObstacle)) return verdict('obstructed');
   if (failuresOf(results).length > 0) return verdict('failed');
+  if (given.only === 'conditions') return verdict('passed');
   const beside = { ...verdict('passed'), ...(await weighLeftovers(judging, checks, results)) };
   if (beside.outcome !== 'passed') return beside;
   const passing: Passing = { ...judging, changes, edits, checks, results: beside.results };
@@ -130,17 +142,27 @@ async function asItStands(
     await runChecks(site, gates, { outcomes });
     results = await runChecks(site, own, { changed });
   }
-  if (failuresOf(results).length > 0) return results;
-  if (others.length > 0) await site.restore('remove');
-  results = [...results, ...(await runChecks(site, await withinReach(others, paths, site.folder), { outcomes }))];
+  if (failuresOf(results).length > 0 || judging.only === 'conditions') return results;
+  if (judging.failed?.length) return [...results, ...judging.failed];
+  judging.onConditionsPassed?.();
+  const shared = (judging.gates ?? []).filter((result) => checkOf(result, others));
+  const rest = others
+    .filter((check) => !shared.some((result) => isSameCheck(check, result)))
+    .map((check) => (judging.isHasty ? { ...check, shouldPass: false } : check));
+  if (rest.length > 0) await site.restore('remove');
+  results = [
+    ...results,
+    ...shared,
+    ...(await runChecks(site, await withinReach(rest, paths, site.folder), { outcomes })),
+  ];
   return failuresOf(results).length > 0 ? results : [...results, ...(await checkCommitHook(judging))];
 }
 
 /** Whether every gate that failed fails without the candidate too. A repair is there because of such a failure. */
 async function failsBeneath(judging: Judging, { others }: Checks, results: readonly CheckResult[]): Promise<boolean> {
-  const { site, work } = judging;
-  const failures = failuresOf(results).filter(({ kind }) => kind === 'gate' || kind === 'setup');
-  if (work.repair || site.showsCopies || failures.length === 0) return false;
+  const { site, work, failed = [], isHasty } = judging;
+  const failures = failuresOf(results).filter((result) => failsEveryTask(result) && !failed.includes(result));
+  if (work.repair || isHasty || site.showsCopies || failures.length === 0) return false;
   return allFailBeneath(judging, others, failures);
 }
 

@@ -1,4 +1,5 @@
 import type { Activity } from '../engine/agent.ts';
+import type { Event } from '../engine/events.ts';
 import type { Goal } from '../engine/goal.ts';
 import type { State } from '../engine/state.ts';
 import { Repository } from '../git/repository.ts';
@@ -33,6 +34,8 @@ export interface Context extends Workspaces {
   folder: string;
   warn(text: string): void;
   meter?: Meter;
+  /** Records an event ahead of the one that the step ends in. Only where the journal is. */
+  record?(event: Event): void;
   /** On a cluster's worker, which has no journal and moves no branch: the file in which agents' commands find `state`. */
   remote?: { stateFile: string };
 }

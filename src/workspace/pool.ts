@@ -61,6 +61,10 @@ export class Pool {
 
   /** Whether the gates left ignored files that a condition may need, when the tip was checked. */
   gatesBuild = false;
+  /** By worker, what commands gave on the candidate that passed there last. */
+  readonly lastChecked = new Map<number, { key: string; outcomes: Outcomes }>();
+  /** By task, the candidate that failed last. */
+  readonly failed = new Map<string, string>();
   readonly #repo: Repository;
   readonly #slots = new Map<number, Slot>();
   readonly #ports = new Set<number>();
@@ -132,6 +136,7 @@ export class Pool {
 
   forgetOutcomes(): void {
     this.#outcomes.clear();
+    this.lastChecked.clear();
   }
 
   /** The workers that have anything on disk, from this run or a killed one. */

@@ -27,6 +27,7 @@ import { admitAnnouncements } from '../../run/announcer.ts';
 import { noteOnCheckout } from '../../run/headless.ts';
 import { type Timings, widthOf } from '../../views/forecast.ts';
 import { type Context, openWorkspaces, useWorkspaces } from '../../workspace/context.ts';
+import { keepPassedGates } from '../../workspace/passed-gates.ts';
 import { betweenRuns, type CommandOptions } from '../between-runs.ts';
 import { type Finding, findingsOf } from './findings.ts';
 import { tryImports } from './imports.ts';
@@ -131,6 +132,8 @@ async function tryChecks(
   ];
   const results = await runChecks(site, checks);
   await site.restore('remove');
+  await site.noteWhatGatesBuilt();
+  await keepPassedGates(context, commit, results);
   const findings = findingsOf({ goal, tasks, checks, results, folder: site.folder, allowRed, isUncommitted });
   return {
     findings: [...agents, ...imports.findings, ...findings],

@@ -1,6 +1,7 @@
 // Events that say what is on the run's branch, or what passes there.
 
 import type { EventOf, Landing } from '../events.ts';
+import { gateTime } from '../line.ts';
 import type { CheckResult } from '../results.ts';
 import { failsEveryTask, failuresOf, flakesAmong, flakyAmong, isKnownFlake } from '../results.ts';
 import type { GateTests, State, Taken } from '../state.ts';
@@ -129,7 +130,7 @@ export function tipChecked(state: State, { results }: EventOf<'tip-checked'>): S
   const isWorse = ({ kind, key, ok }: CheckResult) =>
     kind === 'gate' && !ok && tipIsRed && state.run.allowRed && redTestsOf(state, key).length > 0;
   return withdraw({
-    ...updateRun(next, { tipChecked: true, obstacles: tipIsRed ? [] : obstacles }),
+    ...updateRun(next, { tipChecked: true, gateMs: gateTime(results), obstacles: tipIsRed ? [] : obstacles }),
     redGates: results.flatMap((result) => (result.tolerated || isWorse(result) ? result.key : [])),
     gateTests: withGateTests(state.gateTests, results, true),
     final: tipIsRed || state.tasks.some(recheckOf) ? null : state.final,
@@ -180,7 +181,10 @@ export function withGateTests(
 
 function noteFlaky(state: State, results: readonly CheckResult[]): State {
   const flaky = [...new Set([...state.run.flaky, ...flakyAmong(results)])];
-  return { ...updateRun(state, { flaky }), flakes: withFlakes(state.flakes, results, state.tip === state.base) };
+  return {
+    ...updateRun(state, { flaky, prechecked: undefined }),
+    flakes: withFlakes(state.flakes, results, state.tip === state.base),
+  };
 }
 
 export function withFlakes(

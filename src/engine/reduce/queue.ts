@@ -5,11 +5,12 @@ import type { EventOf, Landing } from '../events.ts';
 import { describeLeftOut, isRepair } from '../git-names.ts';
 import { needsProof } from '../goal.ts';
 import { leftToRepair } from '../repairs.ts';
+import { afterGates, failsGate, gateTime } from '../line.ts';
 import type { Verdict } from '../results.ts';
 import { failuresOf, flakyAmong, topicsOf } from '../results.ts';
 import { editQuestion } from '../reviews.ts';
-import type { GateTests, State, TaskChange, Work } from '../state.ts';
-import { isFree, stateOf, taskOf, updateRun, updateTasks, verdictOf, workOf } from '../state.ts';
+import type { Candidate, GateTests, Queued, State, TaskChange, Work } from '../state.ts';
+import { groupOf, isFree, stateOf, taskOf, updateRun, updateTasks, verdictOf, workOf } from '../state.ts';
 import type { Done, Standing, TaskState } from '../task-state.ts';
 import {
   asUnproven,
@@ -41,12 +42,56 @@ export function stacked(state: State, event: EventOf<'stacked' | 'conflicted'>):
   });
 }
 
-export function checked(state: State, { task, candidate, verdict }: EventOf<'checked'>): State {
+/** Changes the queued work of `task`, unless its candidate is no longer `commit`. */
+function updateQueued(
+  state: State,
+  task: string,
+  commit: string | undefined,
+  change: (stack: Candidate) => Partial<Queued>,
+): State {
   const work = workOf(state, task);
   if (work?.phase.name !== 'queued') return state;
   const { stack } = work.phase;
-  if (!stack || !('candidate' in stack) || stack.candidate !== candidate) return state;
-  return setPhase(state, work, { ...work.phase, stack: { ...stack, candidate: verdict.fixed ?? candidate, verdict } });
+  if (!stack || !('candidate' in stack) || stack.candidate !== (commit ?? stack.candidate)) return state;
+  return setPhase(state, work, { ...work.phase, ...change(stack) });
+}
+
+export function conditionsPassed(state: State, { task, candidate }: EventOf<'conditions-passed'>): State {
+  return updateQueued(state, task, candidate, () => ({ passedConditions: true }));
+}
+
+export function checkDeferred(state: State, { task, candidate }: EventOf<'check-deferred'>): State {
+  return updateQueued(state, task, candidate, (stack) => ({ stack: { ...stack, isDeferred: true } }));
+}
+
+export function checked(state: State, { task, candidate, verdict }: EventOf<'checked'>): State {
+  return updateQueued(state, task, candidate, (stack) => ({
+    stack: { ...stack, candidate: verdict.fixed ?? candidate, verdict },
+  }));
+}
+
+export function gatesGrouped(state: State, { tasks, commit, seq }: EventOf<'gates-grouped'>): State {
+  const group = { seq, tasks, commit, ...(tasks.length === 1 && { results: [] }) };
+  return tasks.reduce(
+    (next, task) =>
+      updateQueued(next, task, undefined, (stack) => ({ stack: { ...stack, seq, verdict: null, group } })),
+    state,
+  );
+}
+
+export function gatesChecked(state: State, { task, candidate, results, passed }: EventOf<'gates-checked'>): State {
+  const group = groupOf(workOf(state, task));
+  if (group?.commit !== candidate) return state;
+  const change = passed
+    ? { group: { ...group, results } }
+    : { group: undefined, mostShared: Math.ceil(group.tasks.length / 2) };
+  return group.tasks.reduce(
+    (next, id) =>
+      updateQueued(next, id, undefined, (stack) =>
+        stack.group?.seq === group.seq ? { stack: { ...stack, ...change } } : {},
+      ),
+    state,
+  );
 }
 
 /** Stands in for a verdict that was on a damaged line. The landing itself shows that it passed. */
@@ -84,6 +129,7 @@ export function landed(state: State, { task, commit }: EventOf<'landed'>): State
     saved: null,
     progress: noProgress,
   }));
+  const group = groupOf(active);
   const landing: Landing = {
     tasks: work.tasks,
     commit: own,
@@ -93,10 +139,11 @@ export function landed(state: State, { task, commit }: EventOf<'landed'>): State
     unapproved: verdict === LOST_VERDICT ? undefined : verdict.edits.some(({ approved }) => !approved),
     suppressions: verdict.suppressions,
     flaky: flakyAmong(verdict.results),
+    gatesOn: group?.results?.length ? group.commit : undefined,
     warnings: warningsOn(state, task, verdict),
   };
   return {
-    ...next,
+    ...updateRun(next, { ...afterGates(state, true), gateMs: gateTime(verdict.results) || state.run.gateMs }),
     tip: commit,
     landings: [...state.landings, landing],
     edits: verdict.edits.length > 0 ? [...state.edits, ...verdict.edits] : state.edits,
@@ -130,8 +177,9 @@ function settledOn(tip: string, work: Work): Work {
 export function released(state: State, task: string, why: EventOf<'task-released'>['why']): State {
   const work = workOf(state, task);
   if (!work) return state;
-  const next = release(state, task);
+  const next = updateRun(release(state, task), failsGate(verdictOf(work)) ? afterGates(state, false) : {});
   switch (why) {
+    case 'waiting':
     case 'stopping':
       return next;
     case 'conflict': {

@@ -7,7 +7,18 @@ import { chooseMode, reduceChat } from './chat.ts';
 import { withCorrections } from './corrections.ts';
 import { withGoal } from './goal-edits.ts';
 import { answered, asked, reviseBlockedEnding } from './questions.ts';
-import { blocked, checked, landed, released, retriesGranted, stacked } from './queue.ts';
+import {
+  blocked,
+  checkDeferred,
+  checked,
+  conditionsPassed,
+  gatesChecked,
+  gatesGrouped,
+  landed,
+  released,
+  retriesGranted,
+  stacked,
+} from './queue.ts';
 import { rejected } from './rejection.ts';
 import { captured, pick, prepared, turnEnded, turnStarted } from './work.ts';
 
@@ -42,6 +53,14 @@ function apply(state: State, event: Recorded): State {
     case 'stacked':
     case 'conflicted':
       return stacked(state, event);
+    case 'conditions-passed':
+      return conditionsPassed(state, event);
+    case 'check-deferred':
+      return checkDeferred(state, event);
+    case 'gates-grouped':
+      return gatesGrouped(state, event);
+    case 'gates-checked':
+      return gatesChecked(state, event);
     case 'checked':
       return checked(state, event);
     case 'landed':
@@ -54,6 +73,8 @@ function apply(state: State, event: Recorded): State {
       return reviseBlockedEnding(asked(state, event));
     case 'question-answered':
       return reviseBlockedEnding(answered(state, event));
+    case 'final-prechecked':
+      return updateRun(state, { prechecked: { commit: event.commit, results: event.results } });
     case 'final-checked':
       return finalChecked(state, event);
     case 'retries-granted':

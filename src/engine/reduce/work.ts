@@ -4,15 +4,28 @@ import type { EventOf, TurnEnd } from '../events.ts';
 import { readReview } from '../extra-turns.ts';
 import { failuresOf } from '../results.ts';
 import type { TaskChange } from '../state.ts';
-import { type Phase, type State, stateOf, taskOf, updateRun, updateTasks, type Work, workOf } from '../state.ts';
+import {
+  type Phase,
+  type Queued,
+  type State,
+  stateOf,
+  taskOf,
+  updateRun,
+  updateTasks,
+  type Work,
+  workOf,
+} from '../state.ts';
 import type { SavedWork, TaskState } from '../task-state.ts';
 import { failureCount } from '../task-state.ts';
 
 // Each function ignores an event that finds its work in another phase: that is the late result of a cancelled step.
 
-export function pick(state: State, { task, tasks, worker, repair, without, seq, at }: EventOf<'task-picked'>): State {
-  const work: Work = { task, tasks, worker, repair, picked: seq, since: at, phase: { name: 'preparing' } };
-  const next = updateTasks(state, tasks, (picked) => ({
+export function pick(
+  state: State,
+  { task, tasks, worker, repair, without, ahead, seq, at }: EventOf<'task-picked'>,
+): State {
+  const work: Work = { task, tasks, worker, repair, picked: seq, since: at, ahead, phase: { name: 'preparing' } };
+  const next = updateTasks(updateRun(state, { workers: Math.max(state.run.workers, worker) }), tasks, (picked) => ({
     worker,
     ...(picked.id === task && narrowed(picked, without)),
   }));
@@ -170,11 +183,10 @@ export function setPhase(state: State, work: Work, phase: Phase): State {
   return { ...state, active: state.active.map((other) => (other.task === work.task ? { ...work, phase } : other)) };
 }
 
-function enqueue(
-  state: State,
-  work: Work,
-  how: Omit<Extract<Phase, { name: 'queued' }>, 'name' | 'stack'> = {},
-): State {
+function enqueue(state: State, work: Work, how: Omit<Queued, 'name' | 'seq' | 'stack'> = {}): State {
   const others = state.active.filter((other) => other.task !== work.task);
-  return { ...state, active: [...others, { ...work, phase: { name: 'queued', stack: null, ...how } }] };
+  return {
+    ...state,
+    active: [...others, { ...work, phase: { name: 'queued', seq: state.seq + 1, stack: null, ...how } }],
+  };
 }

@@ -87,6 +87,16 @@ export function lineOf(event: Recorded, state: State): Line {
       return detail(`candidate ${short(event.candidate)} on ${short(event.onto)}`);
     case 'conflicted':
       return detail(`does not apply to ${short(event.onto)}: ${some(event.files)}`);
+    case 'conditions-passed':
+      return detail('passes its own conditions');
+    case 'check-deferred':
+      return detail('fails a check, which is tried again once the work ahead has landed');
+    case 'gates-grouped':
+      return detail(`the gates run on ${short(event.commit)} for ${some(event.tasks)}`);
+    case 'gates-checked':
+      return detail(event.passed ? 'the gates pass for its group' : 'its group is split, to find what the gates show');
+    case 'final-prechecked':
+      return detail(`ran the final check ahead, on ${short(event.commit)}`);
     case 'checked':
       return verdictLine(event);
     case 'landed': {
