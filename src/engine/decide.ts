@@ -88,8 +88,19 @@ function pickNext(state: State, ahead: readonly Place[], delays: Delay[], now: n
     const delay = delayOf(state, task, now);
     // A resolver waits for the queue, and begins on the tip.
     const on = base && stateOf(state, task.id).saved?.clashes ? { ...base, commit: state.tip } : base;
-    if (!delay) return pick(state, batchOf(expected, task), false, on, reserved);
-    delays.push(delay);
+    if (delay) {
+      delays.push(delay);
+      continue;
+    }
+    const tasks = batchOf(expected, task);
+    // A batch shares its fate, so a member that needs nothing of the work ahead must not be tied to one that does.
+    const needs = tasks.map((id) =>
+      taskOf(state, id)
+        .dependsOn.filter((other) => base?.tasks.includes(other))
+        .sort()
+        .join(),
+    );
+    return new Set(needs).size > 1 ? undefined : pick(state, tasks, false, on, reserved);
   }
   return undefined;
 }

@@ -17,8 +17,6 @@ export interface Landing {
   unapproved?: boolean;
   suppressions: Suppression[];
   flaky: string[];
-  /** Under `batch_gates`: the commit on which the gates ran for its group. */
-  gatesOn?: string;
   /** What a person should know of it, for as long as it is on the branch. */
   warnings?: string[];
 }

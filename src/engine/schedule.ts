@@ -148,11 +148,10 @@ export function hasRoom(state: State, promising: readonly Place[]): boolean {
 
 /** Whether a ready task may run beside those that are active. */
 export function fitsIn(state: State, task: Task, promising: readonly Place[]): boolean {
-  const [first] = holders(state, promising);
   // A person is asked for a manual step only once all before it has landed.
   if (task.nature === 'manual' && promising.length > 0) return false;
-  if (first && state.goal.jobs === undefined && task.parallelGroup !== taskOf(state, first.task).parallelGroup)
-    return false;
+  const isOfOtherGroup = (work: Work) => task.parallelGroup !== taskOf(state, work.task).parallelGroup;
+  if (state.goal.jobs === undefined && holders(state, promising).some(isOfOtherGroup)) return false;
   // One resolver at a time for a file: whichever landed first would put the others in conflict again.
   const clashes = stateOf(state, task.id).saved?.clashes;
   return !state.active.some((work) => {

@@ -34,7 +34,7 @@ const goals = (settings) =>
     })
     .map(goalOf);
 
-const mishaps = 'red conflict limited failed timeout needs-approval gate-broken regression'.split(' ');
+const mishaps = 'red red-gate conflict limited failed timeout needs-approval gate-broken regression'.split(' ');
 const rarerMishaps = 'changed-test removed-test needed-edit obstructed refused'.split(' ');
 const odds = fc.record({
   ...Object.fromEntries(mishaps.map((name) => [name, fc.constantFrom(0, 0, 0, 0.1, 0.1, 0.4, 0.4, 1)])),
@@ -44,12 +44,16 @@ const odds = fc.record({
 
 /** Asserts something of two runs in a row, of any goal with any luck. The simulation throws if one does not end. */
 function always(holds) {
-  const anyGoal = goals({ maxRounds: maybe(fc.integer({ min: 1, max: 15 })) });
+  const anyGoal = goals({
+    maxRounds: maybe(fc.integer({ min: 1, max: 15 })),
+    gates: fc.constantFrom([], ['gate'], ['gate']),
+    batchGates: maybe(fc.integer({ min: 1, max: 4 })),
+  });
   const property = fc.property(anyGoal, fc.nat(), odds, (goal, seed, chances) => {
     const simulation = new Simulation(goal, seed, chances);
     for (let runs = 0; runs < 2; runs++) holds(simulation, simulation.run());
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  fc.assert(property, { seed: 1, numRuns: 500 });
 }
 
 const isDone = (state, id) => stateOf(state, id).standing.status === 'done';
@@ -57,14 +61,14 @@ const isStuck = (state, id) =>
   !isDone(state, id) &&
   (isBlocked(stateOf(state, id)) || taskOf(state, id).dependsOn.some((other) => isStuck(state, other)));
 
-test('no task starts before its dependencies are done, and those that it comes after are settled', () => {
+test('no task starts before its dependencies are done or beneath it, and those that it comes after are settled', () => {
   always((simulation) => {
     const early = simulation.events('task-picked').filter(({ event, before }) => {
       const tasks = event.repair ? [] : event.tasks.map((id) => taskOf(before, id));
+      const isMet = (id) => isDone(before, id) || event.ahead?.tasks.includes(id);
       return tasks.some(
         ({ dependsOn, after }) =>
-          !dependsOn.every((id) => isDone(before, id)) ||
-          !after.every((id) => isDone(before, id) || isStuck(before, id) || event.tasks.includes(id)),
+          !dependsOn.every(isMet) || !after.every((id) => isMet(id) || isStuck(before, id) || event.tasks.includes(id)),
       );
     });
     expect(early.map(({ event }) => event)).toEqual([]);
@@ -76,9 +80,10 @@ test('no more run at once than `jobs`, or else one parallel group, and none shar
   always(({ history }) => {
     const crowded = history.find(({ before }) => {
       const { active, goal } = before;
-      const groups = active.map(({ task }) => taskOf(before, task).parallelGroup);
+      const working = active.filter(({ phase }) => phase.name !== 'queued');
+      const groups = working.map(({ task }) => taskOf(before, task).parallelGroup);
       const oneGroup = groups.every((group) => group !== undefined && group === groups[0]);
-      const fits = goal.jobs ? active.length <= goal.jobs : active.length <= 1 || oneGroup;
+      const fits = goal.jobs ? working.length <= goal.jobs : working.length <= 1 || oneGroup;
       return (
         !fits || !isDistinct(active.flatMap(({ tasks }) => tasks)) || !isDistinct(active.map(({ worker }) => worker))
       );
@@ -110,8 +115,43 @@ test('only a candidate that passed on the very tip lands, and no task lands twic
       const { onto, candidate, verdict } = work.phase.stack;
       expect([onto, candidate, verdict.outcome]).toEqual([before.tip, event.commit, 'passed']);
       expect(work.tasks.some((id) => isDone(before, id))).toBe(work.repair);
+      const needed = work.repair ? [] : work.tasks.flatMap((id) => taskOf(before, id).dependsOn);
+      expect(needed.filter((id) => !isDone(before, id) && !work.tasks.includes(id))).toEqual([]);
     }
   });
+});
+
+test('failing gates, conflicts and interruptions never keep work ahead from being done, and a group lands whole', () => {
+  let borrowed = 0;
+  const slow = goals({ gates: fc.constant(['gate']), batchGates: maybe(fc.nat(3).map((n) => n + 1)) });
+  const property = fc.property(slow, fc.nat(), (goal, seed) => {
+    const odds = { conflict: 0.3, 'red-gate': 0.2, interrupt: 0.01 };
+    const simulation = new Simulation({ ...goal, maxRetries: 50 }, seed, odds);
+    let ending = simulation.run();
+    while (ending.state === 'interrupted') ending = simulation.run();
+    expect(ending).toEqual({ state: 'done' });
+    for (const [at, { event, before }] of simulation.history.entries()) {
+      const { gatesOn, tip } = (simulation.history[at - 1]?.event.type === 'landed' && before.landings.at(-1)) || {};
+      if (!gatesOn || gatesOn === tip) continue;
+      borrowed++;
+      expect(event.type).toBe('landed');
+    }
+  });
+  fc.assert(property, { seed: 5, numRuns: 300 });
+  expect(borrowed).toBeGreaterThan(20);
+});
+
+test('work goes ahead only while the gates mostly pass, and never past a human gate', () => {
+  const tasks = [{ id: 'A' }, { id: 'B', dependsOn: ['A'] }];
+  const basesOfB = (settings, odds) => {
+    const simulation = new Simulation(goalOf({ tasks, gates: ['gate'], maxRetries: 9, ...settings }), 1, odds);
+    simulation.run();
+    return simulation.events('task-picked').flatMap(({ event }) => (event.task === 'B' ? [event.ahead?.tasks] : []));
+  };
+  expect(basesOfB({})).toEqual([['A']]);
+  expect(basesOfB({ workAhead: false })).toEqual([undefined]);
+  expect(basesOfB({ humanGates: [{ task: 'A', when: 'after', question: 'Good?' }] })).toEqual([]);
+  expect(basesOfB({}, { 'red-gate': 1 })).toEqual([['A']]);
 });
 
 test('unproven work is in review whenever a run has ended', () => {

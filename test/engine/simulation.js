@@ -33,11 +33,14 @@ export const refusedSetup = {
   output: 'npm error code E403',
 };
 
+const gateOf = (outcome) => ({ kind: 'gate', key: 'gate', name: 'gate', ms: 60_000, ...outcome });
+
 const review = { why: 'passes only with its edit to a test', tests: [] };
 
 /** What each mishap of a check makes of its verdict. */
 const VERDICTS = {
   red: (task) => ({ outcome: 'failed', results: [failureOf(task)] }),
+  'red-gate': () => ({ outcome: 'failed', results: [gateOf(unmet(''))] }),
   'needs-approval': (task) => ({ outcome: 'needs-approval', results: [failureOf(task)], review }),
   'gate-broken': (task) => ({ outcome: 'gate-broken', results: [failureOf(task)] }),
   obstructed: () => ({ outcome: 'obstructed', results: [refusedSetup] }),
@@ -60,7 +63,7 @@ export class Simulation {
   /**
    * `odds` are the chances of each mishap. `odds.hopeless` lists tasks that never pass, `odds.poisoned` those on whose
    * saved work the agent dies, and `odds.turns` how the first turns end. `odds.verdict(task, state)` may give parts of a
-   * verdict, and `odds.tip` are the results of the check at a run's start.
+   * verdict, and `odds.tip` are the results of the check at a run's start. A goal's gates are slow.
    */
   constructor(goal, seed, odds = {}) {
     let next = seed >>> 0;
@@ -90,8 +93,9 @@ export class Simulation {
       if (!this.state.run.stopping && this.#mishap('interrupt')) {
         this.record({ type: 'run-stopping', ending: { state: 'interrupted' } });
       } else if (step) {
-        this.record(this.#perform(step, running.get(step.key)));
-        running.delete(step.key);
+        const event = this.#perform(step, running.get(step.key));
+        this.record(event);
+        if (step.only || event.type !== 'conditions-passed') running.delete(step.key);
       } else if (decision.wakeAt > this.#now) this.#now = decision.wakeAt;
       else throw new Error('The run waits for nothing');
     }
@@ -128,7 +132,11 @@ export class Simulation {
     const saved = task && stateOf(state, task).saved;
     switch (name) {
       case 'check-tip':
-        return { type: 'tip-checked', commit: state.tip, results: this.#odds.tip ?? [] };
+        return {
+          type: 'tip-checked',
+          commit: state.tip,
+          results: this.#odds.tip ?? state.goal.gates.map(() => gateOf({ ok: true })),
+        };
       case 'prepare': {
         const conflict = saved?.clashes && {
           files: saved.clashes,
@@ -138,7 +146,7 @@ export class Simulation {
           origin: commit,
         };
         const results = this.#mishap('refused') && [refusedSetup];
-        return { type: 'prepared', task, base: state.tip, commit, conflict, results };
+        return { type: 'prepared', task, base: work.ahead?.commit ?? state.tip, commit, conflict, results };
       }
       case 'turn': {
         const outcome = step.cancelled ? 'interrupted' : (this.#mishap('limited', 'failed', 'timeout') ?? 'finished');
@@ -150,19 +158,28 @@ export class Simulation {
         return { type: 'captured', task, commit, changed: work.phase.end.outcome === 'finished' };
       case 'stack':
         // Work cannot conflict with the commit that it was made on.
-        return step.onto !== saved.base && this.#mishap('conflict')
+        return step.contested.includes('shared') || (step.onto !== saved.base && this.#mishap('conflict'))
           ? { type: 'conflicted', task, onto: step.onto, files: ['shared'] }
           : { type: 'stacked', task, onto: step.onto, candidate: commit };
       case 'check': {
         const isHopeless = work.tasks.some((id) => this.#odds.hopeless?.includes(id));
         const mishap = isHopeless ? 'red' : this.#mishap(...Object.keys(VERDICTS));
+        const { candidate } = step;
+        if (step.only === 'gates')
+          return { type: 'gates-checked', task, candidate, results: [gateOf({ ok: true })], passed: !mishap };
+        const isSlow = state.goal.gates.length > 0 && !work.phase.passedConditions;
+        if (mishap !== 'red' && (step.only || isSlow)) return { type: 'conditions-passed', task, candidate };
+        if (mishap === 'red-gate' && step.ahead.length > 0 && !work.phase.stack.group)
+          return { type: 'check-deferred', task, candidate };
         const found = this.#odds.verdict?.(task, state) ?? VERDICTS[mishap]?.(task);
         const verdict = { outcome: 'passed', results: [], edits: [], suppressions: [], ...found };
         return { type: 'checked', task, candidate: step.candidate, verdict };
       }
       case 'land':
+        for (const one of step.before) this.record({ type: 'landed', task: one.work.task, commit: one.candidate });
         return { type: 'landed', task, commit: step.candidate };
       case 'final-check': {
+        if (step.ahead) return { type: 'final-prechecked', commit: step.ahead.commit, results: [] };
         const done = doneTasks(state).map(({ id }) => id);
         const isBroken = done.length > 0 && this.#mishap('regression');
         const failures = isBroken ? [{ result: failureOf(this.#anyOf(done)), culprit: this.#anyOf(done) }] : [];

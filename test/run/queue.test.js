@@ -33,7 +33,7 @@ describe.concurrent('the landing queue', () => {
     box.goal({ jobs: 2, max_retries_per_task: 0, gates: [gate], tasks: [fileTask('a'), fileTask('b')] });
     box.agent('[ $T = a ] || await a; touch $T.txt');
     const running = run(box, 3);
-    expect((await recorded(box, 'checked', 'b')).verdict.outcome).not.toBe('passed');
+    await recorded(box, 'check-deferred', 'b');
     box.signal('go');
     await running;
     expect(box.task('b')).toMatchObject({ state: 'done', attempts: 1 });
