@@ -136,11 +136,11 @@ export async function runChecks(
   const results: CheckResult[] = [];
   for (const [at, check] of checks.entries()) {
     const { kind, key, name, task } = check;
-    const watch = new Stopwatch();
+    const [watch, waited] = [new Stopwatch(), site.waitedMs ?? 0];
     // Every check sees the commit's own files. Only a task's conditions may see what its earlier ones created.
     await (task !== undefined && checks[at - 1]?.task === task ? site.restore('keep') : clean());
     const outcome = await outcomeOf(check);
-    results.push({ kind, key, name, task, ...outcome, ms: watch.ms });
+    results.push({ kind, key, name, task, ...outcome, ms: Math.max(0, watch.ms - ((site.waitedMs ?? 0) - waited)) });
     // The agent has been told of this failure already, and the rest can wait until it is mended.
     if (kind === 'gate' && check.tryFirst && outcome.narrowed) break;
   }

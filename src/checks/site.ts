@@ -14,6 +14,8 @@ export interface Site {
   readonly stateFolder?: string;
   /** It shows other commits than its own only as plain copies, where a check may fail for want of `.git` or a build. */
   readonly showsCopies?: true;
+  /** How long its commands have waited for their turn to run. */
+  readonly waitedMs?: number;
   /** Makes the files those of `commit`, ready for use. If `setup` fails, that is the result. */
   show(commit: string): Promise<CheckResult | undefined>;
   /** Undoes what commands have done since `show`. */

@@ -6,7 +6,7 @@ import { readIfThere } from '../files/files.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Env } from '../process/environment.ts';
 import type { Context } from './context.ts';
-import type { Slot } from './pool.ts';
+import type { Slot } from './slot.ts';
 
 const emptyTreeOf = memoize(async (repo: Repository) => (await repo.git(['mktree'], { input: '' })).trim(), {
   cache: new WeakMap(),

@@ -4,7 +4,7 @@ import { existsSync, lstatSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { listIfThere, portablePath, removeFolder } from '../files/files.ts';
 import { PROGRAM } from '../git/readable-patch.ts';
-import type { Slot } from './pool.ts';
+import type { Slot } from './slot.ts';
 
 /** Installs, and the caches of tools that know for themselves what is out of date. */
 const CACHE =

@@ -10,8 +10,8 @@ import type { Command } from '../packages/package-managers.ts';
 import { unlessAborted } from '../process/signals.ts';
 import { Archive } from './archive.ts';
 import { isWrittenSince } from './installed.ts';
-import type { Slot } from './pool.ts';
 import type { WorkspaceRoot } from './root.ts';
+import type { Slot } from './slot.ts';
 
 export interface Install {
   slot: Slot;

@@ -9,42 +9,13 @@ import { freePort } from '../process/free-port.ts';
 import { learnFiles } from '../secrets/known.ts';
 import { CargoCache } from './cargo-cache.ts';
 import { CheckQueue } from './check-queue.ts';
-import { findCopies, type Placed } from './copies.ts';
-import type { Environment } from './environment.ts';
+import { findCopies } from './copies.ts';
 import { Installs } from './installs.ts';
 import { findLocalFiles } from './local-files.ts';
 import type { WorkspaceRoot } from './root.ts';
+import type { Slot } from './slot.ts';
 
 const MOST_TREES = 64;
-
-/** A worker's worktree, and what is known of its contents. */
-export interface Slot {
-  worktree: Worktree;
-  port: Promise<number>;
-  /** It is being made ahead of its first step, which must wait for this. */
-  opening?: Promise<unknown>;
-  /** The commit that is checked out. */
-  commit?: string;
-  /** What may differ from it: nothing, untracked files, or any file. A capture leaves none untracked but `ignored`. */
-  dirty: 'nothing' | 'untracked' | 'captured' | 'anything';
-  /** The commit on which `setup` last passed. */
-  setUpOn?: string;
-  /** What its install made, from the worktree's top, and if that passed the key of its inputs. */
-  installed?: { key?: string; paths: readonly string[] };
-  /** It has been set up before. A set-up from nothing is then meant to undo what an agent did. */
-  wasSetUp?: boolean;
-  /** The folders that `setup` made, from the worktree's top. */
-  folders: string[];
-  /** The ignored files that belong here: copies and the environment; and what `setup` made. */
-  kept: string[];
-  built: string[];
-  placed: Placed;
-  environment?: Environment;
-  /** The other ignored files, if nothing has run since they were listed. */
-  ignored?: string[];
-  /** It was found deleted in the middle of a step. */
-  wasLost?: boolean;
-}
 
 /** The worktrees of a run: one for each worker, made on first use and then reused. */
 export class Pool {

@@ -20,7 +20,7 @@ import { Environment } from './environment.ts';
 import { ignoredIn, mayBeBuilt, removeBytecode } from './ignored.ts';
 import { madeBySetup, remake } from './made-by-setup.ts';
 import { OUTBOX } from './outbox.ts';
-import type { Slot } from './pool.ts';
+import type { Slot } from './slot.ts';
 
 /** Husky's installer would point the user's own checkout at hooks that exist only in this worktree. */
 const SETUP_ENV = { HUSKY: '0' };
