@@ -83,6 +83,13 @@ test.for([
       'pnpm test',
     ],
   ],
+  [
+    npm(
+      { test: 'npm test -ws', pretest: 'make' },
+      { 'packages/x/package.json': { scripts }, 'packages/y/package.json': { scripts } },
+    ),
+    ['npm test'],
+  ],
   [pnpm({ test: 'pnpm -r --filter core test' }), ['pnpm test']],
   [pnpm({ test: 'pnpm -r test' }, 'packages: [broken'), ['pnpm test']],
   [yarn('yarn workspaces foreach -Ap run test'), ['yarn workspace core test', 'yarn workspace web test', 'yarn test']],

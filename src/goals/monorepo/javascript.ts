@@ -48,6 +48,9 @@ const managers: Record<string, Manager> = {
 /** A script that may leave files for the packages that use this one. */
 const MAY_BUILD = /&&|\b(?:build|compile)\b|\btsc\b(?!.*--noEmit)/;
 
+/** Each package's gate repeats the root's `pretest`, which may build them all. */
+const MOST_REPEATS = 3;
+
 export const javascript: MonorepoReader = (root, files, gates) => {
   const runner = scriptRunner(foldersUp(root));
   const manager = managers[runner];
@@ -88,7 +91,9 @@ export const javascript: MonorepoReader = (root, files, gates) => {
       (command) => [before, command, after].flat().join(' && '),
     );
     const whole = gates.find((gate) => [`${runner} ${name}`, `${runner} run ${name}`].includes(gate));
-    return commands && whole ? { whole, commands, readsOthers: [before, after].flat().length > 0 } : [];
+    const hasHooks = [before, after].flat().length > 0;
+    if (!commands || !whole || (hasHooks && commands.size > MOST_REPEATS)) return [];
+    return { whole, commands, readsOthers: hasHooks };
   });
   return { manifest: 'package.json', packages, splits };
 };
