@@ -56,6 +56,9 @@ function expectedTypes(issue: Issue): string[] | undefined {
   if (issue.code === 'invalid_type') return [issue.expected];
   if (issue.code !== 'invalid_union') return undefined;
   const forms = issue.errors.map(formTypes);
+  // YAML reads the command `echo a: b` as a mapping, and no key of ours has a blank.
+  const keys = isMapping(issue.input) ? Object.keys(issue.input) : [];
+  if (forms.flat().includes('string') && keys.length === 1 && keys[0]?.includes(' ')) return ['string'];
   return forms.every((form) => form !== undefined) ? forms.flat() : undefined;
 }
 

@@ -57,6 +57,9 @@ test.each([
   [withTasks('id: one', 'id: two, after: on'), 3, 'unknown task "on"; the nearest id is "one"'],
   [withTasks('id: a, depends_on: a'), 2, 'waits for itself'],
   [withTasks('id: a, after: b', 'id: b, depends_on: c', 'id: c, depends_on: a'), 4, 'cycle: a -> b -> c -> a'],
+  ['gates: [{run: a, inputs: []}]\ntasks: [{id: a, title: A}]\n', 1, 'has empty "inputs"'],
+  ['gates: [{run: a, dormant: true}]\ntasks: [{id: a, title: A}]\n', 1, 'needs "inputs"'],
+  ['batch_gates: 0\ntasks: [{id: a, title: A}]\n', 1, 'batch_gates'],
 ])('%j has one problem, on line %i: %s', (content, line, cause) => {
   const [, ...problems] = refusalOf(() => load(content)).split('\n');
   expect(problems).toEqual([expect.stringContaining(cause)]);
