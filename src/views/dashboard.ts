@@ -63,6 +63,8 @@ export interface TurnView extends TurnSummary {
 }
 
 export interface CheckView extends Pick<CheckResult, 'ok' | 'ms' | 'output' | 'flaky' | 'tolerated'> {
+  /** As in the report. */
+  ran_on: string | null;
   name: string;
   /** Its place among all the journal's results, by which its log and screenshot are asked for. */
   number: number;

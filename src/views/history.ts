@@ -107,6 +107,11 @@ export function historyOf(events: Iterable<Recorded>): History {
 
 export const baseKey = (task: string, commit: string) => `${commit} ${task}`;
 
+type BranchCheck = EventOf<'tip-checked' | 'final-prechecked' | 'final-checked'>;
+
+const checksBranch = (event: Recorded): event is BranchCheck =>
+  ['tip-checked', 'final-prechecked', 'final-checked'].includes(event.type);
+
 class Fold {
   readonly history: History = {
     tasks: new Map(),
@@ -142,11 +147,11 @@ class Fold {
       this.history.owners.push({ chat: event.chat, from: event.at });
     } else if (event.type === 'chat-spoke') {
       for (const { task, base } of event.bases) Object.assign(this.#work.get(task) ?? {}, { base });
-    } else if (event.type === 'tip-checked' || event.type === 'final-checked') {
+    } else if (checksBranch(event)) {
       this.#branchChecked(event);
     }
     // Only work lengthens a run. An answer or a rejection may come hours after it ended.
-    if (work || ['task-picked', 'tip-checked', 'final-checked', 'run-ended'].includes(event.type)) {
+    if (work || checksBranch(event) || event.type === 'task-picked' || event.type === 'run-ended') {
       run.until = event.at;
       for (const { span } of this.#work.values()) if (span.from >= run.started_at) span.to = event.at;
     }
@@ -234,10 +239,19 @@ class Fold {
     this.#work.delete(event.task);
   }
 
-  #branchChecked(event: EventOf<'tip-checked' | 'final-checked'>): void {
-    const ms = event.results.reduce((sum, result) => sum + result.ms, 0);
-    const began = Math.max(Date.parse(event.at) - ms, Date.parse(this.history.runs.at(-1)?.until ?? event.at));
-    const span = this.#openSpan({ worker: 1, at: new Date(began).toISOString() }, null, 'checking');
+  #branchChecked(event: BranchCheck): void {
+    const { until = event.at, spans = [] } = this.history.runs.at(-1) ?? {};
+    const end = Date.parse(event.at);
+    const began = event.spent
+      ? end - event.spent.reduce((most, { ago }) => Math.max(most, ago), 0)
+      : Math.max(end - event.results.reduce((sum, { ms }) => sum + ms, 0), Date.parse(until));
+    const at = new Date(began).toISOString();
+    // Its event names no worker. It had the first that no task held meanwhile.
+    const inHand = new Set([...this.#work.values()].map(({ span }) => span));
+    const busy = new Set(spans.flatMap((span) => (span.to > at || inHand.has(span) ? span.worker : [])));
+    let worker = 1;
+    while (busy.has(worker)) worker++;
+    const span = this.#openSpan({ worker, at }, null, 'checking');
     Object.assign(span, { to: event.at, failed: failuresOf(event.results).length > 0 });
     if (event.type !== 'final-checked') return;
     const blamed = new Map<string, CheckResult[]>();

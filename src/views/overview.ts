@@ -1,10 +1,11 @@
 import { type CostBasis, costOf } from '../engine/cost.ts';
 import { dependantsOf, graphOf, longestChains } from '../engine/graph.ts';
+import { worksAhead } from '../engine/line.ts';
 import { isOpen, type Phase, type State, tasksLeft } from '../engine/state.ts';
 import { isBlocked, isDone } from '../engine/task-state.ts';
 import { type Concern, concernsOf } from './concerns.ts';
 import { widthOf } from './forecast.ts';
-import type { History } from './history.ts';
+import type { History, Span } from './history.ts';
 import { isUnderWay, type Status, type TaskStatus } from './status.ts';
 
 /** A goal at a glance. It is small enough to be sent whole at every change. */
@@ -71,20 +72,24 @@ function timeLeft(state: State, history: History): number | null {
   const blocked = state.tasks.filter(isBlocked).map(({ id }) => id);
   const stuck = new Set([...blocked, ...dependantsOf(state.goal, blocked)]);
   const left = tasksLeft(state).filter(({ id }) => !stuck.has(id));
-  const usual = usualTime(state, history);
+  // With work ahead, the next task does not wait for a task's checks, which go on in a workspace of their own.
+  const isAhead = worksAhead(state);
+  const usual = usualTime(state, history, ({ activity }) => !isAhead || activity !== 'checking');
   if (usual === null && left.some(({ estimateMs }) => estimateMs === undefined)) return null;
 
   const graph = graphOf(state.goal);
   const lengths = new Map(left.map(({ id, estimateMs }) => [graph.index.get(id), estimateMs ?? usual ?? 0]));
   const ends = longestChains(graph, (at) => lengths.get(at) ?? 0);
   const shared = [...lengths.values()].reduce((a, b) => a + b, 0) / Math.max(1, widthOf(state.goal, left).allowed);
-  return ends.reduce((a, b) => Math.max(a, b), shared);
+  const held = isAhead ? (usualTime(state, history, () => true) ?? 0) : 0;
+  const workspaces = Math.max(1, state.run.workers, state.goal.jobs ?? 1);
+  return ends.reduce((a, b) => Math.max(a, b), Math.max(shared, (held * left.length) / workspaces));
 }
 
-/** How long a task that is done has held a worker, on average: with its set-up, checks and retries. */
-function usualTime({ tasks }: State, { runs }: History): number | null {
+/** How long a task that is done has spent in the spans that count, on average, with its retries. */
+function usualTime({ tasks }: State, { runs }: History, counts: (span: Span) => boolean): number | null {
   const done = new Set<string | null>(tasks.filter(isDone).map(({ id }) => id));
-  const spans = runs.flatMap((run) => run.spans).filter(({ task }) => done.has(task));
+  const spans = runs.flatMap((run) => run.spans).filter((span) => done.has(span.task) && counts(span));
   const total = spans.reduce((sum, { from, to }) => sum + Date.parse(to) - Date.parse(from), 0);
   return spans.length > 0 ? total / new Set(spans.map(({ task }) => task)).size : null;
 }

@@ -83,14 +83,13 @@ export function reportOf(state: State, status: Status, history: History): Report
     const { account, spent } = stateOf(state, task.id);
     const { dependsOn, after, estimateMs } = taskOf(state, task.id);
     const past = history.tasks.get(task.id);
-    const { gatesOn, tip } = latestLandings.get(task.id) ?? {};
     const describe = (result: CheckResult): CheckReport => ({
       name: describeCheck(result, [task.id]),
       ok: result.ok,
       ms: result.ms,
       failed_before: result.task === task.id && (past?.failedFirst.has(result.key) ?? false),
       flaky: result.flaky ?? false,
-      ran_on: (result.kind === 'gate' && hasLanded(task) && gatesOn !== tip && gatesOn) || null,
+      ran_on: hasLanded(task) ? ranElsewhere(result, latestLandings.get(task.id)) : null,
       output: result.ok ? null : (result.output ?? null),
       screenshot: ((!result.ok || result.task === task.id) && result.screenshot) || null,
     });
@@ -117,6 +116,11 @@ export function reportOf(state: State, status: Status, history: History): Report
     runs: history.runs,
     shared_gates: sharedGatesOf(state),
   };
+}
+
+/** For one of the checks on which work landed: the commit on which it ran, if that is not the work's own. */
+export function ranElsewhere({ kind }: CheckResult, landing: Landing | undefined): string | null {
+  return (kind === 'gate' && landing?.gatesOn !== landing?.tip && landing?.gatesOn) || null;
 }
 
 function sharedGatesOf({ landings }: State): SharedGates[] {

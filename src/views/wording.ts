@@ -139,12 +139,15 @@ export function turnEnd({ outcome, result, failed }: TurnSummary): string {
   return `${cutShort}${turnEnds[result]}${names && ` on ${names}`}`;
 }
 
+export const ranOnNote = (commit: string | null) =>
+  commit && `ran on the later commit ${commit.slice(0, 8)}, not on this one`;
+
 export function checkNotes({ ok, failed_before, flaky, ran_on, ms }: CheckReport): string {
   return facts(
     !ok && 'red from the start',
     failed_before && 'failed before the work',
     flaky && 'flaky',
-    ran_on && `ran on the later commit ${ran_on.slice(0, 8)}, not on this one`,
+    ranOnNote(ran_on),
     ms >= 1000 && duration(ms),
   );
 }

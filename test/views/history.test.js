@@ -84,3 +84,15 @@ test('a chat owns the goal until another does or the run ends, and its turns are
   ]);
   expect(turns.map(({ inChat }) => inChat)).toEqual([true, false]);
 });
+
+test('a check of the branch beside a task gets a lane of its own, for as long as it took', () => {
+  const { runs } = fold(
+    started(),
+    turn(['A'], 'tip', 'c1'),
+    { type: 'stacked', task: 'A' },
+    checked('A', 'passed'),
+    { type: 'landed', task: 'A', commit: 'c1' },
+    { type: 'final-prechecked', results: [], spent: [{ use: 'final', ago: 3000, ms: 3000 }] },
+  );
+  expect(runs[0].spans.at(-1)).toMatchObject({ worker: 2, task: null, from: time(7), to: time(10) });
+});

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import { duration } from '../../src/text/text.ts';
 import type { CheckView } from '../../src/views/dashboard.ts';
-import { facts } from '../../src/views/wording.ts';
+import { facts, ranOnNote } from '../../src/views/wording.ts';
 import { messageOf, pathOf, request, useFetched } from '../api.ts';
 import { Fold, Output } from './basics.tsx';
 import { Icon } from './icon.tsx';
@@ -17,7 +17,7 @@ export function Checks({ goal, checks, isQuiet }: { goal: string; checks: CheckV
         </span>
         <code className="grow">{name}</code>
         <span className="quiet small number">
-          {facts(tolerated && 'not enforced yet', flaky && 'flaky', duration(ms))}
+          {facts(tolerated && 'not enforced yet', flaky && 'flaky', ranOnNote(check.ran_on), duration(ms))}
         </span>
       </>
     );

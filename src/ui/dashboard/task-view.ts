@@ -9,7 +9,7 @@ import { learnSecrets } from '../../secrets/known.ts';
 import type { ActivityItem } from '../../views/activity.ts';
 import type { CheckView, TaskView, TurnView } from '../../views/dashboard.ts';
 import type { TurnRecord } from '../../views/history.ts';
-import { answersOf, type ChangedFile } from '../../views/report.ts';
+import { answersOf, type ChangedFile, ranElsewhere } from '../../views/report.ts';
 import { splitReply } from '../terminal/trace.ts';
 import { readStateFile } from './evidence.ts';
 import type { GoalReader } from './goal-reader.ts';
@@ -26,6 +26,7 @@ export async function taskView(reader: ProjectReader, goal: GoalReader, id: stri
   const { state, history, folder } = goal;
   const { description, conditions, files: named } = taskOf(state, id);
   const { turns = [], records = [], passed = [], lastFailure = [] } = history.tasks.get(id) ?? {};
+  const landing = state.landings.findLast(({ tasks }) => tasks.includes(id));
   const check = (result: CheckResult): CheckView => {
     const { ok, ms, output, flaky, tolerated } = result;
     const files = { has_log: result.log !== undefined, has_screenshot: result.screenshot !== undefined };
@@ -37,6 +38,7 @@ export async function taskView(reader: ProjectReader, goal: GoalReader, id: stri
       output,
       flaky,
       tolerated,
+      ran_on: passed.some((one) => one === result) ? ranElsewhere(result, landing) : null,
       ...files,
     };
   };

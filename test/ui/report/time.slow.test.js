@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { test } from '../../support/sandbox.js';
+import { fileTask, test } from '../../support/sandbox.js';
 
 const report = (box, format) => box.cli(0, ['report', '--format', format]).stdout;
 
@@ -25,4 +25,30 @@ touch "$NOTES/ahead"; await behind; exit 1`,
   expect(unused).toEqual(['waiting']);
   expect(report(box, 'md')).toMatch(/## Where the time went\s+The run of .*\s+- Agents: [\s\S]*- Checks thrown away/);
   expect(report(box, 'html')).toMatch(/Where the time went.*>Agents<.*>Checks thrown away/s);
+});
+
+test('the report says which commits shared a run of the gates, and on which of them that was', ({ box }) => {
+  // The gate of the first group holds on until two more tasks wait behind it.
+  box.program(
+    'gate',
+    `git rev-parse HEAD >>"$NOTES/gated"
+[ -e A.txt ] || exit 0
+until [ -e "$NOTES/prompt-D-1" ]; do [ -d "$NOTES" ] || exit 1; sleep 0.02; done`,
+  );
+  box.goal({ batch_gates: 4, gates: ['gate'], tasks: ['A', 'B', 'C', 'D'].map((id) => fileTask(id)) });
+  box.agent('touch $T.txt');
+  box.run(0);
+
+  const { tasks, shared_gates: groups } = JSON.parse(report(box, 'json'));
+  const group = groups.find((one) => one.tasks.includes('B'));
+  expect(group.tasks).toContain('C');
+  for (const { id, commit, checks } of tasks) {
+    const ranOn = checks.find(({ name }) => name === 'gate: gate').ran_on;
+    expect(box.note('gated'), id).toContain(ranOn ?? commit);
+  }
+  const short = group.commit.slice(0, 8);
+  for (const format of ['md', 'html']) {
+    expect(report(box, format)).toContain(`: checked on ${short}`);
+    expect(report(box, format)).toContain(`ran on the later commit ${short}, not on this one`);
+  }
 });
