@@ -53,6 +53,8 @@ export function turnsFor(state: State, tasks: readonly Task[]) {
 export interface Timings {
   setup: number;
   gates: number;
+  /** They have just passed on this tree, so the first check need not run them. */
+  gatesPass: boolean;
   /** By task. */
   conditions: ReadonlyMap<string, number>;
   acceptance: number;
@@ -102,7 +104,7 @@ export function forecastOf(
     gatesAtOnce: Math.min(goal.checkJobs ?? Number.POSITIVE_INFINITY, Math.max(1, Math.round(ms.cores / ms.gateCores))),
     final: conditionsMs(tasks) + ms.gates + ms.acceptance,
   };
-  const first = ms.setup + ms.gates;
+  const first = ms.setup + (ms.gatesPass ? 0 : ms.gates);
   const night = (batchGates: number | undefined) => first + playNight({ ...goal, batchGates }, tasks, lengths);
 
   const whole = night(goal.batchGates);

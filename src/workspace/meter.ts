@@ -1,4 +1,5 @@
 import type { Stretch, Use } from '../engine/events.ts';
+import type { Outcome } from '../engine/results.ts';
 import type { Step } from '../engine/steps.ts';
 
 /** Notes what one step spends its time on. Results cannot tell: they leave out set-up, reruns and what was cancelled. */
@@ -19,11 +20,16 @@ export class Meter {
 
   /** Call what it gives once the workspace is ready. */
   beginSetup(): () => void {
-    return this.#begin('setup', 0);
+    return this.#begin('setup');
   }
 
-  /** Call what it gives once the command has ended. `task` is the one whose condition it is. */
-  beginCommand(command: string, commit: string | undefined, task: string | undefined): () => void {
+  /** Times a command's run. `task` is the one whose condition it is. */
+  async command(
+    command: string,
+    commit: string | undefined,
+    task: string | undefined,
+    running: Promise<Outcome>,
+  ): Promise<Outcome> {
     const id = JSON.stringify([command, task]);
     const isGate = this.#gates.includes(command);
     this.#subject ??= commit;
@@ -31,7 +37,15 @@ export class Meter {
     if (!isRerun) this.#seen.add(id);
     // The commit hook belongs to no task, and is as good as a gate.
     const use = isRerun ? 'reruns' : isGate || task === undefined ? 'gates' : 'conditions';
-    return this.#begin(this.#use ?? use, Number(isGate));
+    const end = this.#begin(this.#use ?? use);
+    let outcome: Outcome | undefined;
+    try {
+      outcome = await running;
+      return outcome;
+    } finally {
+      // A few of a gate's tests are no run of it.
+      end(Number(isGate && !outcome?.narrowed));
+    }
   }
 
   get stretches(): Stretch[] {
@@ -44,9 +58,9 @@ export class Meter {
     }));
   }
 
-  #begin(use: Use, gates: number): () => void {
+  #begin(use: Use): (gates?: number) => void {
     const from = Date.now();
-    return () => {
+    return (gates = 0) => {
       const to = Date.now();
       if (to > from || gates > 0) this.#noted.push({ use, from, to, gates });
     };

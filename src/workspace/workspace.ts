@@ -239,10 +239,7 @@ export class Workspace implements Site {
     onActivity({ type: 'command', command: nameOf(command), worker: this.#worker, task: this.#work?.task });
     this.slot.dirty = 'anything';
     this.slot.ignored = undefined;
-    const { meter } = this.#context;
-    const end =
-      extra === SETUP_ENV ? undefined : meter?.beginCommand(nameOf(command), this.slot.commit, extra.TILLGREEN_TASK);
-    return runCommand(command, {
+    const running = runCommand(command, {
       cwd,
       env: { ...(await this.env(extra === SETUP_ENV ? nameOf(command) : undefined)), ...extra },
       goal: state.goal,
@@ -253,7 +250,9 @@ export class Workspace implements Site {
       only,
       results: extra === SETUP_ENV ? false : undefined,
       record: { ledger: pool.root.ledger, folder, log: this.logName(`${++commandsRun}.log`) },
-    }).finally(end);
+    });
+    const meter = extra === SETUP_ENV ? undefined : this.#context.meter;
+    return meter?.command(nameOf(command), this.slot.commit, extra.TILLGREEN_TASK, running) ?? running;
   }
 
   #isAsCheckedOut(untracked: 'remove' | 'keep'): boolean {

@@ -19,6 +19,7 @@ function forecast(goal, { available = Number.POSITIVE_INFINITY, pace = { turns: 
 
 test('with work ahead, a chain waits only for its last gate', () => {
   expect(forecast({ tasks: chain(10) })).toMatchObject({ ms: 1200, agentsMs: 1000 });
+  expect(forecast({ tasks: chain(10) }, { gatesPass: true }).ms).toBe(1100);
   expect(forecast({ tasks: chain(10), workAhead: false }).ms).toBe(2200);
 });
 

@@ -139,7 +139,13 @@ async function tryChecks(
     findings: [...agents, ...imports.findings, ...findings],
     imports: imports.proven,
     results,
-    ms: { setup, ...timingsOf(checks, results), gateCores: site.coresFor(goal.gates), cores: availableParallelism() },
+    ms: {
+      setup,
+      ...timingsOf(checks, results),
+      gatesPass: results.every(({ kind, ok, flaky }) => kind !== 'gate' || (ok && !flaky)),
+      gateCores: site.coresFor(goal.gates),
+      cores: availableParallelism(),
+    },
   };
 }
 
