@@ -5,7 +5,7 @@ import { graphOf, inOrder } from '../engine/graph.ts';
 export interface Lengths {
   /** For tasks that share a turn: from their pick until their own conditions have passed. */
   work(tasks: readonly Task[]): number;
-  /** Of each workspace but the first, on its first use. */
+  /** Of a workspace, on its first use. With work ahead, the first tasks have theirs made beside the first check. */
   setup: number;
   gates: number;
   gatesAtOnce: number;
@@ -60,7 +60,9 @@ export function playNight(goal: Goal, tasks: readonly Task[], lengths: Lengths):
     for (let picked = nextTasks(); picked.length > 0; picked = nextTasks()) {
       const isNew = working.size + queue.length >= workspaces;
       if (isNew) workspaces++;
-      const ms = lengths.work(picked.flatMap((at) => plan.task(at) ?? [])) + (isNew ? lengths.setup : 0);
+      const ms =
+        lengths.work(picked.flatMap((at) => plan.task(at) ?? [])) +
+        (isNew && !(worksAhead && now === 0) ? lengths.setup : 0);
       working.add({ tasks: picked, stage: 'working', until: now + ms });
     }
 
