@@ -11,7 +11,7 @@ const preflight = (box, code, ...flags) => {
   return box.cli(code, ['preflight', 'goal.yaml', '--agent-command', 'puppet', ...flags]).stdout;
 };
 
-test('a sound goal is ready; each command runs once, and nothing is left behind', ({ box }) => {
+test('a sound goal is ready; each command runs once, and only the pass of its gates is kept', ({ box }) => {
   const counted = 'echo >>"$NOTES/ran"; test -e A.txt';
   box.goal({
     setup: 'touch made',
@@ -25,7 +25,8 @@ test('a sound goal is ready; each command runs once, and nothing is left behind'
   expect(text).toContain('D: every condition passes already');
   expect(text).toContain('tillgreen run goal.yaml --agent-command puppet --jobs 2');
   expect([box.note('ran'), box.calls(), branches(box), box.worktrees()]).toEqual(['\n', [], ['main'], []]);
-  expect(box.git('status', '--porcelain', '--ignored')).toBe('');
+  expect(box.git('status', '--porcelain', '--ignored')).toBe('!! .tillgreen/');
+  expect(fs.readdirSync(box.path('.tillgreen')).sort()).toEqual(['.gitignore', 'passed-gates.json']);
   expect(fs.readdirSync(path.join(box.home, '.local/state/tillgreen'))).toEqual([]);
 });
 
