@@ -136,8 +136,8 @@ type Happening =
     }
   | { type: 'stacked'; task: string; onto: string; candidate: string }
   | { type: 'conflicted'; task: string; onto: string; files: string[] }
-  /** The rest of its checks are slow, or must wait. */
-  | { type: 'conditions-passed'; task: string; candidate: string }
+  /** The rest of its checks are slow, or must wait. Nothing is built on a candidate that `changesTests` until they pass. */
+  | { type: 'conditions-passed'; task: string; candidate: string; changesTests?: true }
   /** A check failed that may be the fault of a candidate ahead. Its second try waits until those have landed. */
   | { type: 'check-deferred'; task: string; candidate: string }
   /** The candidates of `tasks`, of which `commit` is the last, are to share a run of the gates. */

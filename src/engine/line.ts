@@ -110,7 +110,9 @@ export function promising(state: State): Place[] {
     state.goal.humanGates?.some(({ task, when }) => when === 'after' && tasks.includes(task));
   const end = places.findIndex(
     ({ work, phase, stack }, at) =>
-      !(phase.passedConditions || (at > 0 && stack.verdict)) || work.repair || awaitsPerson(work),
+      !((phase.passedConditions && !phase.changesTests) || (at > 0 && stack.verdict)) ||
+      work.repair ||
+      awaitsPerson(work),
   );
   return end < 0 ? places : places.slice(0, end);
 }

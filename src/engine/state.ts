@@ -209,10 +209,9 @@ export interface Queued {
   free?: true;
   /** Its turn changed nothing. */
   unchanged?: true;
-  /** Its turn was a reviewer's, so what its checks gave before still holds. */
-  wasRead?: true;
   /** On one of its candidates. */
   passedConditions?: true;
+  changesTests?: true;
 }
 
 export interface StartedTurn {

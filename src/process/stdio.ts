@@ -11,7 +11,7 @@ import { quietly } from '../files/files.ts';
 // scripts are full of both. So there a child gets real pipes for its output, and a file for its input.
 
 /** Node cannot make a pipe, so `mkfifo` does. Starting it is the cost, so each call makes many. */
-const PIPES_AT_ONCE = 32;
+const PIPES_AT_ONCE = 96;
 /** The read ends of pipes that were never used. They have no name, so a kill leaves nothing behind. */
 const spare: number[] = [];
 

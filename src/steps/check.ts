@@ -1,4 +1,5 @@
 import { pin } from '../branch/pins.ts';
+import type { Outcomes } from '../checks/run-checks.ts';
 import type { Event } from '../engine/events.ts';
 import { planPath } from '../engine/goal.ts';
 import { gatesAreSlow, SLOW_GATES_MS, worksAhead } from '../engine/line.ts';
@@ -15,17 +16,18 @@ import { Workspace } from '../workspace/workspace.ts';
 /** Checks a candidate, or the part of that which the step asks for. */
 export async function check(context: Context, step: StepOf<'check'>, signal: AbortSignal): Promise<Event> {
   const { state, repo, pool, folder } = context;
-  const { work, candidate } = step;
+  const { work, candidate, onto } = step;
+  const { task } = work;
   const phase = work.phase.name === 'queued' ? work.phase : undefined;
-  // Nothing from before a worker's turn is reused: the agent may have changed what lies outside the tree.
-  const key = `${phase?.seq} ${candidate}`;
-  const last = pool.lastChecked.get(work.worker);
-  const outcomes = last?.key === key ? last.outcomes : new Map(phase?.wasRead ? pool.outcomesOn(candidate) : []);
-  const conditionsPassed = { type: 'conditions-passed', task: work.task, candidate } as const;
+  const keyOf = async (commit: string) => `${onto} ${await repo.treeOf(commit)}`;
+  const last = pool.lastChecked.get(task);
+  // Only a pass outlives a turn: the agent may have mended what lies outside the tree.
+  const isKnown = last?.key === (await keyOf(candidate)) && (last.hasPassed || last.queued === phase?.seq);
+  const outcomes: Outcomes = isKnown ? last.outcomes : new Map();
   const share = (commit = candidate) => pool.outcomesOn(commit, new Map(outcomes));
   // On a cluster, the second try might fall to a machine that knows nothing of the first.
   const isHasty = step.ahead.length > 0 && !groupOf(work) && !context.remote;
-  let hasPassedConditions = false;
+  let conditionsPassed: Event | undefined;
   let timer: NodeJS.Timeout | undefined;
   const judging: Judging = {
     ...step,
@@ -34,39 +36,33 @@ export async function check(context: Context, step: StepOf<'check'>, signal: Abo
     site: new Workspace(context, work, signal),
     folder,
     outcomes,
-    beneath: pool.outcomesOn(step.onto),
+    beneath: pool.outcomesOn(onto),
     ownFile: planPath(state.goal),
     gates: groupOf(work)?.results ?? [],
     failed: failedGates(context, work, candidate),
     isHasty,
-    onConditionsPassed() {
-      hasPassedConditions = true;
-      if (timer || phase?.passedConditions || !worksAhead(state)) return;
+    onConditionsPassed(changesTests) {
+      const event = { type: 'conditions-passed', task, candidate, ...(changesTests && { changesTests }) } as const;
+      conditionsPassed = event;
+      if (timer || step.only || phase?.passedConditions || !worksAhead(state)) return;
       const tell = () => {
         share();
-        if (!signal.aborted) context.record?.(conditionsPassed);
+        if (!signal.aborted) context.record?.(event);
       };
       timer = setTimeout(tell, gatesAreSlow(state) ? 0 : SLOW_GATES_MS);
     },
   };
   if (step.only === 'gates') return checkSharedGates(judging);
   const verdict = await verdictOn(judging).finally(() => clearTimeout(timer));
-  const isDeferred = isHasty && hasPassedConditions && verdict.outcome === 'failed';
-  if (verdict.fixed === undefined || (verdict.outcome === 'passed' && !step.only)) {
-    if (verdict.outcome === 'passed') share(verdict.fixed);
-    if (verdict.outcome === 'passed' || isDeferred)
-      pool.lastChecked.set(work.worker, { key: `${phase?.seq} ${verdict.fixed ?? candidate}`, outcomes });
-  }
-  if (isDeferred) return { type: 'check-deferred', task: work.task, candidate };
-  if (verdict.outcome === 'passed' && step.only) return conditionsPassed;
-  if (verdict.outcome === 'failed') pool.failed.set(work.task, circumstances(context, candidate));
-  if (verdict.fixed) await pin(context, work, verdict.fixed);
-  return {
-    type: 'checked',
-    task: work.task,
-    candidate,
-    verdict: step.ahead.length > 0 ? { ...verdict, early: true } : verdict,
-  };
+  const { outcome, fixed = candidate } = verdict;
+  const hasPassed = !step.only && (outcome === 'passed' || outcome === 'needs-approval');
+  pool.lastChecked.set(task, { key: await keyOf(fixed), queued: phase?.seq, hasPassed, outcomes });
+  if (outcome === 'passed') share(fixed);
+  if (conditionsPassed && step.only && outcome === 'passed') return conditionsPassed;
+  if (conditionsPassed && isHasty && outcome === 'failed') return { type: 'check-deferred', task, candidate };
+  if (outcome === 'failed') pool.failed.set(task, circumstances(context, candidate));
+  if (verdict.fixed) await pin(context, work, fixed);
+  return { type: 'checked', task, candidate, verdict: step.ahead.length > 0 ? { ...verdict, early: true } : verdict };
 }
 
 /** A person who has answered may have mended something outside the tree. */

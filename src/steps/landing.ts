@@ -57,6 +57,7 @@ export async function land(context: Context, step: StepOf<'land'>): Promise<Even
       return (await followBranch(repo, state)) ?? land(context, step);
     for (const { branch, from } of spent) await moveBranch(repo, branch, from, null);
   }
+  for (const one of [...before, step]) context.pool.lastChecked.delete(one.work.task);
   for (const one of before) context.record?.({ type: 'landed', task: one.work.task, commit: one.candidate });
   return { type: 'landed', task: work.task, commit: candidate };
 }

@@ -68,10 +68,10 @@ async function checksToPutBack(passing: Passing, { open }: TestEdits, swayed: Ch
   const { state, repo, candidate, onto, changes, checks, results } = passing;
   if (open.length === 0) return swayed;
   const concerned = await concernedByEdits(repo, candidate, open, swayed);
-  // Where tests share a process, the final check runs the old ones without the new, as it does for new files.
+  // Where tests share a process, a new one can prop up an old one.
   const onlyAdds =
     open.every(({ kind }) => kind === 'test') &&
-    concerned?.every(({ adds, meddles, sharesProcess }) => !meddles && (sharesProcess ? adds : adds === 'at the end'));
+    concerned?.every(({ adds, meddles, sharesProcess }) => !meddles && !sharesProcess && adds === 'at the end');
   // With its edits put back, such a candidate is the branch, which has passed the gates.
   const isAllEdits = !!state.branch && onto === state.tip && changes.length === open.length && open.every(isPlainEdit);
   const isSpared = (check: Check) =>

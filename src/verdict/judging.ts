@@ -27,7 +27,7 @@ export interface Judging extends Pick<StepOf<'check'>, 'work' | 'candidate' | 'o
   failed?: readonly CheckResult[];
   /** What it must not break gets one try, and a failure is not looked into. */
   isHasty?: boolean;
-  onConditionsPassed?(): void;
+  onConditionsPassed?(changesTests: boolean): void;
   /** A file whose only change is one that we made: the plan, with its ticks. */
   ownFile?: string | undefined;
   leftovers?: Leftovers | undefined;

@@ -10,6 +10,7 @@ import {
   failuresOf,
   isObstacle,
   isSameCheck,
+  type ProtectedEdit,
   type Verdict,
 } from '../engine/results.ts';
 import { stateOf, taskOf } from '../engine/state.ts';
@@ -26,6 +27,7 @@ import { swayable } from './judging.ts';
 import { leakObjection, leaksIn } from './leaks.ts';
 import { checkWithoutLeftovers, failInAnyCopy } from './leftovers.ts';
 import { prove } from './proof.ts';
+import { testEditsOf } from './put-back.ts';
 import { withEarlierFailures } from './races.ts';
 
 /** Decides whether a candidate may land on what is beneath it. */
@@ -42,10 +44,11 @@ export async function verdictOn(given: Judging): Promise<Verdict> {
   const checks = checksFor(state, work, given.ahead, paths, change.edits);
   // What an edit to a test does shows only in a run of the gates on this very candidate.
   const shared = change.edits.every(({ approved }) => approved) ? (given.gates ?? []) : [];
+  const changesTests = await changesOldTests(given, change);
   const check = () =>
     checkWithFixes(given, [...checks.own, ...checks.others], (one) => {
       const known = one.candidate === given.candidate ? { gates: shared } : { gates: [], failed: [] };
-      return asItStands({ ...one, ...known }, withFailedFirst(one, checks), paths, hasBuild);
+      return asItStands({ ...one, ...known }, withFailedFirst(one, checks), { paths, hasBuild, changesTests });
     });
   let checked = await check();
   let isGateBroken = await failsBeneath(given, checks, checked.results);
@@ -100,6 +103,15 @@ async function readChange({ state, repo, work, candidate, onto, ownFile }: Judgi
   };
 }
 
+/** Whether it has protected edits that do more than add tests, and so may well not land as it is. */
+async function changesOldTests({ state, repo }: Judging, { changes, edits }: Awaited<ReturnType<typeof readChange>>) {
+  if (state.goal.protection !== 'strict' || edits.every(({ approved }) => approved)) return false;
+  const { open, comparison } = await testEditsOf(repo, state.goal, changes, edits);
+  const onlyAdds = ({ kind, change, path }: ProtectedEdit) =>
+    kind === 'snapshot' || (kind === 'test' && change === 'modified' && !comparison.unread.includes(path));
+  return !open.every(onlyAdds) || comparison.tests.some(({ change }) => change !== 'moved');
+}
+
 /** What stands against a candidate whatever its checks give. */
 function objectionTo(
   { state, work }: Judging,
@@ -125,8 +137,7 @@ function objectionTo(
 async function asItStands(
   judging: Judging,
   { own, others }: Checks,
-  paths: readonly string[],
-  hasBuild: boolean,
+  { paths, hasBuild, changesTests }: { paths: readonly string[]; hasBuild: boolean; changesTests: boolean },
 ): Promise<CheckResult[]> {
   const { state, repo, site, work, candidate, outcomes } = judging;
   const changed = async (task = work.task) =>
@@ -142,9 +153,10 @@ async function asItStands(
     await runChecks(site, gates, { outcomes });
     results = await runChecks(site, own, { changed });
   }
-  if (failuresOf(results).length > 0 || judging.only === 'conditions') return results;
+  if (failuresOf(results).length > 0) return results;
   if (judging.failed?.length) return [...results, ...judging.failed];
-  judging.onConditionsPassed?.();
+  judging.onConditionsPassed?.(changesTests);
+  if (judging.only === 'conditions') return results;
   const shared = (judging.gates ?? []).filter((result) => checkOf(result, others));
   const rest = others
     .filter((check) => !shared.some((result) => isSameCheck(check, result)))

@@ -32,8 +32,8 @@ export class Pool {
 
   /** Whether the gates left ignored files that a condition may need, when the tip was checked. */
   gatesBuild = false;
-  /** By worker, what commands gave on the candidate that passed there last. */
-  readonly lastChecked = new Map<number, { key: string; outcomes: Outcomes }>();
+  /** By task, until it lands: what commands gave on its latest candidate, and the event that had `queued` that. */
+  readonly lastChecked = new Map<string, { key: string; queued?: number; hasPassed: boolean; outcomes: Outcomes }>();
   /** By task, the candidate that failed last. */
   readonly failed = new Map<string, string>();
   readonly #repo: Repository;

@@ -62,7 +62,7 @@ test('a gate holds back a task whose own conditions pass, and one with none must
   box.agent('case $T$N in A1) touch A.txt bad;; A2) rm bad;; B2) touch B.txt;; esac');
   box.run(0);
   expect(box.prompt('A', 2)).toContain('Failed: gate: ! ls bad');
-  expect(box.calls()).toEqual(['A', 'A', 'B', 'B']);
+  expect(box.calls().sort()).toEqual(['A', 'A', 'B', 'B']);
 });
 
 test('a gate that is red from the start stops the run, and with --allow-red holds from its first pass', ({ box }) => {

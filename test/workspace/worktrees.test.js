@@ -73,7 +73,7 @@ describe.concurrent('set-up', () => {
   test('is not wasted on the worktrees that were made while a red gate ran, and they are removed', async ({ box }) => {
     const gate = 'until [ $(ls -d ../w*/.git | wc -l) = 3 ]; do sleep 0.02; done; false';
     const tasks = ['a', 'b', 'c'].map((id) => fileTask(id));
-    box.goal({ jobs: 8, setup: 'echo once >>"$NOTES/setups"', gates: [gate], tasks });
+    box.goal({ jobs: 8, work_ahead: false, setup: 'echo once >>"$NOTES/setups"', gates: [gate], tasks });
     box.agent('touch $T.txt');
     await run(box, 2);
     expect(box.note('setups')).toBe('once\n');

@@ -56,8 +56,8 @@ function updateQueued(
   return setPhase(state, work, { ...work.phase, ...change(stack) });
 }
 
-export function conditionsPassed(state: State, { task, candidate }: EventOf<'conditions-passed'>): State {
-  return updateQueued(state, task, candidate, () => ({ passedConditions: true }));
+export function conditionsPassed(state: State, { task, candidate, changesTests }: EventOf<'conditions-passed'>): State {
+  return updateQueued(state, task, candidate, () => ({ passedConditions: true, changesTests }));
 }
 
 export function checkDeferred(state: State, { task, candidate }: EventOf<'check-deferred'>): State {

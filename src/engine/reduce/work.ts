@@ -171,7 +171,7 @@ function reviewed(state: State, work: Work, end: TurnEnd): State {
       progress: { review: 'done', doubt, session: null, feedback: remarks ? { kind: 'review', remarks } : feedback },
     }),
   );
-  return remarks ? release(next, work.task) : enqueue(next, work, { wasRead: true });
+  return remarks ? release(next, work.task) : enqueue(next, work);
 }
 
 /** The task gives up its worker, and keeps its work. */
