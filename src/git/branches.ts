@@ -32,6 +32,8 @@ export async function moveBranch(
   to: string | null,
 ): Promise<boolean> {
   const ref = `refs/heads/${branch}`;
+  // Nearly every turn ends in this one.
+  if (to && !from && (await transact(repo, `create ${ref} ${to}\n`))) return true;
   // Without --no-deref, a branch that was made a symbolic ref would move the one that it points to.
   const update = ['-c', `core.filesRefLockTimeout=${LOCK_PATIENCE_MS}`, 'update-ref', '--no-deref', '-m', 'tillgreen'];
   const args = [...update, ...(to ? [ref, to] : ['-d', ref]), from ?? ''];
@@ -52,8 +54,13 @@ export async function moveAndDelete(
   deleted: readonly { branch: string; from: string }[],
 ): Promise<boolean> {
   const deletions = deleted.map(({ branch, from }) => `delete refs/heads/${branch} ${from}\n`);
-  const input = `update refs/heads/${moved.branch} ${moved.to} ${moved.from}\n${deletions.join('')}`;
-  return (await repo.tryGit(['update-ref', '--no-deref', '-m', 'tillgreen', '--stdin'], { input })).code === 0;
+  return transact(repo, `update refs/heads/${moved.branch} ${moved.to} ${moved.from}\n${deletions.join('')}`);
+}
+
+/** Makes all these changes to refs, or none. Says which. */
+async function transact(repo: Repository, changes: string): Promise<boolean> {
+  const session = repo.session(['update-ref', '--no-deref', '-m', 'tillgreen', '--stdin']);
+  return (await session.ask(`start\n${changes}commit\n`, 'commit: ok\n')) !== undefined;
 }
 
 /** Only the run that holds the goal writes these branches, so an old lock on one was left by a killed git. */

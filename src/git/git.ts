@@ -1,5 +1,6 @@
 import { devNull } from 'node:os';
 import { type GitOptions, type GitResult, startGit } from './launcher.ts';
+import { Session } from './session.ts';
 
 export type { GitOptions, GitResult };
 
@@ -41,6 +42,10 @@ const FIXED = { LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', 
 /** Runs git, and gives its output whatever it exits with. */
 export function tryGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
   return startGit([...SETTINGS, ...args], { ...options, env: { ...options.env, ...FIXED } });
+}
+
+export function gitSession(args: readonly string[], { cwd, env }: GitOptions): Session {
+  return new Session([...SETTINGS, ...args], cwd, { ...env, ...FIXED });
 }
 
 export async function git(args: readonly string[], options: GitOptions): Promise<string> {

@@ -4,8 +4,9 @@ import { join, posix, resolve } from 'node:path';
 import { Refusal } from '../errors.ts';
 import type { Env } from '../process/environment.ts';
 import { outwaitGc } from './gc.ts';
-import { fields, type GitOptions, type GitResult, git, tryGit } from './git.ts';
+import { fields, type GitOptions, type GitResult, git, gitSession, tryGit } from './git.ts';
 import { type MergedTree, mergeTree } from './merge-tree.ts';
+import type { Session } from './session.ts';
 
 export interface Blob {
   mode: string;
@@ -33,6 +34,9 @@ const OLDEST_GIT = [2, 38] as const;
 const MOST_REMEMBERED = 2000;
 const MOST_DIFFS = 64;
 const MOST_READ_BYTES = 1 << 25;
+const MOST_DIFF_BYTES = 1 << 28;
+/** It is random, so that no file holds it. */
+const END_OF_DIFF = `the end ${Math.random()} ${Math.random()}\n`;
 /** Who commits, where the user has not told git who they are. */
 const [NAME, EMAIL] = ['tillgreen', 'tillgreen@localhost'];
 const US = { GIT_AUTHOR_NAME: NAME, GIT_AUTHOR_EMAIL: EMAIL, GIT_COMMITTER_NAME: NAME, GIT_COMMITTER_EMAIL: EMAIL };
@@ -56,6 +60,7 @@ export class Repository {
   readonly #parents = new Map<string, string>();
   /** The latest answers of diff-tree. Stacking a candidate and judging it ask the same. */
   readonly #diffs = new Map<string, string>();
+  readonly #sessions = new Map<string, Session>();
 
   private constructor(top: string, prefix: string, commonDir: string, env: Env, config: string) {
     this.top = top;
@@ -119,6 +124,7 @@ export class Repository {
   /** Drops what it remembers of objects, some of which `git gc` may have taken. */
   forget(): void {
     for (const cache of [this.#trees, this.#commits, this.#parents, this.#diffs]) cache.clear();
+    for (const session of this.#sessions.values()) session.close();
   }
 
   /** Gives every git process from now on these variables too. */
@@ -132,6 +138,13 @@ export class Repository {
 
   tryGit(args: readonly string[], options: Partial<GitOptions> = {}): Promise<GitResult> {
     return tryGit(args, { cwd: this.top, env: this.env, ...options });
+  }
+
+  /** The process of a command that reads its requests from stdin. */
+  session(args: readonly string[]): Session {
+    const session = this.#sessions.get(args.join()) ?? gitSession(args, { cwd: this.top, env: this.env });
+    this.#sessions.set(args.join(), session);
+    return session;
   }
 
   /** A path from the repository's top, as the project sees it. */
@@ -240,9 +253,9 @@ export class Repository {
 
   async changes(from: string, to: string): Promise<Change[]> {
     if (from === to) return [];
-    const args = ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none'];
+    const flags = ['-r', '-z', '--no-renames', '--ignore-submodules=none'];
     const key = `${from} ${to}`;
-    const diff = this.#diffs.get(key) ?? (await this.git([...args, from, to]));
+    const diff = this.#diffs.get(key) ?? (await this.#diffTree(flags, from, to));
     // A name may stand for another commit later.
     if (/^[\da-f]{40,} [\da-f]{40,}$/.test(key)) remember(this.#diffs, key, diff, MOST_DIFFS);
     const parts = fields(diff);
@@ -263,7 +276,18 @@ export class Repository {
   ): Promise<string> {
     const { paths = [], context = 3, asText, maxBytes } = options;
     const flags = ['-r', '-M', `-U${context}`, '--no-ext-diff', '--no-textconv', ...(asText ? ['--text'] : [])];
+    if (paths.length === 0) return this.#diffTree(flags, from, to, maxBytes);
     return this.git(['--literal-pathspecs', 'diff-tree', ...flags, from, to, '--', ...paths], { maxBytes });
+  }
+
+  async #diffTree(flags: readonly string[], from: string, to: string, maxBytes = MOST_DIFF_BYTES): Promise<string> {
+    // It prints the commit first, unless it lacks that, and repeats a line that names no object.
+    const kept = () => this.session(['diff-tree', '--stdin', '--always', ...flags]);
+    const request = `${to} ${from}\n${END_OF_DIFF}`;
+    const answer =
+      this.#parents.get(to) === from ? await kept().ask(request, END_OF_DIFF, to.length + 1 + maxBytes) : '';
+    if (answer?.startsWith(to)) return answer.slice(to.length + 1);
+    return this.git(['diff-tree', ...flags, from, to, '--'], { maxBytes });
   }
 
   async files(commit: string): Promise<string[]> {
