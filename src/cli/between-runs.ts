@@ -1,7 +1,7 @@
 import type { AcceptFlags } from '../commands/accept/accept.ts';
 import { accept as acceptWork } from '../commands/accept/accept.ts';
 import { clearGoal } from '../commands/clear.ts';
-import { reject as rejectTask } from '../commands/reject/reject.ts';
+import { amendTask, reject as rejectTasks } from '../commands/reject/reject.ts';
 import { findRunAsPerson, withProgress } from './find-run.ts';
 import { print, warn } from './terminal.ts';
 
@@ -14,9 +14,14 @@ export async function accept(name: string | undefined, flags: AcceptFlags): Prom
   });
 }
 
-export async function reject(task: string, flags: { goal?: string; reason?: string }): Promise<void> {
+export async function reject(tasks: string[], flags: { goal?: string; reason?: string }): Promise<void> {
   const { project, state } = await findRunAsPerson('reject', flags.goal);
-  await withProgress(project, async (options) => print(await rejectTask(options, state, task, flags.reason)));
+  await withProgress(project, async (options) => print(await rejectTasks(options, state, tasks, flags.reason)));
+}
+
+export async function amend(task: string, request: string, flags: { goal?: string }): Promise<void> {
+  const { project, state } = await findRunAsPerson('amend', flags.goal);
+  await withProgress(project, async (options) => print(await amendTask(options, state, task, request)));
 }
 
 export async function clear(name: string | undefined): Promise<void> {

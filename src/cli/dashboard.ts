@@ -54,7 +54,7 @@ async function act(project: Project, goal: string, action: Action, signal: Abort
       return `${retry(found, action.task)} ${whatNext(readState(project, goal))}`;
     case 'reject': {
       const { reject } = await import('../commands/reject/reject.ts');
-      return reject({ project, signal }, found.state, action.task, action.reason);
+      return reject({ project, signal }, found.state, [action.task], action.reason);
     }
   }
 }

@@ -54,7 +54,7 @@ export async function answer(
     );
   if (kind === 'review' && before.branch && !isApproval(text)) {
     const { reject } = await import('./reject/reject.ts');
-    return reject({ project, signal: new AbortController().signal, ...options }, before, task, text);
+    return reject({ project, signal: new AbortController().signal, ...options }, before, [task], text);
   }
   const { questions } = amend(folder, (state) => {
     const { task, question } = openQuestion(state, id);

@@ -192,7 +192,11 @@ type Happening =
   | { type: 'accepted'; commit: string; into?: string; url?: string }
   /** This is the decision. The branch follows it, and then it is `rewound`. */
   | ({ type: 'rejected' } & Rejection)
+  /** The same work in another order, so that its beginning can be accepted. The branch follows as for a rejection. */
+  | ({ type: 'reordered' } & Restacked)
   | { type: 'rewound' }
+  /** A person has read landed work about which no question is open, and approves it with its protected `edits`. */
+  | { type: 'work-approved'; task: string; tasks: string[]; edits: string[] }
   /** Its result was no longer wanted. It changes nothing, and is recorded for what it `spent`. */
   | { type: 'step-cancelled'; step: string; task: string }
   | { type: 'step-cancelled'; step: string }
@@ -276,22 +280,34 @@ export interface FoundCommit {
 /** By a task's commit that is on no branch: the user's commit that holds its work, where that is known. */
 export type Holders = Record<string, string | null>;
 
-export interface Rejection {
+/** What a person says against a task that has landed. With `amend` its work stays, and `reason` is the change to make. */
+export interface Objection {
   task: string;
-  /** It, and the rest of its batch. */
-  tasks: string[];
   reason: string | null;
-  dependants: string[];
-  /** Tasks that do not depend on it, but conflict or fail without it. */
-  displaced: string[];
-  /** The commits that went to work branches. */
-  kept: FoundCommit[];
-  /** The branch before and after, and what it then holds. */
+  amend?: true;
+}
+
+/** The branch before and after its commits were made anew, and what it then holds. */
+export interface Restacked {
   from: string;
   tip: string;
   replayed: [from: string, to: string][];
   landings: Landing[];
   edits: ProtectedEdit[];
+}
+
+export interface Rejection extends Restacked {
+  task: string;
+  /** It, and the rest of its batch. */
+  tasks: string[];
+  reason: string | null;
+  /** All that were made at once, each with its batch. The three fields above repeat the first. */
+  objections?: (Objection & { tasks: string[] })[];
+  dependants: string[];
+  /** Tasks that do not depend on it, but conflict or fail without it. */
+  displaced: string[];
+  /** The commits that went to work branches. */
+  kept: FoundCommit[];
   redGates: string[];
 }
 

@@ -248,6 +248,8 @@ export interface Question extends Asked {
   answer: string | null;
   /** An edit of the goal made it moot. */
   withdrawn?: true;
+  /** Its answer still holds, though its task is off the branch while another is amended. */
+  isKept?: boolean;
 }
 
 export function newRun(startedAt: string): Run {

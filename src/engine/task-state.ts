@@ -21,6 +21,8 @@ export interface TaskState {
   failedBefore: boolean;
   /** Digests of the protected edits that a person approved. */
   approved: string[];
+  /** A person has approved the work that it landed. */
+  isApproved?: boolean;
   /** Its results that the user took out, oldest first. */
   rejections: { reason: string | null; commit: string | null }[];
   /** Tasks that a rejection showed it to need, though the goal does not say so. */
@@ -71,6 +73,8 @@ export interface Progress {
   review: 'due' | 'done' | null;
   /** What the reviewer wants a person to know. */
   doubt: string | null;
+  /** The change that a person wants in the work that it had landed. */
+  request?: string | null;
 }
 
 /** What the next prompt has to say. `edited` are the protected files that the work so far edits. */
@@ -118,6 +122,7 @@ export const noProgress: Progress = {
   told: [],
   review: null,
   doubt: null,
+  request: null,
 };
 
 export function newTask(id: string): TaskState {

@@ -83,6 +83,7 @@ export function briefFor(state: State, work: Work, role: Role, place: Place): st
     state.goal.gates.length > 0 && `## Gates\n\nThese must pass too:\n${list(state.goal.gates.map(code))}`,
     dependencySection(state, tasks),
     !work.repair && rejectionSection(state, work),
+    role !== 'resolver' && requestSection(state, work),
     answerSection(state, work),
     !place.remembers && triedSection(progress),
     feedbackSection(state, work, place),
@@ -182,6 +183,19 @@ function rejectionSection(state: State, { tasks }: Work): string | false {
   );
 }
 
+function requestSection(state: State, { task }: Work): string | false {
+  const { request } = stateOf(state, task).progress;
+  return (
+    !!request &&
+    sections(
+      '## The user asks for a change',
+      'The work in this folder passed, and they have read it. Make this change to it, and leave the rest as it is:',
+      request,
+      'It all becomes one commit, so what you say at the end must describe the whole task.',
+    )
+  );
+}
+
 function triedSection({ tried }: Progress): string | false {
   const lines = tried.map(({ attempt, account, failed }) => {
     const said = account ? `said "${shorten(oneLine(account), 400)}"` : 'gave no account';
@@ -226,6 +240,7 @@ export function reviewPrompt(state: State, work: Work, diff: string, place = IN_
     "You are reviewing another agent's work on the task below. Its checks pass already; look for what they cannot see.",
     ...work.tasks.map((id) => taskSection(taskOf(state, id))),
     reasons.length > 0 && `## Why the user rejected an earlier result\n\n${list([...new Set(reasons)])}`,
+    requestSection(state, work),
     answerSection(state, work),
     `## The change\n\nIt is ${place.change}.\n\n${fenced(diff, 'diff')}`,
     `## Rules\n\n${list([

@@ -2,6 +2,7 @@ import type { Role } from '../engine/agent.ts';
 import { billOf, type CostBasis, costOf } from '../engine/cost.ts';
 import type { EventOf, Recorded, TurnEnd } from '../engine/events.ts';
 import { addTo } from '../engine/graph.ts';
+import { objectionsIn } from '../engine/reduce/rejection.ts';
 import { type CheckResult, describeCheck, failuresOf, type Verdict } from '../engine/results.ts';
 
 /** What screens need of the past, and the state forgets. Reports, traces, activity and the dashboard all read it here. */
@@ -142,7 +143,8 @@ class Fold {
     if (event.type === 'task-picked') {
       this.#work.set(event.task, { tasks: event.tasks, span: this.#openSpan(event, event.task, 'preparing') });
     } else if (event.type === 'rejected') {
-      for (const turn of this.#task(event.task).turns) if (turn.result === 'landed') turn.result = 'rejected';
+      const turns = objectionsIn(event).flatMap(({ task, amend }) => (amend ? [] : this.#task(task).turns));
+      for (const turn of turns) if (turn.result === 'landed') turn.result = 'rejected';
     } else if (event.type === 'chat-owned') {
       this.history.owners.push({ chat: event.chat, from: event.at });
     } else if (event.type === 'chat-spoke') {

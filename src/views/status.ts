@@ -155,9 +155,10 @@ function taskStatus(
   };
 }
 
-function reasonOf({ question, standing, rejections }: TaskState): string | null {
+function reasonOf({ question, standing, rejections, progress }: TaskState): string | null {
   if (question) return `waits for an answer to ${question}`;
   if (standing.status === 'blocked') return standing.reason;
+  if (progress.request) return `you asked for a change: ${progress.request}`;
   const rejection = standing.status === 'pending' ? rejections.at(-1) : undefined;
   return rejection ? `you rejected it${rejection.reason ? `: ${rejection.reason}` : ''}` : null;
 }

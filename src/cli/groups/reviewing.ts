@@ -44,13 +44,22 @@ export function declareReviewing(program: Command): void {
     .examples('tillgreen accept', 'tillgreen accept --approve', 'tillgreen accept shop --pr')
     .action(async (goal, flags) => (await import('../between-runs.ts')).accept(goal ?? flags.goal, flags));
 
+  takingProse(program.command('amend'))
+    .summary('ask for a small change to a task that has landed')
+    .description("have the next run make a small change to a task's commit, and keep what is built on it")
+    .argument('<task>', "the task's id")
+    .argument('<text...>', 'what should change')
+    .addOption(goalFlag())
+    .examples('tillgreen amend T2 "Rename rows to orders"')
+    .action(async (task, words, flags) => (await import('../between-runs.ts')).amend(task, words.join(' '), flags));
+
   program
     .command('reject')
-    .summary('take a task off the branch, to be done again')
-    .description("take a task and its dependants off the run's branch, to be done again")
-    .argument('<task>', "the task's id")
-    .option('--reason <text>', 'what its next attempt should be told')
+    .summary('take tasks off the branch, to be done again')
+    .description("take tasks and their dependants off the run's branch, to be done again")
+    .argument('<task...>', "the tasks' ids")
+    .option('--reason <text>', 'what their next attempts should be told')
     .addOption(goalFlag())
-    .examples('tillgreen reject T2 --reason "Stream the rows instead of loading them all"')
-    .action(async (task, flags) => (await import('../between-runs.ts')).reject(task, flags));
+    .examples('tillgreen reject T2 --reason "Stream the rows instead of loading them all"', 'tillgreen reject T2 T5')
+    .action(async (tasks, flags) => (await import('../between-runs.ts')).reject(tasks, flags));
 }

@@ -1,27 +1,25 @@
 import type { BranchHistory } from '../../branch/adopt.ts';
-import { replayWork, withTicks } from '../../branch/ticks.ts';
-import type { FoundCommit, Landing, Rejection } from '../../engine/events.ts';
+import type { FoundCommit, Objection, Rejection } from '../../engine/events.ts';
 import { branchOf } from '../../engine/git-names.ts';
 import { dependantsOf } from '../../engine/graph.ts';
-import type { ProtectedEdit } from '../../engine/results.ts';
 import { hasTask, type State, stateOf } from '../../engine/state.ts';
 import { evidenceOf, isDone } from '../../engine/task-state.ts';
 import { Refusal } from '../../errors.ts';
 import type { LoggedCommit } from '../../git/history.ts';
-import type { Merge, Repository } from '../../git/repository.ts';
+import type { Repository } from '../../git/repository.ts';
 import { some } from '../../text/text.ts';
+import { ownersOf, restack } from '../restack.ts';
 
 interface Request {
   history: BranchHistory;
-  task: string;
-  reason: string | null;
+  objections: readonly Objection[];
   /** Tasks that the user has accepted. They stay done, whatever they depend on. */
   taken: ReadonlySet<string>;
 }
 
-/** Works out the run's branch without one task. It writes git objects, and nothing else. */
+/** Works out the run's branch without some tasks. It writes git objects, and nothing else. */
 export class Rewrite {
-  /** Tasks that do not depend on it, yet cannot stay without it, and why. */
+  /** Tasks that do not depend on them, yet cannot stay without them, and why. */
   readonly causes = new Map<string, string>();
   /** Commits that the latest plan takes off the branch, and that no task's work branch would hold. */
   loose: string[] = [];
@@ -50,45 +48,38 @@ export class Rewrite {
   }
 
   async plan(): Promise<Rejection> {
-    const { history, task, reason } = this.#request;
-    const tasks = this.#batchOf(task);
-    const needing = this.#withAllThatNeeds([task]);
-    const out = this.#withAllThatNeeds([task, ...this.causes.keys()]);
+    const { history } = this.#request;
+    const objections = this.#request.objections.map((one) => ({ ...one, tasks: this.#batchOf(one.task) }));
+    const named = objections.map(({ task }) => task);
+    const needing = this.#withAllThatNeeds(named);
+    const out = this.#withAllThatNeeds([...named, ...this.causes.keys()]);
+    const isOut = (found: LoggedCommit) => ownersOf(this.#state, found).some((id) => out.has(id));
 
-    const replayed = new Map<string, string>();
-    const removed: LoggedCommit[] = [];
-    let tip = history.base;
-    for (const found of history.commits) {
-      const owners = this.#ownersOf(found);
-      if (owners.some((id) => out.has(id))) {
-        removed.push(found);
-        continue;
-      }
-      const { tree, conflicts } = await this.#replay(found, tip);
-      if (conflicts.length > 0) {
-        const files = some(conflicts.map((path) => this.#repo.inProject(path)));
-        if (owners[0] !== undefined && this.displace(owners[0], `conflicts in ${files}`)) return this.plan();
-        throw new Refusal(
-          `Without ${task}, the commit ${found.commit.slice(0, 8)} conflicts in ${files}, and no task could land it again. Nothing has been changed.`,
-          `Take that commit off ${branchOf(this.#state.goal.id)}, and reject again.`,
-        );
-      }
-      tip = found.parent === tip ? found.commit : await this.#recommit(found, tree, tip);
-      replayed.set(found.commit, tip);
+    const commits = history.commits.filter((found) => !isOut(found));
+    const rest = await restack(this.#repo, this.#state, { history, commits });
+    if ('files' in rest) {
+      const [owner] = ownersOf(this.#state, rest.commit);
+      const files = some(rest.files);
+      if (owner !== undefined && this.displace(owner, `conflicts in ${files}`)) return this.plan();
+      throw new Refusal(
+        `Without ${some(named)}, the commit ${rest.commit.commit.slice(0, 8)} conflicts in ${files}, and no task could land it again. Nothing has been changed.`,
+        `Take that commit off ${branchOf(this.#state.goal.id)}, and try again.`,
+      );
     }
 
+    const { task = '', tasks = [], reason = null } = objections[0] ?? {};
     return {
+      ...rest,
       task,
       tasks,
       reason,
-      dependants: [...needing].filter((id) => !tasks.includes(id)),
+      objections,
+      dependants: [...needing].filter((id) => !objections.some((one) => one.tasks.includes(id))),
       displaced: [...out].filter((id) => !needing.has(id)),
-      from: history.tip,
-      tip,
-      replayed: [...replayed].filter(([from, to]) => from !== to),
-      landings: this.#landings(out, replayed),
-      kept: await this.#fold(removed),
-      edits: await this.#edits(replayed),
+      landings: rest.landings
+        .map((landing) => ({ ...landing, tasks: landing.tasks.filter((id) => !out.has(id)) }))
+        .filter((landing) => landing.tasks.length > 0),
+      kept: await this.#fold(history.commits.filter(isOut)),
       redGates: [...this.#redGates],
     };
   }
@@ -97,11 +88,6 @@ export class Rewrite {
     if (!hasTask(this.#state, id) || this.#request.taken.has(id)) return false;
     const task = stateOf(this.#state, id);
     return (isDone(task) && evidenceOf(task) !== 'imported') || task.commit !== null;
-  }
-
-  /** The journal says whose a commit is. A trailer alone could have been written by anyone. */
-  #ownersOf({ commit }: FoundCommit): string[] {
-    return this.#state.landings.find((landing) => landing.commit === commit)?.tasks ?? [];
   }
 
   #batchOf(id: string): string[] {
@@ -121,42 +107,12 @@ export class Rewrite {
     return all;
   }
 
-  /** The commit again, on another parent, with its author, its message and whatever it merged. */
-  async #recommit({ commit, message }: LoggedCommit, tree: string, parent: string): Promise<string> {
-    const facts = await this.#repo.git(['log', '-1', '--format=%an%x00%ae%x00%aI%x00%P', commit, '--']);
-    const [name = '', email = '', date = '', parents = ''] = facts.trimEnd().split('\0');
-    const flags = [parent, ...parents.split(' ').slice(1)].flatMap((one) => ['-p', one]);
-    const env = { ...this.#repo.env, GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: date };
-    return (await this.#repo.git(['commit-tree', '--no-gpg-sign', ...flags, tree], { env, input: message })).trim();
-  }
-
-  #landings(out: ReadonlySet<string>, replayed: ReadonlyMap<string, string>): Landing[] {
-    // A landing that changed nothing stands on the commit before it, which may be gone.
-    const { base, commits } = this.#request.history;
-    const places = new Map<string, string>();
-    for (const { commit, parent } of commits) places.set(commit, replayed.get(commit) ?? places.get(parent) ?? base);
-    return this.#state.landings.flatMap((landing) => {
-      const tasks = landing.tasks.filter((id) => !out.has(id));
-      if (tasks.length === 0 || (landing.commit && !replayed.has(landing.commit))) return [];
-      const tip = places.get(landing.tip) ?? base;
-      return [{ ...landing, tasks, tip, commit: landing.commit && tip }];
-    });
-  }
-
-  /** A commit of ours ticks its own tasks again, and so never conflicts over a tick that has gone. */
-  async #replay({ commit, parent: base, tasks }: LoggedCommit, onto: string): Promise<Merge> {
-    if (tasks.length === 0) return this.#repo.replay(commit, base, onto);
-    const { goal } = this.#state;
-    const merge = await replayWork(this.#repo, goal, { commit, base }, onto);
-    return { ...merge, tree: await withTicks(this.#repo, goal, merge.tree, tasks) };
-  }
-
   /** Each task's commit, with its repairs folded in where they apply, so that those are not paid for twice. */
   async #fold(removed: readonly LoggedCommit[]): Promise<FoundCommit[]> {
     const own: LoggedCommit[] = [];
     this.loose = [];
     for (const found of removed) {
-      const tasks = this.#ownersOf(found).filter((id) => hasTask(this.#state, id));
+      const tasks = ownersOf(this.#state, found).filter((id) => hasTask(this.#state, id));
       const first = own.find((other) => other.tasks.some((id) => tasks.includes(id)));
       const merge = first && found.repair && (await this.#repo.replay(found.commit, found.parent, first.commit));
       if (!first) own.push({ ...found, tasks });
@@ -165,23 +121,5 @@ export class Rewrite {
       else this.loose.push(found.commit);
     }
     return own.map(({ tasks, commit, parent }) => ({ tasks, commit, parent, repair: false }));
-  }
-
-  /** The protected edits of the commits that stay, each with the version that it now replaces. */
-  async #edits(replayed: ReadonlyMap<string, string>): Promise<ProtectedEdit[]> {
-    const waiting = new Set(this.#state.edits);
-    const edits: ProtectedEdit[] = [];
-    for (const { commit, parent } of waiting.size > 0 ? this.#request.history.commits : []) {
-      const now = replayed.get(commit);
-      for (const { path, before } of await this.#repo.changes(parent, commit)) {
-        const inProject = this.#repo.inProject(path);
-        const edit = [...waiting].find((one) => one.path === inProject && one.before?.blob === before?.blob);
-        if (!edit) continue;
-        waiting.delete(edit);
-        if (now) edits.push({ ...edit, before: await this.#repo.entry(`${now}~`, path) });
-      }
-    }
-    // What no commit accounts for, as after a rebase by hand, is better reported than forgotten.
-    return [...waiting, ...edits];
   }
 }

@@ -53,8 +53,8 @@ export function answered(state: State, event: EventOf<'question-answered'>): Sta
   return linkQuestions({ ...next, questions });
 }
 
-function approveReview(state: State, { tasks, edits = [] }: Question): State {
-  const next = updateTasks(state, tasks, ({ approved }) => ({ approved: [...approved, ...edits] }));
+export function approveReview(state: State, { tasks, edits = [] }: Pick<Question, 'tasks' | 'edits'>): State {
+  const next = updateTasks(state, tasks, ({ approved }) => ({ approved: [...approved, ...edits], isApproved: true }));
   const waiting = tasksInReview(state);
   const cleared = tasks.filter((id) => !waiting.has(id));
   return {
@@ -101,7 +101,7 @@ export function withdraw(state: State, isMoot: (question: Question) => boolean =
     // A review is of a commit, which stays on the branch whatever becomes of its task.
     (question.kind !== 'review' && !hasTask(state, question.task)) ||
     (isGate(question) && !isStillInGoal(state, question)) ||
-    (question.kind === 'after' && !isDone(stateOf(state, question.task)));
+    (question.kind === 'after' && !question.isKept && !isDone(stateOf(state, question.task)));
   const questions = state.questions.map((question): Question => {
     // An approval is of one result, and does not pass the next.
     const counts = isOpen(question) || (question.kind === 'after' && !question.withdrawn);

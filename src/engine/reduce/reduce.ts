@@ -6,7 +6,7 @@ import { adoptBranch, adoptWork, finalChecked, tipChecked } from './branch.ts';
 import { chooseMode, reduceChat } from './chat.ts';
 import { withCorrections } from './corrections.ts';
 import { withGoal } from './goal-edits.ts';
-import { answered, asked, reviseBlockedEnding } from './questions.ts';
+import { answered, approveReview, asked, reviseBlockedEnding } from './questions.ts';
 import {
   blocked,
   checkDeferred,
@@ -19,7 +19,7 @@ import {
   retriesGranted,
   stacked,
 } from './queue.ts';
-import { rejected } from './rejection.ts';
+import { rejected, restacked, takenOut } from './rejection.ts';
 import { captured, pick, prepared, turnEnded, turnStarted } from './work.ts';
 
 /** The state after one more event. */
@@ -104,6 +104,10 @@ function apply(state: State, event: Recorded): State {
       return { ...state, accepted: { commit: event.commit, into: event.into, url: event.url } };
     case 'rejected':
       return rejected(state, event);
+    case 'reordered':
+      return restacked(state, event);
+    case 'work-approved':
+      return approveReview(state, event);
     case 'rewound':
       return { ...state, rewinding: null };
     case 'step-cancelled':
@@ -147,7 +151,7 @@ function startRun(
 /** After a lost `goal-loaded`, later events can name tasks that the state does not have. */
 function namesLostTask(state: State, event: Recorded): boolean {
   if (state.lostEvents.length === 0 || !('task' in event)) return false;
-  const others = event.type === 'rejected' ? [...event.dependants, ...event.displaced] : [];
+  const others = event.type === 'rejected' ? takenOut(event) : [];
   return [event.task, ...('tasks' in event ? event.tasks : []), ...others].some((id) => !hasTask(state, id));
 }
 

@@ -1,15 +1,25 @@
-import { count } from '../../text/text.ts';
-import type { EventOf } from '../events.ts';
+import { count, some } from '../../text/text.ts';
+import type { Rejection, Restacked } from '../events.ts';
+import { dependantsOf } from '../graph.ts';
 import { isGate } from '../questions.ts';
-import { type State, tasksInReview, tasksLeft, undone, updateRun, updateTasks } from '../state.ts';
-import { brokenOf, carriedWork, withEarlierEvidence } from '../task-state.ts';
+import { isOpen, openReviews, type State, tasksInReview, tasksLeft, undone, updateRun, updateTasks } from '../state.ts';
+import { brokenOf, carriedWork, needingTurn, withEarlierEvidence } from '../task-state.ts';
 import { withdraw } from './questions.ts';
 
 // What a person does to a goal between runs. None of it is a run, so the last one keeps its rounds, time and cost.
 
-export function rejected(state: State, event: EventOf<'rejected'>): State {
-  const { task, tasks, reason, from, tip, landings, kept, edits, redGates } = event;
-  const out = [...tasks, ...event.dependants, ...event.displaced];
+export function objectionsIn({ task, tasks, reason, objections }: Rejection): NonNullable<Rejection['objections']> {
+  return objections ?? [{ task, tasks, reason }];
+}
+
+export function takenOut(event: Rejection): string[] {
+  return [...new Set([...objectionsIn(event).flatMap(({ tasks }) => tasks), ...event.dependants, ...event.displaced])];
+}
+
+export function rejected(state: State, event: Rejection): State {
+  const { landings, kept, redGates } = event;
+  const objections = objectionsIn(event);
+  const out = takenOut(event);
   const keptOf = (id: string) => kept.find((found) => found.tasks.includes(id));
   const order = [...new Set(state.landings.flatMap((landing) => landing.tasks))].filter((id) => out.includes(id));
 
@@ -24,14 +34,29 @@ export function rejected(state: State, event: EventOf<'rejected'>): State {
       saved: found?.tasks[0] === id ? carriedWork(found) : null,
     };
   });
-  // Rejected work passes its checks, so an attempt that began with it could land it again by doing nothing.
-  next = updateTasks(next, tasks, ({ id, rejections }) => ({
-    saved: null,
-    progress: { review: null },
-    approved: [],
-    failedBefore: false,
-    rejections: [...rejections, { reason, commit: keptOf(id)?.commit ?? null }],
-  }));
+  // Nothing in such work's diff would raise the doubt again when it lands.
+  for (const { tasks, text, edits } of openReviews(state)) {
+    const doubt = `still waits for your review: "${text.split('\n')[0]}"`;
+    if (!edits?.length) next = updateTasks(next, tasks, ({ id }) => out.includes(id) && { progress: { doubt } });
+  }
+  for (const { task, tasks, reason, amend } of objections) {
+    next = updateTasks(next, tasks, () => ({ isApproved: false }));
+    if (amend) {
+      next = updateTasks(next, tasks, ({ saved, progress: { request } }) => ({
+        saved: needingTurn(saved),
+        progress: { request: [request, tasks.length > 1 ? `${task}: ${reason}` : reason].filter(Boolean).join('\n') },
+      }));
+      continue;
+    }
+    // Rejected work passes its checks, so an attempt that began with it could land it again by doing nothing.
+    next = updateTasks(next, tasks, ({ id, rejections }) => ({
+      saved: null,
+      progress: { review: null, doubt: null },
+      approved: [],
+      failedBefore: false,
+      rejections: [...rejections, { reason, commit: keptOf(id)?.commit ?? null }],
+    }));
+  }
   // What those tasks broke may well pass without them. The final check of what is left will say.
   const freed = next.tasks.flatMap(({ id, standing }) => (out.includes(brokenOf(standing)?.by ?? '') ? id : []));
   next = updateTasks(next, freed, ({ standing }) => {
@@ -46,32 +71,55 @@ export function rejected(state: State, event: EventOf<'rejected'>): State {
     editors.filter((id) => !inReview.has(id)),
     ({ standing }) => standing.status === 'done' && { standing: withEarlierEvidence(standing) },
   );
-  const replayed = new Map(event.replayed);
-  next = updateTasks(
-    next,
-    landings.flatMap((landing) => landing.tasks),
-    ({ commit }) => ({ commit: commit && (replayed.get(commit) ?? commit) }),
-  );
 
+  // Work that only makes way for an amendment keeps what a person has said of it.
+  const turnedDown = objections.flatMap(({ tasks, amend }) => (amend ? [] : tasks));
+  const askedAgain = new Set([
+    ...objections.flatMap(({ tasks }) => tasks),
+    ...(turnedDown.length > 0 ? [...dependantsOf(state.goal, turnedDown), ...event.displaced] : []),
+  ]);
   next = {
+    ...restacked(next, event),
+    redGates,
+    gateTests: state.gateTests.map((gate) => ({ ...gate, red: redGates.includes(gate.gate) ? gate.everRed : [] })),
+    questions: state.questions.map((question) =>
+      out.includes(question.task) && isGate(question) && !isOpen(question)
+        ? { ...question, isKept: !askedAgain.has(question.task) }
+        : question,
+    ),
+    unasked: state.unasked.filter((asked) => !out.includes(asked.task)),
+    final: null,
+    tipIsRed: false,
+  };
+  const detail = `You ${describeObjections(event)}, which leaves ${count(tasksLeft(next).length, 'task')} to do.`;
+  return withdraw(
+    state.run.ending ? updateRun(next, { ending: { state: 'stopped', reason: 'rejected', detail } }) : next,
+    (question) =>
+      (question.kind !== 'before' && out.includes(question.task) && !question.isKept) ||
+      (!isGate(question) && question.kind !== 'review' && freed.includes(question.task)),
+  );
+}
+
+export function restacked(state: State, { from, tip, landings, edits, ...event }: Restacked): State {
+  const replayed = new Map(event.replayed);
+  const next = updateTasks(state, [...new Set(landings.flatMap((landing) => landing.tasks))], ({ commit }) => ({
+    commit: commit && (replayed.get(commit) ?? commit),
+  }));
+  return {
     ...next,
     tip,
     landings,
     edits,
-    redGates,
-    gateTests: state.gateTests.map((gate) => ({ ...gate, red: redGates.includes(gate.gate) ? gate.everRed : [] })),
-    unasked: state.unasked.filter((asked) => !out.includes(asked.task)),
-    final: null,
-    tipIsRed: false,
     // The user may have pushed the old tip by hand, and a later push must be allowed to replace it.
     pushed: [...state.pushed, from],
     rewinding: from === tip ? null : from,
   };
-  const detail = `You rejected ${task}, which leaves ${count(tasksLeft(next).length, 'task')} to do.`;
-  return withdraw(
-    state.run.ending ? updateRun(next, { ending: { state: 'stopped', reason: 'rejected', detail } }) : next,
-    (question) =>
-      (question.kind !== 'before' && out.includes(question.task)) ||
-      (!isGate(question) && question.kind !== 'review' && freed.includes(question.task)),
-  );
+}
+
+function describeObjections(event: Rejection): string {
+  const named = (verb: string, amend?: true) => {
+    const ids = objectionsIn(event).flatMap((one) => (one.amend === amend ? one.task : []));
+    return ids.length > 0 ? `${verb} ${some(ids)}` : [];
+  };
+  return [named('rejected'), named('asked for a change to', true)].flat().join(' and ');
 }

@@ -143,7 +143,9 @@ export function captured(state: State, event: EventOf<'captured'>): State {
       progress:
         progress.feedback?.kind === 'review' && !event.changed
           ? { doubt: `changed nothing when its reviewer sent it back: "${progress.feedback.remarks}"` }
-          : undefined,
+          : progress.request && !event.changed && !before?.cutShort && progress.tried.length === 0
+            ? { doubt: `changed nothing when you asked: "${progress.request}"` }
+            : undefined,
     }),
   );
   const isFree = inherited && progress.feedback?.kind === 'conflict';

@@ -2,6 +2,7 @@ import { waitingUntil } from '../../engine/agent-choice.ts';
 import type { EventOf, Recorded } from '../../engine/events.ts';
 import { branchOf } from '../../engine/git-names.ts';
 import { agentName } from '../../engine/goal.ts';
+import { objectionsIn, takenOut } from '../../engine/reduce/rejection.ts';
 import { type CheckResult, describeFailure, failuresOf } from '../../engine/results.ts';
 import { hasTask, type State, stateOf, taskOf } from '../../engine/state.ts';
 import { evidenceOf } from '../../engine/task-state.ts';
@@ -167,14 +168,18 @@ export function lineOf(event: Recorded, state: State): Line {
         'good',
       );
     case 'rejected': {
-      const others = [...event.tasks, ...event.dependants, ...event.displaced].filter((id) => id !== event.task);
+      const others = takenOut(event).filter((id) => id !== event.task);
       return news(
-        `rejected${others.length > 0 ? `, taking out ${some(others)} too` : ''}${event.reason ? `: ${shorten(event.reason, 200)}` : ''}`,
+        `${objectionsIn(event)[0]?.amend ? 'is to be amended' : 'rejected'}${others.length > 0 ? `, taking out ${some(others)} too` : ''}${event.reason ? `: ${shorten(event.reason, 200)}` : ''}`,
         'warning',
       );
     }
+    case 'reordered':
+      return detail('the tasks to accept now come first on the branch');
     case 'rewound':
-      return detail('the branch has followed the rejection');
+      return detail('the branch has followed');
+    case 'work-approved':
+      return news('approved');
     case 'step-cancelled':
       return detail(`its ${event.step} step was cancelled`);
     case 'events-lost':
