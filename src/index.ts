@@ -1,15 +1,20 @@
 import { runGoal as runFullGoal } from './commands/run.ts';
+import { add, type NewTask } from './commands/steering/add.ts';
+import { reload } from './commands/steering/reload.ts';
+import * as steer from './commands/steering/task.ts';
 import type { Activity, Agent } from './engine/agent.ts';
 import type { Goal as FullGoal } from './engine/goal.ts';
+import { isUnfinishedChat } from './engine/state.ts';
 import { Refusal } from './errors.ts';
 import { openGoal } from './goals/load-goal.ts';
+import { Project, runOf } from './journal/project.ts';
 import { type Status, statusOf } from './views/status.ts';
 
 export type { Agent, AgentEvent, Role, Turn, TurnResult, Usage } from './engine/agent.ts';
 export type { Problem } from './errors.ts';
 export * from './reasoning/index.ts';
 export type { QuestionStatus, Status, TaskStatus } from './views/status.ts';
-export { type Activity, Refusal };
+export { type Activity, type NewTask, Refusal };
 
 /** A goal that has been read and found sound. */
 export interface Goal {
@@ -117,4 +122,24 @@ export async function runGoal(
   });
   broken.signal.throwIfAborted();
   return statusOf(state, false);
+}
+
+// Each of these is the command of that name, for a goal that is running or has run. It resolves with what that prints.
+
+export const addTask = async (goal: Goal, task: NewTask): Promise<string> => add(runFor(goal), task);
+export const tellTask = async (goal: Goal, task: string, text: string): Promise<string> =>
+  steer.tell(runFor(goal), task, text);
+export const retryTask = async (goal: Goal, task: string): Promise<string> => steer.retry(runFor(goal), task);
+export const skipTask = async (goal: Goal, task: string): Promise<string> => steer.skip(runFor(goal), task);
+
+export async function reloadGoal(goal: Goal): Promise<string> {
+  return reload(runFor(goal), async (_, state) => {
+    if (isUnfinishedChat(state)) throw new Refusal(`${goal.id} runs in a chat.`, 'Use `tillgreen reload`.');
+  });
+}
+
+function runFor({ root, id }: Goal) {
+  const project = new Project(root);
+  if (!project.hasGoal(id)) throw new Refusal(`The goal ${id} has not run in ${root}.`, 'Call `runGoal` first.');
+  return runOf(project, id);
 }

@@ -30,8 +30,7 @@ export function chooseAgents(
       agents: new Map([[own.name, own]]),
     };
   }
-  const usesDefault = goal.tasks.some((task) => !task.agents);
-  const detected = goal.agents.length === 0 && usesDefault ? detectAgent(env) : undefined;
+  const detected = goal.agents.length === 0 ? detectAgent(env) : undefined;
   const defaults = detected ? [detected] : goal.agents;
   // A plan that is finished needs none.
   if (defaults.length === 0 && goal.tasks.some((task) => !task.agents && !task.status)) {
@@ -56,17 +55,17 @@ export function chooseAgents(
     for (const spec of [...lists].flat()) createAgent(spec);
     return { goal: { ...goal, agents: defaults }, agents };
   }
+  const create = (spec: AgentSpec) =>
+    agents.set(agentName(spec), withEnv(createAgent(spec, { shell: goal.shell, root, guard }), variablesOf(spec, env)));
   for (const list of lists) {
     const isNew = list.some((spec) => !agents.has(agentName(spec)));
-    for (const spec of list)
-      agents.set(
-        agentName(spec),
-        withEnv(createAgent(spec, { shell: goal.shell, root, guard }), variablesOf(spec, env)),
-      );
+    for (const spec of list) create(spec);
     const missing =
       isNew || list.length === 1 ? list.map((spec) => missingAgent(spec, env, root, modelOf(spec))) : [undefined];
     if (missing.length > 0 && missing.every(Boolean)) throw new Refusal(missing.join('\n'));
   }
+  // A task that is added during the run has the goal's.
+  if (!lists.has(defaults)) for (const spec of defaults) create(spec);
   return { goal: { ...goal, agents: defaults }, agents };
 }
 

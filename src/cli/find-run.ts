@@ -2,6 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { CommandOptions } from '../commands/between-runs.ts';
+import { refuseAgent } from '../commands/person.ts';
 import type { Activity } from '../engine/agent.ts';
 import type { State } from '../engine/state.ts';
 import { Refusal } from '../errors.ts';
@@ -10,7 +11,6 @@ import { type Journal, watchJournal } from '../journal/journal.ts';
 import { isLive } from '../journal/liveness.ts';
 import { type FoundRun, findProject, Project, projectOfGoal, topOf } from '../journal/project.ts';
 import { cleanEnv } from '../process/environment.ts';
-import { isAncestor } from '../process/identity.ts';
 import { onStopSignal } from '../process/signals.ts';
 import { oneLine, shorten, some } from '../text/text.ts';
 import { refreshCanvas } from '../ui/canvas/refresh.ts';
@@ -78,15 +78,7 @@ async function projectsBelow(cwd: string): Promise<Project[]> {
   );
 }
 
-/** Some commands are a person's alone. An agent has our variables, and if it drops them, the runner for an ancestor. */
-export function refuseAgent(command: string, state?: State): void {
-  const runner = state?.run.ending === null ? state.run.runner : null;
-  if (process.env.TILLGREEN_ROLE === undefined && !(runner && isAncestor(runner))) return;
-  throw new Refusal(
-    `\`tillgreen ${command}\` is for the person who runs the goal, not for its agents or checks.`,
-    'Do your task, or say in your reply what stands in the way.',
-  );
-}
+export { refuseAgent };
 
 /** `findRun`, for a command that only a person may give. */
 export async function findRunAsPerson(command: string, name: string | undefined): Promise<FoundRun> {

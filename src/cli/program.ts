@@ -8,12 +8,14 @@ import { declarePlanning } from './groups/planning.ts';
 import { declareReviewing } from './groups/reviewing.ts';
 import { declareRunning } from './groups/running.ts';
 import { declareSettingUp } from './groups/setting-up.ts';
+import { declareSteering } from './groups/steering.ts';
 
 /** In the order of `--help`. */
 const groups = [
   declareSettingUp,
   declarePlanning,
   declareRunning,
+  declareSteering,
   declareFollowing,
   declareReviewing,
   declareForAgents,
@@ -21,7 +23,21 @@ const groups = [
 ];
 
 /** These change a goal, and no run need be there to refresh the canvas. */
-const CHANGING = ['start', 'answer', 'pause', 'resume', 'accept', 'reject', 'clear', 'hook-stop'];
+const CHANGING = [
+  'start',
+  'answer',
+  'pause',
+  'resume',
+  'accept',
+  'reject',
+  'clear',
+  'hook-stop',
+  'add',
+  'reload',
+  'tell',
+  'retry',
+  'skip',
+];
 
 /** The groups import a command's code only when it is called, so that `status` does not pay for the runner. */
 export function createProgram(): Command {

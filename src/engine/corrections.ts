@@ -5,12 +5,14 @@ import type { Event } from './events.ts';
 import type { Goal } from './goal.ts';
 import { graphOf } from './graph.ts';
 import { doneTasks, hasTask, type State } from './state.ts';
+import { steered } from './steering.ts';
 
 /** With more pairs of lost and new ids than this, the plan has been replaced, and not corrected. */
 const MOST_PAIRS = 40_000;
 
 /** The event for a goal that has been edited. It names the corrections, so that an old journal keeps its meaning. */
-export function goalLoaded(state: State, goal: Goal): Event {
+export function goalLoaded(state: State, read: Goal): Extract<Event, { type: 'goal-loaded' }> {
+  const goal = steered(state.goal, read);
   const { index } = graphOf(goal);
   const done = doneTasks(state);
   const gone = done.filter(({ id }) => !index.has(id));

@@ -18,6 +18,7 @@ import {
 } from './results.ts';
 import { asIfLanded, batchOf, fitsIn, freeWorker, hasRoom, leftOut, readyTasks } from './schedule.ts';
 import { isAwaited, openReviews, type State, stateOf, taskOf, type Work } from './state.ts';
+import { hasUnheard } from './steering.ts';
 import type { Decision, Step } from './steps.ts';
 import type { TaskState } from './task-state.ts';
 import { evidenceOf, failureCount, isDone, isPending, isSettled, recheckOf } from './task-state.ts';
@@ -64,6 +65,9 @@ export function decide(state: State, now: number): Decision {
   return conclude(state, delays, now);
 }
 
+/** A check of the whole branch begins again when a person changes the goal. */
+const revisionOf = ({ run }: State) => (run.revision ? ` since ${run.revision}` : '');
+
 function awaitsTipCheck(state: State): boolean {
   return !state.run.tipChecked && state.tasks.some((task) => needsTipChecked(state, task));
 }
@@ -71,7 +75,7 @@ function awaitsTipCheck(state: State): boolean {
 /** While slow gates run on the tip, the first tasks get as far as their turns, which a red gate would waste. */
 function checkTip(state: State, steps: Step[], now: number): Decision {
   const worker = freeWorker(state);
-  const wanted: Step[] = [...steps, { name: 'check-tip', key: `check-tip ${state.tip}`, worker }];
+  const wanted: Step[] = [...steps, { name: 'check-tip', key: `check-tip ${state.tip}${revisionOf(state)}`, worker }];
   if (!worksAhead(state) || state.paused || state.goal.gates.length === 0 || state.tasks.some(recheckOf))
     return { steps: wanted };
   const wakeAt = Date.parse(state.run.startedAt) + SLOW_GATES_MS;
@@ -116,7 +120,9 @@ function finalCheckAhead(state: State, places: readonly Place[]): Step[] {
   const { prechecked, gatesPassed } = state.run;
   if (!ahead || !gatesAreSlow(state) || !gatesPassed.at(-1) || prechecked?.commit === ahead.commit) return [];
   if (readyTasks(asIfLanded(state, ahead.tasks)).length > 0) return [];
-  return [{ name: 'final-check', key: `final-check ${ahead.commit}`, worker: freeWorker(state), ahead }];
+  return [
+    { name: 'final-check', key: `final-check ${ahead.commit}${revisionOf(state)}`, worker: freeWorker(state), ahead },
+  ];
 }
 
 function needsTipChecked(state: State, task: TaskState): boolean {
@@ -132,6 +138,8 @@ function isCheckable(state: State, task: TaskState): boolean {
 function advanceWork(state: State, work: Work, halted: boolean, now: number): Event | Step | undefined {
   const { phase, task } = work;
   const release = { type: 'task-released', task, why: 'stopping' } as const;
+  const isOverruled = work.revised || (phase.name === 'queued' && hasUnheard(state, work));
+  if (isOverruled && !('turn' in phase)) return { ...release, why: 'waiting' };
   switch (phase.name) {
     case 'preparing':
       if (halted) return release;
@@ -151,7 +159,7 @@ function advanceWork(state: State, work: Work, halted: boolean, now: number): Ev
         key: `turn ${phase.turn.seq}`,
         work,
         turn: phase.turn,
-        cancelled: halted || isPastDeadline(state, now),
+        cancelled: halted || work.revised === 'dropped' || isPastDeadline(state, now),
       };
     case 'capturing':
       return { name: 'capture', key: `capture ${phase.turn.seq}`, work, turn: phase.turn };
@@ -166,7 +174,8 @@ function lastLanding(state: State, work: Work): Step | undefined {
   return landing && [landing, ...landing.before].some((one) => one.work === work) ? landing : undefined;
 }
 
-function startTurn(state: State, { task, repair, worker }: Work, now: number): Event | undefined {
+function startTurn(state: State, work: Work, now: number): Event | undefined {
+  const { task, repair, worker } = work;
   const turns = state.active.filter(({ phase }) => phase.name === 'working' || phase.name === 'capturing').length;
   const available = availability(state, taskOf(state, task), now);
   if (available.kind !== 'ready' || limitOn(state, taskOf(state, task), turns, now)) return undefined;
@@ -177,9 +186,9 @@ function startTurn(state: State, { task, repair, worker }: Work, now: number): E
   const resolving = own.saved?.conflict && (feedback?.kind === 'conflict' || leftMarkers);
   const agent = agentName(available.agent);
   const role = resolving ? 'resolver' : repair ? 'repair' : review === 'due' ? 'reviewer' : 'worker';
-  // The first retry goes on with the conversation. After that, what the agent believes is more likely the trouble.
+  // The first retry, or a message before it, goes on with the conversation. After that, what the agent believes is more likely the trouble.
   const resumes =
-    failureCount(own) === 1 &&
+    (failureCount(own) === 1 || (failureCount(own) === 0 && hasUnheard(state, work))) &&
     role === 'worker' &&
     !taskOf(state, task).reAct &&
     session?.agent === agent &&
@@ -223,7 +232,7 @@ function conclude(state: State, delays: Delay[], now: number): Decision {
     (failure) => !isOutdated || (failure.culprit === confirmed && isRepairable(state, failure)),
   );
   if (isOutdated && failures.length === 0) {
-    const key = `final-check ${state.tip} after ${confirmed ?? 'a repair'}`;
+    const key = `final-check ${state.tip}${revisionOf(state)} after ${confirmed ?? 'a repair'}`;
     return { steps: [{ name: 'final-check', key, worker: freeWorker(state) }] };
   }
   if (
@@ -232,7 +241,9 @@ function conclude(state: State, delays: Delay[], now: number): Decision {
       state.tasks.some((task) => isDone(task) && isCheckable(state, task)) ||
       (state.goal.acceptance.length > 0 && state.tasks.every(isSettled)))
   ) {
-    return { steps: [{ name: 'final-check', key: `final-check ${state.tip}`, worker: freeWorker(state) }] };
+    return {
+      steps: [{ name: 'final-check', key: `final-check ${state.tip}${revisionOf(state)}`, worker: freeWorker(state) }],
+    };
   }
 
   for (const failure of failures) {

@@ -1,5 +1,5 @@
 import type { Role, TurnResult, Usage } from './agent.ts';
-import type { Goal } from './goal.ts';
+import type { Goal, Task } from './goal.ts';
 import type { ChangedTest, CheckResult, Leak, ProtectedEdit, Suppression, TracedFailure, Verdict } from './results.ts';
 
 export interface Landing {
@@ -63,8 +63,14 @@ export type Event = Happening & { spent?: Stretch[] };
  * change what an existing one means. `task` is the first task of a batch.
  */
 type Happening =
-  /** `corrected`: done tasks whose titles had a typo mended, each with its id before and now. */
-  | { type: 'goal-loaded'; goal: Goal; corrected?: [before: string, now: string][] }
+  /** `corrected`: done tasks whose titles had a typo mended, each with its id before and now. `reloaded`: work may be under way. */
+  | { type: 'goal-loaded'; goal: Goal; corrected?: [before: string, now: string][]; reloaded?: true }
+  | { type: 'task-added'; task: string; added: Task }
+  | { type: 'task-skipped'; task: string }
+  | { type: 'task-unskipped'; task: string }
+  | { type: 'task-told'; task: string; text: string }
+  /** In the middle of a turn, its agent has been given the first so many of its `messages`. */
+  | { type: 'task-heard'; task: string; messages: number }
   | {
       type: 'run-started';
       runner: Runner;
@@ -167,8 +173,8 @@ type Happening =
       /** Between two repairs: only the failures that were traced to this task were tried, and they still fail. */
       confirmed?: string;
     }
-  /** Tasks that ran out of retries get one more attempt, or all their retries back. With `only`, just that task. */
-  | { type: 'retries-granted'; how: 'one' | 'all'; only?: string }
+  /** Tasks that ran out of retries get one more attempt, or all their retries back. With `only`, just that task and its `batch`. */
+  | { type: 'retries-granted'; how: 'one' | 'all'; only?: string; batch?: string[] }
   | { type: 'paused'; now: boolean }
   | { type: 'resumed' }
   | { type: 'warned'; text: string }

@@ -128,6 +128,12 @@ export interface Task {
   hard?: true;
   /** Its plan says that it is done already, or that it is not to be done. */
   status?: 'done' | 'skipped';
+  /** A person added it by a command, so it is in no file. */
+  added?: true;
+  /** Its `status` is from a command, and not from its file. */
+  skippedByHand?: true;
+  /** It left its file while work on it was in hand. */
+  removed?: true;
   /** A checkpoint need not change anything. A manual task is a person's to do. */
   nature?: 'checkpoint' | 'manual';
   conditions: Condition[];
@@ -166,7 +172,10 @@ export function conditionKey({ once: _once, timeoutMs: _timeoutMs, inputs: _inpu
   return JSON.stringify(asked);
 }
 
-export const isSameGoal = (a: Goal, b: Goal): boolean => JSON.stringify(a) === JSON.stringify(b);
+export function isSameGoal(a: Goal, b: Goal): boolean {
+  const keys = Object.keys({ ...a, ...b }) as (keyof Goal)[];
+  return keys.every((key) => JSON.stringify(a[key]) === JSON.stringify(b[key]));
+}
 
 /** How long a condition's command may take. */
 export function timeoutOf(condition: Condition, { checkTimeoutMs }: Pick<Goal, 'checkTimeoutMs'>): number {

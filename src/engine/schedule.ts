@@ -195,10 +195,10 @@ export function freeWorker(state: State, preferred: number | null = null, reserv
 /** Cached, because a run that is at its limit asks for every ready task, in every decision. */
 const roundLimits = new WeakMap<Goal, number>();
 
-export function roundLimit({ goal }: State): number {
-  const limit = roundLimits.get(goal) ?? goal.maxRounds ?? defaultRoundLimit(goal);
+export function roundLimit({ goal, run }: State): number {
+  const limit = roundLimits.get(goal) ?? defaultRoundLimit(goal);
   roundLimits.set(goal, limit);
-  return limit;
+  return goal.maxRounds ?? limit + (run.steeredAtRound ?? 0);
 }
 
 /** Every attempt of every task and of its repair, its steps, its review, and a resolver for each task beside it. */

@@ -135,6 +135,10 @@ export interface Run extends Limits {
   /** What failed on the tip before any work, with no commit of the run to blame. */
   obstacles: CheckResult[];
   rounds: number;
+  /** How many rounds had begun when a person last steered. */
+  steeredAtRound?: number;
+  /** The number of the event by which a person last changed the goal. */
+  revision?: number;
   bill: Bill;
   agents: AgentHealth[];
   /** Tasks on which a turn failed at once and changed nothing, each with the sequence number of the first such turn. */
@@ -190,6 +194,8 @@ export interface Work {
   since: string;
   /** What it began on, if that was not the tip. */
   ahead?: Ahead;
+  /** What a person has changed since its pick: how it is checked, what it is asked to do, or that it is to be done. */
+  revised?: 'checks' | 'words' | 'dropped';
   phase: Phase;
 }
 

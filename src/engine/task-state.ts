@@ -25,6 +25,9 @@ export interface TaskState {
   isApproved?: boolean;
   /** Its results that the user took out, oldest first. */
   rejections: { reason: string | null; commit: string | null }[];
+  /** What the user has told it, oldest first, and how many of those an agent has seen. */
+  messages: string[];
+  heard: number;
   /** Tasks that a rejection showed it to need, though the goal does not say so. */
   needs: string[];
   /** What its agent said of the work: a claim, never evidence. */
@@ -106,6 +109,8 @@ export interface SavedWork {
   patched?: string[];
   /** It landed once, and the branch has been begun again since. */
   carried?: true;
+  /** The goal has changed under it, so its failure costs no retry. */
+  free?: true;
   /** Tasks that have left its batch, and whose shares it may still hold. */
   without?: string[];
   /** Files in which it clashes with the tip. */
@@ -138,6 +143,8 @@ export function newTask(id: string): TaskState {
     failedBefore: false,
     approved: [],
     rejections: [],
+    messages: [],
+    heard: 0,
     needs: [],
     account: null,
     worker: null,

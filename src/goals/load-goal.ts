@@ -107,16 +107,27 @@ export function oneTaskGoal(
 ): Goal {
   refusePlanFlags(undefined, overrides);
   learnSecrets({ root, env: cleanEnv(process.env) });
-  const whole = mask(flag('--task', textField, text)).replace(/\r\n?/g, '\n');
+  const task = taskOfText('--task', text, checks);
+  const whole = task.description ?? task.title;
+  const id = `${slug(whole) || 'task'}-${digestOf(whole, 6)}`;
+  return assemble({ id, title: task.title, tasks: [{ id: 'T1', ...task }] }, null, requireDefaults(root), overrides);
+}
+
+/** The task of `tillgreen add`. */
+export function typedTask(given: { id: string; text: string; checks: string[]; dependsOn: string[] }): Task {
+  const task = taskOfText('the title', given.text, given.checks);
+  return toTask({ id: flag('--id', idField, given.id), ...task, depends_on: given.dependsOn });
+}
+
+function taskOfText(name: string, text: string, checks: string[]) {
+  const whole = mask(flag(name, textField, text)).replace(/\r\n?/g, '\n');
   const done_when = checks.map((check) => ({
     kind: 'command_passes' as const,
     run: flag('--check', textField, check),
   }));
   const line = [...(whole.split('\n', 1)[0] ?? whole).trim()];
   const title = line.length > 72 ? `${line.slice(0, 71).join('').trimEnd()}…` : line.join('');
-  const id = `${slug(whole) || 'task'}-${digestOf(whole, 6)}`;
-  const task = { id: 'T1', title, description: title === whole ? undefined : whole, done_when };
-  return assemble({ id, title, tasks: [task] }, null, requireDefaults(root), overrides);
+  return { title, description: title === whole ? undefined : whole, done_when };
 }
 
 function idFromName(file: string): string {

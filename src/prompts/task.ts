@@ -63,6 +63,7 @@ export function followUpFor(state: State, work: Work, notes: Recalled): string {
   return `${sections(
     `${some(work.tasks)} is not done yet. Your work so far has been committed in this folder, on top of anything that landed meanwhile.`,
     answerSection(state, work),
+    messageSection(state, work),
     feedbackSection(state, work, IN_WORKSPACE),
     notesSection(notes),
     'Carry on under the same rules, `tillgreen ask` included, and end with two or three sentences on what you changed.',
@@ -85,6 +86,7 @@ export function briefFor(state: State, work: Work, role: Role, place: Place): st
     !work.repair && rejectionSection(state, work),
     role !== 'resolver' && requestSection(state, work),
     answerSection(state, work),
+    messageSection(state, work),
     !place.remembers && triedSection(progress),
     feedbackSection(state, work, place),
     role === 'worker' && stepSection(state, work),
@@ -148,7 +150,12 @@ function leftOutSection(state: State, ids: readonly string[]): string {
 
 function dependencySection(state: State, tasks: readonly Task[]): string | false {
   const ids = [...new Set(tasks.flatMap((task) => task.dependsOn))];
-  return ids.length > 0 && `## Already done\n\n${related(state, ids, false)}`;
+  const skipped = ids.filter((id) => hasTask(state, id) && stateOf(state, id).standing.status === 'skipped');
+  const done = ids.filter((id) => !skipped.includes(id));
+  return sections(
+    done.length > 0 && `## Already done\n\n${related(state, done, false)}`,
+    skipped.length > 0 && `The user has skipped ${some(skipped)}, so do without that, or ask.`,
+  );
 }
 
 function related(state: State, ids: readonly string[], withDescription: boolean): string {
@@ -225,6 +232,25 @@ function answerSection(state: State, work: Work): string | false {
   return lines.length > 0 && `## Answers from the user\n\n${list(lines)}`;
 }
 
+function messageSection(state: State, { tasks }: Work): string | false {
+  const lines = tasks.flatMap((id) =>
+    stateOf(state, id).messages.map((text) => (tasks.length > 1 ? `${id}: ${text}` : text)),
+  );
+  return (
+    lines.length > 0 &&
+    sections(
+      '## Messages from the user',
+      'The work must follow these. Where they disagree, the later one holds.',
+      list(lines),
+    )
+  );
+}
+
+/** For an agent in the middle of its turn. */
+export function midTurnMessage(task: string, text: string): string {
+  return `The user says of ${task}, and the work must follow it: ${text}`;
+}
+
 export function protectionRule(state: State, tasks: readonly string[]): string | false {
   const mayChange = [...state.goal.mayChange, ...tasks.flatMap((id) => taskOf(state, id).mayChange)];
   const exceptions = mayChange.length > 0 ? ` You may change ${mayChange.map(code).join(', ')}.` : '';
@@ -242,6 +268,7 @@ export function reviewPrompt(state: State, work: Work, diff: string, place = IN_
     reasons.length > 0 && `## Why the user rejected an earlier result\n\n${list([...new Set(reasons)])}`,
     requestSection(state, work),
     answerSection(state, work),
+    messageSection(state, work),
     `## The change\n\nIt is ${place.change}.\n\n${fenced(diff, 'diff')}`,
     `## Rules\n\n${list([
       'Read, and run what you like, but change nothing.',

@@ -6,8 +6,9 @@ import type { Activity, Agent } from '../engine/agent.ts';
 import { goalLoaded } from '../engine/corrections.ts';
 import type { Cluster, Ending, Limits, Recorded } from '../engine/events.ts';
 import { branchOf } from '../engine/git-names.ts';
-import { type Goal, isSameGoal, planPath } from '../engine/goal.ts';
+import { type Goal, planPath } from '../engine/goal.ts';
 import type { State } from '../engine/state.ts';
+import { isCurrentGoal, steered } from '../engine/steering.ts';
 import { workerOf } from '../engine/steps.ts';
 import { fields } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
@@ -29,6 +30,7 @@ import {
 import { admitAnnouncements } from './announcer.ts';
 import type { HeldGoal } from './executor.ts';
 import { clusterLeftBy, type Executor, type Recall } from './executor.ts';
+import { watchGoalFiles } from './goal-watch.ts';
 import type { Hold } from './hold.ts';
 import { holdGoal } from './hold.ts';
 import type { Mode } from './loop.ts';
@@ -81,6 +83,7 @@ export async function runHeadless(given: Goal, options: RunOptions): Promise<Sta
       refuseLive(state);
       pool.root.refuseHeld();
       refuseOtherPath(project, state, goal);
+      refuseUnchecked(steered(state.goal, goal));
       project.setLatest(goal.id);
       left = cluster ? undefined : clusterLeftBy(state);
       return { type: 'run-started', runner, allowRed, limits, cluster };
@@ -105,9 +108,7 @@ export async function runHeadless(given: Goal, options: RunOptions): Promise<Sta
         perform: (step, signal) => executor.perform(held, step, signal, agents),
         workspaceOf: workerOf,
       };
-      const driven = (await drive(journal, mode, options.signal)) ?? { state: 'interrupted' };
-      await executor.tidy(held);
-      await removeWorktrees(held, goal.id);
+      const driven = await driveToEnd(held, mode, options).finally(watchGoalFiles(journal, root));
       const ending = driven.state === 'done' ? driven : await lookAtBranch(held, driven);
       const changed = await checkoutChanges?.();
       if (changed) journal.warn(changed);
@@ -123,6 +124,19 @@ export async function runHeadless(given: Goal, options: RunOptions): Promise<Sta
   return state;
 }
 
+/** Tidying up takes a while, and what a person asks for meanwhile is still this run's to do. */
+async function driveToEnd(held: HeldGoal, mode: Mode, { executor, signal }: RunOptions): Promise<Ending> {
+  const { journal } = held;
+  for (;;) {
+    const ending = (await drive(journal, mode, signal)) ?? { state: 'interrupted' };
+    const { goal, tasks } = journal.state;
+    await executor.tidy(held);
+    await removeWorktrees(held, goal.id);
+    const now = journal.refresh();
+    if (now.run.stopping || (now.goal === goal && now.tasks === tasks)) return ending;
+  }
+}
+
 /** Brings the journal in line with the goal as it now stands, and with the branches. */
 async function begin(
   { repo, journal }: HeldGoal,
@@ -130,7 +144,7 @@ async function begin(
   head: string,
   { resume, from }: RunOptions,
 ): Promise<void> {
-  if (!isSameGoal(journal.state.goal, goal)) journal.append(goalLoaded(journal.state, goal));
+  if (!isCurrentGoal(journal.state, goal)) journal.append(goalLoaded(journal.state, goal));
   const uncommitted = from ? undefined : noteOnCheckout(repo, goal);
   do {
     const event = await openBranch(repo, journal.state, head);

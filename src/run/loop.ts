@@ -21,6 +21,8 @@ interface Running {
   done: Promise<void>;
 }
 
+const OF_WHOLE_GOAL: Event['type'][] = ['tip-checked', 'final-prechecked', 'final-checked'];
+
 type Wanted = Extract<Decision, { steps: Step[] }>;
 
 /**
@@ -39,9 +41,12 @@ export async function drive(journal: Journal, mode: Mode, signal?: AbortSignal):
   const start = (step: Step): Running => {
     const controller = new AbortController();
     if (isCancelled(step)) controller.abort();
+    const { revision } = journal.state.run;
+    // A person may have changed the goal an instant before this process hears of it.
+    const isOutdated = ({ run }: State, { type }: Event) => run.revision !== revision && OF_WHOLE_GOAL.includes(type);
     const done = mode
       .perform(step, controller.signal)
-      .then((event) => event && journal.append(event))
+      .then((event) => void journal.decide((state) => (event && !isOutdated(state, event) ? event : undefined)))
       .catch(fail)
       .finally(() => {
         running.delete(step.key);

@@ -61,6 +61,11 @@ export function timesSpent(events: Iterable<Recorded>, latest: Goal): TimeSpent[
 /** These can come hours after a run was killed, or after its chat last stopped. */
 const FROM_OUTSIDE = new Set<Recorded['type']>([
   'goal-loaded',
+  'task-added',
+  'task-skipped',
+  'task-unskipped',
+  'task-told',
+  'retries-granted',
   'paused',
   'resumed',
   'question-answered',

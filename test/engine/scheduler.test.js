@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { roundLimit } from '../../src/engine/schedule.ts';
 import { isOpen, openReviews, stateOf, taskOf, tasksInReview, workOf } from '../../src/engine/state.ts';
-import { evidenceOf, isBlocked } from '../../src/engine/task-state.ts';
+import { evidenceOf, isBlocked, isSettled } from '../../src/engine/task-state.ts';
 import { statusOf } from '../../src/views/status.ts';
 import { goalOf, Simulation } from './simulation.js';
 
@@ -139,6 +139,45 @@ test('failing gates, conflicts and interruptions never keep work ahead from bein
   });
   fc.assert(property, { seed: 5, numRuns: 300 });
   expect(borrowed).toBeGreaterThan(20);
+});
+
+test('whatever a person changes, and whenever, only work that has heard it and was checked by it lands', () => {
+  const seen = new Set();
+  const anyGoal = goals({ gates: fc.constantFrom([], ['gate']), batchGates: maybe(fc.integer({ min: 1, max: 4 })) });
+  const property = fc.property(anyGoal, fc.nat(), odds, (goal, seed, chances) => {
+    const simulation = new Simulation(goal, seed, { ...chances, steer: 0.1 });
+    for (let runs = 0; runs < 2; runs++) {
+      const { state: ending } = simulation.run();
+      const { active, tasks, final } = simulation.state;
+      expect(active).toEqual([]);
+      if (ending === 'done') expect([tasks.every(isSettled), final?.failures ?? []]).toEqual([true, []]);
+    }
+    const [shown, judged] = [new Map(), new Map()];
+    const asked = (state, id) => [taskOf(state, id).description, stateOf(state, id).messages];
+    for (const { event, before } of simulation.history) {
+      const work = event.task && workOf(before, event.task);
+      if (!work) continue;
+      seen.add(`${event.type} ${work.phase.name}`);
+      for (const id of work.repair ? [] : work.tasks) {
+        const { status, conditions } = taskOf(before, id);
+        if (event.type === 'turn-started' || event.type === 'landed') expect(status).toBeUndefined();
+        if (event.type === 'turn-started') shown.set(id, asked(before, id));
+        if (event.type === 'stacked') judged.set(id, conditions);
+        if (event.type === 'landed') expect([shown.get(id), judged.get(id)]).toEqual([asked(before, id), conditions]);
+      }
+    }
+  });
+  fc.assert(property, { seed: 7, numRuns: 1000 });
+  for (const type of ['task-told', 'task-skipped'])
+    for (const phase of ['preparing', 'working', 'capturing', 'queued']) expect(seen).toContain(`${type} ${phase}`);
+});
+
+test('steering costs no retry, and no round that the run lacks', () => {
+  const anyGoal = goals({ gates: fc.constantFrom([], ['gate']), maxRetries: fc.constant(0) });
+  const property = fc.property(anyGoal, fc.nat(), (goal, seed) => {
+    expect(new Simulation(goal, seed, { steer: 0.2 }).run()).toEqual({ state: 'done' });
+  });
+  fc.assert(property, { seed: 8, numRuns: 500 });
 });
 
 test('work goes ahead only while the gates mostly pass, and never past a human gate', () => {

@@ -1,10 +1,13 @@
 // Plays the runner's part with no I/O: steps end in a random order, with random results.
 
+import { goalLoaded } from '../../src/engine/corrections.ts';
 import { decide } from '../../src/engine/decide.ts';
+import { dueLanding } from '../../src/engine/landing-queue.ts';
 import { reduce } from '../../src/engine/reduce/reduce.ts';
 import { unmet } from '../../src/engine/results.ts';
 import { editQuestion } from '../../src/engine/reviews.ts';
-import { doneTasks, initialState, stateOf, tasksInReview } from '../../src/engine/state.ts';
+import { doneTasks, initialState, stateOf, taskOf, tasksInReview } from '../../src/engine/state.ts';
+import { revise } from '../../src/goals/revise.ts';
 
 /** A goal as the reader gives it. */
 export function goalOf({ tasks, ...settings }) {
@@ -50,6 +53,7 @@ const VERDICTS = {
 
 /** Far more than any goal of the tests' size needs. */
 const MOST_MOVES = 50_000;
+const MOST_STEERS = 12;
 
 export class Simulation {
   state = initialState;
@@ -57,13 +61,15 @@ export class Simulation {
   history = [];
   #now = Date.UTC(2030, 0);
   #commits = 0;
+  #steers = 0;
   #random;
   #odds;
 
   /**
    * `odds` are the chances of each mishap. `odds.hopeless` lists tasks that never pass, `odds.poisoned` those on whose
    * saved work the agent dies, and `odds.turns` how the first turns end. `odds.verdict(task, state)` may give parts of a
-   * verdict, and `odds.tip` are the results of the check at a run's start. A goal's gates are slow.
+   * verdict, and `odds.tip` are the results of the check at a run's start. `odds.steer` is the chance of a person's
+   * command at each move. A goal's gates are slow.
    */
   constructor(goal, seed, odds = {}) {
     let next = seed >>> 0;
@@ -82,6 +88,8 @@ export class Simulation {
     let running = new Map();
     for (let moves = 0; !this.state.run.ending; moves++) {
       if (moves > MOST_MOVES) throw new Error('The run does not end');
+      const maySteer = this.#odds.steer && this.#steers < MOST_STEERS && !dueLanding(this.state);
+      if (maySteer && this.#mishap('steer')) this.#steer();
       const decision = decide(this.state, this.#now);
       if (decision.event) {
         this.record(decision.event);
@@ -115,6 +123,35 @@ export class Simulation {
     const recorded = { ...event, seq: this.state.seq + 1, at: new Date(++this.#now).toISOString() };
     this.history.push({ event: recorded, before: this.state });
     this.state = reduce(this.state, recorded);
+  }
+
+  /** One of a person's commands, where that command would not refuse. */
+  #steer() {
+    const { state } = this;
+    const number = ++this.#steers;
+    const { id: task, standing } = this.#anyOf(state.tasks);
+    const isOpen = 'failures' in standing;
+    const reload = (change) => {
+      const planned = state.goal.tasks.filter(({ added, removed }) => !added && !removed);
+      const tasks = planned
+        .map(({ status: _status, skippedByHand: _byHand, ...own }) => own)
+        .flatMap((own) => (own.id === task ? change(own) : own));
+      const { goal } = revise(state, { ...state.goal, tasks }, true);
+      return tasks.length > 0 && { ...goalLoaded(state, goal), reloaded: true };
+    };
+    const [added] = goalOf({ tasks: [{ id: `N${number}`, dependsOn: [task], added: true }] }).tasks;
+    const event = this.#anyOf([
+      () => ({ type: 'task-added', task: added.id, added }),
+      () => isOpen && { type: 'task-told', task, text: `message ${number}` },
+      () => isOpen && { type: 'task-told', task, text: `message ${number}` },
+      () => isOpen && { type: 'task-skipped', task },
+      () => taskOf(state, task).skippedByHand && { type: 'task-unskipped', task },
+      () => standing.status === 'blocked' && { type: 'retries-granted', how: 'all', only: task },
+      () => reload((own) => ({ ...own, conditions: [{ kind: 'file_exists', path: `mended-${number}` }] })),
+      () => reload((own) => ({ ...own, description: `wording ${number}` })),
+      () => reload(() => []),
+    ])();
+    if (event) this.record(event);
   }
 
   /** The first of these mishaps that happens, if any does. */

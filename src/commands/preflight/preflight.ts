@@ -12,6 +12,7 @@ import { dueQuestion } from '../../engine/questions.ts';
 import { withGoal } from '../../engine/reduce/goal-edits.ts';
 import type { CheckResult } from '../../engine/results.ts';
 import { isChatUnderWay, type State, tasksLeft } from '../../engine/state.ts';
+import { steered } from '../../engine/steering.ts';
 import { Refusal } from '../../errors.ts';
 import { readState } from '../../journal/project.ts';
 import { cleanEnv, findProgram } from '../../process/environment.ts';
@@ -72,7 +73,7 @@ export async function preflight(options: CommandOptions, given: Goal, { allowRed
   await attempt(() => admitAnnouncements(project.root, given, env));
   const goal = (await attempt(() => chooseAgents(given, { root: project.root }, env).goal)) ?? given;
   await attempt(() => admitConditions(goal, project.root, env));
-  const planned = withGoal(known, goal);
+  const planned = withGoal(known, steered(known.goal, goal));
   const tasks = tasksLeft(planned);
   const width = widthOf(goal, tasks);
 

@@ -26,5 +26,6 @@ export function withCorrections(state: State, { goal, corrected = [] }: EventOf<
     taken: state.taken.map((one) => ({ ...one, landings: one.landings.map(withTasks) })),
     questions: state.questions.map(withTask),
     unasked: state.unasked.map(withTask),
+    active: state.active.map(withTask),
   };
 }

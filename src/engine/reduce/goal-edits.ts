@@ -67,6 +67,7 @@ function retitled(state: TaskState): TaskState {
     // Without these, the rejected commit on that branch would be taken for work to build on.
     rejections: isDone(state) ? [] : state.rejections,
     saved: needingTurn(state.saved),
+    messages: state.messages.slice(state.heard),
   };
 }
 
@@ -136,13 +137,13 @@ function withoutFeedback(task: TaskState): TaskState {
 
 /** An agent must see the new words before the saved work may land, and a reviewer after that. */
 function reworded(task: TaskState): TaskState {
-  return changed(task, { saved: needingTurn(task.saved), progress: { review: null, doubt: null } });
+  return changed(task, { saved: needingTurn(task.saved), progress: { review: null, doubt: null, session: null } });
 }
 
 function isAboutEdit(state: State, id: string | null): boolean {
   return id !== null && state.questions.some(({ question, kind }) => question === id && kind === 'protected-edit');
 }
 
-function differ<T>(a: T, b: T, keys: readonly (keyof T)[]): boolean {
+export function differ<T>(a: T, b: T, keys: readonly (keyof T)[]): boolean {
   return keys.some((key) => JSON.stringify(a[key]) !== JSON.stringify(b[key]));
 }

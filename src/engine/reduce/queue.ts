@@ -24,6 +24,7 @@ import {
   withFailures,
 } from '../task-state.ts';
 import { withFlakes, withGateTests } from './branch.ts';
+import { putBack } from './put-back.ts';
 import { withdraw } from './questions.ts';
 import { release, setPhase } from './work.ts';
 
@@ -177,7 +178,10 @@ function settledOn(tip: string, work: Work): Work {
 export function released(state: State, task: string, why: EventOf<'task-released'>['why']): State {
   const work = workOf(state, task);
   if (!work) return state;
-  const next = updateRun(release(state, task), failsGate(verdictOf(work)) ? afterGates(state, false) : {});
+  const next = updateRun(
+    putBack(release(state, task), work),
+    failsGate(verdictOf(work)) ? afterGates(state, false) : {},
+  );
   switch (why) {
     case 'waiting':
     case 'stopping':
@@ -241,6 +245,8 @@ function sentBack(task: TaskState, work: Work, told: boolean): TaskChange {
 }
 
 export function blocked(state: State, { task, reason }: EventOf<'task-blocked'>): State {
+  if (workOf(state, task)?.revised || stateOf(state, task).standing.status === 'skipped')
+    return released(state, task, 'waiting');
   const tasks = workOf(state, task)?.tasks ?? [task];
   const next = updateTasks(released(state, task, 'failed'), tasks, (own) => {
     const { id, standing } = own;
@@ -254,12 +260,12 @@ export function blocked(state: State, { task, reason }: EventOf<'task-blocked'>)
   return withdraw({ ...next, final: failures && !next.final?.isOutdated ? { failures } : null });
 }
 
-export function retriesGranted(state: State, { how, only }: EventOf<'retries-granted'>): State {
+export function retriesGranted(state: State, { how, only, batch = [] }: EventOf<'retries-granted'>): State {
   const { maxRetries } = state.goal;
   const used = how === 'one' ? maxRetries : 0;
   return updateTasks(
     state,
-    only === undefined ? 'all' : [only],
+    only === undefined ? 'all' : [only, ...batch],
     (task) =>
       (isOutOfRetries(task) || task.repairs > maxRetries) && {
         repairs: Math.min(task.repairs, used),

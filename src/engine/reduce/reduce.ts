@@ -1,6 +1,6 @@
 import { count } from '../../text/text.ts';
 import type { EventOf, Recorded } from '../events.ts';
-import { hasTask, newRun, openReviews, type State, updateRun } from '../state.ts';
+import { hasTask, newRun, openReviews, type State, updateRun, updateTasks } from '../state.ts';
 import { isSettled } from '../task-state.ts';
 import { adoptBranch, adoptWork, finalChecked, tipChecked } from './branch.ts';
 import { chooseMode, reduceChat } from './chat.ts';
@@ -20,6 +20,7 @@ import {
   stacked,
 } from './queue.ts';
 import { rejected, restacked, takenOut } from './rejection.ts';
+import { afterSteering, reloaded, taskAdded, taskSkipped, taskTold } from './steering.ts';
 import { captured, pick, prepared, turnEnded, turnStarted } from './work.ts';
 
 /** The state after one more event. */
@@ -30,8 +31,22 @@ export function reduce(state: State, event: Recorded): State {
 
 function apply(state: State, event: Recorded): State {
   switch (event.type) {
-    case 'goal-loaded':
-      return withGoal(withCorrections(state, event), event.goal);
+    case 'goal-loaded': {
+      const corrected = withCorrections(state, event);
+      const next = withGoal(corrected, event.goal);
+      return event.reloaded ? reloaded(corrected, next) : next;
+    }
+    case 'task-added':
+      return taskAdded(state, event);
+    case 'task-skipped':
+    case 'task-unskipped':
+      return taskSkipped(state, event);
+    case 'task-told':
+      return taskTold(state, event);
+    case 'task-heard':
+      return updateTasks(state, [event.task], ({ heard, messages }) => ({
+        heard: Math.min(Math.max(heard, event.messages), messages.length),
+      }));
     case 'run-started':
       return startRun(state, event);
     case 'branch-adopted':
@@ -78,7 +93,7 @@ function apply(state: State, event: Recorded): State {
     case 'final-checked':
       return finalChecked(state, event);
     case 'retries-granted':
-      return retriesGranted(state, event);
+      return afterSteering(retriesGranted(state, event));
     case 'paused':
       return { ...state, paused: event.now ? 'now' : 'after-turns' };
     case 'resumed':
@@ -144,12 +159,21 @@ function startRun(
     holder: null,
     // If the user still has it, the branch is about to begin at HEAD.
     accepted: state.accepted?.into === undefined ? state.accepted : null,
-    run: { ...newRun(at), runner, allowRed, ...spent, ...limits, ...(cluster && { cluster }) },
+    run: {
+      ...newRun(at),
+      runner,
+      allowRed,
+      steeredAtRound: spent.rounds > 0 ? before.run.steeredAtRound : undefined,
+      ...spent,
+      ...limits,
+      ...(cluster && { cluster }),
+    },
   };
 }
 
 /** After a lost `goal-loaded`, later events can name tasks that the state does not have. */
 function namesLostTask(state: State, event: Recorded): boolean {
+  if (event.type === 'task-added') return hasTask(state, event.task);
   if (state.lostEvents.length === 0 || !('task' in event)) return false;
   const others = event.type === 'rejected' ? takenOut(event) : [];
   return [event.task, ...('tasks' in event ? event.tasks : []), ...others].some((id) => !hasTask(state, id));
@@ -161,7 +185,7 @@ function reviseEnding(state: State): State {
   const was = run.ending?.state;
   if (was !== 'done' && was !== 'review' && !(holder && was === 'blocked')) return state;
   const left = tasks.filter((task) => !isSettled(task)).length;
-  if (holder && was !== 'blocked' && (left > 0 || final?.failures.length)) {
+  if (was !== 'blocked' && (left > 0 || (holder && final?.failures.length))) {
     const detail = left > 0 ? `${count(left, 'task')} left to do.` : 'The final check fails.';
     return updateRun(state, { ending: { state: 'blocked', detail } });
   }

@@ -17,6 +17,7 @@ import {
 } from '../state.ts';
 import type { SavedWork, TaskState } from '../task-state.ts';
 import { failureCount } from '../task-state.ts';
+import { putBack } from './put-back.ts';
 
 // Each function ignores an event that finds its work in another phase: that is the late result of a cancelled step.
 
@@ -66,7 +67,7 @@ export function prepared(state: State, { task, base, commit, conflict, results }
   const { saved } = stateOf(next, task);
   // If carried work fails, its new base is the cause, and no agent has had a turn at that. So it costs no retry.
   return saved?.ready
-    ? enqueue(next, work, saved.carried && { free: true })
+    ? enqueue(next, work, (saved.carried || saved.free) && { free: true })
     : setPhase(next, work, { name: 'prepared', base, commit });
 }
 
@@ -77,7 +78,10 @@ export function turnStarted(
   const work = workOf(state, task);
   if (work?.phase.name !== 'prepared') return state;
   const { base, commit } = work.phase;
-  return setPhase(state, work, { name: 'working', turn: { seq, attempt, role, agent, model, resume, base, commit } });
+  const next = updateTasks(state, role === 'reviewer' ? [] : work.tasks, ({ messages }) => ({
+    heard: messages.length,
+  }));
+  return setPhase(next, work, { name: 'working', turn: { seq, attempt, role, agent, model, resume, base, commit } });
 }
 
 export function turnEnded(
@@ -100,7 +104,7 @@ export function captured(state: State, event: EventOf<'captured'>): State {
   const work = workOf(state, event.task);
   if (work?.phase.name !== 'capturing') return state;
   const { turn, end } = work.phase;
-  const asks = (end.questions ?? []).map((question) => ({
+  const asks = ((work.revised !== 'dropped' && end.questions) || []).map((question) => ({
     ...question,
     task: work.task,
     tasks: work.tasks,
@@ -121,14 +125,14 @@ export function captured(state: State, event: EventOf<'captured'>): State {
   const left =
     turn.role === 'reviewer'
       ? {}
-      : { cutShort, leftOut: event.leftOut, withheld: event.withheld, patched: event.patched };
+      : { cutShort, leftOut: event.leftOut, withheld: event.withheld, patched: event.patched, free: undefined };
   let next = updateTasks(noted, [work.task], ({ saved }) => ({
     saved:
       saved || event.changed || event.leftOut || event.withheld || counts
         ? { ...saved, ...left, tasks: work.tasks, commit: event.commit, base: event.base ?? turn.base, ready: counts }
         : null,
   }));
-  if (!counts) return release(next, work.task);
+  if (!counts) return putBack(release(next, work.task), work);
   next = { ...next, pace: paceAfter(next, end, Date.parse(event.at) - Date.parse(work.since)) };
   if (turn.role === 'reviewer') return reviewed(next, work, end);
   if (event.counts === 'nothing') return enqueue(next, work, { free: true });

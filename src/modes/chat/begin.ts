@@ -2,10 +2,12 @@ import { activityFile } from '../../activity/archive.ts';
 import { admitConditions } from '../../conditions/table.ts';
 import { goalLoaded } from '../../engine/corrections.ts';
 import type { Event, Runner } from '../../engine/events.ts';
-import { type Goal, isSameGoal } from '../../engine/goal.ts';
+import type { Goal } from '../../engine/goal.ts';
 import { isChatUnderWay, isUnfinishedChat, type State } from '../../engine/state.ts';
+import { isCurrentGoal } from '../../engine/steering.ts';
 import { Refusal } from '../../errors.ts';
 import { idleKeysWarning } from '../../goals/defaults.ts';
+import { forChat } from '../../goals/revise.ts';
 import { isHeld } from '../../journal/liveness.ts';
 import { type Beginning, type Claim, readMark, trust, writeMark } from '../../journal/marks.ts';
 import { type Project, readState } from '../../journal/project.ts';
@@ -46,7 +48,7 @@ export async function beginInChat(project: Project, beginning: Beginning, stop?:
   if (!before.chat && before.active.length > 0 && !isHeld(before))
     await endOrphans(new WorkspaceRoot(project.root, goal.id, cleanEnv(process.env)).ledger);
 
-  const reloads = before.seq > 0 && !isSameGoal(before.goal, goal) && mayReload(before, asker, how);
+  const reloads = before.seq > 0 && !isCurrentGoal(before, goal) && mayReload(before, asker, how);
   const enter = (state: State, runner: Runner): Event => {
     refuseLive(state);
     project.setLatest(goal.id);
@@ -139,21 +141,6 @@ function roundsCarriedOver(state: State, asker: Asker): number {
 function takesOver({ chat, by }: Claim, state: State): boolean {
   const owner = state.chat?.owner;
   return chat !== owner?.id && (by !== 'start' || !owner);
-}
-
-/** A chat does one task or one group at a time, and is the only agent. */
-function forChat(goal: Goal): Goal {
-  const tasks = goal.tasks.map((task) => ({ ...task, agents: undefined }));
-  return JSON.parse(
-    JSON.stringify({
-      ...goal,
-      tasks,
-      jobs: undefined,
-      model: undefined,
-      models: undefined,
-      agents: [{ kind: 'own', name: 'chat' }],
-    }),
-  );
 }
 
 /** The turns that are under way belong to the old goal, so they end first, at no cost. */

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Goal } from '../../engine/goal.ts';
-import { isSameGoal } from '../../engine/goal.ts';
 import { isUnfinishedChat } from '../../engine/state.ts';
+import { isCurrentGoal } from '../../engine/steering.ts';
 import { Refusal } from '../../errors.ts';
 import { Journal } from '../../journal/journal.ts';
 import type { Project } from '../../journal/project.ts';
@@ -52,7 +52,7 @@ export async function fixedSettings(
   const { goal } = before;
   // The id in a goal file can be edited like any other key.
   const isSame = read.path === goal.path && (read.id === id || (read.format === 'goal' && !read.idFromFlag));
-  if (!isSame || !isUnfinishedChat(before) || isSameGoal(read, goal)) return undefined;
+  if (!isSame || !isUnfinishedChat(before) || isCurrentGoal(before, read)) return undefined;
 
   // A `start` of the run that is under way reads nothing again, and may come from a script of the agent's.
   const isRestart = inTerminal === 'start' && read.id === id && !before.run.ending;

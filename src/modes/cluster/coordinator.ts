@@ -4,9 +4,9 @@ import { heldBy, saveWork } from '../../branch/work-branch.ts';
 import type { Cluster, Event } from '../../engine/events.ts';
 import { branchOf } from '../../engine/git-names.ts';
 import type { Goal } from '../../engine/goal.ts';
-import { isSameGoal } from '../../engine/goal.ts';
 import { isPastDeadline } from '../../engine/limits.ts';
 import { type StartedTurn, stateOf, type Work, workOf } from '../../engine/state.ts';
+import { isCurrentGoal } from '../../engine/steering.ts';
 import type { Step, StepOf } from '../../engine/steps.ts';
 import { tipOf } from '../../git/branches.ts';
 import { Repository } from '../../git/repository.ts';
@@ -270,7 +270,7 @@ export class Coordinator implements Executor {
 
 /** Whether the new run has the goal and the branch that the work under way was meant for. */
 async function isAsLeft({ repo, journal: { state } }: HeldGoal, goal: Goal, head: string): Promise<boolean> {
-  if (!isSameGoal(state.goal, goal) || state.rewinding) return false;
+  if (!isCurrentGoal(state, goal) || state.rewinding) return false;
   const tip = await tipOf(repo, branchOf(goal.id));
   // The kill may have come between a landing and its event.
   const isOurs = (commit: string) =>

@@ -36,7 +36,18 @@ export function lineOf(event: Recorded, state: State): Line {
         const ids = some(event.corrected.map(([, id]) => id));
         return news(`only the spelling of the title has changed in ${ids}: checked again, and not worked on again`);
       }
+      if (event.reloaded) return news(`reloaded ${event.goal.path}: ${count(event.goal.tasks.length, 'task')}`);
       return detail(`read the goal ${event.goal.id}: ${count(event.goal.tasks.length, 'task')}`);
+    case 'task-added':
+      return news(`is added: ${shorten(event.added.title, 80)}`);
+    case 'task-skipped':
+      return news('is skipped');
+    case 'task-unskipped':
+      return news('is no longer skipped');
+    case 'task-told':
+      return news(`is told: ${shorten(event.text, 200)}`);
+    case 'task-heard':
+      return news('has heard that, in the middle of its turn');
     case 'run-started':
       return detail(`run started in process ${event.runner.pid}`);
     case 'branch-adopted': {

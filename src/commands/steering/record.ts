@@ -1,0 +1,54 @@
+import { setTimeout } from 'node:timers/promises';
+import type { Event } from '../../engine/events.ts';
+import { dueLanding } from '../../engine/landing-queue.ts';
+import type { State } from '../../engine/state.ts';
+import { Refusal } from '../../errors.ts';
+import { isHeld, isLive } from '../../journal/liveness.ts';
+import type { FoundRun } from '../../journal/project.ts';
+import { cleanEnv } from '../../process/environment.ts';
+import { isRunning } from '../../process/identity.ts';
+import { learnSecrets } from '../../secrets/known.ts';
+import { refreshReport } from '../../ui/report/refresh.ts';
+import { carryOn } from '../../ui/terminal/next-commands.ts';
+import { busyWith } from '../../workspace/root.ts';
+import { refuseAgent } from '../person.ts';
+import { amend } from '../steer.ts';
+
+const POLL_MS = 20;
+const LANDING_MS = 10_000;
+
+/**
+ * Records a person's change, and gives the states before and after it. A landing that is due may be half done, so the
+ * change waits for that, and `choose` then sees the task as landed.
+ */
+export async function recordChange(
+  { project, folder, state: found }: FoundRun,
+  command: string,
+  choose: (state: State) => Event | undefined,
+): Promise<{ before: State; after: State }> {
+  refuseAgent(command, found);
+  learnSecrets({ root: project.root, env: cleanEnv(process.env), goal: found.goal });
+  for (const began = performance.now(); ; await setTimeout(POLL_MS)) {
+    const isLate = performance.now() - began > LANDING_MS;
+    let before: State | undefined;
+    const after = amend(folder, (state) => {
+      const { holder, paused } = state;
+      if (holder && isRunning(holder.runner)) throw busyWith(holder.command, holder.runner.pid);
+      // Under `pause --now` none begins, and one that had begun is soon over.
+      const isLanding = isHeld(state) && dueLanding(state) && !(paused === 'now' && performance.now() - began > 1000);
+      before = isLanding ? undefined : state;
+      return before && choose(state);
+    });
+    if (before) {
+      await refreshReport(project, after.goal.id);
+      return { before, after };
+    }
+    if (isLate) throw new Refusal('A landing is taking long, and nothing was changed.', 'Try again in a moment.');
+  }
+}
+
+/** Who acts on a change. */
+export function whatFollows(state: State): string {
+  if (!isLive(state)) return `Carry on with: ${carryOn(state)}`;
+  return state.paused ? 'The run is paused: tillgreen resume' : 'The run takes it from here.';
+}

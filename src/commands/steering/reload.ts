@@ -1,0 +1,62 @@
+import { routed } from '../../agents/choose.ts';
+import { admitConditions } from '../../conditions/table.ts';
+import { goalLoaded } from '../../engine/corrections.ts';
+import { type Goal, isSameGoal } from '../../engine/goal.ts';
+import type { State } from '../../engine/state.ts';
+import { Refusal } from '../../errors.ts';
+import { Repository } from '../../git/repository.ts';
+import { readAgain, revise } from '../../goals/revise.ts';
+import { isHeld } from '../../journal/liveness.ts';
+import type { FoundRun, Project } from '../../journal/project.ts';
+import { cleanEnv } from '../../process/environment.ts';
+import { refuseUnchecked, refuseUncommittedTests } from '../../run/admit.ts';
+import { admitAnnouncements } from '../../run/announcer.ts';
+import { fixedNote } from '../../run/goal-watch.ts';
+import { some } from '../../text/text.ts';
+import { refuseAgent } from '../person.ts';
+import { recordChange, whatFollows } from './record.ts';
+
+/** A chat's agent can edit the goal's files, and only the chat mode can tell that from a person's edit. */
+export type RefuseAgentsEdit = (project: Project, state: State) => Promise<void>;
+
+/** Takes up the goal's file as it now stands. One that `run` would refuse changes nothing. */
+export async function reload(found: FoundRun, refuseAgentsEdit: RefuseAgentsEdit): Promise<string> {
+  const { project, state } = found;
+  const { root } = project;
+  const { id, path } = state.goal;
+  refuseAgent('reload', state);
+  if (path === null)
+    throw new Refusal(`${id} has no goal file to read.`, 'Give it more with `tillgreen add` or `tell`.');
+  const env = cleanEnv(process.env);
+  const read = routed(readAgain(state, root));
+  await refuseAgentsEdit(project, state);
+  admitAnnouncements(root, read, env);
+  await admitConditions(read, root, env);
+  if (state.branch) await refuseUncommittedTests(await Repository.open(root, env), read);
+
+  let fixed: string[] = [];
+  const { before, after } = await recordChange(found, 'reload', (now) => {
+    const revision = revise(now, read, !now.chat && isHeld(now));
+    fixed = revision.fixed;
+    refuseUnchecked(revision.goal);
+    return isSameGoal(now.goal, revision.goal) ? undefined : { ...goalLoaded(now, revision.goal), reloaded: true };
+  });
+  const outcome =
+    before.goal === after.goal
+      ? `${path} has nothing ${fixed.length > 0 ? 'that the run can take up' : 'new'}.`
+      : `Reloaded ${path}: ${differences(before.goal, after.goal)}. ${whatFollows(after)}`;
+  return fixed.length > 0 ? `${outcome}\n${fixedNote(fixed)}` : outcome;
+}
+
+function differences(before: Goal, after: Goal): string {
+  const tasksOf = ({ tasks }: Goal) =>
+    new Map(tasks.filter(({ removed }) => !removed).map((task) => [task.id, JSON.stringify(task)]));
+  const [old, now] = [tasksOf(before), tasksOf(after)];
+  const parts = Object.entries({
+    added: [...now.keys()].filter((id) => !old.has(id)),
+    changed: [...now.keys()].filter((id) => old.has(id) && old.get(id) !== now.get(id)),
+    removed: [...old.keys()].filter((id) => !now.has(id)),
+  }).flatMap(([what, ids]) => (ids.length > 0 ? `${what} ${some(ids)}` : []));
+  if (!isSameGoal({ ...before, tasks: [] }, { ...after, tasks: [] })) parts.push('new settings');
+  return parts.join('; ') || 'a new order';
+}

@@ -1,0 +1,90 @@
+// `tell`, `retry` and `skip`.
+
+import { workBranchOf } from '../../engine/git-names.ts';
+import { graphOf } from '../../engine/graph.ts';
+import { refuseUnknownTask, type State, stateOf, taskOf, workOf } from '../../engine/state.ts';
+import { isDone, isOutOfRetries, isUnfinished } from '../../engine/task-state.ts';
+import { Refusal } from '../../errors.ts';
+import { isLive } from '../../journal/liveness.ts';
+import type { FoundRun } from '../../journal/project.ts';
+import { shellWord } from '../../process/shell-words.ts';
+import { some } from '../../text/text.ts';
+import { recordChange, whatFollows } from './record.ts';
+
+const MOST_CHARACTERS = 20_000;
+
+/** Gives a task's agent a message. The task does not land before an agent has seen it. */
+export async function tell(found: FoundRun, task: string, text: string): Promise<string> {
+  if (text.trim() === '') throw new Refusal('The message is empty.', `Say \`tillgreen tell ${task} "TEXT"\`.`);
+  if (text.length > MOST_CHARACTERS)
+    throw new Refusal(`The message has over ${MOST_CHARACTERS} characters.`, 'Shorten it, or name a committed file.');
+  const { before, after } = await recordChange(found, 'tell', (state) => {
+    refuseLanded(state, task);
+    if (!isUnfinished(stateOf(state, task)))
+      throw new Refusal(`${task} is skipped, so no agent would hear it.`, howToUnskip(state, task));
+    if (taskOf(state, task).nature === 'manual') throw new Refusal(`${task} is a person's to do, and has no agent.`);
+    return { type: 'task-told', task, text: text.trim() };
+  });
+  const { question } = stateOf(after, task);
+  if (question) return `Told ${task}. It still waits for an answer to ${question}.`;
+  if (isLive(after) && workOf(after, task)) return `Told ${task}. It will not land before its agent has heard that.`;
+  const again = isOutOfRetries(stateOf(before, task)) ? ', which gets one more attempt' : '';
+  return `Told ${task}${again}. ${whatFollows(after)}`;
+}
+
+/** Leaves a task out, until `retry` brings it back. A turn on it is stopped, and its work is kept. */
+export async function skip(found: FoundRun, task: string): Promise<string> {
+  const { before, after } = await recordChange(found, 'skip', (state) => {
+    refuseLanded(state, task);
+    return isUnfinished(stateOf(state, task)) ? { type: 'task-skipped', task } : undefined;
+  });
+  if (before.goal === after.goal) return `${task} is skipped already.`;
+  const { index, dependants } = graphOf(after.goal);
+  const waiting = (dependants[index.get(task) ?? -1] ?? []).map((at) => after.tasks[at]).filter(isUnfinished);
+  const hasWork = stateOf(before, task).saved || workOf(before, task);
+  const place = after.branch ? `on ${workBranchOf(after.goal.id, task)}` : 'in your working tree';
+  return [
+    `Skipped ${task}. ${whatFollows(after)}`,
+    hasWork && `Any work on it stays ${place}.`,
+    waiting.length > 0 && `What depends on it goes on without it: ${some(waiting.flatMap((own) => own?.id ?? []))}.`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+/** Gives a blocked task its retries back, with the rest of its batch, or brings back one that was skipped. */
+export async function retry(found: FoundRun, task: string): Promise<string> {
+  const { before, after } = await recordChange(found, 'retry', (state) => {
+    refuseUnknownTask(state, task);
+    const own = stateOf(state, task);
+    if (isOutOfRetries(own) || own.repairs > state.goal.maxRetries) {
+      const batch = state.tasks.find((lead) => isOutOfRetries(lead) && lead.saved?.tasks.includes(task))?.saved?.tasks;
+      return { type: 'retries-granted', how: 'all', only: task, batch };
+    }
+    refuseLanded(state, task);
+    if (taskOf(state, task).skippedByHand) return { type: 'task-unskipped', task };
+    if (!isUnfinished(own)) throw new Refusal(`${task} is skipped by its goal file.`, howToUnskip(state, task));
+    throw own.question
+      ? new Refusal(`${task} waits for an answer to ${own.question}.`, 'See it with `tillgreen questions`.')
+      : new Refusal(`${task} has not run out of retries, so there is nothing to give back.`);
+  });
+  const what = before.goal === after.goal ? `Gave ${task} its retries back` : `${task} is no longer skipped`;
+  return `${what}. ${whatFollows(after)}`;
+}
+
+function refuseLanded(state: State, task: string): void {
+  refuseUnknownTask(state, task);
+  const own = stateOf(state, task);
+  if (!isDone(own)) return;
+  const more = 'Ask for more with `tillgreen add`';
+  throw new Refusal(
+    `${task} is done already.`,
+    own.commit ? `${more}, or turn it down with \`tillgreen reject ${shellWord(task)} --reason TEXT\`.` : `${more}.`,
+  );
+}
+
+function howToUnskip(state: State, task: string): string {
+  return taskOf(state, task).skippedByHand
+    ? `\`tillgreen retry ${shellWord(task)}\` brings it back.`
+    : `Change that in ${state.goal.path}, and say \`tillgreen reload\`.`;
+}

@@ -1,0 +1,40 @@
+// What a person has changed about a goal by a command, and not in its file.
+
+import { differByTypos } from '../text/typos.ts';
+import { type Goal, isSameGoal, type Task } from './goal.ts';
+import { graphOf } from './graph.ts';
+import { type State, stateOf, taskOf, type Work } from './state.ts';
+
+/** A goal as its file has it, with the tasks that were added to and skipped in its `last` reading. */
+export function steered(last: Goal, read: Goal): Goal {
+  if (!last.tasks.some((task) => task.added || task.skippedByHand)) return read;
+  const { index } = graphOf(read);
+  const added = last.tasks.filter((task) => task.added && !index.has(task.id));
+  const exists = (id: string) => index.has(id) || added.some((task) => task.id === id);
+  const planned = read.tasks.map((task) => {
+    const before = last.tasks[graphOf(last).index.get(task.id) ?? -1];
+    if (!before?.skippedByHand || task.status) return task;
+    // Another tool's plan may have been numbered anew.
+    const isSame = read.format === 'goal' || before.title === task.title || differByTypos(before.title, task.title);
+    return isSame ? asSkipped(task) : task;
+  });
+  return {
+    ...read,
+    tasks: [...planned, ...added.map((task) => ({ ...task, dependsOn: task.dependsOn.filter(exists) }))],
+  };
+}
+
+export const asSkipped = (task: Task): Task => ({ ...task, status: 'skipped', skippedByHand: true });
+
+/** Whether reading the goal as `read` would change nothing. */
+export const isCurrentGoal = ({ goal }: State, read: Goal): boolean => isSameGoal(goal, steered(goal, read));
+
+/** Whether one of its tasks has been told something that no agent has seen. */
+export function hasUnheard(state: State, { tasks }: Pick<Work, 'tasks'>): boolean {
+  return tasks.some((id) => {
+    const { messages, heard } = stateOf(state, id);
+    return heard < messages.length && taskOf(state, id).nature !== 'manual';
+  });
+}
+
+export const RELOAD_ADVICE = 'has changed, and the run still has the old goal. Take it up with: tillgreen reload';
