@@ -89,7 +89,8 @@ function pickNext(state: State, ahead: readonly Place[], delays: Delay[], now: n
   const expected = asIfLanded(state, base?.tasks ?? []);
   for (const task of readyTasks(expected)) {
     if (!fitsIn(state, task, ahead)) continue;
-    const delay = delayOf(state, task, now);
+    // The last turn that a limit allows must be left for mending the work ahead, without which this may never land.
+    const delay = delayOf(state, task, now, Math.min(1, ahead.length));
     // A resolver waits for the queue, and begins on the tip.
     const on = base && stateOf(state, task.id).saved?.clashes ? { ...base, commit: state.tip } : base;
     if (delay) {
@@ -205,12 +206,12 @@ function startTurn(state: State, work: Work, now: number): Event | undefined {
   };
 }
 
-function delayOf(state: State, task: Task, now: number): Delay | undefined {
+function delayOf(state: State, task: Task, now: number, kept = 0): Delay | undefined {
   const own = stateOf(state, task.id);
   const needsNoTurn = own.saved?.ready || (task.nature === 'manual' && isPending(own) && failureCount(own) === 0);
   if (needsNoTurn) return undefined;
   const promised = state.active.filter(({ phase }) => phase.name !== 'queued').length;
-  const limit = limitOn(state, task, promised, now);
+  const limit = limitOn(state, task, promised + kept, now);
   if (limit) return limit;
   const available = availability(state, task, now);
   return available.kind === 'ready' ? undefined : available;
