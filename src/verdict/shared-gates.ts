@@ -1,28 +1,70 @@
+import type { Check } from '../checks/check.ts';
 import { checksFor } from '../checks/checks-for.ts';
 import { checkCommit } from '../checks/run-checks.ts';
 import type { Event } from '../engine/events.ts';
+import { lineOf } from '../engine/line.ts';
 import type { CheckResult } from '../engine/results.ts';
-import { redTestsOf, type State } from '../engine/state.ts';
+import { type Candidate, redTestsOf, type State } from '../engine/state.ts';
+import type { Repository } from '../git/repository.ts';
+import { isTest } from '../protection/patterns.ts';
+import { readInlineTests } from '../test-code/inline.ts';
+import { lacking } from '../test-code/lines.ts';
+import { readTests, type Test } from '../test-code/read.ts';
 import { readTestList } from '../test-results/list.ts';
 import type { Judging } from './judging.ts';
+import { readChanges } from './new-tests.ts';
 
 /** Runs the gates once for a group, on its last candidate. Anything but a plain pass must be traced to one member. */
 export async function checkSharedGates(judging: Judging): Promise<Event> {
   const { state, repo, site, work, candidate, ahead } = judging;
   const paths = (await repo.changes(state.tip, candidate)).map(({ path }) => repo.inProject(path));
-  const gates = checksFor(state, work, ahead, paths).others.filter(({ kind }) => kind === 'gate');
+  const gates = checksFor(state, work, ahead, paths).others.flatMap((check) =>
+    check.kind === 'gate' ? { ...check, shouldPass: false } : [],
+  );
   await site.removeIgnored?.();
   if (paths.some((path) => /(?:^|\/)\.gitignore$/.test(path))) await site.renew();
-  const results = await checkCommit(
-    site,
-    candidate,
-    gates.map((gate) => ({ ...gate, shouldPass: false })),
-  );
+  const results = await checkCommit(site, candidate, gates);
   const isAsOnTip = ({ key, ok, tolerated, failing = [] }: CheckResult) =>
     state.redGates.includes(key) ? tolerated && failing.length >= redTestsOf(state, key).length : ok;
   const isPlain = (result: CheckResult) => isAsOnTip(result) && !result.rewrote && !result.tests?.ignoresFailure;
-  const passed = results.every(isPlain) && !losesTests(judging, results);
+  const passed =
+    results.every(isPlain) && !losesTests(judging, results) && !(await losesNewTests(judging, gates, results));
   return { type: 'gates-checked', task: work.task, candidate, results, passed };
+}
+
+/**
+ * Whether a test that one member adds runs on that member's commit, and not on the last. The gates run there only if the
+ * source has a new test that `results` lack: it may just as well be one that no gate ever runs.
+ */
+async function losesNewTests(judging: Judging, gates: readonly Check[], results: readonly CheckResult[]) {
+  const { state, repo, site, folder, ahead } = judging;
+  const testsIn = (among: readonly CheckResult[]) =>
+    among.flatMap(({ tests }) => (tests?.list && readTestList(folder, tests.list)) || []);
+  const ran = testsIn(results);
+  if (state.goal.protection === 'off' || results.every(({ tests }) => !tests)) return false;
+  const ids = new Set(ran.map(({ id }) => id));
+  // A runner may add a case or a subtest to the name.
+  const hasRun = ({ path, name }: Test) =>
+    ran.some((one) => (one.file ?? path) === path && (one.name === name || one.name.split(/[/[(]/)[0] === name));
+  for (const { work, stack } of lineOf(state).places) {
+    if (!ahead.includes(work.task) || (await testsAddedBy(repo, stack)).every(hasRun)) continue;
+    if (testsIn(await checkCommit(site, stack.candidate, gates)).some(({ id }) => !ids.has(id))) return true;
+  }
+  return false;
+}
+
+async function testsAddedBy(repo: Repository, { onto, candidate }: Candidate): Promise<Test[]> {
+  const changes = (await repo.changes(onto, candidate)).filter(
+    ({ path }) => isTest(repo.inProject(path)) || path.endsWith('.rs'),
+  );
+  const added: Test[] = [];
+  for (const file of await readChanges(repo, changes)) {
+    const path = repo.inProject(file.path);
+    const read = async (text: string | null) =>
+      (await (isTest(path) ? readTests : readInlineTests)(path, text))?.tests ?? [];
+    added.push(...lacking(await read(file.after), await read(file.before), ({ title }) => title));
+  }
+  return added;
 }
 
 /** Whether a test that a gate ran on the tip is missing from its result among `results`. */
