@@ -25,8 +25,8 @@ export async function check(context: Context, step: StepOf<'check'>, signal: Abo
   const isKnown = last?.key === (await keyOf(candidate)) && (last.hasPassed || last.queued === phase?.seq);
   const outcomes: Outcomes = isKnown ? last.outcomes : new Map();
   const share = (commit = candidate) => pool.outcomesOn(commit, new Map(outcomes));
-  // On a cluster, the second try might fall to a machine that knows nothing of the first.
-  const isHasty = step.ahead.length > 0 && !groupOf(work) && !context.remote;
+  // A second try that is put off would lack what the gates built. On a cluster, it might fall to another machine.
+  const isHasty = step.ahead.length > 0 && !groupOf(work) && !context.remote && !pool.gatesBuild;
   let conditionsPassed: Event | undefined;
   let timer: NodeJS.Timeout | undefined;
   const judging: Judging = {

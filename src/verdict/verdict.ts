@@ -23,7 +23,7 @@ import { weighEdits } from './edits.ts';
 import { allFailBeneath, withFailedFirst } from './failed-tests.ts';
 import { checkWithFixes } from './fixes.ts';
 import type { Judging, Passing } from './judging.ts';
-import { swayable } from './judging.ts';
+import { outcomesOn, swayable } from './judging.ts';
 import { leakObjection, leaksIn } from './leaks.ts';
 import { checkWithoutLeftovers, failInAnyCopy } from './leftovers.ts';
 import { prove } from './proof.ts';
@@ -43,14 +43,21 @@ export async function verdictOn(given: Judging): Promise<Verdict> {
   if (work.repair || paths.some((path) => posix.basename(path) === '.gitignore')) await site.renew();
   const checks = checksFor(state, work, given.ahead, paths, change.edits);
   // What an edit to a test does shows only in a run of the gates on this very candidate.
-  const shared = change.edits.every(({ approved }) => approved) ? (given.gates ?? []) : [];
+  let shared = change.edits.every(({ approved }) => approved) ? (given.gates ?? []) : [];
   const changesTests = await changesOldTests(given, change);
   const check = () =>
     checkWithFixes(given, [...checks.own, ...checks.others], (one) => {
       const known = one.candidate === given.candidate ? { gates: shared } : { gates: [], failed: [] };
       return asItStands({ ...one, ...known }, withFailedFirst(one, checks), { paths, hasBuild, changesTests });
     });
+  // A gate whose result is taken from another step has built nothing here.
+  const mayLackBuild = hasBuild && (shared.length > 0 || given.outcomes.size > 0);
   let checked = await check();
+  if (mayLackBuild && failuresOf(checked.results).some((result) => !given.failed?.includes(result))) {
+    shared = [];
+    given.outcomes.clear();
+    checked = await check();
+  }
   let isGateBroken = await failsBeneath(given, checks, checked.results);
   if (isGateBroken) {
     // Either the gate is broken for everyone, or this worktree is: an agent can ruin ignored files such as node_modules.
@@ -151,7 +158,7 @@ async function asItStands(
   if (hasBuild && gates.length > 0 && failuresOf(results).some(({ kind }) => kind === 'condition')) {
     // A condition may need what a gate builds, and finds that in the final check.
     await runChecks(site, gates, { outcomes });
-    results = await runChecks(site, own, { changed });
+    results = await runChecks(site, own, { changed, outcomes: outcomesOn(judging, 'the build') });
   }
   if (failuresOf(results).length > 0) return results;
   if (judging.failed?.length) return [...results, ...judging.failed];

@@ -37,6 +37,17 @@ describe.concurrent('work ahead', () => {
     expect(box.landed('b.txt', 'tillgreen-work/g/b')).toBe('');
   });
 
+  test('the last round is kept for the task whose gates still run', async ({ box }) => {
+    const gate = `[ ! -e broken ] || { ${awaitNote('go')}; false; }`;
+    box.goal({ gates: [gate], tasks: chain });
+    box.agent('case $T$N in a1) touch broken ;; a2) rm broken ;; esac; touch $T.txt');
+    const running = run(box, 3, '--max-rounds', '2');
+    await recorded(box, 'conditions-passed', 'a');
+    box.signal('go');
+    await running;
+    expect([box.calls(), box.trailers()]).toEqual([['a', 'a'], ['a']]);
+  });
+
   test('work that undoes the task beneath it is seen, though that has yet to land', async ({ box }) => {
     const gate = `case "$TILLGREEN_TASK" in a) ${awaitNote('go')} ;; esac`;
     box.goal({ max_retries_per_task: 0, gates: [gate], tasks: [{ id: 'a' }, fileTask('b')] });
@@ -107,11 +118,11 @@ describe.concurrent('batch_gates', () => {
   const ids = ['a', 'b', 'c', 'd'];
 
   /** The gate of `first` holds the queue until all the others wait. */
-  async function behindFirst(box, code, { gate = 'true', work = 'true' }) {
+  async function behindFirst(box, code, { gate = 'true', work = 'true', task = fileTask }) {
     const gates = [
       `case "$TILLGREEN_TASK" in first) touch "$NOTES/held"; ${awaitNote('go')} ;; esac; echo $(ls *.txt) >>"$NOTES/gates"; ${gate}`,
     ];
-    const tasks = ['first', ...ids].map((id) => fileTask(id));
+    const tasks = [fileTask('first'), ...ids.map((id) => task(id))];
     box.goal({ jobs: 5, batch_gates: 4, max_retries_per_task: 0, gates, tasks });
     box.agent(`[ $T = first ] || await held; ${work}; touch $T.txt`);
     const running = run(box, code);
@@ -139,6 +150,44 @@ describe.concurrent('batch_gates', () => {
     box.commit({ 'lib.js': '', 'test/lib.test.js': "require('../lib.js'); require('node:test')('loads', () => {});" });
     await behindFirst(box, 3, { gate: 'node --test', work: "[ $T != b ] || echo 'process.exit(0)' >lib.js" });
     expect(box.states()).toEqual({ first: 'done', a: 'done', b: 'blocked', c: 'done', d: 'done' });
+  });
+
+  test('a member cannot silence a test that an earlier member adds', async ({ box }) => {
+    box.commit({ 'test/old.test.js': "require('node:test')('old', () => {});" });
+    box.write({ [`${box.notes}/new.js`]: "require('../b.js'); require('node:test')('fresh', () => {});" });
+    const work = `case $T in
+      b) touch b.js; cp "$NOTES/new.js" test/new.test.js ;;
+      c) echo 'process.exit(0)' >b.js ;;
+    esac`;
+    const task = (id) => fileTask(id, id === 'c' ? { depends_on: ['b'] } : {});
+    await behindFirst(box, 3, { gate: 'node --test', work, task });
+    expect(box.states()).toEqual({ first: 'done', a: 'done', b: 'done', c: 'blocked', d: 'done' });
+  });
+});
+
+describe.concurrent('a gate that builds what other checks need', () => {
+  const build = 'mkdir -p dist; cp *.md *.txt dist 2>/dev/null; true';
+  const built = (id) => ({ id, done_when: [{ command_passes: { run: `test -e dist/${id}.txt`, inputs: ['*.txt'] } }] });
+
+  test("has run before a task's condition, though the two are checked in separate steps", async ({ box }) => {
+    box.commit({ '.gitignore': 'dist\n' });
+    box.goal({ batch_gates: 2, max_retries_per_task: 0, gates: [build], tasks: [built('a')] });
+    box.agent('touch $T.txt');
+    await run(box, 0);
+    expect(box.trailers()).toEqual(['a']);
+  });
+
+  test("has run before an earlier task's condition, though the gates are shared", async ({ box }) => {
+    box.commit({ '.gitignore': 'dist\n' });
+    const tasks = [built('first'), fileTask('a'), fileTask('b'), fileTask('c')];
+    const gate = `case "$TILLGREEN_TASK" in a) touch "$NOTES/held"; ${awaitNote('go')} ;; esac; ${build}`;
+    box.goal({ jobs: 4, batch_gates: 2, max_retries_per_task: 0, gates: [gate], tasks });
+    box.agent(`case $T in a) ${awaitLanded('first.txt')} ;; b | c) await held ;; esac; touch $T.txt`);
+    const running = run(box, 0);
+    for (const id of ['b', 'c']) await recorded(box, 'conditions-passed', id);
+    box.signal('go');
+    await running;
+    expect(events(box, 'gates-checked').map(({ passed }) => passed)).toEqual([true]);
   });
 });
 
