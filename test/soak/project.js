@@ -85,7 +85,8 @@ export function setUp(box, tasks, jobs) {
   box.goal({
     jobs,
     max_retries_per_task: 7,
-    gates: ['sh check.sh'],
+    // Slow enough for work to go ahead of it.
+    gates: ['sleep 0.5; sh check.sh'],
     tasks: tasks.map(({ id, needs, deeds }) => ({
       id,
       depends_on: needs,

@@ -49,6 +49,7 @@ const faults = [];
 const mishaps = [];
 let killed = 0;
 let answered = 0;
+let begunAhead = 0;
 
 /** One `tillgreen run`, until it ends or `kill` ends it. */
 async function live(kill) {
@@ -82,6 +83,7 @@ async function live(kill) {
     if (line.includes(SECRET)) faults.push(`A run printed the secret: ${line.slice(0, 200)}`);
     const [, task] = /"type":"landed".*"task":"(\w+)"/.exec(line) ?? [];
     if (task) landed.add(task);
+    if (/"type":"task-picked".*"ahead":/.test(line)) begunAhead++;
     arm(400);
   });
   let stderr = '';
@@ -141,7 +143,7 @@ console.log(`Seed ${sizes.seed}, ${sizes.jobs} workers, ${seconds()} s
 ${tasks.length} tasks: ${tally(box.status().tasks.map(({ state }) => state))}
 ${deeds.length} turns: ${tally(deeds)}
 ${tally(mishaps)}
-${killed} kills, ${answered} answers, ${linesOf(box.note('written')).length} pieces of work traced`);
+${killed} kills, ${answered} answers, ${begunAhead} starts on work that had yet to land, ${linesOf(box.note('written')).length} pieces of work traced`);
 
 if (faults.length === 0) {
   const base = box.git('rev-parse', 'main');
