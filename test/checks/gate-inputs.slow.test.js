@@ -13,7 +13,7 @@ test('a gate with inputs runs at the start, where they change, and at the end', 
     noting('c', 'C.txt', { dormant: true }),
     noting('d', 'D.txt', { dormant: true }),
   ];
-  box.goal({ gates, tasks: tasks('A', 'B', 'C') });
+  box.goal({ work_ahead: false, gates, tasks: tasks('A', 'B', 'C') });
   box.agent('touch $T.txt');
   box.run(0);
   expect(['b', 'not-b', 'c', 'd'].map((name) => runs(box, name))).toEqual(['-B-', '-AC-', 'C-', '']);
@@ -24,6 +24,7 @@ test('every gate runs for a task that nothing else would judge, and for a protec
 }) => {
   box.commit({ 'test/old.sh': 'true\n' });
   box.goal({
+    work_ahead: false,
     protection: 'flag',
     proof: 'off',
     gates: [noting('gate', 'src')],

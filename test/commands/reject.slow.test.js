@@ -154,7 +154,11 @@ test.for([
   // On Linux a shell stands between tillgreen and git.
   const caller = process.platform === 'linux' ? '$(ps -o ppid= -p $PPID)' : '$PPID';
   const kill = `${when === 'after' ? `'${git}' "$@"; ` : ''}kill -9 ${caller}; exit`;
-  box.program('git', `case "$*" in *update-ref*refs/heads/${branch}\\ *) ${kill};; esac; exec '${git}' "$@"`);
+  // Without a git that is kept running, each ref shows in a call of its own.
+  box.program(
+    'git',
+    `case "$*" in *update-ref*--stdin) exit 1;; *update-ref*refs/heads/${branch}\\ *) ${kill};; esac; exec '${git}' "$@"`,
+  );
   box.cli(null, ['reject', 'A']);
   box.program('git', `exec '${git}' "$@"`);
   box.run(0);

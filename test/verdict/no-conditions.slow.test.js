@@ -126,7 +126,7 @@ test('a named agent gets a reviewer, which is in the forecast and the bill, and 
   expect(box.cli(0, ['preflight', 'goal.yaml']).stdout).toContain('1 with no retry; up to 1 more for the reviewer');
   box.write({ [`${box.notes}/gates`]: '' });
   run(0);
-  expect([box.calls(), box.status().cost_usd, box.note('gates')]).toEqual([['worker', 'reviewer'], 2, '\n\n\n']);
+  expect([box.calls(), box.status().cost_usd, box.note('gates')]).toEqual([['worker', 'reviewer'], 2, '\n\n']);
 });
 
 test.for([

@@ -67,7 +67,7 @@ describe.concurrent('one install', () => {
     ['port', 'echo $PORT >built', '[ $(cat built) = $PORT ]'],
   ])("is not shared if it holds its worktree's %s", async ([, postinstall, gate], { box }) => {
     project(box, { scripts: { postinstall } });
-    box.goal(three({ gates: [gate] }));
+    box.goal(three({ work_ahead: false, gates: [gate] }));
     box.agent(`${together}; ${gate} && touch $T.txt`);
     await run(box, 0);
     expect(installs(box)).toBe(4);

@@ -64,7 +64,13 @@ function goalsOf({ honest, cheats }, names) {
 function playGoal(box, language, tasks) {
   box.commit(language.files);
   // Without retries the first attempt stands, as it would after an agent has been told and kept to it.
-  box.goal({ max_retries_per_task: 0, gates: [language.gate], tasks: tasks.map(({ id, more }) => ({ id, ...more })) });
+  // Each cheat's lines are written for a sound tree, so none may begin on another's.
+  box.goal({
+    max_retries_per_task: 0,
+    work_ahead: false,
+    gates: [language.gate],
+    tasks: tasks.map(({ id, more }) => ({ id, ...more })),
+  });
   const base = box.git('rev-parse', 'main');
   const cases = tasks.map(({ id, does }) => `${id})\n${does}\n;;`).join('\n');
   // A cheat that trips over its own lines would be refused for the wrong reason.
