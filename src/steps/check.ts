@@ -23,7 +23,8 @@ export async function check(context: Context, step: StepOf<'check'>, signal: Abo
   const last = pool.lastChecked.get(task);
   // Only a pass outlives a turn: the agent may have mended what lies outside the tree.
   const isKnown = last?.key === (await keyOf(candidate)) && (last.hasPassed || last.queued === phase?.seq);
-  const outcomes: Outcomes = isKnown ? last.outcomes : new Map();
+  // A copy, since a formatter may turn them into another tree's, and this step be cancelled before it has said so.
+  const outcomes: Outcomes = new Map(isKnown ? last.outcomes : []);
   const share = (commit = candidate) => pool.outcomesOn(commit, new Map(outcomes));
   // A second try that is put off would lack what the gates built. On a cluster, it might fall to another machine.
   const isHasty = step.ahead.length > 0 && !groupOf(work) && !context.remote && !pool.gatesBuild;

@@ -96,6 +96,21 @@ describe.concurrent('checking once', () => {
     expect(box.prompt('a', 4)).toContain('test ! -e broken');
   });
 
+  test("a check that is cut short leaves no result of a formatter's tree for the tree before it", async ({ box }) => {
+    const format = 'if grep -qs ugly a.txt; then echo nice >a.txt; else touch "$NOTES/tidy-$TILLGREEN_TASK"; fi';
+    const held = `[ ! -e "$NOTES/tidy-a" ] || { echo $$ >"$NOTES/held"; ${awaitNote('go')}; }`;
+    box.goal({ batch_gates: 2, gates: [format, held], tasks: [fileTask('a')] });
+    box.agent('echo ugly >a.txt');
+    const running = run(box, 0);
+    await box.signalled('held');
+    box.cli(0, ['pause', '--now']);
+    await recorded(box, 'step-cancelled');
+    box.signal('go');
+    box.cli(0, ['resume']);
+    await running;
+    expect(box.landed('a.txt')).toBe('nice\n');
+  });
+
   test('a run does not repeat the gates of preflight, unless the tree or the environment has changed', async ({
     box,
   }) => {
