@@ -2,6 +2,7 @@ import { runGoal as runFullGoal } from './commands/run.ts';
 import { add, type NewTask } from './commands/steering/add.ts';
 import { reload } from './commands/steering/reload.ts';
 import * as steer from './commands/steering/task.ts';
+import { updateGoal as updateFullGoal } from './commands/update.ts';
 import type { Activity, Agent } from './engine/agent.ts';
 import type { Goal as FullGoal } from './engine/goal.ts';
 import { isUnfinishedChat } from './engine/state.ts';
@@ -91,14 +92,25 @@ export async function loadGoal(file: string, { cwd = process.cwd(), ...overrides
 }
 
 /** Works on a goal as `tillgreen run` does, and resolves with its status. Rejects with a `Refusal` if it cannot start. */
-export async function runGoal(
+export function runGoal(goal: Goal, options: RunOptions = {}): Promise<Status> {
+  return drive('runGoal', runFullGoal, goal, options);
+}
+
+/** Restacks a goal's branch on HEAD as `tillgreen update` does. `agent` resolves the conflicts. */
+export function updateGoal(goal: Goal, options: Omit<RunOptions, 'allowRed'> = {}): Promise<Status> {
+  return drive('updateGoal', updateFullGoal, goal, options);
+}
+
+async function drive(
+  name: string,
+  command: typeof runFullGoal,
   goal: Goal,
-  { signal, onEvent, onActivity, ...options }: RunOptions = {},
+  { signal, onEvent, onActivity, ...options }: RunOptions,
 ): Promise<Status> {
   const full = loaded.get(goal);
   if (!full)
     throw new Refusal(
-      'runGoal was given something that did not come from loadGoal.',
+      `${name} was given something that did not come from loadGoal.`,
       'Pass it `await loadGoal(file)`.',
     );
 
@@ -113,7 +125,7 @@ export async function runGoal(
         broken.abort(error);
       }
     };
-  const state = await runFullGoal(full, {
+  const state = await command(full, {
     ...options,
     root: goal.root,
     signal: AbortSignal.any(signal ? [signal, broken.signal] : [broken.signal]),

@@ -68,7 +68,11 @@ export async function adopt(
 }
 
 /** The protected edits that are still on the branch. One that replaced the old base's version now replaces the new one's. */
-async function rebasedEdits(repo: Repository, state: State, { base, tip }: BranchHistory): Promise<ProtectedEdit[]> {
+export async function rebasedEdits(
+  repo: Repository,
+  state: State,
+  { base, tip }: Pick<BranchHistory, 'base' | 'tip'>,
+): Promise<ProtectedEdit[]> {
   const byPath = async (from: string, to: string) =>
     new Map((await repo.changes(from, to)).map((change) => [repo.inProject(change.path), change]));
   const onBranch = await byPath(base, tip);

@@ -10,6 +10,7 @@ import { clashInstructions, clashingFiles, migrationClashes } from './migrations
 import { replayWork } from './ticks.ts';
 
 const MOST_PATHS = 50;
+const MOST_COMMITS = 10;
 
 /** Work on top of a tip that has moved on. Paths are from the project's root. */
 export interface MergedWork extends Pick<Conflict, 'files' | 'lockfiles' | 'details' | 'origin'> {
@@ -56,8 +57,16 @@ export async function conflictOf(
 ): Promise<Conflict> {
   const paths = files.slice(0, MOST_PATHS).map((path) => repo.inRepository(path));
   const touching = new Set((await repo.git(['--literal-pathspecs', 'rev-list', since, '--', ...paths])).split('\n'));
-  const others = (await log(repo, since)).flatMap(({ commit, tasks }) => (touching.has(commit) ? tasks : []));
-  return { files, lockfiles, details, others: [...new Set(others)], origin };
+  const landed = (await log(repo, since)).filter(({ commit }) => touching.has(commit));
+  const byPeople = landed
+    .filter(({ tasks }) => tasks.length === 0)
+    .slice(-MOST_COMMITS)
+    .map(
+      ({ commit, message }) =>
+        `\nThe landed side has ${commit.slice(0, 8)}: ${message.split('\n', 1)[0]?.slice(0, 120)}`,
+    );
+  const others = [...new Set(landed.flatMap(({ tasks }) => tasks))];
+  return { files, lockfiles, details: details + byPeople.join(''), others, origin };
 }
 
 /** The files of an earlier conflict in which the work still has markers. */

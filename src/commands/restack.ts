@@ -1,12 +1,13 @@
 // The run's branch with some commits left out, or in another order. It writes git objects, and nothing else.
 
 import type { BranchHistory } from '../branch/adopt.ts';
-import { replayWork, withTicks } from '../branch/ticks.ts';
+import { replayCommit } from '../branch/restack.ts';
 import type { FoundCommit, Landing, Restacked } from '../engine/events.ts';
 import type { ProtectedEdit } from '../engine/results.ts';
 import type { State } from '../engine/state.ts';
 import type { LoggedCommit } from '../git/history.ts';
-import type { Merge, Repository } from '../git/repository.ts';
+import { recommit } from '../git/recommit.ts';
+import type { Repository } from '../git/repository.ts';
 
 export interface Clash {
   commit: LoggedCommit;
@@ -23,10 +24,10 @@ export async function restack(
   const replayed = new Map<string, string>();
   let tip = history.base;
   for (const found of commits) {
-    const { tree, conflicts } = await replay(repo, state, found, tip);
+    const { tree, conflicts } = await replayCommit(repo, state, found, tip);
     if (conflicts.length > 0) return { commit: found, files: conflicts.map((path) => repo.inProject(path)) };
     const wanted = (found === commits.at(-1) && last) || tree;
-    tip = found.parent === tip ? found.commit : await recommit(repo, found, wanted, tip);
+    tip = found.parent === tip ? found.commit : await recommit(repo, found.commit, { tree: wanted, parent: tip });
     replayed.set(found.commit, tip);
   }
   return {
@@ -41,32 +42,6 @@ export async function restack(
 /** The journal says whose a commit is. A trailer alone could have been written by anyone. */
 export function ownersOf(state: State, { commit }: FoundCommit): string[] {
   return state.landings.find((landing) => landing.commit === commit)?.tasks ?? [];
-}
-
-/** A commit of ours ticks its own tasks again, and so never conflicts over a tick that has gone. */
-async function replay(
-  repo: Repository,
-  { goal }: State,
-  { commit, parent: base, tasks }: LoggedCommit,
-  onto: string,
-): Promise<Merge> {
-  if (tasks.length === 0) return repo.replay(commit, base, onto);
-  const merge = await replayWork(repo, goal, { commit, base }, onto);
-  return { ...merge, tree: await withTicks(repo, goal, merge.tree, tasks) };
-}
-
-/** The commit again, on another parent, with its author, its message and whatever it merged. */
-async function recommit(
-  repo: Repository,
-  { commit, message }: LoggedCommit,
-  tree: string,
-  parent: string,
-): Promise<string> {
-  const facts = await repo.git(['log', '-1', '--format=%an%x00%ae%x00%aI%x00%P', commit, '--']);
-  const [name = '', email = '', date = '', parents = ''] = facts.trimEnd().split('\0');
-  const flags = [parent, ...parents.split(' ').slice(1)].flatMap((one) => ['-p', one]);
-  const env = { ...repo.env, GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: date };
-  return (await repo.git(['commit-tree', '--no-gpg-sign', ...flags, tree], { env, input: message })).trim();
 }
 
 function landingsAfter(

@@ -97,6 +97,8 @@ type Happening =
       takenBy?: string;
       /** The remote's branch that it was made from. */
       fetched?: string;
+      /** `update` has restacked these `commits`. This is the decision: the branch follows `from` its old tip. */
+      update?: { from: string; commits: string[]; needs?: [task: string, earlier: string[]][] };
     }
   /** A work branch holds something that the journal does not know of. */
   | { type: 'work-found'; task: string; commit: string; base: string; conflict?: Conflict }
@@ -203,6 +205,8 @@ type Happening =
   | { type: 'rewound' }
   /** A person has read landed work about which no question is open, and approves it with its protected `edits`. */
   | { type: 'work-approved'; task: string; tasks: string[]; edits: string[] }
+  /** The branch's commits were made again with signatures, and the same trees. It follows, as after a rejection. */
+  | { type: 'signed'; commits: [before: string, now: string][] }
   /** Its result was no longer wanted. It changes nothing, and is recorded for what it `spent`. */
   | { type: 'step-cancelled'; step: string; task: string }
   | { type: 'step-cancelled'; step: string }
@@ -231,6 +235,8 @@ export interface Limits {
   wait?: boolean;
   /** It takes the place of a run that was killed, whose rounds and cost stay spent. */
   continues?: true;
+  /** It is an `update`, which lands carried work and begins nothing new. */
+  onlyCarried?: true;
 }
 
 /** Where a run's workers are. The remote is without any password. */

@@ -13,6 +13,9 @@ export function describeLeftOut(goal: string, commit: string, paths: readonly st
   return `${some(paths, 10)} (kept on ${keptBranchOf(goal, commit)})`;
 }
 
+export const headHasMoved = (goal: string) =>
+  `HEAD has commits that ${branchOf(goal)} lacks. \`tillgreen update\` restacks the run's work on them.`;
+
 export const trailers = {
   goal: 'Tillgreen-Goal',
   task: 'Tillgreen-Task',

@@ -8,6 +8,7 @@ import { stateOf, tasksInReview } from './state.ts';
 import { evidenceOf } from './task-state.ts';
 
 const MOST_TESTS = 20;
+const HAS_LANDED = 'It has landed. Is that right?';
 
 /** The question for work that `verdict` does not let pass without a person. `account` is its agent's own. */
 export function editQuestion(
@@ -18,7 +19,7 @@ export function editQuestion(
 ): Unasked {
   const [task = ''] = tasks;
   const lines = [
-    `${task} ${review?.why ?? 'passes only with a protected edit'}. ${kind === 'review' ? 'It has landed. Is that right?' : topicsOf(review).includes('submodule') ? 'May the rest land without that?' : 'May it land?'}`,
+    `${task} ${review?.why ?? 'passes only with a protected edit'}. ${kind === 'review' ? HAS_LANDED : topicsOf(review).includes('submodule') ? 'May the rest land without that?' : 'May it land?'}`,
     describeChangedTests(review?.tests ?? []),
     account && `Its agent said, unchecked: "${shorten(oneLine(account), 600)}"`,
   ];
@@ -35,6 +36,11 @@ export function editQuestion(
     leaks: review?.leaks,
     tests: review?.tests,
   };
+}
+
+/** What a review says that its task does. */
+export function causeOfReview({ task, text }: Unasked): string {
+  return text.slice(task.length + 1).split(`. ${HAS_LANDED}`)[0] ?? '';
 }
 
 export function describeChangedTests(tests: readonly ChangedTest[]): string {

@@ -3,7 +3,7 @@ import type { Goal, Task } from './goal.ts';
 import { addTo, graphOf } from './graph.ts';
 import type { Place } from './line.ts';
 import { hasTask, quickFailureOn, type State, stateOf, taskOf, updateTasks, type Work } from './state.ts';
-import { isBlocked, isDone, isPending, isSettled } from './task-state.ts';
+import { isBlocked, isDone, isPending, isSettled, type TaskState } from './task-state.ts';
 
 // The saved work of a batch is one commit, kept by its lead. It holds the share of every member.
 
@@ -46,7 +46,7 @@ export function readyTasks(state: State, batch?: string): Task[] {
   const joined = new Set<number>();
   for (const at of batch === undefined ? priority : sorted) {
     const [task, own] = [state.goal.tasks[at], state.tasks[at]];
-    if (!task || !own || !isPending(own) || busy.has(task.id)) continue;
+    if (!task || !own || !isPending(own) || busy.has(task.id) || isLeftForRun(state, at, batches)) continue;
     if (batch !== undefined && (task.batch !== batch || task.nature === 'manual')) continue;
     const members = batch === undefined ? batches.get(at) : undefined;
     const together = members?.[0] === at ? new Set(members) : undefined;
@@ -55,7 +55,8 @@ export function readyTasks(state: State, batch?: string): Task[] {
       continue;
     }
     if (!together && !mayBegin(state, at, stuck, joined)) continue;
-    if ((members ?? [at]).some((one) => unmetNeeds(state, one).some((other) => !together?.has(other)))) {
+    const lacksNeed = (members ?? [at]).some((one) => unmetNeeds(state, one).some((other) => !together?.has(other)));
+    if (lacksNeed || awaitsWorkBeneath(state, own, stuck)) {
       if (!stuck.has(at) && batch === undefined) waitingForNeed.push(task);
       continue;
     }
@@ -102,14 +103,25 @@ function unmetNeeds({ goal, tasks }: State, at: number): number[] {
   return (tasks[at]?.needs ?? []).flatMap((id) => index.get(id) ?? []).filter((other) => !isSettled(tasks[other]));
 }
 
+/** An update lands only what had landed before. */
+function isLeftForRun({ run, tasks }: State, at: number, batches: ReadonlyMap<number, number[]>): boolean {
+  return !!run.onlyCarried && isPending(tasks[at]) && !tasks[batches.get(at)?.[0] ?? at]?.saved?.carried;
+}
+
+/** Restacked work may build on the lines of what lay beneath it, so in another order it would conflict for nothing. */
+function awaitsWorkBeneath({ goal, tasks }: State, { saved }: TaskState, stuck: Positions): boolean {
+  const at = graphOf(goal).index.get(saved?.restacked?.after ?? '');
+  return at !== undefined && !!tasks[at]?.saved?.carried && isPending(tasks[at]) && !stuck.has(at);
+}
+
 /** The tasks that cannot land until a person steps in. */
 function stuckTasks(state: State, batches: ReadonlyMap<number, number[]>): Positions {
   const stuck = new Set<number>();
-  if (!state.tasks.some(isBlocked)) return stuck;
+  if (!state.tasks.some(isBlocked) && !state.run.onlyCarried) return stuck;
   const { dependants } = graphOf(state.goal);
   const neededBy = new Map<number, number[]>();
   state.tasks.forEach((task, at) => {
-    if (isBlocked(task)) stuck.add(at);
+    if (isBlocked(task) || isLeftForRun(state, at, batches)) stuck.add(at);
     if (task.needs.length === 0) return;
     for (const other of unmetNeeds(state, at)) addTo(neededBy, other, at);
   });

@@ -111,6 +111,8 @@ export interface SavedWork {
   carried?: true;
   /** The goal has changed under it, so its failure costs no retry. */
   free?: true;
+  /** An update has carried it. It lands `after` the task that lay beneath it, unless that one is stuck. */
+  restacked?: { after?: string };
   /** Tasks that have left its batch, and whose shares it may still hold. */
   without?: string[];
   /** Files in which it clashes with the tip. */

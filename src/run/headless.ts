@@ -1,11 +1,11 @@
 import { chooseAgents, refuseUnpriced, routed } from '../agents/choose.ts';
 import { findWork } from '../branch/find-work.ts';
+import { noteOnHead, noteOnHeadSince } from '../branch/moved-head.ts';
 import { followBranch, openBranch } from '../branch/run-branch.ts';
 import { admitConditions } from '../conditions/table.ts';
 import type { Activity, Agent } from '../engine/agent.ts';
 import { goalLoaded } from '../engine/corrections.ts';
 import type { Cluster, Ending, Limits, Recorded } from '../engine/events.ts';
-import { branchOf } from '../engine/git-names.ts';
 import { type Goal, planPath } from '../engine/goal.ts';
 import type { State } from '../engine/state.ts';
 import { isCurrentGoal, steered } from '../engine/steering.ts';
@@ -111,7 +111,8 @@ export async function runHeadless(given: Goal, options: RunOptions): Promise<Sta
       const driven = await driveToEnd(held, mode, options).finally(watchGoalFiles(journal, root));
       const ending = driven.state === 'done' ? driven : await lookAtBranch(held, driven);
       const changed = await checkoutChanges?.();
-      if (changed) journal.warn(changed);
+      const moved = options.from ? undefined : await noteOnHeadSince(repo, journal.state, head);
+      for (const text of [changed, moved]) if (text) journal.warn(text);
       return { type: 'run-ended', ending } as const;
     }),
   )
@@ -179,9 +180,4 @@ async function noteOnPlan(repo: Repository, goal: Goal, head: string): Promise<s
   if (path === undefined || repo.inRepository(path).startsWith('../')) return undefined;
   if (goal.tasks.every(({ status }) => status) || (await repo.entry(head, repo.inRepository(path)))) return undefined;
   return `${path} is not committed, so it gets no ticks, and agents see only their own task's text. Commit it, with the documents beside it.`;
-}
-
-async function noteOnHead(repo: Repository, state: State, head: string): Promise<string | undefined> {
-  if (state.base === head || (await repo.isAncestor(head, state.tip))) return undefined;
-  return `HEAD has commits that ${branchOf(state.goal.id)} lacks. They are not part of the run until you merge it.`;
 }

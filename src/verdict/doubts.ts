@@ -1,6 +1,7 @@
 // What sends work to a person though its checks pass, apart from its protected edits.
 
 import { describeLeftOut } from '../engine/git-names.ts';
+import { isApproval } from '../engine/questions.ts';
 import { type Review, type Topic, topicsOf, type Verdict } from '../engine/results.ts';
 import { type State, stateOf, taskOf, type Work } from '../engine/state.ts';
 import type { Change, Repository } from '../git/repository.ts';
@@ -43,9 +44,12 @@ export async function withDoubts(passing: Passing, verdict: Verdict): Promise<Ve
       toTell('undoes', `undoes the work of ${some(undone.tasks)} in ${some(undone.paths, 10)}`),
     await newRace(passing),
     await editedHookSettings(passing),
-    progress.doubt !== null && { why: shorten(oneLine(progress.doubt), 1500), tests: [] },
   ];
-  const found = doubts.flatMap((doubt) => doubt || []);
+  // What a person has approved is not asked again after an update, and what is open is asked once.
+  const approvals = state.questions.filter(({ task, answer }) => task === work.task && isApproval(answer ?? ''));
+  const known = saved?.restacked ? [...approvals.map(({ text }) => text), progress.doubt ?? ''] : [];
+  const found = doubts.flatMap((doubt) => (doubt && !known.some((text) => text.includes(doubt.why)) ? doubt : []));
+  if (progress.doubt !== null) found.push({ why: shorten(oneLine(progress.doubt), 1500), tests: [] });
   if (found.length === 0) return verdict;
   const review = joinReviews([...(verdict.review ? [verdict.review] : []), ...found]);
   return { ...verdict, review, ...(await showEdits(repo, passing, undefined)) };

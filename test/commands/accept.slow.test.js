@@ -62,7 +62,7 @@ test('a branch that has moved gets the merge only if it applies and passes', ({ 
   night(box, { gates: ['[ ! -e A.txt ] || [ ! -e poison ] || { echo poisoned; exit 1; }'] });
   const start = head(box);
   for (const [files, complaint] of [
-    [{ 'A.txt': 'mine\n' }, 'conflicts with main in A.txt'],
+    [{ 'A.txt': 'mine\n' }, 'conflicts with main: A in A.txt'],
     [{ poison: '' }, /merged with tillgreen\/g it fails[\s\S]*poisoned/],
   ]) {
     box.commit(files);

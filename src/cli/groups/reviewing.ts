@@ -34,6 +34,21 @@ export function declareReviewing(program: Command): void {
     .action(async (id, words, flags) => (await import('../steer.ts')).answer(id, words.join(' '), flags));
 
   program
+    .command('update')
+    .summary('restack what has landed on your branch, which has moved')
+    .description(
+      "Restacks the run's branch on your current branch, and checks it there. A conflict goes to an agent, and approvals stay.",
+    )
+    .argument('[goal]', GOAL)
+    .addOption(goalFlag())
+    .addOption(new Option('--agent <name>', "the agent for conflicts (default: the run's)").conflicts('agentCommand'))
+    .option('--agent-command <command>', 'any shell command as that agent')
+    .option('--model <id>', "that agent's model")
+    .option('--resume', 'give each task that ran out of retries one more attempt')
+    .examples('tillgreen update', 'tillgreen update shop --agent claude')
+    .action(async (goal, flags) => (await import('../update.ts')).update(goal ?? flags.goal, flags));
+
+  program
     .command('accept')
     .summary('bring what has landed into your branch')
     .description('bring what has landed into your current branch, once it passes there')

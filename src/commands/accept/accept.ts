@@ -1,5 +1,6 @@
 import { type BranchHistory, isOurs } from '../../branch/adopt.ts';
 import { describeClash, migrationClashes } from '../../branch/migrations.ts';
+import { describeConflicts } from '../../branch/restack.ts';
 import { isTaken } from '../../branch/taken.ts';
 import { mergeTicks } from '../../branch/ticks.ts';
 import { finalChecks } from '../../checks/check.ts';
@@ -23,6 +24,7 @@ import { finalCheck } from '../../verdict/final-check.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 import { betweenRuns, type CommandOptions, currentHistory, headOf, refuseWithoutBranch } from '../between-runs.ts';
 import { destinationOf, openPullRequest } from './pull-request.ts';
+import { signed } from './sign.ts';
 
 export interface AcceptFlags {
   pr?: boolean;
@@ -81,13 +83,14 @@ function mergeIntoCurrentBranch(options: CommandOptions, goal: Goal, approve = f
     await checkMerge(held, { target, into }, options.signal);
 
     options.signal.throwIfAborted();
-    await fastForward(repo, { branch: into, head, target });
+    const commit = await signed(held, { head, target }, options.signal);
+    await fastForward(repo, { branch: into, head, target: commit });
     approveAll(journal, seen);
-    journal.append({ type: 'accepted', commit: history.tip, into });
+    journal.append({ type: 'accepted', commit: journal.state.tip, into });
     return {
       how: target === history.tip ? 'fast-forward' : 'merge',
       into,
-      commit: target,
+      commit,
       tasks,
       state: journal.state,
     };
@@ -101,9 +104,10 @@ function offerAsPullRequest(options: CommandOptions, goal: Goal, approve = false
     refuseEmpty(journal.state, await currentHistory(held, await headOf(repo)));
     const seen = reviewsIn(journal);
     await passFinalCheck(held, options.signal);
+    await signed(held, { head: await headOf(repo), target: journal.state.tip }, options.signal);
     if (approve) approveAll(journal, seen);
     const draft = reviewsIn(journal).length > 0;
-    const body = await (await import('../../ui/report/report.ts')).markdownReport(options.project, goal.id);
+    const body = await (await import('./pull-request-text.ts')).pullRequestText(options.project, journal.state);
     const { how, url } = await openPullRequest(held, { ...destination, body, draft }, options.signal);
     journal.append({ type: 'accepted', commit: journal.state.tip, url });
     return { how, url, remote: destination.remote, state: journal.state };
@@ -188,20 +192,19 @@ async function combine(
     if (clashes.length > 0) {
       throw new Refusal(
         `${branch} and ${into} have migrations that clash: ${clashes.map(describeClash).join(' ')} Nothing has been changed.`,
-        `\`git merge ${branch}\` and renumber the run's, or take out its task with \`tillgreen reject TASK\`.`,
+        `\`tillgreen update\` restacks it on ${into}, and has an agent renumber the run's. Then accept again.`,
       );
     }
     if (conflicts.length === 0)
       return repo.commit(tree, [head, tip], `Merge branch '${branch}' into ${into}\n\n${oneLine(goal.title)}\n`);
-    const files = conflicts.map((path) => repo.inProject(path));
     throw new Refusal(
-      `${branch} conflicts with ${into} in ${some(files, 10)}. Nothing has been changed.`,
-      `Resolve it with \`git merge ${branch}\`, or take out the task that clashes with \`tillgreen reject TASK\`.`,
+      `${branch} conflicts with ${into}: ${await describeConflicts(repo, history.commits, conflicts)}. Nothing has been changed.`,
+      `\`tillgreen update\` restacks it on ${into}, and has an agent resolve that. Then accept again.`,
     );
   }
   throw new Refusal(
     `${branch} began at ${base.slice(0, 8)}, which ${into} lacks, so it would bring along commits that are not the run's.`,
-    `Switch to the branch that the run began on. Or move it first: \`git rebase --onto ${into} ${base.slice(0, 8)} ${branch}\`, and switch back.`,
+    `Switch to the branch that the run began on. Or \`tillgreen update\` restacks its own commits on ${into}.`,
   );
 }
 
@@ -262,7 +265,7 @@ async function checkMerge(
   const branch = branchOf(state.goal.id);
   throw new Refusal(
     `${into} has moved, and merged with ${branch} it fails. Nothing has been changed.\n${describeFailures(results)}`,
-    `Mend it on ${into}, and accept again. Or \`git merge ${branch}\` all the same, and \`tillgreen run\` works on the tasks that then fail.`,
+    `\`tillgreen update\` restacks it on ${into}, and has an agent mend what fails there. Then accept again.`,
   );
 }
 

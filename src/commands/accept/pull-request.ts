@@ -152,5 +152,5 @@ function fitBody(body: string): string {
     if (marks && !fence) fence = { marks, at };
     else if (fence && line.trim() === fence.marks) fence = undefined;
   }
-  return `${lines.slice(0, fence?.at).join('\n')}\n\n_Cut short for GitHub. \`tillgreen report\` has the rest._\n`;
+  return `${lines.slice(0, fence?.at).join('\n')}\n\n_Cut short for GitHub. The commits have the rest._\n`;
 }

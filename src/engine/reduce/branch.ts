@@ -1,17 +1,22 @@
 // Events that say what is on the run's branch, or what passes there.
 
 import type { EventOf, Landing } from '../events.ts';
+import { headHasMoved } from '../git-names.ts';
 import { gateTime } from '../line.ts';
+import { isGate } from '../questions.ts';
 import type { CheckResult } from '../results.ts';
 import { failsEveryTask, failuresOf, flakesAmong, flakyAmong, isKnownFlake } from '../results.ts';
+import { causeOfReview } from '../reviews.ts';
 import type { GateTests, State, Taken } from '../state.ts';
-import { allLandings, redTestsOf, undone, updateRun, updateTasks } from '../state.ts';
+import { allLandings, isOpen, openReviews, redTestsOf, undone, updateRun, updateTasks } from '../state.ts';
 import { asUnproven, carriedWork, isDone, pending, recheckOf, toRecheck } from '../task-state.ts';
 import { withdraw } from './questions.ts';
 
+type Adopted = EventOf<'branch-adopted'>;
+
 /** Git is right about what is on the branch. Every done task must pass there again. */
 export function adoptBranch(state: State, event: EventOf<'branch-adopted'>): State {
-  const { base, tip, found, carried, unticked = [] } = event;
+  const { base, tip, found, carried, update, unticked = [] } = event;
   let next = state;
   const earlier = new Map(state.landings.map((landing) => [landingKey(landing), landing]));
   const landings = found.map(({ tasks, commit, repair }): Landing => {
@@ -31,6 +36,7 @@ export function adoptBranch(state: State, event: EventOf<'branch-adopted'>): Sta
       saved: id === commit.tasks[0] ? carriedWork(commit) : null,
     }));
   }
+  if (update) next = updated(next, event, update);
   next = updateTasks(next, unticked, () => ({ standing: pending(), failedBefore: false, commit: null }));
   if (base !== state.base) next = onNewBase(next, new Set([...found, ...carried].flatMap(({ tasks }) => tasks)));
   const own = new Set(next.tasks.map(({ commit }) => commit));
@@ -58,16 +64,64 @@ export function adoptBranch(state: State, event: EventOf<'branch-adopted'>): Sta
   );
 }
 
+/**
+ * Carried work keeps its order, and needs no second reviewer. Its protected edits are judged again as it lands. Any other
+ * doubt that is open may not show again, so it goes along.
+ */
+function updated(state: State, { carried, tip }: Adopted, { from, needs }: NonNullable<Adopted['update']>): State {
+  const doubts = openReviews(state).filter(({ edits = [] }) => edits.length === 0);
+  const next = carried.reduce((soFar, { tasks }, at) => {
+    const own = doubts.filter(({ task }) => tasks.includes(task));
+    return updateTasks(soFar, tasks.slice(0, 1), ({ saved }) => ({
+      needs: needs?.find(([task]) => task === tasks[0])?.[1] ?? [],
+      saved: saved && { ...saved, restacked: { after: carried[at - 1]?.tasks[0] } },
+      progress: { review: 'done', doubt: own.map(causeOfReview).join('; and it ') || null },
+    }));
+  }, state);
+  const unasked = state.unasked.filter(
+    ({ kind, task }) => kind !== 'review' || !carried.some(({ tasks }) => tasks.includes(task)),
+  );
+  const questions = state.questions.map((asked) =>
+    isGate(asked) && !isOpen(asked) && carried.some(({ tasks }) => tasks.includes(asked.task))
+      ? { ...asked, isKept: true }
+      : asked,
+  );
+  const warnings = state.run.warnings.filter((text) => text !== headHasMoved(state.goal.id));
+  return { ...updateRun(next, { warnings }), unasked, questions, ...movingBranch(state, from, tip) };
+}
+
+/** The user may have pushed the old tip by hand, and a later push must be allowed to replace it. */
+export function movingBranch({ pushed }: State, from: string, to: string): Pick<State, 'pushed' | 'rewinding'> {
+  return { pushed: [...pushed, from], rewinding: from === to ? null : from };
+}
+
+/** Only ids change, so all that has passed still holds. */
+export function signed(state: State, { commits }: EventOf<'signed'>): State {
+  const ids = new Map(commits);
+  const now = (commit: string) => ids.get(commit) ?? commit;
+  return {
+    ...updateTasks(state, 'all', ({ commit }) => commit !== null && { commit: now(commit) }),
+    ...movingBranch(state, state.tip, now(state.tip)),
+    tip: now(state.tip),
+    landings: state.landings.map(({ commit, tip, gatesOn, ...rest }) => ({
+      ...rest,
+      commit: commit && now(commit),
+      tip: now(tip),
+      gatesOn: gatesOn && now(gatesOn),
+    })),
+  };
+}
+
 /** A landing that the user had taken. Having undone that, they no longer vouch for an edit that they never approved. */
 function restored(state: State, commit: string): Landing | undefined {
   const landing = allLandings(state).find((one) => one.commit === commit);
   return landing?.unapproved ? { ...landing, unapproved: undefined } : landing;
 }
 
-function takenAfter(state: State, { base, tip, found, carried, takenBy }: EventOf<'branch-adopted'>): Taken[] {
-  const back = new Set([...found, ...carried].map(({ commit }) => commit));
+function takenAfter(state: State, { base, tip, found, carried, takenBy, update }: EventOf<'branch-adopted'>): Taken[] {
+  const back = new Set([...[...found, ...carried].map(({ commit }) => commit), ...(update?.commits ?? [])]);
   const latest = { base: state.base, tip: state.tip, landings: state.landings, into: base, branch: takenBy };
-  return [...state.taken, ...(base === tip ? [latest] : [])]
+  return [...state.taken, ...(base === tip || update ? [latest] : [])]
     .map((one) => ({ ...one, landings: one.landings.filter(({ commit }) => commit && !back.has(commit)) }))
     .filter(({ landings }) => landings.length > 0);
 }
@@ -104,6 +158,7 @@ export function adoptWork(state: State, { task, commit, base, conflict }: EventO
       conflict: conflict ?? saved?.conflict,
       cutShort: saved?.cutShort,
       leftOut: saved?.leftOut,
+      ...(saved?.restacked && { carried: true, restacked: saved.restacked }),
     },
     progress: conflict && { feedback: { kind: 'conflict' } },
   }));

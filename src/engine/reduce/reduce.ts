@@ -2,7 +2,7 @@ import { count } from '../../text/text.ts';
 import type { EventOf, Recorded } from '../events.ts';
 import { hasTask, newRun, openReviews, type State, updateRun, updateTasks } from '../state.ts';
 import { isSettled } from '../task-state.ts';
-import { adoptBranch, adoptWork, finalChecked, tipChecked } from './branch.ts';
+import { adoptBranch, adoptWork, finalChecked, signed, tipChecked } from './branch.ts';
 import { chooseMode, reduceChat } from './chat.ts';
 import { withCorrections } from './corrections.ts';
 import { withGoal } from './goal-edits.ts';
@@ -123,6 +123,8 @@ function apply(state: State, event: Recorded): State {
       return restacked(state, event);
     case 'work-approved':
       return approveReview(state, event);
+    case 'signed':
+      return signed(state, event);
     case 'rewound':
       return { ...state, rewinding: null };
     case 'step-cancelled':

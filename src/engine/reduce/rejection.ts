@@ -4,6 +4,7 @@ import { dependantsOf } from '../graph.ts';
 import { isGate } from '../questions.ts';
 import { isOpen, openReviews, type State, tasksInReview, tasksLeft, undone, updateRun, updateTasks } from '../state.ts';
 import { brokenOf, carriedWork, needingTurn, withEarlierEvidence } from '../task-state.ts';
+import { movingBranch } from './branch.ts';
 import { withdraw } from './questions.ts';
 
 // What a person does to a goal between runs. None of it is a run, so the last one keeps its rounds, time and cost.
@@ -110,9 +111,7 @@ export function restacked(state: State, { from, tip, landings, edits, ...event }
     tip,
     landings,
     edits,
-    // The user may have pushed the old tip by hand, and a later push must be allowed to replace it.
-    pushed: [...state.pushed, from],
-    rewinding: from === tip ? null : from,
+    ...movingBranch(state, from, tip),
   };
 }
 

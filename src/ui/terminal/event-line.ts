@@ -51,6 +51,8 @@ export function lineOf(event: Recorded, state: State): Line {
     case 'run-started':
       return detail(`run started in process ${event.runner.pid}`);
     case 'branch-adopted': {
+      if (event.update && event.carried.length === 0)
+        return news(`${branchOf(state.goal.id)} is restacked on ${short(event.base)}`);
       const carried =
         event.carried.length > 0 ? `, carrying over ${some(event.carried.flatMap(({ tasks }) => tasks))}` : '';
       return news(
@@ -191,6 +193,8 @@ export function lineOf(event: Recorded, state: State): Line {
       return detail('the branch has followed');
     case 'work-approved':
       return news('approved');
+    case 'signed':
+      return detail(`signed ${count(event.commits.length, 'commit')}`);
     case 'step-cancelled':
       return detail(`its ${event.step} step was cancelled`);
     case 'events-lost':

@@ -1,5 +1,6 @@
 // What a person types next. Every screen and message takes it from here.
 
+import { headHasMoved } from '../../engine/git-names.ts';
 import { isGate } from '../../engine/questions.ts';
 import type { State } from '../../engine/state.ts';
 import { openReviews } from '../../engine/state.ts';
@@ -105,6 +106,9 @@ export function nextCommands(
                 ? 'begin'
                 : 'carry on',
           ]),
+    isOver &&
+      hasLanded &&
+      state.run.warnings.includes(headHasMoved(state.goal.id)) && [`tillgreen update${which}`, 'your branch has moved'],
     isOver &&
       hasLanded && [`git log -p ${isOnBranch ? state.base.slice(0, 8) : 'HEAD'}..${branch}`, 'review what landed'],
     isOver &&
