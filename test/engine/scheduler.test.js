@@ -193,6 +193,20 @@ test('work goes ahead only while the gates mostly pass, and never past a human g
   expect(basesOfB({}, { 'red-gate': 1 })).toEqual([['A']]);
 });
 
+test('work stops going ahead once a formatter rewrites what it would begin on', () => {
+  const tasks = [
+    { id: 'A' },
+    { id: 'B', dependsOn: ['A'] },
+    { id: 'C', dependsOn: ['B'] },
+    { id: 'D', dependsOn: ['C'] },
+  ];
+  const verdict = (task) => ({ fixed: `formatted ${task}` });
+  const simulation = new Simulation(goalOf({ tasks, gates: ['gate'] }), 1, { verdict });
+  expect(simulation.run()).toEqual({ state: 'done' });
+  const picks = simulation.events('task-picked').filter(({ before }) => before.landings.length > 0);
+  expect(new Set(picks.map(({ event }) => event.ahead))).toEqual(new Set([undefined]));
+});
+
 test('unproven work is in review whenever a run has ended', () => {
   always(({ state }) => {
     const unproven = state.tasks.filter((task) => evidenceOf(task) === 'unproven').map(({ id }) => id);

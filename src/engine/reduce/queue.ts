@@ -143,8 +143,10 @@ export function landed(state: State, { task, commit }: EventOf<'landed'>): State
     gatesOn: group?.results?.length ? group.commit : undefined,
     warnings: warningsOn(state, task, verdict),
   };
+  // A formatter's fixes undo the checks behind it as a failure does, and may conflict with the work begun on it.
+  const pace = afterGates(state, !verdict.fixed);
   return {
-    ...updateRun(next, { ...afterGates(state, true), gateMs: gateTime(verdict.results) || state.run.gateMs }),
+    ...updateRun(next, { ...pace, gateMs: gateTime(verdict.results) || state.run.gateMs }),
     tip: commit,
     landings: [...state.landings, landing],
     edits: verdict.edits.length > 0 ? [...state.edits, ...verdict.edits] : state.edits,
