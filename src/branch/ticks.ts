@@ -4,7 +4,7 @@ import { type Goal, planPath } from '../engine/goal.ts';
 import { type State, stateOf, taskOf } from '../engine/state.ts';
 import type { SavedWork } from '../engine/task-state.ts';
 import { isDone } from '../engine/task-state.ts';
-import type { Merge, Repository } from '../git/repository.ts';
+import type { Blob, Merge, Repository } from '../git/repository.ts';
 import { markedAs, tickPlan } from '../goals/plans/ticks.ts';
 
 /** Replays work on `onto`. Whatever it did to the plan is dropped, so ticks never conflict. */
@@ -14,7 +14,36 @@ export async function replayWork(
   { commit, base }: Pick<SavedWork, 'commit' | 'base'>,
   onto: string,
 ): Promise<Merge> {
-  return withPlanOf(repo, goal, await repo.replay(commit, base, onto), onto);
+  const merge = await withPlanOf(repo, goal, await repo.replay(commit, base, onto), onto);
+  return merge.conflicts.length > 0 ? settleByFork(repo, merge, { commit, base }, onto) : merge;
+}
+
+/**
+ * Work may have begun on candidates that never landed. In a list, their entries then seem to have been changed into those
+ * that did. So the work is first taken off them, and then put on `onto`.
+ */
+async function settleByFork(
+  repo: Repository,
+  merge: Merge,
+  { commit, base }: Pick<SavedWork, 'commit' | 'base'>,
+  onto: string,
+): Promise<Merge> {
+  const { maySettle } = await import('../git/settle/settle.ts');
+  const lists = merge.conflicts.filter(maySettle);
+  const fork = lists.length > 0 ? await repo.mergeBase(base, onto) : undefined;
+  if (!fork || fork === base) return merge;
+  const alone = await repo.replay(commit, base, fork);
+  const moved = await repo.replay(await repo.commit(alone.tree, [fork], 'The work alone\n'), fork, onto);
+  // That it removed one of their lines would be lost on the way.
+  const onlyAdds = async (path: string) =>
+    /^\d+\t0\t/.test(await repo.git(['--literal-pathspecs', 'diff-tree', '-r', '--numstat', base, commit, '--', path]));
+  const settled = new Map<string, Blob>();
+  for (const path of lists) {
+    const file = ![...alone.conflicts, ...moved.conflicts].includes(path) && (await repo.entry(moved.tree, path));
+    if (file && (await onlyAdds(path))) settled.set(path, file);
+  }
+  const conflicts = merge.conflicts.filter((path) => !settled.has(path));
+  return { ...merge, tree: await repo.editTree(merge.tree, settled), conflicts };
 }
 
 /** For a branch whose only edits of the plan are our ticks: those of `brought` are made afresh in `head`'s plan. */

@@ -1,4 +1,6 @@
 import { expect } from 'vitest';
+import { replayWork } from '../../src/branch/ticks.ts';
+import { initialState } from '../../src/engine/state.ts';
 import { Repository } from '../../src/git/repository.ts';
 import { test } from '../support/sandbox.js';
 
@@ -92,4 +94,16 @@ test('Mergiraf gets the source files that are left, if it is on the PATH', async
 test('markers that Mergiraf leaves are a conflict, whatever it exits with', async ({ box }) => {
   box.program('mergiraf', 'exit 0');
   expect(await merged(box, ...code)).toBeUndefined();
+});
+
+test('work that removes what was beneath it still conflicts once that has been mended', async ({ box }) => {
+  const commit = (text) => {
+    box.commit({ 'a.js': text });
+    return box.git('rev-parse', 'HEAD');
+  };
+  const [fork, base, own] = ['x();\n', 'x();\nbroken();\n', 'x();\n'].map(commit);
+  box.git('checkout', '--quiet', fork);
+  const onto = commit('x();\nmended();\n');
+  const repo = await Repository.open(box.repo, box.env);
+  expect((await replayWork(repo, initialState.goal, { commit: own, base }, onto)).conflicts).toEqual(['a.js']);
 });

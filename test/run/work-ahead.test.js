@@ -37,6 +37,17 @@ describe.concurrent('work ahead', () => {
     expect(box.landed('b.txt', 'tillgreen-work/g/b')).toBe('');
   });
 
+  test('a changelog needs no resolver when the entry beneath gives way to another', async ({ box }) => {
+    box.commit({ 'CHANGELOG.md': '# Log\n' });
+    const gate = `[ ! -e broken ] || { ${awaitNote('b')}; false; }`;
+    const tasks = [fileTask('a'), fileTask('c'), fileTask('b')];
+    box.goal({ jobs: 2, max_retries_per_task: 0, gates: [gate], tasks });
+    box.agent(`case $T in a) touch broken ;; c) await b ;; b) test -e a.txt && signal b; ${awaitLanded('c.txt')} ;; esac
+      touch $T.txt; echo "- $T" >>CHANGELOG.md`);
+    await run(box, 3);
+    expect([box.calls().length, box.landed('CHANGELOG.md')]).toEqual([3, '# Log\n- c\n- b\n']);
+  });
+
   test('the last round is kept for the task whose gates still run', async ({ box }) => {
     const gate = `[ ! -e broken ] || { ${awaitNote('go')}; false; }`;
     box.goal({ gates: [gate], tasks: chain });
