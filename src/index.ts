@@ -1,3 +1,7 @@
+import { isTakenIn } from './branch/taken.ts';
+import { accept } from './commands/accept/accept.ts';
+import { amendTask as amend, reject } from './commands/reject/reject.ts';
+import { diffOf } from './commands/review/diff.ts';
 import { runGoal as runFullGoal } from './commands/run.ts';
 import { add, type NewTask } from './commands/steering/add.ts';
 import { reload } from './commands/steering/reload.ts';
@@ -8,14 +12,17 @@ import type { Goal as FullGoal } from './engine/goal.ts';
 import { isUnfinishedChat } from './engine/state.ts';
 import { Refusal } from './errors.ts';
 import { openGoal } from './goals/load-goal.ts';
+import { currentStatus } from './journal/liveness.ts';
 import { Project, runOf } from './journal/project.ts';
+import { exactPatch } from './ui/terminal/diff.ts';
+import { type ReviewItem, reviewQueue } from './views/review-queue.ts';
 import { type Status, statusOf } from './views/status.ts';
 
 export type { Agent, AgentEvent, Role, Turn, TurnResult, Usage } from './engine/agent.ts';
 export type { Problem } from './errors.ts';
 export * from './reasoning/index.ts';
 export type { QuestionStatus, Status, TaskStatus } from './views/status.ts';
-export { type Activity, type NewTask, Refusal };
+export { type Activity, type NewTask, Refusal, type ReviewItem };
 
 /** A goal that has been read and found sound. */
 export interface Goal {
@@ -148,6 +155,32 @@ export async function reloadGoal(goal: Goal): Promise<string> {
   return reload(runFor(goal), async (_, state) => {
     if (isUnfinishedChat(state)) throw new Refusal(`${goal.id} runs in a chat.`, 'Use `tillgreen reload`.');
   });
+}
+
+export const amendTask = async (goal: Goal, task: string, request: string): Promise<string> =>
+  amend(...betweenRunsOf(goal), task, request);
+export const rejectTasks = async (goal: Goal, tasks: readonly string[], reason?: string): Promise<string> =>
+  reject(...betweenRunsOf(goal), tasks, reason);
+export const diffOfTask = async (goal: Goal, task: string): Promise<string> =>
+  [...exactPatch(await diffOf(runFor(goal), task))].join('');
+
+export async function acceptGoal(
+  goal: Goal,
+  options: { tasks?: readonly string[]; approve?: boolean } = {},
+): Promise<string> {
+  const { text, warnings } = await accept(...betweenRunsOf(goal), options);
+  return [text, ...warnings].join('\n');
+}
+
+/** What `tillgreen review` would step through, in its order. */
+export async function reviewItems(goal: Goal): Promise<ReviewItem[]> {
+  const { state } = runFor(goal);
+  return reviewQueue(state, currentStatus(state), await isTakenIn(goal.root, state));
+}
+
+function betweenRunsOf(goal: Goal) {
+  const { project, state } = runFor(goal);
+  return [{ project, signal: new AbortController().signal }, state] as const;
 }
 
 function runFor({ root, id }: Goal) {

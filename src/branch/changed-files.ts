@@ -106,7 +106,7 @@ async function wholeDiffs(changes: readonly CommitRange[], store: GitOptions): P
 }
 
 /** An environment file that an agent wrote may hold secrets that are known nowhere else. */
-function maskedDiff(path: string, diff: string): string {
+export function maskedDiff(path: string, diff: string): string {
   return mask(isEnvFile(path) ? hide(diff, secretsInText(diff)) : diff);
 }
 

@@ -1,14 +1,31 @@
+import { existsSync } from 'node:fs';
 import type { AcceptFlags } from '../commands/accept/accept.ts';
 import { accept as acceptWork } from '../commands/accept/accept.ts';
 import { clearGoal } from '../commands/clear.ts';
 import { amendTask, reject as rejectTasks } from '../commands/reject/reject.ts';
-import { findRunAsPerson, withProgress } from './find-run.ts';
+import { hasTask } from '../engine/state.ts';
+import { Refusal } from '../errors.ts';
+import { findRun, findRunAsPerson, withProgress } from './find-run.ts';
 import { print, warn } from './terminal.ts';
 
-export async function accept(name: string | undefined, flags: AcceptFlags): Promise<void> {
+/** The first word may name the goal, unless it is a task of the latest. */
+async function goalAndTasks(words: string[], goal: string | undefined): Promise<[string | undefined, string[]]> {
+  const [first, ...rest] = words;
+  if (goal !== undefined || first === undefined) return [goal, words];
+  const find = (name?: string) =>
+    findRun(name).catch((error) => {
+      if (!(error instanceof Refusal)) throw error;
+    });
+  const latest = await find();
+  const isTask = latest && (hasTask(latest.state, first) || !(existsSync(first) || (await find(first))));
+  return isTask ? [undefined, words] : [first, rest];
+}
+
+export async function accept(words: string[], flags: AcceptFlags & { goal?: string }): Promise<void> {
+  const [name, tasks] = await goalAndTasks(words, flags.goal);
   const { project, state } = await findRunAsPerson('accept', name);
   await withProgress(project, async (options) => {
-    const { text, warnings } = await acceptWork(options, state, flags);
+    const { text, warnings } = await acceptWork(options, state, { ...flags, tasks });
     print(text);
     for (const warning of warnings) warn(warning);
   });

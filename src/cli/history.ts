@@ -66,9 +66,12 @@ export async function trace(task: string | undefined, flags: { goal?: string; js
   else print(renderTrace(steps, styleFor(process.stdout)) || 'No step has been taken yet.');
 }
 
-export async function report(name: string | undefined, { format }: { format: 'md' | 'html' | 'json' }): Promise<void> {
+export async function report(
+  name: string | undefined,
+  { format, full }: { format: 'md' | 'html' | 'json'; full?: boolean },
+): Promise<void> {
   const { project, state } = await findRun(name);
   if (format === 'json') printJson(await loadReport(project, state.goal.id));
   else if (format === 'html') print(await htmlReport(project, state.goal.id));
-  else print(await markdownReport(project, state.goal.id, process.cwd()));
+  else print(await markdownReport(project, state.goal.id, process.cwd(), full));
 }

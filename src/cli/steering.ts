@@ -2,7 +2,7 @@ import { add as addTask } from '../commands/steering/add.ts';
 import { reload as reloadGoal } from '../commands/steering/reload.ts';
 import * as steer from '../commands/steering/task.ts';
 import { refuseEditedSettings } from '../modes/chat/commands.ts';
-import { findRunAsPerson } from './find-run.ts';
+import { findRunAsPerson, withProgress } from './find-run.ts';
 import { print } from './terminal.ts';
 
 interface Flags {
@@ -22,7 +22,8 @@ export async function reload(name: string | undefined): Promise<void> {
 }
 
 export async function tell(task: string, text: string, { goal }: Flags): Promise<void> {
-  print(await steer.tell(await findRunAsPerson('tell', goal), task, text));
+  const found = await findRunAsPerson('tell', goal);
+  await withProgress(found.project, async (options) => print(await steer.tell(found, task, text, options)));
 }
 
 export async function retry(task: string, { goal }: Flags): Promise<void> {

@@ -24,14 +24,14 @@ export const PATHS_AT_ONCE = 50;
 
 /** Like `repo.patch`, but it also shows a source file that a NUL byte or an attribute makes git take for binary. */
 export async function readablePatch(
-  repo: Repository,
+  repo: Pick<Repository, 'patch'>,
   from: string,
   to: string,
   options: Parameters<Repository['patch']>[2],
 ): Promise<string> {
   const patch = await repo.patch(from, to, options);
   if (!patch.includes('\nBinary files ')) return patch;
-  const files = patch.split(/(?<=\n)(?=diff --git )/).map((text) => ({ text, hidden: hiddenSource(text) }));
+  const files = filesOf(patch).map(({ diff: text }) => ({ text, hidden: hiddenSource(text) }));
   const paths = files.flatMap(({ hidden }) => hidden);
   // They come last, so that a real binary with such a name crowds out nothing else.
   let shown = files.map(({ text, hidden }) => (hidden.length > 0 ? '' : text)).join('');
@@ -42,6 +42,18 @@ export async function readablePatch(
     shown += (await repo.patch(from, to, more)).replaceAll('\0', '\ufffd');
   }
   return shown;
+}
+
+/** A patch, file by file. */
+export function filesOf(patch: string): { path: string; diff: string }[] {
+  return patch
+    .split(/(?<=\n)(?=diff --git )/)
+    .filter(Boolean)
+    .map((diff) => {
+      const header = diff.split('\n', 1)[0] ?? '';
+      const start = header.lastIndexOf(header.endsWith('"') ? ' "b/' : ' b/');
+      return { path: pathOf(header.slice(start + 1)), diff };
+    });
 }
 
 /** The paths in one file's patch, if that is source code and says only that it differs. */

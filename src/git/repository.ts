@@ -269,15 +269,9 @@ export class Repository {
   }
 
   /** A patch, cut at `maxBytes`. */
-  async patch(
-    from: string,
-    to: string,
-    options: { paths?: readonly string[]; context?: number; asText?: boolean; maxBytes: number },
-  ): Promise<string> {
-    const { paths = [], context = 3, asText, maxBytes } = options;
-    const flags = ['-r', '-M', `-U${context}`, '--no-ext-diff', '--no-textconv', ...(asText ? ['--text'] : [])];
-    if (paths.length === 0) return this.#diffTree(flags, from, to, maxBytes);
-    return this.git(['--literal-pathspecs', 'diff-tree', ...flags, from, to, '--', ...paths], { maxBytes });
+  patch(from: string, to: string, options: PatchOptions): Promise<string> {
+    if (!options.paths?.length) return this.#diffTree(patchFlags(options), from, to, options.maxBytes);
+    return patchIn({ cwd: this.top, env: this.env }, from, to, options);
   }
 
   async #diffTree(flags: readonly string[], from: string, to: string, maxBytes = MOST_DIFF_BYTES): Promise<string> {
@@ -333,6 +327,19 @@ export class Repository {
       rmSync(folder, { recursive: true, force: true });
     }
   }
+}
+
+type PatchOptions = { paths?: readonly string[]; context?: number; asText?: boolean; maxBytes: number };
+
+function patchFlags({ context = 3, asText }: PatchOptions): string[] {
+  return ['-r', '-M', `-U${context}`, '--no-ext-diff', '--no-textconv', ...(asText ? ['--text'] : [])];
+}
+
+/** Also for objects that are in no repository, as a chat's snapshots may be. */
+export function patchIn(store: GitOptions, from: string, to: string, options: PatchOptions): Promise<string> {
+  const { paths = [], maxBytes } = options;
+  const args = ['--literal-pathspecs', 'diff-tree', ...patchFlags(options), from, to, '--', ...paths];
+  return git(args, { ...store, maxBytes });
 }
 
 /** `core.hooksPath` does not stop the hooks that are defined in config. */

@@ -9,7 +9,20 @@ import type { GuardScope } from './scope.ts';
 import { effectsOf, type SimpleCommand } from './shell.ts';
 
 /** Our commands, and flags by their command, that only a person may run. */
-const PERSONS_COMMANDS = ['answer', 'accept', 'reject', 'clear', 'dashboard', 'add', 'reload', 'tell', 'retry', 'skip'];
+const PERSONS_COMMANDS = [
+  'answer',
+  'review',
+  'accept',
+  'amend',
+  'reject',
+  'clear',
+  'dashboard',
+  'add',
+  'reload',
+  'tell',
+  'retry',
+  'skip',
+];
 const PERSONS_FLAGS = new Map(
   Object.entries({ resume: '--force', init: '--remove', start: '--protection', run: '--dashboard' }),
 );

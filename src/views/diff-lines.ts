@@ -1,3 +1,11 @@
+/** One part of a task's change, file by file. Paths are from the repository's top. */
+export interface TaskPatch {
+  kind: 'landed' | 'repair' | 'unlanded';
+  /** Null in a chat. */
+  commit: string | null;
+  files: { path: string; diff: string }[];
+}
+
 export interface DiffLine {
   /** A `note` is git's own: a hunk's place, or a file's mode. */
   kind: 'file' | 'note' | 'added' | 'removed' | 'same';
@@ -30,6 +38,6 @@ export function plainDiff(diff: string | null): string[] {
 }
 
 /** A carriage return, an escape or a change of direction could hide the code around it. */
-function revealed(line: string): string {
+export function revealed(line: string): string {
   return line.replace(/\r$/, '').replace(/[^\P{Cc}\t]|[\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');
 }

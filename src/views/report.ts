@@ -139,7 +139,8 @@ export function answersOf({ questions }: State): Map<string, TaskReport['answers
   return answers;
 }
 
-function changesOf(state: State, { bases }: History): Map<string, Change[]> {
+/** By task, oldest first. */
+export function changesOf(state: State, { bases }: History): Map<string, Change[]> {
   const changes = new Map<string, Change[]>();
   const add = (tasks: readonly string[], kind: Change['kind'], from: string | null, to: string) => {
     const change = { kind, from, to, files: null };
@@ -150,9 +151,15 @@ function changesOf(state: State, { bases }: History): Map<string, Change[]> {
     const base = bases.get(baseKey(tasks[0] ?? '', tip));
     if (state.branch ? commit : base) add(tasks, kind, state.branch ? null : (base ?? null), tip);
   }
+  const taken = state.taken.flatMap(({ landings }) => landings);
   for (const { id, commit, saved } of state.tasks) {
     // A commit of an earlier night, which the user has taken since.
-    if (commit && !changes.has(id)) add([id], 'landed', null, commit);
+    if (commit && !changes.has(id)) {
+      add([id], 'landed', null, commit);
+      const own = taken.filter(({ tasks }) => tasks.includes(id));
+      const since = own.slice(own.findLastIndex(({ repair }) => !repair) + 1);
+      for (const { tip } of since) add([id], 'repair', null, tip);
+    }
     if (saved && saved.commit !== saved.base) add(saved.tasks, 'unlanded', saved.base, saved.commit);
   }
   return changes;

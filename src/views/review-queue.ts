@@ -8,7 +8,7 @@ import { isUnderWay, type QuestionStatus, type Status, type TaskStatus } from '.
 const KINDS = ['changed-tests', 'question', 'blocked', 'not-proven'] as const;
 
 /** `reject` and `amend` take a commit off the branch. What has none to take out is turned down by an `answer`. */
-export type Choice = 'approve' | 'reject' | 'amend' | 'answer' | 'retry';
+export type Choice = 'approve' | 'reject' | 'amend' | 'answer' | 'retry' | 'tell' | 'skip';
 
 export interface ReviewItem {
   kind: (typeof KINDS)[number];
@@ -20,7 +20,8 @@ export interface ReviewItem {
   choices: Choice[];
 }
 
-export function reviewQueue(state: State, status: Status): ReviewItem[] {
+/** `isTaken`: the user's branch has all that landed, where git has been asked. */
+export function reviewQueue(state: State, status: Status, isTaken?: boolean): ReviewItem[] {
   const rewrites: Choice[] = state.branch && !isUnderWay(status) ? ['reject', 'amend'] : [];
   const open = new Map(state.questions.filter(isOpen).map((asked) => [asked.question, asked]));
   const items = status.questions.map((question): ReviewItem => {
@@ -31,7 +32,7 @@ export function reviewQueue(state: State, status: Status): ReviewItem[] {
   });
 
   const listed = new Set(items.flatMap(({ tasks }) => tasks));
-  const landings = state.landings.slice(acceptedCount(state));
+  const landings = isTaken ? [] : state.landings.slice(acceptedCount(state));
   const batches = new Map(landings.flatMap(({ tasks, commit }) => (commit ? tasks.map((id) => [id, tasks]) : [])));
   for (const task of status.tasks) {
     const { saved, isApproved } = stateOf(state, task.id);
@@ -40,7 +41,9 @@ export function reviewQueue(state: State, status: Status): ReviewItem[] {
     if (!kind || listed.has(task.id)) continue;
     const tasks = landed ?? saved?.tasks ?? [task.id];
     for (const id of tasks) listed.add(id);
-    const choices: Choice[] = [kind === 'blocked' ? 'retry' : 'approve', ...(landed ? rewrites : [])];
+    const choices: Choice[] = landed
+      ? [kind === 'blocked' ? 'retry' : 'approve', ...rewrites]
+      : ['retry', 'tell', 'skip'];
     items.push({ kind, task: task.id, tasks, question: null, choices });
   }
   return items.sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || takesTestAway(b) - takesTestAway(a));

@@ -39,7 +39,7 @@ esac`);
   box.run(3);
   box.cli(0, ['answer', box.status().questions.find(({ task }) => task === 'B').id, 'approve']);
   const before = box.calls().length;
-  box.cli(0, ['amend', 'A', 'Rename it']);
+  box.cli(0, ['tell', 'A', 'Rename it']);
   box.run(3);
   expect(box.calls().slice(before)).toEqual(['A']);
   expect(box.states()).toEqual({ A: 'review', B: 'done', C: 'review' });

@@ -71,8 +71,10 @@ async function valuesAt({ command, operands, open, goal }: ParsedLine): Promise<
     const inner = operands.every((word) => word === 'help') ? help.visibleCommands(command) : [];
     return { candidates: inner.map((each) => ({ value: each.name(), description: help.subcommandDescription(each) })) };
   }
-  const argument = command.registeredArguments[operands.length];
-  if (!argument) return command.registeredArguments.at(-1)?.variadic ? NOTHING : flagsOf(command);
+  const last = command.registeredArguments.at(-1);
+  const argument =
+    command.registeredArguments[operands.length] ?? (last?.variadic && last.name() === 'task' ? last : undefined);
+  if (!argument) return last?.variadic ? NOTHING : flagsOf(command);
   if (argument.argChoices) return oneOf(argument.argChoices);
   return known(`${command.name()} ${argument.name()}`, argument.name());
 }

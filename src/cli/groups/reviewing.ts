@@ -5,12 +5,30 @@ export function declareReviewing(program: Command): void {
   program.commandsGroup('Review:');
 
   program
+    .command('review')
+    .summary('step through what needs you')
+    .description('step through changed tests, questions, blocked tasks and work that nothing proved, one key for each')
+    .takesGoal()
+    .examples('tillgreen review', 'tillgreen review shop')
+    .action(async (goal, flags) => (await import('../review/review.ts')).review(goal ?? flags.goal));
+
+  program
+    .command('diff')
+    .summary("show a task's whole change")
+    .description("show a task's whole change, over all its attempts and repairs, in git's pager")
+    .argument('<task>', "the task's id")
+    .addOption(goalFlag())
+    .examples('tillgreen diff T2', 'tillgreen diff T2 > T2.patch')
+    .action(async (task, flags) => (await import('../review/diff.ts')).diff(task, flags));
+
+  program
     .command('report')
-    .summary('the morning review, with the evidence for each task')
-    .description('the morning review: what to do now, what needs a careful look, and each task with its evidence')
+    .summary('all of a run, with the evidence for each task')
+    .description('all of a run: what to do now, what needs a careful look, and each task with its evidence')
     .argument('[goal]', GOAL)
     .addOption(goalFlag())
     .addOption(new Option('--format <format>', 'what to print').choices(['md', 'html', 'json']).default('md'))
+    .option('--full', 'in Markdown, tell of every task in full, however many there are')
     .examples('tillgreen report', 'tillgreen report --format html > report.html')
     .action(async (goal, flags) => (await import('../history.ts')).report(goal ?? flags.goal, flags));
 
@@ -52,12 +70,12 @@ export function declareReviewing(program: Command): void {
     .command('accept')
     .summary('bring what has landed into your branch')
     .description('bring what has landed into your current branch, once it passes there')
-    .argument('[goal]', GOAL)
+    .argument('[task...]', 'only these tasks, with what they depend on (default: all); a goal may come first')
     .addOption(goalFlag())
     .option('--approve', 'approve every task that is in review')
     .option('--pr', 'push it and open a pull request through gh instead')
-    .examples('tillgreen accept', 'tillgreen accept --approve', 'tillgreen accept shop --pr')
-    .action(async (goal, flags) => (await import('../between-runs.ts')).accept(goal ?? flags.goal, flags));
+    .examples('tillgreen accept', 'tillgreen accept --approve', 'tillgreen accept T1 T4', 'tillgreen accept shop --pr')
+    .action(async (words, flags) => (await import('../between-runs.ts')).accept(words, flags));
 
   takingProse(program.command('amend'))
     .summary('ask for a small change to a task that has landed')

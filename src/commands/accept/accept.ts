@@ -16,6 +16,7 @@ import { currentBranch, fastForward, refuseOverwriting, settleCheckout } from '.
 import { notTaken } from '../../git/history.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Journal } from '../../journal/journal.ts';
+import { shellWord } from '../../process/shell-words.ts';
 import { contextOf, type HeldGoal } from '../../run/executor.ts';
 import { count, oneLine, some } from '../../text/text.ts';
 import { refreshReport } from '../../ui/report/refresh.ts';
@@ -23,18 +24,22 @@ import { carryOn } from '../../ui/terminal/next-commands.ts';
 import { finalCheck } from '../../verdict/final-check.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 import { betweenRuns, type CommandOptions, currentHistory, headOf, refuseWithoutBranch } from '../between-runs.ts';
+import { refuseAgent } from '../person.ts';
 import { destinationOf, openPullRequest } from './pull-request.ts';
 import { signed } from './sign.ts';
+import { bringForward, checkPart, partFor, withAllTheyNeed } from './some-tasks.ts';
 
 export interface AcceptFlags {
+  /** Only these, with what they depend on. Default: all that has landed. */
+  tasks?: readonly string[];
   pr?: boolean;
   /** Approves every task that is in review. */
   approve?: boolean;
 }
 
 type Accepted = { state: State } & (
-  | { how: 'already'; into: string }
-  | { how: 'fast-forward' | 'merge'; into: string; commit: string; tasks: string[] }
+  | { how: 'already'; into: string; named?: readonly string[] }
+  | { how: 'fast-forward' | 'merge'; into: string; commit: string; tasks: string[]; isPart: boolean }
   | { how: 'opened' | 'updated'; url: string; remote: string }
 );
 
@@ -42,26 +47,40 @@ type Accepted = { state: State } & (
 export async function accept(
   options: CommandOptions,
   state: State,
-  { pr, approve }: AcceptFlags,
+  { tasks = [], pr, approve }: AcceptFlags,
 ): Promise<{ text: string; warnings: string[] }> {
+  refuseAgent('accept', state);
   refuseWithoutBranch('accept', state);
-  const accepted = await (pr ? offerAsPullRequest : mergeIntoCurrentBranch)(options, state.goal, approve).finally(() =>
-    refreshReport(options.project, state.goal.id),
-  );
+  if (pr && tasks.length > 0)
+    throw new Refusal(
+      'A pull request offers the whole branch.',
+      'Name no task, and `tillgreen reject` those to leave out.',
+    );
+  const work = pr
+    ? offerAsPullRequest(options, state.goal, approve)
+    : mergeIntoCurrentBranch(options, state.goal, tasks, approve);
+  const accepted = await work.finally(() => refreshReport(options.project, state.goal.id));
   return {
     text: [outcomeOf(accepted), ...tasksStillToDo(accepted.state)].join('\n'),
     warnings: accepted.state.questions
       .filter((asked) => isOpen(asked) && asked.kind === 'after')
+      .filter(({ task }) => !('isPart' in accepted && accepted.isPart) || accepted.tasks.includes(task))
       .map(({ task, question }) => `${task} is among them, but nothing builds on it until you approve ${question}.`),
   };
 }
 
-function mergeIntoCurrentBranch(options: CommandOptions, goal: Goal, approve = false): Promise<Accepted> {
+function mergeIntoCurrentBranch(
+  options: CommandOptions,
+  goal: Goal,
+  named: readonly string[],
+  approve = false,
+): Promise<Accepted> {
   return betweenRuns(options, { goal, command: 'accept' }, async (held) => {
     const { repo, journal } = held;
     const into = await targetBranch(repo, goal.id);
     const head = await headOf(repo);
     const history = await currentHistory(held, head);
+    const wanted = withAllTheyNeed(journal.state, named);
     if (await isTaken(repo, journal.state, head)) {
       // Also after a kill between the merge and its record.
       if (approve) approveAll(journal, reviewsIn(journal));
@@ -71,27 +90,34 @@ function mergeIntoCurrentBranch(options: CommandOptions, goal: Goal, approve = f
     }
     refuseEmpty(journal.state, history);
 
-    const seen = reviewsIn(journal);
-    if (!approve) refuseReviews(journal);
     const left = await notTaken(repo, history.commits, head);
-    const tasks = [...new Set(left.flatMap((commit) => commit.tasks))];
-    const target = await combine(repo, journal.state, { head, into, history, tasks });
+    const part = named.length > 0 ? await partFor(held, wanted, { history, left }) : undefined;
+    if (part?.tasks.length === 0) return { how: 'already', into, named, state: journal.state };
+    const seen = reviewsIn(journal, part?.tasks);
+    if (!approve) refuseReviews(journal, [], part?.tasks);
+    const tasks = part?.tasks ?? [...new Set(left.flatMap((commit) => commit.tasks))];
+    const target = await combine(repo, part?.state ?? journal.state, { head, into, history, tasks });
     await refuseOverwriting(repo, head, target);
-    await passFinalCheck(held, options.signal);
+    if (part) refuseBroken(part.state);
+    await (part ? checkPart(held, part, options.signal) : passFinalCheck(held, options.signal));
     // The final check may have found another edit, which the user has not seen.
-    refuseReviews(journal, seen);
-    await checkMerge(held, { target, into }, options.signal);
+    refuseReviews(journal, seen, part?.tasks);
+    const state = part?.state ?? journal.state;
+    await checkMerge(held, state, { target, into }, options.signal);
 
     options.signal.throwIfAborted();
+    if (part) await bringForward(held, part);
     const commit = await signed(held, { head, target }, options.signal);
     await fastForward(repo, { branch: into, head, target: commit });
     approveAll(journal, seen);
-    journal.append({ type: 'accepted', commit: journal.state.tip, into });
+    const { tip } = journal.state;
+    journal.append({ type: 'accepted', commit: (part && (await repo.mergeBase(commit, tip))) ?? tip, into });
     return {
-      how: target === history.tip ? 'fast-forward' : 'merge',
+      how: target === state.tip ? 'fast-forward' : 'merge',
       into,
       commit,
       tasks,
+      isPart: part !== undefined,
       state: journal.state,
     };
   });
@@ -114,14 +140,16 @@ function offerAsPullRequest(options: CommandOptions, goal: Goal, approve = false
   });
 }
 
-/** The open reviews, once each has its number. */
-function reviewsIn(journal: Journal): Question[] {
+/** The open reviews, of all tasks or of `only` some, once each has its number. */
+function reviewsIn(journal: Journal, only?: readonly string[]): Question[] {
   while (journal.decide(dueQuestion));
-  return journal.state.questions.filter((asked) => isOpen(asked) && asked.kind === 'review');
+  return journal.state.questions.filter(
+    (asked) => isOpen(asked) && asked.kind === 'review' && (!only || asked.tasks.some((id) => only.includes(id))),
+  );
 }
 
-function refuseReviews(journal: Journal, approved: readonly Question[] = []): void {
-  const open = reviewsIn(journal).filter(({ question }) => !approved.some((one) => one.question === question));
+function refuseReviews(journal: Journal, approved: readonly Question[], only?: readonly string[]): void {
+  const open = reviewsIn(journal, only).filter(({ question }) => !approved.some((one) => one.question === question));
   if (open.length === 0) return;
   const tasks = some(
     open.map(({ task, question }) => `${task} (${question})`),
@@ -129,7 +157,7 @@ function refuseReviews(journal: Journal, approved: readonly Question[] = []): vo
   );
   throw new Refusal(
     `${tasks} ${open.length > 1 ? 'are' : 'is'} in review. Nothing has been changed.`,
-    'See each with `tillgreen questions`, and answer it. `tillgreen accept --approve` approves them all.',
+    `\`tillgreen review\` shows each. \`tillgreen accept ${only ? `${only.map(shellWord).join(' ')} ` : ''}--approve\` approves them all.`,
   );
 }
 
@@ -252,11 +280,11 @@ async function passFinalCheck(held: HeldGoal, signal: AbortSignal): Promise<void
 
 async function checkMerge(
   held: HeldGoal,
+  state: State,
   { target, into }: { target: string; into: string },
   signal: AbortSignal,
 ): Promise<void> {
   const { repo } = held;
-  const { state } = held.journal;
   if ((await repo.treeOf(target)) === (await repo.treeOf(state.tip))) return;
   const site = new Workspace(contextOf(held), 1, signal);
   await site.renew();
@@ -273,13 +301,13 @@ function outcomeOf(accepted: Accepted): string {
   const branch = branchOf(accepted.state.goal.id);
   switch (accepted.how) {
     case 'already':
-      return `${accepted.into} already has all that has landed on ${branch}.`;
+      return `${accepted.into} already has ${accepted.named ? some(accepted.named) : `all that has landed on ${branch}`}.`;
     case 'fast-forward':
     case 'merge': {
       const { how, into, commit, tasks } = accepted;
       const what = tasks.length > 0 ? `${count(tasks.length, 'task')} (${some(tasks, 8)})` : branch;
       const way = how === 'merge' ? 'It had moved, and the merge passed the checks as' : 'It is now at';
-      return `Accepted ${what} into ${into}. ${way} ${commit.slice(0, 8)}.`;
+      return `Accepted ${what} into ${into}. ${way} ${commit.slice(0, 8)}.${accepted.isPart ? `\nThe rest stays on ${branch}, to be accepted later.` : ''}`;
     }
     case 'opened':
     case 'updated': {

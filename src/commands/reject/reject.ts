@@ -19,6 +19,7 @@ import { carryOn } from '../../ui/terminal/next-commands.ts';
 import { finalCheck } from '../../verdict/final-check.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 import { betweenRuns, type CommandOptions, currentHistory, headOf, refuseWithoutBranch } from '../between-runs.ts';
+import { refuseAgent } from '../person.ts';
 import { Rewrite } from './rewrite.ts';
 
 interface Rejected extends Rejection {
@@ -45,6 +46,7 @@ export async function sendBack(
   objections: readonly Objection[],
 ): Promise<string> {
   const command = objections.every(({ amend }) => amend) ? 'amend' : 'reject';
+  refuseAgent(command, state);
   if (objections.length === 0) throw new Refusal('No task is named.', '`tillgreen status` lists them.');
   if (objections.some(({ amend, reason }) => amend && !reason))
     throw new Refusal('The request is empty.', 'Say what should change.');

@@ -9,15 +9,30 @@ import { isLive } from '../../journal/liveness.ts';
 import type { FoundRun } from '../../journal/project.ts';
 import { shellWord } from '../../process/shell-words.ts';
 import { some } from '../../text/text.ts';
+import type { CommandOptions } from '../between-runs.ts';
 import { recordChange, whatFollows } from './record.ts';
 
 const MOST_CHARACTERS = 20_000;
 
-/** Gives a task's agent a message. The task does not land before an agent has seen it. */
-export async function tell(found: FoundRun, task: string, text: string): Promise<string> {
+/**
+ * Gives a task's agent a message. The task does not land before an agent has seen it. One that has landed is
+ * amended, which runs checks: `options` are for those.
+ */
+export async function tell(
+  found: FoundRun,
+  task: string,
+  text: string,
+  options: Partial<CommandOptions> = {},
+): Promise<string> {
   if (text.trim() === '') throw new Refusal('The message is empty.', `Say \`tillgreen tell ${task} "TEXT"\`.`);
   if (text.length > MOST_CHARACTERS)
     throw new Refusal(`The message has over ${MOST_CHARACTERS} characters.`, 'Shorten it, or name a committed file.');
+  const { project, state: now } = found;
+  refuseUnknownTask(now, task);
+  if (now.branch && isDone(stateOf(now, task)) && !isLive(now)) {
+    const { amendTask } = await import('../reject/reject.ts');
+    return amendTask({ project, signal: new AbortController().signal, ...options }, now, task, text);
+  }
   const { before, after } = await recordChange(found, 'tell', (state) => {
     refuseLanded(state, task);
     if (!isUnfinished(stateOf(state, task)))
@@ -79,7 +94,9 @@ function refuseLanded(state: State, task: string): void {
   const more = 'Ask for more with `tillgreen add`';
   throw new Refusal(
     `${task} is done already.`,
-    own.commit ? `${more}, or turn it down with \`tillgreen reject ${shellWord(task)} --reason TEXT\`.` : `${more}.`,
+    own.commit
+      ? `${more}. Between runs, \`tillgreen amend ${shellWord(task)} TEXT\` changes its commit, and \`tillgreen reject ${shellWord(task)}\` takes it out.`
+      : `${more}.`,
   );
 }
 

@@ -1,9 +1,10 @@
-import { isOpen, type State } from '../../engine/state.ts';
-import { count, some } from '../../text/text.ts';
+import type { State } from '../../engine/state.ts';
+import { count } from '../../text/text.ts';
 import type { Report } from '../../views/report.ts';
+import { queueInWords, reviewQueue } from '../../views/review-queue.ts';
 import type { QuestionStatus } from '../../views/status.ts';
 import type { TimeSpent } from '../../views/time-spent.ts';
-import { answerCommand, nextCommands, takesOwnWords } from '../terminal/next-commands.ts';
+import { answerCommand, nextCommands, reviewCommand, takesOwnWords } from '../terminal/next-commands.ts';
 
 /** A report, with what its reader has to do. */
 export interface Briefing extends Omit<Report, 'questions'> {
@@ -28,22 +29,17 @@ export function withAgenda(
   isTaken?: boolean,
 ): Briefing {
   const { questions, concerns } = report;
-  const asking = new Set(state.questions.filter(isOpen).flatMap(({ tasks }) => tasks));
-  const stuck = report.tasks.flatMap(({ id, state }) => (state === 'blocked' && !asking.has(id) ? [id] : []));
-
-  const commands = nextCommands(state, report, isLatest, isTaken).flatMap(([command, why]): NextStep[] => {
-    if (/^\/?tillgreen (?:answer|questions)\b/.test(command)) return [];
-    const isAboutStuck = command.startsWith('tillgreen log') && stuck.length > 0;
-    const text = isAboutStuck ? `see why ${some(stuck)} ${stuck.length > 1 ? 'are' : 'is'} blocked` : why;
-    return [{ text: text.replace(/^./, (letter) => letter.toUpperCase()), command }];
-  });
+  const queue = reviewQueue(state, report, isTaken);
+  // `review` does all that these would.
+  const covered = queue.length > 0 ? /^\/?tillgreen (?:answer|log|review)\b|^git log/ : /^\/?tillgreen answer\b/;
+  const commands = nextCommands(state, report, isLatest, isTaken).flatMap(([command, why]): NextStep[] =>
+    covered.test(command) ? [] : [{ text: why.replace(/^./, (letter) => letter.toUpperCase()), command }],
+  );
   const next: NextStep[] = [];
-  if (questions.length > 0) {
-    const places = some(questions.map(({ id, task }) => `${id} on ${task}`));
-    next.push({ text: `Answer ${count(questions.length, 'question')}: ${places}`, command: null, see: 'questions' });
-  }
-  if (concerns.length > 0)
-    next.push({ text: `Take a careful look at ${count(concerns.length, 'thing')}`, command: null, see: 'concerns' });
+  const see = questions.length > 0 ? 'questions' : concerns.length > 0 ? 'concerns' : undefined;
+  if (queue.length > 0)
+    next.push({ text: `Step through ${queueInWords(queue)}`, command: reviewCommand(state, isLatest), see });
+  else if (see) next.push({ text: `Take a careful look at ${count(concerns.length, 'thing')}`, command: null, see });
   next.push(...commands);
   if (next.length === 0)
     next.push({

@@ -46,9 +46,18 @@ function changesByUrgency({ tasks, concerns }: Report): Change[] {
 }
 
 /** Screenshots are linked from the folder `readIn`. A report that will be read on another machine has none. */
-export async function markdownReport(project: Project, goalId: string, readIn?: string): Promise<string> {
+export async function markdownReport(
+  project: Project,
+  goalId: string,
+  readIn?: string,
+  isFull = false,
+): Promise<string> {
   const stateFolder = readIn === undefined ? undefined : relative(readIn, project.goalFolder(goalId));
-  return renderMarkdown(await loadReport(project, goalId), stateFolder);
+  return renderMarkdown(
+    await loadReport(project, goalId, isFull ? MOST_DIFFS.asked : MOST_DIFFS.saved),
+    stateFolder,
+    isFull,
+  );
 }
 
 export async function htmlReport(project: Project, goalId: string): Promise<string> {

@@ -47,6 +47,9 @@ export function commandsFor({ goal, chat, run: { cluster } }: State): Commands {
 
 export const carryOn = (state: State): string => commandsFor(state).carryOn;
 
+export const reviewCommand = ({ goal }: State, isLatest: boolean): string =>
+  `tillgreen review${isLatest ? '' : ` ${shellWord(goal.id)}`}`;
+
 export function answerCommand(
   state: State,
   { id, recommended, options }: QuestionStatus,

@@ -65,3 +65,19 @@ export function wrap(text: string, columns: number, lead = ''): string {
     return [...lines, current].join('\n');
   });
 }
+
+/** Breaks one line at the last cell, as code must be. What follows a break begins with `lead`. */
+export function cut(line: string, columns: number, lead = ''): string[] {
+  const rows: string[] = [];
+  let [row, width] = ['', 0];
+  for (const character of line) {
+    const cells = eastAsianWidth(character.codePointAt(0) ?? 0);
+    if (width + cells > columns) {
+      rows.push(row);
+      [row, width] = [lead, widthOf(lead)];
+    }
+    row += character;
+    width += cells;
+  }
+  return [...rows, row];
+}

@@ -4,6 +4,7 @@ import { currentStatus } from '../../journal/liveness.ts';
 import { shellWord } from '../../process/shell-words.ts';
 import { count, duration, oneLine, shorten, some } from '../../text/text.ts';
 import { plainDiff } from '../../views/diff-lines.ts';
+import { queueInWords, reviewQueue } from '../../views/review-queue.ts';
 import type { QuestionStatus, Status, TaskStatus } from '../../views/status.ts';
 import type { TimeSpent } from '../../views/time-spent.ts';
 import { timeLine } from '../../views/time-wording.ts';
@@ -16,7 +17,7 @@ import {
   progress,
   stakeOf,
 } from '../../views/wording.ts';
-import { nextCommands } from './next-commands.ts';
+import { nextCommands, reviewCommand } from './next-commands.ts';
 import { looks, padded, quoted, type Style, unstyled, widthOf, wrap } from './style.ts';
 
 export function describeRun(state: State): string {
@@ -134,7 +135,7 @@ export function describeQuestion(
     lines.length > MOST_DIFF_LINES &&
       style(
         'dim',
-        `    … ${count(lines.length - MOST_DIFF_LINES, 'more line')}: \`tillgreen report --format html\` shows them`,
+        `    … ${count(lines.length - MOST_DIFF_LINES, 'more line')}: \`tillgreen diff ${shellWord(task)}\` shows them`,
       ),
     choices.length > 0 && wrap(`  Options: ${choices.join(' | ')}${otherwise}`, columns),
   ]
@@ -172,6 +173,8 @@ function nextSteps(
     const command = `tillgreen report${isLatest ? '' : ` ${shellWord(status.goal)}`}`;
     rows.unshift([command, reportFile ? `read the report, or open ${reportFile}` : 'read the report']);
   }
+  const queue = state.run.ending ? reviewQueue(state, status, isTaken) : [];
+  if (queue.length > 0) rows.unshift([reviewCommand(state, isLatest), `step through ${queueInWords(queue)}`]);
   const width = Math.min(60, Math.max(0, ...rows.map(([command]) => widthOf(command))));
   const lines = rows.map(([command, why]) => {
     const beside = `  ${style('cyan', padded(command, width))}  ${style('dim', `# ${why}`)}`;

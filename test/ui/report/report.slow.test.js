@@ -42,7 +42,7 @@ esac`);
       'Not started',
     ].map((name) => `## ${name}`),
   );
-  expect(text).toContain('See why D is blocked: `tillgreen log D`');
+  expect(text).toContain('1 question, 1 blocked task, 1 unproven change: `tillgreen review`');
   expect(text).toContain("The worker's account (a claim, not evidence):\n> All is well.");
   expect(text).toContain('**B** Do B (waits for A)');
 
@@ -109,7 +109,7 @@ test("other people's text stays text, and the page needs no script and no networ
   expect(page).not.toMatch(/<img|<script|<link|<b>\.txt|href="[^#]|url\([^#]/);
   const text = report(box);
   expect(page + text).not.toContain('\x1b');
-  const prose = text.replace(/^````text\n[\s\S]*?^````$/gm, '');
+  const prose = text.replace(/^````(?:text|diff)\n[\s\S]*?^````$/gm, '');
   expect(prose).toContain('> \\<img src=x onerror=alert(1)> !\\[a](//b) "| \\*c\\*\n> \\`\\`\\`\n> \\# Heading');
   expect(prose).not.toMatch(/[^\\]<img|^# Heading/m);
 });

@@ -1,0 +1,57 @@
+import { maskedDiff, storeOf } from '../../branch/changed-files.ts';
+import { refuseUnknownTask } from '../../engine/state.ts';
+import { Refusal } from '../../errors.ts';
+import { type GitOptions, tryGit } from '../../git/git.ts';
+import { filesOf, readablePatch } from '../../git/readable-patch.ts';
+import { patchIn, type Repository } from '../../git/repository.ts';
+import { readEvents } from '../../journal/journal.ts';
+import type { FoundRun } from '../../journal/project.ts';
+import { cleanEnv } from '../../process/environment.ts';
+import { learnSecrets } from '../../secrets/known.ts';
+import type { TaskPatch } from '../../views/diff-lines.ts';
+import { historyOf } from '../../views/history.ts';
+import { changesOf } from '../../views/report.ts';
+import { refuseAgent } from '../person.ts';
+
+/** Half of the longest string that Node can hold. */
+const MOST_BYTES = 1 << 28;
+
+/** All that a task has changed, with secrets masked: its commit, its repairs, and then what has not landed. */
+export async function diffOf({ project, folder, state }: FoundRun, task: string): Promise<TaskPatch[]> {
+  refuseAgent('diff', state);
+  refuseUnknownTask(state, task);
+  learnSecrets({ root: project.root, env: cleanEnv(process.env), goal: state.goal });
+  const store = storeOf(project.root, folder, state.chat !== null);
+  const leaky = state.questions.flatMap(({ tasks, leaks = [] }) => (tasks.includes(task) ? leaks : []));
+  const patches: TaskPatch[] = [];
+  for (const { kind, from, to } of changesOf(state, historyOf(readEvents(folder))).get(task) ?? []) {
+    const base = from ?? `${to}~`;
+    const pointer = `\`git diff ${base.replace(/(?<=^\w{12})\w+/, '')} ${to.slice(0, 12)}\``;
+    const patch = await wholePatch(store, task, base, to);
+    const files = filesOf(patch).map(({ path, diff }) => {
+      // The run may have known a secret from a variable that is not set here.
+      if (!leaky.some((leak) => `/${path}`.endsWith(`/${leak}`))) return { path, diff: maskedDiff(path, diff) };
+      return {
+        path,
+        diff: `${diff.split('\n', 1)[0]}\n\\ Left out, since it may hold a secret. ${pointer} shows it.\n`,
+      };
+    });
+    if (Buffer.byteLength(patch) >= MOST_BYTES - 4)
+      files.push({ path: '', diff: `\n\\ The rest is left out. ${pointer} shows the whole change.\n` });
+    patches.push({ kind, commit: state.branch && to, files });
+  }
+  return patches;
+}
+
+async function wholePatch(store: GitOptions, task: string, from: string, to: string): Promise<string> {
+  const patch: Repository['patch'] = (...range) => patchIn(store, ...range);
+  try {
+    return await readablePatch({ patch }, from, to, { maxBytes: MOST_BYTES });
+  } catch (error) {
+    if ((await tryGit(['cat-file', '-e', to], store)).code === 0) throw error;
+    throw new Refusal(
+      `Git no longer has ${to.slice(0, 8)}, which held the change of ${task}.`,
+      'If you squashed or rebased it, `git log -p` shows it in your own commits.',
+    );
+  }
+}
