@@ -45,9 +45,9 @@ export async function withDoubts(passing: Passing, verdict: Verdict): Promise<Ve
     await newRace(passing),
     await editedHookSettings(passing),
   ];
-  // What a person has approved is not asked again after an update, and what is open is asked once.
+  // What a person has approved is not asked again when its work lands again, and what is open is asked once.
   const approvals = state.questions.filter(({ task, answer }) => task === work.task && isApproval(answer ?? ''));
-  const known = saved?.restacked ? [...approvals.map(({ text }) => text), progress.doubt ?? ''] : [];
+  const known = saved?.carried ? [...approvals.map(({ text }) => text), progress.doubt ?? ''] : [];
   const found = doubts.flatMap((doubt) => (doubt && !known.some((text) => text.includes(doubt.why)) ? doubt : []));
   if (progress.doubt !== null) found.push({ why: shorten(oneLine(progress.doubt), 1500), tests: [] });
   if (found.length === 0) return verdict;

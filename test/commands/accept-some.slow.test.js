@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { fileTask, test } from '../support/sandbox.js';
+import { fileTask, findProgram, test } from '../support/sandbox.js';
 
 const files = (box) => [...'ABCD'].filter((id) => box.exists(`${id}.txt`)).join('');
 
@@ -20,6 +20,21 @@ test('only the named tasks are taken, with what they depend on, and the rest lat
   expect([box.git('rev-parse', 'main^{tree}'), box.git('log', '--merges')]).toEqual([tree, '']);
   box.run(0);
   expect(box.calls()).toEqual([...'ABCD']);
+});
+
+test.runIf(findProgram('ssh-keygen'))('both the part and the rest are signed, and each is taken once', ({ box }) => {
+  const keygen = findProgram('ssh-keygen');
+  box.exec([keygen, '-q', '-t', 'ed25519', '-N', '', '-f', `${box.root}/key`]);
+  box.goal({ tasks: [fileTask('A'), fileTask('B')] });
+  const settings = { 'gpg.format': 'ssh', 'gpg.ssh.program': keygen, 'user.signingKey': `${box.root}/key` };
+  for (const setting of Object.entries({ ...settings, 'commit.gpgSign': 'true' })) box.git('config', ...setting);
+  box.agent('echo $T >$T.txt');
+  box.run(0);
+  box.cli(0, ['accept', 'B']);
+  expect([files(box), box.trailers()]).toEqual(['B', ['A']]);
+  box.cli(0, ['accept']);
+  for (const commit of ['HEAD', 'HEAD~']) expect(box.git('cat-file', 'commit', commit)).toMatch(/^gpgsig /m);
+  expect([files(box), box.git('log', '--merges')]).toEqual(['AB', '']);
 });
 
 test('a review of another task is not in the way, and stays open, also across a run', ({ box }) => {

@@ -40,7 +40,7 @@ export function withAllTheyNeed(state: State, named: readonly string[]): Set<str
   const all = new Set(named);
   for (const id of all) {
     const batch = state.landings.flatMap(({ tasks, commit }) => (commit && tasks.includes(id) ? tasks : []));
-    const needs = hasTask(state, id) ? [...taskOf(state, id).dependsOn, ...stateOf(state, id).needs] : [];
+    const needs = hasTask(state, id) ? taskOf(state, id).dependsOn : [];
     for (const other of [...batch, ...needs]) all.add(other);
   }
   return all;

@@ -36,6 +36,10 @@ export function adoptBranch(state: State, event: EventOf<'branch-adopted'>): Sta
       saved: id === commit.tasks[0] ? carriedWork(commit) : null,
     }));
   }
+  next = withOpenDoubts(
+    next,
+    carried.flatMap(({ tasks }) => tasks),
+  );
   if (update) next = updated(next, event, update);
   next = updateTasks(next, unticked, () => ({ standing: pending(), failedBefore: false, commit: null }));
   if (base !== state.base) next = onNewBase(next, new Set([...found, ...carried].flatMap(({ tasks }) => tasks)));
@@ -65,29 +69,34 @@ export function adoptBranch(state: State, event: EventOf<'branch-adopted'>): Sta
 }
 
 /**
- * Carried work keeps its order, and needs no second reviewer. Its protected edits are judged again as it lands. Any other
- * doubt that is open may not show again, so it goes along.
+ * For tasks that leave the branch to land again. Their protected edits are judged anew then. Any other doubt that is open
+ * may not show again, so it goes along.
  */
-function updated(state: State, { carried, tip }: Adopted, { from, needs }: NonNullable<Adopted['update']>): State {
+export function withOpenDoubts(state: State, ids: readonly string[]): State {
   const doubts = openReviews(state).filter(({ edits = [] }) => edits.length === 0);
+  const next = updateTasks(state, ids, ({ id }) => {
+    const own = doubts.filter(({ task }) => task === id);
+    return own.length > 0 && { progress: { doubt: own.map(causeOfReview).join('; and it ') } };
+  });
+  return { ...next, unasked: state.unasked.filter(({ kind, task }) => kind !== 'review' || !ids.includes(task)) };
+}
+
+/** Carried work keeps its order, and needs no second reviewer. */
+function updated(state: State, { carried, tip }: Adopted, { from, needs }: NonNullable<Adopted['update']>): State {
   const next = carried.reduce((soFar, { tasks }, at) => {
-    const own = doubts.filter(({ task }) => tasks.includes(task));
     return updateTasks(soFar, tasks.slice(0, 1), ({ saved }) => ({
       needs: needs?.find(([task]) => task === tasks[0])?.[1] ?? [],
       saved: saved && { ...saved, restacked: { after: carried[at - 1]?.tasks[0] } },
-      progress: { review: 'done', doubt: own.map(causeOfReview).join('; and it ') || null },
+      progress: { review: 'done' },
     }));
   }, state);
-  const unasked = state.unasked.filter(
-    ({ kind, task }) => kind !== 'review' || !carried.some(({ tasks }) => tasks.includes(task)),
-  );
   const questions = state.questions.map((asked) =>
     isGate(asked) && !isOpen(asked) && carried.some(({ tasks }) => tasks.includes(asked.task))
       ? { ...asked, isKept: true }
       : asked,
   );
   const warnings = state.run.warnings.filter((text) => text !== headHasMoved(state.goal.id));
-  return { ...updateRun(next, { warnings }), unasked, questions, ...movingBranch(state, from, tip) };
+  return { ...updateRun(next, { warnings }), questions, ...movingBranch(state, from, tip) };
 }
 
 /** The user may have pushed the old tip by hand, and a later push must be allowed to replace it. */

@@ -2,9 +2,9 @@ import { count, some } from '../../text/text.ts';
 import type { Rejection, Restacked } from '../events.ts';
 import { dependantsOf } from '../graph.ts';
 import { isGate } from '../questions.ts';
-import { isOpen, openReviews, type State, tasksInReview, tasksLeft, undone, updateRun, updateTasks } from '../state.ts';
+import { isOpen, type State, tasksInReview, tasksLeft, undone, updateRun, updateTasks } from '../state.ts';
 import { brokenOf, carriedWork, needingTurn, withEarlierEvidence } from '../task-state.ts';
-import { movingBranch } from './branch.ts';
+import { movingBranch, withOpenDoubts } from './branch.ts';
 import { withdraw } from './questions.ts';
 
 // What a person does to a goal between runs. None of it is a run, so the last one keeps its rounds, time and cost.
@@ -35,17 +35,16 @@ export function rejected(state: State, event: Rejection): State {
       saved: found?.tasks[0] === id ? carriedWork(found) : null,
     };
   });
-  // Nothing in such work's diff would raise the doubt again when it lands.
-  for (const { tasks, text, edits } of openReviews(state)) {
-    const doubt = `still waits for your review: "${text.split('\n')[0]}"`;
-    if (!edits?.length) next = updateTasks(next, tasks, ({ id }) => out.includes(id) && { progress: { doubt } });
-  }
+  next = withOpenDoubts(next, out);
   for (const { task, tasks, reason, amend } of objections) {
     next = updateTasks(next, tasks, () => ({ isApproved: false }));
     if (amend) {
-      next = updateTasks(next, tasks, ({ saved, progress: { request } }) => ({
+      next = updateTasks(next, tasks, ({ saved, progress: { request, doubt } }) => ({
         saved: needingTurn(saved),
-        progress: { request: [request, tasks.length > 1 ? `${task}: ${reason}` : reason].filter(Boolean).join('\n') },
+        progress: {
+          request: [request, tasks.length > 1 ? `${task}: ${reason}` : reason].filter(Boolean).join('\n'),
+          doubt: doubt && `has been amended, and before that it ${doubt}`,
+        },
       }));
       continue;
     }

@@ -142,6 +142,7 @@ export function captured(state: State, event: EventOf<'captured'>): State {
     ({ spent, repairs, account, progress }) => ({
       spent: { ...spent, attempts: spent.attempts + (progress.steps.length > 0 ? 0 : 1) },
       repairs: repairs + (work.repair ? 1 : 0),
+      ...(event.changed && { isApproved: undefined }),
       account: turn.role === 'worker' ? (end.message ?? account) : account,
       // The reviewer does not read it again, so a person decides between the two.
       progress:

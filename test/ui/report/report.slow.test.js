@@ -78,6 +78,15 @@ esac`);
   expect(json(box).runs).toEqual(runs);
 });
 
+test('a long report gives a landed task one line, and a short one the beginning of its diff', ({ box }) => {
+  box.goal({ tasks: [...'ABCDEFGHI'].map((id) => fileTask(id)) });
+  box.agent('seq 100 >$T.txt');
+  box.run(0);
+  expect(report(box)).toMatch(/^- ✓ \*\*I\*\* Do I · \w{8} · proven · 1 file \+100 −0 · 1 attempt/m);
+  expect(report(box).split('\n').length).toBeLessThan(50);
+  expect(box.cli(0, ['report', '--full']).stdout).toMatch(/\+1\n[\s\S]*`tillgreen diff I` shows 92 more lines/);
+});
+
 test('flagged edits and flaky checks are named with their task', ({ box }) => {
   box.commit({ 'test/a.sh': 'true\n' });
   const flaky = '! mkdir "$NOTES/failed-once-$(ls | wc -l)"';
