@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { State, Work } from '../engine/state.ts';
 import { quietly, replaceFile } from '../files/files.ts';
+import { outwaitGc } from '../git/gc.ts';
 import type { Repository } from '../git/repository.ts';
 import { safeName } from '../text/safe-name.ts';
 
@@ -14,6 +15,8 @@ export async function pin(
   { worker }: Work,
   commit: string,
 ): Promise<void> {
+  // A gc that has already listed the refs would prune it from under this one.
+  await outwaitGc(repo.commonDir);
   const ref = pinsOf(state.goal.id) + worker;
   // Nearly every landing comes by here, and a file takes a tenth of the time of a process. Only git can say
   // whether it still has a commit that is no loose file.
