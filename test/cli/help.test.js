@@ -15,7 +15,7 @@ test('--help lists the commands in groups, and fits 80 columns', () => {
   const help = createProgram()
     .configureOutput({ getOutHelpWidth: () => 80 })
     .helpInformation();
-  expect(help).toMatch(/^Set up:\n {2}demo .*^Run:\n {2}run .*^Review:\n {2}report /ms);
+  expect(help).toMatch(/^Set up:\n {2}demo .*^Run:\n {2}run .*^Review:\n {2}review /ms);
   expect(help).not.toContain('Commands:');
   expect(help.split('\n').filter((line) => line.length > 80)).toEqual([]);
 });

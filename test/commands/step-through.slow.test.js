@@ -1,5 +1,8 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { expect } from 'vitest';
-import { fileTask, test } from '../support/sandbox.js';
+import { Chat } from '../support/chat.js';
+import { fileTask, packageRoot, test } from '../support/sandbox.js';
 import { hasTerminal, inTerminal } from '../support/terminal.js';
 
 /** A night that leaves one of everything, in the reverse of the order in which it matters. */
@@ -85,4 +88,31 @@ test.runIf(hasTerminal)("diff goes through git's pager, and is printed if that i
   const missing = inTerminal(box, 'tillgreen diff A');
   await missing.press(/\+one/, '');
   expect(await missing.ended).toBe(0);
+});
+
+test("a chat's work has a diff and a review too, with nothing that needs a branch", ({ box }) => {
+  box.goal({ gates: ['true'], tasks: [{ id: 'A' }] });
+  box.cli(0, ['init', '--host', 'cursor']);
+  const chat = new Chat(box);
+  chat.shell(0, 'start', 'goal.yaml');
+  box.write({ 'new file.txt': 'written\n' });
+  chat.stop();
+  expect(box.cli(0, ['diff', 'A']).stdout).toContain('+written');
+  const { stdout } = box.cli(0, ['review']);
+  expect(stdout).toMatch(/1 unproven change[\s\S]*\+written/);
+  expect(stdout).not.toContain('tillgreen reject');
+});
+
+test('the library has the same commands', ({ box }) => {
+  box.goal({ gates: ['true'], tasks: [{ id: 'A' }, fileTask('B'), fileTask('C'), fileTask('D')] });
+  box.agent('echo $T >$T.txt');
+  box.run(0);
+  const script = `import * as t from '${pathToFileURL(join(packageRoot, 'dist/index.js'))}';
+const goal = await t.loadGoal('goal.yaml');
+console.log((await t.reviewItems(goal))[0].kind, await t.diffOfTask(goal, 'A'));
+await t.rejectTasks(goal, ['B'], 'No');
+await t.amendTask(goal, 'C', 'Shorter');
+await t.acceptGoal(goal, { tasks: ['D'] });`;
+  expect(box.exec(['node', '--input-type=module', '-e', script]).output).toMatch(/^not-proven diff[\s\S]*\+A\n+$/);
+  expect([box.exists('D.txt'), box.trailers(), box.task('C').state]).toEqual([true, ['A'], 'pending']);
 });

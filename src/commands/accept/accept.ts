@@ -94,14 +94,14 @@ function mergeIntoCurrentBranch(
     const part = named.length > 0 ? await partFor(held, wanted, { history, left }) : undefined;
     if (part?.tasks.length === 0) return { how: 'already', into, named, state: journal.state };
     const seen = reviewsIn(journal, part?.tasks);
-    if (!approve) refuseReviews(journal, [], part?.tasks);
+    if (!approve) refuseReviews(journal, [], part?.tasks, named);
     const tasks = part?.tasks ?? [...new Set(left.flatMap((commit) => commit.tasks))];
     const target = await combine(repo, part?.state ?? journal.state, { head, into, history, tasks });
     await refuseOverwriting(repo, head, target);
     if (part) refuseBroken(part.state);
     await (part ? checkPart(held, part, options.signal) : passFinalCheck(held, options.signal));
     // The final check may have found another edit, which the user has not seen.
-    refuseReviews(journal, seen, part?.tasks);
+    refuseReviews(journal, seen, part?.tasks, named);
     const state = part?.state ?? journal.state;
     await checkMerge(held, state, { target, into }, options.signal);
 
@@ -148,7 +148,12 @@ function reviewsIn(journal: Journal, only?: readonly string[]): Question[] {
   );
 }
 
-function refuseReviews(journal: Journal, approved: readonly Question[], only?: readonly string[]): void {
+function refuseReviews(
+  journal: Journal,
+  approved: readonly Question[],
+  only: readonly string[] | undefined,
+  named: readonly string[],
+): void {
   const open = reviewsIn(journal, only).filter(({ question }) => !approved.some((one) => one.question === question));
   if (open.length === 0) return;
   const tasks = some(
@@ -157,7 +162,7 @@ function refuseReviews(journal: Journal, approved: readonly Question[], only?: r
   );
   throw new Refusal(
     `${tasks} ${open.length > 1 ? 'are' : 'is'} in review. Nothing has been changed.`,
-    `\`tillgreen review\` shows each. \`tillgreen accept ${only ? `${only.map(shellWord).join(' ')} ` : ''}--approve\` approves them all.`,
+    `\`tillgreen review\` shows each. \`tillgreen accept ${[...named.map(shellWord), '--approve'].join(' ')}\` approves them all.`,
   );
 }
 

@@ -47,6 +47,8 @@ test('the first failing tests are named with their messages, and without their s
 });
 
 test('a command stays on one line, so that it can be pasted', () => {
-  const text = shown(40, [{ id: 'Q1', task: 'B', text: LONG, options: [LONG], recommended: null, unblocks: 1 }]);
+  const text = shown(40, [
+    { id: 'Q1', task: 'B', text: LONG, options: [LONG], recommended: null, unblocks: 1, tests: [] },
+  ]);
   expect(text.match(/^.{41,}/gm)).toEqual([`  tillgreen answer Q1 '${LONG}'`]);
 });
