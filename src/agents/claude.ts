@@ -41,12 +41,14 @@ export const claude = streamingAgent({
   },
   // Its default of ten retries takes three minutes, in which another agent could work.
   env: () => ({ CLAUDE_CODE_MAX_RETRIES: '4' }),
-  args: ({ model, resume }, permissions) => [
+  args: ({ model, resume, onMessage }, permissions) => [
     ...['-p', '--output-format', 'stream-json', '--verbose'],
+    ...(onMessage ? ['--input-format', 'stream-json', '--replay-user-messages'] : []),
     ...(model ? [`--model=${model}`] : []),
     ...(resume ? ['--resume', resume.session] : []),
     ...permissions,
   ],
+  messageLine: (content, uuid) => JSON.stringify({ type: 'user', uuid, message: { role: 'user', content } }),
   reader,
 });
 
@@ -93,6 +95,8 @@ function reader(output: StreamedOutput, { resume }: Turn) {
   let resetsAt: number | undefined;
   /** The kind of API error that the last message stood for. */
   let lastError: string | undefined;
+  /** Confirms the messages that it has echoed. The model has them only if it then answers. */
+  const echoed: (() => void)[] = [];
   /** By message id, since each block of a message repeats the message's usage. */
   const tokens = new Map<string | undefined, z.infer<typeof Tokens>>();
 
@@ -146,15 +150,26 @@ function reader(output: StreamedOutput, { resume }: Turn) {
       const limit = line.rate_limit_info;
       resetsAt = limit.status === 'rejected' && limit.resetsAt ? inMilliseconds(limit.resetsAt) : undefined;
     }),
-    assistant: on({ message: Message, error: text }, ({ message: { id, usage, content }, error }) => {
-      lastError = error;
-      if (output.result?.outcome !== 'unusable') output.result = undefined;
-      for (const block of content) dispatch(blocks, block);
-      if (!usage || error) return;
-      tokens.set(id, usage);
-      output.emit({ type: 'usage', usage: usageOf([...tokens.values()]) });
-    }),
-    user: on({ message: Message }, ({ message }) => {
+    assistant: on(
+      { message: Message, error: text, parent_tool_use_id: text },
+      ({ message, error, parent_tool_use_id }) => {
+        const { id, usage, content } = message;
+        lastError = error;
+        if (output.result?.outcome !== 'unusable') output.result = undefined;
+        for (const block of content) dispatch(blocks, block);
+        if (!error && !parent_tool_use_id) for (const confirm of echoed.splice(0)) confirm();
+        if (!usage || error) return;
+        tokens.set(id, usage);
+        output.emit({ type: 'usage', usage: usageOf([...tokens.values()]) });
+      },
+    ),
+    user: on({ message: Message, uuid: text }, ({ message, uuid }) => {
+      const confirm = output.unconfirmed.get(uuid);
+      if (confirm) {
+        echoed.push(confirm);
+        // One that came too late for the last reply begins another.
+        if (output.result?.outcome === 'finished') output.result = undefined;
+      }
       for (const block of message.content) dispatch({ tool_result: blocks.tool_result }, block);
     }),
     // `subtype` says "success" after an API error too, and `is_error` may be false for a turn that was cut off.

@@ -1,5 +1,6 @@
 // What is common to the agent programs that print one JSON event a line.
 
+import { randomUUID } from 'node:crypto';
 import { type AgentEvent, messageBytes, type Role, type Turn, type TurnResult, type Usage } from '../engine/agent.ts';
 import { confinementAt } from '../process/confinement.ts';
 import { findProgram, type Variables } from '../process/environment.ts';
@@ -9,6 +10,7 @@ import { parseObject } from '../text/json.ts';
 import { dispatch, type Handler } from './fields.ts';
 import type { NamedAgent, Reports } from './named-agent.ts';
 import type { NeedsOf } from './needs.ts';
+import { OpenInput } from './open-input.ts';
 import { clip, clipEvent, LastWords, Lines, withoutResult } from './output.ts';
 import { failure, type Trouble } from './trouble.ts';
 
@@ -34,6 +36,8 @@ export interface Adapter {
   env?(turn: Turn): Readonly<Record<string, string>>;
   /** Its command line, without the prompt, which goes on stdin. */
   args(turn: Turn, permissions: readonly string[]): string[];
+  /** For a program that takes messages while it works: one as a line of its stdin. Its reader confirms it by `id`. */
+  messageLine?(text: string, id: string): string;
   /** Gives the handlers for one turn's lines, by their `type`. A line that leads to no event is logged as raw output. */
   reader(output: StreamedOutput, turn: Turn): Record<string, Handler>;
   /** One line of stderr, for a program that tells of trouble there first. */
@@ -75,6 +79,7 @@ async function run(adapter: Adapter, given: readonly string[] | undefined, turn:
   const isSandboxed = await confinementAt(turn.cwd)?.isOn();
   const args = adapter.args(turn, given ?? ((isSandboxed && adapter.permissionsInSandbox) || adapter.permissions));
   const output = new StreamedOutput(adapter, turn);
+  const input = openInput(adapter, turn, output);
   const stop = new AbortController();
   const abort = () => stop.abort();
   let timer: NodeJS.Timeout | undefined;
@@ -83,10 +88,12 @@ async function run(adapter: Adapter, given: readonly string[] | undefined, turn:
     needs: adapter.needs({ ...turn, line: args.join(' ') }),
     cwd: turn.cwd,
     env: { ...adapter.env?.(turn), ...turn.env },
-    input: turn.prompt,
+    input: input?.stream ?? turn.prompt,
     signal: AbortSignal.any([turn.signal, stop.signal]),
     onOutput(text, stream) {
       output.write(text, stream);
+      if (output.result) input?.close();
+      else if (stream === 'stdout') input?.noteOutput();
       const { graceMs } = output;
       if (graceMs === 0) abort();
       else if (graceMs) timer ??= setTimeout(abort, graceMs);
@@ -96,8 +103,23 @@ async function run(adapter: Adapter, given: readonly string[] | undefined, turn:
         timer = undefined;
       }
     },
-  }).finally(() => clearTimeout(timer));
+  }).finally(() => {
+    clearTimeout(timer);
+    input?.close();
+  });
   return output.end(end);
+}
+
+function openInput({ messageLine }: Adapter, turn: Turn, output: StreamedOutput): OpenInput | undefined {
+  if (!messageLine || !turn.onMessage) return undefined;
+  const input = new OpenInput();
+  input.send(messageLine(turn.prompt, randomUUID()));
+  turn.onMessage((text) => {
+    const id = randomUUID();
+    input.send(messageLine(text, id));
+    return new Promise((resolve) => output.unconfirmed.set(id, resolve));
+  });
+  return input;
 }
 
 /** Makes a turn's events and its result from what the program prints. It does no I/O. */
@@ -108,6 +130,8 @@ export class StreamedOutput {
   session: string | undefined;
   /** The model's last message. */
   said: string | undefined;
+  /** By the id of each message that was sent in mid-turn, what to call once the model has it. */
+  readonly unconfirmed = new Map<string | undefined, () => void>();
   readonly #adapter: Adapter;
   readonly #turn: Turn;
   readonly #handlers: Record<string, Handler>;

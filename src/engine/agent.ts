@@ -31,6 +31,11 @@ export interface Turn {
   readonly lessons?: Lessons;
   /** Aborts at a time-out, and when the run is stopped. */
   readonly signal: AbortSignal;
+  /**
+   * For an agent that can take a message from the user in the middle of its turn. `deliver` resolves once the model has
+   * it. If it never does, or nothing listens, the message gets a turn of its own.
+   */
+  onMessage?(deliver: (text: string) => Promise<void>): void;
   /** Reports progress. An agent that reports nothing for `idle_timeout` is stopped. */
   emit(event: AgentEvent): void;
 }

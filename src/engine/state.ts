@@ -107,6 +107,8 @@ export interface Chat {
   owner: { id: string; host: string; activity: string } | null;
   /** The goal ran headless before, and may have worktrees and branches from then. */
   afterHeadless: boolean;
+  /** It was done, and a person has given it more to do since. */
+  wasDone?: true;
   /** The latest snapshot of the working tree, and when it was recorded. */
   seen: string;
   seenAt: string;
@@ -391,7 +393,7 @@ export function isChatUnderWay({ chat, run }: State): boolean {
 }
 
 export function isUnfinishedChat({ chat, run }: State): boolean {
-  return chat !== null && run.ending?.state !== 'done';
+  return chat !== null && run.ending?.state !== 'done' && !chat.wasDone;
 }
 
 /** The reviews that wait for a person, also those that have no number yet. */

@@ -45,6 +45,8 @@ Act on the word that the user typed after the tillgreen command:
 
 - \`start GOAL\`: run \`${cli} start GOAL\`, do what it prints, and end your turn.
 - \`resume\`: run \`${cli} resume\`, do what it prints, and end your turn.
+- \`add\`, \`reload\`, \`tell\`, \`retry\` or \`skip\`: a hook has already done it, so run no such command. If it concerns
+  the task that you are on, follow it. Then end your turn.
 - \`status\`, \`pause\`, \`clear\`, \`answer\` or nothing: a hook has already done what was asked. Run only
   \`${cli} status\`, and report what it says.`;
 }

@@ -43,6 +43,8 @@ export interface Claim {
 interface Marks {
   active: ActiveGoal;
   claim: Claim;
+  /** What a person has changed from outside the chat, for its agent to read after its next tool call. */
+  news: string[];
   /** Until when `after_edit` wrote, or may still write, on behalf of the run's agent. */
   'after-edit': number;
   /** The files in which the user had work of their own that was not committed, as absolute paths. */

@@ -251,6 +251,10 @@ export function midTurnMessage(task: string, text: string): string {
   return `The user says of ${task}, and the work must follow it: ${text}`;
 }
 
+export function withdrawnMessage(tasks: readonly string[]): string {
+  return `The user has changed or withdrawn ${some(tasks)}. Stop working on that, and end your turn once you have nothing else in hand.`;
+}
+
 export function protectionRule(state: State, tasks: readonly string[]): string | false {
   const mayChange = [...state.goal.mayChange, ...tasks.flatMap((id) => taskOf(state, id).mayChange)];
   const exceptions = mayChange.length > 0 ? ` You may change ${mayChange.map(code).join(', ')}.` : '';

@@ -149,6 +149,7 @@ export class ReasoningLoop {
   /** One reply of the model, and the calls in it. Gives the final answer, if that is what it was. */
   async #step(): Promise<string | undefined> {
     const { query, settings } = this.#input;
+    for (const message of this.#input.takeMessages?.() ?? []) this.#transcript.tell(message);
     const reply = await this.#withinContext(() => this.#ask(this.#transcript.messages(query), this.#toolbox.offered));
     const { text: thought, calls } = reply;
     const iteration = ++this.#result.iterations;

@@ -65,6 +65,8 @@ export interface ExecuteOptions {
   timeout?: number;
   signal?: AbortSignal;
   onEvent?(event: ReasoningEvent): void;
+  /** Asked before each step for what the user has said since. The model gets that as their message. */
+  takeMessages?(): string[];
 }
 
 /** One tool call, or a reply without one. The calls of one reply share an `iteration`. */

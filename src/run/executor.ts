@@ -2,7 +2,7 @@ import type { Cluster, Event } from '../engine/events.ts';
 import type { Goal } from '../engine/goal.ts';
 import type { State } from '../engine/state.ts';
 import type { Step } from '../engine/steps.ts';
-import type { Journal } from '../journal/journal.ts';
+import { type Journal, watchJournal } from '../journal/journal.ts';
 import type { Project } from '../journal/project.ts';
 import type { Agents } from '../steps/turn.ts';
 import type { Context, Workspaces } from '../workspace/context.ts';
@@ -21,6 +21,14 @@ export function contextOf({ journal, ...held }: HeldGoal): Context {
     folder: journal.folder,
     warn: (text) => journal.warn(text),
     record: (event) => journal.append(event),
+    follow: (changed) =>
+      watchJournal(journal.folder, () => {
+        try {
+          changed(journal.refresh());
+        } catch {
+          // The loop reads the same journal, and reports what is wrong with it.
+        }
+      }),
   };
 }
 

@@ -24,6 +24,7 @@ import { withNoteDelivery } from '../workspace/note-delivery.ts';
 import { collect, OUTBOX } from '../workspace/outbox.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { noteOpenTurn } from './capture.ts';
+import { messagesFor } from './messages.ts';
 import { regenerate } from './prepare.ts';
 
 /** By the names that the journal knows them by. */
@@ -96,6 +97,8 @@ export async function takeTurn(
   };
   const { attempt, role, model } = turn;
   const lessons = lessonsIn(new Memory(project), tasks.map((id) => taskOf(state, id).title).join('; '));
+  const over = new AbortController();
+  const onMessage = isReview ? undefined : messagesFor(context, tasks, over.signal);
   const runAgent = () =>
     supervised(pool.root.ledger, (marks) =>
       oversee(
@@ -113,6 +116,7 @@ export async function takeTurn(
           env: { ...env, ...marks },
           signal,
           emit,
+          onMessage,
         },
         limits,
       ),
@@ -123,7 +127,10 @@ export async function takeTurn(
       emit({ type: 'end', outcome: ended.outcome });
       return ended;
     })
-    .finally(() => output.close());
+    .finally(() => {
+      over.abort();
+      output.close();
+    });
 
   const questions = collect(outbox, warn).map(({ task: _task, ...question }) => question);
   if (role === 'resolver')

@@ -36,6 +36,8 @@ export interface Context extends Workspaces {
   meter?: Meter;
   /** Records an event ahead of the one that the step ends in. Only where the journal is. */
   record?(event: Event): void;
+  /** Calls `changed` whenever the state may have changed, and gives the function that stops that. Only there too. */
+  follow?(changed: (state: State) => void): () => void;
   /** On a cluster's worker, which has no journal and moves no branch: the file in which agents' commands find `state`. */
   remote?: { stateFile: string };
 }

@@ -61,8 +61,15 @@ export async function takeTurn(
     if (event.type === 'delta' || event.type === 'action') endpoint.hasAnswered = true;
     report(event);
   };
+  const waiting: { text: string; taken(): void }[] = [];
+  turn.onMessage?.((text) => new Promise((taken) => waiting.push({ text, taken })));
+  const takeMessages = () =>
+    waiting.splice(0).map(({ text, taken }) => {
+      taken();
+      return text;
+    });
   try {
-    const result = await orchestrator.execute(turn.prompt, { mode: settings.mode, signal, onEvent });
+    const result = await orchestrator.execute(turn.prompt, { mode: settings.mode, signal, onEvent, takeMessages });
     const usage = usageOf(result.usage, model);
     if (result.aborted) return { outcome: 'failed', message: 'The built-in agent was stopped.', usage };
     if (!result.maxIterationsReached) return { outcome: 'finished', message: result.answer, usage };

@@ -1,12 +1,14 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Event } from '../../engine/events.ts';
 import { dueLanding } from '../../engine/landing-queue.ts';
-import type { State } from '../../engine/state.ts';
+import { type State, stateOf, workOf } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
 import { isHeld, isLive } from '../../journal/liveness.ts';
-import type { FoundRun } from '../../journal/project.ts';
+import { readMark, writeMark } from '../../journal/marks.ts';
+import type { FoundRun, Project } from '../../journal/project.ts';
 import { cleanEnv } from '../../process/environment.ts';
 import { isRunning } from '../../process/identity.ts';
+import { midTurnMessage, withdrawnMessage } from '../../prompts/task.ts';
 import { learnSecrets } from '../../secrets/known.ts';
 import { refreshReport } from '../../ui/report/refresh.ts';
 import { carryOn } from '../../ui/terminal/next-commands.ts';
@@ -40,11 +42,26 @@ export async function recordChange(
       return before && choose(state);
     });
     if (before) {
+      if (after.chat) leaveNews(project, before, after);
       await refreshReport(project, after.goal.id);
       return { before, after };
     }
     if (isLate) throw new Refusal('A landing is taking long, and nothing was changed.', 'Try again in a moment.');
   }
+}
+
+/** For a chat's agent that is in the middle of its turn. */
+function leaveNews(project: Project, before: State, after: State): void {
+  const news = after.active.flatMap(({ task, tasks, phase, revised }) => {
+    if (phase.name !== 'working') return [];
+    if (revised && revised !== 'checks' && revised !== workOf(before, task)?.revised) return withdrawnMessage(tasks);
+    return tasks.flatMap((id) =>
+      stateOf(after, id)
+        .messages.slice(stateOf(before, id).messages.length)
+        .map((text) => midTurnMessage(id, text)),
+    );
+  });
+  if (news.length > 0) writeMark(project, 'news', [...(readMark(project, 'news') ?? []), ...news]);
 }
 
 /** Who acts on a change. */

@@ -1,6 +1,6 @@
 import type { EventOf } from '../events.ts';
 import { branchOf } from '../git-names.ts';
-import { type Chat, type State, updateRun, updateTasks } from '../state.ts';
+import { type Chat, isUnfinishedChat, type State, updateRun, updateTasks } from '../state.ts';
 import type { TaskState } from '../task-state.ts';
 import { toRecheck } from '../task-state.ts';
 
@@ -24,7 +24,7 @@ const unowned: Chat = {
  * for one that was finished in a chat and is started again, since the working tree may have changed in any way.
  */
 export function chooseMode(state: State, inChat: boolean): State {
-  const keepsBase = state.chat ? inChat && state.run.ending?.state !== 'done' : !inChat;
+  const keepsBase = state.chat ? inChat && isUnfinishedChat(state) : !inChat;
   if (keepsBase) return updateChat(state, uncut);
   const { tasks } = updateTasks(state, 'all', (task) => ({
     ...toRecheck(task),

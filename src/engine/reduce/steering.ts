@@ -68,7 +68,8 @@ export function afterSteering(state: State): State {
   if (wasFinished ? left === 0 && state.final : ending?.state !== 'blocked') return next;
   const detail =
     whatIsLeft(state) || (left > 0 ? `${count(left, 'task')} left to do.` : 'The final check is left to do.');
-  return updateRun(next, { ending: { state: 'blocked', detail } });
+  const chat = state.chat && ending?.state === 'done' ? { ...state.chat, wasDone: true as const } : state.chat;
+  return updateRun({ ...next, chat }, { ending: { state: 'blocked', detail } });
 }
 
 function revised(before: State, after: State): State {

@@ -2,6 +2,7 @@ import { messageBytes } from '../../engine/agent.ts';
 import type { Event, Runner } from '../../engine/events.ts';
 import type { Goal } from '../../engine/goal.ts';
 import { type State, stateOf } from '../../engine/state.ts';
+import { hasUnheard } from '../../engine/steering.ts';
 import type { Stop } from '../../hosts/hook-event.ts';
 import { Journal } from '../../journal/journal.ts';
 import { isHeld } from '../../journal/liveness.ts';
@@ -85,11 +86,14 @@ async function endTurns(held: Visit, now: string, stop: Stop): Promise<void> {
     // There is nothing to check, and a weak check must not skip the work: the task is simply asked for again.
     // So is one with no conditions, whatever a turn that was cut off has left.
     const isUntried = onlyAnswered && (!changed || lacksConditions(state, work));
-    if (questions.length === 0 && (isReview(work) ? review === undefined : isUntried)) continue;
+    const isUnfinished =
+      work.revised === 'dropped' || (questions.length === 0 && (isReview(work) ? review === undefined : isUntried));
+    // What a person has changed since needs a new turn.
+    if (isUnfinished && !work.revised && !hasUnheard(state, work)) continue;
     journal.append({
       type: 'turn-ended',
       task,
-      outcome: 'finished',
+      outcome: isUnfinished ? 'interrupted' : 'finished',
       questions: questions.length > 0 ? questions : undefined,
       ms,
       message: review ?? (onlyAnswered ? undefined : account),
@@ -100,7 +104,7 @@ async function endTurns(held: Visit, now: string, stop: Stop): Promise<void> {
       changed: changed || chat?.strays !== undefined,
       counts: onlyAnswered ? 'nothing' : counted ? 'no-round' : undefined,
     });
-    counted ||= questions.length === 0;
+    counted ||= questions.length === 0 && !isUnfinished;
   }
 }
 

@@ -64,6 +64,8 @@ export function visit(
     }
     if (isCleared()) return undefined;
     writeActiveMark(project, journal.state);
+    // The next prompt holds it.
+    writeMark(project, 'news', undefined);
     return { type: 'chat-left', ...leaving };
   });
 }

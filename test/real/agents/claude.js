@@ -72,3 +72,19 @@ test('a Claude Code that is logged out stops the run, and costs no attempt', asy
   expect(requests.length).toBeLessThan(5);
   expect(box.status().tasks).toMatchObject(Array(3).fill({ state: 'pending', attempts: 0 }));
 });
+
+test('what a task is told reaches Claude Code in the middle of its turn', async ({ box, rig }) => {
+  box.goal({ max_retries_per_task: 0, sandbox: 'off', tasks: [{ id: 'A', done_when: [{ file_exists: 'A.txt' }] }] });
+  const [atWork, journal] = [`${box.notes}/at-work`, box.path('.tillgreen/goals/g/journal.jsonl')];
+  const steps = [
+    { shell: `touch '${atWork}'; until grep -q task-told '${journal}'; do sleep 0.1; done; sleep 2` },
+    { write: 'A.txt', content: 'teal\n' },
+    { text: 'It is teal.' },
+  ];
+  const person = `until [ -e '${atWork}' ]; do sleep 0.1; done; tillgreen tell A 'use teal'`;
+  const both = ['sh', '-c', `(${person}) & ${command.join(' ')}`];
+  const { code, output, requests } = await rig.run(both, { agents: ['claude'], steps });
+  expect(code, output).toBe(0);
+  expect(requests.map((request) => textOf(request).includes('use teal'))).toEqual([false, true, true]);
+  expect(box.status()).toMatchObject({ state: 'done', rounds: { used: 1 } });
+});

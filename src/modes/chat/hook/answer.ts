@@ -7,10 +7,10 @@ import type { ChatSettings } from '../../../engine/goal.ts';
 import { describeRefusal, messageOf, Refusal } from '../../../errors.ts';
 import { realPath } from '../../../files/files.ts';
 import { guard } from '../../../guard/guard.ts';
-import type { HookEvent, HookReply, ToolCall } from '../../../hosts/hook-event.ts';
+import { type HookEvent, type HookReply, OUR_PROMPT, type ToolCall } from '../../../hosts/hook-event.ts';
 import { fields, isCrowded, pathIn, subjectOf } from '../../../hosts/payload.ts';
 import { senderOf } from '../../../hosts/table.ts';
-import { isTrusted, readMark } from '../../../journal/marks.ts';
+import { isTrusted, readMark, writeMark } from '../../../journal/marks.ts';
 import { findProject, type Project } from '../../../journal/project.ts';
 import { goalOfChat, noteOwnership } from '../owner.ts';
 import { foldersOf, projectOf, projectSettings } from './project.ts';
@@ -89,7 +89,15 @@ async function inChat(delivery: Delivery): Promise<HookReply> {
     const command = readMark(project, 'active') ? undefined : (await settingsOf(delivery)).afterStop;
     if (command) record(delivery, await (await import('./user-commands.ts')).afterStop(project, command));
   }
-  return {};
+  return event.type === 'after-tool' && !event.parent ? { context: takeNews(project, event.chat) } : {};
+}
+
+/** A host may drop this, so a message still counts as unheard, and comes again in the next prompt. */
+function takeNews(project: Project, chat: string): string | undefined {
+  const news = readMark(project, 'news');
+  if (!Array.isArray(news) || readMark(project, 'active')?.chats[0] !== chat || !isTrusted(project)) return undefined;
+  writeMark(project, 'news', undefined);
+  return `${OUR_PROMPT} ${news.join('\n\n')}`;
 }
 
 /** Why the guard refuses a tool call, if it is on and does. */

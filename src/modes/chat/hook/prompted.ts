@@ -1,17 +1,19 @@
 import { clearGoal } from '../../../commands/clear.ts';
-import { answer, pause, resume, retry } from '../../../commands/steer.ts';
+import { amend, answer, pause, resume, retry } from '../../../commands/steer.ts';
 import type { State } from '../../../engine/state.ts';
 import type { HookEvent, HookReply } from '../../../hosts/hook-event.ts';
 import { writeMark } from '../../../journal/marks.ts';
 import type { Project } from '../../../journal/project.ts';
 import { readState, runOf } from '../../../journal/project.ts';
 import { shellWord } from '../../../process/shell-words.ts';
+import { sections } from '../../../text/markdown.ts';
 import { some } from '../../../text/text.ts';
 import { describeRun } from '../../../ui/terminal/summary.ts';
 import { claimOf, goalOfChat, stakeClaim } from '../owner.ts';
 import { noteUserMessage } from '../user-edits.ts';
 import { activeGoal } from '../visit.ts';
 import type { Request } from './requests.ts';
+import { noteOnEdits, steerFromChat } from './steering.ts';
 
 /** Acts on what a person has typed into a chat. */
 export async function prompted(project: Project, event: HookEvent, request: Request | undefined): Promise<HookReply> {
@@ -19,9 +21,16 @@ export async function prompted(project: Project, event: HookEvent, request: Requ
   const claim = (name?: string) => stakeClaim(project, event, 'person', name);
   // A later message replaces the one that asked for a start, which the person may have interrupted.
   if (!request && claimOf(project, event.chat)) writeMark(project, 'claim', undefined);
-  const takesUp = ['start', 'resume', 'answer'].includes(request?.command ?? '');
-  if (goal !== undefined && (takesUp || goalOfChat(project, event))) await noteUserMessage(project, goal);
-  if (!request) return {};
+  const takesUp = ['start', 'resume', 'answer', 'reload'].includes(request?.command ?? '');
+  const isOwner = goalOfChat(project, event) !== undefined;
+  const edited = goal !== undefined && isOwner && !takesUp ? noteOnEdits(project, readState(project, goal)) : undefined;
+  if (goal !== undefined && (takesUp || isOwner)) await noteUserMessage(project, goal);
+  if (goal !== undefined && edited)
+    amend(project.goalFolder(goal), ({ run }) =>
+      run.warnings.includes(edited) ? undefined : { type: 'warned', text: edited },
+    );
+  if (!request)
+    return edited ? { context: `Tell the user: ${edited.replace('tillgreen reload', '/tillgreen reload')}` } : {};
   if (request.command === 'start') {
     claim(request.goal);
     return {
@@ -55,6 +64,25 @@ export async function prompted(project: Project, event: HookEvent, request: Requ
       await answer(found, request.question, request.text);
       if (goal !== undefined && hasWorkLeft(readState(project, id))) claim(id);
       return done('recorded the answer');
+    case 'add':
+    case 'reload':
+    case 'tell':
+    case 'retry':
+    case 'skip': {
+      const said = await steerFromChat(found, request, isOwner);
+      const state = readState(project, id);
+      const goesOnHere = state.chat && hasWorkLeft(state);
+      if (goesOnHere) claim(id);
+      // The agent has read the person's words itself.
+      if (isOwner) writeMark(project, 'news', undefined);
+      const isAtWork = isOwner && request.command === 'tell' && state.active.length > 0;
+      const next = isAtWork
+        ? 'If that is about your task, follow it now. Then end your turn.'
+        : (goesOnHere || isOwner) && 'End your turn, and you will be sent the next step.';
+      return {
+        context: sections(`tillgreen has done as the user asked. Run no command for that. Tell them: ${said}`, next),
+      };
+    }
     case 'clear': {
       const { kept, warnings } = await clearGoal(project, id);
       const branches =

@@ -8,7 +8,13 @@ export type Request =
   | { command: 'start'; goal?: string }
   | { command: 'status' | 'pause' | 'clear' }
   | { command: 'resume'; force: boolean }
-  | { command: 'answer'; question: string; text: string };
+  | { command: 'answer'; question: string; text: string }
+  | Steering;
+
+export interface Steering {
+  command: 'add' | 'reload' | 'tell' | 'retry' | 'skip';
+  words: string;
+}
 
 const PHRASE =
   /(?:^|[\n.!,:;]\s*|\b(?:please|now|then)\s+)[\s"'`>]*run the (?:tillgreen|tasksolver) workflow(?: for\s+(?:"([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`|(\S[^\n]*?\.(?:ya?ml|json|md)\b|\S+)))?/i;
@@ -34,6 +40,12 @@ export function requestIn(prompt: string): Request | undefined {
       return { command, force: rest.includes('--force') };
     case 'answer':
       return { command, question, text: answer.replace(/^"([\s\S]*)"$/, '$1') };
+    case 'add':
+    case 'reload':
+    case 'tell':
+    case 'retry':
+    case 'skip':
+      return { command, words: rest };
     default:
       return undefined;
   }
