@@ -1,7 +1,7 @@
 import { PassThrough } from 'node:stream';
 
 /** A wrapper that reads all of its stdin before it starts the program would wait for ever. */
-const SILENCE_MS = 20_000;
+const SILENCE_MS = 10_000;
 
 /** The stdin of a program that takes further messages while it works, and ends once that is closed. */
 export class OpenInput {

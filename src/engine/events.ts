@@ -186,12 +186,12 @@ type Happening =
   | { type: 'chat-owned'; chat: string; host: string; activity: string }
   | { type: 'chat-began'; snapshot: string }
   /** From `base` to `commit` lies all that the agent has changed outside any task's turn, and no task has taken on. */
-  | { type: 'chat-looked'; snapshot: string; strays?: { base: string; commit: string } }
+  | { type: 'chat-looked'; snapshot: string; strays?: { base: string; commit: string }; partial?: true }
   /** A hook or a command takes hold of a chat's run, until it leaves. `stop` names the stop that it answers. */
   | { type: 'chat-entered'; runner: Runner; stop?: string }
   | { type: 'chat-left'; snapshot?: string; cut?: string; aborted?: boolean; idleStops?: number }
-  /** The user typed a message. `bases` are what tasks began with and have saved, now with the user's own edits. */
-  | { type: 'chat-spoke'; snapshot: string; bases: { task: string; base: string; commit?: string }[] }
+  /** The user typed a message. `bases` are what tasks began with and have saved, now with the user's own edits. A `partial` snapshot took in only some paths. */
+  | { type: 'chat-spoke'; snapshot: string; bases: { task: string; base: string; commit?: string }[]; partial?: true }
   /** A person's command holds the goal between runs, for as long as its process lives. */
   | { type: 'goal-held'; runner: Runner; command: string }
   | { type: 'goal-released' }

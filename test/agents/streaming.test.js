@@ -93,3 +93,17 @@ test("npm's .cmd shim is found and started through cmd.exe, with the prompt out 
   expect(box.read('args')).toMatch(/\/c .*claude.*-p.*stream-json/);
   expect(box.read('prompt')).toBe(prompt);
 });
+
+test.for([
+  ['answers', `{"type":"assistant","message":{"content":[]}}`, true],
+  ['is refused', `{"type":"assistant","error":"rate_limit","message":{"content":[]}}`, false],
+])('a message in mid-turn to a model that %s', async ([, reply, expected], { box }) => {
+  let heard = false;
+  const onMessage = (deliver) =>
+    deliver('use teal').then(() => {
+      heard = true;
+    });
+  const script = `read -r prompt; read -r message; echo "$message"; echo '${reply}'; echo '{"type":"result"}'; cat; touch closed`;
+  await start(box, script, { onMessage }).result;
+  expect([heard, box.exists('closed')]).toEqual([expected, true]);
+});

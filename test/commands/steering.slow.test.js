@@ -58,7 +58,12 @@ describe('add', () => {
     expect(refused('add', ' ', '--check', 'true')).toContain('title');
     expect(refused('add', 'More', '--check', 'true', '--id', 'a')).toContain('has a task A already');
     expect(refused('add', 'More', '--check', 'true', '--depends-on', 'Z')).toContain('no task Z');
-    for (const args of [['tell', 'A', 'more'], ['skip', 'A'], ['retry', 'A']]) expect(refused(...args)).toContain('done already');
+    for (const args of [
+      ['tell', 'A', 'more'],
+      ['skip', 'A'],
+      ['retry', 'A'],
+    ])
+      expect(refused(...args)).toContain('done already');
     expect(box.status()).toMatchObject({ state: 'done', tasks: [{ id: 'A' }] });
 
     const env = { SHOP_API_TOKEN: madeUp(32) };
@@ -76,11 +81,19 @@ describe('tell', () => {
     box.cli(0, ['tell', 'A', 'use teal']);
     box.signal('pass');
     expect((await ended).code).toBe(0);
-    expect([box.landed('A.txt').trim(), box.calls(), box.trailers()]).toEqual(['use teal', ['A', 'B', 'A'], ['A', 'B']]);
+    expect([box.landed('A.txt').trim(), box.calls(), box.trailers()]).toEqual([
+      'use teal',
+      ['A', 'B', 'A'],
+      ['A', 'B'],
+    ]);
   });
 
   test('it outlasts a kill, and gives a blocked task one more attempt', async ({ box }) => {
-    const { child, ended } = await atWork(box, { tasks: [fileTask('B'), fileTask('A')] }, `grep -q teal "$TILLGREEN_PROMPT_FILE" && touch $T.txt; true`);
+    const { child, ended } = await atWork(
+      box,
+      { tasks: [fileTask('B'), fileTask('A')] },
+      `grep -q teal "$TILLGREEN_PROMPT_FILE" && touch $T.txt; true`,
+    );
     child.kill('SIGKILL');
     await ended;
     box.cli(0, ['tell', 'A', 'use teal']);
@@ -155,7 +168,11 @@ describe('reload', () => {
     const { ended } = await atWork(box, { tasks: [fileTask('A'), fileTask('B')] });
     editGoal(box, change);
     box.cli(0, ['reload']);
-    expect([(await ended).code, box.trailers(), box.status().warnings.join().includes('reload')]).toEqual([0, ['B'], false]);
+    expect([(await ended).code, box.trailers(), box.status().warnings.join().includes('reload')]).toEqual([
+      0,
+      ['B'],
+      false,
+    ]);
   });
 
   test('it keeps the flags, and refuses what a run would', async ({ box }) => {
@@ -178,7 +195,7 @@ done; true`);
   expect(box.note('refusals').match(/is for the person/g)).toHaveLength(5);
 });
 
-test("the library steers its own run, and its agent hears a message in mid-turn", ({ box }) => {
+test('the library steers its own run, and its agent hears a message in mid-turn', ({ box }) => {
   box.goal({ max_retries_per_task: 0, tasks: [fileTask('A'), fileTask('B')] });
   const script = `import fs from 'node:fs';
 import { addTask, loadGoal, reloadGoal, runGoal, skipTask, tellTask } from '${packageRoot}/dist/index.js';

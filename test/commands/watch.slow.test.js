@@ -9,7 +9,7 @@ const RESULT = '{"type":"result","is_error":false,"result":"ok","total_cost_usd"
 async function killedRun(box, ...flags) {
   box.goal({ agent: 'claude', tasks: ['A', 'B', 'C', 'D', 'E'].map((id) => fileTask(id)) });
   box.agent(`[ $T != B ] || [ -e "$NOTES/held" ] || { signal held; await never; }\ntouch $T.txt; echo '${RESULT}'`);
-  box.program('claude', 'exec puppet');
+  box.program('claude', 'exec puppet <"$TILLGREEN_PROMPT_FILE"');
   const run = box.start(['tillgreen', 'run', 'goal.yaml', ...flags]);
   await box.signalled('held');
   run.child.kill('SIGKILL');

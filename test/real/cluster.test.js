@@ -493,3 +493,25 @@ test('a secret in the work stays on its worker until a person approves it', asyn
   expect(box.landed('insists.js')).toBe(`insists ${secret}\n`);
   expect(box.calls()).toHaveLength(4);
 });
+
+test('a run on a cluster is steered like any other', async ({ box }) => {
+  const typo = { id: 'C', done_when: [{ file_exists: 'typo.txt' }] };
+  box.goal({ jobs: 2, max_retries_per_task: 0, tasks: [fileTask('A'), fileTask('B'), { ...typo, depends_on: ['A'] }] });
+  box.agent(`signal $T; case $T in A) await go ;; B) touch begun.txt; await never ;; esac
+    grep -o "use teal" "$TILLGREEN_PROMPT_FILE" >$T.txt; true`);
+  const cluster = await Cluster.start(box);
+  await cluster.worker('a', { jobs: 2 });
+  const run = box.startRun(...cluster.flags);
+  await Promise.all([signalled(box, 'A'), signalled(box, 'B')]);
+  box.write({ 'goal.yaml': box.read('goal.yaml').replace('typo.txt', 'C.txt') });
+  for (const args of [
+    ['reload'],
+    ['tell', 'A', 'use teal'],
+    ['skip', 'B'],
+    ['add', 'More', '--id', 'D', '--check', 'test -e D.txt'],
+  ])
+    await ends(box.start(['tillgreen', ...args]), 0);
+  box.signal('go');
+  await ends(run, 0);
+  expect([box.trailers().toSorted(), box.landed('A.txt').trim()]).toEqual([['A', 'C', 'D'], 'use teal']);
+});

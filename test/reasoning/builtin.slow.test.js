@@ -38,6 +38,17 @@ describe.each(wires)('on the %s wire', (wire) => {
     });
   });
 
+  test("a user's message reaches the model at its next step", async ({ box }) => {
+    const { env, requests } = await scripted(wire, [call('search', {}), { text: 'Done.' }]);
+    let [deliver, heard] = [];
+    const emit = ({ type }) => {
+      if (type === 'tool-call') heard = deliver('use teal');
+    };
+    await takeTurn(box, env, { emit, onMessage: (given) => (deliver = given) });
+    await heard;
+    expect(requests.map(({ sent }) => sent.includes('use teal'))).toEqual([false, true]);
+  });
+
   test.for([
     [401, { outcome: 'unusable', message: expect.stringContaining('_API_KEY') }],
     [429, { outcome: 'limited', resetsAt: expect.any(Number) }],

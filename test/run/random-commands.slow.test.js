@@ -12,7 +12,7 @@ const SECRET = madeUp(32);
 const BRANCH = 'tillgreen/g';
 const RUN = ['run', 'goal.yaml', '--agent-command', 'puppet'];
 /** What shows that a task's work is in a tree. A edits a test, C asks first, and D breaks the gate beside C. */
-const WORK = { A: ['src/shipping.js', '7'], B: ['B.txt', ''], C: ['C.txt', ''], D: ['D.txt', ''] };
+const WORK = { A: ['src/shipping.js', '7'], B: ['B.txt', ''], C: ['C.txt', ''], D: ['D.txt', ''], E: ['E.txt', ''] };
 
 /** A project, and what a person who watched it would know. */
 class World {
@@ -95,6 +95,8 @@ class World {
       const hasLanded = state === 'done' || state === 'review';
       if (hasLanded && args[0] === 'run' && code !== 2 && code !== null)
         promise(`Only checks decide on ${id}`, this.holds(BRANCH, id)).toBe(true);
+      if (state === 'skipped')
+        promise(`${id} is skipped, and gets no turn`, box.calls().slice(calls)).not.toContain(id);
       if (commit) promise(`The commit of ${id} is on a branch`, this.git('branch', '--contains', commit)).not.toBe('');
       if (hasLanded && args[0] === 'run' && code !== 2) this.paid.add(id);
       if (output.includes(`Rejected ${id}`)) this.paid.delete(id);
@@ -147,6 +149,11 @@ const events = {
   'reject B': (world) => world.ours(['reject', 'B']),
   'answer approve': (world) => world.answer('approve'),
   'answer otherwise': (world) => world.answer('Make it blue'),
+  add: (world) => world.ours(['add', 'One more', '--id', 'E', '--check', 'test -e E.txt']),
+  reload: (world) => world.ours(['reload']),
+  'tell C': (world) => world.ours(['tell', 'C', `Mind ${SECRET}`]),
+  'skip D': (world) => world.ours(['skip', 'D']),
+  'retry D': (world) => world.ours(['retry', 'D']),
   status: (world) => world.ours(['status']),
   async clear(world) {
     await world.ours(['clear']);

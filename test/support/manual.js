@@ -27,7 +27,10 @@ export function nextSteps(stdout) {
  * Gives the folder that the commands end in.
  */
 export async function typeAll(box, commands, from = box.repo) {
-  box.program('claude', `[ "$1" = --version ] && exit\npuppet >&2\necho '{"type":"result","result":"Done."}'`);
+  box.program(
+    'claude',
+    `[ "$1" = --version ] && exit\npuppet <"$TILLGREEN_PROMPT_FILE" >&2\necho '{"type":"result","result":"Done."}'`,
+  );
   let cwd = from;
   for (const command of commands) {
     const { code, output } = await box.start(['sh', '-ec', `${command}\npwd >"$NOTES/cwd"`], { cwd }).ended;

@@ -63,7 +63,7 @@ export function reduceChat(
         tip: event.snapshot,
       };
     case 'chat-looked':
-      return updateChat(state, { seen: event.snapshot, seenAt: event.at, strays: event.strays });
+      return updateChat(state, { ...seenBy(event), strays: event.strays });
     case 'chat-entered':
       return updateRun(updateChat(state, { ...uncut, lastStop: event.stop ?? state.chat?.lastStop ?? null }), {
         runner: event.runner,
@@ -81,7 +81,8 @@ export function reduceChat(
 }
 
 /** The user's own edits become part of what each task began with, and so are neither its work nor its fault. */
-function spoke(state: State, { snapshot, bases, at }: EventOf<'chat-spoke'>): State {
+function spoke(state: State, event: EventOf<'chat-spoke'>): State {
+  const { bases } = event;
   const baseOf = new Map(bases.map(({ task, base }) => [task, base]));
   const commitOf = new Map(bases.map(({ task, commit }) => [task, commit]));
   const rebased = ({ id, saved }: TaskState) => ({
@@ -95,8 +96,14 @@ function spoke(state: State, { snapshot, bases, at }: EventOf<'chat-spoke'>): St
       ? { ...work, phase: { ...phase, turn: { ...phase.turn, base: baseOf.get(work.task) ?? phase.turn.base } } }
       : work;
   });
-  return updateChat({ ...next, active }, { seen: snapshot, seenAt: at, spoke: true, idleStops: 0 });
+  return updateChat({ ...next, active }, { ...seenBy(event), spoke: true, idleStops: 0 });
 }
+
+/** What a partial snapshot passed over is still the agent's, and must not seem to have come after its last tool call. */
+const seenBy = ({ snapshot, at, partial }: EventOf<'chat-looked' | 'chat-spoke'>) => ({
+  seen: snapshot,
+  ...(!partial && { seenAt: at }),
+});
 
 function updateChat(state: State, change: Partial<Chat>): State {
   return state.chat ? { ...state, chat: { ...state.chat, ...change } } : state;

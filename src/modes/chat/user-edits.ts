@@ -64,8 +64,9 @@ export async function noteUserMessage(
     // What was passed over is left for the next message.
     const seen = only ? await snapshots.amend(state.chat.seen, changes) : snapshot;
     const strays = await straysAt(snapshots, state, seen, changes);
-    if (strays || state.chat.strays) journal.append({ type: 'chat-looked', snapshot: seen, strays });
-    journal.append({ type: 'chat-spoke', snapshot: seen, bases });
+    const partial = only && true;
+    if (strays || state.chat.strays) journal.append({ type: 'chat-looked', snapshot: seen, strays, partial });
+    journal.append({ type: 'chat-spoke', snapshot: seen, bases, partial });
   } finally {
     journal.close();
   }

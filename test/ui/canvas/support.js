@@ -62,7 +62,7 @@ export function busyProject(box, { title = 'Export orders', work = '' } = {}) {
   box.agent(`${work}
 case $T-$N in rows-1) ;; migrate-*) tillgreen ask 'May the orders table be migrated?' --option yes --option no >&2 ;; *) touch $T.txt ;; esac
 sed "s|@|$(pwd -P)|" "$NOTES/stream"`);
-  box.program('claude', 'exec puppet');
+  box.program('claude', 'exec puppet <"$TILLGREEN_PROMPT_FILE"');
   box.goal({
     title,
     jobs: 2,
