@@ -26,7 +26,7 @@ function install(box, scripts) {
     box.program(
       name,
       `T=$TILLGREEN_TASK N=$TILLGREEN_ATTEMPT
-echo "${name} $T $N" >>"$NOTES/calls"; echo "$@" >"$NOTES/args-$T-$N"; cat >"$NOTES/prompt-$T-$N"
+echo "${name} $T $N" >>"$NOTES/calls"; echo "$@" >"$NOTES/args-$T-$N"; ${name === 'claude' ? 'head -n 1 | node -p "JSON.parse(fs.readFileSync(0)).message.content"' : 'cat'} >"$NOTES/prompt-$T-$N"
 ${script}`,
     );
   }

@@ -57,7 +57,7 @@ export class OpenOrders {
       const commit = await this.#transport.pack(files, holds, { ref: this.#lastRef, after: this.#last });
       this.#last = { commit, files };
       // A step that was cancelled can be wanted again, under the same key.
-      const name = `${order.step.key.replace(' ', '-')}.${randomBytes(4).toString('hex')}`;
+      const name = `${order.step.key.replace(/[^\w-]/g, '-')}.${randomBytes(4).toString('hex')}`;
       return { ref: `${this.#prefix}/${name}/order`, commit };
     });
     this.#unsent.add(pushed);
