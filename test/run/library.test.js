@@ -13,9 +13,12 @@ const run = async (box, options) =>
   runGoal(await loadGoal('goal.yaml', { cwd: box.repo }), { env: box.env, ...options });
 
 test('the entry exports what is documented, and no more', () => {
+  const morning = ['acceptGoal', 'amendTask', 'diffOfTask', 'rejectTasks', 'reviewItems', 'updateGoal'];
   const steering = ['addTask', 'reloadGoal', 'retryTask', 'skipTask', 'tellTask'];
   const reasoning = ['InMemoryLessons', 'ModelError', 'ReActOrchestrator', 'ToolRegistry', 'evaluateComplexity'];
-  expect(Object.keys(library).sort()).toEqual(['Refusal', 'loadGoal', 'runGoal', ...steering, ...reasoning].sort());
+  expect(Object.keys(library).sort()).toEqual(
+    ['Refusal', 'loadGoal', 'runGoal', ...morning, ...steering, ...reasoning].sort(),
+  );
 });
 
 test('loadGoal gives the graph, or a Refusal with every problem', async ({ box }) => {
