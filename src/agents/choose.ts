@@ -3,19 +3,7 @@ import type { Agent, Turn } from '../engine/agent.ts';
 import { type AgentSpec, agentName, type Goal } from '../engine/goal.ts';
 import { Refusal } from '../errors.ts';
 import type { Env } from '../process/environment.ts';
-import { evaluateComplexity } from '../reasoning/complexity.ts';
 import { createAgent, detectAgent, missingAgent, variablesOf, whatAgentReports } from './table.ts';
-
-/** Marks the tasks that begin on `models.deep`. The journal keeps the marks, so a later scorer cannot change a replay. */
-export function routed(goal: Goal): Goal {
-  if (!goal.models?.fast || !goal.models.deep || goal.model) return goal;
-  const tasks = goal.tasks.map((task) =>
-    evaluateComplexity(`${task.title}\n${task.description ?? ''}`).mode === 'system2'
-      ? { ...task, hard: true as const }
-      : task,
-  );
-  return { ...goal, tasks };
-}
 
 /** The goal with its agents settled, and those agents by name. */
 export function chooseAgents(

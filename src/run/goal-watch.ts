@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { routed } from '../agents/choose.ts';
+import { routed } from '../agents/routing.ts';
 import { isSameGoal } from '../engine/goal.ts';
 import type { State } from '../engine/state.ts';
 import { RELOAD_ADVICE } from '../engine/steering.ts';
@@ -11,7 +11,7 @@ import { some } from '../text/text.ts';
 const POLL_MS = 1000;
 
 export function fixedNote(keys: readonly string[]): string {
-  return `A live run cannot change ${some(keys, 10)}. Stop it and run it again for that: its work is kept.`;
+  return `A live run cannot change ${some(keys, 10)}. For that, stop it and run it again.`;
 }
 
 /** What to tell a person whose goal, as its files have it now, is not the one that the run has. */

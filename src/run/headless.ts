@@ -1,4 +1,5 @@
-import { chooseAgents, refuseUnpriced, routed } from '../agents/choose.ts';
+import { chooseAgents, refuseUnpriced } from '../agents/choose.ts';
+import { routed } from '../agents/routing.ts';
 import { findWork } from '../branch/find-work.ts';
 import { noteOnHead, noteOnHeadSince } from '../branch/moved-head.ts';
 import { followBranch, openBranch } from '../branch/run-branch.ts';

@@ -1,4 +1,4 @@
-import { routed } from '../../agents/choose.ts';
+import { routed } from '../../agents/routing.ts';
 import type { Task } from '../../engine/goal.ts';
 import { hasTask, refuseUnknownTask, type State } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';

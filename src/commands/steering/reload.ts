@@ -1,4 +1,4 @@
-import { routed } from '../../agents/choose.ts';
+import { routed } from '../../agents/routing.ts';
 import { admitConditions } from '../../conditions/table.ts';
 import { goalLoaded } from '../../engine/corrections.ts';
 import { type Goal, isSameGoal } from '../../engine/goal.ts';

@@ -77,7 +77,7 @@ function revised(before: State, after: State): State {
   // A condition that is gone may be the only one that failed before the work.
   const next = updateTasks(
     after,
-    active.flatMap((work) => (work.repair ? [] : work.tasks)),
+    after.tasks.flatMap((task) => (task.failedBefore && !isDone(task) && hasTask(before, task.id) ? task.id : [])),
     ({ id }) => {
       const now = taskOf(after, id).conditions.map(conditionKey);
       return taskOf(before, id).conditions.some((one) => !now.includes(conditionKey(one))) && { failedBefore: false };
