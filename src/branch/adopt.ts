@@ -1,14 +1,13 @@
 import type { Event, FoundCommit } from '../engine/events.ts';
-import { branchOf, subjectOf, trailers } from '../engine/git-names.ts';
-import type { Task } from '../engine/goal.ts';
+import { branchOf, trailers } from '../engine/git-names.ts';
 import { landingKey } from '../engine/reduce/branch.ts';
 import type { ProtectedEdit } from '../engine/results.ts';
 import { allLandings, hasTask, type State, stateOf, taskOf } from '../engine/state.ts';
 import { Refusal } from '../errors.ts';
 import { type LoggedCommit, log } from '../git/history.ts';
 import type { Repository } from '../git/repository.ts';
-import { differByTypos } from '../text/typos.ts';
 import { holdersOf } from './holders.ts';
+import { namesTask } from './message/message.ts';
 import { keepCommit, saveWork } from './work-branch.ts';
 
 /** The run's branch as git has it. */
@@ -34,7 +33,7 @@ export async function readCommits(repo: Repository, state: State, base: string, 
     if (state.goal.format === 'goal' || found.tasks.every((id) => hasTask(state, id))) return found;
     const known = allLandings(state).find(({ commit }) => commit === found.commit);
     if (known) return { ...found, tasks: known.tasks };
-    const [heir, rival] = state.goal.tasks.filter((task) => !named.has(task.id) && namesTask(found, task));
+    const [heir, rival] = state.goal.tasks.filter((task) => !named.has(task.id) && namesTask(found.message, task));
     return heir && !rival && found.tasks.length === 1 ? { ...found, tasks: [heir.id] } : found;
   });
 }
@@ -88,12 +87,9 @@ export async function rebasedEdits(
 export function isOurs(state: State, commit: LoggedCommit): boolean {
   const { tasks, goal = state.goal.id } = commit;
   if (tasks.length === 0 || goal !== state.goal.id) return false;
-  return hasLanded(state, commit) || tasks.every((id) => hasTask(state, id) && namesTask(commit, taskOf(state, id)));
-}
-
-function namesTask({ message }: LoggedCommit, task: Task): boolean {
-  const subjects = message.split('\n').flatMap((line) => [line, line.replace(/^(?:- |Repair: )/, '')]);
-  return subjects.some((subject) => differByTypos(subject, subjectOf(task)));
+  return (
+    hasLanded(state, commit) || tasks.every((id) => hasTask(state, id) && namesTask(commit.message, taskOf(state, id)))
+  );
 }
 
 /** Whether the journal knows of this landing, under this commit or one that it was rebased from. */

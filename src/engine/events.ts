@@ -1,6 +1,7 @@
 import type { Role, TurnResult, Usage } from './agent.ts';
 import type { Goal, Task } from './goal.ts';
 import type { ChangedTest, CheckResult, Leak, ProtectedEdit, Suppression, TracedFailure, Verdict } from './results.ts';
+import type { Convention, Wording } from './wording.ts';
 
 export interface Landing {
   tasks: string[];
@@ -80,6 +81,7 @@ type Happening =
       chat?: true;
       /** Rounds that stay spent. */
       rounds?: number;
+      convention?: Convention;
     }
   /** The branch was begun, or is no longer where the journal left it. */
   | {
@@ -135,6 +137,7 @@ type Happening =
       changed: boolean;
       leftOut?: LeftOut;
       withheld?: Withheld;
+      wording?: Wording;
       /** The first few installed files that the agent edited. They are installed anew. */
       patched?: string[];
       /** It shared a turn that is counted already, or only answered the user. */
@@ -143,6 +146,8 @@ type Happening =
       base?: string;
     }
   | { type: 'stacked'; task: string; onto: string; candidate: string }
+  /** The commit-msg hook did not take the candidate's message as it was. */
+  | { type: 'reworded'; task: string; wording: Wording }
   | { type: 'conflicted'; task: string; onto: string; files: string[] }
   /** The rest of its checks are slow, or must wait. Nothing is built on a candidate that `changesTests` until they pass. */
   | { type: 'conditions-passed'; task: string; candidate: string; changesTests?: true }

@@ -154,7 +154,7 @@ export interface Leak {
 }
 
 /** Why a person must look at work. */
-export type Topic = 'edit' | 'undoes' | 'comments' | 'ignored' | 'installed' | 'submodule' | 'leak';
+export type Topic = 'edit' | 'undoes' | 'comments' | 'ignored' | 'installed' | 'submodule' | 'leak' | 'message';
 
 export interface Review {
   /** What the work does, to follow the task's id in a sentence. */

@@ -8,6 +8,7 @@ import { graphOf } from './graph.ts';
 import type { CheckResult, Flake, Outcome, ProtectedEdit, TracedFailure, Verdict } from './results.ts';
 import type { Progress, Standing, TaskState } from './task-state.ts';
 import { isDone, isUnfinished, pending } from './task-state.ts';
+import type { Convention } from './wording.ts';
 
 export function verdictOf({ phase }: Work) {
   return phase.name === 'queued' && phase.stack && 'verdict' in phase.stack ? phase.stack.verdict : null;
@@ -158,6 +159,7 @@ export interface Run extends Limits {
   flaky: string[];
   warnings: string[];
   cluster?: Cluster;
+  convention?: Convention;
   /** Why its cluster takes no steps just now. */
   stalled?: string;
   stopping: Ending | null;

@@ -3,6 +3,7 @@ import type { Bill } from './cost.ts';
 import { emptyBill } from './cost.ts';
 import type { Conflict, FoundCommit, LeftOut, Withheld } from './events.ts';
 import type { CheckIdentity, CheckResult, Evidence, Review, Topic } from './results.ts';
+import type { Wording } from './wording.ts';
 
 /** What the journal says of one task. */
 export interface TaskState {
@@ -32,6 +33,8 @@ export interface TaskState {
   needs: string[];
   /** What its agent said of the work: a claim, never evidence. */
   account: string | null;
+  /** They outlast a landing, since its commit may have to be made again. */
+  wordings?: { own?: Wording; repair?: Wording };
   /** The worker that had it last, whose workspace is likely to be set up for it. */
   worker: number | null;
   /** How many times it has been moved on to a stronger model, or to the next agent. */

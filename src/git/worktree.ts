@@ -13,6 +13,7 @@ const GIT_TIMEOUT_MS = 30 * 60_000;
 
 /** An agent makes no more commits than this in a turn. */
 const MOST_COMMITS = 1000;
+const MOST_MESSAGES = 10;
 
 /**
  * A folder in which agents and checks run. They may do anything to it and to its `.git`, so it trusts neither: our own
@@ -82,19 +83,23 @@ export class Worktree {
   /**
    * The commit that the files here were made from. That is `base`, beneath the `commit` that was checked out, unless the
    * agent has left it, as by `git reset --hard main`. What `base` has and that commit lacks is then no deletion.
+   * `messages` are those of the agent's own commits.
    */
-  async baseOfWork(base: string, commit: string): Promise<string> {
+  async baseOfWork(base: string, commit: string): Promise<{ base: string; messages: string[] }> {
     const head = readIfThere(join(this.#theirs, 'HEAD')).trim();
-    if (head === commit || head === '' || !lstatSync(this.#theirs).isDirectory()) return base;
+    if (head === commit || head === '' || !lstatSync(this.#theirs).isDirectory()) return { base, messages: [] };
     // Its settings could make git run a program.
     replaceFile(join(this.#theirs, 'config'), (await gitFilesOf(this.#repo)).get('config') ?? '');
     const objects = { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(this.#repo.commonDir, 'objects')) };
     const env = { ...this.#repo.env, ...objects, GIT_DIR: this.#theirs };
-    const listed = await tryGit(['rev-list', '--first-parent', `-${MOST_COMMITS}`, 'HEAD'], { cwd: this.folder, env });
-    const history = listed.stdout.split('\n').slice(0, -1);
-    if (history.includes(base)) return base;
-    const known = await this.#repo.git(['cat-file', '--batch-check=%(objectname)'], { input: listed.stdout });
-    return /^\w+$/m.exec(known)?.[0] ?? base;
+    const ask = async (...args: string[]) => (await tryGit(args, { cwd: this.folder, env, maxBytes: 1 << 20 })).stdout;
+    const listed = await ask('rev-list', '--first-parent', `-${MOST_COMMITS}`, 'HEAD');
+    const known = listed.includes(base)
+      ? base
+      : await this.#repo.git(['cat-file', '--batch-check=%(objectname)'], { input: listed });
+    const found = /^\w+$/m.exec(known)?.[0] ?? base;
+    const own = ['--first-parent', '--no-merges', `-${MOST_MESSAGES}`, 'HEAD', '--not', found, commit, '--'];
+    return { base: found, messages: fields(await ask('log', '-z', '--reverse', '--format=%B', ...own)) };
   }
 
   /** The files that are neither tracked nor ignored. A folder that holds no tracked file ends in a slash. */

@@ -49,6 +49,7 @@ const ADVICE: Record<Topic, string> = {
     'If those files are part of the work, move them to where git sees them, or add them with `git add --force`. If not, delete them.',
   installed: 'To undo that, delete those packages and install them again.',
   leak: 'Take that out. Code should read a secret from the environment, and an environment file or a huge file should be deleted or ignored.',
+  message: 'Change no file. End your reply with a line `Commit: SUBJECT` that the hook takes, and the body under it.',
   submodule: 'Undo that (`git checkout . && git clean -fd` in the submodule), and do the task outside it.',
 };
 

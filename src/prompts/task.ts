@@ -53,7 +53,7 @@ export function promptFor(state: State, work: Work, role: Role, notes: Recalled)
       protectionRule(state, work.tasks),
       ASK_RULE,
       MEMORY_RULE,
-      'End with two or three sentences on what you changed.',
+      'End with a line `Commit: SUBJECT` for the whole task, and under it two or three sentences on what you changed.',
     ])}`,
   )}\n`;
 }

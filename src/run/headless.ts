@@ -1,6 +1,7 @@
 import { chooseAgents, refuseUnpriced } from '../agents/choose.ts';
 import { routed } from '../agents/routing.ts';
 import { findWork } from '../branch/find-work.ts';
+import { readConvention } from '../branch/message/read-convention.ts';
 import { noteOnHead, noteOnHeadSince } from '../branch/moved-head.ts';
 import { followBranch, openBranch } from '../branch/run-branch.ts';
 import { admitConditions } from '../conditions/table.ts';
@@ -69,8 +70,9 @@ export async function runHeadless(given: Goal, options: RunOptions): Promise<Sta
   const { repo, pool, sandbox } = workspaces;
   const { goal, agents } = chooseAgents(routed(given), { ...options, isRemote: cluster !== undefined }, env);
   if (limits?.budgetUsd !== undefined) refuseUnpriced(goal);
-  const [head, lack] = await Promise.all([
+  const [head, convention, lack] = await Promise.all([
     admitRepository(repo, goal),
+    readConvention(repo),
     cluster ? undefined : sandbox.admit(),
     refuseCheckedOut(repo, goal.id),
     admitConditions(goal, root, env),
@@ -87,7 +89,7 @@ export async function runHeadless(given: Goal, options: RunOptions): Promise<Sta
       refuseUnchecked(steered(state.goal, goal));
       project.setLatest(goal.id);
       left = cluster ? undefined : clusterLeftBy(state);
-      return { type: 'run-started', runner, allowRed, limits, cluster };
+      return { type: 'run-started', runner, allowRed, limits, cluster, convention };
     },
     afterError: () => ({ type: 'run-ended', ending: { state: 'interrupted' } }),
     announce: { notifies: true, view: 'live' },

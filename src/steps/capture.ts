@@ -1,10 +1,15 @@
 import { rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { workMessage } from '../branch/message/message.ts';
+import { suggestedBy } from '../branch/message/subject.ts';
+import { messageInReply, messageOfCommits } from '../branch/message/written.ts';
 import { heldBy, keepCommit, saveWork } from '../branch/work-branch.ts';
 import type { Event, LeftOut } from '../engine/events.ts';
-import { keptBranchOf, workMessage } from '../engine/git-names.ts';
+import { keptBranchOf } from '../engine/git-names.ts';
+import { wordingOf } from '../engine/reduce/wording.ts';
 import { type StartedTurn, type State, stateOf, type Work } from '../engine/state.ts';
 import type { StepOf } from '../engine/steps.ts';
+import type { Wording } from '../engine/wording.ts';
 import { readIfThere } from '../files/files.ts';
 import { moveBranch } from '../git/branches.ts';
 import { lacksObject } from '../git/gc.ts';
@@ -65,18 +70,20 @@ export async function capture(
   const hasRun = work.phase.name === 'capturing' && work.phase.end.outcome !== 'interrupted';
   const began = writtenAt(openTurnFile(worktree)) ?? (hasRun ? writtenAt(promptFileIn(worktree)) : undefined);
   const inSubmodules = await changesInSubmodules(worktree.folder, turn.commit, repo.top, repo.env);
-  const { commit, base } = await saveTurn(
-    context,
-    worktree,
-    describeTurn(state, work, turn),
-    onWorkBranch(context, state.goal.id),
-  );
+  let wording: Wording | undefined;
+  const word: Word = async (left) => {
+    wording = await wordingAfter(context, { work, turn }, left);
+    return workMessage(state, work, wording);
+  };
+  const keep = onWorkBranch(context, state.goal.id);
+  const { commit, base } = await saveTurn(context, worktree, describeTurn(state, work, turn), keep, word);
   const captured = {
     type: 'captured',
     task: work.task,
     commit,
     changed: commit !== turn.commit,
     base: base === turn.base ? undefined : base,
+    wording: JSON.stringify(wording) === JSON.stringify(wordingOf(state, work)) ? undefined : wording,
   } as const;
   if (began === undefined || !worktree.isIntact) return captured;
 
@@ -93,6 +100,36 @@ export async function capture(
   // What it installed counts only if the manifests bring it back.
   else if (wasInstalledSince(worktree.folder, began)) slot.setUpOn = undefined;
   return { ...captured, leftOut, patched: patched.length > 0 ? patched.slice(0, 10) : undefined };
+}
+
+/** What a turn has left, with the messages of the agent's own commits. */
+interface Left {
+  tree: string;
+  base: string;
+  messages: string[];
+}
+
+type Word = (left: Left) => Promise<string>;
+
+/** The first message is for the whole task. A later one is usually for the latest mend, unless the hook asked for it. */
+async function wordingAfter(
+  { repo, state }: Context,
+  { work, turn }: Pick<StepOf<'capture'>, 'work' | 'turn'>,
+  { tree, base, messages }: Left,
+): Promise<Wording> {
+  const { convention } = state.run;
+  const before = stateOf(state, work.task).saved ? wordingOf(state, work) : {};
+  const reply = work.phase.name === 'capturing' ? work.phase.end.message : undefined;
+  const said = turn.role === 'resolver' ? undefined : (messageInReply(reply ?? '') ?? messageOfCommits(messages));
+  const written = before.refusal ? (said ?? before.written) : (before.written ?? said);
+  const changes = convention?.form ? await repo.changes(base, tree) : [];
+  return {
+    written,
+    ...suggestedBy(
+      convention ?? {},
+      changes.map(({ path }) => path),
+    ),
+  };
 }
 
 /** Puts it on a branch, in place of what the task's last turn left out. */
@@ -120,12 +157,13 @@ export async function saveTurn(
   worktree: Worktree,
   turn: OpenTurn,
   keep: Keep,
+  word: Word = async () => turn.message,
 ): Promise<{ commit: string; base: string }> {
   // A worktree that was deleted has nothing to give.
   if (!worktree.hasFiles) return turn;
   for (let tries = 1; ; tries++) {
     try {
-      return await commitTurn({ repo, pool }, worktree, turn, keep);
+      return await commitTurn({ repo, pool }, worktree, turn, keep, word);
     } catch (error) {
       if (!lacksObject(error) || tries === MOST_TRIES) throw error;
       repo.forget();
@@ -142,14 +180,16 @@ async function commitTurn(
   worktree: Worktree,
   turn: OpenTurn,
   keep: Keep,
+  word: Word,
 ): Promise<{ commit: string; base: string }> {
-  const [tree, before, base] = await Promise.all([
+  const [tree, before, { base, messages }] = await Promise.all([
     worktree.capture(pool.copies),
     repo.treeOf(turn.commit),
     worktree.baseOfWork(turn.base, turn.commit),
   ]);
   const parents = turn.origin ? [base, turn.origin] : [base];
-  const commit = tree === before ? turn.commit : await repo.commit(tree, parents, turn.message);
+  const message = await word({ tree, base, messages });
+  const commit = tree === before ? turn.commit : await repo.commit(tree, parents, message);
   if (commit !== turn.commit) await keep(commit, turn);
   rmSync(openTurnFile(worktree), { force: true });
   return { commit, base: commit === turn.commit ? turn.base : base };

@@ -7,7 +7,9 @@ import { type CheckResult, failuresOf } from '../engine/results.ts';
 import { groupOf, stateOf, type Work } from '../engine/state.ts';
 import type { StepOf } from '../engine/steps.ts';
 import { failureCount } from '../engine/task-state.ts';
+import { oneLine, shorten } from '../text/text.ts';
 import type { Judging } from '../verdict/judging.ts';
+import { holdToHook, messageHookOf } from '../verdict/message-hook.ts';
 import { checkSharedGates } from '../verdict/shared-gates.ts';
 import { verdictOn } from '../verdict/verdict.ts';
 import type { Context } from '../workspace/context.ts';
@@ -30,11 +32,12 @@ export async function check(context: Context, step: StepOf<'check'>, signal: Abo
   const isHasty = step.ahead.length > 0 && !groupOf(work) && !context.remote && !pool.gatesBuild;
   let conditionsPassed: Event | undefined;
   let timer: NodeJS.Timeout | undefined;
+  const site = new Workspace(context, work, signal);
   const judging: Judging = {
     ...step,
     state,
     repo,
-    site: new Workspace(context, work, signal),
+    site,
     folder,
     outcomes,
     beneath: pool.outcomesOn(onto),
@@ -54,6 +57,16 @@ export async function check(context: Context, step: StepOf<'check'>, signal: Abo
     },
   };
   if (step.only === 'gates') return checkSharedGates(judging);
+  const hook = candidate !== onto && messageHookOf(repo, state);
+  if (hook) {
+    // Before any check, since others begin to build on the candidate once its conditions pass.
+    const { wording, fault } = await holdToHook(hook, { state, repo, site, work, candidate, onto });
+    if (wording) return { type: 'reworded', task, wording };
+    if (fault)
+      context.warn(
+        `The commit-msg hook cannot run in a worktree, so it checks nothing: ${shorten(oneLine(fault), 200)}`,
+      );
+  }
   const verdict = await verdictOn(judging).finally(() => clearTimeout(timer));
   const { outcome, fixed = candidate } = verdict;
   const hasPassed = !step.only && (outcome === 'passed' || outcome === 'needs-approval');

@@ -1,10 +1,11 @@
+import { workMessage } from '../branch/message/message.ts';
 import { clashingFiles, migrationClashes } from '../branch/migrations.ts';
 import { pin } from '../branch/pins.ts';
 import { followBranch } from '../branch/run-branch.ts';
 import { replayWork, withTicks } from '../branch/ticks.ts';
 import { heldBy } from '../branch/work-branch.ts';
 import type { Event } from '../engine/events.ts';
-import { branchOf, workBranchOf, workMessage } from '../engine/git-names.ts';
+import { branchOf, workBranchOf } from '../engine/git-names.ts';
 import { groupOf, stateOf, verdictOf, type Work } from '../engine/state.ts';
 import type { StepOf } from '../engine/steps.ts';
 import { checkedOut, moveAndDelete, moveBranch } from '../git/branches.ts';

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { conflictOf, mergeWork, stillMarked } from '../branch/merge-work.ts';
+import { workMessage } from '../branch/message/message.ts';
 import { pin } from '../branch/pins.ts';
 import { heldBy, saveWork } from '../branch/work-branch.ts';
 import { ownChecks, withPreludes } from '../checks/check.ts';
 import { runChecks } from '../checks/run-checks.ts';
 import type { Conflict, Event } from '../engine/events.ts';
-import { workMessage } from '../engine/git-names.ts';
 import { stateOf, taskOf, type Work, workOf } from '../engine/state.ts';
 import type { StepOf } from '../engine/steps.ts';
 import type { SavedWork } from '../engine/task-state.ts';

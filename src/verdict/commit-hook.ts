@@ -12,22 +12,20 @@ import { some } from '../text/text.ts';
 import type { Judging, Passing } from './judging.ts';
 
 /** It runs from where the user has it, so no candidate can change it. Husky's scripts are found beside it. */
-function hookOf(repo: Repository): Program | undefined {
-  const file = join(repo.settingAsPath('core.hookspath', join(repo.commonDir, 'hooks')), 'pre-commit');
+export function hookOf(repo: Repository, name: 'pre-commit' | 'commit-msg', argument = ''): Program | undefined {
+  const file = join(repo.settingAsPath('core.hookspath', join(repo.commonDir, 'hooks')), name);
   const commands = [
-    ...(repo.hookNames().length > 0 ? ['git -c core.hooksPath=/dev/null hook run --ignore-missing pre-commit'] : []),
+    ...(repo.hookNames().length > 0 ? [`git -c core.hooksPath=/dev/null hook run --ignore-missing ${name} --`] : []),
     ...(isProgram(file) ? [quoteForSh(file.replaceAll('\\', '/'))] : []),
   ];
   // An alias runs as a hook does: in git's own shell, at the top of the worktree.
-  const alias = `alias.pre-commit=!${commands.join(' && ')}`;
-  return commands.length > 0
-    ? { name: 'the pre-commit hook', argv: () => ['git', '-c', alias, 'pre-commit'] }
-    : undefined;
+  const alias = `alias.${name}=!${commands.map((command) => `${command} ${argument}`.trim()).join(' && ')}`;
+  return commands.length > 0 ? { name: `the ${name} hook`, argv: () => ['git', '-c', alias, name] } : undefined;
 }
 
 /** Runs the hook, if there is one, with the candidate staged. */
 export async function checkCommitHook({ state, repo, site, onto, candidate }: Judging): Promise<CheckResult[]> {
-  const hook = state.goal.commitHooks !== false && candidate !== onto && hookOf(repo);
+  const hook = state.goal.commitHooks !== false && candidate !== onto && hookOf(repo, 'pre-commit');
   if (!hook || !site.stageOn) return [];
   const runOn = async (commit: string): Promise<Outcome> => {
     await site.show(commit);

@@ -2,6 +2,7 @@
 
 import { describeLeftOut } from '../engine/git-names.ts';
 import { isApproval } from '../engine/questions.ts';
+import { wordingOf } from '../engine/reduce/wording.ts';
 import { type Review, type Topic, topicsOf, type Verdict } from '../engine/results.ts';
 import { type State, stateOf, taskOf, type Work } from '../engine/state.ts';
 import type { Change, Repository } from '../git/repository.ts';
@@ -29,6 +30,7 @@ export async function withDoubts(passing: Passing, verdict: Verdict): Promise<Ve
   const { saved, progress } = stateOf(state, work.task);
   const isBare = lacksConditions(state, work);
   const { leftOut } = saved ?? {};
+  const { refusal } = wordingOf(state, work);
   const undone = await undoneTasks(passing);
   const doubts: (Review | false | undefined)[] = [
     isBare &&
@@ -44,6 +46,7 @@ export async function withDoubts(passing: Passing, verdict: Verdict): Promise<Ve
       toTell('undoes', `undoes the work of ${some(undone.tasks)} in ${some(undone.paths, 10)}`),
     await newRace(passing),
     await editedHookSettings(passing),
+    !!refusal && toTell('message', `has a message that the commit-msg hook refuses: "${oneLine(refusal)}"`),
   ];
   // What a person has approved is not asked again when its work lands again, and what is open is asked once.
   const approvals = state.questions.filter(({ task, answer }) => task === work.task && isApproval(answer ?? ''));

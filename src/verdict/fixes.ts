@@ -1,8 +1,8 @@
 // A check that changes tracked files, as a formatter does, has passed on another tree than the one that it was given.
 
+import { workMessage } from '../branch/message/message.ts';
 import { type Check, checkOf } from '../checks/check.ts';
 import { checkCommit } from '../checks/run-checks.ts';
-import { workMessage } from '../engine/git-names.ts';
 import type { CheckResult } from '../engine/results.ts';
 import type { Blob } from '../git/repository.ts';
 import type { Judging } from './judging.ts';

@@ -1,4 +1,5 @@
 import { type BranchHistory, isOurs } from '../../branch/adopt.ts';
+import { mergeMessage } from '../../branch/message/message.ts';
 import { describeClash, migrationClashes } from '../../branch/migrations.ts';
 import { describeConflicts } from '../../branch/restack.ts';
 import { isTaken } from '../../branch/taken.ts';
@@ -18,7 +19,7 @@ import type { Repository } from '../../git/repository.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { shellWord } from '../../process/shell-words.ts';
 import { contextOf, type HeldGoal } from '../../run/executor.ts';
-import { count, oneLine, some } from '../../text/text.ts';
+import { count, some } from '../../text/text.ts';
 import { refreshReport } from '../../ui/report/refresh.ts';
 import { carryOn } from '../../ui/terminal/next-commands.ts';
 import { finalCheck } from '../../verdict/final-check.ts';
@@ -228,8 +229,7 @@ async function combine(
         `\`tillgreen update\` restacks it on ${into}, and has an agent renumber the run's. Then accept again.`,
       );
     }
-    if (conflicts.length === 0)
-      return repo.commit(tree, [head, tip], `Merge branch '${branch}' into ${into}\n\n${oneLine(goal.title)}\n`);
+    if (conflicts.length === 0) return repo.commit(tree, [head, tip], mergeMessage(state, into));
     throw new Refusal(
       `${branch} conflicts with ${into}: ${await describeConflicts(repo, history.commits, conflicts)}. Nothing has been changed.`,
       `\`tillgreen update\` restacks it on ${into}, and has an agent resolve that. Then accept again.`,

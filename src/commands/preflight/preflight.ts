@@ -30,6 +30,7 @@ import { type Timings, widthOf } from '../../views/forecast.ts';
 import { type Context, openWorkspaces, useWorkspaces } from '../../workspace/context.ts';
 import { keepPassedGates } from '../../workspace/passed-gates.ts';
 import { betweenRuns, type CommandOptions } from '../between-runs.ts';
+import { tryMessage, trySigning } from './commits.ts';
 import { type Finding, findingsOf } from './findings.ts';
 import { tryImports } from './imports.ts';
 import { programOf } from './missing.ts';
@@ -99,6 +100,7 @@ export async function preflight(options: CommandOptions, given: Goal, { allowRed
     findings.push(...tried.findings);
     trial = tried.ms && { commit, results: tried.results, ms: tried.ms, imports: tried.imports ?? [] };
   }
+  if (head) findings.push(...(await trySigning(repo, head, options.signal)));
   const uncommitted = await noteOnCheckout(repo, goal);
   if (uncommitted) findings.push({ level: 'note', text: uncommitted, mend: 'Commit what the tasks need.' });
   // A repository that was refused may have a tracked state folder, which is not ours to write.
@@ -135,9 +137,10 @@ async function tryChecks(
   await site.restore('remove');
   await site.noteWhatGatesBuilt();
   await keepPassedGates(context, commit, results);
+  const message = await tryMessage(context, site, commit, tasks[0]);
   const findings = findingsOf({ goal, tasks, checks, results, folder: site.folder, allowRed, isUncommitted });
   return {
-    findings: [...agents, ...imports.findings, ...findings],
+    findings: [...agents, ...imports.findings, ...findings, ...message],
     imports: imports.proven,
     results,
     ms: {

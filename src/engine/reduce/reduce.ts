@@ -21,6 +21,7 @@ import {
 } from './queue.ts';
 import { rejected, restacked, takenOut } from './rejection.ts';
 import { afterSteering, reloaded, taskAdded, taskSkipped, taskTold } from './steering.ts';
+import { reworded, withWording } from './wording.ts';
 import { captured, pick, prepared, turnEnded, turnStarted } from './work.ts';
 
 /** The state after one more event. */
@@ -64,7 +65,9 @@ function apply(state: State, event: Recorded): State {
     case 'turn-ended':
       return turnEnded(state, event);
     case 'captured':
-      return captured(state, event);
+      return captured(withWording(state, event.task, event.wording), event);
+    case 'reworded':
+      return reworded(state, event);
     case 'stacked':
     case 'conflicted':
       return stacked(state, event);
@@ -148,7 +151,7 @@ function apply(state: State, event: Recorded): State {
 
 function startRun(
   before: State,
-  { at, runner, allowRed, chat, rounds = 0, limits, cluster }: EventOf<'run-started'>,
+  { at, runner, allowRed, chat, rounds = 0, limits, cluster, convention }: EventOf<'run-started'>,
 ): State {
   const state = chooseMode(before, chat === true);
   const spent = limits?.continues ? { rounds: before.run.rounds, bill: before.run.bill } : { rounds };
@@ -169,6 +172,7 @@ function startRun(
       ...spent,
       ...limits,
       ...(cluster && { cluster }),
+      ...(convention && { convention }),
     },
   };
 }

@@ -1,8 +1,9 @@
 // A worker pushes its work to a remote that others read. What a person must see first stays in its own clone.
 
 import { hostname } from 'node:os';
+import { workMessage } from '../../branch/message/message.ts';
 import type { Event, Withheld } from '../../engine/events.ts';
-import { workBranchOf, workMessage } from '../../engine/git-names.ts';
+import { workBranchOf } from '../../engine/git-names.ts';
 import { brokenRule } from '../../engine/results.ts';
 import { type State, stateOf } from '../../engine/state.ts';
 import type { StepOf } from '../../engine/steps.ts';

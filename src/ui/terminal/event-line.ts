@@ -193,6 +193,8 @@ export function lineOf(event: Recorded, state: State): Line {
       return detail('the branch has followed');
     case 'work-approved':
       return news('approved');
+    case 'reworded':
+      return detail(`the commit-msg hook ${event.wording.refusal ? 'refuses its message' : 'took another message'}`);
     case 'signed':
       return detail(`signed ${count(event.commits.length, 'commit')}`);
     case 'step-cancelled':

@@ -1,0 +1,153 @@
+// Holds a commit's message to the project's commit-msg hook, and rewords it until the hook takes it.
+
+import { lstatSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { wantedBy } from '../branch/message/convention.ts';
+import { type Draft, draftOf, type Tasks, workMessage } from '../branch/message/message.ts';
+import { personOf } from '../branch/message/read-convention.ts';
+import { isNotFound, type Program } from '../conditions/command.ts';
+import { wordingOf } from '../engine/reduce/wording.ts';
+import { type State, taskOf } from '../engine/state.ts';
+import type { Convention, Wording } from '../engine/wording.ts';
+import { quietly, readIfThere } from '../files/files.ts';
+import { currentBranch } from '../git/checkout.ts';
+import type { Repository } from '../git/repository.ts';
+import { mask } from '../secrets/mask.ts';
+import { oneLine, shorten } from '../text/text.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { hookOf } from './commit-hook.ts';
+
+/** Where git has it, and where some tools look for it whatever they are given. */
+const MESSAGE_FILE = '.git/COMMIT_EDITMSG';
+const MOST_TRIES = 16;
+const CANNOT_RUN =
+  /: (?:command )?not found|cannot find (?:module|package)|could not determine executable|missing packages|No module named|ENOENT|EROFS|ENOTFOUND|\/dev\/tty|read-only file system/i;
+const TICKET = /\b(?!(?:UTF|SHA|ISO|RFC)-)[A-Z][A-Z\d]+-\d+\b|(?<!\w)#\d+\b/;
+
+/** What a hook that gives no reason may want. Each is tried on top of what is known. */
+const GUESSES: Convention[] = [
+  { form: 'conventional', case: 'no capital', fullStop: false },
+  { longest: 50 },
+  { form: 'conventional', case: 'all lower', fullStop: false, longest: 50, scope: 'never' },
+  { form: 'conventional', case: 'all lower', fullStop: false, longest: 50, scope: 'always' },
+  { form: 'conventional', case: 'capital', fullStop: false, types: ['chore'] },
+  { form: 'area', case: 'lower', scope: 'always' },
+  { form: undefined, case: 'capital', fullStop: false, longest: 50 },
+];
+
+export function messageHookOf(repo: Repository, { goal }: State): Program | undefined {
+  return goal.commitHooks === false ? undefined : hookOf(repo, 'commit-msg', MESSAGE_FILE);
+}
+
+export interface Trial {
+  state: State;
+  repo: Repository;
+  site: Workspace;
+  work: Tasks;
+  candidate: string;
+  onto: string;
+}
+
+type Answer = { added: string[] } | { refusal: string } | { fault: string };
+
+/** What a run has found out. */
+interface Known {
+  answers: Map<string, Answer>;
+  /** What the hook took last, where that was not the project's convention as it was read. */
+  convention?: Convention;
+}
+
+const knownOf = new WeakMap<Repository, Known>();
+
+/**
+ * Gives the `wording` that the work should have instead, which may say that the hook takes none; or the `fault` of a hook
+ * that cannot run here; or neither, if the message is fine.
+ */
+export async function holdToHook(hook: Program, trial: Trial): Promise<{ wording?: Wording; fault?: string }> {
+  const { state, repo, site, work, candidate } = trial;
+  const wording = wordingOf(state, work);
+  // The verdict says what is wrong with a set-up that fails.
+  if (wording.refusal || (await site.show(candidate))) return {};
+  const known = knownOf.get(repo) ?? { answers: new Map<string, Answer>() };
+  knownOf.set(repo, known);
+  const ask = async (taken: Draft) => {
+    const message = workMessage(state, work, { taken });
+    const answer = known.answers.get(message) ?? (await run(hook, trial, message));
+    known.answers.set(message, answer);
+    return answer;
+  };
+  const taking = ({ text, trailers }: Draft, added: string[]) => ({
+    wording: { ...wording, taken: { text, trailers: [...trailers, ...added] } },
+  });
+
+  const first = wording.taken ?? draftOf(state, work, wording);
+  const answer = await ask(first);
+  if ('fault' in answer) return answer;
+  if ('added' in answer) return answer.added.length > 0 && !wording.taken ? taking(first, answer.added) : {};
+
+  const person = personOf(repo);
+  const ticket = await ticketOf(trial);
+  let learnt: Convention = { ...state.run.convention, ...known.convention, ...wantedBy(answer.refusal, person) };
+  const tried = new Set([JSON.stringify(first)]);
+  while (tried.size < MOST_TRIES) {
+    const next = rewordings(trial, wording, learnt, ticket).find(({ draft }) => !tried.has(JSON.stringify(draft)));
+    if (!next) break;
+    tried.add(JSON.stringify(next.draft));
+    const again = await ask(next.draft);
+    if ('added' in again) {
+      known.convention = next.convention;
+      return taking(next.draft, again.added);
+    }
+    if ('refusal' in again) learnt = { ...learnt, ...wantedBy(again.refusal, person) };
+  }
+  return { wording: { ...wording, taken: undefined, refusal: answer.refusal } };
+}
+
+/** The best first. */
+function rewordings({ state, work }: Trial, wording: Wording, learnt: Convention, ticket: string | undefined) {
+  const as = (convention: Convention, own = wording) => ({ convention, draft: draftOf(state, work, own, convention) });
+  const edited = ({ convention, draft }: ReturnType<typeof as>, edit: (text: string) => string) => ({
+    convention,
+    draft: { ...draft, text: edit(draft.text) },
+  });
+  const best = as(learnt);
+  const byTitle = as(learnt, { ...wording, written: undefined });
+  const withTicket = [`${ticket}: $&`, `[${ticket}] $&`, `$& (${ticket})`, `${ticket} $&`];
+  return [
+    best,
+    ...(ticket ? withTicket.map((form) => edited(best, (text) => text.replace(/.*/, form))) : []),
+    ...GUESSES.map((guess) => as({ ...learnt, ...guess })),
+    byTitle,
+    edited(byTitle, (text) => text.split('\n', 1)[0] ?? ''),
+  ];
+}
+
+/** One that the task, its goal or the user's branch names. One from the history would be another change's. */
+async function ticketOf({ state, repo, work }: Trial): Promise<string | undefined> {
+  const { id, title, description } = taskOf(state, work.task);
+  return TICKET.exec([title, description, id, state.goal.title, await currentBranch(repo)].join('\n'))?.[0];
+}
+
+async function run(hook: Program, { site, candidate, onto }: Trial, message: string): Promise<Answer> {
+  // That writes its `.git` anew, whatever the last try did there.
+  await site.show(candidate);
+  site.stageOn(onto);
+  const file = join(site.slot.worktree.folder, MESSAGE_FILE);
+  rmSync(file, { force: true });
+  writeFileSync(file, message, { flag: 'wx' });
+  const { ok, cause, output } = await site.run(hook, {});
+  if (ok) return { added: quietly(() => lstatSync(file).isFile()) ? addedTrailers(message, readIfThere(file)) : [] };
+  const said = shorten(output.replace(message.trim(), message.split('\n', 1)[0] ?? '').trim(), 1200);
+  // A hook may quote the message, whose words say nothing of the hook.
+  const own = message.split('\n').reduce((rest, line) => rest.replace(line, ''), output);
+  const cannotRun = cause.type !== 'exit' || cause.code === 126 || isNotFound(cause.code) || CANNOT_RUN.test(own);
+  return cannotRun ? { fault: said } : { refusal: said };
+}
+
+/** As Gerrit's hook adds its Change-Id. */
+function addedTrailers(before: string, after: string): string[] {
+  const lines = after.split('\n').map((line) => oneLine(mask(line)));
+  return lines
+    .filter((line) => /^(?!Tillgreen-)\w+(?:-\w+)+: .{1,200}$/i.test(line) && !before.includes(line))
+    .slice(0, 5);
+}
