@@ -85,7 +85,12 @@ const taskctl = await build({
 
 const web = await build({
   ...common,
-  entryPoints: { app: 'web/main.tsx', index: 'web/index.html', icon: 'web/icon.svg' },
+  entryPoints: {
+    app: 'web/main.tsx',
+    highlight: 'web/diff/highlight-worker.ts',
+    index: 'web/index.html',
+    icon: 'web/icon.svg',
+  },
   outdir: 'dist/web',
   platform: 'browser',
   target: 'es2022',

@@ -1,4 +1,4 @@
-import { allLandings, type State } from '../engine/state.ts';
+import { allLandings, holderOf, type State, stateOf } from '../engine/state.ts';
 import { tryGit } from '../git/git.ts';
 import { log, notTaken } from '../git/history.ts';
 import { Repository } from '../git/repository.ts';
@@ -32,6 +32,20 @@ export async function isTakenIn(root: string, state: State): Promise<boolean | u
       : await isTaken(repo, state, head);
   } catch {
     return undefined;
+  }
+}
+
+/** Whether the checkout at `root` has the commit of a task, which can then be neither rejected nor amended. */
+export async function isTaskTakenIn(root: string, state: State, task: string): Promise<boolean> {
+  const own = stateOf(state, task);
+  if (!own.commit) return false;
+  try {
+    const repo = await Repository.open(root, cleanEnv(process.env));
+    const head = (await repo.commitOf('HEAD')) ?? state.base;
+    const left = await notTaken(repo, await log(repo, `${state.base}..${state.tip}`), head);
+    return !left.some(({ commit }) => commit === own.commit || commit === holderOf(state, own));
+  } catch {
+    return false;
   }
 }
 

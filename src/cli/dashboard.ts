@@ -52,6 +52,17 @@ async function act(project: Project, goal: string, action: Action, signal: Abort
       return resume(found);
     case 'retry':
       return `${retry(found, action.task)} ${whatNext(readState(project, goal))}`;
+    case 'approve':
+      return (await import('../commands/review/approve.ts')).approveWork(found, action.task);
+    case 'amend': {
+      const { amendTask } = await import('../commands/reject/reject.ts');
+      return amendTask({ project, signal }, found.state, action.task, action.text);
+    }
+    case 'accept': {
+      const { accept } = await import('../commands/accept/accept.ts');
+      const { text, warnings } = await accept({ project, signal }, found.state, {});
+      return [text, ...warnings].join('\n');
+    }
     case 'reject': {
       const { reject } = await import('../commands/reject/reject.ts');
       return reject({ project, signal }, found.state, [action.task], action.reason);

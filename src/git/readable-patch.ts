@@ -51,6 +51,7 @@ export function filesOf(patch: string): { path: string; diff: string }[] {
     .filter(Boolean)
     .map((diff) => {
       const header = diff.split('\n', 1)[0] ?? '';
+      if (!header.startsWith('diff --git ')) return { path: '', diff };
       const start = header.lastIndexOf(header.endsWith('"') ? ' "b/' : ' b/');
       return { path: pathOf(header.slice(start + 1)), diff };
     });

@@ -1,14 +1,16 @@
 import type { ChangedTest, CheckResult, ProtectedEdit, Verdict } from '../engine/results.ts';
 import { describeFailure } from '../engine/results.ts';
-import { readablePatch } from '../git/readable-patch.ts';
+import { filesOf, readablePatch } from '../git/readable-patch.ts';
 import type { Repository } from '../git/repository.ts';
 import type { EditFacts } from '../protection/ruling.ts';
 import type { RanTest } from '../test-results/list.ts';
 import { oneLine, some } from '../text/text.ts';
+import { fitDiff } from './fit-diff.ts';
 import type { LostTests } from './lost-tests.ts';
 import type { TestEdits } from './put-back.ts';
 
 const MOST_DIFF_BYTES = 200_000;
+const MOST_READ_BYTES = 20_000_000;
 const MOST_DIFF_FILES = 200;
 const MOST_FAILING = 20;
 
@@ -75,15 +77,21 @@ export function describeFacts(
   return `passes only with ${what} ${files}${how}. Without that it fails ${failing}`;
 }
 
-/** The diff that a person is asked about: of `paths`, or of everything. If it is cut, it says where the whole is. */
+/** The diff that a person is asked about: of `paths`, or of everything. It names what it leaves out. */
 export async function showEdits(
   repo: Repository,
   { onto, candidate }: { onto: string; candidate: string },
   paths?: readonly string[],
 ): Promise<Pick<Verdict, 'diff' | 'shown'>> {
-  const some = paths?.slice(0, MOST_DIFF_FILES).map((path) => repo.inRepository(path));
-  const patch = await readablePatch(repo, onto, candidate, { paths: some, maxBytes: MOST_DIFF_BYTES });
-  const isCut = Buffer.byteLength(patch) >= MOST_DIFF_BYTES - 4 || (paths?.length ?? 0) > MOST_DIFF_FILES;
-  const rest = `\n\\ The rest is left out. \`git diff ${onto.slice(0, 12)} ${candidate.slice(0, 12)}\` shows the whole change.\n`;
-  return { diff: isCut ? patch + rest : patch, shown: { onto, candidate } };
+  const wanted = paths?.map((path) => repo.inRepository(path));
+  const options = { paths: wanted?.slice(0, MOST_DIFF_FILES), maxBytes: MOST_READ_BYTES };
+  const patch = await readablePatch(repo, onto, candidate, options);
+  const files = filesOf(patch).slice(0, MOST_DIFF_FILES);
+  const read = new Set(files.map(({ path }) => path));
+  const isPart =
+    Buffer.byteLength(patch) >= MOST_READ_BYTES - 4 || Math.max(files.length, wanted?.length ?? 0) >= MOST_DIFF_FILES;
+  const all = isPart ? (wanted ?? (await repo.changes(onto, candidate)).map(({ path }) => path)) : [];
+  const unread = all.filter((path) => !read.has(path));
+  const diff = fitDiff(files, unread, MOST_DIFF_BYTES, '`tillgreen review` and the dashboard show the whole change.');
+  return { diff, shown: { onto, candidate } };
 }

@@ -5,6 +5,7 @@ import type { ActivityItem, ActivityTotals } from './activity.ts';
 import type { TurnSummary } from './history.ts';
 import type { Overview } from './overview.ts';
 import type { ChangedFile, TaskReport } from './report.ts';
+import type { ReviewItem } from './review-queue.ts';
 
 /** The stream's `view` event. Each is whole, so a page that has missed some is right again with the next. */
 export interface View {
@@ -36,6 +37,15 @@ export interface News {
   tone: 'good' | 'bad' | 'warning' | 'plain';
 }
 
+export interface QueueView {
+  /** Of the state that it was made from. */
+  seq: number;
+  items: ReviewItem[];
+  may_accept: boolean;
+  /** The user's branch has all that landed. */
+  is_taken: boolean;
+}
+
 export interface TaskView extends Pick<TaskReport, 'turns' | 'answers'> {
   id: string;
   description: string | null;
@@ -43,6 +53,14 @@ export interface TaskView extends Pick<TaskReport, 'turns' | 'answers'> {
   /** The checks on which it landed, or else those that failed last. */
   checks: CheckView[];
   turn: TurnView | null;
+  /** Names the commits of its whole change, which is fetched apart, and again only if this changes. Empty without any. */
+  change: string;
+  /** Its part of the review queue. */
+  items: ReviewItem[];
+  /** The user's branch has its commit. */
+  is_taken: boolean;
+  /** The reason for each time that it was rejected, oldest first. */
+  rejections: (string | null)[];
 }
 
 export interface TurnView extends TurnSummary {
@@ -62,7 +80,9 @@ export interface TurnView extends TurnSummary {
   untouched: string[];
 }
 
-export interface CheckView extends Pick<CheckResult, 'ok' | 'ms' | 'output' | 'flaky' | 'tolerated'> {
+export interface CheckView extends Pick<CheckResult, 'ok' | 'ms' | 'output' | 'flaky' | 'tolerated' | 'failing'> {
+  /** Where the checks ran both ways: with the work's edit to protected files, or without it. */
+  edit: 'with' | 'without' | null;
   /** As in the report. */
   ran_on: string | null;
   name: string;
@@ -89,6 +109,9 @@ export type Action =
   | { type: 'pause'; now: boolean }
   | { type: 'resume' }
   | { type: 'retry'; task?: string }
+  | { type: 'approve'; task: string }
+  | { type: 'amend'; task: string; text: string }
+  | { type: 'accept' }
   | { type: 'reject'; task: string; reason?: string };
 
 /** The answer to an action, and the body of every error. */

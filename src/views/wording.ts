@@ -122,8 +122,15 @@ export function taskFacts(task: TaskStatus & Pick<TaskReport, 'ms'>): string {
   return facts(task.attempts > 0 && count(task.attempts, 'attempt'), task.ms > 0 && duration(task.ms), costText(task));
 }
 
-export function turnName({ role, attempt }: TurnSummary): string {
-  return role === 'reviewer' ? 'Review' : `Attempt ${attempt}${role === 'worker' ? '' : ` (${role})`}`;
+/** The name of the one of `turns` that is `at` that place. An attempt goes on in a new turn after a question, for one. */
+export function turnName(turns: readonly TurnSummary[], at: number): string {
+  const names = turns
+    .slice(0, at + 1)
+    .map(({ role, attempt }) =>
+      role === 'reviewer' ? 'Review' : `Attempt ${attempt}${role === 'worker' ? '' : ` (${role})`}`,
+    );
+  const times = names.filter((name) => name === names[at]).length;
+  return `${names[at]}${times > 1 ? `, turn ${times}` : ''}`;
 }
 
 export function turnFacts(turn: TurnSummary): string {

@@ -1,6 +1,6 @@
 import { count, some } from '../../src/text/text.ts';
 import type { TurnView } from '../../src/views/dashboard.ts';
-import { dayAndTime, facts, fileName, fileSize, turnEnd, turnFacts, turnName } from '../../src/views/wording.ts';
+import { dayAndTime, facts, fileName, fileSize, turnEnd, turnFacts } from '../../src/views/wording.ts';
 import { Card, Diff, Fold, Output } from '../parts/basics.tsx';
 import { Checks } from '../parts/checks.tsx';
 import { Icon } from '../parts/icon.tsx';
@@ -10,13 +10,13 @@ const MOST_FILES = 200;
 const MOST_OPEN_FILES = 3;
 
 /** Checks and diffs are shown apart from the agent's own words, which are no evidence. */
-export function Attempt({ goal, turn, isBusy }: { goal: string; turn: TurnView; isBusy: boolean }) {
+export function Attempt({ goal, turn, name, isBusy }: { goal: string; turn: TurnView; name: string; isBusy: boolean }) {
   const { prompt } = turn;
   return (
     <>
       <p className="spaced">
         <b>
-          {turnName(turn)} {isBusy && turn.result === null ? 'is under way' : turnEnd(turn)}
+          {name} {isBusy && turn.result === null ? 'is under way' : turnEnd(turn)}
         </b>
         <span className="quiet">{facts(dayAndTime(turn.started_at), turnFacts(turn))}</span>
       </p>

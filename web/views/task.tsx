@@ -98,7 +98,7 @@ function Story({ goal, task, view }: { goal: GoalView; task: TaskRow; view: Task
                   aria-current={at + 1 === turn.number || undefined}
                 >
                   <Icon name={icon} />
-                  {turnName(each)}
+                  {turnName(turns, at)}
                 </a>
               );
             })}
@@ -108,7 +108,13 @@ function Story({ goal, task, view }: { goal: GoalView; task: TaskRow; view: Task
               </a>
             )}
           </nav>
-          <Attempt key={turn.number} goal={goal.goal} turn={turn} isBusy={isBusy && isLatest} />
+          <Attempt
+            key={turn.number}
+            goal={goal.goal}
+            turn={turn}
+            name={turnName(turns, turn.number - 1)}
+            isBusy={isBusy && isLatest}
+          />
         </>
       ) : (
         <Empty icon="pending" title="No agent has worked on it">

@@ -2,17 +2,15 @@ import { isTakenIn } from '../../branch/taken.ts';
 import { accept } from '../../commands/accept/accept.ts';
 import { sendBack } from '../../commands/reject/reject.ts';
 import { approveWork } from '../../commands/review/approve.ts';
-import { diffOf } from '../../commands/review/diff.ts';
+import { patchesToReview } from '../../commands/review/diff.ts';
 import { answer } from '../../commands/steer.ts';
 import { retry, skip, tell } from '../../commands/steering/task.ts';
 import type { Objection } from '../../engine/events.ts';
-import { hasTask } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
-import { filesOf } from '../../git/readable-patch.ts';
 import { Journal } from '../../journal/journal.ts';
 import { currentStatus } from '../../journal/liveness.ts';
 import type { FoundRun } from '../../journal/project.ts';
-import { nextCommands } from '../../ui/terminal/next-commands.ts';
+import { mayAccept, nextCommands } from '../../ui/terminal/next-commands.ts';
 import { itemCommands, itemLines, objectionCommand } from '../../ui/terminal/review-item.ts';
 import { type Style, wrap } from '../../ui/terminal/style.ts';
 import type { TaskPatch } from '../../views/diff-lines.ts';
@@ -74,16 +72,14 @@ async function show(found: FoundRun, item: ReviewItem, place: string, style: Sty
   };
 }
 
-/** A review can outlive its task in the goal, or its commit in git. It has kept a diff of its own. */
 async function patchesOf(found: FoundRun, { task, question }: ReviewItem): Promise<TaskPatch[]> {
   try {
-    const patches = hasTask(found.state, task) ? await diffOf(found, task) : [];
-    if (patches.length > 0) return patches;
+    return await patchesToReview(found, task, question?.id);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     warn(error.message);
+    return [];
   }
-  return question?.diff ? [{ kind: 'landed', commit: null, files: filesOf(question.diff) }] : [];
 }
 
 /** The queue is read anew for each item, since a live run or another terminal may have changed it. */
@@ -146,9 +142,8 @@ async function finish(found: FoundRun, style: Style): Promise<void> {
   const left = await queueOf(found);
   if (left.length > 0) inform(`\nLeft for later: ${queueInWords(left)}.`);
   const steps = await stepsAfter(found);
-  const mayAccept = steps.some(([command]) => /^tillgreen accept(?! --approve)/.test(command));
   const prompt = `\nAccept what has landed into your branch? ${style('bold', 'y')} yes  ${style('bold', 'n')} not now `;
-  if (!mayAccept || (await readKey(prompt, ['y', 'n', 'q'])) !== 'y') return printNext(steps, style);
+  if (!mayAccept(steps) || (await readKey(prompt, ['y', 'n', 'q'])) !== 'y') return printNext(steps, style);
   await withProgress(found.project, async (options) => {
     const { text, warnings } = await accept(options, found.state, {});
     inform(text);

@@ -1,5 +1,5 @@
 import { maskedDiff, storeOf } from '../../branch/changed-files.ts';
-import { refuseUnknownTask } from '../../engine/state.ts';
+import { hasTask, refuseUnknownTask } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
 import { type GitOptions, tryGit } from '../../git/git.ts';
 import { filesOf, readablePatch } from '../../git/readable-patch.ts';
@@ -9,22 +9,54 @@ import type { FoundRun } from '../../journal/project.ts';
 import { cleanEnv } from '../../process/environment.ts';
 import { learnSecrets } from '../../secrets/known.ts';
 import type { TaskPatch } from '../../views/diff-lines.ts';
-import { historyOf } from '../../views/history.ts';
-import { changesOf } from '../../views/report.ts';
+import { type History, historyOf } from '../../views/history.ts';
+import { type Change, changesOf } from '../../views/report.ts';
 import { refuseAgent } from '../person.ts';
 
 /** Half of the longest string that Node can hold. */
 const MOST_BYTES = 1 << 28;
 
 /** All that a task has changed, with secrets masked: its commit, its repairs, and then what has not landed. */
-export async function diffOf({ project, folder, state }: FoundRun, task: string): Promise<TaskPatch[]> {
+export async function diffOf(
+  found: FoundRun,
+  task: string,
+  history = historyOf(readEvents(found.folder)),
+): Promise<TaskPatch[]> {
+  refuseUnknownTask(found.state, task);
+  return patchesOf(found, task, changesOf(found.state, history).get(task) ?? []);
+}
+
+/** A question can outlive its task in the goal, or the task's commit in git. It has kept a change of its own. */
+export async function patchesToReview(
+  found: FoundRun,
+  task: string,
+  question: string | undefined,
+  history?: History,
+): Promise<TaskPatch[]> {
+  const { diff, shown, kind: asked } = found.state.questions.find((one) => one.question === question) ?? {};
+  const kind = asked === 'review' ? 'landed' : 'unlanded';
+  try {
+    const patches = hasTask(found.state, task) ? await diffOf(found, task, history) : [];
+    if (patches.length > 0) return patches;
+    if (shown) return await patchesOf(found, task, [{ kind, from: shown.onto, to: shown.candidate }]);
+  } catch (error) {
+    if (!(error instanceof Refusal) || !diff) throw error;
+  }
+  return diff ? [{ kind, commit: null, files: filesOf(diff) }] : [];
+}
+
+/** Some of a task's changes, whole, with secrets masked. */
+export async function patchesOf(
+  { project, folder, state }: FoundRun,
+  task: string,
+  changes: readonly Omit<Change, 'files'>[],
+): Promise<TaskPatch[]> {
   refuseAgent('diff', state);
-  refuseUnknownTask(state, task);
   learnSecrets({ root: project.root, env: cleanEnv(process.env), goal: state.goal });
   const store = storeOf(project.root, folder, state.chat !== null);
   const leaky = state.questions.flatMap(({ tasks, leaks = [] }) => (tasks.includes(task) ? leaks : []));
   const patches: TaskPatch[] = [];
-  for (const { kind, from, to } of changesOf(state, historyOf(readEvents(folder))).get(task) ?? []) {
+  for (const { kind, from, to } of changes) {
     const base = from ?? `${to}~`;
     const pointer = `\`git diff ${base.replace(/(?<=^\w{12})\w+/, '')} ${to.slice(0, 12)}\``;
     const patch = await wholePatch(store, task, base, to);

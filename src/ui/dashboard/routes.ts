@@ -14,6 +14,7 @@ import { ownPageOnly, withToken } from './access.ts';
 import { activityPage, activitySummary, FIRST_ROWS } from './activity.ts';
 import { logOf, screenshotOf } from './evidence.ts';
 import { explain, ProjectReader } from './project-reader.ts';
+import { patchesView, queueView } from './review-view.ts';
 import { streamViews } from './stream.ts';
 import { taskView } from './task-view.ts';
 
@@ -21,6 +22,7 @@ import { taskView } from './task-view.ts';
 const ASSETS = [
   ['/', 'index.html', 'text/html; charset=utf-8'],
   ['/app.js', 'app.js', 'text/javascript; charset=utf-8'],
+  ['/highlight.js', 'highlight.js', 'text/javascript; charset=utf-8'],
   ['/app.css', 'app.css', 'text/css; charset=utf-8'],
   ['/icon.svg', 'icon.svg', 'image/svg+xml'],
 ] as const;
@@ -32,6 +34,9 @@ const actionShape: z.ZodType<Action> = z.discriminatedUnion('type', [
   z.object({ type: z.literal('pause'), now: z.boolean() }),
   z.object({ type: z.literal('resume') }),
   z.object({ type: z.literal('retry'), task: z.string().optional() }),
+  z.object({ type: z.literal('approve'), task: z.string() }),
+  z.object({ type: z.literal('amend'), task: z.string(), text: z.string() }),
+  z.object({ type: z.literal('accept') }),
   z.object({ type: z.literal('reject'), task: z.string(), reason: z.string().optional() }),
 ]);
 
@@ -72,6 +77,8 @@ export function routes({ project, goal, token, closing, act }: RouteOptions): Ho
     if (!hasTask(found.state, task)) missing('task');
     return c.json(await taskView(reader, found, task, Number(turn)));
   });
+  app.get('/api/queue', async (c) => c.json(await queueView(project, goalOf(c))));
+  app.get('/api/patches', async (c) => c.json(await patchesView(project, goalOf(c), c.req.query())));
   app.get('/api/log', (c) => c.json(logOf(...checkOf(c)) ?? missing('log')));
   app.get('/api/screenshot', (c) =>
     c.body(screenshotOf(...checkOf(c)) ?? missing('screenshot'), 200, { 'Content-Type': 'image/png' }),

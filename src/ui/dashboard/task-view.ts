@@ -1,15 +1,19 @@
 import { fileOfTurn, readTurnLog, turnActivity } from '../../activity/turn-activity.ts';
 import { addDiffs, addFiles, type CommitRange, storeOf } from '../../branch/changed-files.ts';
+import { isTaskTakenIn } from '../../branch/taken.ts';
 import { describeCondition } from '../../conditions/table.ts';
-import { type CheckResult, describeCheck } from '../../engine/results.ts';
+import { type CheckResult, describeCheck, failuresOf, isSameCheck } from '../../engine/results.ts';
 import { stateOf, taskOf } from '../../engine/state.ts';
 import { isDone } from '../../engine/task-state.ts';
 import { matches } from '../../files/globs.ts';
+import { currentStatus } from '../../journal/liveness.ts';
 import { learnSecrets } from '../../secrets/known.ts';
 import type { ActivityItem } from '../../views/activity.ts';
 import type { CheckView, TaskView, TurnView } from '../../views/dashboard.ts';
 import type { TurnRecord } from '../../views/history.ts';
-import { answersOf, type ChangedFile, ranElsewhere } from '../../views/report.ts';
+import { answersOf, type ChangedFile, changesOf, ranElsewhere } from '../../views/report.ts';
+import { reviewQueue } from '../../views/review-queue.ts';
+import { isUnderWay } from '../../views/status.ts';
 import { splitReply } from '../terminal/trace.ts';
 import { readStateFile } from './evidence.ts';
 import type { GoalReader } from './goal-reader.ts';
@@ -27,8 +31,9 @@ export async function taskView(reader: ProjectReader, goal: GoalReader, id: stri
   const { description, conditions, files: named } = taskOf(state, id);
   const { turns = [], records = [], passed = [], lastFailure = [] } = history.tasks.get(id) ?? {};
   const landing = state.landings.findLast(({ tasks }) => tasks.includes(id));
+  const sides = sidesOfEdits(records);
   const check = (result: CheckResult): CheckView => {
-    const { ok, ms, output, flaky, tolerated } = result;
+    const { ok, ms, output, flaky, tolerated, failing } = result;
     const files = { has_log: result.log !== undefined, has_screenshot: result.screenshot !== undefined };
     return {
       name: describeCheck(result, [id]),
@@ -38,6 +43,8 @@ export async function taskView(reader: ProjectReader, goal: GoalReader, id: stri
       output,
       flaky,
       tolerated,
+      failing,
+      edit: sides.get(result) ?? null,
       ran_on: passed.some((one) => one === result) ? ranElsewhere(result, landing) : null,
       ...files,
     };
@@ -73,6 +80,8 @@ export async function taskView(reader: ProjectReader, goal: GoalReader, id: stri
     return all.filter(({ at, task }) => task === undefined && at >= record.summary.started_at && at <= (until ?? at));
   };
 
+  const status = currentStatus(state);
+  const isTaken = isUnderWay(status) ? !landing : await isTaskTakenIn(reader.project.root, state, id);
   const shown = records[wanted - 1] ?? records.at(-1);
   return {
     id,
@@ -82,7 +91,24 @@ export async function taskView(reader: ProjectReader, goal: GoalReader, id: stri
     answers: answersOf(state).get(id) ?? [],
     turns,
     turn: shown ? await turnView(shown) : null,
+    change: (changesOf(state, history).get(id) ?? []).map(({ from, to }) => `${from}..${to}`).join(),
+    items: reviewQueue(state, status, isTaken).filter(({ tasks }) => tasks.includes(id)),
+    is_taken: isTaken && stateOf(state, id).commit !== null,
+    rejections: stateOf(state, id).rejections.map(({ reason }) => reason),
   };
+}
+
+/** A verdict that needs approval lists the checks that passed, and then those of them that fail without the edit. */
+function sidesOfEdits(records: readonly TurnRecord[]): Map<CheckResult, CheckView['edit']> {
+  const sides = new Map<CheckResult, CheckView['edit']>();
+  for (const { verdict } of records) {
+    if (verdict?.outcome !== 'needs-approval') continue;
+    for (const failure of failuresOf(verdict.results)) {
+      for (const result of verdict.results) if (isSameCheck(result, failure)) sides.set(result, 'with');
+      sides.set(failure, 'without');
+    }
+  }
+  return sides;
 }
 
 async function changedFiles(reader: ProjectReader, { folder, state }: GoalReader, from?: string, to?: string) {

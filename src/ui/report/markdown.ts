@@ -188,7 +188,7 @@ function describeTask(task: TaskReport, hasCommits: boolean, stateFolder: string
           checks.map((check) => facts(`${check.ok ? '✓' : '✗'} ${literal(check.name)}`, checkNotes(check))),
         ),
       ...task.changes.map((change) => group(changeHeading(change, task, hasCommits), describeFiles(change))),
-      ...turns.map((turn) => `${turnName(turn)}: ${inline(turnEnd(turn))} (${inline(turnFacts(turn))})`),
+      ...turns.map((turn, at) => `${turnName(turns, at)}: ${inline(turnEnd(turn))} (${inline(turnFacts(turn))})`),
       ...task.answers.map(({ id, text, answer }) => group(`${id}: ${inline(text)}`, [`Answer: ${inline(answer)}`])),
     ]),
     ...failures.map(({ name, output }) => sections(`Last failure: ${literal(name)}`, output && block(output))),

@@ -126,3 +126,8 @@ export function nextCommands(
   ];
   return steps.flatMap((step) => (step ? [step] : []));
 }
+
+/** Whether, going by `nextCommands`, the work can be taken without approving anything. */
+export function mayAccept(steps: readonly [string, string][]): boolean {
+  return steps.some(([command]) => /^tillgreen accept(?! --approve)/.test(command));
+}

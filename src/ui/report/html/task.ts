@@ -37,8 +37,8 @@ export function taskPart(
       row(
         'Attempts',
         html`<ul>${turns.map(
-          (turn) =>
-            html`<li>${words.turnName(turn)}: ${words.turnEnd(turn)} <span class="quiet">· ${words.turnFacts(turn)}</span></li>`,
+          (turn, at) =>
+            html`<li>${words.turnName(turns, at)}: ${words.turnEnd(turn)} <span class="quiet">· ${words.turnFacts(turn)}</span></li>`,
         )}</ul>`,
       ),
     answers.map(({ id, text, answer }) => row(id, html`${text}<br><b>Answer:</b> ${answer}`)),
