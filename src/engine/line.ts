@@ -80,18 +80,22 @@ export const failsGate = (verdict: Verdict | null): boolean =>
   verdict?.outcome === 'failed' &&
   verdict.results.some(({ kind, ok, tolerated }) => kind === 'gate' && !ok && !tolerated);
 
+/** Before any has passed, the first failure could waste a run of the gates for every worker. */
+const firstWindow = ({ goal }: State) => (goal.gates.length > 0 ? 8 : Number.POSITIVE_INFINITY);
+
 const widest = ({ goal }: State) => Math.max(2, goal.jobs ?? goal.tasks.length);
 
 /** How many candidates may have their gates running at once. All those behind one that fails have run for nothing. */
-const windowOf = (state: State) => Math.min(state.run.window ?? Number.POSITIVE_INFINITY, widest(state));
+const windowOf = (state: State) => Math.min(state.run.window ?? firstWindow(state), widest(state));
 
 const halved = (state: State, window: number) => Math.max(1, Math.min(window, state.active.length) / 2);
 
-/** A failure halves the window, and it takes a whole window of landings to widen it by one. */
+/** A failure halves the window. A whole window of landings widens it by one, and so does each if none failed lately. */
 export function afterGates(state: State, passed: boolean): Partial<State['run']> {
   const window = windowOf(state);
+  const isCalm = state.run.gatesPassed.filter(Boolean).length === RECENT;
   return {
-    window: passed ? window + 1 / window : halved(state, window),
+    window: passed ? window + (isCalm ? 1 : 1 / window) : halved(state, window),
     gatesPassed: [...state.run.gatesPassed.slice(1 - RECENT), passed],
   };
 }

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { afterGates } from '../../src/engine/line.ts';
 import { roundLimit } from '../../src/engine/schedule.ts';
-import { isOpen, openReviews, stateOf, taskOf, tasksInReview, workOf } from '../../src/engine/state.ts';
+import { initialState, isOpen, openReviews, stateOf, taskOf, tasksInReview, workOf } from '../../src/engine/state.ts';
 import { evidenceOf, isBlocked, isSettled } from '../../src/engine/task-state.ts';
 import { statusOf } from '../../src/views/status.ts';
 import { goalOf, Simulation } from './simulation.js';
@@ -205,6 +206,15 @@ test('work stops going ahead once a formatter rewrites what it would begin on', 
   expect(simulation.run()).toEqual({ state: 'done' });
   const picks = simulation.events('task-picked').filter(({ before }) => before.landings.length > 0);
   expect(new Set(picks.map(({ event }) => event.ahead))).toEqual(new Set([undefined]));
+});
+
+test('the window opens at eight, and widens quickly once nine landings in a row have passed', () => {
+  let state = { ...initialState, goal: goalOf({ tasks: [], jobs: 32, gates: ['gate'] }) };
+  const windowAfter = (landings) => {
+    for (let n = 0; n < landings; n++) state = { ...state, run: { ...state.run, ...afterGates(state, true) } };
+    return Math.floor(state.run.window);
+  };
+  expect([windowAfter(1), windowAfter(8), windowAfter(7)]).toEqual([8, 9, 16]);
 });
 
 test('unproven work is in review whenever a run has ended', () => {
