@@ -59,7 +59,6 @@ describe('add', () => {
     expect(refused('add', 'More', '--check', 'true', '--id', 'a')).toContain('has a task A already');
     expect(refused('add', 'More', '--check', 'true', '--depends-on', 'Z')).toContain('no task Z');
     for (const args of [
-      ['tell', 'A', 'more'],
       ['skip', 'A'],
       ['retry', 'A'],
     ])

@@ -151,7 +151,11 @@ const events = {
   'answer otherwise': (world) => world.answer('Make it blue'),
   add: (world) => world.ours(['add', 'One more', '--id', 'E', '--check', 'test -e E.txt']),
   reload: (world) => world.ours(['reload']),
-  'tell C': (world) => world.ours(['tell', 'C', `Mind ${SECRET}`]),
+  async 'tell C'(world) {
+    await world.ours(['tell', 'C', `Mind ${SECRET}`]);
+    // For a task that has landed, that asks for a change.
+    world.paid.delete('C');
+  },
   'skip D': (world) => world.ours(['skip', 'D']),
   'retry D': (world) => world.ours(['retry', 'D']),
   status: (world) => world.ours(['status']),

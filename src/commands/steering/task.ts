@@ -10,6 +10,7 @@ import type { FoundRun } from '../../journal/project.ts';
 import { shellWord } from '../../process/shell-words.ts';
 import { some } from '../../text/text.ts';
 import type { CommandOptions } from '../between-runs.ts';
+import { refuseAgent } from '../person.ts';
 import { recordChange, whatFollows } from './record.ts';
 
 const MOST_CHARACTERS = 20_000;
@@ -28,6 +29,7 @@ export async function tell(
   if (text.length > MOST_CHARACTERS)
     throw new Refusal(`The message has over ${MOST_CHARACTERS} characters.`, 'Shorten it, or name a committed file.');
   const { project, state: now } = found;
+  refuseAgent('tell', now);
   refuseUnknownTask(now, task);
   if (now.branch && isDone(stateOf(now, task)) && !isLive(now)) {
     const { amendTask } = await import('../reject/reject.ts');
