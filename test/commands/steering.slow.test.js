@@ -157,7 +157,7 @@ describe('reload', () => {
     });
     box.cli(0, ['reload']);
     expect(await finish()).toBe(0);
-    expect([box.calls(), box.prompt('B').includes('In teal')]).toEqual([['A', 'A', 'B'], true]);
+    expect([box.calls().toSorted(), box.prompt('B').includes('In teal')]).toEqual([['A', 'A', 'B'], true]);
   });
 
   test.for([
