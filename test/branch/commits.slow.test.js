@@ -137,6 +137,17 @@ test.for(['still', 'moved'])(
   },
 );
 
+test('tasks that are accepted apart are each signed', ({ box }) => {
+  box.goal({ tasks: [fileTask('A'), fileTask('B')] });
+  box.agent('touch $T.txt');
+  box.run(0);
+  signer(box, 2);
+  box.cli(0, ['accept', 'B']);
+  expect([isSigned(box, 'HEAD'), box.exists('A.txt')]).toEqual([true, false]);
+  box.cli(0, ['accept']);
+  expect([isSigned(box, 'HEAD'), box.git('log', '--format=%s', '-3')]).toEqual([true, 'Do A\nDo B\nBy the user']);
+});
+
 test('a pull request is signed once, and speaks to its reviewers', ({ box }) => {
   box.goal({ tasks: [fileTask('A')] });
   box.agent('touch A.txt; echo Fixes "#7"');
