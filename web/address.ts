@@ -26,7 +26,7 @@ export function href(view: string, params: Params = {}): string {
 /** Changes this view's parameters, and leaves no step for the back button. */
 export function adjust(change: Params): void {
   const { view, params } = parse(location.hash);
-  history.replaceState(null, '', href(view, { ...params, ...change }));
+  history.replaceState(history.state, '', href(view, { ...params, ...change }));
   dispatchEvent(new Event('hashchange'));
 }
 

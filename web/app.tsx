@@ -7,6 +7,8 @@ import { type Connection, useLive } from './live.ts';
 import { Command, Empty, Loading, Words } from './parts/basics.tsx';
 import { Header } from './parts/header.tsx';
 import { Icon } from './parts/icon.tsx';
+import { Start } from './parts/run.tsx';
+import { type Notice, Toast } from './parts/toast.tsx';
 import { SessionContext } from './session.ts';
 import { Activity } from './views/activity.tsx';
 import { Graph } from './views/graph.tsx';
@@ -18,16 +20,17 @@ import { Timeline } from './views/timeline.tsx';
 export function App() {
   const address = useAddress();
   const { view, pulse, connection } = useLive(address.params.goal);
-  const [notice, setNotice] = useState<Reply & { isDone: boolean }>();
+  const [notice, setNotice] = useState<Notice>();
+  const dismiss = useCallback(() => setNotice(undefined), []);
   const goal = view?.goal;
   const id = goal?.goal;
 
   const act = useCallback(
-    async (action: Action) => {
+    async (action: Action, showsRefusal?: (message: string) => boolean) => {
       const outcome = await request(pathOf('action', { goal: id }), action)
         .then(async (response) => ({ ...((await response.json()) as Reply), isDone: true }))
         .catch((error) => ({ message: messageOf(error), isDone: false }));
-      setNotice(outcome);
+      if (outcome.isDone || !showsRefusal?.(outcome.message)) setNotice(outcome);
       return outcome.isDone;
     },
     [id],
@@ -59,24 +62,12 @@ export function App() {
           {view ? <Page view={view} address={address} /> : <Unconnected connection={connection} />}
         </Boundary>
       </main>
-      <div role="status">
-        {notice && (
-          <div className={`toast ${notice.isDone ? 'good' : 'bad'}`}>
-            <Icon name={notice.isDone ? 'done' : 'blocked'} />
-            <p>
-              <Words text={notice.message} />
-            </p>
-            <button type="button" className="plain" aria-label="Dismiss" onClick={() => setNotice(undefined)}>
-              <Icon name="close" />
-            </button>
-          </div>
-        )}
-      </div>
+      <div role="status">{notice && <Toast notice={notice} onClose={dismiss} />}</div>
     </SessionContext>
   );
 }
 
-function Page({ view: { goal, problem, project }, address: { view, params } }: { view: View; address: Address }) {
+function Page({ view: { goal, problem, project, file }, address: { view, params } }: { view: View; address: Address }) {
   if (view === 'activity') return <Activity goal={goal?.goal} params={params} />;
   if (problem !== null) {
     return (
@@ -89,17 +80,17 @@ function Page({ view: { goal, problem, project }, address: { view, params } }: {
     return (
       <Empty icon="graph" title={params.goal ? `There is no goal ${params.goal}` : `No goal has run in ${project} yet`}>
         <p>
-          Start one, and it appears here by itself. What agents did in chats is under{' '}
+          Start {file ?? 'one'}, and it appears here by itself. What agents did in chats is under{' '}
           <a href={href('activity')}>Activity</a>.
         </p>
-        <Command text="tillgreen run goal.yaml" />
+        {file ? <Start file={file} /> : <Command text="tillgreen run goal.yaml" />}
       </Empty>
     );
   }
   if (view === '') return <Overview goal={goal} />;
   if (view === 'tasks') return <Tasks goal={goal} params={params} />;
   if (view === 'task') return <Task goal={goal} params={params} />;
-  if (view === 'graph') return <Graph goal={goal} />;
+  if (view === 'graph') return <Graph goal={goal} params={params} />;
   if (view === 'timeline') return <Timeline goal={goal} params={params} />;
   return (
     <Empty icon="search" title="There is no such page">

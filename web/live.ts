@@ -13,6 +13,8 @@ export interface Live {
 }
 
 const RETRY_MS = 2000;
+/** A server that answers sends something every few seconds. One that is frozen keeps its connections open. */
+const SILENCE_MS = 7000;
 
 /** Follows a goal. The browser reconnects by itself, and each view is whole, so nothing has to be caught up on. */
 export function useLive(goal: string | undefined): Live {
@@ -24,30 +26,57 @@ export function useLive(goal: string | undefined): Live {
   useEffect(() => {
     if (!isWanted) return;
     let source: EventSource;
-    let retry: number | undefined;
+    let timer: number | undefined;
     let isOver = false;
+    const after = (ms: number, call: () => void) => {
+      clearTimeout(timer);
+      timer = setTimeout(call, ms);
+    };
+    const lose = () => {
+      setConnection('lost');
+      open();
+    };
+    const on = (event: string, use?: (data: string) => void) =>
+      source.addEventListener(event, ({ data }) => {
+        setConnection('live');
+        after(SILENCE_MS, lose);
+        use?.(data);
+      });
     const open = () => {
+      source?.close();
       source = new EventSource(pathOf('stream', { goal, token }));
-      source.addEventListener('open', () => setConnection('live'));
-      source.addEventListener('view', ({ data }) => setSeen({ goal, view: JSON.parse(data) }));
-      source.addEventListener('pulse', () => setPulse((count) => count + 1));
-      source.addEventListener('end', () => {
+      after(SILENCE_MS, lose);
+      on('beat');
+      on('view', (data) => setSeen({ goal, view: JSON.parse(data) }));
+      on('pulse', () => setPulse((count) => count + 1));
+      on('end', () => {
         source.close();
+        clearTimeout(timer);
         setConnection('closed');
       });
+      let hasFailed = false;
+      on('open', () => {
+        hasFailed = false;
+      });
       source.addEventListener('error', async () => {
-        if (source.readyState !== EventSource.CLOSED) return setConnection('lost');
+        // The browser tries again. Its first try succeeds where another process has just taken the dashboard over.
+        if (source.readyState !== EventSource.CLOSED) {
+          if (hasFailed) setConnection('lost');
+          hasFailed = true;
+          return;
+        }
         // The browser has stopped retrying, and does not expose the status. A ping tells a bad token from a lost server.
         const status = await request(pathOf('ping')).catch((error: Error) => error.cause);
         if (isOver) return;
         setConnection(status === 401 ? 'refused' : 'lost');
-        if (status !== 401) retry = setTimeout(open, RETRY_MS);
+        if (status === 401) clearTimeout(timer);
+        else after(RETRY_MS, open);
       });
     };
     open();
     return () => {
       isOver = true;
-      clearTimeout(retry);
+      clearTimeout(timer);
       source.close();
     };
   }, [goal, isWanted]);

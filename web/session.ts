@@ -35,8 +35,8 @@ export interface Session {
   pulse: number;
   /** False while the server cannot be reached: nothing ticks, and nothing can be done. */
   isLive: boolean;
-  /** Tells the person how it went, and gives whether it was done. */
-  act(action: Action): Promise<boolean>;
+  /** Tells the person how it went, and gives whether it was done. `showsRefusal` says if it has told them itself. */
+  act(action: Action, showsRefusal?: (message: string) => boolean): Promise<boolean>;
 }
 
 export const SessionContext = createContext<Session>({ pulse: 0, isLive: false, act: async () => false });
@@ -47,9 +47,9 @@ export const useSession = () => use(SessionContext);
 export function useAction(): { act: Session['act']; isBusy: boolean; isOff: boolean } {
   const session = useSession();
   const [isBusy, setIsBusy] = useState(false);
-  const act = (action: Action) => {
+  const act: Session['act'] = (...given) => {
     setIsBusy(true);
-    return session.act(action).finally(() => setIsBusy(false));
+    return session.act(...given).finally(() => setIsBusy(false));
   };
   return { act, isBusy, isOff: isBusy || !session.isLive };
 }

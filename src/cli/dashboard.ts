@@ -1,48 +1,95 @@
 import { once } from 'node:events';
-import { answer, pause, resume, retry, whatNext } from '../commands/steer.ts';
+import { join, resolve } from 'node:path';
+import { answer, pause, resume } from '../commands/steer.ts';
 import { Refusal } from '../errors.ts';
-import { findProject, Project, readState, runOf } from '../journal/project.ts';
+import { isFile, portablePath } from '../files/files.ts';
+import { activeGoalFile } from '../goals/active-goal.ts';
+import { findProject, Project, runOf } from '../journal/project.ts';
 import { firstStopSignal } from '../process/signals.ts';
-import { type Dashboard, serveDashboard } from '../ui/dashboard/serve.ts';
+import { type Dashboard, type DashboardOptions, serveDashboard } from '../ui/dashboard/serve.ts';
 import type { Action } from '../views/dashboard.ts';
+import { freePort, handOver, STAYS_HOURS, takeOver } from './dashboard/staying.ts';
 import { findRun, findRunAsPerson, refuseAgent } from './find-run.ts';
-import { print, say } from './terminal.ts';
+import { exitCodes, print, say } from './terminal.ts';
 
-export async function dashboard(name: string | undefined, flags: { port?: string }): Promise<void> {
+type Subject = Pick<DashboardOptions, 'project' | 'goal' | 'file'>;
+
+/** Whether a page has ended the run in this process. Unlike after Ctrl-C, that page is still wanted. */
+let isEndedByPage = false;
+
+export async function dashboard(name: string | undefined, flags: { port?: string; takeOver?: true }): Promise<void> {
   refuseAgent('dashboard');
-  // A project that has only chats, or nothing yet, has a dashboard too.
-  const hasRun = name !== undefined || (await findRun(name).then(Boolean, () => false));
-  const found = hasRun ? await findRunAsPerson('dashboard', name) : undefined;
-  const project = found?.project ?? new Project(findProject(process.cwd()));
-  const server = await open(project, found?.state.goal.id, flags.port);
+  const subject = await subjectOf(name);
+  if (flags.takeOver) return takeOver(subject.project, (address) => open(subject, address));
+  const server = await open(subject, portOf(flags.port));
   const stopped = once(firstStopSignal(), 'abort');
   print(server.url);
-  say('The dashboard is at that address until you press Ctrl-C. Whoever has it can answer for you.');
+  say('The dashboard is at that address until you press Ctrl-C. Whoever has it can run commands as you.');
   await stopped;
   await server.close();
 }
 
-/** Serves the dashboard from the runner's own process, for as long as `work` takes. */
-export async function withDashboard<T>(
+async function subjectOf(name: string | undefined): Promise<Subject> {
+  const isRun = (name !== undefined && !isFile(name)) || (await findRun(name).then(Boolean, () => false));
+  if (isRun) {
+    const { project, state } = await findRunAsPerson('dashboard', name);
+    return { project, goal: state.goal.id };
+  }
+  if (name !== undefined) {
+    const { goal, root } = await (await import('./goal-argument.ts')).goalArgument(name, {});
+    return { project: new Project(root), goal: goal.id, file: portablePath(root, resolve(name)) };
+  }
+  // A project that has only chats, or nothing yet, has a dashboard too.
+  const root = findProject(process.cwd());
+  const file = activeGoalFile(root) ?? join(root, 'goal.yaml');
+  return { project: new Project(root), goal: undefined, file: isFile(file) ? portablePath(root, file) : undefined };
+}
+
+/** Serves the dashboard from the runner's own process, and leaves it up if `run` gives something to review. */
+export async function withDashboard(
   root: string,
   goal: string,
   port: string | undefined,
-  work: () => Promise<T>,
-): Promise<T> {
+  run: () => Promise<number>,
+): Promise<number> {
   refuseAgent('run --dashboard');
-  const server = await open(new Project(root), goal, port);
+  const project = new Project(root);
+  const server = await open({ project, goal }, portOf(port));
   say(`Dashboard: ${server.url}`);
-  return work().finally(server.close);
+  let pid: number | undefined;
+  try {
+    const code = await run();
+    if (code === exitCodes.success || code === exitCodes.workLeft || isEndedByPage)
+      pid = await handOver(project, goal, server);
+    return code;
+  } finally {
+    if (pid === undefined) await server.close();
+    else
+      say(
+        `The dashboard stays at ${server.url}\nIt closes once no page has been open for ${STAYS_HOURS} hours, or when you end process ${pid}.`,
+      );
+  }
 }
 
-function open(project: Project, goal: string | undefined, port: string | undefined): Promise<Dashboard> {
-  return serveDashboard({ project, goal, port: portOf(port), act: (...given) => act(project, ...given) });
+async function open(subject: Subject, at: DashboardOptions['at']): Promise<Dashboard> {
+  if (typeof at === 'number') await freePort(subject.project, at);
+  return serveDashboard({ ...subject, at, act: (...given) => act(subject, ...given) });
 }
 
 /** Each action is the function behind the command of that name. */
-async function act(project: Project, goal: string, action: Action, signal: AbortSignal): Promise<string> {
+async function act(
+  { project, file }: Subject,
+  goal: string | undefined,
+  action: Action,
+  signal: AbortSignal,
+): Promise<string> {
+  if (goal === undefined) {
+    if (action.type !== 'start' || file === undefined) throw new Refusal('There is no such goal.');
+    return (await import('./dashboard/runs.ts')).start(project, file, action, signal);
+  }
   const found = runOf(project, goal);
   refuseAgent(action.type, found.state);
+  if (action.type === 'end' && found.state.run.runner?.pid === process.pid) isEndedByPage = true;
   switch (action.type) {
     case 'answer':
       return answer(found, action.question, action.text, { signal });
@@ -50,8 +97,6 @@ async function act(project: Project, goal: string, action: Action, signal: Abort
       return pause(found, action.now);
     case 'resume':
       return resume(found);
-    case 'retry':
-      return `${retry(found, action.task)} ${whatNext(readState(project, goal))}`;
     case 'approve':
       return (await import('../commands/review/approve.ts')).approveWork(found, action.task);
     case 'amend': {
@@ -67,6 +112,8 @@ async function act(project: Project, goal: string, action: Action, signal: Abort
       const { reject } = await import('../commands/reject/reject.ts');
       return reject({ project, signal }, found.state, [action.task], action.reason);
     }
+    default:
+      return (await import('./dashboard/steering.ts')).steer(found, action, signal);
   }
 }
 

@@ -120,7 +120,7 @@ export function isGate({ kind }: Pick<Question, 'kind'>): boolean {
 
 /** Why a run ends with work left. */
 export function whatIsLeft(state: State): string {
-  const blocked = state.tasks.filter((task) => isBlocked(task) && !isDone(task)).length;
+  const blocked = state.tasks.filter((task) => isBlocked(task) && !isDone(task) && !task.question).length;
   const questions = state.questions.filter(isOpen).length;
   return [
     [blocked > 0 && `${count(blocked, 'task')} blocked.`, questions > 0 && `${count(questions, 'question')} open.`]

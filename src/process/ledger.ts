@@ -6,6 +6,7 @@ import { listIfThere, quietly, readIfThere, replaceFile } from '../files/files.t
 import { parseObject } from '../text/json.ts';
 import { isRunning, ownProcessId, type ProcessId } from './identity.ts';
 import { isMark, ProcessTree } from './process-tree.ts';
+import type { ProcessRow } from './tables/table.ts';
 
 interface Entry {
   owner?: ProcessId | undefined;
@@ -54,11 +55,7 @@ export function record(env: object, tree: ProcessTree, root: ProcessId): (() => 
 
 /** Ends what dead runs left, and counts the processes. The entries of a run that is alive are left alone. */
 export async function endOrphans(folder: string): Promise<number> {
-  const dead = listIfThere(folder)
-    .map((file) => basename(file, '.json'))
-    .filter(isMark)
-    .map((mark) => ({ mark, ...read(folder, mark) }))
-    .filter(({ owner }) => !owner || !isRunning(owner));
+  const dead = entriesIn(folder).filter(({ owner }) => !owner || !isRunning(owner));
   const ended = new Set<number>();
   // Entries with a root go first. Only a living member shows that a group is ours, and a sweep by mark may end it.
   for (const entries of [dead.filter(({ root }) => root), dead.filter(({ root }) => !root)]) {
@@ -72,9 +69,21 @@ export async function endOrphans(folder: string): Promise<number> {
   return ended.size;
 }
 
+/** The ids of those among `rows` that belong to work in this ledger, whether its run is alive or not. */
+export function supervisedAmong(folder: string, rows: readonly ProcessRow[]): number[] {
+  return entriesIn(folder).flatMap(({ mark, root }) => ProcessTree.leftBehind(mark, root).among(rows));
+}
+
 /** Kills everything that this process has started, before it returns. */
 export function killAllNow(): void {
   ProcessTree.killAll();
+}
+
+function entriesIn(folder: string) {
+  return listIfThere(folder)
+    .map((file) => basename(file, '.json'))
+    .filter(isMark)
+    .map((mark) => ({ mark, ...read(folder, mark) }));
 }
 
 const fileOf = (folder: string, mark: string) => join(folder, `${mark}.json`);

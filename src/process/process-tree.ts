@@ -70,6 +70,11 @@ export class ProcessTree {
     return { pid, started };
   }
 
+  /** The ids of its members among `rows`. */
+  among(rows: readonly ProcessRow[]): number[] {
+    return this.#find(rows).map(({ pid }) => pid);
+  }
+
   /** Forgets the tree without ending it. */
   release(): void {
     open.delete(this);

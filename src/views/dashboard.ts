@@ -15,6 +15,8 @@ export interface View {
   goal: GoalView | null;
   /** Why the goal cannot be read. */
   problem: string | null;
+  /** The goal file that can be started while there is no goal. */
+  file: string | null;
 }
 
 export interface GoalView extends Overview {
@@ -22,11 +24,18 @@ export interface GoalView extends Overview {
   commands: { command: string; why: string }[];
   /** The latest first. */
   news: News[];
+  /** What the next run would go by. Null for a goal in a chat, which the page cannot start. */
+  next_run: { agents: string[]; wait: boolean; allow_red: boolean } | null;
+  has_file: boolean;
+  /** The tasks that a person has skipped, which a retry brings back. */
+  skipped_by_hand: string[];
+  /** The checks that failed on the run's branch as a whole, once no run is there to repair it. */
+  final_failures: string[];
 }
 
-/** Open questions, and tasks that are out of retries. */
-export function needsOf({ questions, tasks }: GoalView): number {
-  return questions.length + tasks.filter(({ exhausted }) => exhausted).length;
+/** Open questions, tasks that are out of retries, and a branch that does not pass. */
+export function needsOf({ questions, tasks, final_failures }: GoalView): number {
+  return questions.length + tasks.filter(({ exhausted }) => exhausted).length + Math.min(1, final_failures.length);
 }
 
 export interface News {
@@ -108,11 +117,29 @@ export type Action =
   | { type: 'answer'; question: string; text: string }
   | { type: 'pause'; now: boolean }
   | { type: 'resume' }
-  | { type: 'retry'; task?: string }
   | { type: 'approve'; task: string }
   | { type: 'amend'; task: string; text: string }
   | { type: 'accept' }
+  | Steering
   | { type: 'reject'; task: string; reason?: string };
+
+export type Steering =
+  | { type: 'add'; title: string; id?: string; checks?: string[]; dependsOn?: string[] }
+  | { type: 'tell'; task: string; text: string }
+  | { type: 'skip'; task: string }
+  | { type: 'retry'; task?: string }
+  | ({ type: 'start' } & RunSettings)
+  | { type: 'reload' | 'update' | 'end' };
+
+/** The only flags of `run` that a page can give, as they would be typed. */
+export interface RunSettings {
+  budget?: string;
+  until?: string;
+  maxRounds?: string;
+  resume?: boolean;
+  wait?: boolean;
+  allowRed?: boolean;
+}
 
 /** The answer to an action, and the body of every error. */
 export interface Reply {

@@ -37,6 +37,8 @@ export interface TimelineOptions {
   /** Given while the run goes on: it then reaches to this time, and so does the work that is under way. */
   now?: number;
   mostBars?: number;
+  /** A task whose bars are never among those left out. */
+  keep?: string;
 }
 
 const DAY_SECONDS = 86_400;
@@ -45,15 +47,21 @@ const TICK_SECONDS = [1, 2, 5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200,
 /** One for each run in which an agent worked, oldest first, so that the day between two nights takes no room. */
 export function timelinesOf(
   { runs, tasks }: { runs: readonly RunTimeline[]; tasks: readonly Pick<Status['tasks'][number], 'id' | 'state'>[] },
-  { now, mostBars = Number.POSITIVE_INFINITY }: TimelineOptions = {},
+  { now, mostBars = Number.POSITIVE_INFINITY, keep }: TimelineOptions = {},
 ): Timeline[] {
   const busy = new Set(tasks.flatMap(({ id, state }) => (state === 'running' || state === 'checking' ? [id] : [])));
   return runs
     .filter(({ spans }) => spans.some(({ activity }) => activity === 'working'))
-    .map((run) => timelineOf(run, run === runs.at(-1) ? now : undefined, busy, mostBars));
+    .map((run) => timelineOf(run, run === runs.at(-1) ? now : undefined, busy, mostBars, keep));
 }
 
-function timelineOf(run: RunTimeline, now: number | undefined, busy: ReadonlySet<string>, mostBars: number): Timeline {
+function timelineOf(
+  run: RunTimeline,
+  now: number | undefined,
+  busy: ReadonlySet<string>,
+  mostBars: number,
+  keep: string | undefined,
+): Timeline {
   const start = Date.parse(run.started_at);
   const end = Math.max(start + 1, Date.parse(run.until), now ?? 0);
   const ms = end - start;
@@ -84,7 +92,8 @@ function timelineOf(run: RunTimeline, now: number | undefined, busy: ReadonlySet
     });
 
   const bars = lanes.flatMap((lane) => lane.bars);
-  const omitted = new Set(bars.length > mostBars ? bars.sort((a, b) => b.ms - a.ms).slice(mostBars) : []);
+  const shortest = bars.length > mostBars ? bars.sort((a, b) => b.ms - a.ms).slice(mostBars) : [];
+  const omitted = new Set(shortest.filter(({ task }) => task !== keep));
   for (const lane of lanes) lane.bars = lane.bars.filter((bar) => !omitted.has(bar));
 
   const days = Math.ceil(ms / 8000 / DAY_SECONDS);

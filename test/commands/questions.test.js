@@ -27,7 +27,7 @@ describe('ask', () => {
 
     box.cli(0, ['answer', 'Q2', '- teal']);
     expect(box.cli(2, ['answer', 'Q2', 'pink']).stderr).toContain('has been answered');
-    expect(box.status().detail).toBe('1 task blocked. 1 question open.');
+    expect(box.status().detail).toBe('1 question open.');
     box.run(3);
     expect(box.states()).toEqual({ A: 'blocked', B: 'done', C: 'done', D: 'done' });
     expect(box.landed('half-B')).toBe('more\nmore\n');

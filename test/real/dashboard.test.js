@@ -1,11 +1,11 @@
 // The dashboard in real Chromium.
 import { once } from 'node:events';
 import net from 'node:net';
-import axe from 'axe-core';
-import { afterAll, afterEach, beforeAll, expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { shop } from '../commands/shop.js';
 import { Chat } from '../support/chat.js';
-import { addressOf, launchBrowser, startDashboard } from '../support/dashboard.js';
+import { addressOf, startDashboard } from '../support/dashboard.js';
+import { go, press, sees, violations, withBrowser } from '../support/dashboard-page.js';
 import { fileTask, findProgram, test } from '../support/sandbox.js';
 
 const HOSTILE = '<img src=x onerror=window.hit=1><script>window.hit=1</script>';
@@ -19,41 +19,14 @@ const VIEWS = {
   'activity?chat=owner': '.heat button',
 };
 
-let browser;
-beforeAll(async () => {
-  browser = await launchBrowser();
-});
-afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
-afterAll(() => browser.close());
-
-/** `faults` gathers errors, breaches of the content policy, and every request that leaves the dashboard. */
-async function open(url, options) {
-  const page = await browser.newPage(options);
-  page.setDefaultTimeout(90_000);
-  const faults = [];
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on('console', (message) => /Content Security/.test(message.text()) && faults.push(message.text()));
-  page.on('request', (request) => new URL(request.url()).origin !== new URL(url).origin && faults.push(request.url()));
-  await page.goto(url);
-  return { page, faults };
-}
+const open = withBrowser();
 
 async function visit(page, view, shown = VIEWS[view]) {
-  await page.evaluate((hash) => location.assign(hash), `#/${view}`);
+  await go(page, view);
   await page.locator(shown).first().waitFor();
 }
 
-const sees = (page, text) => page.getByText(text).first().waitFor();
-const press = (page, name) => page.getByRole('button', { name }).click();
 const row = (page, id, state) => page.getByRole('link', { name: new RegExp(`^${state} ${id} `) });
-
-async function violations(page) {
-  await page.evaluate(axe.source);
-  const found = await page.evaluate(async () => (await window.axe.run()).violations);
-  return found
-    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
-}
 
 test('a live run is followed and steered without a reload', async ({ box }) => {
   box.goal({ jobs: 3, max_retries_per_task: 0, tasks: ['slow', 'asks', 'fails'].map((id) => fileTask(id)) });
@@ -90,7 +63,7 @@ env >"$NOTES/env"; touch $T.txt`);
   await page.getByRole('img', { name: '2 of 3 tasks done' }).waitFor();
   box.signal('finish');
   expect((await run.ended).code).toBe(0);
-  await sees(page, 'The dashboard has closed');
+  await page.getByRole('img', { name: '3 of 3 tasks done' }).waitFor();
   expect(await page.title()).toContain('3 of 3 tasks done');
   expect(await page.evaluate(() => window.isSamePage)).toBe(true);
   expect(faults).toEqual([]);
@@ -162,8 +135,7 @@ test('the morning: claims beside evidence, filters with an address, and a reject
   expect(await page.getByLabel('Filter events').inputValue()).toBe('missed');
 
   await visit(page, 'task?id=lands', '.diff');
-  await page.keyboard.press('Tab');
-  await page.keyboard.press('Enter');
+  await page.getByRole('button', { name: 'Reject' }).press('Enter');
   await page.getByLabel('What should the next attempt be told?').fill('Not like that');
   await page.keyboard.press('Tab');
   await page.keyboard.press('Enter');

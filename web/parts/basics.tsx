@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from 'react';
 import { diffLines } from '../../src/views/diff-lines.ts';
 import { Icon, type IconName } from './icon.tsx';
 
@@ -134,10 +134,12 @@ export function Search({
   label,
   value = '',
   onChange,
+  onKeyDown,
 }: {
   label: string;
   value?: string;
   onChange(text?: string): void;
+  onKeyDown?(event: KeyboardEvent): void;
 }) {
   return (
     <label className="search">
@@ -148,6 +150,7 @@ export function Search({
         placeholder={label}
         value={value}
         onChange={(event) => onChange(event.target.value || undefined)}
+        onKeyDown={onKeyDown}
       />
     </label>
   );

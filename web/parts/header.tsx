@@ -1,10 +1,10 @@
 import { useLayoutEffect, useState } from 'react';
-import { type GoalView, needsOf, type View } from '../../src/views/dashboard.ts';
-import { isUnderWay } from '../../src/views/status.ts';
+import { needsOf, type View } from '../../src/views/dashboard.ts';
 import { type Address, href } from '../address.ts';
 import type { Connection } from '../live.ts';
-import { keep, recall, useAction } from '../session.ts';
+import { keep, recall } from '../session.ts';
 import { Icon, type IconName } from './icon.tsx';
+import { RunControls } from './run.tsx';
 import { RunTag } from './state.tsx';
 
 const tabs: [view: string, label: string, IconName][] = [
@@ -60,7 +60,7 @@ export function Header({ view, address, connection, onSkip }: HeaderProps) {
       <div className="heading">
         <h1>{goal ? goal.title || goal.goal : (view?.project ?? 'Dashboard')}</h1>
         {goal && <RunTag status={goal} />}
-        {goal && isUnderWay(goal) && <Controls goal={goal} />}
+        {goal && <RunControls goal={goal} />}
       </div>
       <nav aria-label="Views">
         {tabs.map(([name, label, icon]) => (
@@ -77,30 +77,6 @@ export function Header({ view, address, connection, onSkip }: HeaderProps) {
         ))}
       </nav>
     </header>
-  );
-}
-
-function Controls({ goal }: { goal: GoalView }) {
-  const { act, isOff } = useAction();
-  const isPaused = goal.state === 'paused';
-  return (
-    <div className="buttons">
-      {isPaused && goal.branch !== null && goal.workers.some(({ phase }) => phase === 'working') && (
-        <button type="button" disabled={isOff} onClick={() => act({ type: 'pause', now: true })}>
-          <Icon name="stop" />
-          Stop running turns
-        </button>
-      )}
-      <button
-        type="button"
-        className={isPaused ? 'primary' : ''}
-        disabled={isOff}
-        onClick={() => act(isPaused ? { type: 'resume' } : { type: 'pause', now: false })}
-      >
-        <Icon name={isPaused ? 'play' : 'pause'} />
-        {isPaused ? 'Resume' : 'Pause'}
-      </button>
-    </div>
   );
 }
 

@@ -3,9 +3,10 @@ import { count, some } from '../../src/text/text.ts';
 import type { GoalView } from '../../src/views/dashboard.ts';
 import { type GraphView, graphViewOf } from '../../src/views/graph.ts';
 import { BOX, type GraphLayout, type Point } from '../../src/views/graph-layout.ts';
-import { href } from '../address.ts';
+import { type Address, adjust, href } from '../address.ts';
 import { pathOf, useFetched } from '../api.ts';
 import { Loading } from '../parts/basics.tsx';
+import { Finder, markOf, useFound } from '../parts/finder.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { countLooks, type Look, lookLabels, lookOf, StateIcon } from '../parts/state.tsx';
 import { useSession } from '../session.ts';
@@ -16,7 +17,9 @@ const MOST_BOXES = 150;
 const TILE = 200;
 const ZOOM = { least: 0.1, readable: 0.75, most: 1.5, step: 1.25 };
 
-export function Graph({ goal }: { goal: GoalView }) {
+const within = (zoom: number) => Math.min(ZOOM.most, Math.max(ZOOM.least, zoom));
+
+export function Graph({ goal, params }: { goal: GoalView; params: Address['params'] }) {
   const view = useMemo(() => graphViewOf(goal.tasks), [goal.tasks]);
   // Boxes move only when the goal is edited.
   const shape = useMemo(
@@ -27,12 +30,21 @@ export function Graph({ goal }: { goal: GoalView }) {
     pathOf('layout', { goal: goal.goal }),
     `${useSession().isLive}${shape}`,
   );
-  return data ? <Drawing goal={goal} view={view} layout={data} /> : <Loading error={error} />;
+  return data ? <Drawing goal={goal} view={view} layout={data} params={params} /> : <Loading error={error} />;
 }
 
-function Drawing({ goal, view, layout }: { goal: GoalView; view: GraphView; layout: GraphLayout }) {
+interface DrawingProps {
+  goal: GoalView;
+  view: GraphView;
+  layout: GraphLayout;
+  params: Address['params'];
+}
+
+function Drawing({ goal, view, layout, params }: DrawingProps) {
   const scroller = useRef<HTMLElement>(null);
-  const [zoom, setZoom] = useState<number>();
+  const found = useFound(goal.tasks, params);
+  const [fitted, setFitted] = useState<number>();
+  const zoom = fitted && within(Number(params.zoom) || fitted);
   const [pointed, setPointed] = useState<string>();
   const { width, height } = layout;
   const fit = () => {
@@ -45,14 +57,19 @@ function Drawing({ goal, view, layout }: { goal: GoalView; view: GraphView; layo
   const zoomTo = (next: number) => {
     const { scrollLeft = 0, scrollTop = 0, clientWidth = 0, clientHeight = 0 } = scroller.current ?? {};
     if (zoom) centre.current = { x: (scrollLeft + clientWidth / 2) / zoom, y: (scrollTop + clientHeight / 2) / zoom };
-    setZoom(Math.min(ZOOM.most, Math.max(ZOOM.least, next)));
+    adjust({ zoom: within(next).toFixed(3) });
   };
+  const sought = found.current?.id;
+  useLayoutEffect(() => {
+    const node = layout.nodes.find(({ id }) => id === sought);
+    if (node) centre.current = { x: node.x + BOX.width / 2, y: node.y + BOX.height / 2 };
+  }, [layout, sought]);
   useLayoutEffect(() => {
     const [box, point] = [scroller.current, centre.current];
     if (zoom === undefined) {
       const first = layout.nodes.find(({ id }) => id === view.criticalPath[0]);
-      centre.current = first && { x: first.x + BOX.width, y: first.y + BOX.height };
-      setZoom(Math.max(ZOOM.readable, fit()));
+      centre.current ??= first && { x: first.x + BOX.width, y: first.y + BOX.height };
+      setFitted(Math.max(ZOOM.readable, fit()));
     } else if (box && point) {
       box.scrollTo(point.x * zoom - box.clientWidth / 2, point.y * zoom - box.clientHeight / 2);
       centre.current = undefined;
@@ -77,6 +94,7 @@ function Drawing({ goal, view, layout }: { goal: GoalView; view: GraphView; layo
       Math.min(a.y, b.y) <= sight.bottom);
   return (
     <div className="card tall">
+      <Finder found={found} />
       <div className="toolbar">
         <p className="grow quiet">
           <b>Critical path</b> {some(view.criticalPath, 8).replaceAll(', ', ' → ') || 'none'}
@@ -118,8 +136,11 @@ function Drawing({ goal, view, layout }: { goal: GoalView; view: GraphView; layo
               ))}
               {layout.edges.map(({ from, to, kind, path }) => {
                 if (!isDrawn(places.get(from), places.get(to))) return null;
-                const tone =
-                  from === pointed || to === pointed ? 'pointed' : next.get(from) === to ? 'critical' : 'plain';
+                const tone = [from, to].includes(pointed ?? sought ?? '')
+                  ? 'pointed'
+                  : next.get(from) === to
+                    ? 'critical'
+                    : 'plain';
                 return (
                   <path
                     key={`${from}\n${to}`}
@@ -133,7 +154,7 @@ function Drawing({ goal, view, layout }: { goal: GoalView; view: GraphView; layo
             {layout.nodes.map(({ id, x, y }) => {
               const task = isDrawn({ x, y }) && tasks.get(id);
               const box = task && { id, x, y, title: task.title, look: lookOf(task), isCritical: next.has(id) };
-              return box && <Box key={id} {...box} onPoint={setPointed} />;
+              return box && <Box key={id} {...box} mark={markOf(found, id)} onPoint={setPointed} />;
             })}
           </div>
         </div>
@@ -194,12 +215,13 @@ interface BoxProps {
   y: number;
   look: Look;
   isCritical: boolean;
+  mark: string;
   onPoint(id: string | undefined): void;
 }
 
-const Box = memo(({ id, title, x, y, look, isCritical, onPoint }: BoxProps) => (
+const Box = memo(({ id, title, x, y, look, isCritical, mark, onPoint }: BoxProps) => (
   <a
-    className={`node ${look} ${isCritical ? 'critical' : ''}`}
+    className={`node ${look} ${isCritical ? 'critical' : ''} ${mark}`}
     href={href('task', { id })}
     title={title}
     style={{ left: x, top: y, ...BOX }}

@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo, useState } from 'react';
 import type { Phase } from '../../src/engine/state.ts';
-import { count, duration } from '../../src/text/text.ts';
+import { count, duration, some } from '../../src/text/text.ts';
 import { type GoalView, type News, needsOf } from '../../src/views/dashboard.ts';
 import { isUnderWay } from '../../src/views/status.ts';
 import {
@@ -167,14 +167,21 @@ function Some({ children }: { children: ReactNode[] }) {
 function Needs({ goal }: { goal: GoalView }) {
   const stuck = goal.tasks.filter(({ exhausted }) => exhausted);
   const total = needsOf(goal);
+  const isWell = goal.state === 'done' || goal.state === 'running';
   return (
     <Card
       title={<>Needs you {total > 0 && <span className="badge">{total}</span>}</>}
       aside={stuck.length > 1 && <Retry />}
     >
+      {goal.final_failures.length > 0 && (
+        <p className="line bad">
+          <Icon name="blocked" />
+          <span className="grow">The run's branch does not pass the final check: {some(goal.final_failures)}</span>
+        </p>
+      )}
       {total === 0 && (
-        <p className="line quiet good">
-          <Icon name="done" />
+        <p className={`line quiet ${isWell ? 'good' : ''}`}>
+          <Icon name={isWell ? 'done' : 'dot'} />
           No question is open, and no task is blocked.
         </p>
       )}

@@ -10,6 +10,7 @@ import { Card, Empty, Fold, Loading } from '../parts/basics.tsx';
 import { Checks } from '../parts/checks.tsx';
 import { Icon, type IconName } from '../parts/icon.tsx';
 import { lookOf, StateIcon, StateTag } from '../parts/state.tsx';
+import { SteerTask, TaskPlaces } from '../parts/steering.tsx';
 import { useSession } from '../session.ts';
 import { Attempt } from './attempt.tsx';
 
@@ -40,10 +41,12 @@ function Found({ goal, task, turn }: { goal: GoalView; task: TaskRow; turn: stri
           <p className="spaced quiet">
             <StateTag look={lookOf(task)} />
             <span>{facts(taskFacts(task), commit && `commit ${commit.slice(0, 8)}`, work_branch)}</span>
+            <TaskPlaces task={task} />
           </p>
         </div>
         <div className="buttons">
           {exhausted && <Retry task={id} />}
+          <SteerTask goal={goal} task={task} />
           {isRejectable && <Reject task={id} isHeld={isUnderWay(goal)} />}
         </div>
       </div>

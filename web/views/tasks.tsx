@@ -1,23 +1,22 @@
-import { memo } from 'react';
+import { type CSSProperties, memo } from 'react';
 import { duration } from '../../src/text/text.ts';
 import type { GoalView } from '../../src/views/dashboard.ts';
 import type { TaskRow } from '../../src/views/overview.ts';
 import { evidenceLabels, money } from '../../src/views/wording.ts';
 import { type Address, adjust, href } from '../address.ts';
 import { Chip, Empty, figure, Search } from '../parts/basics.tsx';
+import { ActionButton } from '../parts/controls.tsx';
+import { matching } from '../parts/finder.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Rows } from '../parts/rows.tsx';
 import { countLooks, lookLabels, lookOf, StateIcon } from '../parts/state.tsx';
+import { AddTask } from '../parts/steering.tsx';
 
 export function Tasks({ goal, params: { state, text } }: { goal: GoalView; params: Address['params'] }) {
-  const words = text?.toLowerCase().split(/\s+/) ?? [];
-  const shown = goal.tasks.filter(
-    (task) =>
-      (state === undefined || lookOf(task) === state) &&
-      words.every((word) => `${task.id} ${task.title}`.toLowerCase().includes(word)),
-  );
+  const shown = matching(goal.tasks, text).filter((task) => state === undefined || lookOf(task) === state);
+  const longestId = goal.tasks.reduce((most, { id }) => Math.max(most, id.length), 0);
   return (
-    <div className="card tall">
+    <div className="card tall" style={{ '--id': `${longestId + 1}ch` } as CSSProperties}>
       <div className="toolbar">
         <Search label="Find a task" value={text} onChange={(next) => adjust({ text: next })} />
         <Chip isOn={state === undefined} onToggle={() => adjust({ state: undefined })}>
@@ -31,6 +30,10 @@ export function Tasks({ goal, params: { state, text } }: { goal: GoalView; param
             {lookLabels[look]} <b>{figure(amount)}</b>
           </Chip>
         ))}
+        <div className="buttons end">
+          {goal.has_file && <ActionButton icon="retry" label="Reload the goal" action={{ type: 'reload' }} />}
+          <AddTask />
+        </div>
       </div>
       {shown.length === 0 ? (
         <Empty icon="search" title="No task matches">

@@ -1,4 +1,4 @@
-import { useMemo } from 'react';
+import { useEffect, useMemo } from 'react';
 import { count, duration } from '../../src/text/text.ts';
 import type { GoalView } from '../../src/views/dashboard.ts';
 import type { RunTimeline } from '../../src/views/history.ts';
@@ -9,6 +9,7 @@ import { type Address, adjust, href } from '../address.ts';
 import { pathOf, useFetched } from '../api.ts';
 import { useNow } from '../live.ts';
 import { Card, Chip, Empty, Loading } from '../parts/basics.tsx';
+import { Finder, markOf, useFound } from '../parts/finder.tsx';
 import { useSession } from '../session.ts';
 
 const MOST_BARS = 1500;
@@ -30,12 +31,21 @@ export function Timeline({ goal, params }: { goal: GoalView; params: Address['pa
   );
   const time = useNow(isLive && isUnderWay(goal));
   const now = isUnderWay(goal) ? time : undefined;
+  const found = useFound(goal.tasks, params);
+  const sought = found.current?.id;
   const timelines = useMemo(
-    () => runs && timelinesOf({ runs, tasks: goal.tasks }, { now, mostBars: MOST_BARS }),
-    [runs, goal.tasks, now],
+    () => runs && timelinesOf({ runs, tasks: goal.tasks }, { now, mostBars: MOST_BARS, keep: sought }),
+    [runs, goal.tasks, now, sought],
   );
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each of these moves the bar that was found.
+  useEffect(() => {
+    document.querySelector('.bar.found')?.scrollIntoView({ block: 'nearest', inline: 'center' });
+  }, [sought, params.zoom, params.run, runs === undefined]);
   if (!timelines) return <Loading error={error} />;
-  const shown = timelines[Number(params.run) - 1] ?? timelines.at(-1);
+  const withSought = timelines.findLast(({ lanes }) =>
+    lanes.some(({ bars }) => bars.some(({ task }) => task === sought)),
+  );
+  const shown = timelines[Number(params.run) - 1] ?? withSought ?? timelines.at(-1);
   if (!shown) {
     return (
       <Empty icon="timeline" title="No agent has worked yet">
@@ -48,6 +58,7 @@ export function Timeline({ goal, params }: { goal: GoalView; params: Address['pa
   return (
     <>
       <div className="card">
+        <Finder found={found} note={!withSought && 'not begun'} />
         <div className="toolbar">
           {timelines.length > 1 && (
             <select
@@ -87,7 +98,7 @@ export function Timeline({ goal, params }: { goal: GoalView; params: Address['pa
                     <i key={at} style={{ left: `${left}%` }} />
                   ))}
                   {bars.map((bar) => (
-                    <Step key={`${bar.from} ${bar.activity} ${bar.task}`} bar={bar} />
+                    <Step key={`${bar.from} ${bar.activity} ${bar.task}`} bar={bar} mark={markOf(found, bar.task)} />
                   ))}
                 </div>
               </div>
@@ -120,11 +131,11 @@ export function Timeline({ goal, params }: { goal: GoalView; params: Address['pa
   );
 }
 
-function Step({ bar: { activity, task, failed, from, ms, left, width } }: { bar: Bar }) {
+function Step({ bar: { activity, task, failed, from, ms, left, width }, mark }: { bar: Bar; mark: string }) {
   const what = `${labels[activity].toLowerCase()}${failed ? ', failed' : ''}, from ${clock(from)} for ${duration(ms)}`;
   const title = activity === 'waiting' ? what : `${task ?? 'The whole branch'}: ${what}`;
   const look = {
-    className: `bar is-${activity} ${failed ? 'failed' : ''}`,
+    className: `bar is-${activity} ${failed ? 'failed' : ''} ${mark}`,
     title,
     style: { left: `${left}%`, width: `${width}%` },
   };

@@ -19,6 +19,8 @@ export function declareFollowing(program: Command): void {
     .description('serve a live page on this machine: progress, graph, timeline, attempts, activity and questions')
     .takesGoal()
     .addOption(portFlag())
+    // For the process that keeps the page of `run --dashboard` up after the run.
+    .addOption(new Option('--take-over').hideHelp())
     .examples('tillgreen dashboard', 'tillgreen dashboard shop --port 4700')
     .action(async (goal, flags) => (await import('../dashboard.ts')).dashboard(goal ?? flags.goal, flags));
 

@@ -34,7 +34,7 @@ export function declareRunning(program: Command): void {
     .option('--budget <usd>', 'begin no turn that would take this run past that cost')
     .option('--until <time>', 'end by then: 07:30, or 8h')
     .option('--wait', 'stay up for the answers to open questions')
-    .option('--dashboard', 'serve the dashboard for as long as the run lasts')
+    .option('--dashboard', 'serve the dashboard, which stays up after the run')
     .addOption(portFlag())
     .option('--temporal <address>', 'run agents and checks on the workers of this Temporal server')
     .option('--remote <url>', REMOTE)

@@ -4,7 +4,8 @@ import { chatsFolder } from '../../activity/archive.ts';
 import { ActivityReader } from '../../activity/reader.ts';
 import { logsOf } from '../../activity/turn-activity.ts';
 import { isTakenIn } from '../../branch/taken.ts';
-import type { Goal } from '../../engine/goal.ts';
+import { agentName, type Goal } from '../../engine/goal.ts';
+import { describeCheck } from '../../engine/results.ts';
 import { describeRefusal, messageOf, Refusal } from '../../errors.ts';
 import { listIfThere } from '../../files/files.ts';
 import { Journal, readEvents } from '../../journal/journal.ts';
@@ -30,15 +31,17 @@ export class ProjectReader {
   /** The time spent on reading activity so far. A stream slows down by it, since each pulse makes its page fetch again. */
   readingMs = 0;
   readonly #defaultGoal: string | undefined;
+  readonly #file: string | null;
   readonly #readers = new Map<string, GoalReader>();
   readonly #names = new Map<string, View['goals']>();
   readonly #layouts = new WeakMap<Goal, Promise<GraphLayout>>();
   readonly #activity: ActivityReader;
   #lastRead: { stamp: string; items: Promise<ActivityItem[]> } | undefined;
 
-  constructor(project: Project, defaultGoal: string | undefined) {
+  constructor(project: Project, defaultGoal: string | undefined, file?: string) {
     this.project = project;
     this.#defaultGoal = defaultGoal;
+    this.#file = file ?? null;
     this.#activity = new ActivityReader(project);
   }
 
@@ -70,12 +73,12 @@ export class ProjectReader {
     }
   }
 
+  goals(): View['goals'] {
+    return this.project.goalFolders().flatMap((folder) => this.#nameOf(folder));
+  }
+
   async view(id: string | undefined): Promise<View> {
-    const { project } = this;
-    const around = {
-      project: basename(project.root),
-      goals: project.goalFolders().flatMap((folder) => this.#nameOf(folder)),
-    };
+    const around = { project: basename(this.project.root), goals: this.goals(), file: id ? null : this.#file };
     try {
       const goal = this.goal(id);
       return { ...around, goal: goal ? await this.#goalView(goal) : null, problem: null };
@@ -127,7 +130,18 @@ export class ProjectReader {
     const commands = nextCommands(state, status, this.project.latest() === state.goal.id, isTaken)
       .filter(([command]) => status.state !== 'paused' && !OWN_COMMANDS.test(command))
       .map(([command, why]) => ({ command, why }));
-    return { ...overviewOf(state, status, history), commands, news };
+    const { goal, run } = state;
+    const failures = (!isUnderWay(status) && state.final?.failures) || [];
+    const allow_red = run.allowRed && state.redGates.length > 0;
+    return {
+      ...overviewOf(state, status, history),
+      commands,
+      news,
+      next_run: state.chat ? null : { agents: goal.agents.map(agentName), wait: run.wait === true, allow_red },
+      has_file: goal.path !== null,
+      skipped_by_hand: goal.tasks.flatMap(({ id, skippedByHand }) => (skippedByHand ? id : [])),
+      final_failures: failures.map(({ result }) => describeCheck(result)),
+    };
   }
 
   #nameOf(folder: string): View['goals'] {

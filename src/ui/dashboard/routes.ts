@@ -12,9 +12,11 @@ import { latestOf } from '../../views/activity.ts';
 import type { Action, Reply } from '../../views/dashboard.ts';
 import { ownPageOnly, withToken } from './access.ts';
 import { activityPage, activitySummary, FIRST_ROWS } from './activity.ts';
+import { personOnly } from './agents.ts';
 import { logOf, screenshotOf } from './evidence.ts';
 import { explain, ProjectReader } from './project-reader.ts';
 import { patchesView, queueView } from './review-view.ts';
+import { steeringShapes } from './steering-shapes.ts';
 import { streamViews } from './stream.ts';
 import { taskView } from './task-view.ts';
 
@@ -33,23 +35,24 @@ const actionShape: z.ZodType<Action> = z.discriminatedUnion('type', [
   z.object({ type: z.literal('answer'), question: z.string(), text: z.string() }),
   z.object({ type: z.literal('pause'), now: z.boolean() }),
   z.object({ type: z.literal('resume') }),
-  z.object({ type: z.literal('retry'), task: z.string().optional() }),
   z.object({ type: z.literal('approve'), task: z.string() }),
   z.object({ type: z.literal('amend'), task: z.string(), text: z.string() }),
   z.object({ type: z.literal('accept') }),
+  ...steeringShapes,
   z.object({ type: z.literal('reject'), task: z.string(), reason: z.string().optional() }),
 ]);
 
 interface RouteOptions {
   project: Project;
   goal: string | undefined;
+  file: string | undefined;
   token: string;
   closing: AbortSignal;
-  act(goal: string, action: Action): Promise<string>;
+  act(goal: string | undefined, action: Action): Promise<string>;
 }
 
-export function routes({ project, goal, token, closing, act }: RouteOptions): Hono {
-  const reader = new ProjectReader(project, goal);
+export function routes({ project, goal, file, token, closing, act }: RouteOptions): Hono {
+  const reader = new ProjectReader(project, goal, file);
   const goalOf = (c: Context) => reader.goal(c.req.query('goal')) ?? missing('goal');
   const checkOf = (c: Context) => {
     const { folder, results } = goalOf(c);
@@ -57,6 +60,7 @@ export function routes({ project, goal, token, closing, act }: RouteOptions): Ho
   };
   const activityOf = (c: Context) => reader.activity(c.req.query('chat') ?? goalOf(c));
   const app = new Hono().use(ownPageOnly).use('/api/*', withToken(token));
+  app.post('*', personOnly(reader));
 
   for (const [path, file, type] of ASSETS) {
     const text = readFileSync(join(packageRoot(), 'dist/web', file), 'utf8');
@@ -86,7 +90,8 @@ export function routes({ project, goal, token, closing, act }: RouteOptions): Ho
   app.post('/api/action', bodyLimit({ maxSize: MOST_ACTION_BYTES, onError: tooLong }), async (c) => {
     const action = actionShape.safeParse(await c.req.json().catch(() => undefined));
     if (!action.success) throw new HTTPException(400, { message: 'That is no action.' });
-    return c.json({ message: await act(goalOf(c).state.goal.id, action.data) } satisfies Reply);
+    const found = c.req.query('goal') === undefined ? reader.goal(undefined) : goalOf(c);
+    return c.json({ message: await act(found?.state.goal.id, action.data) } satisfies Reply);
   });
 
   return app

@@ -7,9 +7,9 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect } from 'vitest';
 import { Chat } from '../../support/chat.js';
-import { startDashboard } from '../../support/dashboard.js';
+import { addressOf, startDashboard } from '../../support/dashboard.js';
 import { Sandbox } from '../../support/plain-sandbox.js';
-import { fileTask, test } from '../../support/sandbox.js';
+import { fileTask, isAlive, test, until } from '../../support/sandbox.js';
 
 /** Sends the path and the headers exactly as they are given, which fetch would not. */
 async function send({ port, token }, target, { body, ...given } = {}) {
@@ -75,7 +75,7 @@ tillgreen dashboard 2>"$NOTES/refusal"; cd "$NOTES/../repo"; env -u TILLGREEN_RO
     for (const Authorization of [null, 'Bearer ', `Bearer ${'x'.repeat(server.token.length)}`]) {
       for (const route of ['stream', 'task?task=T1', 'activity', 'sources', 'log?check=0'])
         expect((await call(server, `/api/${route}`, { Authorization })).status).toBe(401);
-      expect((await act(answer, { Authorization })).status).toBe(401);
+      for (const action of [answer, { type: 'start' }]) expect((await act(action, { Authorization })).status).toBe(401);
     }
     expect(
       (await call(server, `/api/action?token=${server.token}`, { body: answer, Authorization: null })).status,
@@ -95,7 +95,7 @@ tillgreen dashboard 2>"$NOTES/refusal"; cd "$NOTES/../repo"; env -u TILLGREEN_RO
     ];
     for (const headers of strangers) {
       expect((await call(server, '/', headers)).status).toBe(403);
-      expect((await act({ type: 'resume' }, headers)).status).toBe(403);
+      for (const type of ['resume', 'start']) expect((await act({ type }, headers)).status).toBe(403);
     }
     expect((await call(server, '/api/ping', { Origin: origin })).status).toBe(200);
     expect((await call(server, '/api/ping', { Host: 'localhost:9000' })).status).toBe(200);
@@ -168,7 +168,9 @@ tillgreen dashboard 2>"$NOTES/refusal"; cd "$NOTES/../repo"; env -u TILLGREEN_RO
 
   test('between runs, an action says what to type next', async () => {
     const next = 'g is not running. Carry on with: tillgreen run g';
-    expect((await act({ type: 'retry', task: 'T2' })).json.message).toBe(`Gave T2 its retries back. ${next}`);
+    expect((await act({ type: 'retry', task: 'T2' })).json.message).toBe(
+      'Gave T2 its retries back. Carry on with: tillgreen run g',
+    );
     expect(box.states()).toMatchObject({ T2: 'pending', T3: 'blocked' });
     expect((await act({ type: 'resume' })).json.message).toBe(next);
     expect((await act({ type: 'pause', now: false })).json.message).toContain('nothing to pause');
@@ -182,6 +184,22 @@ tillgreen dashboard 2>"$NOTES/refusal"; cd "$NOTES/../repo"; env -u TILLGREEN_RO
     expect(await refused({ type: 'answer', question: 'Q9', text: 'yes' })).toMatch(/^409 There is no question Q9/);
     expect(await refused({ type: 'accept' })).toMatch(/^400 /);
     expect(await refused({ type: 'answer', question: 'Q1', text: 'x'.repeat(100_001) })).toMatch(/^413 /);
+  });
+
+  test('no request chooses the agent, or gives a run any other flag', async () => {
+    for (const more of [{ agentCommand: 'touch chosen' }, { agent: 'claude' }, { file: 'other.yaml' }])
+      expect((await act({ type: 'start', ...more })).status).toBe(400);
+    const { status, json } = await act({ type: 'start', budget: '--agent-command=true' });
+    expect([status, json.message]).toEqual([409, expect.stringContaining('is not an amount')]);
+  });
+
+  test("the signal for Node's debugger opens none", async () => {
+    const own = box.start(['tillgreen', 'dashboard'], { env: { NODE_OPTIONS: '--inspect-port=0' } });
+    const address = await addressOf(own);
+    own.child.kill('SIGUSR1');
+    expect((await call(address, '/api/ping')).status).toBe(200);
+    own.child.kill('SIGINT');
+    expect((await own.ended).stderr).not.toContain('Debugger');
   });
 
   test('a port that is taken, or no port, is refused', () => {
@@ -233,4 +251,40 @@ test('a goal in a chat appears by itself, with what the chat did', async ({ box 
   expect(await act({ type: 'resume' })).toContain('send it: /tillgreen resume');
   expect(box.status().state).toBe('running');
   expect(await act({ type: 'reject', task: 'T1' })).toContain('runs in a chat');
+});
+
+test('an agent or a check that has read the token still cannot act', async ({ box }) => {
+  const script = `const [origin, token] = fs.readFileSync(process.env.NOTES + '/address', 'utf8').split('/#token=');
+fetch(origin + '/api/action', { method: 'POST', headers: { Authorization: 'Bearer ' + token }, body: '{"type":"skip","task":"T2"}' })
+  .then(({ status }) => fs.appendFileSync(process.env.NOTES + '/replies', status + ' '));`;
+  box.write({ [`${box.notes}/skip.cjs`]: `const fs = require('node:fs');\n${script}` });
+  const skips = 'node "$NOTES/skip.cjs"';
+  box.goal({
+    jobs: 1,
+    tasks: [{ id: 'T1', done_when: [{ command_passes: `${skips}; test -e T1.txt` }] }, fileTask('T2')],
+  });
+  box.agent(`[ $T = T1 ] && env -i NOTES="$NOTES" PATH="$PATH" ${skips}; touch $T.txt`);
+  box.write({ [`${box.notes}/address`]: (await startDashboard(box)).url });
+  expect((await box.startRun().ended).code).toBe(0);
+  expect(box.note('replies')).toMatch(/^(403 ){3,}$/);
+  expect(box.states()).toEqual({ T1: 'done', T2: 'done' });
+});
+
+test('`run --dashboard` exits with its run and leaves the page up, until another wants its port', async ({ box }) => {
+  box.goal({ max_retries_per_task: 0, tasks: [fileTask('T1')] });
+  box.agent('[ $N = 1 ] || touch T1.txt');
+  const stayed = ({ stderr }) => /when you end process (\d+)/.exec(stderr)?.[1];
+  const first = box.startRun('--dashboard');
+  const address = await addressOf(first);
+  const ended = await first.ended;
+  expect(ended.code).toBe(3);
+  expect((await call(address, '/api/action', { body: { type: 'retry', task: 'T1' } })).status).toBe(200);
+  expect(box.exec(['grep', '-rlF', '-e', address.token, box.repo, box.home, box.tmp]).stdout).toBe('');
+
+  const second = box.run(0, '--dashboard', '--port', `${address.port}`);
+  expect((await call(address, '/api/ping')).status).toBe(401);
+  expect([isAlive(stayed(ended)), isAlive(stayed(second))]).toEqual([false, true]);
+  process.kill(Number(stayed(second)));
+  await until(() => !isAlive(stayed(second)));
+  expect(stayed(box.run(2, '--dashboard', '--budget', '1'))).toBeUndefined();
 });

@@ -1,0 +1,128 @@
+import { type MouseEvent, type ReactNode, type SyntheticEvent, useEffect, useRef, useState } from 'react';
+import type { Action } from '../../src/views/dashboard.ts';
+import { useAction, useSession } from '../session.ts';
+import { Dialog, Words } from './basics.tsx';
+import { Icon, type IconName } from './icon.tsx';
+
+const REST_MS = 700;
+
+interface Looks {
+  icon: IconName;
+  label: string;
+  isPrimary?: boolean;
+}
+
+/**
+ * A press often turns such a button into its opposite, so it ignores the rest of a double click and rests for a moment.
+ * It is never `disabled`, which would cost it the focus.
+ */
+export function ActionButton({ icon, label, isPrimary, action }: Looks & { action: Action }) {
+  const { act, isOff } = useAction();
+  const [isResting, setIsResting] = useState(false);
+  const press = ({ detail: clicks }: MouseEvent) => {
+    if (isOff || isResting || clicks > 1) return;
+    setIsResting(true);
+    void act(action).then(() => setTimeout(() => setIsResting(false), REST_MS));
+  };
+  return (
+    <button type="button" className={isPrimary ? 'primary' : ''} aria-disabled={isOff || isResting} onClick={press}>
+      <Icon name={icon} />
+      {label}
+    </button>
+  );
+}
+
+/** What a form holds, by the names of its fields. */
+export interface Entries {
+  text(name: string): string | undefined;
+  isOn(name: string): boolean;
+}
+
+interface FormProps {
+  submit: string;
+  actionOf(entries: Entries): Action;
+  children: ReactNode;
+}
+
+/** A button that opens a form. What was typed stays in it until the action has been done. */
+export function ActionForm({ icon, label, isPrimary, title, ...form }: Looks & FormProps & { title: string }) {
+  const [isOpen, setIsOpen] = useState(false);
+  const draft = useRef<FormData>(undefined);
+  return (
+    <>
+      <button
+        type="button"
+        className={isPrimary ? 'primary' : ''}
+        disabled={!useSession().isLive}
+        onClick={() => setIsOpen(true)}
+      >
+        <Icon name={icon} />
+        {label}…
+      </button>
+      {isOpen && (
+        <Dialog title={title} onClose={() => setIsOpen(false)}>
+          <Form {...form} draft={draft} />
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+function Form({ submit, actionOf, draft, children }: FormProps & { draft: { current: FormData | undefined } }) {
+  const { act, isBusy, isOff } = useAction();
+  const [refusal, setRefusal] = useState<string>();
+  const form = useRef<HTMLFormElement>(null);
+  useEffect(() => {
+    const fields = [...(form.current?.querySelectorAll<HTMLInputElement>('[name]') ?? [])];
+    for (const field of draft.current ? fields : []) {
+      if (field.type === 'checkbox') field.checked = draft.current?.has(field.name) === true;
+      else field.value = `${draft.current?.get(field.name) ?? ''}`;
+    }
+    // The dialog opens after this effect, and would give the focus to its Close button.
+    fields[0]?.setAttribute('autofocus', '');
+  }, [draft]);
+
+  // The form may be gone by then, as when a run begins and then stops at a red gate.
+  const showsRefusal = (message: string) => {
+    setRefusal(message);
+    return form.current !== null;
+  };
+  const send = async (event: SyntheticEvent) => {
+    event.preventDefault();
+    if (isOff || !form.current) return;
+    const data = new FormData(form.current);
+    const text = (name: string) => `${data.get(name) ?? ''}`.trim() || undefined;
+    setRefusal(undefined);
+    if (!(await act(actionOf({ text, isOn: (name) => data.has(name) }), showsRefusal))) return;
+    draft.current = undefined;
+    form.current?.closest('dialog')?.close();
+  };
+  return (
+    <form
+      ref={form}
+      className="stack fields"
+      onSubmit={send}
+      onChange={({ currentTarget }) => {
+        draft.current = new FormData(currentTarget);
+      }}
+      onKeyDown={({ key, ctrlKey, metaKey }) =>
+        key === 'Enter' && (ctrlKey || metaKey) && form.current?.requestSubmit()
+      }
+    >
+      {children}
+      {refusal && (
+        <div className="banner bad" role="alert">
+          <Icon name="blocked" />
+          <p className="prose">
+            <Words text={refusal} />
+          </p>
+        </div>
+      )}
+      <div className="buttons end">
+        <button type="submit" className="primary" aria-disabled={isOff}>
+          {isBusy ? 'One moment…' : submit}
+        </button>
+      </div>
+    </form>
+  );
+}
