@@ -13,6 +13,7 @@ import { SessionContext } from './session.ts';
 import { Activity } from './views/activity.tsx';
 import { Graph } from './views/graph.tsx';
 import { Overview } from './views/overview.tsx';
+import { Review } from './views/review.tsx';
 import { Task } from './views/task.tsx';
 import { Tasks } from './views/tasks.tsx';
 import { Timeline } from './views/timeline.tsx';
@@ -88,6 +89,7 @@ function Page({ view: { goal, problem, project, file }, address: { view, params 
     );
   }
   if (view === '') return <Overview goal={goal} />;
+  if (view === 'review') return <Review goal={goal} params={params} />;
   if (view === 'tasks') return <Tasks goal={goal} params={params} />;
   if (view === 'task') return <Task goal={goal} params={params} />;
   if (view === 'graph') return <Graph goal={goal} params={params} />;

@@ -4,6 +4,8 @@ import { App } from './app.tsx';
 import { keepPlaces } from './scroll.ts';
 import './styles/base.css';
 import './styles/parts.css';
+import './styles/diff.css';
+import './styles/review.css';
 import './styles/views.css';
 import './styles/steering.css';
 import './styles/finding.css';

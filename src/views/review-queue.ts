@@ -49,7 +49,7 @@ export function reviewQueue(state: State, status: Status, isTaken?: boolean): Re
   return items.sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || takesTestAway(b) - takesTestAway(a));
 }
 
-function choicesOn(question: QuestionStatus, turnDown: Choice[]): Choice[] {
+export function choicesOn(question: QuestionStatus, turnDown: Choice[]): Choice[] {
   if (question.kind === 'review') return ['approve', ...turnDown];
   if (question.kind === 'after') return ['approve', ...turnDown.filter((choice) => choice !== 'answer')];
   if (question.kind === 'protected-edit') return ['approve', 'answer'];

@@ -124,7 +124,9 @@ test('the morning: claims beside evidence, filters with an address, and a reject
   await page.getByRole('link', { name: 'Attempt 1' }).click();
   await sees(page, 'Checks before the work');
   expect(await page.getByRole('region', { name: 'Claims' }).locator('blockquote').textContent()).toContain(HOSTILE);
-  expect(await page.getByRole('region', { name: 'Evidence' }).locator('.added').textContent()).toBe(`+${HOSTILE}`);
+  const evidence = page.getByRole('region', { name: 'Evidence' });
+  await evidence.getByText('hostile.txt').click();
+  expect(await evidence.locator('.added code').textContent()).toBe(HOSTILE);
 
   await visit(page, 'activity');
   await page.getByLabel('Goal or chat').selectOption('chat:owner');
@@ -202,7 +204,7 @@ test("a review is approved on its task's page", async ({ box }) => {
   box.run(3);
   const { page, faults } = await open((await startDashboard(box)).url);
   await visit(page, 'task?id=A', '.task-head');
-  await sees(page, /now: +assert\.equal\(shipping\(\), 7/);
+  await sees(page, /Nowassert\.equal\(shipping\(\), 7/);
   expect(await violations(page)).toEqual([]);
   await press(page, 'Approve');
   await sees(page, 'Approved A');

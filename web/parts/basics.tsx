@@ -1,5 +1,4 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from 'react';
-import { diffLines } from '../../src/views/diff-lines.ts';
 import { Icon, type IconName } from './icon.tsx';
 
 interface CardProps {
@@ -78,20 +77,6 @@ export function Output({ children, className = '' }: { children: ReactNode; clas
     <pre className={className} tabIndex={0}>
       {children}
     </pre>
-  );
-}
-
-export function Diff({ diff, isNamed }: { diff: string; isNamed?: boolean }) {
-  const lines = diffLines(diff).filter(({ kind }) => isNamed || kind !== 'file');
-  return (
-    <Output className="diff">
-      {lines.map(({ kind, text }, at) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: lines have only their place.
-        <span key={at} className={kind}>
-          {text || ' '}
-        </span>
-      ))}
-    </Output>
   );
 }
 

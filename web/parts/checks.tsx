@@ -1,4 +1,5 @@
 import { useEffect, useState } from 'react';
+import type { Failing } from '../../src/engine/results.ts';
 import { duration } from '../../src/text/text.ts';
 import type { CheckView } from '../../src/views/dashboard.ts';
 import { facts, ranOnNote } from '../../src/views/wording.ts';
@@ -16,8 +17,14 @@ export function Checks({ goal, checks, isQuiet }: { goal: string; checks: CheckV
           <Icon name={ok ? 'done' : 'blocked'} label={ok ? 'Passed' : 'Failed'} />
         </span>
         <code className="grow">{name}</code>
-        <span className="quiet small number">
-          {facts(tolerated && 'not enforced yet', flaky && 'flaky', ranOnNote(check.ran_on), duration(ms))}
+        <span className="quiet small check-facts">
+          {facts(
+            check.edit && `${check.edit} its edit to protected files`,
+            tolerated && 'not enforced yet',
+            flaky && 'flaky',
+            ranOnNote(check.ran_on),
+            duration(ms),
+          )}
         </span>
       </>
     );
@@ -29,12 +36,18 @@ export function Checks({ goal, checks, isQuiet }: { goal: string; checks: CheckV
   });
 }
 
-function Shown({ goal, check: { number, name, output, has_log, has_screenshot } }: { goal: string; check: CheckView }) {
+function Shown({ goal, check }: { goal: string; check: CheckView }) {
+  const { number, name, output, failing = [], has_log, has_screenshot } = check;
   const [isWhole, setIsWhole] = useState(!output);
   const params = { goal, check: number };
   return (
     <>
-      {has_log && isWhole ? <Log path={pathOf('log', params)} /> : output && <Output>{output}</Output>}
+      {failing.length > 0 && <FailingTests failing={failing} />}
+      {has_log && isWhole ? (
+        <Log path={pathOf('log', params)} />
+      ) : (
+        output && !(has_log && failing.length > 0) && <Output>{output}</Output>
+      )}
       {has_log && !isWhole && (
         <button type="button" className="link" onClick={() => setIsWhole(true)}>
           Show the whole output
@@ -42,6 +55,20 @@ function Shown({ goal, check: { number, name, output, has_log, has_screenshot } 
       )}
       {has_screenshot && <Screenshot path={pathOf('screenshot', params)} name={name} />}
     </>
+  );
+}
+
+function FailingTests({ failing }: { failing: readonly Failing[] }) {
+  return (
+    <ul className="failing" aria-label="What fails">
+      {failing.map(({ id, message }, at) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a linter can find the same thing twice.
+        <li key={at}>
+          <b className="ink bad">{id}</b>
+          {message && <Output>{message}</Output>}
+        </li>
+      ))}
+    </ul>
   );
 }
 

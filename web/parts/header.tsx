@@ -9,6 +9,7 @@ import { RunTag } from './state.tsx';
 
 const tabs: [view: string, label: string, IconName][] = [
   ['', 'Overview', 'overview'],
+  ['review', 'Review', 'speech'],
   ['tasks', 'Tasks', 'tasks'],
   ['graph', 'Graph', 'graph'],
   ['timeline', 'Timeline', 'timeline'],

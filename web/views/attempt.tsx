@@ -1,16 +1,21 @@
 import { count, some } from '../../src/text/text.ts';
 import type { TurnView } from '../../src/views/dashboard.ts';
-import { dayAndTime, facts, fileName, fileSize, turnEnd, turnFacts } from '../../src/views/wording.ts';
-import { Card, Diff, Fold, Output } from '../parts/basics.tsx';
+import { dayAndTime, facts, fileName, turnEnd, turnFacts } from '../../src/views/wording.ts';
+import { Patch, usePatches } from '../diff/changes.tsx';
+import { Card, Fold, Loading, Output } from '../parts/basics.tsx';
 import { Checks } from '../parts/checks.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { ItemBody, ItemLine } from '../parts/item.tsx';
 
-const MOST_FILES = 200;
-const MOST_OPEN_FILES = 3;
+interface AttemptProps {
+  goal: string;
+  task: string;
+  turn: TurnView;
+  isBusy: boolean;
+}
 
 /** Checks and diffs are shown apart from the agent's own words, which are no evidence. */
-export function Attempt({ goal, turn, name, isBusy }: { goal: string; turn: TurnView; name: string; isBusy: boolean }) {
+export function Attempt({ goal, task, turn, name, isBusy }: AttemptProps & { name: string }) {
   const { prompt } = turn;
   return (
     <>
@@ -35,14 +40,14 @@ export function Attempt({ goal, turn, name, isBusy }: { goal: string; turn: Turn
         </Fold>
       </div>
       <div className="columns">
-        <Evidence goal={goal} turn={turn} isBusy={isBusy} />
+        <Evidence goal={goal} task={task} turn={turn} isBusy={isBusy} />
         <Claims turn={turn} isBusy={isBusy} />
       </div>
     </>
   );
 }
 
-function Evidence({ goal, turn, isBusy }: { goal: string; turn: TurnView; isBusy: boolean }) {
+function Evidence({ goal, task, turn, isBusy }: AttemptProps) {
   const { results, first_look, files, untouched } = turn;
   return (
     <Card
@@ -61,30 +66,16 @@ function Evidence({ goal, turn, isBusy }: { goal: string; turn: TurnView; isBusy
       )}
       {first_look.length > 0 && <h3>Checks before the work</h3>}
       <Checks goal={goal} checks={first_look} isQuiet />
-      <h3>What it changed</h3>
+      <h3>What this turn changed</h3>
       {!files?.length && (
         <p className="line quiet">
           {files ? 'Nothing.' : isBusy ? 'The diff comes when the agent has stopped.' : 'No diff is kept of this turn.'}
         </p>
       )}
-      {files?.slice(0, MOST_FILES).map((file, at) => (
-        <Fold
-          key={file.path}
-          startsOpen={at < MOST_OPEN_FILES}
-          summary={
-            <>
-              <code className="grow">{fileName(file)}</code>
-              <span className="quiet small number">
-                {facts(!file.diff && Boolean(file.added || file.removed) && 'too long to show', fileSize(file))}
-              </span>
-            </>
-          }
-        >
-          {file.diff && <Diff diff={file.diff} />}
+      {files && files.length > 0 && (
+        <Fold summary={<span className="grow">{some(files.map(fileName), 5)}</span>}>
+          <TurnDiff goal={goal} task={task} turn={turn.number} />
         </Fold>
-      ))}
-      {files && files.length > MOST_FILES && (
-        <p className="line quiet">And {count(files.length - MOST_FILES, 'more file')}.</p>
       )}
       {untouched.length > 0 && (
         <p className="line warning">
@@ -94,6 +85,11 @@ function Evidence({ goal, turn, isBusy }: { goal: string; turn: TurnView; isBusy
       )}
     </Card>
   );
+}
+
+function TurnDiff(params: { goal: string; task: string; turn: number }) {
+  const { data, error } = usePatches(params);
+  return data?.[0] ? <Patch patch={data[0]} label="This turn" /> : <Loading error={error} />;
 }
 
 function Claims({ turn: { reply, steps, steps_cut }, isBusy }: { turn: TurnView; isBusy: boolean }) {

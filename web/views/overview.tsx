@@ -187,7 +187,7 @@ function Needs({ goal }: { goal: GoalView }) {
       )}
       <Some>
         {goal.questions.map((question) => (
-          <Question key={question.id} question={question} />
+          <Question key={question.id} goal={goal.goal} question={question} />
         ))}
       </Some>
       <Some>

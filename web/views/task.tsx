@@ -1,6 +1,7 @@
 import type { GoalView, TaskView } from '../../src/views/dashboard.ts';
 import type { TurnSummary } from '../../src/views/history.ts';
 import type { TaskRow } from '../../src/views/overview.ts';
+import type { Choice } from '../../src/views/review-queue.ts';
 import { hasLanded, isUnderWay } from '../../src/views/status.ts';
 import { evidenceLabels, evidenceMeanings, facts, taskFacts, turnName } from '../../src/views/wording.ts';
 import { type Address, href } from '../address.ts';
@@ -11,6 +12,9 @@ import { Checks } from '../parts/checks.tsx';
 import { Icon, type IconName } from '../parts/icon.tsx';
 import { lookOf, StateIcon, StateTag } from '../parts/state.tsx';
 import { SteerTask, TaskPlaces } from '../parts/steering.tsx';
+import { isAboutDiff } from '../review/asked.tsx';
+import type { Decidable } from '../review/moves.ts';
+import { Work } from '../review/work.tsx';
 import { useSession } from '../session.ts';
 import { Attempt } from './attempt.tsx';
 
@@ -30,7 +34,9 @@ function Found({ goal, task, turn }: { goal: GoalView; task: TaskRow; turn: stri
   const { id, title, state, evidence, commit, work_branch, exhausted, reason } = task;
   const { data, error } = useFetched<TaskView>(pathOf('task', { goal: goal.goal, task: id, turn }), useSession().pulse);
   const questions = goal.questions.filter((asked) => asked.id === task.question || asked.id === task.review);
-  const isRejectable = goal.branch !== null && evidence !== 'imported' && (hasLanded({ state }) || commit !== null);
+  const item = data && itemOf(goal, task, data);
+  const isOnBranch = goal.branch !== null && evidence !== 'imported' && (hasLanded({ state }) || commit !== null);
+  const isRejectable = isOnBranch && data?.is_taken === false && !item?.choices.includes('reject');
   return (
     <>
       <div className="task-head">
@@ -40,14 +46,21 @@ function Found({ goal, task, turn }: { goal: GoalView; task: TaskRow; turn: stri
           </h2>
           <p className="spaced quiet">
             <StateTag look={lookOf(task)} />
-            <span>{facts(taskFacts(task), commit && `commit ${commit.slice(0, 8)}`, work_branch)}</span>
+            <span>
+              {facts(
+                taskFacts(task),
+                commit && `commit ${commit.slice(0, 8)}`,
+                work_branch,
+                data?.is_taken && 'in your branch',
+              )}
+            </span>
             <TaskPlaces task={task} />
           </p>
         </div>
         <div className="buttons">
           {exhausted && <Retry task={id} />}
           <SteerTask goal={goal} task={task} />
-          {isRejectable && <Reject task={id} isHeld={isUnderWay(goal)} />}
+          {isRejectable && <Reject goal={goal.goal} task={id} isHeld={isUnderWay(goal)} />}
         </div>
       </div>
       {evidence && (
@@ -58,20 +71,40 @@ function Found({ goal, task, turn }: { goal: GoalView; task: TaskRow; turn: stri
           </p>
         </div>
       )}
-      {exhausted && reason && (
-        <div className="banner bad">
-          <Icon name="blocked" />
+      {reason && task.question === null && (
+        <div className={`banner ${state === 'blocked' ? 'bad' : 'warning'}`}>
+          <Icon name={state === 'blocked' ? 'blocked' : 'undo'} />
           <p className="prose sentence">{reason}</p>
         </div>
       )}
-      {questions.map((question) => (
-        <div key={question.id} className="card">
-          <Question question={question} />
-        </div>
-      ))}
+      {questions
+        .filter((question) => !isAboutDiff(question) || (item && item.question?.id !== question.id))
+        .map((question) => (
+          <div key={question.id} className="card">
+            <Question goal={goal.goal} question={question} />
+          </div>
+        ))}
+      {data && <Brief goal={goal} task={task} view={data} />}
+      {data && item && (data.change || item.question) && (
+        <Work
+          goal={goal.goal}
+          item={item}
+          change={data.change}
+          isReadOnly={item.choices.length === 0 && !(isRejectable && isUnderWay(goal))}
+        />
+      )}
       {data ? <Story goal={goal} task={task} view={data} /> : <Loading error={error} />}
     </>
   );
+}
+
+/** What can be done about the task's change: what the queue offers, or else a word to its agent. */
+function itemOf(goal: GoalView, { id, state }: TaskRow, { items, is_taken }: TaskView): Decidable {
+  const queued = items.find(({ kind, question }) => (question ? isAboutDiff(question) : kind !== 'blocked'));
+  if (queued) return queued;
+  const mayAmend = goal.branch !== null && !isUnderWay(goal) && !is_taken;
+  const choices: Choice[] = hasLanded({ state }) ? (mayAmend ? ['amend'] : []) : state === 'skipped' ? [] : ['tell'];
+  return { task: id, question: null, choices };
 }
 
 function Story({ goal, task, view }: { goal: GoalView; task: TaskRow; view: TaskView }) {
@@ -82,7 +115,6 @@ function Story({ goal, task, view }: { goal: GoalView; task: TaskRow; view: Task
   const isLatest = turn === null || turn.number === turns.length;
   return (
     <>
-      <Brief goal={goal} task={task} view={view} />
       {!isOfTurn && isLatest && !isBusy && (
         <Card title={hasLanded(task) ? 'The checks on which it landed' : 'What failed last'}>
           <Checks goal={goal.goal} checks={checks} />
@@ -114,6 +146,7 @@ function Story({ goal, task, view }: { goal: GoalView; task: TaskRow; view: Task
           <Attempt
             key={turn.number}
             goal={goal.goal}
+            task={task.id}
             turn={turn}
             name={turnName(turns, turn.number - 1)}
             isBusy={isBusy && isLatest}
@@ -138,7 +171,7 @@ function lookOfTurn({ result }: TurnSummary, isBusy: boolean): [tone: string, Ic
 function Brief({
   goal,
   task,
-  view: { description, conditions, answers, turn },
+  view: { description, conditions, answers, rejections, turn },
 }: {
   goal: GoalView;
   task: TaskRow;
@@ -154,7 +187,7 @@ function Brief({
   return (
     <div className="card">
       <Fold
-        startsOpen={turn === null}
+        startsOpen={turn === null || (rejections.length > 0 && task.state !== 'pending')}
         summary={
           <>
             <b>The task</b>
@@ -194,6 +227,12 @@ function Brief({
                 </dd>
               </div>
             ))}
+          {rejections.length > 0 && (
+            <div>
+              <dt>You rejected it</dt>
+              <dd className="prose">{rejections.map((reason) => reason ?? 'You gave no reason.').join('\n\n')}</dd>
+            </div>
+          )}
           {answers.map(({ id, text, answer }) => (
             <div key={id}>
               <dt>{id}</dt>

@@ -1,5 +1,5 @@
 import { fileOfTurn, readTurnLog, turnActivity } from '../../activity/turn-activity.ts';
-import { addDiffs, addFiles, type CommitRange, storeOf } from '../../branch/changed-files.ts';
+import { addFiles, type CommitRange, storeOf } from '../../branch/changed-files.ts';
 import { isTaskTakenIn } from '../../branch/taken.ts';
 import { describeCondition } from '../../conditions/table.ts';
 import { type CheckResult, describeCheck, failuresOf, isSameCheck } from '../../engine/results.ts';
@@ -7,7 +7,6 @@ import { stateOf, taskOf } from '../../engine/state.ts';
 import { isDone } from '../../engine/task-state.ts';
 import { matches } from '../../files/globs.ts';
 import { currentStatus } from '../../journal/liveness.ts';
-import { learnSecrets } from '../../secrets/known.ts';
 import type { ActivityItem } from '../../views/activity.ts';
 import type { CheckView, TaskView, TurnView } from '../../views/dashboard.ts';
 import type { TurnRecord } from '../../views/history.ts';
@@ -22,7 +21,7 @@ import type { ProjectReader } from './project-reader.ts';
 const MOST_STEPS = 300;
 const MOST_KEPT_DIFFS = 20;
 
-/** A diff never changes, and a page asks for it again at every pulse. */
+/** A change's files stay the same, and a page asks for them again at every pulse. */
 const diffs = new Map<string, ChangedFile[]>();
 
 /** A task, with the turn of that number, or else its latest. */
@@ -118,9 +117,7 @@ async function changedFiles(reader: ProjectReader, { folder, state }: GoalReader
   const change: CommitRange = { from, to, files: diffs.get(key) ?? null };
   if (change.files) return change.files;
   const store = storeOf(reader.project.root, folder, state.chat !== null);
-  learnSecrets({ root: reader.project.root, env: store.env, goal: state.goal });
   await addFiles([change], store);
-  await addDiffs([change], store);
   if (diffs.size >= MOST_KEPT_DIFFS) diffs.clear();
   if (change.files) diffs.set(key, change.files);
   return change.files;

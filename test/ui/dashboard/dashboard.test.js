@@ -129,9 +129,11 @@ tillgreen dashboard 2>"$NOTES/refusal"; cd "$NOTES/../repo"; env -u TILLGREEN_RO
       reply: { thought: 'all is well' },
       first_look: [{ ok: false }],
       results: [{ ok: true, has_log: true }],
-      files: [{ path: 'T1.txt', diff: expect.stringContaining('+made') }],
+      files: [{ path: 'T1.txt', added: 1 }],
       untouched: ['never.txt'],
     });
+    for (const query of ['task=T1', 'task=T1&turn=1'])
+      expect((await call(server, `/api/patches?${query}`)).json[0].files[0].diff).toContain('+made');
     const log = `/api/log?check=${turn.results[0].number}`;
     expect((await call(server, log)).json).toBe('said by the check\n');
 
@@ -242,8 +244,9 @@ test('a goal in a chat appears by itself, with what the chat did', async ({ box 
   expect((await call(server, '/api/task?task=T1')).json.turn).toMatchObject({
     prompt: expect.stringMatching(/0 of 2 tasks done.*Do T1/s),
     steps: [{ kind: 'edit', files: ['T1.txt'] }],
-    files: [{ diff: expect.stringContaining('+by the chat') }],
+    files: [{ path: 'T1.txt' }],
   });
+  expect((await call(server, '/api/patches?task=T1')).json[0].files[0].diff).toContain('+by the chat');
   expect((await call(server, '/api/activity?chat=owner')).json.files).toMatchObject([{ path: 'T1.txt', edits: 1 }]);
 
   const act = async (body) => (await call(server, '/api/action', { body })).json.message;

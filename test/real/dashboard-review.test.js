@@ -1,0 +1,181 @@
+// Reviewing a night in the dashboard, in real Chromium.
+import path from 'node:path';
+import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import { shop } from '../commands/shop.js';
+import { launchBrowser, openPage, startDashboard, violations } from '../support/dashboard.js';
+import { fileTask, test } from '../support/sandbox.js';
+
+let browser;
+beforeAll(async () => {
+  browser = await launchBrowser();
+});
+afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
+afterAll(() => browser.close());
+
+const sees = (page, text) => page.getByText(text).first().waitFor();
+const button = (page, name) => page.getByRole('button', { name, exact: true });
+const visit = (page, view) => page.evaluate((hash) => location.assign(hash), `#/${view}`);
+
+async function open(box, view, options) {
+  const opened = await openPage(browser, (await startDashboard(box)).url, options);
+  await visit(opened.page, view);
+  return opened;
+}
+
+/** Presses a key once its button can be pressed. */
+async function key(page, letter) {
+  await page.locator(`[aria-keyshortcuts="${letter}"]:enabled`).waitFor();
+  await page.keyboard.press(letter);
+}
+
+const atItem = (page, text) => page.getByLabel('Item').locator(':checked', { hasText: text }).waitFor({ state: 'attached' });
+
+/** A changed test, a question, a blocked task and work that nothing proves. */
+function night(box) {
+  const tasks = [
+    { id: 'loose', title: 'Tidy the notes' },
+    { id: 'stuck', done_when: [{ file_exists: 'stuck.txt' }] },
+    fileTask('asks'),
+  ];
+  const more = `case $T in
+asks) [ $N = 1 ] && exec tillgreen ask "Tabs or spaces?" --option Tabs --option Spaces --recommend Spaces;;
+loose) echo tidy >loose.txt;;
+stuck) echo "require('node:test')('rounds to cents', () => { throw new Error('12.345 is not 12.35'); });" >test/cents.test.js;;
+esac; true`;
+  shop(box, { tasks, max_retries_per_task: 0 }, more);
+  box.run(3);
+}
+
+test('the queue is gone through by keyboard alone, and ends with accept', async ({ box }) => {
+  night(box);
+  const { page, faults } = await open(box, 'review');
+  await atItem(page, '1 of 4: A, test change');
+  await sees(page, /Beforeassert\.equal\(shipping\(\), 5/);
+  await sees(page, /Nowassert\.equal\(shipping\(\), 7/);
+  await page.locator('.added .hljs-number').first().waitFor();
+  expect(await page.locator('.file summary code').allTextContents()).toEqual([
+    'test/shipping.test.js',
+    'src/shipping.js',
+  ]);
+  await key(page, 'w');
+  await page.keyboard.type('as agreed');
+  await page.keyboard.press('Escape');
+  await key(page, 'a');
+
+  await atItem(page, 'asks, question');
+  await key(page, 'n');
+  await atItem(page, 'stuck, blocked task');
+  const failing = await page.getByRole('list', { name: 'What fails' }).textContent();
+  expect(failing).toMatch(/rounds to cents.*12\.345 is not 12\.35/s);
+  await key(page, 's');
+
+  await atItem(page, 'loose, unproven change');
+  await key(page, 'd');
+  await page.getByRole('dialog').waitFor();
+  await page.keyboard.type('Not tidy at all');
+  await page.keyboard.press('Control+Enter');
+
+  await sees(page, 'Left for later: 1 question');
+  await button(page, 'Accept into your branch').press('Enter');
+  await sees(page, 'Your branch has all of that.');
+  expect(box.git('show', 'HEAD:src/shipping.js')).toContain('7');
+  expect(box.landed('loose.txt')).toBeUndefined();
+  expect(box.status().tasks.find(({ id }) => id === 'stuck').state).toBe('skipped');
+
+  await visit(page, 'task?id=loose');
+  await sees(page, 'you rejected it: Not tidy at all');
+  await visit(page, 'task?id=A');
+  await sees(page, 'in your branch');
+  await page.getByText('The task', { exact: true }).click();
+  await sees(page, 'approve, as agreed');
+  expect(await page.getByRole('button', { name: /Reject|Request changes/ }).count()).toBe(0);
+  expect(faults).toEqual([]);
+});
+
+test('what is typed outlives a reload, and reaches the agent with its file and line', async ({ box }) => {
+  night(box);
+  const { page, faults } = await open(box, '');
+  await page.getByLabel('Your answer to Q2').fill('two of them');
+  await page.getByRole('link', { name: 'Review the change of A' }).click();
+  await button(page, 'Comment on src/shipping.js, removed line 1').press('ArrowDown');
+  await page.keyboard.press('Enter');
+  await page.keyboard.type('Name this number');
+  await page.keyboard.press('Escape');
+  await page.reload();
+  await sees(page, 'Approve would drop what you wrote');
+  await button(page, 'Request changes').click();
+
+  await atItem(page, 'asks, question');
+  expect(await page.getByLabel('Your answer to Q2').inputValue()).toBe('two of them');
+  await page.getByRole('button', { name: 'Spaces' }).click();
+  await atItem(page, 'stuck, blocked task');
+  box.run(3);
+  expect(box.prompt('A', 2)).toMatch(/src\/shipping\.js, line 1:\s+> exports\.shipping = \(\) => 7;\s+Name this number/);
+  expect(box.prompt('asks', 2)).toContain('Spaces, two of them');
+
+  await visit(page, 'task?id=asks');
+  await page.getByRole('link', { name: 'Attempt 1, turn 2' }).waitFor();
+  expect(faults).toEqual([]);
+});
+
+test('a huge edit hides no gutted test, here or elsewhere, and does not freeze the page', async ({ box }) => {
+  box.commit({ 'test/a.sh': 'true\n', 'test/z.sh': 'test -f never.txt\n' });
+  box.goal({ max_retries_per_task: 0, tasks: [{ id: 'T1', done_when: [{ command_passes: 'sh test/z.sh' }] }] });
+  box.agent(`seq -f 'echo "line %g"' 100000 >>test/a.sh; echo true >test/z.sh`);
+  box.run(3);
+  const [{ diff }] = JSON.parse(box.cli(0, ['questions', '--json']).stdout);
+  for (const text of [diff, box.cli(0, ['questions']).stdout, box.cli(0, ['report', '--format', 'html']).stdout])
+    expect(text).toMatch(/leaves out some or all of test\/a\.sh.*-test -f never\.txt/s);
+
+  const { page, faults } = await open(box, 'review');
+  await sees(page, 'test -f never.txt');
+  await sees(page, '+100,000');
+  await page.keyboard.press('End');
+  await sees(page, 'echo "line 100000"');
+  expect(await page.locator('.added').count()).toBeLessThan(1000);
+
+  await visit(page, 'task?id=T1');
+  await sees(page, /^with its edit/);
+  await sees(page, /^without its edit/);
+  await page.getByLabel('Your answer to Q1').fill('approve, never');
+  await button(page, 'Decline…').click();
+  await button(page, 'Decline T1').click();
+  await sees(page, 'this goes back to the agent');
+  expect(faults).toEqual([]);
+});
+
+test('a task that landed on its second attempt shows its whole commit', async ({ box }) => {
+  box.goal({ tasks: [fileTask('T1')] });
+  box.agent('if [ $N = 1 ]; then echo early >first.txt; else echo late >T1.txt; fi');
+  box.run(0);
+  const { page } = await open(box, 'task?id=T1');
+  await sees(page, 'early');
+  const whole = page.getByRole('region', { name: 'Its whole change' });
+  expect(await whole.locator('.added code').allTextContents()).toEqual(['late', 'early']);
+});
+
+test('every item fits each theme and width, and a scan finds nothing serious', async ({ box }) => {
+  night(box);
+  const { url } = await startDashboard(box);
+  for (const [colorScheme, width] of [
+    ['light', 1280],
+    ['dark', 1280],
+    ['light', 360],
+    ['dark', 360],
+  ]) {
+    const { page, faults } = await openPage(browser, url, { colorScheme, viewport: { width, height: 800 } });
+    await visit(page, 'review');
+    await button(page, 'Comment on src/shipping.js, line 1').click();
+    await page.keyboard.type('Name this number');
+    for (const place of ['1 of', '2 of', '3 of', '4 of', 'The end']) {
+      await atItem(page, place);
+      await page.locator('.loading').waitFor({ state: 'detached' });
+      const where = `${place}, ${colorScheme}, ${width}`;
+      expect.soft(await violations(page), where).toEqual([]);
+      expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), where).toBe(width);
+      await page.screenshot({ path: path.join('/tmp/h-shots', `${place[0]}-${colorScheme}-${width}.png`), fullPage: true }); // SHOT
+      if (place !== 'The end') await button(page, 'Next').click();
+    }
+    expect(faults).toEqual([]);
+  }
+});
