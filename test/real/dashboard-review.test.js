@@ -1,24 +1,19 @@
 // Reviewing a night in the dashboard, in real Chromium.
 import path from 'node:path';
-import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import { expect } from 'vitest';
 import { shop } from '../commands/shop.js';
-import { launchBrowser, openPage, startDashboard, violations } from '../support/dashboard.js';
+import { startDashboard } from '../support/dashboard.js';
+import { go, sees, violations, withBrowser } from '../support/dashboard-page.js';
 import { fileTask, test } from '../support/sandbox.js';
 
-let browser;
-beforeAll(async () => {
-  browser = await launchBrowser();
-});
-afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
-afterAll(() => browser.close());
+const openPage = withBrowser();
 
-const sees = (page, text) => page.getByText(text).first().waitFor();
 const button = (page, name) => page.getByRole('button', { name, exact: true });
-const visit = (page, view) => page.evaluate((hash) => location.assign(hash), `#/${view}`);
 
-async function open(box, view, options) {
-  const opened = await openPage(browser, (await startDashboard(box)).url, options);
-  await visit(opened.page, view);
+async function open(box, view) {
+  const opened = await openPage((await startDashboard(box)).url);
+  opened.page.setDefaultTimeout(15000); // SHOT
+  await go(opened.page, view);
   return opened;
 }
 
@@ -38,7 +33,7 @@ function night(box) {
     fileTask('asks'),
   ];
   const more = `case $T in
-asks) [ $N = 1 ] && exec tillgreen ask "Tabs or spaces?" --option Tabs --option Spaces --recommend Spaces;;
+asks) grep -q "two of them" "$TILLGREEN_PROMPT_FILE" || exec tillgreen ask "Tabs or spaces?" --option Tabs --option Spaces --recommend Spaces;;
 loose) echo tidy >loose.txt;;
 stuck) echo "require('node:test')('rounds to cents', () => { throw new Error('12.345 is not 12.35'); });" >test/cents.test.js;;
 esac; true`;
@@ -82,9 +77,9 @@ test('the queue is gone through by keyboard alone, and ends with accept', async 
   expect(box.landed('loose.txt')).toBeUndefined();
   expect(box.status().tasks.find(({ id }) => id === 'stuck').state).toBe('skipped');
 
-  await visit(page, 'task?id=loose');
+  await go(page, 'task?id=loose');
   await sees(page, 'you rejected it: Not tidy at all');
-  await visit(page, 'task?id=A');
+  await go(page, 'task?id=A');
   await sees(page, 'in your branch');
   await page.getByText('The task', { exact: true }).click();
   await sees(page, 'approve, as agreed');
@@ -111,9 +106,9 @@ test('what is typed outlives a reload, and reaches the agent with its file and l
   await atItem(page, 'stuck, blocked task');
   box.run(3);
   expect(box.prompt('A', 2)).toMatch(/src\/shipping\.js, line 1:\s+> exports\.shipping = \(\) => 7;\s+Name this number/);
-  expect(box.prompt('asks', 2)).toContain('Spaces, two of them');
+  expect(box.prompt('asks')).toContain('Spaces, two of them');
 
-  await visit(page, 'task?id=asks');
+  await go(page, 'task?id=asks');
   await page.getByRole('link', { name: 'Attempt 1, turn 2' }).waitFor();
   expect(faults).toEqual([]);
 });
@@ -123,7 +118,7 @@ test('a huge edit hides no gutted test, here or elsewhere, and does not freeze t
   box.goal({ max_retries_per_task: 0, tasks: [{ id: 'T1', done_when: [{ command_passes: 'sh test/z.sh' }] }] });
   box.agent(`seq -f 'echo "line %g"' 100000 >>test/a.sh; echo true >test/z.sh`);
   box.run(3);
-  const [{ diff }] = JSON.parse(box.cli(0, ['questions', '--json']).stdout);
+  const [{ diff }] = JSON.parse(box.cli(0, ['questions', '--json']).stdout).questions;
   for (const text of [diff, box.cli(0, ['questions']).stdout, box.cli(0, ['report', '--format', 'html']).stdout])
     expect(text).toMatch(/leaves out some or all of test\/a\.sh.*-test -f never\.txt/s);
 
@@ -134,7 +129,7 @@ test('a huge edit hides no gutted test, here or elsewhere, and does not freeze t
   await sees(page, 'echo "line 100000"');
   expect(await page.locator('.added').count()).toBeLessThan(1000);
 
-  await visit(page, 'task?id=T1');
+  await go(page, 'task?id=T1');
   await sees(page, /^with its edit/);
   await sees(page, /^without its edit/);
   await page.getByLabel('Your answer to Q1').fill('approve, never');
@@ -163,8 +158,8 @@ test('every item fits each theme and width, and a scan finds nothing serious', a
     ['light', 360],
     ['dark', 360],
   ]) {
-    const { page, faults } = await openPage(browser, url, { colorScheme, viewport: { width, height: 800 } });
-    await visit(page, 'review');
+    const { page, faults } = await openPage(url, { colorScheme, viewport: { width, height: 800 } });
+    await go(page, 'review');
     await button(page, 'Comment on src/shipping.js, line 1').click();
     await page.keyboard.type('Name this number');
     for (const place of ['1 of', '2 of', '3 of', '4 of', 'The end']) {

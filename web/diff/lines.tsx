@@ -53,8 +53,8 @@ export function Lines({ file: { path, lines }, isEager, comments }: LinesProps) 
     const comment = isCode(line) ? comments?.all.find((one) => isSameLine(one, place)) : undefined;
     const numbers = (
       <>
-        <span>{line.before}</span>
-        <span>{line.now}</span>
+        <span data-line={line.before} />
+        <span data-line={line.now} />
       </>
     );
     return (
