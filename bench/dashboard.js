@@ -8,6 +8,7 @@ import { median, taskIds, timed } from './support/measure.js';
 const [TASKS, EVENTS, TIMES] = [1000, 100_000, 3];
 const VIEWS = {
   overview: ['', '.figures'],
+  review: ['review', '.queue'],
   tasks: ['tasks', 'a.task-row'],
   graph: ['graph', '.node'],
   timeline: ['timeline', 'a.bar'],

@@ -50,10 +50,8 @@ export function fileDiff({ path, diff }: TaskPatch['files'][number]): FileDiff {
   return file;
 }
 
-/** First what a person is asked about, then the rest, and last the long files. */
-export function inReadingOrder(files: readonly FileDiff[], isAsked: (path: string) => boolean): FileDiff[] {
-  const rank = ({ path, lines }: FileDiff) => (lines.length > LONG_FILE ? 2 : 0) + (isAsked(path) ? 0 : 1);
-  return files.toSorted((a, b) => rank(a) - rank(b));
+export function longFilesLast(files: readonly FileDiff[]): FileDiff[] {
+  return files.toSorted((a, b) => Number(a.lines.length > LONG_FILE) - Number(b.lines.length > LONG_FILE));
 }
 
 /** An empty comment on that line. */

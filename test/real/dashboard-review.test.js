@@ -1,8 +1,7 @@
 // Reviewing a night in the dashboard, in real Chromium.
-import path from 'node:path';
 import { expect } from 'vitest';
 import { shop } from '../commands/shop.js';
-import { startDashboard } from '../support/dashboard.js';
+import { addressOf, startDashboard } from '../support/dashboard.js';
 import { go, sees, violations, withBrowser } from '../support/dashboard-page.js';
 import { fileTask, test } from '../support/sandbox.js';
 
@@ -12,7 +11,6 @@ const button = (page, name) => page.getByRole('button', { name, exact: true });
 
 async function open(box, view) {
   const opened = await openPage((await startDashboard(box)).url);
-  opened.page.setDefaultTimeout(15000); // SHOT
   await go(opened.page, view);
   return opened;
 }
@@ -23,7 +21,8 @@ async function key(page, letter) {
   await page.keyboard.press(letter);
 }
 
-const atItem = (page, text) => page.getByLabel('Item').locator(':checked', { hasText: text }).waitFor({ state: 'attached' });
+const atItem = (page, text) =>
+  page.getByLabel('Item').locator(':checked', { hasText: text }).waitFor({ state: 'attached' });
 
 /** A changed test, a question, a blocked task and work that nothing proves. */
 function night(box) {
@@ -105,7 +104,9 @@ test('what is typed outlives a reload, and reaches the agent with its file and l
   await page.getByRole('button', { name: 'Spaces' }).click();
   await atItem(page, 'stuck, blocked task');
   box.run(3);
-  expect(box.prompt('A', 2)).toMatch(/src\/shipping\.js, line 1:\s+> exports\.shipping = \(\) => 7;\s+Name this number/);
+  expect(box.prompt('A', 2)).toMatch(
+    /src\/shipping\.js, line 1:\s+> exports\.shipping = \(\) => 7;\s+Name this number/,
+  );
   expect(box.prompt('asks')).toContain('Spaces, two of them');
 
   await go(page, 'task?id=asks');
@@ -139,6 +140,21 @@ test('a huge edit hides no gutted test, here or elsewhere, and does not freeze t
   expect(faults).toEqual([]);
 });
 
+test('during a run a review can be approved, and only that', async ({ box }) => {
+  shop(box, {}, 'if [ $T = B ]; then await go; fi');
+  const run = box.startRun('--dashboard');
+  const { page, faults } = await openPage((await addressOf(run)).url);
+  await page.getByRole('link', { name: 'Review the change of A' }).click();
+  await sees(page, 'once the run has ended');
+  await key(page, 'a');
+  await sees(page, 'The run is still going');
+  expect(await button(page, 'Accept into your branch').count()).toBe(0);
+  box.signal('go');
+  expect((await run.ended).code).toBe(0);
+  await button(page, 'Accept into your branch').waitFor();
+  expect(faults).toEqual([]);
+});
+
 test('a task that landed on its second attempt shows its whole commit', async ({ box }) => {
   box.goal({ tasks: [fileTask('T1')] });
   box.agent('if [ $N = 1 ]; then echo early >first.txt; else echo late >T1.txt; fi');
@@ -168,7 +184,6 @@ test('every item fits each theme and width, and a scan finds nothing serious', a
       const where = `${place}, ${colorScheme}, ${width}`;
       expect.soft(await violations(page), where).toEqual([]);
       expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), where).toBe(width);
-      await page.screenshot({ path: path.join('/tmp/h-shots', `${place[0]}-${colorScheme}-${width}.png`), fullPage: true }); // SHOT
       if (place !== 'The end') await button(page, 'Next').click();
     }
     expect(faults).toEqual([]);

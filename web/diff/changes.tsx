@@ -1,7 +1,7 @@
 import { memo, useId, useMemo } from 'react';
 import { count } from '../../src/text/text.ts';
 import { revealed, type TaskPatch } from '../../src/views/diff-lines.ts';
-import { type FileDiff, fileDiff, inReadingOrder } from '../../src/views/file-diff.ts';
+import { type FileDiff, fileDiff, longFilesLast } from '../../src/views/file-diff.ts';
 import { changeLabels, facts } from '../../src/views/wording.ts';
 import type { Params } from '../address.ts';
 import { type Fetched, pathOf, useFetched } from '../api.ts';
@@ -23,20 +23,15 @@ export function usePatches(params: Params): Fetched<TaskPatch[]> {
 interface PatchProps {
   patch: TaskPatch;
   label?: string;
-  /** The diff of a question, whose files come first. */
-  asked?: string | null;
   /** Where comments on its lines are kept. Without that, it takes none. */
   draft?: string;
 }
 
 /** One commit, or what has not landed, whole and by file. */
-export const Patch = memo(function Patch({ patch, label = changeLabels[patch.kind], asked, draft }: PatchProps) {
+export const Patch = memo(function Patch({ patch, label = changeLabels[patch.kind], draft }: PatchProps) {
   const id = useId();
   const comments = useComments(draft ?? '');
-  const files = useMemo(
-    () => inReadingOrder(patch.files.map(fileDiff), (path) => asked?.includes(` b/${path}\n`) ?? false),
-    [patch, asked],
-  );
+  const files = useMemo(() => longFilesLast(patch.files.map(fileDiff)), [patch]);
   const total = (side: 'added' | 'removed') => files.reduce((sum, file) => sum + file[side], 0);
   const jump = (at: number) => {
     const file = document.getElementById(`${id}${at}`);
@@ -52,7 +47,13 @@ export const Patch = memo(function Patch({ patch, label = changeLabels[patch.kin
           summary={
             <>
               <b>{label}</b>
-              <span className="grow quiet">{facts(count(files.length, 'file'), patch.commit?.slice(0, 8))}</span>
+              <span className="grow quiet">
+                {facts(
+                  count(files.length, 'file'),
+                  patch.commit?.slice(0, 8),
+                  draft && "a line's number opens a comment",
+                )}
+              </span>
               <Size added={total('added')} removed={total('removed')} />
             </>
           }

@@ -36,7 +36,7 @@ export function Lines({ file: { path, lines }, isEager, comments }: LinesProps) 
   );
   const focus = (at: number) => {
     flushSync(() => setCursor(at));
-    element.current?.querySelector<HTMLElement>('.gutter[tabindex="0"]')?.focus();
+    reveal(element.current?.querySelector('.gutter[tabindex="0"]'));
   };
   const step = (event: KeyboardEvent) => {
     const by = STEPS[event.key];
@@ -72,7 +72,7 @@ export function Lines({ file: { path, lines }, isEager, comments }: LinesProps) 
                   setCursor(at);
                   comments.put(comment ?? place);
                 });
-                currentTarget.parentElement?.nextElementSibling?.querySelector('textarea')?.focus();
+                reveal(currentTarget.parentElement?.nextElementSibling?.querySelector('textarea'));
               }}
             >
               {numbers}
@@ -104,6 +104,12 @@ export function Lines({ file: { path, lines }, isEager, comments }: LinesProps) 
 }
 
 const isCode = ({ kind }: NumberedLine) => kind !== 'note';
+
+/** The focus alone would leave it beneath the bars that stay on the screen. */
+function reveal(control: HTMLElement | null | undefined): void {
+  control?.focus({ preventScroll: true });
+  control?.scrollIntoView({ block: 'nearest' });
+}
 
 /** Far from the screen it is an empty box of the height that it last had. */
 function Block({ height, isHeld, children }: { height: number; isHeld: boolean; children: ReactNode }) {

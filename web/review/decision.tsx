@@ -13,12 +13,14 @@ interface DecisionProps {
   item: Decidable;
   /** What it is about is not on the page yet, so it cannot be approved. */
   isUnseen?: boolean;
+  /** A run holds the branch, so that nothing can be taken off it. */
+  isHeld?: boolean;
   /** In the queue, where the buttons have keys. */
   onDone?(): void;
 }
 
 /** A person's words, and the buttons that send them. */
-export function Decision({ goal, item, isUnseen, onDone }: DecisionProps) {
+export function Decision({ goal, item, isUnseen, isHeld, onDone }: DecisionProps) {
   const { task, question, choices } = item;
   const draft = useDraft(draftName(goal, task), question?.id);
   const { act, isBusy, isOff } = useAction();
@@ -81,7 +83,7 @@ export function Decision({ goal, item, isUnseen, onDone }: DecisionProps) {
         <span className="quiet small" aria-live="polite">
           {isBusy
             ? 'Working on it…'
-            : moves.every(({ key }) => key === 'a')
+            : isHeld && moves.every(({ key }) => key === 'a')
               ? 'You can decline it or request changes once the run has ended. What you write is kept until then.'
               : held.length > 0 && `${held.join(' and ')} would drop what you wrote. Send it, or clear it.`}
         </span>

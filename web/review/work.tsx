@@ -1,4 +1,6 @@
 import { count } from '../../src/text/text.ts';
+import type { GoalView } from '../../src/views/dashboard.ts';
+import { isUnderWay } from '../../src/views/status.ts';
 import { Patch, usePatches } from '../diff/changes.tsx';
 import { Card, Loading } from '../parts/basics.tsx';
 import { StateIcon } from '../parts/state.tsx';
@@ -8,7 +10,7 @@ import { draftName } from './drafts.ts';
 import type { Decidable } from './moves.ts';
 
 interface WorkProps {
-  goal: string;
+  goal: GoalView;
   item: Decidable;
   /** As in `TaskView`. */
   change: string;
@@ -22,8 +24,9 @@ interface WorkProps {
 /** The question about a task's work, the tests that it changed, its whole diff, and what a person can do about it. */
 export function Work({ goal, item, change, isReadOnly, isNew, onDone }: WorkProps) {
   const { task, question } = item;
-  const { data: patches, error } = usePatches({ goal, task, question: question?.id, change });
-  const draft = isReadOnly ? undefined : draftName(goal, task);
+  const { data: patches, error } = usePatches({ goal: goal.goal, task, question: question?.id, change });
+  const draft = isReadOnly ? undefined : draftName(goal.goal, task);
+  const isHeld = goal.branch !== null && isUnderWay(goal);
   return (
     <section className="work" aria-label="Its whole change">
       {question && (
@@ -39,10 +42,12 @@ export function Work({ goal, item, change, isReadOnly, isNew, onDone }: WorkProp
           <ChangedTests tests={question.tests} />
         </Card>
       )}
-      {patches?.map((patch) => (
-        <Patch key={`${patch.kind} ${patch.commit}`} patch={patch} asked={question?.diff} draft={draft} />
-      )) ?? <Loading error={error} />}
-      {!isReadOnly && <Decision goal={goal} item={item} isUnseen={!patches || isNew} onDone={onDone} />}
+      {patches?.map((patch) => <Patch key={`${patch.kind} ${patch.commit}`} patch={patch} draft={draft} />) ?? (
+        <Loading error={error} />
+      )}
+      {!isReadOnly && (
+        <Decision goal={goal.goal} isHeld={isHeld} item={item} isUnseen={!patches || isNew} onDone={onDone} />
+      )}
     </section>
   );
 }

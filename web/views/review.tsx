@@ -125,7 +125,7 @@ function Item({ goal, item, onDone }: { goal: GoalView; item: ReviewItem; onDone
         </Card>
       )}
       {view || !own ? (
-        <Work goal={goal.goal} item={item} change={view?.change ?? ''} isNew={isNew} onDone={onDone} />
+        <Work goal={goal} item={item} change={view?.change ?? ''} isNew={isNew} onDone={onDone} />
       ) : (
         <Loading error={error} />
       )}

@@ -87,7 +87,7 @@ function Found({ goal, task, turn }: { goal: GoalView; task: TaskRow; turn: stri
       {data && <Brief goal={goal} task={task} view={data} />}
       {data && item && (data.change || item.question) && (
         <Work
-          goal={goal.goal}
+          goal={goal}
           item={item}
           change={data.change}
           isReadOnly={item.choices.length === 0 && !(isRejectable && isUnderWay(goal))}
