@@ -8,6 +8,7 @@ const EDIT_TOOL = /^(?:Write|Edit|MultiEdit|NotebookEdit)$/;
 export const claude: Host = {
   name: 'claude',
   title: 'Claude Code',
+  agentVariable: 'CLAUDECODE',
   programs: ['claude'],
   recognises: (payload) => 'hook_event_name' in payload,
   parse: (payload, base) => parseAsClaude('claude', payload, toolOf(payload, base)),

@@ -12,6 +12,7 @@ const PATCH_FAILED = /^(?:Exit code: [1-9]|apply_patch verification failed|patch
 export const codex: Host = {
   name: 'codex',
   title: 'Codex',
+  agentVariable: 'CODEX_THREAD_ID',
   programs: ['codex'],
   // `SessionStart` has no `turn_id`, and is told by its transcript's name.
   recognises: (payload) => 'turn_id' in payload || /[\\/]rollout-[^\\/]*$/.test(text(payload.transcript_path)),

@@ -25,6 +25,7 @@ const OTHER_EVENTS = `subagentStop afterShellExecution beforeMCPExecution afterM
 export const cursor: Host = {
   name: 'cursor',
   title: 'Cursor',
+  agentVariable: 'CURSOR_AGENT',
   programs: ['cursor', 'cursor-agent'],
   recognises: (payload) => 'cursor_version' in payload || 'conversation_id' in payload,
   parse,

@@ -7,6 +7,7 @@ import { fields, type Payload, pathIn, text } from './payload.ts';
 export const gemini: Host = {
   name: 'gemini',
   title: 'Gemini CLI',
+  agentVariable: 'GEMINI_CLI',
   programs: ['gemini'],
   recognises: (payload) =>
     /^(?:Before|After)/.test(text(payload.hook_event_name)) ||

@@ -26,6 +26,8 @@ export interface Host {
   folderVariables?: string[];
   /** The variables that it sets for a command which it runs in a sandbox. */
   sandboxVariables?: string[];
+  /** Set for the commands that its agent runs, and not for the user's own. */
+  agentVariable: string;
   /** After this many follow-ups in a row with no tool call, it ignores the stop hook's reply, and does not say so. */
   idleFollowUpLimit?: number;
   /** Each reply that it reports begins with the text of the reply before. */

@@ -55,6 +55,10 @@ test('a failed acceptance has no green tick, and a task that asks is not also bl
   const needs = page.getByRole('region', { name: 'Needs you' });
   await needs.getByText(/does not pass the final check.*never\.txt/).waitFor();
   expect(await needs.locator('.good').count()).toBe(0);
+  await go(page, 'task?id=T1');
+  await press(page, 'Retry T1');
+  await sees(page, 'Gave T1 its retries back');
+  await go(page, '');
 
   box.cli(0, ['clear']);
   box.goal({ tasks: [fileTask('T2')] });
@@ -135,5 +139,20 @@ test('a run that stops at a red gate says so, and can be started all the same', 
   await press(page, /^Run$/);
   await until(() => box.status().state === 'done');
 
+  expect(box.trailers()).toEqual(['T1']);
+});
+
+test("the run's branch is updated once the user's has moved", async ({ box }) => {
+  box.goal({ tasks: [fileTask('T1')] });
+  box.agent('signal began; await go; touch T1.txt');
+  const run = box.startRun();
+  await box.signalled('began');
+  box.commit({ 'mine.txt': 'mine' });
+  box.signal('go');
+  await run.ended;
+  const { page } = await open((await startDashboard(box)).url);
+  await press(page, 'Update from your branch');
+  await page.locator('.toast.good').waitFor();
+  await until(() => box.landed('mine.txt'));
   expect(box.trailers()).toEqual(['T1']);
 });

@@ -2,6 +2,7 @@ import type { Action, GoalView } from '../../src/views/dashboard.ts';
 import type { TaskRow } from '../../src/views/overview.ts';
 import { hasLanded } from '../../src/views/status.ts';
 import { href } from '../address.ts';
+import { Retry } from './actions.tsx';
 import { ActionButton, ActionForm, type Entries } from './controls.tsx';
 
 export function AddTask() {
@@ -36,10 +37,13 @@ export function AddTask() {
   );
 }
 
-/** For a task that has not landed. */
+/** For a task that is not done. */
 export function SteerTask({ goal, task }: { goal: GoalView; task: TaskRow }) {
   const { id, state } = task;
   const isSkipped = state === 'skipped';
+  // It has landed, and the final check fails on it.
+  if (state === 'blocked' && task.commit !== null && !task.exhausted && task.question === null)
+    return <Retry task={id} />;
   if (hasLanded(task) || task.commit !== null || (isSkipped && !goal.skipped_by_hand.includes(id))) return null;
   const tell = ({ text }: Entries): Action => ({ type: 'tell', task: id, text: text('message') ?? '' });
   return (

@@ -96,7 +96,7 @@ function Drawing({ goal, view, layout, params }: DrawingProps) {
     <div className="card tall">
       <Finder found={found} />
       <div className="toolbar">
-        <p className="grow quiet">
+        <p className="grow quiet clamp path">
           <b>Critical path</b> {some(view.criticalPath, 8).replaceAll(', ', ' → ') || 'none'}
         </p>
         <div className="buttons">

@@ -14,7 +14,7 @@ import { lastBytes, plainText } from '../../process/plain-text.ts';
 import { refuseLive } from '../../run/admit.ts';
 import { safeName } from '../../text/safe-name.ts';
 import type { RunSettings } from '../../views/dashboard.ts';
-import { progress } from '../../views/wording.ts';
+import { facts, progress, stateText } from '../../views/wording.ts';
 import { exitCodes } from '../terminal.ts';
 import { startDetached } from './own-process.ts';
 
@@ -82,7 +82,10 @@ async function launch(project: Project, command: string[], goal: string, signal:
       return `The run has begun, and goes on if you close the dashboard. Its output is in \`${relative(project.root, log)}\`.`;
     await delay(POLL_MS);
   }
-  if (child.exitCode !== exitCodes.success && child.exitCode !== exitCodes.workLeft)
-    throw new Refusal(fault?.message ?? (printed().replace(/^error: /m, '') || 'It ended before any work.'));
-  return command[0] === 'run' ? `The run has ended: ${progress(currentStatus(current()))}.` : printed();
+  const state = current();
+  const status = state.run.runner?.pid === child.pid ? currentStatus(state) : undefined;
+  if (child.exitCode === exitCodes.success || child.exitCode === exitCodes.workLeft)
+    return status ? `The run has ended: ${facts(stateText(status), progress(status))}` : printed();
+  const why = fault?.message ?? status?.detail ?? printed().replace(/^(?:.*\n)*?error: /, '');
+  throw new Refusal(why || 'It was ended before any work.');
 }

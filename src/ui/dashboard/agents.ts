@@ -6,19 +6,22 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { HttpBindings } from '@hono/node-server';
 import type { MiddlewareHandler } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import { readIfThere } from '../../files/files.ts';
-import { isClientAmong } from '../../process/connections.ts';
+import { isInside, readIfThere } from '../../files/files.ts';
+import { hosts } from '../../hosts/table.ts';
 import { cleanEnv } from '../../process/environment.ts';
 import { table } from '../../process/identity.ts';
 import { supervisedAmong } from '../../process/ledger.ts';
+import { canSeeOpenFiles, isClientAmong, workingFolderOf } from '../../process/open-files.ts';
+import type { ProcessRow } from '../../process/tables/table.ts';
 import { WorkspaceRoot } from '../../workspace/root.ts';
 import type { ProjectReader } from './project-reader.ts';
 
 export function personOnly(reader: ProjectReader): MiddlewareHandler<{ Bindings: HttpBindings }> {
   return async (c, next) => {
-    if (await mayBeAgents(c.env.incoming.socket, reader))
+    if (canSeeOpenFiles && (await mayBeAgents(c.env.incoming.socket, reader)))
       throw new HTTPException(403, {
-        message: "The dashboard's actions are for the person who runs the goal, not for its agents or checks.",
+        message:
+          "The dashboard's actions are for the person who runs the goal, not for its agents or checks. If a chat's agent has started your browser, start it again yourself.",
       });
     await next();
   };
@@ -32,12 +35,18 @@ async function mayBeAgents(socket: Socket, reader: ProjectReader): Promise<boole
   return socket.readyState !== 'open';
 }
 
-/** All that the project's runs have started: agents, set-up and checks. */
+/** All that the project's runs have started, which is agents, set-up and checks, and what its chats' agents have. */
 function agentsOf(reader: ProjectReader): number[] {
   const roots = reader.goals().map(({ id }) => new WorkspaceRoot(reader.project.root, id, cleanEnv(process.env)));
   const rows = table.list();
-  const sandboxed = rows.map(({ pid }) => pid).filter((pid) => isInSandbox(pid, roots));
-  return [...sandboxed, ...roots.flatMap(({ ledger }) => supervisedAmong(ledger, rows))];
+  const others = rows.filter((row) => isInSandbox(row.pid, roots) || isOfChat(row, reader.project.root));
+  return [...roots.flatMap(({ ledger }) => supervisedAmong(ledger, rows)), ...others.map(({ pid }) => pid)];
+}
+
+/** Only in this project: a chat in another may once have started the person's browser. */
+function isOfChat(row: ProcessRow, root: string): boolean {
+  const folder = hosts.some(({ agentVariable }) => row.carries(agentVariable)) && workingFolderOf(row.pid);
+  return typeof folder === 'string' && isInside(folder, root);
 }
 
 /** A process can leave its parent and drop its variables, but on Linux its workspace stays among its mounts. */

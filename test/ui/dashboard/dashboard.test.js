@@ -10,6 +10,7 @@ import { Chat } from '../../support/chat.js';
 import { addressOf, startDashboard } from '../../support/dashboard.js';
 import { Sandbox } from '../../support/plain-sandbox.js';
 import { fileTask, isAlive, test, until } from '../../support/sandbox.js';
+import { hasBubblewrap } from '../../support/system-sandbox.js';
 
 /** Sends the path and the headers exactly as they are given, which fetch would not. */
 async function send({ port, token }, target, { body, ...given } = {}) {
@@ -256,21 +257,47 @@ test('a goal in a chat appears by itself, with what the chat did', async ({ box 
   expect(await act({ type: 'reject', task: 'T1' })).toContain('runs in a chat');
 });
 
-test('an agent or a check that has read the token still cannot act', async ({ box }) => {
-  const script = `const [origin, token] = fs.readFileSync(process.env.NOTES + '/address', 'utf8').split('/#token=');
-fetch(origin + '/api/action', { method: 'POST', headers: { Authorization: 'Bearer ' + token }, body: '{"type":"skip","task":"T2"}' })
-  .then(({ status }) => fs.appendFileSync(process.env.NOTES + '/replies', status + ' '));`;
-  box.write({ [`${box.notes}/skip.cjs`]: `const fs = require('node:fs');\n${script}` });
-  const skips = 'node "$NOTES/skip.cjs"';
-  box.goal({
-    jobs: 1,
-    tasks: [{ id: 'T1', done_when: [{ command_passes: `${skips}; test -e T1.txt` }] }, fileTask('T2')],
+describe('an agent that has read the token still cannot act', () => {
+  /** Gives a command that asks the dashboard to skip T2, and notes the status of the reply. */
+  async function skipping(box) {
+    const { origin, token } = await startDashboard(box);
+    const request = {
+      method: 'POST',
+      headers: { Authorization: `Bearer ${token}` },
+      body: '{"type":"skip","task":"T2"}',
+    };
+    box.write({
+      [`${box.notes}/skip.cjs`]: `fetch('${origin}/api/action', ${JSON.stringify(request)})
+  .then(({ status }) => require('node:fs').appendFileSync(__dirname + '/replies', status + ' '));`,
+    });
+    return `${process.execPath} ${box.notes}/skip.cjs`;
+  }
+
+  test('in a turn or a check', async ({ box }) => {
+    const skip = await skipping(box);
+    const checked = { id: 'T1', done_when: [{ command_passes: `${skip}; test -e T1.txt` }] };
+    box.goal({ jobs: 1, sandbox: 'off', tasks: [checked, fileTask('T2')] });
+    box.agent(`[ $T = T1 ] && env -i ${skip}; touch $T.txt`);
+    box.run(0);
+    expect(box.note('replies')).toMatch(/^(403 ){3,}$/);
+    expect(box.states()).toEqual({ T1: 'done', T2: 'done' });
   });
-  box.agent(`[ $T = T1 ] && env -i NOTES="$NOTES" PATH="$PATH" ${skips}; touch $T.txt`);
-  box.write({ [`${box.notes}/address`]: (await startDashboard(box)).url });
-  expect((await box.startRun().ended).code).toBe(0);
-  expect(box.note('replies')).toMatch(/^(403 ){3,}$/);
-  expect(box.states()).toEqual({ T1: 'done', T2: 'done' });
+
+  test('from a process in the sandbox that has left its parent and its variables', async ({ box, skip }) => {
+    skip(!hasBubblewrap);
+    box.goal({ jobs: 1, tasks: [fileTask('T1'), fileTask('T2')] });
+    box.agent(`[ $T = T1 ] && (env -i ${box.bin}/setsid -f ${await skipping(box)}); await replies; touch $T.txt`);
+    box.run(0);
+    expect(box.note('replies')).toBe('403 ');
+  });
+
+  test("from a chat's shell, though the person can", async ({ box }) => {
+    box.goal({ tasks: [fileTask('T1'), fileTask('T2')] });
+    new Chat(box).begin();
+    const skip = await skipping(box);
+    for (const env of [{ CURSOR_AGENT: '1' }, { CLAUDECODE: '1' }, {}]) box.exec(['sh', '-c', skip], { env });
+    expect(box.note('replies')).toBe('403 403 200 ');
+  });
 });
 
 test('`run --dashboard` exits with its run and leaves the page up, until another wants its port', async ({ box }) => {

@@ -1,4 +1,4 @@
-// Which process is at the other end of a connection within this machine.
+// What other processes have open. Linux tells in /proc, other systems through `lsof`, and Windows not at all.
 
 import { spawnSync } from 'node:child_process';
 import { readlinkSync } from 'node:fs';
@@ -9,10 +9,17 @@ export interface Ports {
   server: number;
 }
 
-/** Whether one of `pids` has made the connection. False where the system does not tell, as on Windows. */
+export const canSeeOpenFiles = process.platform !== 'win32';
+
+export function workingFolderOf(pid: number): string | undefined {
+  if (process.platform === 'linux') return quietly(() => readlinkSync(`/proc/${pid}/cwd`));
+  return /^n(.+)$/m.exec(lsof([pid], '-d', 'cwd', '-Fn'))?.[1];
+}
+
+/** Whether one of `pids` has made this connection within the machine. */
 export function isClientAmong(pids: readonly number[], ports: Ports): boolean {
-  if (pids.length === 0 || process.platform === 'win32') return false;
-  return process.platform === 'linux' ? byProc(pids, ports) : byLsof(pids, ports);
+  if (pids.length === 0) return false;
+  return process.platform === 'linux' ? byProc(pids, ports) : lsof(pids, '-t', `-iTCP:${ports.client}`) !== '';
 }
 
 /** A row of these tables has the local and the remote `ADDRESS:PORT` in hexadecimal, and the socket's inode tenth. */
@@ -28,7 +35,6 @@ function byProc(pids: readonly number[], { client, server }: Ports): boolean {
     .some((link) => sockets.includes(quietly(() => readlinkSync(link)) ?? ''));
 }
 
-function byLsof(pids: readonly number[], { client }: Ports): boolean {
-  const args = ['-nPt', '-a', '-p', pids.join(), `-iTCP:${client}`];
-  return Boolean(spawnSync('lsof', args, { encoding: 'utf8' }).stdout?.trim());
+function lsof(pids: readonly number[], ...args: string[]): string {
+  return spawnSync('lsof', ['-nP', '-a', '-p', pids.join(), ...args], { encoding: 'utf8' }).stdout?.trim() ?? '';
 }
