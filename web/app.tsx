@@ -27,11 +27,12 @@ export function App() {
   const id = goal?.goal;
 
   const act = useCallback(
-    async (action: Action, showsRefusal?: (message: string) => boolean) => {
+    async (action: Action, onRefusal?: (message: string) => void) => {
       const outcome = await request(pathOf('action', { goal: id }), action)
         .then(async (response) => ({ ...((await response.json()) as Reply), isDone: true }))
         .catch((error) => ({ message: messageOf(error), isDone: false }));
-      if (outcome.isDone || !showsRefusal?.(outcome.message)) setNotice(outcome);
+      setNotice(outcome);
+      if (!outcome.isDone) onRefusal?.(outcome.message);
       return outcome.isDone;
     },
     [id],

@@ -35,8 +35,8 @@ export interface Session {
   pulse: number;
   /** False while the server cannot be reached: nothing ticks, and nothing can be done. */
   isLive: boolean;
-  /** Tells the person how it went, and gives whether it was done. `showsRefusal` says if it has told them itself. */
-  act(action: Action, showsRefusal?: (message: string) => boolean): Promise<boolean>;
+  /** Tells the person how it went, and gives whether it was done. `onRefusal` gets the reason too. */
+  act(action: Action, onRefusal?: (message: string) => void): Promise<boolean>;
 }
 
 export const SessionContext = createContext<Session>({ pulse: 0, isLive: false, act: async () => false });

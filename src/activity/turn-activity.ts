@@ -24,6 +24,8 @@ const LOGS_AT_ONCE = 10;
 const EDITS =
   /^(?:(?:multi|notebook|search)?_?(?:edit|replace)|write|create|delete|move|(?:apply_?)?patch|str_?replace\w*|(?:write|edit|create|delete)_?file|file_change)$/i;
 const SHELLS = /^(?:bash|(?:power)?shell|execute|command_execution|run_shell_command|run_terminal_cmd)$/i;
+/** A line of an agent's stream that is no step and no error. It is logged only as a sign of life. */
+const BOOKKEEPING = /^\{"(?!.*"type":"error")/;
 
 export function logsOf(folder: string, task: string, suffix: string): string[] {
   return listIfThere(join(folder, 'logs', safeName(task))).filter((file) => file.endsWith(`-${suffix}`));
@@ -83,7 +85,8 @@ export function turnActivity(
       add('stop', event.outcome, event.outcome !== 'finished');
     }
   }
-  return items;
+  const hasStream = items.some(({ kind }) => kind !== 'output' && kind !== 'stop');
+  return hasStream ? items.filter(({ kind, text }) => kind !== 'output' || !BOOKKEEPING.test(text)) : items;
 }
 
 /** An edit's detail is a list of paths, or a patch that names them. */

@@ -88,6 +88,7 @@ test('by keyboard: a goal is started, told, added to and skipped in, and outlive
   await button(page, 'Tell').press('Enter');
   await keyboard.type('Use tabs');
   await keyboard.press('Escape');
+  await page.locator('dialog').waitFor({ state: 'detached' });
   await keyboard.press('Enter');
   expect(await page.getByLabel('Your message').inputValue()).toBe('Use tabs');
   await keyboard.press('Control+Enter');

@@ -82,18 +82,13 @@ function Form({ submit, actionOf, draft, children }: FormProps & { draft: { curr
     fields[0]?.setAttribute('autofocus', '');
   }, [draft]);
 
-  // The form may be gone by then, as when a run begins and then stops at a red gate.
-  const showsRefusal = (message: string) => {
-    setRefusal(message);
-    return form.current !== null;
-  };
   const send = async (event: SyntheticEvent) => {
     event.preventDefault();
     if (isOff || !form.current) return;
     const data = new FormData(form.current);
     const text = (name: string) => `${data.get(name) ?? ''}`.trim() || undefined;
     setRefusal(undefined);
-    if (!(await act(actionOf({ text, isOn: (name) => data.has(name) }), showsRefusal))) return;
+    if (!(await act(actionOf({ text, isOn: (name) => data.has(name) }), setRefusal))) return;
     draft.current = undefined;
     form.current?.closest('dialog')?.close();
   };

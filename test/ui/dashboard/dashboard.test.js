@@ -185,7 +185,7 @@ tillgreen dashboard 2>"$NOTES/refusal"; cd "$NOTES/../repo"; env -u TILLGREEN_RO
     const refused = async (body) => ((reply) => `${reply.status} ${reply.json.message}`)(await act(body));
     expect(await refused({ type: 'retry', task: 'T4' })).toMatch(/^409 T4 has not run out of retries/);
     expect(await refused({ type: 'answer', question: 'Q9', text: 'yes' })).toMatch(/^409 There is no question Q9/);
-    expect(await refused({ type: 'accept' })).toMatch(/^400 /);
+    expect(await refused({ type: 'clear' })).toMatch(/^400 /);
     expect(await refused({ type: 'answer', question: 'Q1', text: 'x'.repeat(100_001) })).toMatch(/^413 /);
   });
 
