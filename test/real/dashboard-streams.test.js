@@ -12,7 +12,7 @@ test.for(['claude', 'codex', 'gemini', 'opencode', 'copilot'])('cost and tool ca
   box.goal({ prices: { default: { input: 3, output: 15 } }, tasks: [fileTask('T1')] });
   box.program(
     name,
-    `[ -n "$TILLGREEN_TASK" ] || exit 0; cat >/dev/null; touch T1.txt; cat '${streamFile(name, 'basic')}'`,
+    `[ -n "$TILLGREEN_TASK" ] || exit 0; read -r prompt; touch T1.txt; cat '${streamFile(name, 'basic')}'`,
   );
   box.cli(0, ['run', 'goal.yaml', '--agent', name]);
   const { cost_usd } = box.status();
