@@ -76,7 +76,9 @@ function awaitsTipCheck(state: State): boolean {
 function checkTip(state: State, steps: Step[], now: number): Decision {
   const worker = freeWorker(state);
   const wanted: Step[] = [...steps, { name: 'check-tip', key: `check-tip ${state.tip}${revisionOf(state)}`, worker }];
-  if (!worksAhead(state) || state.paused || state.goal.gates.length === 0 || state.tasks.some(recheckOf))
+  // The last of several workers waits for the check's own worktree, which is set up by then.
+  const isFull = state.active.length >= Math.max(1, (state.goal.jobs ?? 1) - 1);
+  if (isFull || !worksAhead(state) || state.paused || state.goal.gates.length === 0 || state.tasks.some(recheckOf))
     return { steps: wanted };
   const wakeAt = Date.parse(state.run.startedAt) + SLOW_GATES_MS;
   return now < wakeAt ? { steps: wanted, wakeAt } : (pickNext(state, [], [], now, worker) ?? { steps: wanted });

@@ -90,12 +90,12 @@ const windowOf = (state: State) => Math.min(state.run.window ?? firstWindow(stat
 
 const halved = (state: State, window: number) => Math.max(1, Math.min(window, state.active.length) / 2);
 
-/** A failure halves the window. A whole window of landings widens it by one, and so does each if none failed lately. */
+/** A failure halves the window. Two windows of landings widen it by one, and so does each if none failed lately. */
 export function afterGates(state: State, passed: boolean): Partial<State['run']> {
   const window = windowOf(state);
   const isCalm = state.run.gatesPassed.filter(Boolean).length === RECENT;
   return {
-    window: passed ? window + (isCalm ? 1 : 1 / window) : halved(state, window),
+    window: passed ? window + (isCalm ? 1 : 0.5 / window) : halved(state, window),
     gatesPassed: [...state.run.gatesPassed.slice(1 - RECENT), passed],
   };
 }

@@ -75,6 +75,8 @@ export async function takeTurn(
   const outbox = join(workspace.folder, OUTBOX);
   const { leftOut } = stateOf(state, task).saved ?? {};
   if (leftOut && !isReview) await giveBack(context.repo, workspace.slot.worktree, leftOut);
+  // A worktree that was prepared beside the first check has none of what that built.
+  await pool.cargo.give(workspace.slot.worktree.folder);
   workspace.slot.dirty = 'anything';
   workspace.slot.ignored = undefined;
 

@@ -21,6 +21,10 @@ export class CargoCache {
     this.#store = store;
   }
 
+  get isEmpty(): boolean {
+    return this.#kept.size === 0;
+  }
+
   /** For a worktree in which no agent has run. `env` is what its checks get, and `ours` what our own programs do. */
   async keep({ folder, to, files }: Place, commit: string, env: Env, ours: Env): Promise<void> {
     if (!files.some((file) => basename(file) === 'Cargo.toml')) return;

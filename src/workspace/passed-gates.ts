@@ -42,9 +42,11 @@ export async function keepPassedGates(context: Context, commit: string, all: rea
     results.filter(({ ok, flaky, rewrote }) => ok && !flaky && !rewrote).length === state.goal.gates.length;
   const lists = results.flatMap(({ tests }) => (tests?.list ? [readTestList(folder, tests.list) ?? []] : []));
   const pass: Pass = { key: await keyOf(context, commit), at: Date.now(), results, lists, gatesBuild: pool.gatesBuild };
+  // Where they build for every worktree, to skip them would cost more than it saves.
+  const isWorthIt = isPlain && pool.cargo.isEmpty;
   context.project.create();
   // Without it, the gates simply run again.
-  quietly(() => replaceFile(fileOf(context), JSON.stringify(isPlain ? pass : {}), { mode: 0o600 }));
+  quietly(() => replaceFile(fileOf(context), JSON.stringify(isWorthIt ? pass : {}), { mode: 0o600 }));
 }
 
 /** The gates' results on `commit`, if they have passed there lately and nothing has changed. */
