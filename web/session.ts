@@ -1,4 +1,4 @@
-import { createContext, use, useState } from 'react';
+import { createContext, type MouseEvent, use, useState } from 'react';
 import type { Action } from '../src/views/dashboard.ts';
 
 /** A browser may refuse storage. The page then works until it is reloaded. */
@@ -42,6 +42,9 @@ export interface Session {
 export const SessionContext = createContext<Session>({ pulse: 0, isLive: false, act: async () => false });
 
 export const useSession = () => use(SessionContext);
+
+/** Ignores the rest of a double click, which often falls on the opposite button, or on one of the next question. */
+export const onFirstClick = (press: () => unknown) => (event: MouseEvent) => void (event.detail <= 1 && press());
 
 /** `act`, for a control that must not be pressed twice. */
 export function useAction(): { act: Session['act']; isBusy: boolean; isOff: boolean } {

@@ -189,3 +189,21 @@ test('every item fits each theme and width, and a scan finds nothing serious', a
     expect(faults).toEqual([]);
   }
 });
+
+test('a double click on an option answers one question, and not the next too', async ({ box }) => {
+  box.goal({ tasks: [fileTask('T1'), fileTask('T2')] });
+  box.agent('tillgreen ask "Which?" --option Tabs --option Spaces');
+  box.run(3);
+  const { page } = await open(box, '');
+  await button(page, 'Tabs').first().click();
+  await page.getByLabel('Question Q1').waitFor({ state: 'detached' });
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await button(page, 'Spaces').click();
+  await sees(page, 'No question is open');
+  box.run(3);
+  expect([box.prompt('T1'), box.prompt('T2')].map((prompt) => /Tabs|Spaces/.exec(prompt)?.[0])).toEqual([
+    'Tabs',
+    'Spaces',
+  ]);
+});

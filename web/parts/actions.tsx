@@ -6,7 +6,7 @@ import { Asked, isAboutDiff } from '../review/asked.tsx';
 import { Confirm, Decision } from '../review/decision.tsx';
 import { draftName, useDraft } from '../review/drafts.ts';
 import { rejection } from '../review/moves.ts';
-import { useAction } from '../session.ts';
+import { onFirstClick, useAction } from '../session.ts';
 import { Dialog } from './basics.tsx';
 import { Icon } from './icon.tsx';
 import { StateIcon } from './state.tsx';
@@ -37,7 +37,7 @@ export function Retry({ task }: { task?: string }) {
       type="button"
       disabled={isOff}
       aria-label={task && `Retry ${task}`}
-      onClick={() => act({ type: 'retry', task })}
+      onClick={onFirstClick(() => act({ type: 'retry', task }))}
     >
       <Icon name="retry" />
       {task === undefined ? 'Retry all' : 'Retry'}

@@ -1,6 +1,6 @@
-import { type MouseEvent, type ReactNode, type SyntheticEvent, useEffect, useRef, useState } from 'react';
+import { type ReactNode, type SyntheticEvent, useEffect, useRef, useState } from 'react';
 import type { Action } from '../../src/views/dashboard.ts';
-import { useAction, useSession } from '../session.ts';
+import { onFirstClick, useAction, useSession } from '../session.ts';
 import { Dialog, Words } from './basics.tsx';
 import { Icon, type IconName } from './icon.tsx';
 
@@ -13,17 +13,17 @@ interface Looks {
 }
 
 /**
- * A press often turns such a button into its opposite, so it ignores the rest of a double click and rests for a moment.
+ * A press often turns such a button into its opposite, so it rests for a moment.
  * It is never `disabled`, which would cost it the focus.
  */
 export function ActionButton({ icon, label, isPrimary, action }: Looks & { action: Action }) {
   const { act, isOff } = useAction();
   const [isResting, setIsResting] = useState(false);
-  const press = ({ detail: clicks }: MouseEvent) => {
-    if (isOff || isResting || clicks > 1) return;
+  const press = onFirstClick(() => {
+    if (isOff || isResting) return;
     setIsResting(true);
     void act(action).then(() => setTimeout(() => setIsResting(false), REST_MS));
-  };
+  });
   return (
     <button type="button" className={isPrimary ? 'primary' : ''} aria-disabled={isOff || isResting} onClick={press}>
       <Icon name={icon} />

@@ -3,7 +3,7 @@ import { count } from '../../src/text/text.ts';
 import { lineName } from '../../src/views/file-diff.ts';
 import { Comment } from '../diff/comment.tsx';
 import { Dialog, Fold } from '../parts/basics.tsx';
-import { useAction } from '../session.ts';
+import { onFirstClick, useAction } from '../session.ts';
 import { type Draft, draftName, useDraft } from './drafts.ts';
 import { isSend } from './keys.ts';
 import { type Decidable, type Move, movesOn } from './moves.ts';
@@ -74,7 +74,7 @@ export function Decision({ goal, item, isUnseen, isHeld, onDone }: DecisionProps
             className={move.isPrimary ? 'primary' : ''}
             disabled={isBarred(move)}
             aria-keyshortcuts={onDone && move.key}
-            onClick={() => (move.warning ? setIsDeclining(true) : make(move))}
+            onClick={onFirstClick(() => (move.warning ? setIsDeclining(true) : make(move)))}
           >
             {move.label}
             {move.isRecommended && <small>recommended</small>}
@@ -132,7 +132,7 @@ export function Confirm({ title, move, draft, isBusy, onConfirm, onClose }: Conf
           <p className="quiet">It also gets your {count(draft.written.length, 'comment')} on lines.</p>
         )}
         <div className="buttons end">
-          <button type="button" className="danger" disabled={isBusy} onClick={onConfirm}>
+          <button type="button" className="danger" disabled={isBusy} onClick={onFirstClick(onConfirm)}>
             {isBusy ? 'Checking what is left…' : title}
           </button>
         </div>

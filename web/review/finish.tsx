@@ -3,7 +3,7 @@ import type { GoalView, QueueView } from '../../src/views/dashboard.ts';
 import { queueInWords } from '../../src/views/review-queue.ts';
 import { hasLanded, isUnderWay } from '../../src/views/status.ts';
 import { Command, Empty, Words } from '../parts/basics.tsx';
-import { useAction } from '../session.ts';
+import { onFirstClick, useAction } from '../session.ts';
 
 /** The end of the queue, where the work is accepted. */
 export function Finish({ goal, queue }: { goal: GoalView; queue: QueueView }) {
@@ -23,7 +23,12 @@ export function Finish({ goal, queue }: { goal: GoalView; queue: QueueView }) {
       </p>
       {goal.branch && inReview.length > 0 && <p>To accept the work, first approve or decline {some(inReview)}.</p>}
       {may_accept && (
-        <button type="button" className="primary" disabled={isOff} onClick={() => act({ type: 'accept' })}>
+        <button
+          type="button"
+          className="primary"
+          disabled={isOff}
+          onClick={onFirstClick(() => act({ type: 'accept' }))}
+        >
           {isBusy ? 'Checking the merge…' : 'Accept into your branch'}
         </button>
       )}
