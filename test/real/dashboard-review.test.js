@@ -1,6 +1,7 @@
 // Reviewing a night in the dashboard, in real Chromium.
 import { expect } from 'vitest';
-import { shop } from '../commands/shop.js';
+import { shipping, shop } from '../commands/shop.js';
+import { Chat } from '../support/chat.js';
 import { addressOf, startDashboard } from '../support/dashboard.js';
 import { go, sees, violations, withBrowser } from '../support/dashboard-page.js';
 import { fileTask, test } from '../support/sandbox.js';
@@ -206,4 +207,29 @@ test('a double click on an option answers one question, and not the next too', a
     'Tabs',
     'Spaces',
   ]);
+});
+
+test("a comment on a chat's work goes back to its agent, and the next try can be approved", async ({ box }) => {
+  shop(box);
+  const chat = new Chat(box, { host: 'claude' });
+  chat.begin();
+  for (const files of [shipping(7), { 'B.txt': '' }]) {
+    chat.edit(files);
+    chat.stop();
+  }
+  const { page, faults } = await open(box, 'review');
+  await button(page, 'Comment on src/shipping.js, line 1').click();
+  await page.keyboard.type('Name this number');
+  await button(page, 'Request changes').click();
+  await sees(page, 'Nothing is left to review');
+
+  const told = [chat.type('/tillgreen resume'), chat.stop()].join('\n');
+  expect(told).toMatch(/src\/shipping\.js, line 1:.*Name this number/s);
+  chat.edit({ 'src/shipping.js': 'const FEE = 7;\nexports.shipping = () => FEE;\n' });
+  chat.stop();
+  await go(page, 'review');
+  await sees(page, 'const FEE = 7;');
+  await key(page, 'a');
+  await sees(page, 'g is done');
+  expect(faults).toEqual([]);
 });

@@ -36,6 +36,8 @@ export function movesOn({ task, question, choices }: Decidable, { words, written
   const withWords = (choice: string) => answer(words ? `${choice}, ${words}` : choice);
   const hasLanded = !question || question.kind === 'review' || question.kind === 'after';
   const isAsked = has('answer') && !has('approve');
+  // With a word in front, a reason that begins with "approve" approves nothing.
+  const sendBack = answer(`Declined. ${words}`.trim());
   const options = isAsked ? [...new Set(question?.options)] : [];
 
   const moves: (Move | false)[] = [
@@ -54,6 +56,7 @@ export function movesOn({ task, question, choices }: Decidable, { words, written
     isAsked && { label: 'Answer', action: answer(words), needsWords: true },
     has('retry') && { label: 'Retry', key: 't', action: { type: 'retry', task }, dropsWords: words !== '' },
     has('amend') && { label: 'Request changes', action: { type: 'amend', task, text: words }, needsWords: true },
+    has('approve') && has('answer') && { label: 'Request changes', action: sendBack, needsWords: true },
     has('tell') && { label: 'Send to its agent', action: { type: 'tell', task, text: words }, needsWords: true },
     has('skip') && { label: 'Skip', key: 's', action: { type: 'skip', task }, dropsWords: words !== '' },
     has('reject') && rejection(task, words),
@@ -61,8 +64,7 @@ export function movesOn({ task, question, choices }: Decidable, { words, written
       (has('answer') || !hasLanded) && {
         label: 'Decline…',
         key: 'd',
-        // With a word in front, a reason that begins with "approve" approves nothing.
-        action: answer(`Declined. ${words}`.trim()),
+        action: sendBack,
         warning: has('answer') ? `${task} goes back to its agent.` : `${task} waits, and you can approve it later.`,
       },
   ];
