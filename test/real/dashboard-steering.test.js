@@ -55,7 +55,12 @@ test('a failed acceptance has no green tick, and a task that asks is not also bl
   const needs = page.getByRole('region', { name: 'Needs you' });
   await needs.getByText(/does not pass the final check.*never\.txt/).waitFor();
   expect(await needs.locator('.good').count()).toBe(0);
+  await go(page, 'review');
+  const failed = page.getByRole('region', { name: 'What failed last' });
+  await failed.getByText('acceptance: test -e never.txt').waitFor();
   await go(page, 'task?id=T1');
+  await button(page, 'Request changes').waitFor();
+  expect(await failed.locator('.good').count()).toBe(0);
   await press(page, 'Retry T1');
   await sees(page, 'Gave T1 its retries back');
   await go(page, '');

@@ -99,11 +99,13 @@ function Found({ goal, task, turn }: { goal: GoalView; task: TaskRow; turn: stri
 }
 
 /** What can be done about the task's change: what the queue offers, or else a word to its agent. */
-function itemOf(goal: GoalView, { id, state }: TaskRow, { items, is_taken }: TaskView): Decidable {
+function itemOf(goal: GoalView, { id, state, commit }: TaskRow, { items, is_taken }: TaskView): Decidable {
   const queued = items.find(({ kind, question }) => (question ? isAboutDiff(question) : kind !== 'blocked'));
   if (queued) return queued;
   const mayAmend = goal.branch !== null && !isUnderWay(goal) && !is_taken;
-  const choices: Choice[] = hasLanded({ state }) ? (mayAmend ? ['amend'] : []) : state === 'skipped' ? [] : ['tell'];
+  // A task that the final check blocks has landed too.
+  const choices: Choice[] =
+    hasLanded({ state }) || commit !== null ? (mayAmend ? ['amend'] : []) : state === 'skipped' ? [] : ['tell'];
   return { task: id, question: null, choices };
 }
 

@@ -4,7 +4,6 @@ import { isTaskTakenIn } from '../../branch/taken.ts';
 import { describeCondition } from '../../conditions/table.ts';
 import { type CheckResult, describeCheck, failuresOf, isSameCheck } from '../../engine/results.ts';
 import { stateOf, taskOf } from '../../engine/state.ts';
-import { isDone } from '../../engine/task-state.ts';
 import { matches } from '../../files/globs.ts';
 import { currentStatus } from '../../journal/liveness.ts';
 import type { ActivityItem } from '../../views/activity.ts';
@@ -12,7 +11,7 @@ import type { CheckView, TaskView, TurnView } from '../../views/dashboard.ts';
 import type { TurnRecord } from '../../views/history.ts';
 import { answersOf, type ChangedFile, changesOf, ranElsewhere } from '../../views/report.ts';
 import { reviewQueue } from '../../views/review-queue.ts';
-import { isUnderWay } from '../../views/status.ts';
+import { hasLanded, isUnderWay } from '../../views/status.ts';
 import { splitReply } from '../terminal/trace.ts';
 import { readStateFile } from './evidence.ts';
 import type { GoalReader } from './goal-reader.ts';
@@ -86,7 +85,7 @@ export async function taskView(reader: ProjectReader, goal: GoalReader, id: stri
     id,
     description: description ?? null,
     conditions: conditions.map(describeCondition),
-    checks: (isDone(stateOf(state, id)) ? passed : lastFailure).map(check),
+    checks: (status.tasks.some((task) => task.id === id && hasLanded(task)) ? passed : lastFailure).map(check),
     answers: answersOf(state).get(id) ?? [],
     turns,
     turn: shown ? await turnView(shown) : null,
