@@ -6,7 +6,6 @@ import { changeLabels, facts } from '../../src/views/wording.ts';
 import type { Params } from '../address.ts';
 import { type Fetched, pathOf, useFetched } from '../api.ts';
 import { Fold, figure } from '../parts/basics.tsx';
-import { useComments } from '../review/drafts.ts';
 import { useSession } from '../session.ts';
 import { Lines } from './lines.tsx';
 
@@ -30,7 +29,6 @@ interface PatchProps {
 /** One commit, or what has not landed, whole and by file. */
 export const Patch = memo(function Patch({ patch, label = changeLabels[patch.kind], draft }: PatchProps) {
   const id = useId();
-  const comments = useComments(draft ?? '');
   const files = useMemo(() => longFilesLast(patch.files.map(fileDiff)), [patch]);
   const total = (side: 'added' | 'removed') => files.reduce((sum, file) => sum + file[side], 0);
   const jump = (at: number) => {
@@ -85,7 +83,7 @@ export const Patch = memo(function Patch({ patch, label = changeLabels[patch.kin
                 </>
               }
             >
-              <Lines file={file} isEager={linesSoFar <= EAGER_LINES} comments={draft ? comments : undefined} />
+              <Lines file={file} isEager={linesSoFar <= EAGER_LINES} draft={draft} />
             </Fold>
           </div>
         );

@@ -2,7 +2,7 @@ import { Fragment, type KeyboardEvent, type ReactNode, useEffect, useMemo, useRe
 import { flushSync } from 'react-dom';
 import { commentOn, type FileDiff, isSameLine, lineName, type NumberedLine } from '../../src/views/file-diff.ts';
 import { figure } from '../parts/basics.tsx';
-import type { Comments } from '../review/drafts.ts';
+import { type Comments, useComments } from '../review/drafts.ts';
 import { Comment } from './comment.tsx';
 import { useTokens } from './highlight.ts';
 import type { Token } from './highlight-worker.ts';
@@ -18,11 +18,12 @@ interface LinesProps {
   file: FileDiff;
   /** Every line is drawn at once, so that the browser's search and a screen reader reach it. */
   isEager: boolean;
-  comments?: Comments;
+  /** Where comments are kept. Without that, it takes none. */
+  draft?: string;
 }
 
 /** A file's lines, however many. It is one stop for Tab, and the arrow keys go from line to line. */
-export function Lines({ file: { path, lines }, isEager, comments }: LinesProps) {
+export function Lines({ file: { path, lines }, isEager, draft }: LinesProps) {
   const element = useRef<HTMLDivElement>(null);
   const [moved, setCursor] = useState<number>();
   const cursor = moved ?? lines.findIndex(isCode);
@@ -48,7 +49,7 @@ export function Lines({ file: { path, lines }, isEager, comments }: LinesProps) 
     focus(to);
   };
 
-  const row = (line: NumberedLine, at: number, tokens?: Token[]) => {
+  const row = (line: NumberedLine, at: number, tokens?: Token[], comments?: Comments) => {
     const place = commentOn(path, line);
     const comment = isCode(line) ? comments?.all.find((one) => isSameLine(one, place)) : undefined;
     const numbers = (
@@ -96,7 +97,7 @@ export function Lines({ file: { path, lines }, isEager, comments }: LinesProps) 
           height={own.length * LINE_HEIGHT}
           isHeld={isEager || (moved !== undefined && cursor >= start && cursor < start + BLOCK_LINES)}
         >
-          <Coloured path={path} lines={own} row={(line, at, tokens) => row(line, start + at, tokens)} />
+          <Drawn path={path} lines={own} start={start} draft={draft} row={row} />
         </Block>
       ))}
     </div>
@@ -134,15 +135,19 @@ function Block({ height, isHeld, children }: { height: number; isHeld: boolean; 
   );
 }
 
-interface ColouredProps {
+interface DrawnProps {
   path: string;
   lines: NumberedLine[];
-  row(line: NumberedLine, at: number, tokens?: Token[]): ReactNode;
+  start: number;
+  draft?: string;
+  row(line: NumberedLine, at: number, tokens?: Token[], comments?: Comments): ReactNode;
 }
 
-function Coloured({ path, lines, row }: ColouredProps) {
+/** Only lines that are drawn follow the comments, and only their own file's, so a key costs the same in any diff. */
+function Drawn({ path, lines, start, draft, row }: DrawnProps) {
+  const comments = useComments(draft ?? '', path);
   const tokens = useTokens(path, lines);
-  return lines.map((line, at) => row(line, at, tokens.get(line)));
+  return lines.map((line, at) => row(line, start + at, tokens.get(line), draft ? comments : undefined));
 }
 
 function Code({ text, tokens }: { text: string; tokens?: Token[] }) {

@@ -36,15 +36,19 @@ export interface Comments {
   remove(comment: LineComment): void;
 }
 
-export function useComments(draft: string): Comments {
+const commentsAt = (key: string): LineComment[] => JSON.parse(read(key) || '[]');
+
+/** With `path`, `all` holds only those on that file. */
+export function useComments(draft: string, path?: string): Comments {
   const key = `comments ${draft}`;
-  const text = useText(key);
+  const text = useSyncExternalStore(subscribe, () =>
+    JSON.stringify(commentsAt(key).filter((one) => path === undefined || one.path === path)),
+  );
   return useMemo(() => {
-    const latest = (): LineComment[] => JSON.parse(read(key) || '[]');
-    const others = (comment: LineComment) => latest().filter((one) => !isSameLine(one, comment));
+    const others = (comment: LineComment) => commentsAt(key).filter((one) => !isSameLine(one, comment));
     const byPlace = (a: LineComment, b: LineComment) => a.path.localeCompare(b.path) || a.line - b.line;
     return {
-      all: JSON.parse(text || '[]'),
+      all: JSON.parse(text),
       put: (comment) => write(key, JSON.stringify([...others(comment), comment].sort(byPlace))),
       remove: (comment) => write(key, JSON.stringify(others(comment))),
     };
@@ -77,8 +81,7 @@ export function useDraft(name: string, question = ''): Draft {
     words: requestText(remark, written),
     sent() {
       if (read(key) === remark) write(key, '');
-      const all: LineComment[] = JSON.parse(read(`comments ${name}`) || '[]');
-      for (const one of all)
+      for (const one of commentsAt(`comments ${name}`))
         if (comments.all.some((old) => isSameLine(old, one) && old.text === one.text)) comments.remove(one);
     },
   };
