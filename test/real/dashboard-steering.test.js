@@ -95,6 +95,9 @@ test('by keyboard: a goal is started, told, added to and skipped in, and outlive
   await keyboard.press('Escape');
   await page.locator('dialog').waitFor({ state: 'detached' });
   await keyboard.press('Enter');
+  await page.getByLabel('Your message').waitFor();
+  await page.reload();
+  await page.getByRole('button', { name: 'Tell', disabled: false }).press('Enter');
   expect(await page.getByLabel('Your message').inputValue()).toBe('Use tabs');
   await keyboard.press('Control+Enter');
   await sees(page, 'Told T1');

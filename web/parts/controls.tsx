@@ -1,5 +1,6 @@
 import { type ReactNode, type SyntheticEvent, useEffect, useRef, useState } from 'react';
 import type { Action } from '../../src/views/dashboard.ts';
+import { formDraft } from '../review/drafts.ts';
 import { onFirstClick, useAction, useSession } from '../session.ts';
 import { Dialog, Words } from './basics.tsx';
 import { Icon, type IconName } from './icon.tsx';
@@ -40,6 +41,8 @@ export interface Entries {
 
 interface FormProps {
   submit: string;
+  /** Where what is typed is kept. */
+  draft: string;
   actionOf(entries: Entries): Action;
   children: ReactNode;
 }
@@ -47,7 +50,6 @@ interface FormProps {
 /** A button that opens a form. What was typed stays in it until the action has been done. */
 export function ActionForm({ icon, label, isPrimary, title, ...form }: Looks & FormProps & { title: string }) {
   const [isOpen, setIsOpen] = useState(false);
-  const draft = useRef<FormData>(undefined);
   return (
     <>
       <button
@@ -61,22 +63,23 @@ export function ActionForm({ icon, label, isPrimary, title, ...form }: Looks & F
       </button>
       {isOpen && (
         <Dialog title={title} onClose={() => setIsOpen(false)}>
-          <Form {...form} draft={draft} />
+          <Form {...form} />
         </Dialog>
       )}
     </>
   );
 }
 
-function Form({ submit, actionOf, draft, children }: FormProps & { draft: { current: FormData | undefined } }) {
+function Form({ submit, actionOf, draft, children }: FormProps) {
   const { act, isBusy, isOff } = useAction();
   const [refusal, setRefusal] = useState<string>();
   const form = useRef<HTMLFormElement>(null);
   useEffect(() => {
     const fields = [...(form.current?.querySelectorAll<HTMLInputElement>('[name]') ?? [])];
-    for (const field of draft.current ? fields : []) {
-      if (field.type === 'checkbox') field.checked = draft.current?.has(field.name) === true;
-      else field.value = `${draft.current?.get(field.name) ?? ''}`;
+    const typed = new URLSearchParams(formDraft(draft).read());
+    for (const field of typed.size > 0 ? fields : []) {
+      if (field.type === 'checkbox') field.checked = typed.has(field.name);
+      else field.value = typed.get(field.name) ?? '';
     }
     // The dialog opens after this effect, and would give the focus to its Close button.
     fields[0]?.setAttribute('autofocus', '');
@@ -89,7 +92,7 @@ function Form({ submit, actionOf, draft, children }: FormProps & { draft: { curr
     const text = (name: string) => `${data.get(name) ?? ''}`.trim() || undefined;
     setRefusal(undefined);
     if (!(await act(actionOf({ text, isOn: (name) => data.has(name) }), setRefusal))) return;
-    draft.current = undefined;
+    formDraft(draft).write('');
     form.current?.closest('dialog')?.close();
   };
   return (
@@ -98,7 +101,8 @@ function Form({ submit, actionOf, draft, children }: FormProps & { draft: { curr
       className="stack fields"
       onSubmit={send}
       onChange={({ currentTarget }) => {
-        draft.current = new FormData(currentTarget);
+        const entries = [...new FormData(currentTarget)].map(([name, value]) => [name, `${value}`]);
+        formDraft(draft).write(`${new URLSearchParams(entries)}`);
       }}
       onKeyDown={({ key, ctrlKey, metaKey }) =>
         key === 'Enter' && (ctrlKey || metaKey) && form.current?.requestSubmit()

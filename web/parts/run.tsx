@@ -55,6 +55,8 @@ export function Start({ goal, file }: { goal?: GoalView; file?: string }) {
       label={label}
       title={`${label === 'Start' ? 'Start' : 'Carry on with'} ${goal?.goal ?? file}`}
       submit="Run"
+      // A limit that was typed for an earlier run is not offered for this one.
+      draft={`run ${goal?.goal ?? file} ${goal?.started_at}`}
       isPrimary
       actionOf={actionOf}
     >

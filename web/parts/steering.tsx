@@ -5,7 +5,7 @@ import { href } from '../address.ts';
 import { Retry } from './actions.tsx';
 import { ActionButton, ActionForm, type Entries } from './controls.tsx';
 
-export function AddTask() {
+export function AddTask({ goal }: { goal: string }) {
   const actionOf = ({ text }: Entries): Action => ({
     type: 'add',
     title: text('title') ?? '',
@@ -14,7 +14,14 @@ export function AddTask() {
     dependsOn: text('after')?.match(/[^\s,]+/g) ?? undefined,
   });
   return (
-    <ActionForm icon="plus" label="Add a task" title="Add a task" submit="Add" actionOf={actionOf}>
+    <ActionForm
+      icon="plus"
+      label="Add a task"
+      title="Add a task"
+      submit="Add"
+      draft={`add ${goal}`}
+      actionOf={actionOf}
+    >
       <label>
         What is to be done
         <textarea name="title" rows={3} required />
@@ -49,7 +56,14 @@ export function SteerTask({ goal, task }: { goal: GoalView; task: TaskRow }) {
   return (
     <>
       {!isSkipped && (
-        <ActionForm icon="speech" label="Tell" title={`Tell the agent of ${id}`} submit="Send" actionOf={tell}>
+        <ActionForm
+          icon="speech"
+          label="Tell"
+          title={`Tell the agent of ${id}`}
+          submit="Send"
+          draft={`tell ${goal.goal} ${id}`}
+          actionOf={tell}
+        >
           <label>
             Your message
             <textarea name="message" rows={3} required />

@@ -28,6 +28,12 @@ function write(key: string, text: string): void {
 
 const useText = (key: string) => useSyncExternalStore(subscribe, () => read(key));
 
+/** What a form holds, as a query string. It is empty until something is typed. */
+export const formDraft = (name: string) => ({
+  read: () => read(`form ${name}`),
+  write: (text: string) => write(`form ${name}`, text),
+});
+
 export const draftName = (goal: string, task: string) => `${goal} ${task}`;
 
 export interface Comments {

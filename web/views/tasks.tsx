@@ -32,7 +32,7 @@ export function Tasks({ goal, params: { state, text } }: { goal: GoalView; param
         ))}
         <div className="buttons end">
           {goal.has_file && <ActionButton icon="retry" label="Reload the goal" action={{ type: 'reload' }} />}
-          <AddTask />
+          <AddTask goal={goal.goal} />
         </div>
       </div>
       {shown.length === 0 ? (
