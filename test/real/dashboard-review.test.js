@@ -185,6 +185,8 @@ test('every item fits each theme and width, and a scan finds nothing serious', a
       const where = `${place}, ${colorScheme}, ${width}`;
       expect.soft(await violations(page), where).toEqual([]);
       expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), where).toBe(width);
+      const lastTab = await page.getByRole('link', { name: 'Activity', exact: true }).boundingBox();
+      expect.soft(lastTab.x + lastTab.width, where).toBeLessThan(width);
       if (place !== 'The end') await button(page, 'Next').click();
     }
     expect(faults).toEqual([]);
