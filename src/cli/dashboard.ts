@@ -56,6 +56,7 @@ export async function withDashboard(
   const project = new Project(root);
   const server = await open({ project, goal }, portOf(port));
   say(`Dashboard: ${server.url}`);
+  const kill = process.platform === 'win32' ? 'taskkill /f /pid' : 'kill';
   let pid: number | undefined;
   try {
     const code = await run();
@@ -66,7 +67,7 @@ export async function withDashboard(
     if (pid === undefined) await server.close();
     else
       say(
-        `The dashboard stays at ${server.url}\nIt closes once no page has been open for ${STAYS_HOURS} hours, or when you end process ${pid}.`,
+        `The dashboard stays at ${server.url}\nIt closes once no page has been open for ${STAYS_HOURS} hours. To close it now: ${kill} ${pid}`,
       );
   }
 }

@@ -303,7 +303,7 @@ describe('an agent that has read the token still cannot act', () => {
 test('`run --dashboard` exits with its run and leaves the page up, until another wants its port', async ({ box }) => {
   box.goal({ max_retries_per_task: 0, tasks: [fileTask('T1')] });
   box.agent('[ $N = 1 ] || touch T1.txt');
-  const stayed = ({ stderr }) => /when you end process (\d+)/.exec(stderr)?.[1];
+  const stayed = ({ stderr }) => /To close it now: kill (\d+)/.exec(stderr)?.[1];
   const first = box.startRun('--dashboard');
   const address = await addressOf(first);
   const ended = await first.ended;
