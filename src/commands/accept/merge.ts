@@ -1,0 +1,80 @@
+// The commit that the user's branch moves to.
+
+import { type BranchHistory, isOurs } from '../../branch/adopt.ts';
+import { mergeMessage } from '../../branch/message/message.ts';
+import { describeClash, migrationClashes } from '../../branch/migrations.ts';
+import { describeConflicts } from '../../branch/restack.ts';
+import { mergeTicks } from '../../branch/ticks.ts';
+import { finalChecks } from '../../checks/check.ts';
+import { checkCommit } from '../../checks/run-checks.ts';
+import { branchOf, workBranchesOf } from '../../engine/git-names.ts';
+import { describeFailures, failuresOf } from '../../engine/results.ts';
+import type { State } from '../../engine/state.ts';
+import { Refusal } from '../../errors.ts';
+import { currentBranch, settleCheckout } from '../../git/checkout.ts';
+import type { Repository } from '../../git/repository.ts';
+import { contextOf, type HeldGoal } from '../../run/executor.ts';
+import { Workspace } from '../../workspace/workspace.ts';
+
+export async function targetBranch(repo: Repository, goal: string): Promise<string> {
+  await settleCheckout(repo);
+  const branch = await currentBranch(repo);
+  if (branch !== undefined && branch !== branchOf(goal) && !branch.startsWith(workBranchesOf(goal))) return branch;
+  throw new Refusal(
+    branch === undefined ? 'HEAD is detached.' : `You are on ${branch}, which is the run's own.`,
+    'Switch to the branch that should get the work, and accept again.',
+  );
+}
+
+/** The commit that the user's branch would move to. Making it changes no branch and no file. */
+export async function combine(
+  repo: Repository,
+  state: State,
+  { head, into, history, tasks }: { head: string; into: string; history: BranchHistory; tasks: readonly string[] },
+): Promise<string> {
+  const { goal, base, tip } = state;
+  const branch = branchOf(goal.id);
+  if (await repo.isAncestor(head, tip)) {
+    if (head === base || (await repo.isAncestor(base, head))) return tip;
+  } else if (await repo.isAncestor(base, head)) {
+    const merge = await repo.mergeAndSettle(head, tip);
+    // A person's commit on the branch may have edited the plan, and that must not be dropped.
+    const isAllOurs = history.commits.every((commit) => isOurs(state, commit));
+    const { tree, conflicts } = isAllOurs ? await mergeTicks(repo, state, merge, head, tasks) : merge;
+    const clashes = await migrationClashes(repo, head, await repo.changes(head, tree));
+    if (clashes.length > 0) {
+      throw new Refusal(
+        `${branch} and ${into} have migrations that clash: ${clashes.map(describeClash).join(' ')} Nothing has been changed.`,
+        `\`tillgreen update\` restacks it on ${into}, and has an agent renumber the run's. Then accept again.`,
+      );
+    }
+    if (conflicts.length === 0) return repo.commit(tree, [head, tip], mergeMessage(state, into));
+    throw new Refusal(
+      `${branch} conflicts with ${into}: ${await describeConflicts(repo, history.commits, conflicts)}. Nothing has been changed.`,
+      `\`tillgreen update\` restacks it on ${into}, and has an agent resolve that. Then accept again.`,
+    );
+  }
+  throw new Refusal(
+    `${branch} began at ${base.slice(0, 8)}, which ${into} lacks, so it would bring along commits that are not the run's.`,
+    `Switch to the branch that the run began on. Or \`tillgreen update\` restacks its own commits on ${into}.`,
+  );
+}
+
+export async function checkMerge(
+  held: HeldGoal,
+  state: State,
+  { target, into }: { target: string; into: string },
+  signal: AbortSignal,
+): Promise<void> {
+  const { repo } = held;
+  if ((await repo.treeOf(target)) === (await repo.treeOf(state.tip))) return;
+  const site = new Workspace(contextOf(held), 1, signal);
+  await site.renew();
+  const results = await checkCommit(site, target, finalChecks(state));
+  if (failuresOf(results).length === 0) return;
+  const branch = branchOf(state.goal.id);
+  throw new Refusal(
+    `${into} has moved, and merged with ${branch} it fails. Nothing has been changed.\n${describeFailures(results)}`,
+    `\`tillgreen update\` restacks it on ${into}, and has an agent mend what fails there. Then accept again.`,
+  );
+}

@@ -1,0 +1,51 @@
+// What `accept` tells the person.
+
+import { branchOf } from '../../engine/git-names.ts';
+import { isOpen, openReviews, type State, tasksLeft } from '../../engine/state.ts';
+import { count, some } from '../../text/text.ts';
+import { carryOn } from '../../ui/terminal/next-commands.ts';
+
+export type Accepted = { state: State } & (
+  | { how: 'already'; into: string; named?: readonly string[] }
+  | { how: 'fast-forward' | 'merge'; into: string; commit: string; tasks: string[]; isPart: boolean }
+  | { how: 'opened' | 'updated'; url: string; remote: string }
+);
+
+export function describeAccepted(accepted: Accepted): { text: string; warnings: string[] } {
+  return {
+    text: [outcomeOf(accepted), ...tasksStillToDo(accepted.state)].join('\n'),
+    warnings: accepted.state.questions
+      .filter((asked) => isOpen(asked) && asked.kind === 'after')
+      .filter(({ task }) => !('isPart' in accepted && accepted.isPart) || accepted.tasks.includes(task))
+      .map(({ task, question }) => `${task} is among them, but nothing builds on it until you approve ${question}.`),
+  };
+}
+
+function outcomeOf(accepted: Accepted): string {
+  const branch = branchOf(accepted.state.goal.id);
+  switch (accepted.how) {
+    case 'already':
+      return `${accepted.into} already has ${accepted.named ? some(accepted.named) : `all that has landed on ${branch}`}.`;
+    case 'fast-forward':
+    case 'merge': {
+      const { how, into, commit, tasks } = accepted;
+      const what = tasks.length > 0 ? `${count(tasks.length, 'task')} (${some(tasks, 8)})` : branch;
+      const way = how === 'merge' ? 'It had moved, and the merge passed the checks as' : 'It is now at';
+      return `Accepted ${what} into ${into}. ${way} ${commit.slice(0, 8)}.${accepted.isPart ? `\nThe rest stays on ${branch}, to be accepted later.` : ''}`;
+    }
+    case 'opened':
+    case 'updated': {
+      const pushed = `Pushed ${branch} to ${accepted.remote}, and ${accepted.how} ${accepted.url}`;
+      const reviews = openReviews(accepted.state).length;
+      return reviews > 0 ? `${pushed}\nIt is a draft, with ${count(reviews, 'review')} open.` : pushed;
+    }
+  }
+}
+
+function tasksStillToDo(state: State): string[] {
+  const left = tasksLeft(state).length;
+  const open = state.questions.filter(isOpen).length;
+  if (left === 0) return [];
+  const first = open > 0 ? `See ${count(open, 'open question')} with \`tillgreen questions\`, then carry` : 'Carry';
+  return [`${count(left, 'task')} left to do. ${first} on with: ${carryOn(state)}`];
+}
