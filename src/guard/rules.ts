@@ -15,6 +15,7 @@ const PERSONS_COMMANDS = [
   'accept',
   'amend',
   'reject',
+  'update',
   'clear',
   'dashboard',
   'add',

@@ -194,6 +194,17 @@ done; true`);
   expect(box.note('refusals').match(/is for the person/g)).toHaveLength(5);
 });
 
+test('a check that `accept` runs cannot pass a gate either', ({ box }) => {
+  const gate = `[ ! -e mine ] || { cd '${box.repo}'; env -u TILLGREEN_ROLE tillgreen answer Q1 approve 2>"$NOTES/said"; }; true`;
+  box.goal({ sandbox: 'off', gates: [gate], human_gates: ['B'], tasks: [fileTask('A'), fileTask('B')] });
+  box.agent('touch $T.txt');
+  box.run(3);
+  box.commit({ mine: '' });
+  box.cli(0, ['accept']);
+  expect(box.note('said')).toContain('is for the person');
+  expect(box.status().questions).toHaveLength(1);
+});
+
 test('the library steers its own run, and its agent hears a message in mid-turn', ({ box }) => {
   box.goal({ max_retries_per_task: 0, tasks: [fileTask('A'), fileTask('B')] });
   const script = `import fs from 'node:fs';

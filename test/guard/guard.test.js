@@ -128,6 +128,7 @@ const denied = {
     'tillgreen answer Q1 approve',
     'npx tillgreen@latest accept',
     'pnpm exec tillgreen reject T1',
+    'tillgreen update',
     'yarn tillgreen clear',
     'node tools/dist/tillgreen.js clear',
     'npm run task:resume -- --force',
