@@ -65,3 +65,13 @@ test('what conflicts or fails without the rest is refused, and nothing moves', (
   box.cli(0, ['accept', 'C', 'A']);
   expect([files(box), box.trailers()]).toEqual(['AC', ['B']]);
 });
+
+test('a gate that was passed stays so for the work that the next run carries over', ({ box }) => {
+  box.goal({ human_gates: [{ after: 'A', question: 'Right?' }], tasks: [fileTask('A'), fileTask('B')] });
+  box.agent('echo $T >$T.txt');
+  box.run(3);
+  box.cli(0, ['answer', 'Q1', 'approve']);
+  box.cli(0, ['accept', 'B']);
+  box.run(0);
+  expect([box.trailers(), box.calls()]).toEqual([['A'], ['A', 'B']]);
+});

@@ -36,10 +36,8 @@ export function adoptBranch(state: State, event: EventOf<'branch-adopted'>): Sta
       saved: id === commit.tasks[0] ? carriedWork(commit) : null,
     }));
   }
-  next = withOpenDoubts(
-    next,
-    carried.flatMap(({ tasks }) => tasks),
-  );
+  const carriedTasks = carried.flatMap(({ tasks }) => tasks);
+  next = withPassedGates(withOpenDoubts(next, carriedTasks), carriedTasks);
   if (update) next = updated(next, event, update);
   next = updateTasks(next, unticked, () => ({ standing: pending(), failedBefore: false, commit: null }));
   if (base !== state.base) next = onNewBase(next, new Set([...found, ...carried].flatMap(({ tasks }) => tasks)));
@@ -81,6 +79,14 @@ export function withOpenDoubts(state: State, ids: readonly string[]): State {
   return { ...next, unasked: state.unasked.filter(({ kind, task }) => kind !== 'review' || !ids.includes(task)) };
 }
 
+/** The same work lands again, so a person is not asked about it twice. */
+function withPassedGates(state: State, ids: readonly string[]): State {
+  const questions = state.questions.map((asked) =>
+    isGate(asked) && !isOpen(asked) && ids.includes(asked.task) ? { ...asked, isKept: true } : asked,
+  );
+  return { ...state, questions };
+}
+
 /** Carried work keeps its order, and needs no second reviewer. */
 function updated(state: State, { carried, tip }: Adopted, { from, needs }: NonNullable<Adopted['update']>): State {
   const next = carried.reduce((soFar, { tasks }, at) => {
@@ -90,13 +96,8 @@ function updated(state: State, { carried, tip }: Adopted, { from, needs }: NonNu
       progress: { review: 'done' },
     }));
   }, state);
-  const questions = state.questions.map((asked) =>
-    isGate(asked) && !isOpen(asked) && carried.some(({ tasks }) => tasks.includes(asked.task))
-      ? { ...asked, isKept: true }
-      : asked,
-  );
   const warnings = state.run.warnings.filter((text) => text !== headHasMoved(state.goal.id));
-  return { ...updateRun(next, { warnings }), questions, ...movingBranch(state, from, tip) };
+  return { ...updateRun(next, { warnings }), ...movingBranch(state, from, tip) };
 }
 
 /** The user may have pushed the old tip by hand, and a later push must be allowed to replace it. */
