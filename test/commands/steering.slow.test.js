@@ -141,7 +141,9 @@ describe('reload', () => {
     const { seen, finish } = await atWork(box, { tasks: [{ id: 'A', done_when: [{ file_exists: 'typo.txt' }] }] });
     editGoal(box, (goal) => Object.assign(goal, { setup: 'true', tasks: [fileTask('A', { title: 'Do A' })] }));
     await until(() => seen.stderr.includes('tillgreen reload'));
-    expect(box.cli(0, ['reload']).stdout).toMatch(/changed A.*cannot change setup/s);
+    expect(box.cli(0, ['reload']).stdout).toMatch(
+      /changed A.*No longer required: A: file_exists: typo.txt\nNow required: A: file_exists: A.txt.*cannot change setup/s,
+    );
     expect(box.status().warnings.join()).not.toContain('tillgreen reload');
     expect(await finish()).toBe(0);
     // The only check that failed before the work is gone.

@@ -1,5 +1,5 @@
 import { routed } from '../../agents/routing.ts';
-import { admitConditions } from '../../conditions/table.ts';
+import { admitConditions, describeCondition } from '../../conditions/table.ts';
 import { goalLoaded } from '../../engine/corrections.ts';
 import { type Goal, isSameGoal } from '../../engine/goal.ts';
 import type { State } from '../../engine/state.ts';
@@ -12,7 +12,8 @@ import { cleanEnv } from '../../process/environment.ts';
 import { refuseUnchecked, refuseUncommittedTests } from '../../run/admit.ts';
 import { admitAnnouncements } from '../../run/announcer.ts';
 import { fixedNote } from '../../run/goal-watch.ts';
-import { some } from '../../text/text.ts';
+import { mask } from '../../secrets/mask.ts';
+import { oneLine, shorten, some } from '../../text/text.ts';
 import { refuseAgent } from '../person.ts';
 import { recordChange, whatFollows } from './record.ts';
 
@@ -45,7 +46,37 @@ export async function reload(found: FoundRun, refuseAgentsEdit: RefuseAgentsEdit
     before.goal === after.goal
       ? `${path} has nothing ${fixed.length > 0 ? 'that the run can take up' : 'new'}.`
       : `Reloaded ${path}: ${differences(before.goal, after.goal)}. ${whatFollows(after)}`;
-  return fixed.length > 0 ? `${outcome}\n${fixedNote(fixed)}` : outcome;
+  return [outcome, ...changedChecks(before.goal, after.goal), ...(fixed.length > 0 ? [fixedNote(fixed)] : [])].join(
+    '\n',
+  );
+}
+
+/** With no sandbox an agent can edit the goal's files too, so a person must see what no longer holds. */
+function changedChecks(before: Goal, after: Goal): string[] {
+  const rulesOf = (goal: Goal) => [
+    ...goal.gates.map((run) => `gate ${run}`),
+    ...goal.acceptance.map((run) => `acceptance ${run}`),
+    ...goal.protect.map((glob) => `protect ${glob}`),
+    `protection ${goal.protection}`,
+    ...(goal.humanGates ?? []).map(({ when, task }) => `human gate ${when} ${task}`),
+    ...goal.tasks.flatMap(({ id, status, conditions }) =>
+      status === 'skipped' ? [] : conditions.map((one) => `${id}: ${describeCondition(one)}`),
+    ),
+  ];
+  const allowancesOf = (goal: Goal) => [
+    ...goal.mayChange,
+    ...goal.tasks.flatMap(({ id, mayChange }) => mayChange.map((glob) => `${glob} (${id})`)),
+  ];
+  const line = (label: string, all: string[], less: string[]) => {
+    const known = new Set(less);
+    const rest = all.filter((one) => !known.has(one)).map((one) => shorten(oneLine(mask(one)), 120));
+    return rest.length > 0 ? [`${label}: ${some(rest, 20)}`] : [];
+  };
+  return [
+    ...line('No longer required', rulesOf(before), rulesOf(after)),
+    ...line('Now required', rulesOf(after), rulesOf(before)),
+    ...line('May now be changed', allowancesOf(after), allowancesOf(before)),
+  ];
 }
 
 function differences(before: Goal, after: Goal): string {
