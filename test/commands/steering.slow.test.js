@@ -126,6 +126,17 @@ describe('skip', () => {
     expect([box.trailers(), box.landed('A.txt'), box.calls()]).toEqual([['B'], undefined, ['A', 'B']]);
   });
 
+  test('it says so if a commit of the task has landed, and that can be taken out', ({ box }) => {
+    const broken = { id: 'A', done_when: [{ command_passes: 'test -e A.txt && test ! -e B.txt' }] };
+    box.goal({ max_retries_per_task: 0, tasks: [broken, fileTask('B')] });
+    box.agent('[ $ROLE = repair ] || touch $T.txt');
+    box.run(3);
+    expect(box.cli(0, ['skip', 'A']).stdout).toContain('`tillgreen reject A` takes it out');
+    box.cli(0, ['reject', 'A']);
+    box.run(0);
+    expect([box.trailers(), states(box)]).toEqual([['B'], { A: 'skipped', B: 'done' }]);
+  });
+
   test('it withdraws a question', ({ box }) => {
     box.goal({ tasks: [fileTask('A'), fileTask('B')] });
     box.agent('[ $T = A ] && tillgreen ask Which; touch B.txt');

@@ -62,6 +62,8 @@ export async function skip(found: FoundRun, task: string): Promise<string> {
   const place = after.branch ? `on ${workBranchOf(after.goal.id, task)}` : 'in your working tree';
   return [
     `Skipped ${task}. ${whatFollows(after)}`,
+    stateOf(before, task).commit &&
+      `Its commit has landed, and \`accept\` would take it. \`tillgreen reject ${shellWord(task)}\` takes it out.`,
     hasWork && `Any work on it stays ${place}.`,
     waiting.length > 0 && `What depends on it goes on without it: ${some(waiting.flatMap((own) => own?.id ?? []))}.`,
   ]
