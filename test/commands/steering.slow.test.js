@@ -147,6 +147,14 @@ describe('skip', () => {
   });
 });
 
+test('the advice for a blocked task names `retry`', ({ box }) => {
+  box.goal({ max_retries_per_task: 0, tasks: [fileTask('A')] });
+  box.agent('[ $N = 1 ] || touch $T.txt');
+  expect(box.run(3).stdout).toMatch(/tillgreen retry A .*\n *tillgreen run g/);
+  box.cli(0, ['retry', 'A']);
+  box.run(0);
+});
+
 describe('reload', () => {
   test('the run asks for it, and the mended check judges the turn that is under way', async ({ box }) => {
     const { seen, finish } = await atWork(box, { tasks: [{ id: 'A', done_when: [{ file_exists: 'typo.txt' }] }] });

@@ -31,7 +31,7 @@ export function withAgenda(
   const { questions, concerns } = report;
   const queue = reviewQueue(state, report, isTaken);
   // `review` does all that these would.
-  const covered = queue.length > 0 ? /^\/?tillgreen (?:answer|log|review)\b|^git log/ : /^\/?tillgreen answer\b/;
+  const covered = queue.length > 0 ? /^\/?tillgreen (?:answer|log|retry|review)\b|^git log/ : /^\/?tillgreen answer\b/;
   const commands = nextCommands(state, report, isLatest, isTaken).flatMap(([command, why]): NextStep[] =>
     covered.test(command) ? [] : [{ text: why.replace(/^./, (letter) => letter.toUpperCase()), command }],
   );

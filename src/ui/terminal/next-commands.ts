@@ -95,6 +95,7 @@ export function nextCommands(
     ],
     status.state === 'paused' && [`tillgreen resume${which}`, 'carry on'],
     stuck && [`tillgreen log ${shellWord(stuck.id)}${which}`, 'see why it failed'],
+    stuck && branch !== null && [`tillgreen retry ${shellWord(stuck.id)}${which}`, 'give it all its retries back'],
     isOver && status.reason === 'gate' && [`${start} --allow-red`, 'if mending that gate is part of the goal'],
     isOver &&
       status.state !== 'done' &&
