@@ -75,3 +75,12 @@ test('a gate that was passed stays so for the work that the next run carries ove
   box.run(0);
   expect([box.trailers(), box.calls()]).toEqual([['A'], ['A', 'B']]);
 });
+
+test("a task that changed nothing is not said to be on the user's branch", ({ box }) => {
+  box.goal({ tasks: [fileTask('A'), fileTask('B'), fileTask('C')] });
+  box.agent('[ $T = B ] || touch $T.txt B.txt');
+  box.run(0);
+  expect(box.cli(2, ['accept', 'B']).stderr).toContain('B changed nothing');
+  box.cli(0, ['accept', 'A', 'B']);
+  expect(files(box)).toBe('AB');
+});

@@ -54,6 +54,16 @@ export async function partFor(
 ): Promise<Part | undefined> {
   const rest = left.filter((found) => !ownersOf(state, found).some((id) => wanted.has(id)));
   if (rest.length === 0) return undefined;
+  const idle = [...wanted].filter((id) =>
+    state.landings.some(({ tasks, commit }) => !commit && tasks.includes(id) && !stateOf(state, id).commit),
+  );
+  // What makes such a task pass may well be among the rest.
+  if (rest.length === left.length && idle.length > 0) {
+    throw new Refusal(
+      `${some(idle)} changed nothing, so there is no commit to take.`,
+      'Name the tasks that did the work, or take all of it with `tillgreen accept`.',
+    );
+  }
   const first = history.commits.filter((found) => !rest.includes(found));
   // The branch ends in the tree that it had, which has passed.
   const tree = await repo.treeOf(history.tip);
