@@ -1,9 +1,9 @@
 import { isTaken } from '../../branch/taken.ts';
 import type { Goal } from '../../engine/goal.ts';
 import type { State } from '../../engine/state.ts';
-import { Refusal } from '../../errors.ts';
-import { fastForward, refuseOverwriting } from '../../git/checkout.ts';
+import { currentBranch, fastForward, refuseOverwriting } from '../../git/checkout.ts';
 import { notTaken } from '../../git/history.ts';
+import type { HeldGoal } from '../../run/executor.ts';
 import { refreshReport } from '../../ui/report/refresh.ts';
 import { betweenRuns, type CommandOptions, currentHistory, headOf, refuseWithoutBranch } from '../between-runs.ts';
 import { refuseAgent } from '../person.ts';
@@ -12,7 +12,7 @@ import { type Accepted, describeAccepted } from './outcome.ts';
 import { destinationOf, openPullRequest } from './pull-request.ts';
 import { approveAll, passFinalCheck, refuseBroken, refuseEmpty, refuseReviews, reviewsIn } from './ready.ts';
 import { signed } from './sign.ts';
-import { bringForward, checkPart, partFor, withAllTheyNeed } from './some-tasks.ts';
+import { bringForward, checkPart, type Part, partFor, withAllTheyNeed } from './some-tasks.ts';
 
 export interface AcceptFlags {
   /** Only these, with what they depend on. Default: all that has landed. */
@@ -30,14 +30,7 @@ export async function accept(
 ): Promise<{ text: string; warnings: string[] }> {
   refuseAgent('accept', state);
   refuseWithoutBranch('accept', state);
-  if (pr && tasks.length > 0)
-    throw new Refusal(
-      'A pull request offers the whole branch.',
-      'Name no task, and `tillgreen reject` those to leave out.',
-    );
-  const work = pr
-    ? offerAsPullRequest(options, state.goal, approve)
-    : mergeIntoCurrentBranch(options, state.goal, tasks, approve);
+  const work = (pr ? offerAsPullRequest : mergeIntoCurrentBranch)(options, state.goal, tasks, approve);
   const accepted = await work.finally(() => refreshReport(options.project, state.goal.id));
   return describeAccepted(accepted);
 }
@@ -71,8 +64,7 @@ function mergeIntoCurrentBranch(
     const tasks = part?.tasks ?? [...new Set(left.flatMap((commit) => commit.tasks))];
     const target = await combine(repo, part?.state ?? journal.state, { head, into, history, tasks });
     await refuseOverwriting(repo, head, target);
-    if (part) refuseBroken(part.state);
-    await (part ? checkPart(held, part, options.signal) : passFinalCheck(held, options.signal));
+    await passChecks(held, part, options.signal);
     // The final check may have found another edit, which the user has not seen.
     refuseReviews(journal, seen, part?.tasks, named);
     const state = part?.state ?? journal.state;
@@ -96,19 +88,41 @@ function mergeIntoCurrentBranch(
   });
 }
 
-function offerAsPullRequest(options: CommandOptions, goal: Goal, approve = false): Promise<Accepted> {
+function offerAsPullRequest(
+  options: CommandOptions,
+  goal: Goal,
+  named: readonly string[],
+  approve = false,
+): Promise<Accepted> {
   return betweenRuns(options, { goal, command: 'accept' }, async (held) => {
     const { repo, journal } = held;
     const destination = await destinationOf(repo, goal.id);
-    refuseEmpty(journal.state, await currentHistory(held, await headOf(repo)));
-    const seen = reviewsIn(journal);
-    await passFinalCheck(held, options.signal);
-    await signed(held, { head: await headOf(repo), target: journal.state.tip }, options.signal);
+    const head = await headOf(repo);
+    const history = await currentHistory(held, head);
+    const wanted = withAllTheyNeed(journal.state, named);
+    refuseEmpty(journal.state, history);
+    const left = named.length > 0 ? await notTaken(repo, history.commits, head) : [];
+    const part = await partFor(held, wanted, { history, left });
+    if (part?.tasks.length === 0)
+      return { how: 'already', into: (await currentBranch(repo)) ?? 'HEAD', named, state: journal.state };
+    const tasks = part?.state.landings.flatMap((landing) => landing.tasks);
+    const seen = reviewsIn(journal, tasks);
+    await passChecks(held, part, options.signal);
+    if (part) await bringForward(held, part);
+    const commit = await signed(held, { head, target: (part ?? journal).state.tip }, options.signal);
     if (approve) approveAll(journal, seen);
-    const draft = reviewsIn(journal).length > 0;
-    const body = await (await import('./pull-request-text.ts')).pullRequestText(options.project, journal.state);
-    const { how, url } = await openPullRequest(held, { ...destination, body, draft }, options.signal);
-    journal.append({ type: 'accepted', commit: journal.state.tip, url });
-    return { how, url, remote: destination.remote, state: journal.state };
+    const reviews = reviewsIn(journal, tasks).length;
+    const body = await (await import('./pull-request-text.ts')).pullRequestText(options.project, journal.state, tasks);
+    const request = { ...destination, commit, body, draft: reviews > 0 };
+    const { how, url } = await openPullRequest(held, request, options.signal);
+    journal.append({ type: 'accepted', commit, url });
+    const { remote } = destination;
+    return { how, url, remote, reviews, tasks: tasks ?? [], isPart: part !== undefined, state: journal.state };
   });
+}
+
+async function passChecks(held: HeldGoal, part: Part | undefined, signal: AbortSignal): Promise<void> {
+  if (!part) return passFinalCheck(held, signal);
+  refuseBroken(part.state);
+  await checkPart(held, part, signal);
 }

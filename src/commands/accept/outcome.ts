@@ -1,14 +1,14 @@
 // What `accept` tells the person.
 
 import { branchOf } from '../../engine/git-names.ts';
-import { isOpen, openReviews, type State, tasksLeft } from '../../engine/state.ts';
+import { isOpen, type State, tasksLeft } from '../../engine/state.ts';
 import { count, some } from '../../text/text.ts';
 import { carryOn } from '../../ui/terminal/next-commands.ts';
 
 export type Accepted = { state: State } & (
   | { how: 'already'; into: string; named?: readonly string[] }
   | { how: 'fast-forward' | 'merge'; into: string; commit: string; tasks: string[]; isPart: boolean }
-  | { how: 'opened' | 'updated'; url: string; remote: string }
+  | { how: 'opened' | 'updated'; url: string; remote: string; reviews: number; tasks: string[]; isPart: boolean }
 );
 
 export function describeAccepted(accepted: Accepted): { text: string; warnings: string[] } {
@@ -35,8 +35,8 @@ function outcomeOf(accepted: Accepted): string {
     }
     case 'opened':
     case 'updated': {
-      const pushed = `Pushed ${branch} to ${accepted.remote}, and ${accepted.how} ${accepted.url}`;
-      const reviews = openReviews(accepted.state).length;
+      const { how, url, remote, reviews, tasks, isPart } = accepted;
+      const pushed = `Pushed ${isPart ? `only ${some(tasks, 8)} of ` : ''}${branch} to ${remote}, and ${how} ${url}`;
       return reviews > 0 ? `${pushed}\nIt is a draft, with ${count(reviews, 'review')} open.` : pushed;
     }
   }

@@ -46,15 +46,15 @@ export async function destinationOf(repo: Repository, goal: string): Promise<Des
   return { remote, base: merge?.replace(/^refs\/heads\//, '') || own };
 }
 
-/** Pushes the run's branch, and opens its pull request, or renews the text of the one that is open. */
+/** Pushes the run's branch as far as `commit`, and opens its pull request, or renews the text of the one that is open. */
 export async function openPullRequest(
   held: HeldGoal,
-  { remote, base, body, draft }: Destination & { body: string; draft: boolean },
+  { remote, base, commit, body, draft }: Destination & { commit: string; body: string; draft: boolean },
   signal: AbortSignal,
 ): Promise<{ how: 'opened' | 'updated'; url: string }> {
   const { goal } = held.journal.state;
   const branch = branchOf(goal.id);
-  await push(held, remote, signal);
+  await push(held, remote, commit, signal);
 
   const gh = (args: string[], input?: string) => call(held.repo, ['gh', 'pr', ...args], { input, signal });
   const title = shorten(oneLine(mask(goal.title)), MOST_TITLE);
@@ -83,21 +83,18 @@ export async function openPullRequest(
   if (last.ok) return { how: 'updated', url };
   throw new Refusal(
     `${branch} is pushed to ${remote}, but \`gh\` failed:\n${last.complaint}`,
-    'Mend that, and run `tillgreen accept --pr` again.',
+    'Mend that, and give the same command again.',
   );
 }
 
-async function push({ repo, journal }: HeldGoal, remote: string, signal: AbortSignal): Promise<void> {
-  const { goal, tip, pushed } = journal.state;
+async function push({ repo, journal }: HeldGoal, remote: string, tip: string, signal: AbortSignal): Promise<void> {
+  const { goal, pushed } = journal.state;
   const ref = `refs/heads/${branchOf(goal.id)}`;
   // These are the user's own git calls, with their settings and their pre-push hook.
   const git = async (...args: string[]) => {
     const { ok, stdout, complaint } = await call(repo, ['git', ...args], { signal });
     if (ok) return stdout;
-    throw new Refusal(
-      `Could not push to ${remote}:\n${complaint}`,
-      'Mend that, and run `tillgreen accept --pr` again.',
-    );
+    throw new Refusal(`Could not push to ${remote}:\n${complaint}`, 'Mend that, and give the same command again.');
   };
   const url = await git('remote', 'get-url', '--push', '--', remote);
   const listed = (await git('ls-remote', '--', url, ref)).split('\n').map((entry) => entry.trim().split('\t'));
