@@ -3,7 +3,7 @@
 import { lstatSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { wantedBy } from '../branch/message/convention.ts';
-import { type Draft, draftOf, type Tasks, workMessage } from '../branch/message/message.ts';
+import { type Draft, draftOf, mergeDraft, mergeMessage, type Tasks, workMessage } from '../branch/message/message.ts';
 import { personOf } from '../branch/message/read-convention.ts';
 import { isNotFound, type Program } from '../conditions/command.ts';
 import { wordingOf } from '../engine/reduce/wording.ts';
@@ -48,6 +48,8 @@ export interface Trial {
   onto: string;
 }
 
+type Place = Omit<Trial, 'work'>;
+
 type Answer = { added: string[] } | { refusal: string } | { fault: string };
 
 /** What a run has found out. */
@@ -64,54 +66,99 @@ const knownOf = new WeakMap<Repository, Known>();
  * that cannot run here; or neither, if the message is fine.
  */
 export async function holdToHook(hook: Program, trial: Trial): Promise<{ wording?: Wording; fault?: string }> {
-  const { state, repo, site, work, candidate } = trial;
+  const { state, work } = trial;
   const wording = wordingOf(state, work);
-  // The verdict says what is wrong with a set-up that fails.
-  if (wording.refusal || (await site.show(candidate))) return {};
+  if (wording.refusal) return {};
+  const { id, title, description } = taskOf(state, work.task);
+  const first = wording.taken ?? draftOf(state, work, wording);
+  const { taken, isReworded, refusal, fault } = await findTaken(hook, trial, {
+    first,
+    draftIn: (convention, byTitle) =>
+      draftOf(state, work, byTitle ? { ...wording, written: undefined } : wording, convention),
+    messageOf: (draft) => workMessage(state, work, { taken: draft }),
+    about: [title, description, id],
+  });
+  if (refusal !== undefined) return { wording: { ...wording, taken: undefined, refusal } };
+  if (fault !== undefined) return { fault };
+  return taken && (isReworded || !wording.taken) ? { wording: { ...wording, taken } } : {};
+}
+
+/** The same for the merge of the run's branch `into` the user's. */
+export function holdMergeToHook(hook: Program, place: Place, into: string): Promise<Held> {
+  const { state } = place;
+  return findTaken(hook, place, {
+    first: mergeDraft(state, into, state.run.convention),
+    draftIn: (convention) => mergeDraft(state, into, convention),
+    messageOf: mergeMessage,
+    about: [state.goal.title, ...state.goal.tasks.map(({ title }) => title)],
+  });
+}
+
+/** The ways to word one commit. */
+interface Wordings {
+  first: Draft;
+  /** `byTitle`: without what an agent wrote. */
+  draftIn(convention: Convention, byTitle?: boolean): Draft;
+  messageOf(draft: Draft): string;
+  /** Texts that may name its ticket. */
+  about: (string | undefined)[];
+}
+
+/** Empty if the first wording is fine as it is. */
+interface Held {
+  taken?: Draft;
+  isReworded?: boolean;
+  refusal?: string;
+  fault?: string;
+}
+
+async function findTaken(hook: Program, place: Place, wordings: Wordings): Promise<Held> {
+  const { state, repo, site, candidate } = place;
+  // The checks say what is wrong with a set-up that fails.
+  if (await site.show(candidate)) return {};
   const known = knownOf.get(repo) ?? { answers: new Map<string, Answer>() };
   knownOf.set(repo, known);
-  const ask = async (taken: Draft) => {
-    const message = workMessage(state, work, { taken });
-    const answer = known.answers.get(message) ?? (await run(hook, trial, message));
+  const ask = async (draft: Draft) => {
+    const message = wordings.messageOf(draft);
+    const answer = known.answers.get(message) ?? (await run(hook, place, message));
     known.answers.set(message, answer);
     return answer;
   };
-  const taking = ({ text, trailers }: Draft, added: string[]) => ({
-    wording: { ...wording, taken: { text, trailers: [...trailers, ...added] } },
-  });
+  const adding = ({ text, trailers }: Draft, added: string[]) => ({ text, trailers: [...trailers, ...added] });
 
-  const first = wording.taken ?? draftOf(state, work, wording);
+  const { first, about } = wordings;
   const answer = await ask(first);
   if ('fault' in answer) return answer;
-  if ('added' in answer) return answer.added.length > 0 && !wording.taken ? taking(first, answer.added) : {};
+  if ('added' in answer) return answer.added.length > 0 ? { taken: adding(first, answer.added) } : {};
 
   const person = personOf(repo);
-  const ticket = await ticketOf(trial);
+  // One from the history would be another change's.
+  const ticket = TICKET.exec([...about, state.goal.title, await currentBranch(repo)].join('\n'))?.[0];
   let learnt: Convention = { ...state.run.convention, ...known.convention, ...wantedBy(answer.refusal, person) };
   const tried = new Set([JSON.stringify(first)]);
   while (tried.size < MOST_TRIES) {
-    const next = rewordings(trial, wording, learnt, ticket).find(({ draft }) => !tried.has(JSON.stringify(draft)));
+    const next = rewordings(wordings, learnt, ticket).find(({ draft }) => !tried.has(JSON.stringify(draft)));
     if (!next) break;
     tried.add(JSON.stringify(next.draft));
     const again = await ask(next.draft);
     if ('added' in again) {
       known.convention = next.convention;
-      return taking(next.draft, again.added);
+      return { taken: adding(next.draft, again.added), isReworded: true };
     }
     if ('refusal' in again) learnt = { ...learnt, ...wantedBy(again.refusal, person) };
   }
-  return { wording: { ...wording, taken: undefined, refusal: answer.refusal } };
+  return answer;
 }
 
 /** The best first. */
-function rewordings({ state, work }: Trial, wording: Wording, learnt: Convention, ticket: string | undefined) {
-  const as = (convention: Convention, own = wording) => ({ convention, draft: draftOf(state, work, own, convention) });
+function rewordings({ draftIn }: Wordings, learnt: Convention, ticket: string | undefined) {
+  const as = (convention: Convention, byTitle = false) => ({ convention, draft: draftIn(convention, byTitle) });
   const edited = ({ convention, draft }: ReturnType<typeof as>, edit: (text: string) => string) => ({
     convention,
     draft: { ...draft, text: edit(draft.text) },
   });
   const best = as(learnt);
-  const byTitle = as(learnt, { ...wording, written: undefined });
+  const byTitle = as(learnt, true);
   const withTicket = [`${ticket}: $&`, `[${ticket}] $&`, `$& (${ticket})`, `${ticket} $&`];
   return [
     best,
@@ -122,13 +169,7 @@ function rewordings({ state, work }: Trial, wording: Wording, learnt: Convention
   ];
 }
 
-/** One that the task, its goal or the user's branch names. One from the history would be another change's. */
-async function ticketOf({ state, repo, work }: Trial): Promise<string | undefined> {
-  const { id, title, description } = taskOf(state, work.task);
-  return TICKET.exec([title, description, id, state.goal.title, await currentBranch(repo)].join('\n'))?.[0];
-}
-
-async function run(hook: Program, { site, candidate, onto }: Trial, message: string): Promise<Answer> {
+async function run(hook: Program, { site, candidate, onto }: Place, message: string): Promise<Answer> {
   // That writes its `.git` anew, whatever the last try did there.
   await site.show(candidate);
   site.stageOn(onto);

@@ -97,6 +97,20 @@ test('a hook that cannot run costs no turn, and is named', ({ box }) => {
   expect(box.calls()).toEqual(['A']);
 });
 
+test("accept's merge is reworded until the hook takes it, or else not made", ({ box }) => {
+  box.goal({ title: 'Export (SHOP-12)', tasks: [fileTask('A')] });
+  box.agent('touch $T.txt');
+  box.run(0);
+  box.commit({ other: '' });
+  hook(box, 'echo no merges; exit 1');
+  expect(box.cli(2, ['accept']).stderr).toMatch(/no merges[\s\S]*tillgreen update/);
+  expect(box.exists('A.txt')).toBe(false);
+  hook(box, `head -1 "$1" | grep -q '^SHOP-12: ' && echo 'Change-Id: I1' >>"$1"`);
+  box.cli(0, ['accept']);
+  expect(message(box, 'main')).toMatch(/^SHOP-12: Merge branch[\s\S]*\n\nChange-Id: I1$/);
+  expect([box.exists('A.txt'), box.git('log', 'main..tillgreen/g')]).toEqual([true, '']);
+});
+
 /** Git takes whatever its signing program gives. This one works as often as the note `signatures` has lines. */
 function signer(box, times) {
   box.program(

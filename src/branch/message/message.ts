@@ -56,17 +56,23 @@ export function draftOf(
   );
   return {
     text: sections(subject, wrapped(withoutTrailers(body))),
-    trailers: convention.signOff ? [`Signed-off-by: ${convention.signOff}`] : [],
+    trailers: signOffIn(convention),
   };
 }
 
 /** For the commit that joins the run's branch to the user's. */
-export function mergeMessage({ goal, run: { convention } }: State, into: string): string {
+export function mergeDraft({ goal }: State, into: string, convention: Convention = {}): Draft {
   const said = `Merge branch '${branchOf(goal.id)}' into ${into}`;
-  const subject = convention?.form === 'conventional' ? subjectIn(convention, said, { type: 'chore' }) : said;
-  const signOff = convention?.signOff && `Signed-off-by: ${convention.signOff}`;
-  return `${sections(subject, wrapped(withoutTrailers(mask(oneLine(goal.title)))), signOff)}\n`;
+  const subject = convention.form === 'conventional' ? subjectIn(convention, said, { type: 'chore' }) : said;
+  return {
+    text: sections(subject, wrapped(withoutTrailers(mask(oneLine(goal.title))))),
+    trailers: signOffIn(convention),
+  };
 }
+
+export const mergeMessage = ({ text, trailers: own }: Draft): string => `${sections(text, own.join('\n'))}\n`;
+
+const signOffIn = ({ signOff }: Convention) => (signOff ? [`Signed-off-by: ${signOff}`] : []);
 
 /** Whether a message has the task's title, give or take a typo. */
 export function namesTask(message: string, task: Task): boolean {

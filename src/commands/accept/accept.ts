@@ -7,7 +7,7 @@ import type { HeldGoal } from '../../run/executor.ts';
 import { refreshReport } from '../../ui/report/refresh.ts';
 import { betweenRuns, type CommandOptions, currentHistory, headOf, refuseWithoutBranch } from '../between-runs.ts';
 import { refuseAgent } from '../person.ts';
-import { checkMerge, combine, targetBranch } from './merge.ts';
+import { checkedMerge, combine, targetBranch } from './merge.ts';
 import { type Accepted, describeAccepted } from './outcome.ts';
 import { destinationOf, openPullRequest } from './pull-request.ts';
 import { approveAll, passFinalCheck, refuseBroken, refuseEmpty, refuseReviews, reviewsIn } from './ready.ts';
@@ -68,11 +68,11 @@ function mergeIntoCurrentBranch(
     // The final check may have found another edit, which the user has not seen.
     refuseReviews(journal, seen, part?.tasks, named);
     const state = part?.state ?? journal.state;
-    await checkMerge(held, state, { target, into }, options.signal);
+    const checked = await checkedMerge(held, state, { head, target, into }, options.signal);
 
     options.signal.throwIfAborted();
     if (part) await bringForward(held, part);
-    const commit = await signed(held, { head, target }, options.signal);
+    const commit = await signed(held, { head, target: checked }, options.signal);
     await fastForward(repo, { branch: into, head, target: commit });
     approveAll(journal, seen);
     const { tip } = journal.state;

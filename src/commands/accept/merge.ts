@@ -1,7 +1,7 @@
 // The commit that the user's branch moves to.
 
 import { type BranchHistory, isOurs } from '../../branch/adopt.ts';
-import { mergeMessage } from '../../branch/message/message.ts';
+import { mergeDraft, mergeMessage } from '../../branch/message/message.ts';
 import { describeClash, migrationClashes } from '../../branch/migrations.ts';
 import { describeConflicts } from '../../branch/restack.ts';
 import { mergeTicks } from '../../branch/ticks.ts';
@@ -14,6 +14,7 @@ import { Refusal } from '../../errors.ts';
 import { currentBranch, settleCheckout } from '../../git/checkout.ts';
 import type { Repository } from '../../git/repository.ts';
 import { contextOf, type HeldGoal } from '../../run/executor.ts';
+import { holdMergeToHook, messageHookOf } from '../../verdict/message-hook.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 
 export async function targetBranch(repo: Repository, goal: string): Promise<string> {
@@ -48,7 +49,8 @@ export async function combine(
         `\`tillgreen update\` restacks it on ${into}, and has an agent renumber the run's. Then accept again.`,
       );
     }
-    if (conflicts.length === 0) return repo.commit(tree, [head, tip], mergeMessage(state, into));
+    if (conflicts.length === 0)
+      return repo.commit(tree, [head, tip], mergeMessage(mergeDraft(state, into, state.run.convention)));
     throw new Refusal(
       `${branch} conflicts with ${into}: ${await describeConflicts(repo, history.commits, conflicts)}. Nothing has been changed.`,
       `\`tillgreen update\` restacks it on ${into}, and has an agent resolve that. Then accept again.`,
@@ -60,21 +62,33 @@ export async function combine(
   );
 }
 
-export async function checkMerge(
+/** Where `target` is a merge, it must pass the checks and the commit-msg hook. Gives it with a message that does. */
+export async function checkedMerge(
   held: HeldGoal,
   state: State,
-  { target, into }: { target: string; into: string },
+  { head, target, into }: { head: string; target: string; into: string },
   signal: AbortSignal,
-): Promise<void> {
+): Promise<string> {
+  if (target === state.tip) return target;
   const { repo } = held;
-  if ((await repo.treeOf(target)) === (await repo.treeOf(state.tip))) return;
+  const branch = branchOf(state.goal.id);
+  const tree = await repo.treeOf(target);
   const site = new Workspace(contextOf(held), 1, signal);
   await site.renew();
-  const results = await checkCommit(site, target, finalChecks(state));
-  if (failuresOf(results).length === 0) return;
-  const branch = branchOf(state.goal.id);
+  const results = tree === (await repo.treeOf(state.tip)) ? [] : await checkCommit(site, target, finalChecks(state));
+  if (failuresOf(results).length > 0) {
+    throw new Refusal(
+      `${into} has moved, and merged with ${branch} it fails. Nothing has been changed.\n${describeFailures(results)}`,
+      `\`tillgreen update\` restacks it on ${into}, and has an agent mend what fails there. Then accept again.`,
+    );
+  }
+
+  const hook = messageHookOf(repo, state);
+  if (!hook) return target;
+  const { taken, refusal } = await holdMergeToHook(hook, { state, repo, site, candidate: target, onto: head }, into);
+  if (refusal === undefined) return taken ? repo.commit(tree, [head, state.tip], mergeMessage(taken)) : target;
   throw new Refusal(
-    `${into} has moved, and merged with ${branch} it fails. Nothing has been changed.\n${describeFailures(results)}`,
-    `\`tillgreen update\` restacks it on ${into}, and has an agent mend what fails there. Then accept again.`,
+    `${into} has moved, and the commit-msg hook takes no message for a merge. Nothing has been changed.\n${refusal}`.trim(),
+    `\`tillgreen update\` restacks ${branch} on ${into}, so that it needs none. Then accept again.`,
   );
 }
