@@ -258,7 +258,7 @@ export interface Question extends Asked {
   answer: string | null;
   /** An edit of the goal made it moot. */
   withdrawn?: true;
-  /** Its answer still holds, though its task is off the branch for an update, or while another is amended. */
+  /** Its answer still holds, though its task is off the branch, to land again as it was. */
   isKept?: boolean;
 }
 

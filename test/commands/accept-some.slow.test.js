@@ -74,6 +74,12 @@ test('a gate that was passed stays so for the work that the next run carries ove
   box.cli(0, ['accept', 'B']);
   box.run(0);
   expect([box.trailers(), box.calls()]).toEqual([['A'], ['A', 'B']]);
+
+  // The approval was of that work, and of no later one.
+  box.goal({ human_gates: [{ after: 'A', question: 'Right?' }], tasks: [fileTask('Z', { id: 'A' }), fileTask('B')] });
+  box.agent('touch Z.txt');
+  box.run(3);
+  expect(box.status().questions).toMatchObject([{ id: 'Q2', task: 'A' }]);
 });
 
 test("a task that changed nothing is not said to be on the user's branch", ({ box }) => {

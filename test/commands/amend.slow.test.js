@@ -57,3 +57,15 @@ test('several tasks are rejected with one final check, or none if one cannot be'
   box.run(0);
   for (const id of 'AC') expect(box.prompt(id, 2)).toContain('Too long');
 });
+
+test('a gate after work that only made way is asked again if that work is told to change', ({ box }) => {
+  const tasks = [fileTask('A'), fileTask('B', { depends_on: ['A'] })];
+  box.goal({ human_gates: [{ after: 'B', question: 'Right?' }], tasks });
+  box.agent('echo $N >$T.txt');
+  box.run(3);
+  box.cli(0, ['answer', 'Q1', 'approve']);
+  box.cli(0, ['amend', 'A', 'In teal']);
+  box.cli(0, ['tell', 'B', 'In blue']);
+  box.run(3);
+  expect(box.status().questions).toMatchObject([{ id: 'Q2', task: 'B' }]);
+});

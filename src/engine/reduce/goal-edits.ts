@@ -17,7 +17,7 @@ import {
   pending,
   recheckOf,
 } from '../task-state.ts';
-import { withdraw } from './questions.ts';
+import { withdraw, withoutKeptGates } from './questions.ts';
 
 /** Carries the state over to a goal that may have been edited. Tasks are matched by id. */
 export function withGoal(state: State, goal: Goal): State {
@@ -53,8 +53,11 @@ export function withGoal(state: State, goal: Goal): State {
     retired: [...known.values()].map((entry) => ({ ...entry, state: { ...entry.state, question: null } })),
     final: sameChecks ? state.final : null,
   };
+  const rewritten = goal.tasks.flatMap((task) =>
+    hasTask(state, task.id) && differ(taskOf(state, task.id), task, ['title', 'description']) ? task.id : [],
+  );
   return withdraw(
-    next,
+    withoutKeptGates(next, rewritten),
     (question) => !isGate(question) && question.kind !== 'review' && question.tasks.some((id) => freed.has(id)),
   );
 }

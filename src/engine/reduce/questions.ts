@@ -116,6 +116,14 @@ export function withdraw(state: State, isMoot: (question: Question) => boolean =
   });
 }
 
+/** A gate's answer is kept only until the work that it judged has landed again, or is asked to change. */
+export function withoutKeptGates(state: State, ids: readonly string[]): State {
+  const isOver = ({ isKept, task }: Question) => isKept && ids.includes(task);
+  if (!state.questions.some(isOver)) return state;
+  const questions = state.questions.map((asked) => (isOver(asked) ? { ...asked, isKept: false } : asked));
+  return withdraw({ ...state, questions });
+}
+
 function isStillInGoal(state: State, question: Question): boolean {
   const task = taskOf(state, question.task);
   const gates = [...(state.goal.humanGates ?? []), ...(task.nature === 'manual' ? [manualStep(task)] : [])];

@@ -25,7 +25,7 @@ import {
 } from '../task-state.ts';
 import { withFlakes, withGateTests } from './branch.ts';
 import { putBack } from './put-back.ts';
-import { withdraw } from './questions.ts';
+import { withdraw, withoutKeptGates } from './questions.ts';
 import { release, setPhase } from './work.ts';
 
 const MOST_TRIED = 4;
@@ -124,12 +124,13 @@ export function landed(state: State, { task, commit }: EventOf<'landed'>): State
     return verdict.unproven ? asUnproven(done) : done;
   };
   const review = verdict.review && editQuestion('review', work.tasks, verdict, stateOf(state, task).account);
-  const next = updateTasks(state, work.tasks, (one) => ({
+  const marked = updateTasks(state, work.tasks, (one) => ({
     standing: standingOf(one),
     commit: state.branch && (one.commit ?? own),
     saved: null,
     progress: noProgress,
   }));
+  const next = withoutKeptGates(marked, work.tasks);
   const group = groupOf(active);
   const landing: Landing = {
     tasks: work.tasks,

@@ -8,6 +8,7 @@ import { hasTask, type State, stateOf, taskOf, tasksLeft, updateRun, updateTasks
 import { asSkipped, RELOAD_ADVICE } from '../steering.ts';
 import { isDone, isOutOfRetries, isPending, isSettled, needingTurn, pending, recheckOf } from '../task-state.ts';
 import { differ, withGoal } from './goal-edits.ts';
+import { withoutKeptGates } from './questions.ts';
 
 const GATES: (keyof Goal)[] = ['gates', 'gateInputs'];
 /** What decides whether any task's work may land. */
@@ -56,7 +57,7 @@ export function taskTold(state: State, { task, text }: EventOf<'task-told'>): St
     (work): Work =>
       work.task === lead?.id && work.phase.name === 'preparing' ? { ...work, revised: work.revised ?? 'words' } : work,
   );
-  return afterSteering({ ...next, active });
+  return afterSteering(withoutKeptGates({ ...next, active }, [task]));
 }
 
 /** The default limit on rounds is there to end a run that goes in circles, so it counts from a person's last word. */
