@@ -3,8 +3,9 @@ import { count, oneLine, some } from '../text/text.ts';
 const MOST_NAMED = 50;
 
 /**
- * A diff within `maxBytes`. The files share the room, so that a long one cannot push a short one out of sight. If any
- * is cut, the first line names it. So it does those that are `unread`, and it ends with `whereWhole`.
+ * A diff within `maxBytes`. The files share the room and the shortest come first, so that a long one cannot push a
+ * short one out of sight, even where only the start is printed. If any is cut, the first line names it. So it does
+ * those that are `unread`, and it ends with `whereWhole`.
  */
 export function fitDiff(
   files: readonly { path: string; diff: string }[],
@@ -25,6 +26,6 @@ export function fitDiff(
     return kept && `${kept}\\ ${count(diff.slice(kept.length).trimEnd().split('\n').length, 'more line')} left out.\n`;
   });
   const names = [...new Set([...cut, ...unread])].map(oneLine);
-  if (names.length === 0) return files.map(({ diff }) => diff).join('');
+  if (names.length === 0) return parts.join('');
   return `\\ This leaves out some or all of ${some(names, MOST_NAMED)}. ${whereWhole}\n${parts.join('')}`;
 }

@@ -115,11 +115,24 @@ test('what is typed outlives a reload, and reaches the agent with its file and l
   expect(faults).toEqual([]);
 });
 
-test('a huge edit hides no gutted test, here or elsewhere, and does not freeze the page', async ({ box }) => {
+/** One test gets so many more lines, and another is replaced with `true`. */
+function gutted(box, lines) {
   box.commit({ 'test/a.sh': 'true\n', 'test/z.sh': 'test -f never.txt\n' });
   box.goal({ max_retries_per_task: 0, tasks: [{ id: 'T1', done_when: [{ command_passes: 'sh test/z.sh' }] }] });
-  box.agent(`seq -f 'echo "line %g"' 100000 >>test/a.sh; echo true >test/z.sh`);
+  box.agent(`seq -f 'echo "line %g"' ${lines} >>test/a.sh; echo true >test/z.sh`);
   box.run(3);
+}
+
+test('a gutted test comes before a long edit that is not cut', async ({ box }) => {
+  gutted(box, 900);
+  expect(box.cli(0, ['questions']).stdout).toContain('-test -f never.txt');
+  const { page } = await open(box, 'review');
+  await sees(page, 'test -f never.txt');
+  expect(await page.locator('.file summary code').allTextContents()).toEqual(['test/z.sh', 'test/a.sh']);
+});
+
+test('a huge edit hides no gutted test, here or elsewhere, and does not freeze the page', async ({ box }) => {
+  gutted(box, 100_000);
   const [{ diff }] = JSON.parse(box.cli(0, ['questions', '--json']).stdout).questions;
   for (const text of [diff, box.cli(0, ['questions']).stdout, box.cli(0, ['report', '--format', 'html']).stdout])
     expect(text).toMatch(/leaves out some or all of test\/a\.sh.*-test -f never\.txt/s);

@@ -3,9 +3,9 @@ import { fitDiff } from '../../src/verdict/fit-diff.ts';
 
 const file = (path, lines) => ({ path, diff: `diff --git a/${path} b/${path}\n@@ -0,0 +1 @@\n${lines}` });
 
-test('a diff that fits is whole, and in its own order', () => {
+test('a diff that fits is whole, with its shortest file first', () => {
   const files = [file('a', '+long\n'.repeat(9)), file('b', '+x\n')];
-  expect(fitDiff(files, [], 1000, 'See there.')).toBe(files[0].diff + files[1].diff);
+  expect(fitDiff(files, [], 1000, 'See there.')).toBe(files[1].diff + files[0].diff);
 });
 
 test('a long file does not push a short one out, and is named in the first line', () => {

@@ -39,9 +39,10 @@ export async function patchesView(
   return from && captured ? patchesOf(found, task, [{ kind: 'unlanded', from, to: captured.commit }]) : [];
 }
 
-/** The files of the diff that a person is `asked` about, then other tests, then the rest. */
+/** The files of the diff that a person is `asked` about, in its order, then other tests, then the rest. */
 function testsFirst(patches: readonly TaskPatch[], asked: string): TaskPatch[] {
-  const named = new Set(filesOf(asked).map(({ path }) => path));
-  const rank = ({ path }: { path: string }) => (named.has(path) ? 0 : isTest(path) ? 1 : 2);
+  const named = new Map(filesOf(asked).map(({ path }, at) => [path, at]));
+  const last = Math.max(0, ...named.values()) + 1;
+  const rank = ({ path }: { path: string }) => named.get(path) ?? (isTest(path) ? last : last + 1);
   return patches.map((patch) => ({ ...patch, files: patch.files.toSorted((a, b) => rank(a) - rank(b)) }));
 }
