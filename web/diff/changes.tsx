@@ -7,10 +7,11 @@ import type { Params } from '../address.ts';
 import { type Fetched, pathOf, useFetched } from '../api.ts';
 import { Fold, figure } from '../parts/basics.tsx';
 import { useSession } from '../session.ts';
-import { Lines } from './lines.tsx';
+import { LINE_HEIGHT, Lines } from './lines.tsx';
 
 /** So many lines of a change are drawn at once, and the rest as they come near the screen. */
 const EAGER_LINES = 1000;
+const FILE_HEAD_HEIGHT = 42;
 
 /** Never those of earlier `params`, which a person could take for these. */
 export function usePatches(params: Params): Fetched<TaskPatch[]> {
@@ -71,9 +72,10 @@ export const Patch = memo(function Patch({ patch, label = changeLabels[patch.kin
       </div>
       {files.map((file, at) => {
         linesSoFar += file.lines.length;
+        const containIntrinsicHeight = `auto ${FILE_HEAD_HEIGHT + file.lines.length * LINE_HEIGHT}px`;
         return (
           // biome-ignore lint/suspicious/noArrayIndexKey: a file that became a link comes twice.
-          <div key={at} id={`${id}${at}`} className="card file">
+          <div key={at} id={`${id}${at}`} className="card file" style={{ containIntrinsicHeight }}>
             <Fold
               startsOpen
               summary={

@@ -8,7 +8,7 @@ import { useTokens } from './highlight.ts';
 import type { Token } from './highlight-worker.ts';
 
 const BLOCK_LINES = 100;
-const LINE_HEIGHT = 20;
+export const LINE_HEIGHT = 20;
 /** A longer line is shown in part until it is asked for, since it can take seconds to lay out. */
 const LONGEST_LINE = 5000;
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 30, PageUp: -30 };
