@@ -242,7 +242,8 @@ test("a comment on a chat's work goes back to its agent, and the next try can be
   expect(told).toMatch(/src\/shipping\.js, line 1:.*Name this number/s);
   chat.edit({ 'src/shipping.js': 'const FEE = 7;\nexports.shipping = () => FEE;\n' });
   chat.stop();
-  await go(page, 'review');
+  await sees(page, 'Left for later: 1 test change');
+  await key(page, 'p');
   await sees(page, 'const FEE = 7;');
   await key(page, 'a');
   await sees(page, 'g is done');
