@@ -249,3 +249,14 @@ test("a comment on a chat's work goes back to its agent, and the next try can be
   await sees(page, 'g is done');
   expect(faults).toEqual([]);
 });
+
+test('buttons that are off because the server is frozen say so', async ({ box }) => {
+  gutted(box, 100);
+  const { url, child } = await startDashboard(box);
+  const { page } = await openPage(url);
+  await go(page, 'review');
+  await page.getByRole('button', { name: 'Approve', disabled: false }).waitFor();
+  child.kill('SIGSTOP');
+  await page.locator('.decision').getByText('does not answer').waitFor();
+  expect(await button(page, 'Approve').isDisabled()).toBe(true);
+});

@@ -3,7 +3,7 @@ import { count } from '../../src/text/text.ts';
 import { lineName } from '../../src/views/file-diff.ts';
 import { Comment } from '../diff/comment.tsx';
 import { Dialog, Fold } from '../parts/basics.tsx';
-import { onFirstClick, useAction } from '../session.ts';
+import { onFirstClick, useAction, useSession } from '../session.ts';
 import { type Draft, draftName, useDraft } from './drafts.ts';
 import { isSend } from './keys.ts';
 import { type Decidable, type Move, movesOn } from './moves.ts';
@@ -24,6 +24,7 @@ export function Decision({ goal, item, isUnseen, isHeld, onDone }: DecisionProps
   const { task, question, choices } = item;
   const draft = useDraft(draftName(goal, task), question?.id);
   const { act, isBusy, isOff } = useAction();
+  const { isLive } = useSession();
   const [isDeclining, setIsDeclining] = useState(false);
   const moves = movesOn(item, draft);
   const declining = isDeclining && moves.find(({ warning }) => warning);
@@ -38,6 +39,14 @@ export function Decision({ goal, item, isUnseen, isHeld, onDone }: DecisionProps
     if (!isDone) return;
     draft.sent();
     onDone?.();
+  };
+  const note = () => {
+    // The page's own warning is out of sight in a long diff.
+    if (!isLive) return 'The dashboard does not answer. What you write is kept.';
+    if (isBusy) return 'Working on it…';
+    if (isHeld && moves.every(({ key }) => key === 'a'))
+      return 'You can decline it or request changes once the run has ended. What you write is kept until then.';
+    return held.length > 0 && `${held.join(' and ')} would drop what you wrote. Send it, or clear it.`;
   };
   const onKeyDown = (event: KeyboardEvent<HTMLElement>) => {
     const sends = moves.find(({ needsWords }) => needsWords);
@@ -81,11 +90,7 @@ export function Decision({ goal, item, isUnseen, isHeld, onDone }: DecisionProps
           </button>
         ))}
         <span className="quiet small" aria-live="polite">
-          {isBusy
-            ? 'Working on it…'
-            : isHeld && moves.every(({ key }) => key === 'a')
-              ? 'You can decline it or request changes once the run has ended. What you write is kept until then.'
-              : held.length > 0 && `${held.join(' and ')} would drop what you wrote. Send it, or clear it.`}
+          {note()}
         </span>
       </div>
       {declining && (
