@@ -65,6 +65,7 @@ test('a gate after work that only made way is asked again if that work is told t
   box.run(3);
   box.cli(0, ['answer', 'Q1', 'approve']);
   box.cli(0, ['amend', 'A', 'In teal']);
+  expect(box.cli(2, ['amend', 'B', 'In blue']).stderr).toMatch(/waits to land again[\s\S]*tillgreen tell B/);
   box.cli(0, ['tell', 'B', 'In blue']);
   box.run(3);
   expect(box.status().questions).toMatchObject([{ id: 'Q2', task: 'B' }]);

@@ -110,6 +110,12 @@ function refuseUnlanded(state: State, task: string): void {
   if (evidenceOf(own) === 'imported')
     throw new Refusal(`${task} is done by the plan's own word, and no run landed it.`, 'Mark it as open in the plan.');
   if (isDone(own) || own.commit) return;
+  if (own.saved?.carried) {
+    throw new Refusal(
+      `${task} is off the branch already, and waits to land again.`,
+      `\`tillgreen tell ${shellWord(task)} TEXT\` asks for more, and \`tillgreen skip ${shellWord(task)}\` leaves it out.`,
+    );
+  }
   throw new Refusal(
     `${task} has not landed, so there is nothing to take out.`,
     `To steer it: tillgreen tell ${shellWord(task)} TEXT`,
