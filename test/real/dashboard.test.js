@@ -59,7 +59,7 @@ env >"$NOTES/env"; touch $T.txt`);
   await press(page, 'Resume');
   await page.getByRole('region', { name: 'Right now' }).getByText('Do asks').waitFor();
 
-  await press(page, 'Retry fails');
+  await press(page, /^Retry fails/);
   await page.getByRole('img', { name: '2 of 3 tasks done' }).waitFor();
   box.signal('finish');
   expect((await run.ended).code).toBe(0);
