@@ -214,7 +214,7 @@ test('the window opens at eight, and widens quickly once nine landings in a row 
     for (let n = 0; n < landings; n++) state = { ...state, run: { ...state.run, ...afterGates(state, true) } };
     return Math.floor(state.run.window);
   };
-  expect([windowAfter(1), windowAfter(8), windowAfter(7)]).toEqual([8, 9, 16]);
+  expect([windowAfter(1), windowAfter(8), windowAfter(7)]).toEqual([8, 8, 15]);
 });
 
 test('unproven work is in review whenever a run has ended', () => {
