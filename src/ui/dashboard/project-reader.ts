@@ -23,7 +23,7 @@ import { GoalReader } from './goal-reader.ts';
 
 const MOST_CHATS = 50;
 /** Commands that the page has controls for, and so does not suggest. */
-const OWN_COMMANDS = /^\/?tillgreen (?:answer|log)\b/;
+const OWN_COMMANDS = /^\/?tillgreen (?:answer|log|retry)\b/;
 
 /** What the dashboard knows of a project. Every page shares it. */
 export class ProjectReader {
