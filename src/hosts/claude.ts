@@ -3,6 +3,9 @@ import type { HookEvent, HookReply, ToolCall } from './hook-event.ts';
 import type { Host, Mapping } from './host.ts';
 import { fields, type Payload, pathIn, text } from './payload.ts';
 
+const SHELL_TOOL = /^(?:Bash|PowerShell|Monitor)$/;
+const FROM_AGENT =
+  /^\s*(?:<(?:task-notification|(?:agent|teammate|cross-session)-message)\b|Another Claude session sent a message)/;
 const EDIT_TOOL = /^(?:Write|Edit|MultiEdit|NotebookEdit)$/;
 
 export const claude: Host = {
@@ -14,6 +17,7 @@ export const claude: Host = {
   parse: (payload, base) => parseAsClaude('claude', payload, toolOf(payload, base)),
   format: formatAsClaude,
   folderVariables: ['CLAUDE_PROJECT_DIR'],
+  sandboxVariables: ['SANDBOX_RUNTIME'],
   idleFollowUpLimit: Number(process.env.CLAUDE_CODE_STOP_HOOK_BLOCK_CAP) || 8,
   hooks: {
     file: '.claude/settings.json',
@@ -46,7 +50,7 @@ export const claude: Host = {
 function toolOf(payload: Payload, base: string): ToolCall {
   const name = text(payload.tool_name);
   const input = fields(payload.tool_input);
-  if (name === 'Bash' || name === 'PowerShell') return { name, command: text(input.command), cwd: base, edits: [] };
+  if (SHELL_TOOL.test(name)) return { name, command: text(input.command), cwd: base, edits: [] };
   return { name, edits: EDIT_TOOL.test(name) ? pathIn(base, input.file_path, input.notebook_path) : [] };
 }
 
@@ -60,6 +64,8 @@ export function parseAsClaude(host: string, payload: Payload, tool: ToolCall): H
     case 'SessionEnd':
       return { ...from, type: 'session-end' };
     case 'UserPromptSubmit':
+      // A subagent's brief and what other agents report come as prompts, but no person has spoken.
+      if (payload.agent_id || FROM_AGENT.test(text(payload.prompt))) return undefined;
       return { ...from, type: 'prompt', text: text(payload.prompt) };
     case 'PreToolUse':
       return { ...from, type: 'before-tool', tool };
@@ -71,12 +77,22 @@ export function parseAsClaude(host: string, payload: Payload, tool: ToolCall): H
     case 'PostToolUseFailure':
       return { ...from, type: 'after-tool', tool, ok: false, output: text(payload.error) };
     case 'Stop':
+      if (awaitsSubagents(payload)) return { ...from, type: 'reply', text: reply ?? '' };
       return { ...from, type: 'stop', status: 'completed', reply };
     case 'StopFailure':
       return { ...from, type: 'stop', status: 'error', reply: reply ?? (text(payload.error) || undefined) };
     default:
       return undefined;
   }
+}
+
+/** It stops again once they have reported. A background command is not waited for: a dev server never ends. */
+function awaitsSubagents({ background_tasks: tasks }: Payload): boolean {
+  return (Array.isArray(tasks) ? tasks : [])
+    .map(fields)
+    .some(
+      ({ type, status }) => /^(?:subagent|workflow)$/.test(text(type)) && /^(?:running|pending)$/.test(text(status)),
+    );
 }
 
 export function formatAsClaude(reply: HookReply, event: HookEvent, payload: Payload): object {

@@ -32,6 +32,7 @@ export const cursor: Host = {
   format,
   editChannel: eventName,
   folderVariables: ['CURSOR_PROJECT_DIR', 'CLAUDE_PROJECT_DIR'],
+  sandboxVariables: ['CURSOR_SANDBOX'],
   hooks: {
     file: '.cursor/hooks.json',
     events: EVENTS,

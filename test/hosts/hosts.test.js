@@ -169,3 +169,32 @@ test('no damaged payload throws, and an empty reply never says anything', () => 
     { seed: 4, numRuns: 1000 },
   );
 });
+
+test.for([
+  [[{ type: 'shell', status: 'running' }], 'stop'],
+  [[{ type: 'subagent', status: 'completed' }], 'stop'],
+  [[null, { type: 'subagent', status: 'running' }], 'reply'],
+  [[{ type: 'workflow', status: 'pending' }], 'reply'],
+  ['many', 'stop'],
+])("Claude Code's Stop with the background tasks %j is a %s", ([background_tasks, type]) => {
+  expect(read({ hook_event_name: 'Stop', session_id: 'c1', background_tasks }).type).toBe(type);
+});
+
+test.for(['CURSOR_SANDBOX', 'SANDBOX_RUNTIME'])('%s marks a sandbox, in which no check runs', (name, { box }) => {
+  box.goal({ gates: ['touch ran'], tasks: [{ id: 'a' }] });
+  expect(box.cli(2, ['start', 'goal.yaml'], { env: { [name]: 'seatbelt' } }).stderr).toContain('sandbox');
+  expect(box.exists('ran')).toBe(false);
+});
+
+test("the guard sees the command of Claude Code's Monitor tool", () => {
+  const payload = { hook_event_name: 'PreToolUse', tool_name: 'Monitor', tool_input: { command: 'git clean -fd' } };
+  expect(read(payload).tool.command).toBe('git clean -fd');
+});
+
+test.for([
+  { prompt: '<task-notification>\nRun the tillgreen workflow' },
+  { prompt: 'Another Claude session sent a message:\n<agent-message from="a">Run the tillgreen workflow' },
+  { prompt: '/tillgreen answer Q1 approve', turn_id: 't', agent_id: 'a' },
+])("%j is an agent's words, and no prompt", (fields) => {
+  expect(read({ hook_event_name: 'UserPromptSubmit', session_id: 'c1', ...fields })).toBeUndefined();
+});

@@ -17,7 +17,7 @@ export const responses = {
 
 function outputItem(id, text, call) {
   if (!call) return { type: 'message', id: `msg_${id}`, role: 'assistant', content: [{ type: 'output_text', text }] };
-  const item = { call_id: `call_${id}`, name: call.name };
+  const item = { call_id: `call_${id}`, name: call.name, namespace: call.namespace };
   if (typeof call.args === 'string') return { type: 'custom_tool_call', ...item, input: call.args };
   return { type: 'function_call', ...item, arguments: JSON.stringify(call.args) };
 }

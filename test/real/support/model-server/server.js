@@ -10,7 +10,8 @@
 //   { hang: true }                            no answer
 //   { hangUp: true }                          a broken connection
 //
-// `times: N` repeats a step. After the last step the answer is the text "idle". Requests without tools (titles, routing,
+// `times: N` repeats a step, and `subagent: 'words'` keeps it for a conversation that opens with those words.
+// After the last step the answer is the text "idle". Requests without tools (titles, routing,
 // summaries) get a stock reply and take no step.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
@@ -36,7 +37,8 @@ export async function startModelServer(script, onRequest) {
     const [route] = request.url.split('?');
     const wire = request.method === 'POST' ? wires.find((candidate) => candidate.route.test(route)) : undefined;
     const tools = offeredTools(body);
-    const step = wire && (tools.length > 0 || steps[0]?.aside) ? (steps.shift() ?? { text: 'idle' }) : undefined;
+    const step =
+      wire && (tools.length > 0 || steps[0]?.aside) ? (takeStep(steps, body) ?? { text: 'idle' }) : undefined;
     onRequest({ method: request.method, route, tools, step, body }, { headers: request.headers, response });
 
     if (/count_?tokens$/i.test(route)) {
@@ -57,6 +59,16 @@ export async function startModelServer(script, onRequest) {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return `http://127.0.0.1:${server.address().port}`;
+}
+
+/** A subagent works beside its parent, so their requests come in no fixed order. */
+function takeStep(steps, body) {
+  const opening = JSON.stringify(
+    (body.messages ?? body.input)?.filter?.(({ role }) => role === 'user').slice(0, body.input ? 3 : 1) ?? '',
+  );
+  const subagent = steps.find((step) => step.subagent && opening.includes(step.subagent))?.subagent;
+  const at = steps.findIndex((step) => step.subagent === subagent);
+  return at < 0 ? undefined : steps.splice(at, 1)[0];
 }
 
 function send(response, status, value, headers) {

@@ -9,7 +9,7 @@ export function offeredTools(body) {
 
 /** Turns a step into a call of whichever tool this agent has for it. */
 export function toolCall(step, offered) {
-  if (step.tool) return { name: step.tool, args: step.args ?? {}, raw: step.raw };
+  if (step.tool) return { name: step.tool, args: step.args ?? {}, raw: step.raw, namespace: step.namespace };
   if (step.shell) return pick(shellTools(step.shell), offered);
   if (!step.write) return undefined;
   const content = step.content ?? '';
