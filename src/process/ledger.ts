@@ -5,24 +5,33 @@ import { basename, join } from 'node:path';
 import { listIfThere, quietly, readIfThere, replaceFile } from '../files/files.ts';
 import { parseObject } from '../text/json.ts';
 import { isRunning, ownProcessId, type ProcessId } from './identity.ts';
-import { isMark, ProcessTree } from './process-tree.ts';
+import { isMark, ProcessTree, type Territory } from './process-tree.ts';
 import type { ProcessRow } from './tables/table.ts';
 
 interface Entry {
   owner?: ProcessId | undefined;
   root?: ProcessId | undefined;
+  territory?: Territory | undefined;
 }
 
 /** This process's supervised work, by mark, with the commands that are running in it. */
 const supervisions = new Map<string, { folder: string; commands: Set<ProcessTree> }>();
 
-/** Runs `work`, then ends every process that still has `marks` in its environment. */
-export async function supervised<T>(folder: string, work: (marks: Record<string, string>) => Promise<T>): Promise<T> {
-  const tree = ProcessTree.begin();
+/**
+ * Runs `work`, then ends every process that still has `marks` in its environment. `ownFolder` is one in which no other
+ * work starts a process meanwhile.
+ */
+export async function supervised<T>(
+  folder: string,
+  work: (marks: Record<string, string>) => Promise<T>,
+  ownFolder?: string,
+): Promise<T> {
+  const territory = ownFolder ? { folder: ownFolder, since: Date.now() } : undefined;
+  const tree = ProcessTree.begin(territory);
   const commands = new Set<ProcessTree>();
   try {
     mkdirSync(folder, { recursive: true });
-    write(folder, tree.mark);
+    write(folder, tree.mark, { territory });
     supervisions.set(tree.mark, { folder, commands });
     return await work(tree.marks);
   } finally {
@@ -43,7 +52,7 @@ export function record(env: object, tree: ProcessTree, root: ProcessId): (() => 
   for (const { folder, commands } of around) {
     commands.add(tree);
     // The command has started, so it is too late to fail. The supervisor's own entry still finds it by its mark.
-    quietly(() => write(folder, tree.mark, root));
+    quietly(() => write(folder, tree.mark, { root }));
   }
   return () => {
     for (const { folder, commands } of around) {
@@ -60,8 +69,8 @@ export async function endOrphans(folder: string): Promise<number> {
   // Entries with a root go first. Only a living member shows that a group is ours, and a sweep by mark may end it.
   for (const entries of [dead.filter(({ root }) => root), dead.filter(({ root }) => !root)]) {
     await Promise.all(
-      entries.map(async ({ mark, root }) => {
-        for (const pid of await ProcessTree.leftBehind(mark, root).end()) ended.add(pid);
+      entries.map(async ({ mark, root, territory }) => {
+        for (const pid of await ProcessTree.leftBehind(mark, root, territory).end()) ended.add(pid);
         remove(folder, mark);
       }),
     );
@@ -89,8 +98,8 @@ function entriesIn(folder: string) {
 const fileOf = (folder: string, mark: string) => join(folder, `${mark}.json`);
 
 /** It need not reach the disk: a power cut that loses the entry ends the processes too. */
-function write(folder: string, mark: string, root?: ProcessId): void {
-  replaceFile(fileOf(folder, mark), JSON.stringify({ owner: ownProcessId(), root } satisfies Entry));
+function write(folder: string, mark: string, entry: Entry): void {
+  replaceFile(fileOf(folder, mark), JSON.stringify({ owner: ownProcessId(), ...entry } satisfies Entry));
 }
 
 /** A damaged entry still has its mark, in its name. */
@@ -98,7 +107,8 @@ function read(folder: string, mark: string): Entry {
   const valid = (id: ProcessId | undefined) =>
     Number.isInteger(id?.pid) && typeof id?.started === 'string' ? id : undefined;
   const entry = parseObject<Entry>(readIfThere(fileOf(folder, mark)));
-  return { owner: valid(entry?.owner), root: valid(entry?.root) };
+  const territory = typeof entry?.territory?.folder === 'string' ? entry.territory : undefined;
+  return { owner: valid(entry?.owner), root: valid(entry?.root), territory };
 }
 
 /** A leftover entry is harmless: its processes have ended. */

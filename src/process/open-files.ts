@@ -2,7 +2,7 @@
 
 import { spawnSync } from 'node:child_process';
 import { readlinkSync } from 'node:fs';
-import { listIfThere, quietly, readIfThere } from '../files/files.ts';
+import { listIfThere, quietly, readIfThere, realPath } from '../files/files.ts';
 
 export interface Ports {
   client: number;
@@ -14,6 +14,17 @@ export const canSeeOpenFiles = process.platform !== 'win32';
 export function workingFolderOf(pid: number): string | undefined {
   if (process.platform === 'linux') return quietly(() => readlinkSync(`/proc/${pid}/cwd`));
   return /^n(.+)$/m.exec(lsof([pid], '-d', 'cwd', '-Fn'))?.[1];
+}
+
+/** Those of `pids` whose working folder is in or under `folder`. */
+export function workingIn(folder: string, pids: readonly number[]): number[] {
+  if (pids.length === 0) return [];
+  const top = `${realPath(folder)}/`;
+  const folders =
+    process.platform === 'linux'
+      ? pids.map((pid) => [pid, workingFolderOf(pid)])
+      : [...lsof(pids, '-d', 'cwd', '-Fn').matchAll(/^p(\d+)\n(?:f.*\n)?n(.+)$/gm)].map((match) => match.slice(1));
+  return folders.flatMap(([pid, cwd]) => (`${cwd}/`.startsWith(top) ? Number(pid) : []));
 }
 
 /** Whether one of `pids` has made this connection within the machine. */
@@ -36,5 +47,7 @@ function byProc(pids: readonly number[], { client, server }: Ports): boolean {
 }
 
 function lsof(pids: readonly number[], ...args: string[]): string {
-  return spawnSync('lsof', ['-nP', '-a', '-p', pids.join(), ...args], { encoding: 'utf8' }).stdout?.trim() ?? '';
+  // On macOS it is in a folder that many a PATH lacks.
+  const program = process.platform === 'darwin' ? '/usr/sbin/lsof' : 'lsof';
+  return spawnSync(program, ['-nP', '-a', '-p', pids.join(), ...args], { encoding: 'utf8' }).stdout?.trim() ?? '';
 }

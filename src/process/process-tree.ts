@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRunning, type ProcessId, table } from './identity.ts';
+import { workingIn } from './open-files.ts';
 import { type Moment, type ProcessRow, startedAs } from './tables/table.ts';
 
 /** Each mark is a variable of its own, so merging environments never drops the mark of an outer run. */
@@ -10,37 +11,50 @@ const GRACE_MS = 2000;
 /** A process that outlasts SIGKILL this long is stuck in the kernel or is another user's; waiting would hang the run. */
 const GIVE_UP_MS = 5000;
 
+/** A folder that the work has to itself, and since when, by `Date.now()`. */
+export interface Territory {
+  folder: string;
+  since: number;
+}
+
 const open = new Set<ProcessTree>();
 
 export const isMark = (name: string): boolean => MARK.test(name);
 
 /**
  * The processes that descend from one piece of work. A process belongs to it if it carries the mark in its environment,
- * is a known member, is a member's child, or is in a group that a member founded. Nothing else is ever signalled.
+ * is a known member, is a member's child, or is in a group that a member founded. Where the system hides the
+ * mark, one that is left behind in the work's own folder belongs too. Nothing else is ever signalled.
  */
 export class ProcessTree {
   readonly mark: string;
   readonly #since: Moment | undefined;
+  readonly #territory: Territory | undefined;
   /** Known members, by id. */
   readonly #members = new Map<number, string>();
   /** Groups that are known to be the tree's, each with the earliest birth that a member can have. */
   readonly #groups = new Map<number, number>();
 
-  private constructor(mark: string, since?: Moment) {
+  private constructor(mark: string, since?: Moment, territory?: Territory) {
+    this.#territory = territory;
     this.mark = mark;
     this.#since = since;
   }
 
   /** A tree for work that is about to begin. It must be ended or released. */
-  static begin(): ProcessTree {
-    const tree = new ProcessTree(`TILLGREEN_MARK_${randomUUID().replaceAll('-', '').toUpperCase()}`, table.now());
+  static begin(territory?: Territory): ProcessTree {
+    const tree = new ProcessTree(
+      `TILLGREEN_MARK_${randomUUID().replaceAll('-', '').toUpperCase()}`,
+      table.now(),
+      territory,
+    );
     open.add(tree);
     return tree;
   }
 
   /** The tree of a dead run. Its root's id may have been reused since, so the root's group is not taken on trust. */
-  static leftBehind(mark: string, root?: ProcessId): ProcessTree {
-    const tree = new ProcessTree(mark);
+  static leftBehind(mark: string, root?: ProcessId, territory?: Territory): ProcessTree {
+    const tree = new ProcessTree(mark, undefined, territory);
     if (root) tree.#members.set(root.pid, root.started);
     return tree;
   }
@@ -115,7 +129,8 @@ export class ProcessTree {
     const found = new Map<number, ProcessRow>();
     const isTied = (row: ProcessRow) =>
       row.born >= (found.get(row.parent)?.born ?? Infinity) || row.born >= (this.#groups.get(row.group) ?? Infinity);
-    let next = rows.filter((row) => isKnown(row) || isTied(row) || row.carries(this.mark));
+    const strays = this.#strays(rows);
+    let next = rows.filter((row) => isKnown(row) || isTied(row) || row.carries(this.mark) || strays.includes(row.pid));
     while (next.length > 0) {
       for (const row of next) {
         found.set(row.pid, row);
@@ -127,6 +142,17 @@ export class ProcessTree {
       next = rows.filter((row) => !found.has(row.pid) && isTied(row));
     }
     return [...found.values()];
+  }
+
+  #strays(rows: readonly ProcessRow[]): number[] {
+    if (!this.#territory) return [];
+    const { folder, since } = this.#territory;
+    // A birth is in whole seconds.
+    const untraced = rows.filter((row) => row.isUntraceable && row.born > since - 1000);
+    return workingIn(
+      folder,
+      untraced.map(({ pid }) => pid),
+    );
   }
 
   /** A member shows that its group is the tree's, unless a stranger now has the id of the group's leader. */

@@ -74,10 +74,14 @@ export async function useWorkspaces<T>(
   try {
     const orphans = await endOrphans(root.ledger);
     // Our own git calls outlive a kill too, and would go on working in the next run's worktrees. So they are marked.
-    return await supervised(root.ledger, (marks) => {
-      repo.addToEnv(marks);
-      return work(orphans);
-    });
+    return await supervised(
+      root.ledger,
+      (marks) => {
+        repo.addToEnv(marks);
+        return work(orphans);
+      },
+      root.folder,
+    );
   } finally {
     release();
     await root.tidy();

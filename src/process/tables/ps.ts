@@ -5,7 +5,7 @@ export const psTable: ProcessTable = {
   slow: true,
   now: () => ({ at: performance.now() }),
   get: (pid) => ps(['-p', String(pid)])[0],
-  // These flags put each process's environment after its command.
+  // These flags put each process's environment after its command. macOS leaves out that of Apple's own programs.
   list: () => ps(process.platform === 'darwin' ? ['-axwwE'] : ['axwwe']),
   // ps gives whole seconds.
   startOfChild: (_pid, spawnedAt) => `${spawnedAt - (spawnedAt % 1000)}..${Date.now()}`,
@@ -13,18 +13,27 @@ export const psTable: ProcessTable = {
 };
 
 function ps(selection: string[]): ProcessRow[] {
-  const columns = ['pid', 'ppid', 'pgid', 'stat', 'lstart', 'command'].flatMap((name) => ['-o', `${name}=`]);
+  const columns = ['pid', 'ppid', 'pgid', 'stat', 'tty', 'lstart', 'command'].flatMap((name) => ['-o', `${name}=`]);
   const { stdout } = spawnSync('/bin/ps', [...selection, ...columns], {
     encoding: 'utf8',
     env: { LC_ALL: 'C', TZ: 'UTC' },
     maxBuffer: 1 << 28,
   });
   return (stdout ?? '').split('\n').flatMap((line) => {
-    const match = /^\s*(\d+)\s+(\d+)\s+(\d+)\s+[^Z\s]\S*\s+(\w+ \w+ +\d+ [\d:]+ \d+)(.*)/s.exec(line);
+    const match = /^\s*(\d+)\s+(\d+)\s+(\d+)\s+[^Z\s]\S*\s+(\S+)\s+(\w+ \w+ +\d+ [\d:]+ \d+)(.*)/s.exec(line);
     if (!match) return [];
-    const [, pid, parent, group, start, command = ''] = match;
+    const [, pid, parent, group, terminal = '', start, command = ''] = match;
     const born = Date.parse(`${start} UTC`);
     const carries = (name: string) => command.includes(` ${name}=`);
-    return { pid: Number(pid), parent: Number(parent), group: Number(group), born, started: String(born), carries };
+    const isUntraceable = parent === '1' && /^[?-]+$/.test(terminal) && !carries('PATH');
+    return {
+      pid: Number(pid),
+      parent: Number(parent),
+      group: Number(group),
+      born,
+      started: String(born),
+      carries,
+      isUntraceable,
+    };
   });
 }

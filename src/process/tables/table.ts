@@ -11,6 +11,8 @@ export interface ProcessRow {
   started: string;
   /** Its start, on a scale that only orders processes. */
   born: number;
+  /** It has lost its parent, has no terminal, and its environment is hidden. `born` is then by `Date.now()`. */
+  isUntraceable?: boolean;
   /** Whether it was started with this environment variable. */
   carries(name: string): boolean;
 }
