@@ -1,9 +1,10 @@
 import { delimiter } from 'node:path';
 import type { Agent, Turn } from '../engine/agent.ts';
-import { type AgentSpec, agentName, type Goal } from '../engine/goal.ts';
+import { type AgentSpec, agentListsOf, agentName, type Goal, withoutAgents } from '../engine/goal.ts';
 import { Refusal } from '../errors.ts';
 import type { Env } from '../process/environment.ts';
-import { createAgent, detectAgent, missingAgent, variablesOf, whatAgentReports } from './table.ts';
+import { describeAccount } from './account.ts';
+import { accountOf, createAgent, detectAgent, missingAgent, variablesOf, whatAgentReports } from './table.ts';
 
 /** The goal with its agents settled, and those agents by name. */
 export function chooseAgents(
@@ -12,7 +13,7 @@ export function chooseAgents(
   env: Env,
 ): { goal: Goal; agents: Map<string, Agent> } {
   if (own) {
-    const tasks = goal.tasks.map((task) => ({ ...task, agents: undefined }));
+    const tasks = goal.tasks.map(withoutAgents);
     return {
       goal: { ...goal, tasks, agents: [{ kind: 'own', name: own.name }] },
       agents: new Map([[own.name, own]]),
@@ -31,13 +32,18 @@ export function chooseAgents(
   }
 
   const guard = { goal: goal.path, deny: goal.chat?.guard?.deny, allow: goal.chat?.guard?.allow };
-  // A model's name means something to the goal's first agent only.
+  // A model's name means something to the first agent of its list only.
+  const chosen = [
+    { agents: defaults, model: goal.model ?? goal.models?.fast ?? goal.models?.deep },
+    ...goal.tasks.flatMap(({ agents = defaults, model, reviewer }) => [
+      { agents, model },
+      { agents, ...reviewer },
+    ]),
+  ].filter(({ model }) => model);
   const modelOf = (spec: AgentSpec) =>
-    agentName(spec) === agentName(defaults[0] ?? spec)
-      ? (goal.model ?? goal.models?.fast ?? goal.models?.deep)
-      : undefined;
+    chosen.find(({ agents: [first = spec] }) => agentName(first) === agentName(spec))?.model;
   const agents = new Map<string, Agent>();
-  const lists = new Set<AgentSpec[]>(goal.tasks.map((task) => task.agents ?? defaults));
+  const lists = new Set(agentListsOf({ ...goal, agents: defaults }));
   if (isRemote) {
     // Only a name that no machine could know is refused here.
     for (const spec of [...lists].flat()) createAgent(spec);
@@ -63,7 +69,7 @@ export function chooseAgents(
  */
 export function refuseUnpriced(goal: Goal): void {
   const hasPrices = Object.keys(goal.prices ?? {}).length > 0;
-  for (const spec of new Set(goal.tasks.flatMap((task) => task.agents ?? goal.agents))) {
+  for (const spec of new Set(agentListsOf(goal).flat())) {
     const reports = spec.kind === 'own' || spec.kind === 'acp' ? 'cost' : whatAgentReports(spec);
     if (reports === 'cost' || (reports === 'tokens' && hasPrices)) continue;
     throw new Refusal(
@@ -71,6 +77,19 @@ export function refuseUnpriced(goal: Goal): void {
       `${reports === 'tokens' ? "Give its model's `prices` in the goal" : '`prices` help only with an agent that reports tokens. Choose such a one'}, or bound the run with --max-rounds N or --until TIME.`,
     );
   }
+}
+
+/** Who pays, in a sentence for each of the goal's agents that can tell. */
+export function describeAccounts(goal: Goal, env: Env, root: string): string[] {
+  const specs = new Map(
+    agentListsOf(goal)
+      .flat()
+      .map((spec) => [agentName(spec), spec]),
+  );
+  return [...specs].flatMap(([name, spec]) => {
+    const account = accountOf(spec, env, root);
+    return account ? describeAccount(name, account) : [];
+  });
 }
 
 function withEnv(agent: Agent, added: Env): Agent {

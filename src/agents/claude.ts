@@ -2,12 +2,16 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import type { Turn, Usage } from '../engine/agent.ts';
 import { readIfThere, realPath } from '../files/files.ts';
+import type { Variables } from '../process/environment.ts';
 import { homeOf } from '../sandbox/caches.ts';
 import { parseObject } from '../text/json.ts';
+import { type Account, keyAccount } from './account.ts';
 import { count, detail, dispatch, maybe, number, on, text } from './fields.ts';
 import { keychains, ownFolder } from './needs.ts';
 import { type StreamedOutput, streamingAgent, usageSince } from './streaming.ts';
 import { type Trouble, troubleOfStatus } from './trouble.ts';
+
+const TOOLS = 'Bash,PowerShell,WebFetch,WebSearch,mcp__tillgreen';
 
 export const claude = streamingAgent({
   name: 'claude',
@@ -16,18 +20,17 @@ export const claude = streamingAgent({
   install: 'npm install -g @anthropic-ai/claude-code',
   login: 'Run `claude` and log in, or set a valid ANTHROPIC_API_KEY.',
   reports: 'cost',
-  // Not --dangerously-skip-permissions, which it refuses when run as root.
-  permissions: ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash,mcp__tillgreen'],
+  permissions: () => ['--permission-mode', 'acceptEdits', '--allowedTools', TOOLS],
+  inSandbox: {
+    // No rule can allow an edit to .husky/, .vscode/ or .npmrc. The list is for where a policy forbids this mode.
+    permissions: ['--permission-mode', 'bypassPermissions', '--allowedTools', `${TOOLS},Edit,Write,NotebookEdit`],
+    // Without it, root is refused that mode.
+    env: { IS_SANDBOX: '1' },
+  },
+  account,
   needs({ env, cwd }) {
-    const folder = env.CLAUDE_CONFIG_DIR || join(homeOf(env), '.claude');
-    const settings = [
-      join(cwd, '.claude/settings.local.json'),
-      join(cwd, '.claude/settings.json'),
-      join(folder, 'settings.json'),
-    ];
-    const sandboxes = settings.map(
-      (file) => parseObject<{ sandbox?: { enabled?: boolean } }>(readIfThere(file))?.sandbox,
-    );
+    const folder = folderOf(env);
+    const sandboxes = settingsOf(env, cwd).map(({ sandbox }) => sandbox);
     return {
       ...ownFolder(
         folder,
@@ -35,12 +38,17 @@ export const claude = streamingAgent({
         ...keychains(env),
       ),
       // It renews a login under a lock beside its folder, and saves the other file through a lock and a draft.
-      replaces: [`${realPath(folder)}.lock`, join(env.CLAUDE_CONFIG_DIR || homeOf(env), '.claude.json')],
+      replaces: [`${realPath(folder)}.lock`, stateFileOf(env)],
       hasOwnSandbox: sandboxes.find((sandbox) => sandbox?.enabled !== undefined)?.enabled,
     };
   },
-  // Its default of ten retries takes three minutes, in which another agent could work.
-  env: () => ({ CLAUDE_CODE_MAX_RETRIES: '4' }),
+  env: () => ({
+    // Its default of ten retries takes three minutes, in which another agent could work.
+    CLAUDE_CODE_MAX_RETRIES: '4',
+    // It would wait for a dev server that never ends, and a scheduled prompt would come after its turn.
+    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+    CLAUDE_CODE_DISABLE_CRON: '1',
+  }),
   args: ({ model, resume, onMessage }, permissions) => [
     ...['-p', '--output-format', 'stream-json', '--verbose'],
     ...(onMessage ? ['--input-format', 'stream-json', '--replay-user-messages'] : []),
@@ -51,6 +59,43 @@ export const claude = streamingAgent({
   messageLine: (content, uuid) => JSON.stringify({ type: 'user', uuid, message: { role: 'user', content } }),
   reader,
 });
+
+interface Settings {
+  sandbox?: { enabled?: boolean };
+  env?: Variables;
+  apiKeyHelper?: string;
+}
+
+const folderOf = (env: Variables) => env.CLAUDE_CONFIG_DIR || join(homeOf(env), '.claude');
+const stateFileOf = (env: Variables) => join(env.CLAUDE_CONFIG_DIR || homeOf(env), '.claude.json');
+
+/** Strongest first. */
+function settingsOf(env: Variables, root: string): Settings[] {
+  const files = ['settings.local.json', 'settings.json'].map((name) => join(root, '.claude', name));
+  return [...files, join(folderOf(env), 'settings.json')].map((file) => parseObject<Settings>(readIfThere(file)) ?? {});
+}
+
+const CLOUDS = { BEDROCK: 'Amazon Bedrock', VERTEX: 'Google Vertex AI', FOUNDRY: 'Microsoft Foundry' };
+
+/** In its own order of precedence. Headless, it takes a key over a login without asking. */
+function account(given: Variables, root: string): Account | undefined {
+  const settings = settingsOf(given, root);
+  const env: Variables = Object.assign({}, given, ...settings.map((each) => each.env).reverse());
+  const cloud = Object.entries(CLOUDS).find(([name]) =>
+    /^(?:1|true|yes|on)$/i.test(env[`CLAUDE_CODE_USE_${name}`] ?? ''),
+  );
+  if (cloud) return { payer: `your ${cloud[1]} account` };
+  const state = parseObject(readIfThere(stateFileOf(env)));
+  const key = keyAccount(
+    env,
+    ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY'],
+    !!(state?.oauthAccount || env.CLAUDE_CODE_OAUTH_TOKEN),
+  );
+  if (key) return key;
+  if (settings.some(({ apiKeyHelper }) => apiKeyHelper)) return { payer: 'the key that its apiKeyHelper gives' };
+  if (env.CLAUDE_CODE_OAUTH_TOKEN) return { payer: 'the subscription of CLAUDE_CODE_OAUTH_TOKEN' };
+  return state?.oauthAccount ? { payer: 'your Claude login' } : undefined;
+}
 
 const Tokens = z.object({
   input_tokens: count,
@@ -77,12 +122,14 @@ const Result = z.object({
   errors: maybe(z.array(z.string())),
   total_cost_usd: maybe(z.number().check(z.nonnegative())),
   usage: maybe(Tokens),
+  permission_denials: maybe(z.array(z.object({ tool_name: z.string(), tool_input: detail }))),
   modelUsage: maybe(z.record(z.string(), ModelTokens)),
 });
 
 /** By Claude Code's name for the error. Its ACP adapter uses the same names. */
 export const TROUBLES = new Map<string | undefined, Trouble>([
   ['authentication_failed', 'login'],
+  ['oauth_org_not_allowed', 'login'],
   ['billing_error', 'credit'],
   ['rate_limit', 'limit'],
   ['server_error', 'outage'],
@@ -95,6 +142,7 @@ function reader(output: StreamedOutput, { resume }: Turn) {
   let resetsAt: number | undefined;
   /** The kind of API error that the last message stood for. */
   let lastError: string | undefined;
+  let backgroundTasks = 0;
   /** Confirms the messages that it has echoed. The model has them only if it then answers. */
   const echoed: (() => void)[] = [];
   /** By message id, since each block of a message repeats the message's usage. */
@@ -138,13 +186,21 @@ function reader(output: StreamedOutput, { resume }: Turn) {
   };
 
   return {
-    system: on({ subtype: text, model: text, error: text, error_status: number }, (line) => {
-      if (line.subtype === 'init') model = line.model;
-      const trouble = line.subtype === 'api_retry' && troubleOf(line.error, line.error_status);
-      // Retrying will not mend a bad key or an empty balance.
-      if (trouble === 'login' || trouble === 'credit')
-        output.fail(trouble, [line.error_status, line.error].filter(Boolean).join(' '));
-    }),
+    system: on(
+      { subtype: text, model: text, error: text, error_status: number, tasks: maybe(z.array(z.unknown())) },
+      (line) => {
+        if (line.subtype === 'background_tasks_changed') backgroundTasks = line.tasks?.length ?? 0;
+        if (line.subtype === 'init') {
+          model = line.model;
+          // The end of a background task has woken it.
+          if (output.result?.outcome === 'finished') output.result = undefined;
+        }
+        const trouble = line.subtype === 'api_retry' && troubleOf(line.error, line.error_status);
+        // Retrying will not mend a bad key or an empty balance.
+        if (trouble === 'login' || trouble === 'credit')
+          output.fail(trouble, [line.error_status, line.error].filter(Boolean).join(' '));
+      },
+    ),
     // This event is no limit by itself: it may be a warning, or extra usage may take over. Only its time is kept.
     rate_limit_event: on({ rate_limit_info: z.object({ status: text, resetsAt: number }) }, (line) => {
       const limit = line.rate_limit_info;
@@ -176,6 +232,8 @@ function reader(output: StreamedOutput, { resume }: Turn) {
     result: on(Result.shape, (line) => {
       const message = line.result || line.errors?.join('\n');
       output.session = line.session_id;
+      output.isWaiting = backgroundTasks > 0;
+      for (const denial of line.permission_denials ?? []) output.deny(denial.tool_name, denial.tool_input);
       const isCutOff = line.subtype?.startsWith('error') || line.stop_reason === 'max_tokens';
       if (!line.is_error && !isCutOff) output.result = { outcome: 'finished', message };
       else output.fail(troubleOf(lastError, line.api_error_status) ?? TROUBLES.get(line.api_error), message, resetsAt);

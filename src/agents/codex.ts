@@ -1,7 +1,14 @@
 import { join } from 'node:path';
+import { parse } from 'smol-toml';
 import * as z from 'zod/mini';
 import type { Turn } from '../engine/agent.ts';
+import { quietly, readIfThere } from '../files/files.ts';
+import { topOf } from '../journal/project.ts';
+import { confinementAt } from '../process/confinement.ts';
+import type { Variables } from '../process/environment.ts';
 import { homeOf } from '../sandbox/caches.ts';
+import { parseObject } from '../text/json.ts';
+import { type Account, keyAccount } from './account.ts';
 import { count, maybe, on, text, withoutCached } from './fields.ts';
 import { keychains, ownFolder } from './needs.ts';
 import { type StreamedOutput, streamingAgent, usageSince } from './streaming.ts';
@@ -14,13 +21,24 @@ export const codex = streamingAgent({
   install: 'npm install -g @openai/codex',
   login: 'Run `codex login`, or set a valid CODEX_API_KEY.',
   reports: 'tokens',
-  // With no sandbox named it is read-only, and still exits 0.
-  permissions: ['--sandbox', 'workspace-write'],
+  permissions: ({ cwd, env }) => [
+    // With no sandbox named it is read-only, and still exits 0.
+    ...['--sandbox', 'workspace-write'],
+    // Without the network it cannot listen on PORT either.
+    ...['--config', 'sandbox_workspace_write.network_access=true'],
+    // It keeps .git read-only, but a workspace's is the agent's own.
+    ...(confinementAt(cwd) ? ['--add-dir', join(topOf(cwd) ?? cwd, '.git')] : []),
+    // On Windows it is read-only until a kind of sandbox is chosen. This kind needs no administrator.
+    ...(process.platform === 'win32' && !configOf(env).windows?.sandbox
+      ? ['--config', 'windows.sandbox=unelevated']
+      : []),
+  ],
   // Where its own sandbox cannot start inside ours, it changes nothing, and still exits 0.
-  permissionsInSandbox: ['--sandbox', 'danger-full-access'],
+  inSandbox: { permissions: ['--sandbox', 'danger-full-access'] },
+  account,
   needs: ({ env, line }) => ({
     ...ownFolder(
-      env.CODEX_HOME || join(homeOf(env), '.codex'),
+      folderOf(env),
       'config.toml hooks.json hooks AGENTS.md AGENTS.override.md rules prompts agents skills plugins packages bin',
       ...keychains(env),
     ),
@@ -38,6 +56,22 @@ export const codex = streamingAgent({
   reader,
 });
 
+const folderOf = (env: Variables) => env.CODEX_HOME || join(homeOf(env), '.codex');
+
+const Config = z.catch(z.object({ model_provider: text, windows: maybe(z.object({ sandbox: text })) }), {});
+const configOf = (env: Variables) =>
+  Config.parse(quietly(() => parse(readIfThere(join(folderOf(env), 'config.toml')))));
+
+/** It takes no notice of OPENAI_API_KEY. A login in the system's keyring does not show. */
+function account(env: Variables): Account | undefined {
+  const { model_provider: provider = 'openai' } = configOf(env);
+  if (provider !== 'openai') return { payer: `the provider "${provider}" of its config.toml` };
+  const login = parseObject(readIfThere(join(folderOf(env), 'auth.json')));
+  const isChatGpt = !!login?.tokens && login.auth_mode !== 'apikey';
+  const key = keyAccount(env, ['CODEX_API_KEY'], isChatGpt);
+  return key ?? (login && { payer: isChatGpt ? 'your ChatGPT login' : 'the API key that it is logged in with' });
+}
+
 const Item = z.object({
   id: text,
   type: z.string(),
@@ -51,7 +85,7 @@ const Item = z.object({
 });
 const Tokens = z.object({ input_tokens: count, cached_input_tokens: count, output_tokens: count });
 
-const TOOLS = new Set(['command_execution', 'file_change', 'mcp_tool_call', 'web_search']);
+const TOOLS = new Set(['command_execution', 'file_change', 'mcp_tool_call', 'collab_tool_call', 'web_search']);
 
 /** Its errors have no code. The patterns are anchored, since the rest of a message may quote anything. */
 const WORDINGS: Wordings = {
@@ -79,6 +113,7 @@ function reader(output: StreamedOutput, { resume }: Turn) {
     running.add(id);
     if (!isComplete) return;
     running.delete(id);
+    if (status === 'declined') output.deny(item.tool ?? type, detail);
     output.emit({ type: 'tool-result', id, ok: status === 'completed', output: item.aggregated_output });
   }
 

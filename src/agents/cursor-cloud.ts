@@ -10,6 +10,7 @@ import { Repository } from '../git/repository.ts';
 import { code, sections } from '../text/markdown.ts';
 import { safeName } from '../text/safe-name.ts';
 import { count, some } from '../text/text.ts';
+import { cursorAccount } from './account.ts';
 import { launch, sdkMissing } from './cursor-sdk/launch.ts';
 import type { NamedAgent } from './named-agent.ts';
 
@@ -23,6 +24,7 @@ const TIDY_MS = { cancelled: 4000, otherwise: 60_000 };
 export const cursorCloud: NamedAgent = {
   name: 'cursor-cloud',
   reports: 'tokens',
+  account: cursorAccount,
   missing: (env, { root }) => sdkMissing(env, root),
   create({ args = [], root }) {
     const remote = args.length === 0 ? 'origin' : /^--remote[=\n](.+)$/.exec(args.join('\n'))?.[1];

@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path';
 import { Refusal } from '../errors.ts';
+import { cursorAccount } from './account.ts';
 import { launch, sdkMissing } from './cursor-sdk/launch.ts';
 import type { NamedAgent } from './named-agent.ts';
 
@@ -7,6 +8,7 @@ import type { NamedAgent } from './named-agent.ts';
 export const cursorSdk: NamedAgent = {
   name: 'cursor-sdk',
   reports: 'tokens',
+  account: cursorAccount,
   missing: (env, { root }) => sdkMissing(env, root),
   create({ args = [], root }) {
     const unknown = args.find((arg) => arg !== '--sandbox');

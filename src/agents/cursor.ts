@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { findProgram } from '../process/environment.ts';
+import { cursorAccount } from './account.ts';
 import { count, detail, maybe, number, on, text } from './fields.ts';
 import { cursorNeeds } from './needs.ts';
 import { type StreamedOutput, streamingAgent } from './streaming.ts';
@@ -15,7 +16,8 @@ export const cursor = streamingAgent({
   login: 'Run `agent login`, or set a valid CURSOR_API_KEY.',
   reports: 'tokens',
   // Without it, it runs no command when there is no person to approve one.
-  permissions: ['--force'],
+  permissions: () => ['--force'],
+  account: cursorAccount,
   needs: cursorNeeds,
   args: ({ model, resume }, permissions) => [
     // Its text format is silent until the end, which would look like a stall. --trust only trusts the folder.
@@ -41,7 +43,7 @@ const Tool = z.object({
   /** Set for the key `function`. Any other tool is named by its key. */
   name: text,
   args: detail,
-  result: maybe(z.object({ success: Ran, failure: Ran })),
+  result: maybe(z.object({ success: Ran, failure: Ran, rejected: Ran, permissionDenied: Ran })),
 });
 const Tokens = z.object({
   inputTokens: z.number().check(z.nonnegative()),
@@ -66,9 +68,10 @@ function reader(output: StreamedOutput) {
       const [key, tool] = Object.entries(line.tool_call).find(([name]) => /ToolCall$|^function$/.test(name)) ?? [];
       if (!key || !tool) return;
       const id = line.call_id;
-      if (line.subtype === 'started')
-        output.emit({ type: 'tool-call', id, name: tool.name ?? key.replace(/ToolCall$/, ''), detail: tool.args });
+      const name = tool.name ?? key.replace(/ToolCall$/, '');
+      if (line.subtype === 'started') output.emit({ type: 'tool-call', id, name, detail: tool.args });
       if (line.subtype !== 'completed') return;
+      if (tool.result?.rejected || tool.result?.permissionDenied) output.deny(name, tool.args);
       const { success, failure: ran = success } = tool.result ?? {};
       const ok = success !== undefined && !success.exitCode;
       output.emit({ type: 'tool-result', id, ok, output: [ran?.stdout, ran?.stderr].join('') });

@@ -1,7 +1,11 @@
 import { join } from 'node:path';
+import { parse } from 'jsonc-parser/lib/esm/main.js';
 import * as z from 'zod/mini';
 import { messageBytes } from '../engine/agent.ts';
+import { readIfThere } from '../files/files.ts';
+import type { Variables } from '../process/environment.ts';
 import { homeOf } from '../sandbox/caches.ts';
+import type { Account } from './account.ts';
 import { count, detail, maybe, on, text, withoutCached } from './fields.ts';
 import { keychains, ownFolder } from './needs.ts';
 import { type StreamedOutput, streamingAgent } from './streaming.ts';
@@ -15,10 +19,11 @@ export const gemini = streamingAgent({
   login: 'Run `gemini` and log in, or set a valid GEMINI_API_KEY.',
   reports: 'tokens',
   // Anything less refuses some commands, such as those with a $(...), even when the shell tool is allowed.
-  permissions: ['--approval-mode', 'yolo'],
+  permissions: () => ['--approval-mode', 'yolo'],
+  account,
   needs: ({ env, line }) => ({
     ...ownFolder(
-      join(env.GEMINI_CLI_HOME || homeOf(env), '.gemini'),
+      folderOf(env),
       'settings.json trustedFolders.json GEMINI.md .env hooks commands agents skills policies extensions',
       ...keychains(env),
     ),
@@ -42,6 +47,23 @@ export const gemini = streamingAgent({
     else if (output.result?.outcome === 'failed') output.fail(troubleOfExit(code), output.result.message);
   },
 });
+
+const folderOf = (env: Variables) => join(env.GEMINI_CLI_HOME || homeOf(env), '.gemini');
+
+const Settings = z.object({ security: z.object({ auth: z.object({ selectedType: z.string() }) }) });
+/** By its name for each way to log in: the variable that chooses it when its settings choose none, and who then pays. */
+const LOGINS = [
+  ['oauth-personal', 'GOOGLE_GENAI_USE_GCA', 'your Google login'],
+  ['vertex-ai', 'GOOGLE_GENAI_USE_VERTEXAI', 'your Google Vertex AI account'],
+  ['gemini-api-key', 'GEMINI_API_KEY', 'your Gemini API key'],
+] as const;
+
+function account(env: Variables): Account | undefined {
+  const settings = Settings.safeParse(parse(readIfThere(join(folderOf(env), 'settings.json'))));
+  const chosen = settings.data?.security.auth.selectedType;
+  const login = LOGINS.find(([type, name]) => (chosen ? type === chosen : env[name] && env[name] !== 'false'));
+  return login && { payer: login[2] };
+}
 
 const Problem = maybe(z.object({ message: text }));
 const Stats = z.object({
@@ -76,6 +98,8 @@ function reader(output: StreamedOutput) {
   /** What the model has said since its last tool call. */
   let said = '';
   let cut: string | undefined;
+  /** After an empty or malformed reply, its result has no error of its own. */
+  let lastError: string | undefined;
   // A message or a tool call takes back the result: a retry has got through after all.
   return {
     init: on({ session_id: text }, ({ session_id }) => {
@@ -95,13 +119,14 @@ function reader(output: StreamedOutput) {
     tool_result: on({ tool_id: text, status: text, output: text }, (line) => {
       output.emit({ type: 'tool-result', id: line.tool_id, ok: line.status === 'success', output: line.output });
     }),
-    error: on({ message: z.string().check(z.regex(CUT_OFF)) }, ({ message }) => {
-      cut = message;
+    error: on({ message: z.string() }, ({ message }) => {
+      lastError = message;
+      if (CUT_OFF.test(message)) cut = message;
     }),
     result: on({ status: text, error: Problem, stats: maybe(Stats) }, ({ status, error, stats }) => {
       if (status === 'success' && cut) output.fail(undefined, cut);
       else if (status === 'success') output.finish(said);
-      else output.fail(troubleOfWords(WORDINGS, error?.message ?? ''), error?.message);
+      else output.fail(troubleOfWords(WORDINGS, error?.message ?? ''), error?.message ?? lastError);
       if (stats) output.emit({ type: 'usage', usage: usageOf(stats) });
     }),
   };

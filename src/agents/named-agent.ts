@@ -1,6 +1,7 @@
 import type { Agent } from '../engine/agent.ts';
 import type { GuardScope } from '../guard/scope.ts';
 import type { Variables } from '../process/environment.ts';
+import type { AccountOf } from './account.ts';
 import type { NeedsOf } from './needs.ts';
 
 /** The most that an agent says of what a turn has used. */
@@ -12,6 +13,7 @@ export interface NamedAgent {
   readonly reports: Reports;
   /** What its program must be able to write in the sandbox. */
   readonly needs?: NeedsOf;
+  readonly account?: AccountOf;
   /** Gives the function that takes its turns. Throws a `Refusal` for `args` that it does not take. */
   create(options: AgentOptions): Agent['run'];
   /** Why it cannot work here, and how to mend that. Starts no program. */

@@ -14,7 +14,7 @@ export const opencode = streamingAgent({
   login: 'Run `opencode auth login`.',
   reports: 'cost',
   // Without it, the first request that needs an answer, such as a look at a file outside the folder, ends the turn.
-  permissions: ['--auto'],
+  permissions: () => ['--auto'],
   needs({ env }) {
     const { config, data, state } = baseFolders(env);
     // It installs packages into the folder of its settings as it starts.

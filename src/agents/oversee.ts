@@ -73,6 +73,7 @@ export async function oversee(
     usage: result.usage ?? usage,
     resetsAt: result.resetsAt,
     session: result.session,
+    denied: result.denied?.map((call) => mask(call)),
     acted,
   };
 }

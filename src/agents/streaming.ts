@@ -1,12 +1,16 @@
 // What is common to the agent programs that print one JSON event a line.
 
 import { randomUUID } from 'node:crypto';
+import { sep } from 'node:path';
 import { type AgentEvent, messageBytes, type Role, type Turn, type TurnResult, type Usage } from '../engine/agent.ts';
 import { confinementAt } from '../process/confinement.ts';
-import { findProgram, type Variables } from '../process/environment.ts';
+import { type Env, findProgram, type Variables } from '../process/environment.ts';
 import { lastBytes } from '../process/plain-text.ts';
 import { type ProcessEnd, runProcess } from '../process/run-process.ts';
+import { mask } from '../secrets/mask.ts';
 import { parseObject } from '../text/json.ts';
+import { oneLine, shorten } from '../text/text.ts';
+import type { AccountOf } from './account.ts';
 import { dispatch, type Handler } from './fields.ts';
 import type { NamedAgent, Reports } from './named-agent.ts';
 import type { NeedsOf } from './needs.ts';
@@ -28,10 +32,11 @@ export interface Adapter {
   readonly login: string;
   readonly reports: Reports;
   /** The least flags that let it edit files and run tests. The user's `args` take their place. */
-  readonly permissions: readonly string[];
-  /** The same inside our sandbox, if those turn on one of its own. */
-  readonly permissionsInSandbox?: readonly string[];
+  permissions(turn: Turn): readonly string[];
+  /** What it gets instead where our sandbox holds it. */
+  readonly inSandbox?: { readonly permissions: readonly string[]; readonly env?: Env };
   readonly needs: NeedsOf;
+  readonly account?: AccountOf;
   /** Variables for it, unless the user has set them. */
   env?(turn: Turn): Readonly<Record<string, string>>;
   /** Its command line, without the prompt, which goes on stdin. */
@@ -50,6 +55,7 @@ export interface Adapter {
 const LINGER_MS = 3000;
 /** The same after an error, for a program whose exit code tells what kind of error it was. */
 const EXIT_MS = 15_000;
+const MOST_DENIALS = 10;
 /** A session's name becomes an argument, which on Windows passes through a shell. */
 const SESSION = /^\w[\w.:-]{0,199}$/;
 
@@ -76,8 +82,8 @@ function commandOf({ find, program }: Adapter, env: Variables): string | undefin
 async function run(adapter: Adapter, given: readonly string[] | undefined, turn: Turn): Promise<TurnResult> {
   const command = commandOf(adapter, turn.env);
   if (!command) return { outcome: 'unusable', message: howToInstall(adapter) };
-  const isSandboxed = await confinementAt(turn.cwd)?.isOn();
-  const args = adapter.args(turn, given ?? ((isSandboxed && adapter.permissionsInSandbox) || adapter.permissions));
+  const inSandbox = given ? undefined : await sandboxSettings(adapter, turn);
+  const args = adapter.args(turn, given ?? inSandbox?.permissions ?? adapter.permissions(turn));
   const output = new StreamedOutput(adapter, turn);
   const input = openInput(adapter, turn, output);
   const stop = new AbortController();
@@ -87,7 +93,8 @@ async function run(adapter: Adapter, given: readonly string[] | undefined, turn:
     command: [command, ...args],
     needs: adapter.needs({ ...turn, line: args.join(' ') }),
     cwd: turn.cwd,
-    env: { ...adapter.env?.(turn), ...turn.env },
+    onlyInSandbox: inSandbox !== undefined,
+    env: { ...adapter.env?.(turn), ...inSandbox?.env, ...turn.env },
     input: input?.stream ?? turn.prompt,
     signal: AbortSignal.any([turn.signal, stop.signal]),
     onOutput(text, stream) {
@@ -110,6 +117,12 @@ async function run(adapter: Adapter, given: readonly string[] | undefined, turn:
   return output.end(end);
 }
 
+/** A program with a sandbox of its own may have to run outside ours, so it gets nothing more. */
+async function sandboxSettings({ inSandbox, needs }: Adapter, turn: Turn): Promise<Adapter['inSandbox']> {
+  if (!inSandbox || !(await confinementAt(turn.cwd)?.isOn())) return undefined;
+  return needs({ ...turn, line: inSandbox.permissions.join(' ') }).hasOwnSandbox ? undefined : inSandbox;
+}
+
 function openInput({ messageLine }: Adapter, turn: Turn, output: StreamedOutput): OpenInput | undefined {
   if (!messageLine || !turn.onMessage) return undefined;
   const input = new OpenInput();
@@ -126,6 +139,8 @@ function openInput({ messageLine }: Adapter, turn: Turn, output: StreamedOutput)
 export class StreamedOutput {
   /** How the turn ended, once the stream has said so. `unusable` ends the program at once. */
   result: TurnResult | undefined;
+  /** Its result is not its last: it waits for background work of its own, and then goes on. */
+  isWaiting = false;
   /** Names the conversation, for `turn.resume`. */
   session: string | undefined;
   /** The model's last message. */
@@ -138,6 +153,7 @@ export class StreamedOutput {
   readonly #lastWords = new LastWords();
   readonly #stdout = new Lines((line) => this.#read(line));
   readonly #stderr = new Lines((line) => this.#adapter.warned?.(this, line));
+  readonly #denied = new Set<string>();
   #usage: Usage | undefined;
   #events = 0;
 
@@ -150,6 +166,7 @@ export class StreamedOutput {
   /** How long the program may still run, now that it has given a result. Undefined while it has none. */
   get graceMs(): number | undefined {
     if (this.result?.outcome === 'unusable') return 0;
+    if (this.isWaiting && this.result?.outcome === 'finished') return undefined;
     return this.result && (this.result.outcome === 'failed' && this.#adapter.exited ? EXIT_MS : LINGER_MS);
   }
 
@@ -158,6 +175,12 @@ export class StreamedOutput {
     if (event.type === 'text') this.said = event.text;
     if (event.type === 'usage') this.#usage = event.usage;
     this.#turn.emit(clipEvent(event));
+  }
+
+  /** Notes a tool call that the program's own permissions refused. */
+  deny(tool: string, detail: string | undefined): void {
+    const subject = detail && shorten(oneLine(mask(detail.replaceAll(this.#turn.cwd + sep, ''))), 120);
+    if (this.#denied.size < MOST_DENIALS) this.#denied.add(subject ? `${tool} ${subject}` : tool);
   }
 
   finish(message = this.said): void {
@@ -191,6 +214,7 @@ export class StreamedOutput {
     return {
       ...result,
       ...(message && { message: fitted(message, this.#turn.role) }),
+      ...(this.#denied.size > 0 && { denied: [...this.#denied] }),
       ...(this.#usage && { usage: this.#usage }),
       ...(result.outcome === 'finished' && SESSION.test(this.session ?? '') && { session: this.session }),
     };

@@ -3,6 +3,7 @@ import type { Agent } from '../engine/agent.ts';
 import type { AgentSpec } from '../engine/goal.ts';
 import { Refusal } from '../errors.ts';
 import { expandVariables, type Variables } from '../process/environment.ts';
+import type { Account } from './account.ts';
 import { builtin } from './builtin.ts';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
@@ -67,6 +68,10 @@ export function missingAgent(
 ): string | undefined {
   const env = { ...given, ...variablesOf(spec, given) };
   return spec.kind === 'named' ? rowOf(spec.name)?.missing(env, { args: spec.args, root, model }) : undefined;
+}
+
+export function accountOf(spec: AgentSpec, env: Variables, root: string): Account | undefined {
+  return spec.kind === 'named' ? rowOf(spec.name)?.account?.({ ...env, ...variablesOf(spec, env) }, root) : undefined;
 }
 
 /** What an agent's own `env` adds to its environment. */

@@ -68,7 +68,7 @@ function timeUntil(until: string | undefined): number {
 }
 
 function overview(
-  { goal, tasks, trial, width, state }: Preflight,
+  { goal, accounts, tasks, trial, width, state }: Preflight,
   forecast: Forecast | undefined,
   style: Style,
 ): string {
@@ -80,6 +80,7 @@ function overview(
   const room = width.possible > width.allowed ? `; the graph has room for ${width.possible}, with --jobs` : '';
   const rows: [string, string | false | undefined][] = [
     ['Agent', shorten(oneLine(goal.agents.map(agentName).join(', then ')), 80)],
+    ...accounts.map((text): [string, string] => ['Account', text]),
     ['Tried on', trial && `${trial.commit.slice(0, 8)}, in a fresh worktree that took ${duration(trial.ms.setup)}`],
     [
       'Imports',

@@ -1,6 +1,6 @@
 import { createAgent } from '../agents/table.ts';
 import { describeCondition } from '../conditions/table.ts';
-import { type Goal, gatesOf } from '../engine/goal.ts';
+import { agentListsOf, type Goal, gatesOf } from '../engine/goal.ts';
 import { addTo, graphOf } from '../engine/graph.ts';
 import { Refusal } from '../errors.ts';
 import { idleKeysWarning } from '../goals/defaults.ts';
@@ -15,7 +15,7 @@ import { note, print, printJson, warn } from './terminal.ts';
 
 export async function validate(name: string | undefined, flags: PlanFlags & { json?: boolean }): Promise<void> {
   const { goal, root } = await goalArgument(name, planOverrides(flags));
-  for (const spec of [...goal.agents, ...goal.tasks.flatMap((task) => task.agents ?? [])]) createAgent(spec);
+  for (const spec of [goal.agents, ...agentListsOf(goal)].flat()) createAgent(spec);
   warnOfUnchecked(goal);
   warnOfSerialOrder(goal);
   const idleKeys = idleKeysWarning(goal, root);

@@ -1,6 +1,7 @@
 import { duration } from '../text/text.ts';
 import type { EventOf, TurnEnd } from './events.ts';
-import { type AgentSpec, agentName, type Task } from './goal.ts';
+import { namedReviewer, nextRole } from './extra-turns.ts';
+import { type AgentSpec, agentListsOf, agentName, type Task } from './goal.ts';
 import { readyTasks } from './schedule.ts';
 import { type AgentHealth, type Phase, quickFailureOn, type State, stateOf, taskOf, updateRun } from './state.ts';
 
@@ -20,8 +21,9 @@ function choicesFor(state: State, task: Task): Choice[] {
   // A model's name means something to one agent only: the goal's first.
   const [owner = first] = goal.agents;
   const { fast, deep } = goal.models ?? {};
-  const models =
-    agentName(first) !== agentName(owner)
+  const models = task.model
+    ? [task.model]
+    : agentName(first) !== agentName(owner)
       ? [undefined]
       : goal.model
         ? [goal.model]
@@ -32,6 +34,14 @@ function choicesFor(state: State, task: Task): Choice[] {
   ];
   const level = Math.min(stateOf(state, task.id).escalations + (task.hard ? models.length - 1 : 0), choices.length - 1);
   return [...choices.slice(level), ...choices.slice(0, level).reverse()];
+}
+
+/** Who is to take a task's next turn, if that is a review and the goal names its reviewer. */
+function reviewersFor(state: State, task: Task): Choice[] {
+  const reviewer = nextRole(state, { task: task.id, repair: false }) === 'reviewer' && namedReviewer(state, task.id);
+  if (!reviewer) return [];
+  const agents = reviewer.agents ?? task.agents ?? state.goal.agents;
+  return agents.map((agent, at) => ({ agent, model: at === 0 ? reviewer.model : undefined }));
 }
 
 const QUICK_FAILURE_MS = 10_000;
@@ -60,7 +70,14 @@ export type Availability =
 
 /** The first agent in the task's list that can work now, or else what stands in the way. */
 export function availability(state: State, task: Task, now: number): Availability {
-  const healths = choicesFor(state, task).map((choice) => ({ choice, ...healthOf(state, agentName(choice.agent)) }));
+  const reviewers = reviewersFor(state, task);
+  const reviewer = reviewers.length > 0 ? firstAvailable(state, task, reviewers, now) : undefined;
+  // A reviewer that cannot work must not stop the run. The task's own agent stands in, and a person then looks too.
+  return reviewer && reviewer.kind !== 'stopped' ? reviewer : firstAvailable(state, task, choicesFor(state, task), now);
+}
+
+function firstAvailable(state: State, task: Task, choices: Choice[], now: number): Availability {
+  const healths = choices.map((choice) => ({ choice, ...healthOf(state, agentName(choice.agent)) }));
   // A goal whose tasks were all marked as done is let in without an agent.
   if (healths.length === 0) {
     const detail = `${task.id} needs work, and the goal has no agent. Pass --agent NAME or --agent-command CMD.`;
@@ -143,11 +160,15 @@ export function noteTurn(
   const failedAt = quickFailureOn(state, task);
   if (failedAt !== undefined && health.workedAt > failedAt) return { state, counts: true };
 
+  // So it is when the task names its own model, which may be misspelt.
+  const ownModel = turn.role === 'reviewer' ? namedReviewer(state, task)?.model : taskOf(state, task).model;
+  if (ownModel && ownModel === turn.model && health.workedAt > 0) return { state, counts: true };
+
   const strikes = health.strikes + 1;
   // Not every program's words for a usage limit are known. One that has worked in this run is taken to be at its limit.
-  const isProgram = choicesFor(state, taskOf(state, task)).some(
-    ({ agent }) => agentName(agent) === turn.agent && (agent.kind === 'named' || agent.kind === 'acp'),
-  );
+  const isProgram = agentListsOf(state.goal)
+    .flat()
+    .some((agent) => agentName(agent) === turn.agent && (agent.kind === 'named' || agent.kind === 'acp'));
   if (strikes >= STRIKES && isProgram && health.workedAt > 0) {
     const limited = free({ strikes, limit: nextLimit(health, Date.parse(at), 'failed', end) }).state;
     const quickFailures = state.run.quickFailures.map((failure) => ({ ...failure, seq }));

@@ -87,6 +87,8 @@ export interface TurnResult {
   session?: string;
   /** When a usage limit ends, in milliseconds since 1970. */
   resetsAt?: number;
+  /** The tool calls that its own permissions refused. */
+  denied?: string[];
 }
 
 /** What a worker is doing just now. It is for live views, and never enters the journal. */

@@ -1,6 +1,6 @@
 import { type Availability, availability } from './agent-choice.ts';
 import type { Ahead, Ending, Event } from './events.ts';
-import { nextStep } from './extra-turns.ts';
+import { nextRole, nextStep } from './extra-turns.ts';
 import { agentName, isLasting, type Task } from './goal.ts';
 import { advanceQueue, awaitsQueue, dueLanding, isStranded } from './landing-queue.ts';
 import type { ReachedLimit } from './limits.ts';
@@ -183,12 +183,9 @@ function startTurn(state: State, work: Work, now: number): Event | undefined {
   const available = availability(state, taskOf(state, task), now);
   if (available.kind !== 'ready' || limitOn(state, taskOf(state, task), turns, now)) return undefined;
   const own = stateOf(state, task);
-  const { feedback, session, review, steps } = own.progress;
-  // Work in which a resolver left markers goes to a resolver again.
-  const leftMarkers = feedback && 'failures' in feedback && feedback.failures.some(({ key }) => key === 'markers');
-  const resolving = own.saved?.conflict && (feedback?.kind === 'conflict' || leftMarkers);
+  const { session, steps } = own.progress;
   const agent = agentName(available.agent);
-  const role = resolving ? 'resolver' : repair ? 'repair' : review === 'due' ? 'reviewer' : 'worker';
+  const role = nextRole(state, work);
   // The first retry, or a message before it, goes on with the conversation. After that, what the agent believes is more likely the trouble.
   const resumes =
     (failureCount(own) === 1 || (failureCount(own) === 0 && hasUnheard(state, work))) &&

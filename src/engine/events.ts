@@ -82,6 +82,8 @@ type Happening =
       /** Rounds that stay spent. */
       rounds?: number;
       convention?: Convention;
+      /** Who pays, in a sentence for each agent that can tell. */
+      accounts?: string[];
     }
   /** The branch was begun, or is no longer where the journal left it. */
   | {
@@ -264,6 +266,7 @@ export interface TurnEnd {
   usage?: Usage;
   resetsAt?: number;
   session?: string;
+  denied?: string[];
   /** It called a tool, so a model was reached however the turn ended. */
   acted?: true;
   questions?: AgentQuestion[];

@@ -1,3 +1,4 @@
+import type { Role } from './agent.ts';
 import type { TurnEnd } from './events.ts';
 import type { Task } from './goal.ts';
 import { type State, stateOf, taskOf, verdictOf, type Work } from './state.ts';
@@ -22,6 +23,22 @@ export function awaitsReviewer(state: State, work: Work): boolean {
   const wanted = work.tasks.map((id) => reviewerFor(state, taskOf(state, id)));
   // Carried work was read when it first landed.
   return wanted.includes('always') || (wanted.includes('if unproven') && !verdictOf(work)?.proof && !saved?.carried);
+}
+
+/** What the next turn on a task is for. */
+export function nextRole(state: State, { task, repair }: Tasks): Role {
+  const { saved, progress } = stateOf(state, task);
+  const { feedback, review } = progress;
+  // Work in which a resolver left markers goes to a resolver again.
+  const leftMarkers = feedback && 'failures' in feedback && feedback.failures.some(({ key }) => key === 'markers');
+  if (saved?.conflict && (feedback?.kind === 'conflict' || leftMarkers)) return 'resolver';
+  return repair ? 'repair' : review === 'due' ? 'reviewer' : 'worker';
+}
+
+/** The reviewer that the goal names for a task's saved work. A batch has that of its first member with one. */
+export function namedReviewer(state: State, task: string): Task['reviewer'] {
+  const ids = stateOf(state, task).saved?.tasks ?? [task];
+  return state.goal.tasks.find(({ id, reviewer }) => reviewer && ids.includes(id))?.reviewer;
 }
 
 /** What a reviewer's turn comes to: `remarks` send the work back, and a `doubt` puts it in review. */

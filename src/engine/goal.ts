@@ -119,10 +119,14 @@ export interface Task {
   estimateMs?: number;
   /** Overrides the goal's. */
   agents?: AgentSpec[];
+  /** For its first agent, in place of the goal's models. */
+  model?: string;
   timeoutMs?: number;
   subagents?: { type: string; promptHint?: string }[];
   /** Whether a second agent reads its diff. Undefined: only if no test proves the task, and its agent is a named one. */
   review?: boolean;
+  /** Who reads it, where that is not its own agent on its own model. The model is the first agent's. */
+  reviewer?: { agents?: AgentSpec[]; model?: string };
   reAct?: { maxSteps: number; reflectEvery: number };
   /** It looks hard enough to begin on `models.deep`. */
   hard?: true;
@@ -137,6 +141,17 @@ export interface Task {
   /** A checkpoint need not change anything. A manual task is a person's to do. */
   nature?: 'checkpoint' | 'manual';
   conditions: Condition[];
+}
+
+/** For a run whose one agent is a chat, or a library user's own. */
+export function withoutAgents(task: Task): Task {
+  return { ...task, agents: undefined, model: undefined, reviewer: undefined };
+}
+
+/** Every list of agents that a task may call on: to work on it, and to review it. */
+export function agentListsOf({ agents = [], tasks = [] }: Partial<Pick<Goal, 'agents' | 'tasks'>>): AgentSpec[][] {
+  const lists = tasks.flatMap((task) => [task.agents ?? agents, task.reviewer?.agents ?? []]);
+  return [...new Set(lists)].filter((list) => list.length > 0);
 }
 
 export type AgentSpec = (

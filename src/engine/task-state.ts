@@ -68,6 +68,8 @@ export interface Progress {
   feedback: Feedback | null;
   /** The conversation of its latest turn, if a retry could go on with it. */
   session: { id: string; agent: string; worker: number; usage?: Usage } | null;
+  /** The tool calls that its agent's permissions refused in the latest turn. */
+  denied?: string[];
   /** Under `rea_ct`: the steps of this attempt that did not finish it. */
   steps: { account: string | null; failed: string[] }[];
   /** Its latest failed attempts. */

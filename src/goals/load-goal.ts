@@ -24,6 +24,7 @@ import { type GoalContents, readPlan, refuseOtherSchema } from './plans/read-pla
 import { readerOf } from './plans/table.ts';
 import { readChecked, refusalOf } from './read-checked.ts';
 import { type GoalFile, goalSchema, protection as protectionField, type Settings, setAside } from './schema.ts';
+import { agentsOfTask } from './task-agents.ts';
 
 /** The flags. They beat the goal, which beats tillgreen.yaml. */
 export interface GoalOverrides {
@@ -189,7 +190,7 @@ function assemble(file: GoalContents, path: string | null, defaults: Settings, f
     tag: file.tag,
     path,
     agents: flags.agents?.length ? flags.agents : (settings.agent ?? []),
-    model: given('--model', textField, flags.model) ?? file.model,
+    model: given('--model', textField, flags.model) ?? file.model ?? (file.models ? undefined : defaults.model),
     models: settings.models,
     prices: settings.prices,
     jobs: jobs ?? settings.jobs,
@@ -213,9 +214,7 @@ function assemble(file: GoalContents, path: string | null, defaults: Settings, f
     protect: settings.protect ?? [],
     mayChange: settings.may_change ?? [],
     protection: protection ?? settings.protection ?? 'strict',
-    tasks: file.tasks.map((task) =>
-      toTask({ ...task, agent: flags.agents?.length ? undefined : task.agent, review: task.review ?? settings.review }),
-    ),
+    tasks: file.tasks.map((task) => ({ ...toTask(task), ...agentsOfTask(task, settings, flags) })),
     humanGates: file.human_gates?.length ? file.human_gates : undefined,
     proof: settings.proof,
     commitHooks: settings.commit_hooks === false ? false : undefined,
@@ -246,10 +245,8 @@ function toTask(task: GoalFile['tasks'][number]): Task {
     files: task.files ?? [],
     mayChange: task.may_change ?? [],
     estimateMs: task.estimate,
-    agents: task.agent?.length ? task.agent : undefined,
     timeoutMs: task.timeout,
     subagents: task.subagents?.map(({ type, prompt_hint }) => ({ type, promptHint: prompt_hint })),
-    review: task.review,
     reAct: task.rea_ct || undefined,
     status: task.status,
     nature: task.kind,

@@ -1,6 +1,6 @@
 // A goal's file, read again for a run that may be under way.
 
-import { agentName, type Goal, type Task } from '../engine/goal.ts';
+import { agentListsOf, agentName, type Goal, type Task, withoutAgents } from '../engine/goal.ts';
 import { graphOf } from '../engine/graph.ts';
 import { type State, workOf } from '../engine/state.ts';
 import { steered } from '../engine/steering.ts';
@@ -23,7 +23,7 @@ const FIXED = {
 
 /** A chat does one task or one group at a time, and is the only agent. */
 export function forChat(goal: Goal): Goal {
-  const tasks = goal.tasks.map((task) => ({ ...task, agents: undefined }));
+  const tasks = goal.tasks.map(withoutAgents);
   const agents: Goal['agents'] = [{ kind: 'own', name: 'chat' }];
   return plain({ ...goal, tasks, jobs: undefined, model: undefined, models: undefined, agents });
 }
@@ -40,7 +40,7 @@ export function readAgain(state: State, root: string): Goal {
   return plain({
     ...read,
     agents: isOwn || read.agents.length === 0 ? last.agents : read.agents,
-    tasks: isOwn ? read.tasks.map((task) => ({ ...task, agents: undefined })) : read.tasks,
+    tasks: isOwn ? read.tasks.map(withoutAgents) : read.tasks,
     untracked: last.untracked,
   });
 }
@@ -67,9 +67,9 @@ export function revise(state: State, read: Goal, isRunning: boolean): { goal: Go
 }
 
 function refuseNewAgents(last: Goal, goal: Goal): void {
-  const known = new Set([last, ...last.tasks].flatMap(({ agents = [] }) => agents.map(agentName)));
-  for (const { id, agents = [] } of goal.tasks) {
-    const unknown = agents.map(agentName).find((name) => !known.has(name));
+  const known = new Set([last.agents, ...agentListsOf(last)].flat().map(agentName));
+  for (const { id, agents = [], reviewer } of goal.tasks) {
+    const unknown = [...agents, ...(reviewer?.agents ?? [])].map(agentName).find((name) => !known.has(name));
     if (unknown === undefined) continue;
     throw new Refusal(
       `${id} names the agent ${unknown}, and a live run cannot take on another agent. Nothing was changed.`,

@@ -69,6 +69,14 @@ const reAct = convert(
   },
 );
 
+const review = z.union([
+  yesOrNo,
+  mapping({
+    agent: optional(agents, "The agent that reviews. Default: the task's own."),
+    model: optional(text, 'Its model.'),
+  }),
+]);
+
 const task = mapping({
   id: about(id, 'Names the task; unique in the goal.'),
   title: about(title, 'What to do, in a line.'),
@@ -81,6 +89,7 @@ const task = mapping({
   may_change: optional(globs, 'Protected files that this task may edit.'),
   estimate: optional(duration, 'How long it should take; the longest path starts first.'),
   agent: optional(agents, "Overrides the goal's agent."),
+  model: optional(text, "Overrides the goal's model and models."),
   timeout: optional(duration, "Overrides the goal's timeout."),
   subagents: optional(
     list(
@@ -92,7 +101,7 @@ const task = mapping({
     'Subagents that the agent is advised to use.',
   ),
   rea_ct: optional(reAct, 'Makes each attempt short steps, with the checks run after each.'),
-  review: optional(yesOrNo, "Overrides the goal's review."),
+  review: optional(review, "Overrides the goal's review."),
   status: optional(z.enum(['done', 'skipped']), 'It is done already, or is not to be done.'),
   kind: optional(
     z.enum(['checkpoint', 'manual']),
@@ -153,6 +162,7 @@ const humanGate = convert(
 const settings = {
   $schema: optional(text, 'For editors.'),
   agent: optional(agents, 'An agent, {command: ...}, or a list to try in order.'),
+  model: optional(text, "The first agent's model. Beats models."),
   models: optional(
     mapping({
       fast: optional(text, 'An easy task begins on this one.'),
@@ -218,8 +228,8 @@ const settings = {
     'Whether a task with no conditions must prove itself with a new test. Default: try.',
   ),
   review: optional(
-    yesOrNo,
-    'Whether a second agent reads each diff. Default: with a named agent, where a task has no conditions and no new test proves it.',
+    review,
+    'Whether a second agent reads each diff, or which one does. Default: with a named agent, where a task has no conditions and no new test proves it.',
   ),
   acceptance: optional(
     list(z.union([text, convert(mapping({ command: about(text, 'The command.') }), ({ command }) => command)])),

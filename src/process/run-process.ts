@@ -28,6 +28,8 @@ export interface ProcessOptions {
   timeoutMs?: number | undefined;
   /** For one that starts in a workspace, and so in its sandbox. */
   needs?: Needs | undefined;
+  /** It has permissions that only the sandbox makes safe, so it must not start if that has stopped working. */
+  onlyInSandbox?: boolean;
   onStart?(pid: number): void;
   onOutput?(text: string, stream: 'stdout' | 'stderr'): void;
 }
@@ -52,7 +54,7 @@ const SANDBOX_ERROR = /^(?:bwrap|sandbox-exec): /;
 /** Runs a command. When this resolves, its output has been delivered and every process that it started is gone. */
 export async function runProcess(given: ProcessOptions): Promise<ProcessEnd> {
   const confinement = confinementAt(given.cwd);
-  if (!confinement || !(await confinement.isOn())) return run(given);
+  if (!confinement || !(await confinement.isOn())) return given.onlyInSandbox ? { how: 'aborted' } : run(given);
   const fault = faultOfProgram(given);
   if (fault) return notStarted(given, fault);
   let first: string | undefined;
@@ -64,7 +66,7 @@ export async function runProcess(given: ProcessOptions): Promise<ProcessEnd> {
   if (end.how !== 'missing' && !(end.how === 'exited' && end.code !== 0 && SANDBOX_ERROR.test(first ?? ''))) return end;
   await confinement.tryAgain();
   // A stream has been used up.
-  return typeof given.input === 'object' || (await confinement.isOn()) ? end : run(given);
+  return typeof given.input === 'object' || given.onlyInSandbox || (await confinement.isOn()) ? end : run(given);
 }
 
 function argvOf({ command, shell = '/bin/sh' }: ProcessOptions): Argv {

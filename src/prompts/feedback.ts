@@ -60,15 +60,18 @@ const adviceOn = (review: Review) =>
 
 export function feedbackSection(state: State, work: Work, place: Place): string | false {
   const {
-    progress: { feedback },
+    progress: { feedback, denied },
     saved,
   } = stateOf(state, work.task);
+  const refused =
+    !!denied?.length &&
+    `Your permissions refused ${some(denied.map(code), 10)}, and will again. If the task cannot be done without that, say so with \`tillgreen ask\`.`;
   switch (feedback?.kind) {
     case undefined:
     case 'conflict':
       return false;
     case 'observed':
-      return sections('## Observation after the last step', failureList(feedback.failures, work));
+      return sections('## Observation after the last step', failureList(feedback.failures, work), refused);
     case 'review':
       return sections(
         '## A reviewer sent it back',
@@ -82,6 +85,7 @@ export function feedbackSection(state: State, work: Work, place: Place): string 
         '## The last attempt failed',
         saved?.cutShort && CUT_SHORT[saved.cutShort],
         failureList(feedback.failures, work),
+        refused,
         feedback.edited.length > 0 && `It also edited protected files: ${some(feedback.edited.map(code), 20)}.`,
         saved?.patched &&
           `Edits to installed files do not count, and were undone: ${some(saved.patched.map(code), 5)}.`,

@@ -1,4 +1,4 @@
-import { chooseAgents, refuseUnpriced } from '../agents/choose.ts';
+import { chooseAgents, describeAccounts, refuseUnpriced } from '../agents/choose.ts';
 import { routed } from '../agents/routing.ts';
 import { findWork } from '../branch/find-work.ts';
 import { readConvention } from '../branch/message/read-convention.ts';
@@ -79,6 +79,8 @@ export async function runHeadless(given: Goal, options: RunOptions): Promise<Sta
     options.from ? undefined : refuseUncommittedTests(repo, goal),
   ]);
 
+  // A cluster's agents are on its workers.
+  const accounts = cluster ? undefined : describeAccounts(goal, env, root);
   let left: Cluster | undefined;
   const hold: Hold = {
     env,
@@ -89,7 +91,7 @@ export async function runHeadless(given: Goal, options: RunOptions): Promise<Sta
       refuseUnchecked(steered(state.goal, goal));
       project.setLatest(goal.id);
       left = cluster ? undefined : clusterLeftBy(state);
-      return { type: 'run-started', runner, allowRed, limits, cluster, convention };
+      return { type: 'run-started', runner, allowRed, limits, cluster, convention, accounts };
     },
     afterError: () => ({ type: 'run-ended', ending: { state: 'interrupted' } }),
     announce: { notifies: true, view: 'live' },

@@ -30,7 +30,7 @@ export interface Caches {
   variables: Env;
 }
 
-export const homeOf = (env: Env): string => env.HOME || homedir();
+export const homeOf = (env: Partial<Env>): string => env.HOME || homedir();
 
 /** The user's folders by the XDG convention. */
 export function baseFolders(env: Env) {

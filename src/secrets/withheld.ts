@@ -1,6 +1,6 @@
 // The variables that checks and set-up do not inherit: they run code that an agent wrote, and need neither.
 
-import type { Goal } from '../engine/goal.ts';
+import { agentListsOf, type Goal } from '../engine/goal.ts';
 import type { Env } from '../process/environment.ts';
 import { escapeRegExp } from '../text/text.ts';
 import { captures } from './shapes.ts';
@@ -20,7 +20,7 @@ const variablesIn = (text: string) =>
 function privateVariables({ agents = [], tasks = [], notify = [] }: Withholding, env: Env): string[] {
   const isSecretAs = (name: string, source: string) => secretsAmong([[name, env[source]]]).length > 0;
   // `API_KEY: $SECOND_ACCOUNT` makes a key of a variable that is not named like one.
-  const ofAgents = [...agents, ...tasks.flatMap((task) => task.agents ?? [])]
+  const ofAgents = [...agents, ...agentListsOf({ tasks }).flat()]
     .flatMap((agent) => Object.entries(agent.env ?? {}))
     .flatMap(([name, value]) => variablesIn(value).filter((source) => isSecretAs(name, source)));
   const addresses = notify.flatMap((target) =>

@@ -17,7 +17,8 @@ import { Output } from '../process/output.ts';
 import { notesSection, topicOf } from '../prompts/notes.ts';
 import { followUpFor, MOST_REVIEWED_BYTES, promptFor, reviewPrompt } from '../prompts/task.ts';
 import { mask } from '../secrets/mask.ts';
-import { sections } from '../text/markdown.ts';
+import { code, sections } from '../text/markdown.ts';
+import { some } from '../text/text.ts';
 import type { Context } from '../workspace/context.ts';
 import { giveBack } from '../workspace/left-out.ts';
 import { withNoteDelivery } from '../workspace/note-delivery.ts';
@@ -102,26 +103,29 @@ export async function takeTurn(
   const over = new AbortController();
   const onMessage = isReview ? undefined : messagesFor(context, tasks, over.signal);
   const runAgent = () =>
-    supervised(pool.root.ledger, (marks) =>
-      oversee(
-        agent,
-        {
-          goal: state.goal.id,
-          tasks,
-          attempt,
-          role,
-          model,
-          resume,
-          prompt,
-          lessons,
-          cwd: workspace.folder,
-          env: { ...env, ...marks },
-          signal,
-          emit,
-          onMessage,
-        },
-        limits,
-      ),
+    supervised(
+      pool.root.ledger,
+      (marks) =>
+        oversee(
+          agent,
+          {
+            goal: state.goal.id,
+            tasks,
+            attempt,
+            role,
+            model,
+            resume,
+            prompt,
+            lessons,
+            cwd: workspace.folder,
+            env: { ...env, ...marks },
+            signal,
+            emit,
+            onMessage,
+          },
+          limits,
+        ),
+      workspace.slot.worktree.folder,
     );
   const address = { ...owner, root: project.root, folder: workspace.folder, outbox, ...context.remote };
   const end = await withNoteDelivery(workspace.slot.worktree.notes, address, runAgent, warn)
@@ -134,6 +138,11 @@ export async function takeTurn(
       output.close();
     });
 
+  if (end.denied?.length) {
+    warn(
+      `In ${task}, the permissions of ${agent.name} refused it: ${some(end.denied.map(code), 5)}. If the task needs that, allow it in the agent's own settings or \`args\`.`,
+    );
+  }
   const questions = collect(outbox, warn).map(({ task: _task, ...question }) => question);
   if (role === 'resolver')
     await regenerate(workspace, stateOf(state, task).saved?.conflict?.lockfiles ?? []).catch(() => false);

@@ -19,7 +19,7 @@ test('the prompt goes on stdin, the model in a flag, and args in place of the pe
   await start(box, 'cat >prompt; echo "$@" >args', { prompt, model: 'haiku' }).result;
   expect(box.read('prompt')).toBe(prompt);
   expect(box.read('args')).toBe(
-    '-p --output-format stream-json --verbose --model=haiku --permission-mode acceptEdits --allowedTools Bash,mcp__tillgreen\n',
+    '-p --output-format stream-json --verbose --model=haiku --permission-mode acceptEdits --allowedTools Bash,PowerShell,WebFetch,WebSearch,mcp__tillgreen\n',
   );
   await start(box, 'echo "$@" >args', {}, ['OWN']).result;
   expect(box.read('args')).toBe('-p --output-format stream-json --verbose OWN\n');

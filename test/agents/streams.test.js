@@ -71,7 +71,7 @@ test.for([
 });
 
 test.for([
-  ['claude', '-p --output-format stream-json --verbose --model=m --resume s OWN', '--allowedTools Bash,mcp__tillgreen'],
+  ['claude', '-p --output-format stream-json --verbose --model=m --resume s OWN', '--allowedTools Bash,PowerShell,'],
   ['codex', 'exec --json --model=m --config allow_login_shell=false OWN resume s -', '--sandbox workspace-write'],
   ['gemini', '--output-format stream-json --skip-trust --model=m --resume s OWN', '--approval-mode yolo'],
   ['opencode', 'run --format json --model=m --session s OWN', '--title tillgreen --auto'],
@@ -80,7 +80,7 @@ test.for([
 ])("%s gets the model, the session, and the user's args for its permissions", ([name, own, usual]) => {
   const { args, permissions } = adapters[name];
   expect(args({ model: 'm', resume: { session: 's' } }, ['OWN']).join(' ')).toBe(own);
-  expect(args({}, permissions).join(' ')).toContain(usual);
+  expect(args({}, permissions({ cwd: '/', env: {} })).join(' ')).toContain(usual);
 });
 
 test.for(names)('%s is ended if it stays after its result', (name) => {
@@ -95,6 +95,36 @@ test.for(names)("%s: the model's words and stray lines decide nothing", (name) =
   expect(result).toMatchObject({ outcome: 'finished', message: said });
   // Without its last line, as after a crash.
   expect(play(adapters[name], talk.slice(0, -1), { code: 1 }).result.outcome).toBe('failed');
+});
+
+test('Gemini CLI gives the reason for an empty reply apart from its result', () => {
+  const lines = [
+    { type: 'error', severity: 'error', message: 'The reply was empty.' },
+    { type: 'result', status: 'error' },
+  ];
+  expect(play(adapters.gemini, lines).result).toMatchObject({ outcome: 'failed', message: 'The reply was empty.' });
+});
+
+test.for([
+  ['claude', captured('claude', 'permission-denied'), /^Write /],
+  [
+    'codex',
+    [{ type: 'item.completed', item: { type: 'command_execution', command: 'rm a', status: 'declined' } }],
+    /rm a$/,
+  ],
+  [
+    'cursor',
+    [
+      {
+        type: 'tool_call',
+        subtype: 'completed',
+        tool_call: { shellToolCall: { args: { command: 'rm a' }, result: { rejected: {} } } },
+      },
+    ],
+    /^shell rm a$/,
+  ],
+])('what the permissions of %s refused is in its result', ([name, lines, call]) => {
+  expect(play(adapters[name], lines).result.denied[0]).toMatch(call);
 });
 
 describe('Codex', () => {

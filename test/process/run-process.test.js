@@ -1,4 +1,5 @@
 import { describe, expect } from 'vitest';
+import { confine } from '../../src/process/confinement.ts';
 import { runProcess } from '../../src/process/run-process.ts';
 import { isAlive, test, until } from '../support/sandbox.js';
 
@@ -127,4 +128,19 @@ test('ends the command before it passes on an error of the listener', async ({ b
   };
   await expect(run(box, 'echo $$ >pid; echo x; sleep 600', { onOutput })).rejects.toThrow('a bug');
   expect(isAlive(box.read('pid'))).toBe(false);
+});
+
+test('a program that was given more on the strength of the sandbox never starts outside it', async ({ box }) => {
+  let isOn = true;
+  const release = confine(box.repo, {
+    isOn: async () => isOn,
+    wrap: async (launch) => ({ ...launch, argv: ['/bin/sh', '-c', 'echo "bwrap: broken" >&2; exit 1'] }),
+    tryAgain: async () => {
+      isOn = false;
+    },
+  });
+  const start = () => runProcess({ command: 'touch ran', cwd: box.repo, env: box.env, onlyInSandbox: true });
+  const ends = [await start(), await start()];
+  release();
+  expect([...ends, box.exists('ran')]).toEqual([{ how: 'exited', code: 1 }, { how: 'aborted' }, false]);
 });

@@ -1,9 +1,10 @@
 // What is done differently on Windows, tried on any system by giving the platform's name.
 
-import { existsSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
+import { codex } from '../../src/agents/codex.ts';
 import { renameOver } from '../../src/files/files.ts';
 import { cleanEnv } from '../../src/process/environment.ts';
 import { ownProcessId } from '../../src/process/identity.ts';
@@ -64,4 +65,14 @@ test("an agent's tillgreen.cmd holds no path, and its variables lead to the prog
   expect(script).not.toContain(process.execPath);
   const files = [...script.replace(/%(\w+)%/g, (_, name) => env[name]).matchAll(/"(.+?)"/g)];
   expect(files.map(([, file]) => existsSync(file))).toEqual([true, true]);
+});
+
+test('Codex gets a kind of sandbox, without which it is read-only, unless its settings choose one', () => {
+  const CODEX_HOME = mkdtempSync(join(tmpdir(), 'codex-'));
+  onTestFinished(() => rmSync(CODEX_HOME, { recursive: true }));
+  const flags = () => codex.permissions({ cwd: CODEX_HOME, env: { CODEX_HOME } });
+  on('win32');
+  expect(flags()).toContain('windows.sandbox=unelevated');
+  writeFileSync(join(CODEX_HOME, 'config.toml'), '[windows]\r\nsandbox = "elevated"\r\n');
+  expect(flags().join()).not.toContain('windows');
 });

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { isAbsolute, join } from 'node:path';
-import { chooseAgents } from '../../agents/choose.ts';
+import { chooseAgents, describeAccounts } from '../../agents/choose.ts';
 import { startingPoint } from '../../branch/run-branch.ts';
 import { acceptanceChecks, activeGates, type Check, ownChecks, withPreludes } from '../../checks/check.ts';
 import { runChecks } from '../../checks/run-checks.ts';
 import { admitConditions, commandOf } from '../../conditions/table.ts';
 import { goalLoaded } from '../../engine/corrections.ts';
-import { type Goal, isSameGoal, type Task } from '../../engine/goal.ts';
+import { agentListsOf, type Goal, isSameGoal, type Task } from '../../engine/goal.ts';
 import { dueQuestion } from '../../engine/questions.ts';
 import { withGoal } from '../../engine/reduce/goal-edits.ts';
 import type { CheckResult } from '../../engine/results.ts';
@@ -42,6 +42,8 @@ const WORKER = 0;
 export interface Preflight {
   /** With its agents settled, if they could be. */
   goal: Goal;
+  /** Who pays, in a sentence for each agent that can tell. */
+  accounts: string[];
   /** Those that are not done. */
   tasks: Task[];
   findings: Finding[];
@@ -72,7 +74,9 @@ export async function preflight(options: CommandOptions, given: Goal, { allowRed
   };
   await attempt(() => refuseUnchecked(given));
   await attempt(() => admitAnnouncements(project.root, given, env));
-  const goal = (await attempt(() => chooseAgents(given, { root: project.root }, env).goal)) ?? given;
+  const settled = await attempt(() => chooseAgents(given, { root: project.root }, env).goal);
+  const goal = settled ?? given;
+  const accounts = settled ? describeAccounts(settled, env, project.root) : [];
   await attempt(() => admitConditions(goal, project.root, env));
   const planned = withGoal(known, steered(known.goal, goal));
   const tasks = tasksLeft(planned);
@@ -104,7 +108,15 @@ export async function preflight(options: CommandOptions, given: Goal, { allowRed
   const uncommitted = await noteOnCheckout(repo, goal);
   if (uncommitted) findings.push({ level: 'note', text: uncommitted, mend: 'Commit what the tasks need.' });
   // A repository that was refused may have a tracked state folder, which is not ours to write.
-  return { goal, tasks, findings, trial, width, state: head ? await askHumanGates(options, known, planned) : planned };
+  return {
+    goal,
+    accounts,
+    tasks,
+    findings,
+    trial,
+    width,
+    state: head ? await askHumanGates(options, known, planned) : planned,
+  };
 }
 
 async function tryChecks(
@@ -173,7 +185,7 @@ function missingAgentCommands(
   folder: string,
   isUncommitted: (path: string) => boolean,
 ): Finding[] {
-  const specs = goal.tasks.flatMap((task) => task.agents ?? goal.agents);
+  const specs = agentListsOf(goal).flat();
   const commands = specs.flatMap((spec) => ('command' in spec && spec.env?.PATH === undefined ? [spec.command] : []));
   return [...new Set(commands)].flatMap((command): Finding[] => {
     const program = programOf(command);

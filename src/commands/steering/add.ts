@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { routed } from '../../agents/routing.ts';
 import type { Task } from '../../engine/goal.ts';
 import { hasTask, refuseUnknownTask, type State } from '../../engine/state.ts';
@@ -40,9 +41,10 @@ function taskFor(state: State, { title, id = freeId(state), checks = [], depends
   if (checks.length + goal.gates.length === 0)
     throw new Refusal('Nothing could decide whether it is done: the goal has no gates.', 'Add --check CMD.');
   // The goal keeps its own `review` only on each task.
-  const review = goal.tasks[0]?.review;
+  const [first, ...others] = goal.tasks.map(({ review, reviewer }) => ({ review, reviewer }));
+  const shared = others.every((other) => isDeepStrictEqual(other, first)) ? first : undefined;
   const [marked = task] = routed({ ...goal, tasks: [task] }).tasks;
-  return { ...marked, review: goal.tasks.some((one) => one.review !== review) ? undefined : review, added: true };
+  return { ...marked, ...shared, added: true };
 }
 
 /** In a form that no plan's own numbering will reach. */

@@ -1,7 +1,8 @@
 import { noteTurn } from '../agent-choice.ts';
 import { addBills, billOf } from '../cost.ts';
 import type { EventOf, TurnEnd } from '../events.ts';
-import { readReview } from '../extra-turns.ts';
+import { namedReviewer, readReview } from '../extra-turns.ts';
+import { agentName } from '../goal.ts';
 import { failuresOf } from '../results.ts';
 import type { TaskChange } from '../state.ts';
 import {
@@ -95,7 +96,7 @@ export function turnEnded(
   const session = canGoOn && end.session ? { id: end.session, agent, worker: work.worker, usage: end.usage } : null;
   const next = updateTasks(updateRun(state, { bill: addBills(state.run.bill, billOf(end)) }), [task], ({ spent }) => ({
     spent: { ...spent, ms: spent.ms + end.ms, bill: addBills(spent.bill, billOf(end)) },
-    progress: { session },
+    progress: { session, denied: end.denied },
   }));
   return setPhase(next, work, { name: 'capturing', turn: work.phase.turn, end });
 }
@@ -134,7 +135,7 @@ export function captured(state: State, event: EventOf<'captured'>): State {
   }));
   if (!counts) return putBack(release(next, work.task), work);
   next = { ...next, pace: paceAfter(next, end, Date.parse(event.at) - Date.parse(work.since)) };
-  if (turn.role === 'reviewer') return reviewed(next, work, end);
+  if (turn.role === 'reviewer') return reviewed(next, work, turn.agent, end);
   if (event.counts === 'nothing') return enqueue(next, work, { free: true });
   next = updateTasks(
     updateRun(next, { rounds: next.run.rounds + (event.counts === 'no-round' ? 0 : 1) }),
@@ -168,8 +169,12 @@ function paceAfter({ pace }: State, { usage }: TurnEnd, ms: number): State['pace
 }
 
 /** A review is a round, but no attempt, and being sent back costs no retry. */
-function reviewed(state: State, work: Work, end: TurnEnd): State {
-  const { remarks, doubt = null } = readReview(end);
+function reviewed(state: State, work: Work, agent: string, end: TurnEnd): State {
+  const named = namedReviewer(state, work.task)?.agents?.map(agentName) ?? [agent];
+  const standIn = named.includes(agent)
+    ? null
+    : `was read only by ${agent}, since its reviewer ${named[0]} could not work`;
+  const { remarks, doubt = standIn } = readReview(end);
   const next = updateTasks(
     updateRun(state, { rounds: state.run.rounds + 1 }),
     [work.task],

@@ -49,7 +49,9 @@ export function lineOf(event: Recorded, state: State): Line {
     case 'task-heard':
       return news('has heard that, in the middle of its turn');
     case 'run-started':
-      return detail(`run started in process ${event.runner.pid}`);
+      return event.accounts?.length
+        ? news(`run started. ${event.accounts.join(' ')}`)
+        : detail(`run started in process ${event.runner.pid}`);
     case 'branch-adopted': {
       if (event.update && event.carried.length === 0)
         return news(`${branchOf(state.goal.id)} is restacked on ${short(event.base)}`);

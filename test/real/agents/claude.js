@@ -88,3 +88,27 @@ test('what a task is told reaches Claude Code in the middle of its turn', async 
   expect(requests.map((request) => textOf(request).includes('use teal'))).toEqual([false, true, true]);
   expect(box.status()).toMatchObject({ state: 'done', rounds: { used: 1 } });
 });
+
+test('Claude Code is not ended while it waits for a background command of its own', async ({ box, rig }) => {
+  const env = { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '0' };
+  box.goal({
+    agent: { name: 'claude', env },
+    max_retries_per_task: 0,
+    tasks: [{ id: 'A', done_when: [{ file_exists: 'A.txt' }] }],
+  });
+  // Longer than a program may stay after its last result.
+  const build = { tool: 'Bash', args: { command: 'sleep 8; echo built >built.txt', run_in_background: true } };
+  const steps = [build, { text: 'Waiting for the build.' }, { shell: 'mv built.txt A.txt' }, { text: 'Built.' }];
+  const { code, output } = await rig.run(command.slice(0, 3), { agents: ['claude'], steps });
+  expect(code, output).toBe(0);
+  expect(box.landed('A.txt')).toBe('built\n');
+});
+
+test('by default it starts none, so that a dev server cannot hold its turn open', async ({ box, rig }) => {
+  box.goal({ max_retries_per_task: 0, tasks: [{ id: 'A', done_when: [{ file_exists: 'A.txt' }] }] });
+  const steps = [{ shell: 'sleep 600 >/dev/null 2>&1 & touch A.txt' }, { text: 'Done.' }];
+  const { code, output, requests } = await rig.run(command, { agents: ['claude'], steps });
+  expect(code, output).toBe(0);
+  const bash = requests[0].body.tools.find(({ name }) => name === 'Bash');
+  expect(Object.keys(bash.input_schema.properties)).not.toContain('run_in_background');
+});
