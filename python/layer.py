@@ -1,6 +1,6 @@
 # Makes a virtual environment that borrows the packages of the Python that runs this, with the workspace's code in place
 # of the checkout's. Its argument is JSON: `folder` to make, `checkout`, `workspace`, and `projects`, a folder by name.
-# It prints the projects' folders that need an install after all, as JSON.
+# It prints, as JSON, the projects' folders that need an install after all, and those of which the lender has none.
 import ast
 import glob
 import importlib.util
@@ -174,7 +174,8 @@ def lend_packages():
         lines.append("import _tillgreen_versions")
     # Its name sorts last, so that what is installed here comes before what is lent.
     write(join(own_site, "zz-tillgreen.pth"), "\n".join(lines) + "\n")
-    return unbuilt
+    absent = [folder for folder in GIVEN["projects"].values() if folder not in [project for _, project, _ in projects]]
+    return {"unbuilt": unbuilt, "absent": absent}
 
 
 def write_launcher(name, *command):
@@ -233,4 +234,4 @@ def is_in_use(path):
 venv.create(FOLDER, symlinks=not WINDOWS)
 write(join(FOLDER, ".gitignore"), "*\n")
 lend_programs()
-print(json.dumps({"unbuilt": lend_packages()}))
+print(json.dumps(lend_packages()))

@@ -1,9 +1,11 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfThere } from '../files/files.ts';
 import { foldersUp } from '../journal/project.ts';
 import { readManifest } from '../packages/manifest.ts';
 import { scriptRunner } from '../packages/package-managers.ts';
+import type { Env } from '../process/environment.ts';
+import { pythonGates } from './python-gates.ts';
 
 /** The usual names of scripts and make targets for linting, type checking and testing, quickest first. */
 const NAMES = [
@@ -18,11 +20,11 @@ const PLACEHOLDER = /no tests? specified|^(?:\s*(?:echo\b[^&|;]*|exit\s+\d+|true
 const REWRITES = /--(?:fix|write)(?![\w-])/;
 
 /** The project's own lint, type-check and test commands. It reads files, and starts nothing. */
-export function findGates(root: string): string[] {
+export function findGates(root: string, env: Env = process.env): string[] {
   const scripts = javascript(root);
   const targets = make(root);
   // A Makefile's targets usually wrap the language's own tools, with the flags that the project needs.
-  const tools = [python(root), go(root), rust(root), java(root)];
+  const tools = [pythonGates(root, env), go(root), rust(root), java(root)];
   return NAMES.flatMap((_, kind) => {
     const own = tools.flatMap((commands) => commands[kind] ?? []);
     const target = own.length > 0 || !scripts[kind] ? targets[kind] : undefined;
@@ -87,23 +89,6 @@ function make(root: string): ByKind {
     });
     return name && `make ${name}`;
   });
-}
-
-function python(root: string): ByKind {
-  const has = (...names: string[]) => names.some((name) => existsSync(join(root, name)));
-  const requirements = readdirSync(root).filter((name) => /^requirements.*\.txt$/.test(name));
-  const text = ['pyproject.toml', 'setup.cfg', 'tox.ini', 'Pipfile', ...requirements]
-    .map((name) => readIfThere(join(root, name)))
-    .join('\n');
-  const uses = (tool: string, ...files: string[]) =>
-    has(...files) || new RegExp(`^[^#\\n]*\\b${tool}\\b`, 'm').test(text);
-  const manager = ['uv', 'poetry', 'pipenv'].find((name) => has(name === 'pipenv' ? 'Pipfile.lock' : `${name}.lock`));
-  const prefix = manager ? `${manager} run ` : '';
-  return [
-    uses('ruff', 'ruff.toml', '.ruff.toml') ? 'ruff check .' : uses('flake8', '.flake8') && 'flake8',
-    uses('mypy', 'mypy.ini', '.mypy.ini') ? 'mypy .' : uses('pyright', 'pyrightconfig.json') && 'pyright',
-    uses('pytest', 'pytest.ini', 'conftest.py', 'tests/conftest.py') && 'pytest',
-  ].map((command) => (command ? prefix + command : undefined));
 }
 
 function go(root: string): ByKind {

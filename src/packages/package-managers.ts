@@ -57,7 +57,15 @@ const managers: readonly PackageManager[] = [
   { lockfile: 'bun.lockb', ...bun },
   { lockfile: 'npm-shrinkwrap.json', ...npm },
   { lockfile: 'package-lock.json', ...npm },
-  { name: 'uv', lockfile: 'uv.lock', manifest: 'pyproject.toml', install: 'uv sync --locked', lock: 'uv lock' },
+  {
+    name: 'uv',
+    lockfile: 'uv.lock',
+    manifest: 'pyproject.toml',
+    install: 'uv sync --locked',
+    lock: 'uv lock',
+    // The lockfile records settings of whoever wrote it, and is out of date for everyone else.
+    isOptional: true,
+  },
   {
     name: 'poetry',
     lockfile: 'poetry.lock',

@@ -50,11 +50,30 @@ export function requirementFiles(folder: string): string[] {
     .filter((path) => REQUIREMENTS.test(path));
 }
 
+const strings = (list: unknown) => [list].flat().filter((entry) => typeof entry === 'string');
+const ownDependencies = (folder: string) =>
+  strings(valueAt(readToml(join(folder, 'pyproject.toml')), 'project', 'dependencies'));
+
+/** The extras and the dependency groups of its pyproject.toml. */
+export function dependencyGroups(folder: string): { kind: 'extra' | 'group'; name: string; entries: string[] }[] {
+  const toml = readToml(join(folder, 'pyproject.toml'));
+  const named = (kind: 'extra' | 'group', table: unknown) =>
+    Object.entries(asObject(table) ?? {}).map(([name, list]) => ({ kind, name, entries: strings(list) }));
+  return [
+    ...named('group', toml['dependency-groups']),
+    ...named('extra', valueAt(toml, 'project', 'optional-dependencies')),
+  ];
+}
+
 /** All that its pyproject.toml asks for, with every extra and group. */
 export function dependenciesOf(folder: string): string[] {
-  const toml = readToml(join(folder, 'pyproject.toml'));
-  const groups = [valueAt(toml, 'project', 'optional-dependencies'), toml['dependency-groups']];
-  return [valueAt(toml, 'project', 'dependencies'), ...groups.flatMap((named) => Object.values(asObject(named) ?? {}))]
-    .flat()
-    .filter((entry) => typeof entry === 'string');
+  return [...ownDependencies(folder), ...dependencyGroups(folder).flatMap(({ entries }) => entries)];
+}
+
+/** Its own dependencies, and those of its groups for tests or, if it has none, for development. */
+export function neededByTests(folder: string): string[] {
+  const groups = dependencyGroups(folder);
+  const forTests = groups.filter(({ name }) => /^test(?:s|ing)?$/.test(name));
+  const chosen = forTests.length > 0 ? forTests : groups.filter(({ name }) => /^dev(?:elopment)?$/.test(name));
+  return [...ownDependencies(folder), ...chosen.flatMap(({ entries }) => entries)];
 }

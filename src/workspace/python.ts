@@ -14,7 +14,13 @@ import {
 } from '../files/files.ts';
 import { packageRoot } from '../packages/manifest.ts';
 import { type Command, isManifest } from '../packages/package-managers.ts';
-import { dependenciesOf, projectName, requirementFiles } from '../packages/python-project.ts';
+import {
+  dependenciesOf,
+  neededByTests,
+  packagesOf,
+  projectName,
+  requirementFiles,
+} from '../packages/python-project.ts';
 import { type Env, findProgram } from '../process/environment.ts';
 import { runProcess } from '../process/run-process.ts';
 import { shellWord } from '../process/shell-words.ts';
@@ -58,6 +64,8 @@ export class Python {
   readonly #layers: Layer[];
   readonly #managesInProject: boolean;
   #unbuilt: string[] = [];
+  /** The user's Python has never had this project installed, so it may lack its dependencies too. */
+  #isAbsent = false;
 
   /**
    * `copied` are the checkout's virtual environments that were to be copied. `mayMakeOne` says that set-up may make its
@@ -116,9 +124,11 @@ export class Python {
         },
       });
       const made =
-        end.how === 'exited' && parseObject<{ unbuilt: string[] }>(said.stdout.trim().split('\n').at(-1) ?? '');
+        end.how === 'exited' &&
+        parseObject<Record<'unbuilt' | 'absent', string[]>>(said.stdout.trim().split('\n').at(-1) ?? '');
       if (made) {
         this.#unbuilt = [...new Set([...this.#unbuilt, ...made.unbuilt])];
+        if (layer === this.#layers[0]) this.#isAbsent = made.absent.includes(this.#place.folder);
         continue;
       }
       await removeFolder(folder);
@@ -184,7 +194,8 @@ export class Python {
     const layer = this.#layers[0]?.folder;
     if (!layer) return [];
     const files = requirementFiles(folder);
-    const known = dependenciesOf(root);
+    const lacking = this.#isAbsent ? neededByTests(folder) : [];
+    const known = dependenciesOf(root).filter((dependency) => !lacking.includes(dependency));
     const added = dependenciesOf(folder).filter((dependency) => !known.includes(dependency));
     if (added.length > 0) {
       writeFileSync(join(layer, 'added-dependencies.txt'), added.join('\n'));
@@ -194,7 +205,11 @@ export class Python {
       const words = ['pip', 'install', '--retries', '2', ...more, ...paths.flatMap((path) => [flag, path])];
       return paths.length > 0 ? [{ command: words.map(shellWord).join(' '), cwd: folder, isOptional: true }] : [];
     };
-    const unbuilt = this.#unbuilt.map((project) => `./${portablePath(folder, project)}`);
+    // A package under src/ cannot be imported from the project's folder.
+    const isOutOfReach = this.#isAbsent && packagesOf(folder).some((name) => existsSync(join(folder, 'src', name)));
+    const unbuilt = [...this.#unbuilt, ...(isOutOfReach ? [folder] : [])].map(
+      (project) => `./${portablePath(folder, project)}`,
+    );
     return [...pip('-r', files), ...pip('-e', unbuilt, '--no-deps')];
   }
 

@@ -5,6 +5,8 @@ import { test } from '../support/sandbox.js';
 
 const scripts = (entries, more) => ({ 'package.json': { scripts: entries, ...more } });
 
+const PYTHON_TOOLS = '[tool.ruff]\n[tool.mypy]\n[tool.pytest.ini_options]\n';
+
 const projects = [
   [scripts({ test: 'vitest', lint: 'eslint .', typecheck: 'tsc' }), ['npm run lint', 'npm run typecheck', 'npm test']],
   [{ ...scripts({ test: 'jest', 'type-check': 'tsc' }), 'pnpm-lock.yaml': '' }, ['pnpm run type-check', 'pnpm test']],
@@ -18,10 +20,22 @@ const projects = [
   [scripts({ build: 'tsc -b && vite build', typecheck: 'tsc -b' }), ['npm run typecheck']],
   [scripts({ build: 'vite build' }), []],
   [{ 'package.json': '{ broken' }, []],
+  [{ 'pyproject.toml': PYTHON_TOOLS, 'uv.lock': '' }, ['uv run --frozen --with pytest pytest']],
   [
-    { 'pyproject.toml': '[tool.ruff]\n[tool.mypy]\n[tool.pytest.ini_options]\n', 'uv.lock': '' },
-    ['uv run ruff check .', 'uv run mypy .', 'uv run pytest'],
+    {
+      'pyproject.toml': `${PYTHON_TOOLS}[dependency-groups]\ndev = ["ruff"]\ntypes = ["mypy>=1"]\n[project.optional-dependencies]\ntest = ["pytest"]\n`,
+      'uv.lock': '',
+    },
+    ['uv run --frozen ruff check .', 'uv run --frozen --group types mypy .', 'uv run --frozen --extra test pytest'],
   ],
+  [{ 'pyproject.toml': PYTHON_TOOLS }, ['pytest']],
+  [
+    { 'pyproject.toml': PYTHON_TOOLS, 'poetry.lock': 'name = "ruff"' },
+    ['poetry run ruff check .', 'poetry run pytest'],
+  ],
+  [{ 'pyproject.toml': '[tool.mypy]\nfiles = ["src"]\n', '.venv/bin/mypy': '' }, ['mypy']],
+  [{ 'mypy.ini': '[mypy]\r\nstrict = true\r\nfiles = src\r\n', 'requirements.txt': 'mypy' }, ['mypy']],
+  [{ 'setup.cfg': '[mypy]\nstrict = true\n[options]\npackages = find:\n', 'requirements.txt': 'mypy' }, ['mypy .']],
   [{ 'requirements-dev.txt': '# mypy\npytest==8\n' }, ['pytest']],
   [{ 'go.mod': 'module x\n' }, ['go vet ./...', 'go test ./...']],
   [{ 'Cargo.toml': '[package]\n', 'clippy.toml': '' }, ['cargo clippy', 'cargo test']],
@@ -42,7 +56,7 @@ const projects = [
 test("finds a project's checks, but none that never ends, does nothing or rewrites files", ({ box }) => {
   for (const [at, [files, gates]] of projects.entries()) {
     box.write(Object.fromEntries(Object.entries(files).map(([name, content]) => [`${at}/${name}`, content])));
-    expect(findGates(box.path(String(at))), JSON.stringify(files)).toEqual(gates);
+    expect(findGates(box.path(String(at)), {}), JSON.stringify(files)).toEqual(gates);
   }
 });
 

@@ -93,6 +93,21 @@ test.for([
   unchanged();
 });
 
+test("a project that the user's Python has never had is installed, with what its tests need", ({ box, skip }) => {
+  const groups = '[dependency-groups]\ntest = ["iniconfig"]\ndocs = ["no-such-package-for-docs"]\n';
+  withPython(box, skip, { 'pyproject.toml': pyproject('hatchling') + groups, 'src/shop/__init__.py': shop(1) });
+  const unchanged = activate(box, 'true');
+  raisesPrice(box, 'python -c "import iniconfig, shop; shop.main()"');
+  unchanged();
+});
+
+test("a uv.lock that holds its writer's own settings is no obstacle", ({ box, skip }) => {
+  withPython(box, skip, { 'pyproject.toml': pyproject('hatchling'), 'src/shop/__init__.py': shop(1) });
+  sh(box, 'uv lock -q --resolution lowest-direct --upgrade-package "six>=1.16"');
+  box.commit({});
+  expect(raisesPrice(box, 'uv run -q --frozen price').stderr).toContain('`uv sync --locked` fails');
+});
+
 test('requirements.txt is installed, and is no obstacle offline', ({ box, skip }) => {
   withPython(box, skip, { 'requirements.txt': 'six\n', 'shop.py': `${shop(1)}main()\n` });
   const unchanged = activate(box, 'true');
