@@ -4,7 +4,7 @@ import { readIfThere } from '../files/files.ts';
 import { foldersUp } from '../journal/project.ts';
 import { readManifest } from '../packages/manifest.ts';
 import { scriptRunner } from '../packages/package-managers.ts';
-import type { Env } from '../process/environment.ts';
+import type { Variables } from '../process/environment.ts';
 import { pythonGates } from './python-gates.ts';
 
 /** The usual names of scripts and make targets for linting, type checking and testing, quickest first. */
@@ -20,7 +20,7 @@ const PLACEHOLDER = /no tests? specified|^(?:\s*(?:echo\b[^&|;]*|exit\s+\d+|true
 const REWRITES = /--(?:fix|write)(?![\w-])/;
 
 /** The project's own lint, type-check and test commands. It reads files, and starts nothing. */
-export function findGates(root: string, env: Env = process.env): string[] {
+export function findGates(root: string, env: Variables = process.env): string[] {
   const scripts = javascript(root);
   const targets = make(root);
   // A Makefile's targets usually wrap the language's own tools, with the flags that the project needs.

@@ -4,7 +4,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfThere } from '../files/files.ts';
 import { dependencyGroups, neededByTests, readToml, requirementFiles, valueAt } from '../packages/python-project.ts';
-import { type Env, findProgram } from '../process/environment.ts';
+import { findProgram, type Variables } from '../process/environment.ts';
 
 const LOCKFILES = { uv: 'uv.lock', poetry: 'poetry.lock', pipenv: 'Pipfile.lock' };
 
@@ -14,7 +14,7 @@ const names = (tool: string, text: string) => new RegExp(`^[^#\\n]*\\b${tool}\\b
  * One command, or none, for each of the three. A linter counts only if a worktree will have it: many projects configure
  * one that only pre-commit or tox installs.
  */
-export function pythonGates(root: string, env: Env): (string | undefined)[] {
+export function pythonGates(root: string, env: Variables): (string | undefined)[] {
   const has = (...files: string[]) => files.some((file) => existsSync(join(root, file)));
   const read = (...files: string[]) => files.map((file) => readIfThere(join(root, file))).join('\n');
   const requirements = readdirSync(root).filter((name) => /^requirements.*\.txt$/.test(name));

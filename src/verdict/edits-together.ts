@@ -11,6 +11,7 @@ import type { Repository } from '../git/repository.ts';
 import { withoutEdits } from '../protection/edits.ts';
 import { concernedBy, concernedByEdits, isPlainEdit } from './concerned-tests.ts';
 import type { TestEdits } from './put-back.ts';
+import { failsOldTest } from './put-back.ts';
 
 /** A landing that changed a protected file, and that no person has been asked about. */
 export interface Suspect {
@@ -57,11 +58,6 @@ export async function tryTogether(
   const isCleared = (one: Suspect) =>
     !later.includes(one) || cleared.includes(one) || (one.onlyGrew && cleared.some((next) => mayHide(one, next)));
   return new Map(contained.map((one) => [one, isCleared(one) ? 'cleared' : 'contained']));
-}
-
-/** Without its new tests, a check may fail for want of them, or of their coverage. */
-export function failsOldTest({ kind, tests, failing }: CheckResult): boolean {
-  return failing !== undefined || (kind === 'gate' && !tests);
 }
 
 function isNamedIn(failures: readonly CheckResult[], { edits }: Suspect): boolean {

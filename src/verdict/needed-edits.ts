@@ -14,8 +14,8 @@ import type { Change, Repository } from '../git/repository.ts';
 import { protectedEdits, textOf, withoutEdits } from '../protection/edits.ts';
 import { some } from '../text/text.ts';
 import { changedTests, showEdits, withFailing } from './describe-edits.ts';
-import { failsOldTest, narrowedGates, type Suspect, tryTogether } from './edits-together.ts';
-import { checkPutBack, testEditsOf } from './put-back.ts';
+import { narrowedGates, type Suspect, tryTogether } from './edits-together.ts';
+import { checkPutBack, failsOldTest, testEditsOf } from './put-back.ts';
 
 /** The tasks whose unapproved edits `checks` need on the tip, where they pass, with a review for each. */
 export async function neededEdits(

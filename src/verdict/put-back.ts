@@ -105,8 +105,8 @@ export async function checkPutBack(
     failures = failuresOf(await checkAt(oldTests, checksOf(failures)));
   }
 
-  // A condition may be there to run a test that was added to a file which exists. Then no old test fails without it.
-  const wantsNewTest = failures.filter(({ kind, failing }) => kind === 'condition' && !failing?.length);
+  // Tests that were added to a file which exists are as welcome as a new file.
+  const wantsNewTest = failures.filter((failure) => failure.kind !== 'setup' && !failsOldTest(failure));
   const rewritten = open.filter(({ path }) => !comparison.onlyGrew.includes(path));
   if (wantsNewTest.length > 0 && rewritten.length < open.length) {
     const again = await checkAt(await withoutEdits(repo, commit, rewritten), checksOf(wantsNewTest));
@@ -114,6 +114,11 @@ export async function checkPutBack(
   }
   const failed = checksOf(failuresOf(results));
   return [...results.filter((result) => !checkOf(result, failed) && result.kind !== 'setup'), ...failures];
+}
+
+/** Without its new tests, a check may fail for want of them, or of their coverage. */
+export function failsOldTest({ kind, tests, failing }: CheckResult): boolean {
+  return failing !== undefined || (kind === 'gate' && !tests);
 }
 
 /** Where files share a process, a test that the edits leave alone may fail only because the run was narrowed. */

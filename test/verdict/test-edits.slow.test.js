@@ -49,6 +49,16 @@ test('a changed expectation lands for review, and any answer but `approve` takes
   expect([box.states(), box.trailers()]).toEqual([{ A: 'pending', B: 'pending' }, []]);
 });
 
+test('a test that is added to a file needs no review where a threshold of coverage wants it', ({ box }) => {
+  const covered = `for name in $(sed 's/exports.//; s/ .*//' shop.js); do grep -q "shop.$name" test/*; done\n`;
+  box.commit({ ...project, 'coverage.sh': `set -e\n${covered}` });
+  box.goal({ gates: [`${GATE} && sh coverage.sh`], tasks: [fileTask('A')] });
+  const values = { tax: 7, tip: 1, fee: 2 };
+  box.agent(writes({ 'shop.js': code(values), 'test/shop.test.js': suite(values) }));
+  box.run(0);
+  expect([box.calls(), endings(box.status())]).toEqual([['A'], { A: 'proven' }]);
+});
+
 test('of the tasks that touch one snapshot, only the one that changes it is in review', ({ box }) => {
   const compares = (name) => `test('${name}', () => {
   const saved = require('node:fs').readFileSync('test/shop.snap', 'utf8').split('\\n');
