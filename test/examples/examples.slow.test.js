@@ -78,3 +78,62 @@ test('score-loop shows each attempt the score of the last', ({ box }) => {
   expect([1, 2, 3].map((attempt) => /Score: (\d+)/.exec(box.prompt('plural', attempt))[1])).toEqual(['30', '60', '80']);
   expect(outcomes(box)).toEqual([['plural', 'proven', 3]]);
 });
+
+const module = (name, code, head = '') => ({ [`src/${name}.js`]: `${head}export const ${code};` });
+
+test.for([
+  [
+    'beginner-demo',
+    { T1: [module('left', 'left = (n) => (n ? `${n} thing${n > 1 ? "s" : ""} left` : "Nothing left")')] },
+  ],
+  [
+    'example-todo',
+    {
+      T1: [module('add', 'add = (list, text) => [...list, { text, done: false }]')],
+      T2: [module('finish', 'finish = (list, text) => list.map((t) => (t.text === text ? { text, done: true } : t))')],
+    },
+  ],
+  [
+    'example-parallel',
+    {
+      T1a: [module('tags', 'tags = (text) => text.match(/(?<=#)\\w+/g) ?? []')],
+      T1b: [module('urgency', 'urgency = (text) => /!*$/.exec(text)[0].length')],
+      T2: [
+        module(
+          'marks',
+          'marks = (text) => ({ tags: tags(text), urgency: urgency(text) })',
+          "import { tags } from './tags.js'; import { urgency } from './urgency.js';",
+        ),
+      ],
+    },
+  ],
+  [
+    'example-rea-ct',
+    {
+      R1: [
+        module(
+          'percent',
+          'percent = (l) => (l.length ? Math.round(100 * l.filter((t) => t.done).length / l.length) : 100)',
+        ),
+      ],
+    },
+  ],
+  [
+    'mini-score-loop',
+    { T1: [/^wash\b/i, /^(wash|sweep)\b/i].map((rule) => module('chore', `isChore = (t) => ${rule}.test(t)`)) },
+  ],
+])("TaskSolver's %s, by its own script", ([name, turns], { box }) => {
+  copy(box, 'tasksolver');
+  writes(box, turns);
+  const { code, output } = box.exec([
+    'npm',
+    'run',
+    'task:run',
+    '--',
+    `goals/${name}.yaml`,
+    '--agent-command',
+    'puppet',
+  ]);
+  expect(code, output).toBe(0);
+  expect(outcomes(box)).toEqual(Object.entries(turns).map(([id, list]) => [id, 'proven', list.length]));
+});

@@ -8,14 +8,18 @@ import { packageRoot, test } from '../support/sandbox.js';
 import { warningsOf } from '../support/system-sandbox.js';
 import { allowInstalls } from './support/registry.js';
 
-test('the to-do example runs as its README says', async ({ box }) => {
+test.for([
+  ['todo', ['logic', 'list', 'page']],
+  ['react-enhancements', ['hook', 'panel']],
+])('the example %s runs as its README says', async ([name, tasks], { box }) => {
   allowInstalls(box);
-  box.env.SOLUTIONS = path.join(packageRoot, 'test/examples/solutions/todo');
+  box.env.SOLUTIONS = path.join(packageRoot, 'test/examples/solutions', name);
   box.agent('cp -R "$SOLUTIONS/$T/." .');
-  fs.cpSync(path.join(packageRoot, 'examples/todo'), box.path('examples/todo'), { recursive: true });
-  const cwd = await typeAll(box, commandsIn('examples/README.md')[1]);
+  fs.cpSync(path.join(packageRoot, 'examples', name), box.path(`examples/${name}`), { recursive: true });
+  const commands = commandsIn('examples/README.md')[1].map((line) => line.replaceAll('todo', name));
+  const cwd = await typeAll(box, commands);
   expect(JSON.parse(box.cli(0, ['status', '--json'], { cwd }).stdout).tasks).toMatchObject(
-    ['logic', 'list', 'page'].map((id) => ({ id, evidence: 'proven', attempts: 1 })),
+    tasks.map((id) => ({ id, evidence: 'proven', attempts: 1 })),
   );
 });
 

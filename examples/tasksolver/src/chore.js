@@ -1,0 +1,3 @@
+export function isChore(text) {
+  return text.startsWith('Wash');
+}
