@@ -1,7 +1,7 @@
 import { Refusal } from '../errors.ts';
 import { type Complexity, evaluateComplexity } from './complexity.ts';
 import { describeEvent } from './describe-event.ts';
-import { requireEndpoint } from './endpoint.ts';
+import { findEndpoint, requireEndpoint } from './endpoint.ts';
 import { checkNumber, type Settings, settingsOf } from './settings.ts';
 import { ToolRegistry } from './tool-registry.ts';
 import type {
@@ -76,13 +76,18 @@ export class ReActOrchestrator {
       throw new Refusal(`Unknown mode "${options.mode}".`, 'Use auto, system1 or system2.');
     checkNumber('timeout', options.timeout);
     const settings = this.#settings;
-    const model = await this.#model();
     const onEvent = (event: ReasoningEvent) => {
       const line = settings.verbose && describeEvent(event);
       if (line) process.stderr.write(`${line}\n`);
       settings.onEvent?.(event);
       options.onEvent?.(event);
     };
+    if (settings.model === undefined && !findEndpoint(settings)) {
+      const { executeByKeywords, toolsNamedIn } = await import('./without-model.ts');
+      if (toolsNamedIn(query, this.toolRegistry).length > 0)
+        return executeByKeywords(query, this.toolRegistry, settings, { ...options, onEvent });
+    }
+    const model = await this.#model();
     const { ReasoningLoop } = await import('./loop.ts');
     return new ReasoningLoop({ ...options, query, model, settings, registry: this.toolRegistry, onEvent }).execute();
   }

@@ -110,6 +110,8 @@ export interface ReasoningResult {
   usage?: TokenUsage;
   /** It began in System 1 and moved up. */
   escalated?: true;
+  /** No model is configured. The answer is what the tools returned whose keywords the query has. */
+  withoutModel?: true;
   timedOut?: true;
   aborted?: true;
   /** The answer is the model's account of how far it got. */
