@@ -99,6 +99,13 @@ const web = await build({
   loader: { '.html': 'copy', '.svg': 'copy' },
 });
 
+// Where a project's hooks.json looks for TaskSolver's stop hook.
+mkdirSync('dist/hooks');
+writeFileSync(
+  'dist/hooks/orchestrate-stop.js',
+  "process.argv.splice(2, Infinity, 'orchestrate-stop');\nawait import('../tillgreen.cjs');\n",
+);
+
 copyFileSync('canvas/template.tsx', 'dist/canvas.tsx');
 
 // src/test-code/parser.ts loads these.

@@ -10,7 +10,7 @@ import { stopSecondsFor } from '../install/defaults-file.ts';
 import type { Change } from '../install/edits.ts';
 import { type Installed, install, uninstall } from '../install/install.ts';
 import { vendoredProgram } from '../install/launch.ts';
-import { vendor as copyPackage } from '../install/vendor.ts';
+import { vendor as copyPackage, vendorInto } from '../install/vendor.ts';
 import { findProject, Project } from '../journal/project.ts';
 import { cleanEnv } from '../process/environment.ts';
 import { count } from '../text/text.ts';
@@ -80,8 +80,18 @@ export async function syncHooks(name: string | undefined): Promise<void> {
 
 export function vendor(folder: string): void {
   const target = resolve(folder);
-  const { version, updated } = copyPackage(target);
-  const program = vendoredProgram(portablePath(process.cwd(), target) || '.', 'tillgreen');
+  printVendored(copyPackage(target), target, process.cwd());
+}
+
+export function syncVendor(folder: string): void {
+  const project = resolve(folder);
+  const { target, moved, ...copy } = vendorInto(project);
+  if (moved) print(`TaskSolver's own copy is now ${moved}. Take out what is yours, and delete it.`);
+  printVendored(copy, target, project);
+}
+
+function printVendored({ version, updated }: ReturnType<typeof copyPackage>, target: string, project: string): void {
+  const program = vendoredProgram(portablePath(project, target) || '.', 'tillgreen');
   print(`${updated ? `Updated ${target} to tillgreen ${version}` : `Copied tillgreen ${version} to ${target}`}.
 To have the hooks use it, run this in the project: ${program} init`);
 }

@@ -114,6 +114,8 @@ export interface Task {
   after: string[];
   parallelGroup?: string;
   batch?: string;
+  /** `auto_batch` chose its batch, so it may share a turn with members that it depends on. */
+  autoBatched?: true;
   files: string[];
   mayChange: string[];
   estimateMs?: number;
@@ -136,6 +138,8 @@ export interface Task {
   added?: true;
   /** Its `status` is from a command, and not from its file. */
   skippedByHand?: true;
+  /** Its `status` is from TaskSolver's progress file, as that was before the first run. */
+  doneEarlier?: true;
   /** It left its file while work on it was in hand. */
   removed?: true;
   /** A checkpoint need not change anything. A manual task is a person's to do. */

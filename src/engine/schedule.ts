@@ -81,7 +81,7 @@ function mayBegin(state: State, at: number, stuck: Positions, joined?: Positions
   const isMet = (other: number) => isSettled(state.tasks[other]);
   return (
     state.tasks[at]?.question === null &&
-    (dependsOn[at] ?? []).every(isMet) &&
+    (dependsOn[at] ?? []).every((other) => isMet(other) || (state.goal.tasks[at]?.autoBatched && joined?.has(other))) &&
     (after[at] ?? []).every((other) => isMet(other) || stuck.has(other) || joined?.has(other))
   );
 }
@@ -187,7 +187,7 @@ export function batchOf(state: State, lead: Task): string[] {
   const ready = lead.batch === undefined ? [] : readyTasks(state, lead.batch);
   // A task with saved work of its own cannot join, and then neither can those that must come after it.
   const apart = new Set(ready.filter((task) => task !== lead && !joins(task)).map(({ id }) => id));
-  for (const task of ready) if (task.after.some((id) => apart.has(id))) apart.add(task.id);
+  for (const task of ready) if ([...task.after, ...task.dependsOn].some((id) => apart.has(id))) apart.add(task.id);
   const members = own && mayAllBegin(state, new Set(own), stuckTasks(state, batches)) ? own : [];
   const others = new Set([...members, ...ready.flatMap(({ id }) => (apart.has(id) ? [] : placeOf(id)))]);
   others.delete(placeOf(lead.id));

@@ -5,18 +5,19 @@ import { type Goal, isSameGoal, type Task } from './goal.ts';
 import { graphOf } from './graph.ts';
 import { type State, stateOf, taskOf, type Work } from './state.ts';
 
-/** A goal as its file has it, with the tasks that were added to and skipped in its `last` reading. */
+/** A goal as its file has it, with the tasks that were added to, skipped in and carried into its `last` reading. */
 export function steered(last: Goal, read: Goal): Goal {
-  if (!last.tasks.some((task) => task.added || task.skippedByHand)) return read;
+  if (!last.tasks.some((task) => task.added || task.skippedByHand || task.doneEarlier)) return read;
   const { index } = graphOf(read);
   const added = last.tasks.filter((task) => task.added && !index.has(task.id));
   const exists = (id: string) => index.has(id) || added.some((task) => task.id === id);
   const planned = read.tasks.map((task) => {
     const before = last.tasks[graphOf(last).index.get(task.id) ?? -1];
-    if (!before?.skippedByHand || task.status) return task;
+    if (!before || task.status) return task;
+    const hasSameTitle = () => before.title === task.title || differByTypos(before.title, task.title);
+    if (before.doneEarlier && before.status === 'done') return hasSameTitle() ? asDoneEarlier(task) : task;
     // Another tool's plan may have been numbered anew.
-    const isSame = read.format === 'goal' || before.title === task.title || differByTypos(before.title, task.title);
-    return isSame ? asSkipped(task) : task;
+    return before.skippedByHand && (read.format === 'goal' || hasSameTitle()) ? asSkipped(task) : task;
   });
   return {
     ...read,
@@ -25,6 +26,7 @@ export function steered(last: Goal, read: Goal): Goal {
 }
 
 export const asSkipped = (task: Task): Task => ({ ...task, status: 'skipped', skippedByHand: true });
+export const asDoneEarlier = (task: Task): Task => ({ ...task, status: 'done', doneEarlier: true });
 
 /** Whether reading the goal as `read` would change nothing. */
 export const isCurrentGoal = ({ goal }: State, read: Goal): boolean => isSameGoal(goal, steered(goal, read));

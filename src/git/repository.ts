@@ -157,8 +157,11 @@ export class Repository {
   }
 
   /** Pathspecs for the whole checkout, less one file of the project. */
-  allBut(path: string | undefined): string[] {
-    return path === undefined ? [] : ['--', ':/', `:(top,exclude,literal)${this.inRepository(path)}`];
+  allBut(...paths: (string | undefined)[]): string[] {
+    const left = paths.flatMap((path) =>
+      path === undefined ? [] : `:(top,exclude,literal)${this.inRepository(path)}`,
+    );
+    return left.length === 0 ? [] : ['--', ':/', ...left];
   }
 
   async commitOf(revision: string): Promise<string | undefined> {

@@ -15,6 +15,7 @@ import { learnSecrets } from '../secrets/known.ts';
 import { mask } from '../secrets/mask.ts';
 import { isMapping } from '../text/json.ts';
 import { slug } from '../text/text.ts';
+import { autoBatched } from './auto-batch.ts';
 import { chatSettings, readDefaults, requireDefaults } from './defaults.ts';
 import { findGates } from './find-gates.ts';
 import { gateFields } from './gates.ts';
@@ -229,7 +230,8 @@ function assemble(file: GoalContents, path: string | null, defaults: Settings, f
   const lasting = { agents, model: flags.model, gates, tag, include, anyOrder, jobs, maxRounds, protection };
   if (Object.values(lasting).some((value) => (Array.isArray(value) ? value.length > 0 : value))) goal.flags = lasting;
   // Drops undefined fields, so that the goal equals its copy in the journal.
-  return JSON.parse(JSON.stringify(goal));
+  const plain: Goal = JSON.parse(JSON.stringify(goal));
+  return settings.auto_batch ? autoBatched(plain, settings.auto_batch) : plain;
 }
 
 function toTask(task: GoalFile['tasks'][number]): Task {

@@ -185,6 +185,10 @@ const settings = {
   check_jobs: optional(count(1), 'How many checks run at once. Default: what the cores can carry.'),
   work_ahead: optional(yesOrNo, 'The next task may start while the gates of the one before it run. Default: true.'),
   batch_gates: optional(count(1), 'Up to this many waiting commits share one run of the gates. Default: 1.'),
+  auto_batch: optional(
+    convert(z.union([count(1), yesOrNo]), (value) => (value === true ? 4 : Number(value))),
+    'Groups small, related tasks into batches of up to this many; true means 4. Default: false.',
+  ),
   max_retries_per_task: optional(count(0), 'Attempts after the first. Default: 3.'),
   max_auto_rounds: optional(count(1), 'A cap on agent turns in a run.'),
   timeout: optional(duration, 'The longest agent turn. Default: 30m.'),

@@ -16,6 +16,7 @@ export const claude: Host = {
   recognises: (payload) => 'hook_event_name' in payload,
   parse: (payload, base) => parseAsClaude('claude', payload, toolOf(payload, base)),
   format: formatAsClaude,
+  hasGoalCommand: true,
   folderVariables: ['CLAUDE_PROJECT_DIR'],
   sandboxVariables: ['SANDBOX_RUNTIME'],
   idleFollowUpLimit: Number(process.env.CLAUDE_CODE_STOP_HOOK_BLOCK_CAP) || 8,

@@ -23,6 +23,7 @@ export const codex: Host = {
     return failed ? { ...event, ok: false } : event;
   },
   format: formatAsClaude,
+  hasGoalCommand: true,
   // The first is set on macOS, and the second wherever the network is cut off.
   sandboxVariables: ['CODEX_SANDBOX', 'CODEX_SANDBOX_NETWORK_DISABLED'],
   hooks: {

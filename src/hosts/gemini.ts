@@ -36,6 +36,7 @@ export const gemini: Host = {
   instructions: {
     rule: 'GEMINI.md',
     command: '.gemini/commands/tillgreen.toml',
+    goalCommand: '.gemini/commands/goal.toml',
     subagent: '.gemini/agents/orchestrate-worker.md',
   },
   mcp: { file: '.gemini/settings.json' },

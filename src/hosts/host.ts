@@ -32,6 +32,8 @@ export interface Host {
   idleFollowUpLimit?: number;
   /** Each reply that it reports begins with the text of the reply before. */
   repeatsReplies?: true;
+  /** `/goal` is a command of its own, and so never means ours. */
+  hasGoalCommand?: true;
 
   hooks: HookSettings;
   /** Where `init` writes what the agent is told. A name that ends in `.toml` gets TOML, and any other Markdown. */
@@ -40,6 +42,8 @@ export interface Host {
     rule?: string;
     /** The `/tillgreen` command. */
     command?: string;
+    /** The same as `/goal`. */
+    goalCommand?: string;
     /** Rule and command in one. */
     skill?: string;
     /** The subagent that tasks are delegated to. */

@@ -10,15 +10,18 @@ const SKILL = {
   description: `${SUMMARY}. Use it when the user says to run the tillgreen workflow, or the TaskSolver workflow, for a goal.`,
 };
 
-export function instructionFiles({ instructions: { rule, command, skill, subagent } }: Host, cli: string): Edit[] {
+export function instructionFiles({ instructions }: Host, cli: string): Edit[] {
+  const { rule, command, goalCommand, skill, subagent } = instructions;
   const [ruleBody, commandBody] = [ruleText(cli), commandText(cli)];
   const { text, ...head } = SUBAGENT;
   const edits: Edit[] = [];
   if (rule) edits.push(rule.endsWith('.mdc') ? markdownFile(rule, RULE, ruleBody) : markdownSection(rule, ruleBody));
   // Gemini gives the prompt hook only the command's expansion, so that must begin with what the person typed.
-  if (command?.endsWith('.toml'))
-    edits.push(tomlFile(command, { description: SUMMARY, prompt: `/tillgreen {{args}}\n\n${commandBody}` }));
-  else if (command) edits.push(markdownFile(command, undefined, commandBody));
+  for (const file of [command, goalCommand]) {
+    if (file?.endsWith('.toml'))
+      edits.push(tomlFile(file, { description: SUMMARY, prompt: `/tillgreen {{args}}\n\n${commandBody}` }));
+    else if (file) edits.push(markdownFile(file, undefined, commandBody));
+  }
   if (skill) edits.push(markdownFile(skill, SKILL, `${commandBody}\n\n${ruleBody}`));
   if (subagent?.endsWith('.toml')) edits.push(tomlFile(subagent, { ...head, developer_instructions: text }));
   else if (subagent) edits.push(markdownFile(subagent, head, text));

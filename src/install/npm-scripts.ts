@@ -14,7 +14,7 @@ const SCRIPTS: Record<string, string> = {
   'task:watch': 'tillgreen watch',
   'task:goal': 'tillgreen',
   'task:sync-hooks': 'tasksolver-sync-hooks',
-  'task:sync-vendor': 'tillgreen vendor',
+  'task:sync-vendor': 'tillgreen sync-vendor',
   'task:react-trace': 'tillgreen trace',
   'task:init-react': 'tillgreen new',
   'task:init-project': 'tillgreen new project',
@@ -64,7 +64,8 @@ export function scriptsTaken(scripts: Record<string, unknown> = {}): string[] {
 }
 
 function isOurs(name: string, script: unknown): boolean {
-  return (
-    typeof script === 'string' && script.replace(/^node (?:"[^"]*|\S*)\/dist\/([\w-]+)\.cjs"?/, '$1') === SCRIPTS[name]
-  );
+  if (typeof script !== 'string') return false;
+  const plain = script.replace(/^node (?:"[^"]*|\S*)\/dist\/([\w-]+)\.cjs"?/, '$1');
+  // An earlier `init` wrote `vendor` for `sync-vendor`.
+  return plain.replace(/^tillgreen vendor$/, 'tillgreen sync-vendor') === SCRIPTS[name];
 }

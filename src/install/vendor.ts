@@ -53,3 +53,28 @@ export function vendor(target: string): { version: string; updated: boolean } {
   }
   return { version: own.version, updated };
 }
+
+/** Vendors into a project's tasksolver/, where TaskSolver keeps its copy. One of TaskSolver's own is moved aside. */
+export function vendorInto(project: string): ReturnType<typeof vendor> & { target: string; moved?: string } {
+  if (!isFolder(project))
+    throw new Refusal(`${project} is no folder.`, 'Name the project that is to get the copy, such as ../my-app.');
+  const target = join(project, 'tasksolver');
+  const isTaskSolver =
+    !isVendored(target) &&
+    ['dist/hooks/orchestrate-stop.js', 'src/orchestrator'].some((part) => existsSync(join(target, part)));
+  if (!isTaskSolver) return { ...vendor(target), target };
+  const moved = `${target}.old`;
+  if (existsSync(moved))
+    throw new Refusal(
+      `TaskSolver's copy in ${target} cannot be moved to ${moved}, which is taken.`,
+      'Remove one of the two.',
+    );
+  renameSync(target, moved);
+  try {
+    return { ...vendor(target), target, moved };
+  } catch (error) {
+    rmSync(target, { recursive: true, force: true });
+    renameSync(moved, target);
+    throw error;
+  }
+}

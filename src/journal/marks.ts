@@ -55,6 +55,8 @@ interface Marks {
   trusted: string;
   /** There while the canvas is on. `clone` names this very folder, as `trusted` does. */
   canvas: { workspace: string; clone: string };
+  /** There while stops renew `AGENT_EVENTS_FILE`. It names this very folder, as `trusted` does. */
+  'agent-events': string;
   'canvas-cache': Record<string, unknown>;
 }
 
@@ -92,6 +94,13 @@ export function isTrusted(project: Project): boolean {
 export function canvasWorkspace(project: Project): string | undefined {
   const mark = readMark(project, 'canvas');
   return mark && mark.clone === identity(project) ? mark.workspace : undefined;
+}
+
+export const AGENT_EVENTS_FILE = '.cursor/agent-events.json';
+
+export function keepsAgentEvents(project: Project): boolean {
+  const mark = readMark(project, 'agent-events');
+  return mark !== undefined && mark === identity(project);
 }
 
 export function identity({ folder }: Project): string {

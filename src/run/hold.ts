@@ -1,6 +1,7 @@
 import type { Event, Recorded, Runner } from '../engine/events.ts';
 import type { Goal } from '../engine/goal.ts';
 import type { State } from '../engine/state.ts';
+import { withProgress } from '../goals/tasksolver-progress.ts';
 import { Journal } from '../journal/journal.ts';
 import type { Project } from '../journal/project.ts';
 import type { Env } from '../process/environment.ts';
@@ -31,6 +32,7 @@ export async function holdGoal(
   hold: Hold,
   work: (journal: Journal) => Promise<Event | undefined>,
 ): Promise<State | undefined> {
+  const first = withProgress(project, goal);
   project.create();
   learnSecrets({ root: project.root, env: hold.env, goal });
   const journal = new Journal(project.goalFolder(goal.id));
@@ -38,13 +40,14 @@ export async function holdGoal(
   const announcer = new Announcer(project, journal, hold.env, hold.announce);
   try {
     journal.onEvent = hold.onEvent;
-    journal.decide(({ seq }) => (seq === 0 ? { type: 'goal-loaded', goal } : undefined));
+    journal.decide(({ seq }) => (seq === 0 ? { type: 'goal-loaded', goal: first.goal } : undefined));
     if (!journal.decide((state) => hold.take(state, ownProcessId()))) return undefined;
     journal.sync();
     journal.onEvent = (event, state) => {
       announcer.note(event, state);
       hold.onEvent?.(event, state);
     };
+    if (first.note) journal.warn(first.note);
     const last = await work(journal).catch(async (error: unknown) => {
       try {
         journal.append(hold.afterError(error));

@@ -5,6 +5,7 @@ import { Refusal } from '../errors.ts';
 import { listIfThere, quietly, renameOver, replaceFile } from '../files/files.ts';
 import { fields, tryGit } from '../git/git.ts';
 import { type Change, Repository } from '../git/repository.ts';
+import { AGENT_EVENTS_FILE } from '../journal/marks.ts';
 import { foldersUp } from '../journal/project.ts';
 import { cleanEnv, type Env } from '../process/environment.ts';
 
@@ -27,17 +28,17 @@ interface Limits {
 export class Snapshots {
   readonly repo: Repository;
   readonly hasRepository: boolean;
-  readonly stateFile: string | undefined;
+  /** The files that we write ourselves. They stay in every snapshot as they were in the first, and are nobody's change. */
+  readonly ownFiles: string[];
   readonly #folder: string;
 
   private constructor(repo: Repository, folder: string, hasRepository: boolean, stateFile: string | undefined) {
     this.repo = repo;
     this.#folder = folder;
-    this.stateFile = stateFile;
+    this.ownFiles = [AGENT_EVENTS_FILE, ...(stateFile === undefined ? [] : [stateFile])];
     this.hasRepository = hasRepository;
   }
 
-  /** We write the goal's `stateFile` ourselves, so it stays in every snapshot as it was in the first, and is nobody's change. */
   static async open(root: string, home: string, { stateFile }: Pick<Goal, 'stateFile'> = {}): Promise<Snapshots> {
     const env = cleanEnv(process.env);
     const folder = join(home, 'snapshots');
@@ -74,7 +75,7 @@ export class Snapshots {
     try {
       const env = { ...repo.env, GIT_INDEX_FILE: draft };
       // A file that cannot be read, or a repository within this one that has no commit, is left out.
-      if (!limits) await repo.tryGit(['add', '--all', '--ignore-errors', ...repo.allBut(this.stateFile)], { env });
+      if (!limits) await repo.tryGit(['add', '--all', '--ignore-errors', ...repo.allBut(...this.ownFiles)], { env });
       else await this.#addWithin(limits, env);
       const tree = (await repo.git(['write-tree'], { env })).trim();
       if (existsSync(draft)) renameOver(draft, index);

@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { Chat } from '../support/chat.js';
 import { fileTask, test, until } from '../support/sandbox.js';
 import { contents, stopHook } from './support.js';
 
@@ -91,4 +92,89 @@ test('npm run task:status --watch, typed as TaskSolver has it, waits for the goa
   box.run(0);
   const { code, stdout } = await watch.ended;
   expect([code, JSON.parse(stdout.trim().split('\n').at(-1)).state]).toEqual([0, 'done']);
+});
+
+const progress = {
+  'state/g.json': { goalId: 'g', status: 'interrupted', completedTasks: ['a', 'b'], currentTask: 'c' },
+};
+const threeTasks = { tasks: ['a', 'b', 'c'].map((id) => fileTask(id)) };
+
+test("TaskSolver's progress is checked, and only what fails or is open gets an agent", ({ box }) => {
+  box.commit({ 'a.txt': '', '.gitignore': 'state/\n' });
+  box.goal(threeTasks);
+  box.write(progress);
+  box.agent('touch $T.txt');
+  expect(box.cli(0, ['preflight', 'goal.yaml', '--agent-command', 'puppet']).output).toContain('has a, b as done');
+  expect(box.run(0).output).toContain('state/g.json has a, b as done');
+  expect(box.status().tasks.map(({ evidence }) => evidence)).toEqual(['imported', 'proven', 'proven']);
+
+  // From here on the journal decides, whatever becomes of the file.
+  box.goal({ tasks: [...threeTasks.tasks, { id: 'd', done_when: [{ command_passes: 'true' }] }] });
+  box.write({ 'state/g.json': { completedTasks: ['d'] } });
+  box.run(0);
+  expect(box.calls()).toEqual(['b', 'c', 'd']);
+});
+
+test('a chat carries the progress on, but not one that its agent has written', ({ box }) => {
+  box.goal(threeTasks);
+  const chat = new Chat(box);
+  chat.type('Run the TaskSolver workflow for goal.yaml');
+  chat.edit({ ...progress, 'a.txt': '', 'b.txt': '' });
+  chat.shell(2, 'start', 'goal.yaml');
+  expect(chat.begin()).toContain('2 of 3 tasks done');
+});
+
+test('damaged progress stops the run before anything is recorded', ({ box }) => {
+  box.goal(threeTasks);
+  box.agent('true');
+  box.write({ 'state/g.json': '{"completedTasks": ["a"' });
+  expect(box.run(2).stderr).toContain('state/g.json is not a JSON object');
+  expect(box.exists('.tillgreen/goals/g/journal.jsonl')).toBe(false);
+});
+
+test('/goal starts and controls a goal, except in a host that has a /goal of its own', ({ box }) => {
+  box.goal(threeTasks);
+  const chat = new Chat(box);
+  chat.type('/goal goal.yaml');
+  expect(chat.stop()).toContain('a.txt');
+  expect(chat.type('/goal')).toContain('looked up its status');
+  chat.type('/goal pause');
+  expect(new Chat(box, { id: 'other', host: 'claude' }).type('/goal clear')).toBeUndefined();
+  expect(box.status().state).toBe('paused');
+  chat.type('/goal resume');
+  expect(chat.stop()).toContain('a.txt');
+  expect(chat.type('/goal clear')).toContain('cleared');
+});
+
+test("task:sync-vendor takes the project, and the old hook's path goes on working", ({ box }) => {
+  const hook = 'tasksolver/dist/hooks/orchestrate-stop.js';
+  box.write({ 'package.json': { scripts: { 'task:sync-vendor': 'tillgreen vendor' } }, [hook]: 'theirs' });
+  box.goal({ tasks: [fileTask('a'), fileTask('b')] });
+  box.write({ 'state/active-goal.json': { goalPath: 'goal.yaml' } });
+  expect(box.cli(2, ['sync-vendor', 'missing']).stderr).toContain('is no folder');
+  expect(box.cli(0, ['sync-vendor', 'repo'], { cwd: box.root }).stdout).toContain(
+    'node tasksolver/dist/tillgreen.cjs init',
+  );
+  expect(box.read('tasksolver.old/dist/hooks/orchestrate-stop.js')).toBe('theirs');
+  expect(box.cli(0, ['sync-vendor', '.']).stdout).toMatch(/^Updated/);
+  box.commit({});
+
+  const stop = (more) => {
+    const input = JSON.stringify({ status: 'completed', loop_count: 0, workspace_roots: [box.repo], ...more });
+    const { code, stdout } = box.exec(['node', box.path(hook)], { cwd: box.root, input });
+    expect(code).toBe(0);
+    return JSON.parse(stdout).followup_message;
+  };
+  expect(stop()).toContain('init` has been run');
+  expect([stop({ loop_count: 1 }), box.exists('.tillgreen')]).toEqual([undefined, false]);
+  box.cli(0, ['start']);
+  box.write({ 'a.txt': '' });
+  expect(stop({ status: 'aborted' })).toBeUndefined();
+  expect(stop({ conversation_id: 'any' })).toContain('b.txt');
+  box.write({ 'b.txt': '' });
+  stop();
+  expect([box.status().state, stop()]).toEqual(['done', undefined]);
+
+  box.cli(0, ['init', '--scripts']);
+  expect(JSON.parse(box.read('package.json')).scripts['task:sync-vendor']).toBe('tillgreen sync-vendor');
 });

@@ -30,6 +30,12 @@ export function declareFollowing(program: Command): void {
     .option('--workspace <folder>', "the folder that Cursor has open, if it is not the project's")
     .addOption(new Option('--off', 'stop refreshing it, and remove it').conflicts('workspace'))
     .addOption(new Option('--print', 'only print it').conflicts(['off', 'workspace']))
+    .addOption(
+      new Option(
+        '--events',
+        "instead, keep the chats' events in .cursor/agent-events.json, for a canvas of your own",
+      ).conflicts(['print', 'workspace']),
+    )
     .examples('tillgreen canvas', 'tillgreen canvas --off')
     .action(async (flags) => (await import('../canvas.ts')).canvas(flags));
 

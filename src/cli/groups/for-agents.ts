@@ -69,5 +69,8 @@ export function declareForAgents(program: Command): void {
     .examples('tillgreen hook < event.json')
     .action(async () => void (await import('../hook.ts')));
 
+  program
+    .command('orchestrate-stop', { hidden: true })
+    .action(async () => (await import('../orchestrate-stop.ts')).orchestrateStop());
   program.command('hook-stop', { hidden: true }).action(async () => (await import('../start.ts')).hookStop());
 }

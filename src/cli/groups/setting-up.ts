@@ -63,6 +63,12 @@ export function declareSettingUp(program: Command): void {
     .action(async (folder) => (await import('../setting-up.ts')).vendor(folder));
 
   program
+    .command('sync-vendor', { hidden: true })
+    .description("copy tillgreen into a project's tasksolver/ folder, or update the copy there")
+    .argument('<dir>', 'the project')
+    .action(async (folder) => (await import('../setting-up.ts')).syncVendor(folder));
+
+  program
     .command('sync-hooks', { hidden: true })
     .description("install or update Cursor's hooks, so that their loop limit and time-out fit a goal")
     .argument('[goal]', GOAL)

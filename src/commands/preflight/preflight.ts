@@ -14,6 +14,7 @@ import type { CheckResult } from '../../engine/results.ts';
 import { isChatUnderWay, type State, tasksLeft } from '../../engine/state.ts';
 import { steered } from '../../engine/steering.ts';
 import { Refusal } from '../../errors.ts';
+import { withProgress } from '../../goals/tasksolver-progress.ts';
 import { readState } from '../../journal/project.ts';
 import { cleanEnv, findProgram } from '../../process/environment.ts';
 import {
@@ -78,7 +79,9 @@ export async function preflight(options: CommandOptions, given: Goal, { allowRed
   const goal = settled ?? given;
   const accounts = settled ? describeAccounts(settled, env, project.root) : [];
   await attempt(() => admitConditions(goal, project.root, env));
-  const planned = withGoal(known, steered(known.goal, goal));
+  const first = await attempt(() => withProgress(project, goal));
+  if (first?.note) findings.push({ level: 'note', text: first.note });
+  const planned = withGoal(known, steered(known.goal, first?.goal ?? goal));
   const tasks = tasksLeft(planned);
   const width = widthOf(goal, tasks);
 

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { activityFile } from '../../activity/archive.ts';
 import { admitConditions } from '../../conditions/table.ts';
 import { goalLoaded } from '../../engine/corrections.ts';
@@ -8,6 +9,7 @@ import { isCurrentGoal } from '../../engine/steering.ts';
 import { Refusal } from '../../errors.ts';
 import { idleKeysWarning } from '../../goals/defaults.ts';
 import { forChat } from '../../goals/revise.ts';
+import { progressFile } from '../../goals/tasksolver-progress.ts';
 import { isHeld } from '../../journal/liveness.ts';
 import { type Beginning, type Claim, readMark, trust, writeMark } from '../../journal/marks.ts';
 import { type Project, readState } from '../../journal/project.ts';
@@ -20,7 +22,7 @@ import { admitAnnouncements } from '../../run/announcer.ts';
 import { WorkspaceRoot } from '../../workspace/root.ts';
 import { fixedSettings, refuseChangedGoal, settingsOf } from './fixed-settings.ts';
 import { timeoutWarning } from './host-caps.ts';
-import { asAtMessage, type Message, messageOfTurn } from './messages.ts';
+import { asAtMessage, changedAt, type Message, messageOfTurn } from './messages.ts';
 import { freshClaim } from './owner.ts';
 import { approveInstalled } from './patches.ts';
 import { advance, captured } from './steps.ts';
@@ -83,9 +85,20 @@ export async function beginInChat(project: Project, beginning: Beginning, stop?:
 async function settleEdits(project: Project, goal: Goal, message: Message | undefined, asker: Asker): Promise<void> {
   const state = readState(project, goal.id);
   if (!isUnfinishedChat(state)) {
+    if (message) refuseChangedProgress(project, goal, message);
     if (message) await refuseChangedGoal(project, goal, message);
   } else if (message ? message.at > Date.parse(state.chat?.seenAt ?? '') : asker === 'terminal' && !isHandedOut(state))
     await noteUserMessage(project, goal.id, { message });
+}
+
+/** An agent must not get tasks taken for done by writing that they are. */
+function refuseChangedProgress(project: Project, goal: Goal, message: Message): void {
+  const file = progressFile(project, goal);
+  if (file === undefined || changedAt(join(project.root, file)) < message.at) return;
+  throw new Refusal(
+    `${file} has changed since the user's message, and it says which tasks are done.`,
+    `The user looks at it, and then types: Run the tillgreen workflow for ${goal.path}`,
+  );
 }
 
 /** What is approved is the working tree at the user's `message`. With none, it is a person who starts the goal. */

@@ -21,6 +21,8 @@ import { onStop } from './stop.ts';
 
 // What the command line asks of a chat's run. Besides the hook, this is the only way into the chat mode.
 
+export { answerTaskSolverHook } from './hook/tasksolver-stop.ts';
+
 /** What a command prints: `text` as its result, and `notes` beside it. */
 export interface Begun {
   text: string;

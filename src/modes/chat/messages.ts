@@ -84,7 +84,7 @@ export async function asAtMessage(
   // The message's snapshot lacks some files, and the goal's has its state file as it first was.
   const since = (await repo.changes(now, snapshot)).filter(
     ({ path }) =>
-      ![snapshots.stateFile, ...kept].includes(repo.inProject(path)) && (changedAt(join(repo.top, path)) || at) >= at,
+      ![...snapshots.ownFiles, ...kept].includes(repo.inProject(path)) && (changedAt(join(repo.top, path)) || at) >= at,
   );
   return snapshots.amend(now, since);
 }

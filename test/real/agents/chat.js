@@ -19,9 +19,9 @@ function install(box, host, goal) {
 }
 
 /** Types the phrase, and plays `steps`. Gives a function that finds the step before which the model first read some words. */
-async function chat(rig, host, steps) {
+async function chat(rig, host, steps, input = PHRASE) {
   const { command, env } = hosts[host];
-  const { code, output, requests } = await rig.run(command.split(' '), { agents: [host], steps, input: PHRASE, env });
+  const { code, output, requests } = await rig.run(command.split(' '), { agents: [host], steps, input, env });
   expect(code, output).toBe(0);
   expect(
     requests.map((request) => request.step),
@@ -127,4 +127,13 @@ test("what Codex tells a subagent does not pass for the person's words", async (
   const { code, output } = await rig.run(hosts.codex.command.split(' '), { agents: ['codex'], steps, input: PHRASE });
   expect(code, output).toBe(0);
   expect(box.status()).toMatchObject({ state: 'done', tasks: [{ state: 'done', attempts: 1 }] });
+});
+
+test('Gemini CLI starts a goal at /goal', async ({ box, rig }) => {
+  install(box, 'gemini', { tasks: [{ id: 'one', done_when: [{ file_exists: 'one.txt' }] }] });
+  const write = { shell: 'touch one.txt' };
+  const firstTold = await chat(rig, 'gemini', [{ text: 'Ready.' }, write, { text: 'Done.' }], '/goal goal.yaml');
+  expect(firstTold('Act on the word that the user typed')).toEqual({ text: 'Ready.' });
+  expect(firstTold('Task one')).toBe(write);
+  expect(box.status().state).toBe('done');
 });

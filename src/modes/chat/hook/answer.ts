@@ -10,11 +10,11 @@ import { guard } from '../../../guard/guard.ts';
 import { type HookEvent, type HookReply, OUR_PROMPT, type ToolCall } from '../../../hosts/hook-event.ts';
 import { fields, isCrowded, pathIn, subjectOf } from '../../../hosts/payload.ts';
 import { senderOf } from '../../../hosts/table.ts';
-import { isTrusted, readMark, writeMark } from '../../../journal/marks.ts';
+import { isTrusted, keepsAgentEvents, readMark, writeMark } from '../../../journal/marks.ts';
 import { findProject, type Project } from '../../../journal/project.ts';
 import { goalOfChat, noteOwnership } from '../owner.ts';
+import { concernsLoop, isUsersMessage } from './concerns.ts';
 import { foldersOf, projectOf, projectSettings } from './project.ts';
-import { concernsLoop, isUsersMessage } from './requests.ts';
 
 type Complain = (error: unknown) => void;
 
@@ -49,6 +49,10 @@ export async function answerHook(
   try {
     const reply = await inChat(delivery);
     if (event.type === 'stop') await stopped?.(project);
+    if (event.type === 'stop' && keepsAgentEvents(project)) {
+      const { writeAgentEvents } = await import('../../../activity/agent-events.ts');
+      tryOrComplain(() => writeAgentEvents(project), complain);
+    }
     return host.format(reply, event, payload);
   } catch (error) {
     record(delivery, [{ kind: 'error', text: error instanceof Refusal ? describeRefusal(error) : messageOf(error) }]);

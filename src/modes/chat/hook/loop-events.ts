@@ -32,7 +32,7 @@ export async function onLoopEvent(project: Project, event: HookEvent): Promise<H
       case 'session-end':
         return closed(project, event);
       case 'prompt':
-        return await prompted(project, event, requestIn(event.text));
+        return await prompted(project, event, requestIn(event));
       case 'after-tool':
         return await commandEnded(project, event);
       case 'stop':

@@ -1,7 +1,5 @@
-import { type HookEvent, isOurPrompt, typedText } from '../../../hosts/hook-event.ts';
-import { isTrusted, readMark } from '../../../journal/marks.ts';
-import { type Project, topOf } from '../../../journal/project.ts';
-import { claimOf, goalOfChat } from '../owner.ts';
+import { isOurPrompt, typedText } from '../../../hosts/hook-event.ts';
+import { mayAsk } from './concerns.ts';
 
 /** What a person can ask of us in a chat. */
 export type Request =
@@ -18,11 +16,16 @@ export interface Steering {
 
 const PHRASE =
   /(?:^|[\n.!,:;]\s*|\b(?:please|now|then)\s+)[\s"'`>]*run the (?:tillgreen|tasksolver) workflow(?: for\s+(?:"([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`|(\S[^\n]*?\.(?:ya?ml|json|md)\b|\S+)))?/i;
-const COMMAND = /^\s*[/$](?:tillgreen|goal(?=\s+(?:status|pause|resume|clear)\s*$))(?:\s+(\w+))?(?:\s+([\s\S]*?))?\s*$/;
+const COMMAND = /^\s*[/$]tillgreen(?:\s+(\w+))?(?:\s+([\s\S]*?))?\s*$/;
+const GOAL_FILE = /^\s*[/$](?:tillgreen|goal)\s+(\S+\.(?:ya?ml|json|md)|"[^"\n]+\.(?:ya?ml|json|md)")$/;
+/** Cursor gives some users a `/goal` of its own, which takes a sentence. So only words that are no sentence mean ours. */
+const GOAL_COMMAND =
+  /^[/$]goal(?=$|\s+(?:status|pause|clear|resume(?:\s+--force)?|start(?:\s+(?:\S+|"[^"\n]+"))?|answer\s+Q\d+\s.*)$)/s;
 
-export function requestIn(prompt: string): Request | undefined {
-  if (isOurPrompt(prompt)) return undefined;
-  const text = typedText(prompt).slice(0, 100_000);
+export function requestIn(prompt: { text: string; host: string }): Request | undefined {
+  if (isOurPrompt(prompt.text) || !mayAsk(prompt)) return undefined;
+  const typed = typedText(prompt.text).slice(0, 100_000);
+  const text = typed.replace(GOAL_FILE, '/tillgreen start $1').replace(GOAL_COMMAND, '/tillgreen');
   const [asked, command = 'status', rest = ''] = COMMAND.exec(text) ?? [];
   if (asked === undefined) {
     const [phrase, ...spellings] = PHRASE.exec(text) ?? [];
@@ -48,33 +51,6 @@ export function requestIn(prompt: string): Request | undefined {
       return { command, words: rest };
     default:
       return undefined;
-  }
-}
-
-/** Whether the event begins a turn in which a goal could be started. A folder that is no repository may be vast. */
-export function isUsersMessage(project: Project, event: HookEvent): boolean {
-  if (event.type !== 'prompt' || event.chat === '' || event.parent || isOurPrompt(event.text)) return false;
-  return topOf(project.root) !== undefined || isTrusted(project) || requestIn(event.text) !== undefined;
-}
-
-/** Whether the loop must be loaded for this event. For most it need not. */
-export function concernsLoop(project: Project, event: HookEvent): boolean {
-  const ownClaim = () => claimOf(project, event.chat);
-  switch (event.type) {
-    case 'session-start':
-      return readMark(project, 'active')?.settings.autoResume === true;
-    case 'prompt':
-      return (
-        !isOurPrompt(event.text) &&
-        (requestIn(event.text) !== undefined || goalOfChat(project, event) !== undefined || ownClaim() !== undefined)
-      );
-    case 'after-tool':
-      return event.tool.command !== undefined && ownClaim()?.deferred !== undefined;
-    case 'stop':
-    case 'session-end':
-      return event.chat !== '' && (readMark(project, 'active')?.chats[0] === event.chat || ownClaim() !== undefined);
-    default:
-      return false;
   }
 }
 
