@@ -4,6 +4,7 @@ import { namedReviewer, nextRole } from './extra-turns.ts';
 import { type AgentSpec, agentListsOf, agentName, type Task } from './goal.ts';
 import { readyTasks } from './schedule.ts';
 import { type AgentHealth, type Phase, quickFailureOn, type State, stateOf, taskOf, updateRun } from './state.ts';
+import { failureCount } from './task-state.ts';
 
 export interface Choice {
   agent: AgentSpec;
@@ -32,7 +33,12 @@ function choicesFor(state: State, task: Task): Choice[] {
     ...models.map((model) => ({ agent: first, model })),
     ...others.map((agent) => ({ agent })),
   ];
-  const level = Math.min(stateOf(state, task.id).escalations + (task.hard ? models.length - 1 : 0), choices.length - 1);
+  const own = stateOf(state, task.id);
+  // A task that only looked easy gets the deep model after two failures, and at the latest for its last attempt.
+  const hasProvedHard = failureCount(own) >= Math.max(1, Math.min(2, goal.maxRetries));
+  const deepest = models.length - 1;
+  const wanted = Math.max(own.escalations + (task.hard ? deepest : 0), hasProvedHard ? deepest : 0);
+  const level = Math.min(wanted, choices.length - 1);
   return [...choices.slice(level), ...choices.slice(0, level).reverse()];
 }
 
@@ -168,7 +174,10 @@ export function noteTurn(
   // Not every program's words for a usage limit are known. One that has worked in this run is taken to be at its limit.
   const isProgram = agentListsOf(state.goal)
     .flat()
-    .some((agent) => agentName(agent) === turn.agent && (agent.kind === 'named' || agent.kind === 'acp'));
+    .some(
+      (agent) =>
+        agentName(agent) === turn.agent && (agent.kind === 'named' ? agent.name !== 'builtin' : agent.kind === 'acp'),
+    );
   if (strikes >= STRIKES && isProgram && health.workedAt > 0) {
     const limited = free({ strikes, limit: nextLimit(health, Date.parse(at), 'failed', end) }).state;
     const quickFailures = state.run.quickFailures.map((failure) => ({ ...failure, seq }));
