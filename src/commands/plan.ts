@@ -16,7 +16,7 @@ import { cleanEnv } from '../process/environment.ts';
 import { freePort } from '../process/free-port.ts';
 import { supervised } from '../process/ledger.ts';
 import { notesSection } from '../prompts/notes.ts';
-import { DRAFT_FILE, plannerPrompt } from '../prompts/planner.ts';
+import { DRAFT_FILE, EXAMPLE_DESCRIPTION, plannerPrompt } from '../prompts/planner.ts';
 import { refuseUnchecked } from '../run/admit.ts';
 import { sections } from '../text/markdown.ts';
 import type { Workspaces } from '../workspace/context.ts';
@@ -169,6 +169,8 @@ function judge(text: string, file: string, root: string): Pick<Draft, 'goal' | '
   try {
     const goal = loadGoal(file, { root });
     if (goal.format !== 'goal') return { problems: `${DRAFT_FILE} is not a goal file.` };
+    if (goal.tasks.some(({ description }) => description?.includes(EXAMPLE_DESCRIPTION)))
+      return { problems: `${DRAFT_FILE} copies the example of the format. Plan what the user wants.` };
     refuseUnchecked(goal);
     return { goal };
   } catch (error) {

@@ -2,6 +2,8 @@ import { code, fenced, list, sections } from '../text/markdown.ts';
 
 export const DRAFT_FILE = 'goal.yaml';
 
+export const EXAMPLE_DESCRIPTION = 'What to build, where, and how it must behave';
+
 const EXAMPLE = `id: export-orders           # short; it names the branch
 title: Export orders as CSV
 jobs: 3                     # tasks at once
@@ -9,7 +11,7 @@ gates: [npm run lint]       # must pass now, and after every task
 tasks:
   - id: writer
     title: Write rows as CSV
-    description: What to build, where, and how it must behave. Markdown.
+    description: ${EXAMPLE_DESCRIPTION}. Markdown.
     depends_on: []          # ids of the tasks that it builds on
     files: [src/export/**]  # where to look
     may_change: []          # existing tests or their settings, only if it must edit them

@@ -40,6 +40,11 @@ test('a draft that stays without checks is refused, and kept', ({ box }) => {
   expect(box.read('goals/draft.yaml')).toContain('Hope');
 });
 
+test("a copy of the prompt's example is no plan", ({ box }) => {
+  box.agent(`sed -n '/^id: export-orders/,/before: writer/p' "$TILLGREEN_PROMPT_FILE" >goal.yaml`);
+  expect(plan(box, 2, 'Add a licence').stderr).toContain('copies the example');
+});
+
 test("a broken agent's own message is shown", ({ box }) => {
   box.agent('echo "no such model" >&2; exit 1');
   expect(plan(box, 2, 'Do something').stderr).toContain('no such model');
