@@ -32,17 +32,22 @@ function missingModel(env: Variables, model: string | undefined): string | undef
 function readArguments(args: readonly string[] = []) {
   const refusal = new Refusal(
     `The built-in agent does not take "${args.join(' ')}".`,
-    'Its arguments are --model=ID, --mode=auto|system1|system2 and --context=TOKENS (1000 or more).',
+    'Its arguments are --model=ID, --mode=auto|system1|system2, --context=TOKENS (1000 or more) and --max-output=TOKENS.',
   );
   const text = { type: 'string' } as const;
-  let values: { model?: string; mode?: string; context?: string };
+  let values: { model?: string; mode?: string; context?: string; 'max-output'?: string };
   try {
-    ({ values } = parseArgs({ args: [...args], options: { model: text, mode: text, context: text } }));
+    ({ values } = parseArgs({
+      args: [...args],
+      options: { model: text, mode: text, context: text, 'max-output': text },
+    }));
   } catch {
     throw refusal;
   }
-  const { model, mode = 'auto', context } = values;
+  const { model, mode = 'auto', context, 'max-output': output } = values;
   if (mode !== 'auto' && mode !== 'system1' && mode !== 'system2') throw refusal;
   if (context !== undefined && !(Number(context) >= 1000)) throw refusal;
-  return { model, mode, contextTokens: context === undefined ? undefined : Number(context) } as const;
+  if (output !== undefined && !/^[1-9]\d*$/.test(output)) throw refusal;
+  const [contextTokens, maxOutputTokens] = [context, output].map((given) => (given ? Number(given) : undefined));
+  return { model, mode, contextTokens, maxOutputTokens } as const;
 }

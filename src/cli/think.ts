@@ -6,7 +6,7 @@ import { lessonsIn } from '../memory/lessons.ts';
 import { cleanEnv } from '../process/environment.ts';
 import { plainText } from '../process/plain-text.ts';
 import { describeEvent } from '../reasoning/describe-event.ts';
-import { ModelError, requireEndpoint } from '../reasoning/endpoint.ts';
+import { HOW_TO_FIT, ModelError, requireEndpoint } from '../reasoning/endpoint.ts';
 import { ReActOrchestrator } from '../reasoning/orchestrator.ts';
 import type { ExecuteOptions, ReasoningEvent } from '../reasoning/types.ts';
 import { learnSecrets } from '../secrets/known.ts';
@@ -54,6 +54,7 @@ export async function think(question: string, flags: ThinkFlags): Promise<void> 
     .execute(mask(question), { mode: flags.mode, timeout, signal: interrupt.signal, onEvent })
     .catch((error) => {
       if (!(error instanceof ModelError)) throw error;
+      if (error.isTooLong) throw new Refusal(error.message, HOW_TO_FIT);
       throw new Refusal(
         error.message,
         `Check ${provider.toUpperCase()}_BASE_URL, the key and the model's name, or try again later.`,
@@ -64,6 +65,7 @@ export async function think(question: string, flags: ThinkFlags): Promise<void> 
   else if (result.answer) print(plainText(result.answer));
   if (result.timedOut) warn('The time ran out before there was an answer. Give it more with --timeout SECONDS.');
   if (result.maxIterationsReached) warn('The steps ran out, so the answer may be incomplete.');
+  if (result.gaveUp) warn(result.gaveUp);
   if (result.aborted) process.exitCode = exitCodes.interrupted;
-  else if (result.timedOut || result.maxIterationsReached) process.exitCode = exitCodes.workLeft;
+  else if (result.timedOut || result.maxIterationsReached || result.gaveUp) process.exitCode = exitCodes.workLeft;
 }

@@ -60,6 +60,10 @@ function inferProvider({ baseURL, apiKey, env = {} }: EndpointOptions, model = '
   return isAnthropics ? 'anthropic' : 'openai';
 }
 
+const TOO_LONG = /context.{0,20}(?:length|window|size|limit)|(?:prompt|input) is too long|too many tokens/i;
+
+export const HOW_TO_FIT = "The model's context is full. Serve it with a larger one, or ask for less at once.";
+
 /** A model's service refused a request, or could not be reached, also after the retries. */
 export class ModelError extends Error {
   override readonly name = 'ModelError';
@@ -75,5 +79,10 @@ export class ModelError extends Error {
     super(message, { cause: details.cause });
     this.status = details.status;
     this.retryAfter = details.retryAfter;
+  }
+
+  /** The request did not fit in the model's context. Servers give that any status, or none within a stream. */
+  get isTooLong(): boolean {
+    return this.status === 413 || (this.status !== 429 && TOO_LONG.test(this.message));
   }
 }

@@ -6,8 +6,9 @@ import { sections } from '../text/markdown.ts';
 import { evaluateComplexity, type Mode } from './complexity.ts';
 import { Deadline, unlessAborted } from './deadline.ts';
 import { ModelError } from './endpoint.ts';
+import { FLAWS, type Flaw, holdsCall, whyGivenUp } from './flaws.ts';
 import * as prompts from './prompts.ts';
-import { ask, type Request } from './sdk.ts';
+import { ask, type Reply, type Request } from './sdk.ts';
 import type { Settings } from './settings.ts';
 import { type Registry, Toolbox } from './toolbox.ts';
 import { BYTES_A_TOKEN, clipMiddle, Transcript } from './transcript.ts';
@@ -22,11 +23,13 @@ interface LoopInput extends ExecuteOptions {
 
 const TEMPERATURES = { system1: 0.3, system2: 0.7 };
 const STUCK_AFTER_FAILURES = 2;
+const GIVE_UP_AFTER_FLAWS = 5;
+const MOST_REFUSALS = 5;
+const LEAST_CONTEXT_TOKENS = 200;
 const MOST_LESSONS = 3;
 const MOST_OBSERVED_CHARACTERS = 30_000;
 /** The part of a query that is used to search for tools and lessons. */
 const searchText = (query: string) => query.slice(0, 4000);
-const TOO_LONG = /context.{0,20}(?:length|window|size)|prompt is too long|too many tokens/i;
 
 /** One call of `execute`. */
 export class ReasoningLoop {
@@ -38,13 +41,15 @@ export class ReasoningLoop {
   #system = '';
   #contextTokens: number;
   #failuresInARow = 0;
+  /** Of the latest steps, since one that was of use. */
+  #flaws: Flaw[] = [];
   #planStep: number | undefined;
   /** What an `onEvent` listener threw. It is kept so that it is not reported as the model's failure. */
   #thrown: { error: unknown } | undefined;
 
   constructor(input: LoopInput) {
-    const { query, mode = 'auto', settings } = input;
-    const complexity = evaluateComplexity(query, settings.complexityThreshold);
+    const { query, routeBy = query, mode = 'auto', settings } = input;
+    const complexity = evaluateComplexity(routeBy, settings.complexityThreshold);
     this.#input = input;
     this.#result = {
       answer: '',
@@ -64,7 +69,7 @@ export class ReasoningLoop {
     const began = performance.now();
     try {
       result.answer = await this.#solve();
-      this.#emit({ type: 'answer', text: result.answer });
+      if (!result.gaveUp) this.#emit({ type: 'answer', text: result.answer });
     } catch (error) {
       if (this.#thrown) throw this.#thrown.error;
       if (this.#deadline.expired) result.timedOut = true;
@@ -87,16 +92,7 @@ export class ReasoningLoop {
     this.#system = prompts.systemPrompt(settings.instructions, lessons ?? []);
     await this.#chooseTools(query);
 
-    let answer: string | undefined;
-    if (result.mode === 'system1') {
-      const stuck = () => mode === 'auto' && this.#failuresInARow >= STUCK_AFTER_FAILURES;
-      while (answer === undefined && result.iterations < settings.maxIterationsSystem1 && !stuck())
-        answer = await this.#step();
-      if (answer === undefined && mode === 'auto') {
-        result.escalated = true;
-        this.#enter('system2', stuck() ? 'System 1 kept failing' : 'System 1 ran out of steps');
-      }
-    }
+    let answer = result.mode === 'system1' ? await this.#actAtOnce() : undefined;
     if (result.mode === 'system2') answer = await this.#deliberate();
     if (answer !== undefined) return answer;
     result.maxIterationsReached = true;
@@ -107,6 +103,26 @@ export class ReasoningLoop {
     this.#result.mode = mode;
     if (this.#input.timeout === undefined) this.#deadline.set(this.#input.settings[`${mode}Timeout`]);
     this.#emit({ type: 'mode', mode, reason });
+  }
+
+  /** The router goes by wording alone, so a query that turns out to be hard moves up. */
+  async #actAtOnce(): Promise<string | undefined> {
+    const { mode = 'auto', timeout, settings } = this.#input;
+    const late = timeout === undefined ? performance.now() + (settings.system1Timeout * 1000) / 2 : Infinity;
+    for (;;) {
+      const answer = await this.#step();
+      const isOutOfSteps = this.#result.iterations >= settings.maxIterationsSystem1;
+      if (answer !== undefined || (isOutOfSteps && mode !== 'auto')) return answer;
+      const trouble =
+        (this.#failuresInARow >= STUCK_AFTER_FAILURES && 'kept failing') ||
+        (isOutOfSteps && 'ran out of steps') ||
+        (performance.now() > late && 'used half its time');
+      if (mode === 'auto' && trouble) {
+        this.#result.escalated = true;
+        this.#enter('system2', `System 1 ${trouble}`);
+        return undefined;
+      }
+    }
   }
 
   async #deliberate(): Promise<string | undefined> {
@@ -146,9 +162,9 @@ export class ReasoningLoop {
     await this.#adoptPlan(plan);
   }
 
-  /** One reply of the model, and the calls in it. Gives the final answer, if that is what it was. */
+  /** One reply of the model, and the calls in it. Gives the final answer if that is what it was, or an empty one to give up. */
   async #step(): Promise<string | undefined> {
-    const { query, settings } = this.#input;
+    const { query } = this.#input;
     for (const message of this.#input.takeMessages?.() ?? []) this.#transcript.tell(message);
     const reply = await this.#withinContext(() => this.#ask(this.#transcript.messages(query), this.#toolbox.offered));
     const { text: thought, calls } = reply;
@@ -163,24 +179,34 @@ export class ReasoningLoop {
         ...(this.#planStep && { planStep: this.#planStep }),
       });
 
+    const flaw = this.#flawOf(reply);
+    if (flaw) {
+      const { advice, did } = FLAWS[flaw];
+      record({ action: null, params: null, observation: advice, ok: false });
+      this.#emit({ type: 'warning', text: `The model ${did}.` });
+      this.#transcript.tell(advice);
+      // If being brief did not help, the history may leave no room for a reply.
+      if (flaw === 'cut-off' && this.#flaws.at(-1) === flaw)
+        await this.#withinContext(() => this.#compact(this.#shorterContext()));
+      return this.#endStep(false, flaw);
+    }
     if (calls.length === 0) {
-      record({ action: null, params: null, observation: thought ? null : prompts.EMPTY_REPLY, ok: thought !== '' });
-      if (thought) return thought;
-      this.#transcript.tell(prompts.EMPTY_REPLY);
-      this.#failuresInARow++;
-      return undefined;
+      record({ action: null, params: null, observation: null, ok: true });
+      return thought;
     }
 
     if (thought) this.#emit({ type: 'thought', text: thought });
     const results: ToolResultPart[] = [];
+    const flaws: (Flaw | undefined)[] = [];
     const lines = thought ? [`Thought: ${thought}`] : [];
     // In order: a later call may rely on what an earlier one changed.
     for (const call of calls) {
       const { id, input: params } = call;
       const tool = this.#toolbox.nameOf(call);
       this.#emit({ type: 'action', id, tool, params });
-      const { ok, text: whole } = await this.#toolbox.run(call, this.#deadline.signal);
-      const text = clipMiddle(whole, Math.min(MOST_OBSERVED_CHARACTERS, settings.contextTokens));
+      const { ok, text: whole, flaw } = await this.#toolbox.run(call, this.#deadline.signal);
+      flaws.push(flaw);
+      const text = clipMiddle(whole, Math.min(MOST_OBSERVED_CHARACTERS, this.#contextTokens));
       record({ action: tool, params, observation: text, ok });
       this.#emit({ type: 'observation', id, tool, ok, text });
       this.#deadline.signal.throwIfAborted();
@@ -192,8 +218,23 @@ export class ReasoningLoop {
       );
     }
     this.#transcript.add([...reply.messages, { role: 'tool', content: results }], lines.join('\n'));
-    this.#failuresInARow = results.every(({ output }) => output.type === 'text') ? 0 : this.#failuresInARow + 1;
-    return undefined;
+    const ok = results.every(({ output }) => output.type === 'text');
+    return this.#endStep(ok, flaws.every(Boolean) ? flaws[0] : undefined);
+  }
+
+  #flawOf({ flaw, calls, text }: Reply): Flaw | undefined {
+    if (flaw || calls.length > 0) return flaw;
+    if (text === '') return 'empty';
+    const tools = this.#toolbox.offered.map(({ name }) => name);
+    return holdsCall(text, tools) ? 'malformed' : undefined;
+  }
+
+  #endStep(ok: boolean, flaw: Flaw | undefined): '' | undefined {
+    this.#failuresInARow = ok ? 0 : this.#failuresInARow + 1;
+    this.#flaws = flaw ? [...this.#flaws, flaw] : [];
+    if (this.#flaws.length < GIVE_UP_AFTER_FLAWS) return undefined;
+    this.#result.gaveUp = whyGivenUp(this.#flaws);
+    return '';
   }
 
   /**
@@ -203,43 +244,55 @@ export class ReasoningLoop {
   async #withinContext<T>(request: () => Promise<T>): Promise<T> {
     for (let refusals = 0; ; refusals++) {
       try {
-        if (this.#transcript.tokens > this.#contextTokens) await this.#compact();
+        await this.#compact(this.#contextTokens);
         return await request();
       } catch (error) {
-        const tooLong = error instanceof ModelError && error.status === 400 && TOO_LONG.test(error.message);
-        if (!tooLong || refusals === 2 || this.#transcript.tokens === 0) throw error;
-        this.#contextTokens = Math.min(this.#contextTokens, this.#transcript.tokens) * 0.6;
+        const isTooLong = error instanceof ModelError && error.isTooLong;
+        const shorter = this.#shorterContext();
+        if (!isTooLong || refusals === MOST_REFUSALS || this.#transcript.tokens <= shorter) throw error;
+        this.#contextTokens = shorter;
       }
     }
   }
 
-  #compact(): Promise<void> {
-    return this.#transcript.compact(this.#contextTokens / 3, async (older) => {
-      const text = await this.#askAbout(older, prompts.SUMMARY_QUESTION);
+  #shorterContext(): number {
+    return Math.max(LEAST_CONTEXT_TOKENS, Math.min(this.#contextTokens, this.#transcript.tokens) * 0.6);
+  }
+
+  async #compact(mostTokens: number): Promise<void> {
+    if (this.#transcript.tokens <= mostTokens) return;
+    const third = mostTokens / 3;
+    await this.#transcript.compact(third, async (older) => {
+      const summary = await this.#askAbout(older, prompts.SUMMARY_QUESTION);
+      const text = clipMiddle(summary.flaw || !summary.text ? older : summary.text, third * BYTES_A_TOKEN);
       this.#emit({ type: 'summary', text });
       const { plan } = this.#result;
       return sections(`A summary of your earlier steps:\n${text}`, plan && prompts.planNote(plan));
     });
+    if (this.#transcript.tokens > mostTokens) this.#transcript.clipResults(third);
   }
 
-  #askSideQuestion(question: string): Promise<string> {
-    return this.#withinContext(() => this.#askAbout(this.#transcript.text(), question));
+  /** Of a reply that was cut off, only the whole lines count. */
+  async #askSideQuestion(question: string): Promise<string> {
+    const { text, flaw } = await this.#withinContext(() => this.#askAbout(this.#transcript.text(), question));
+    return flaw ? text.slice(0, text.lastIndexOf('\n') + 1).trim() : text;
   }
 
-  async #askAbout(soFar: string, question: string): Promise<string> {
+  #askAbout(soFar: string, question: string): Promise<Reply> {
     const fitted = clipMiddle(soFar, this.#contextTokens * BYTES_A_TOKEN);
     const content = prompts.sideQuestion(this.#input.query, fitted, question);
-    return (await this.#ask([{ role: 'user', content }])).text;
+    return this.#ask([{ role: 'user', content }]);
   }
 
   async #ask(messages: Request['messages'], tools?: Request['tools']) {
-    const { temperature = TEMPERATURES[this.#result.mode], maxRetries } = this.#input.settings;
+    const { temperature = TEMPERATURES[this.#result.mode], maxOutputTokens, maxRetries } = this.#input.settings;
     const reply = await unlessAborted(this.#deadline.signal, () =>
       ask(this.#input.model, {
         messages,
         tools,
         system: this.#system,
         temperature: temperature ?? undefined,
+        maxOutputTokens,
         maxRetries,
         signal: this.#deadline.signal,
         onDelta: (text) => this.#deadline.signal.aborted || this.#emit({ type: 'delta', text }),

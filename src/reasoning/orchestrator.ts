@@ -98,6 +98,6 @@ export class ReActOrchestrator {
     const endpoint = requireEndpoint(this.#settings, model);
     if (!endpoint.model && endpoint.official)
       throw new Refusal('No model is named.', `Pass \`model\`, or set ${endpoint.provider.toUpperCase()}_MODEL.`);
-    return (await import('./sdk.ts')).modelAt(endpoint, endpoint.model ?? DEFAULT_MODEL);
+    return (await import('./wires.ts')).modelAt(endpoint, endpoint.model ?? DEFAULT_MODEL);
   }
 }

@@ -47,8 +47,6 @@ export const SUMMARY_QUESTION =
 export const LAST_QUESTION =
   'No steps are left. Give the best answer that the results above support, and say what remains undone.';
 
-export const EMPTY_REPLY = 'Your reply was empty. Call a tool, or give the final answer.';
-
 export const numbered = (steps: readonly string[]) => steps.map((step, at) => `${at + 1}. ${step}`).join('\n');
 
 export function planNote(steps: readonly string[]): string {

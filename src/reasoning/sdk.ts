@@ -1,17 +1,18 @@
-// All use of the AI SDK. It is slow to load, so import this file only with import().
+// Requests through the AI SDK. It is slow to load, so import this file only with import().
 
-import { createAnthropic } from '@ai-sdk/anthropic';
-import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import * as ai from 'ai';
 import { messageOf, Refusal } from '../errors.ts';
-import { type Endpoint, ModelError, requireEndpoint } from './endpoint.ts';
+import { ModelError, requireEndpoint } from './endpoint.ts';
+import { type Flaw, UNREADABLE_CALL } from './flaws.ts';
 import type { EmbeddingModel, EndpointOptions, LanguageModel, TokenUsage } from './types.ts';
+import { compatible } from './wires.ts';
 
 export interface Request {
   system: string;
   messages: ai.ModelMessage[];
   tools?: { name: string; description: string; schema: object }[];
   temperature: number | undefined;
+  maxOutputTokens: number | undefined;
   maxRetries: number;
   signal: AbortSignal;
   onDelta(text: string): void;
@@ -24,39 +25,26 @@ export interface Call {
   input: unknown;
 }
 
-const compatible = ({ baseURL, apiKey }: Endpoint) =>
-  createOpenAICompatible({ name: 'endpoint', baseURL, apiKey, includeUsage: true });
-
-export function modelAt(endpoint: Endpoint, name: string): LanguageModel {
-  const { provider, baseURL, apiKey, authToken } = endpoint;
-  // Given no key, the SDK would take this process's, which may be meant for another host.
-  const credentials = authToken ? { authToken } : { apiKey: apiKey ?? 'none' };
-  const model = provider === 'openai' ? compatible(endpoint)(name) : createAnthropic({ baseURL, ...credentials })(name);
-  return ai.wrapLanguageModel({ model, middleware: withoutWarnings });
+export interface Reply {
+  text: string;
+  calls: Call[];
+  /** The reply as it must be sent back, with any signed reasoning. */
+  messages: ai.ModelMessage[];
+  usage?: TokenUsage;
+  /** It is not whole. */
+  flaw?: Flaw;
 }
 
-/** The SDK would print its warnings, some on stdout. */
-const withoutWarnings: ai.LanguageModelMiddleware = {
-  specificationVersion: 'v3',
-  async wrapStream({ doStream }) {
-    const result = await doStream();
-    const stream: typeof result.stream = result.stream.pipeThrough(
-      new TransformStream({
-        transform: (part, next) => next.enqueue(part.type === 'stream-start' ? { ...part, warnings: [] } : part),
-      }),
-    );
-    return { ...result, stream };
-  },
-};
-
 /** One request. Tools are only offered: the caller checks the arguments and runs them. */
-export async function ask(model: LanguageModel, { tools = [], signal, onDelta, ...request }: Request) {
+export async function ask(model: LanguageModel, { tools = [], signal, onDelta, ...request }: Request): Promise<Reply> {
   const offered = tools.map(({ name, description, schema }) => [
     name,
     ai.tool({ description, inputSchema: ai.jsonSchema(schema) }),
   ]);
   const result = ai.streamText({
     ...request,
+    // Only a request with tools is sent again with more at its end, and writing to the cache costs extra.
+    ...(offered.length > 0 && cached(request)),
     model: model as ai.LanguageModel,
     tools: offered.length > 0 ? Object.fromEntries(offered) : undefined,
     abortSignal: signal,
@@ -72,12 +60,29 @@ export async function ask(model: LanguageModel, { tools = [], signal, onDelta, .
       if (part.type === 'tool-call') calls.push({ id: part.toolCallId, name: part.toolName, input: part.input });
     }
     const [text, response, usage] = await Promise.all([result.text, result.response, result.usage]);
-    // `messages` is the reply as it must be sent back, with any signed reasoning.
-    return { text: text.trim(), calls, messages: response.messages.flatMap(toSendBack), usage: usageOf(usage) };
+    const flaw = flawOf(await result.finishReason, await result.rawFinishReason);
+    return { text: text.trim(), calls, messages: response.messages.flatMap(toSendBack), usage: usageOf(usage), flaw };
   } catch (error) {
     signal.throwIfAborted();
-    throw modelError(model, error);
+    const failure = modelError(model, error);
+    if (!UNREADABLE_CALL.test(failure.message)) throw failure;
+    return { text: '', calls: [], messages: [], flaw: 'malformed' };
   }
+}
+
+/** Anthropic caches only up to a mark: one after the tools and instructions, which tasks share, and one at the end. */
+function cached({ system, messages }: Pick<Request, 'system' | 'messages'>) {
+  const providerOptions = { anthropic: { cacheControl: { type: 'ephemeral' } } };
+  return {
+    system: { role: 'system', content: system, providerOptions } as const,
+    messages: messages.map((message) => (message === messages.at(-1) ? { ...message, providerOptions } : message)),
+  };
+}
+
+function flawOf(reason: ai.FinishReason, raw: string | undefined): Flaw | undefined {
+  if (reason === 'error' || (reason === 'other' && raw === undefined)) throw new Error('Its reply broke off.');
+  if (reason === 'content-filter') return 'filtered';
+  return reason === 'length' ? 'cut-off' : undefined;
 }
 
 /** A service refuses a history in which a call's arguments are not an object, though its own model wrote them. */

@@ -32,6 +32,7 @@ export function settingsOf(options: OrchestratorOptions) {
     reflectEvery: given('reflectEvery', COUNT) ?? 3,
     maxTools: given('maxTools', COUNT) ?? 20,
     contextTokens: given('contextTokens', ['a number from 1000', (n) => n >= 1000]) ?? 60_000,
+    maxOutputTokens: given('maxOutputTokens', COUNT),
     maxRetries: given('maxRetries', ['a whole number from 0', (n) => Number.isInteger(n) && n >= 0]) ?? 2,
   };
 }

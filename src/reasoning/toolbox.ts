@@ -3,6 +3,7 @@ import { messageOf, Refusal } from '../errors.ts';
 import { digestOf } from '../files/files.ts';
 import { isMapping } from '../text/json.ts';
 import { Deadline, unlessAborted } from './deadline.ts';
+import { FLAWS, type Flaw } from './flaws.ts';
 import { describeIssues, type Params, paramsOf } from './params.ts';
 import type { Call, Request } from './sdk.ts';
 import type { ToolRegistry } from './tool-registry.ts';
@@ -11,8 +12,15 @@ import type { EmbeddingModel, ToolMetadata } from './types.ts';
 
 export type Registry = ToolRegistry<string | EmbeddingModel | undefined>;
 
+interface Observation {
+  ok: boolean;
+  text: string;
+  /** The call was the model's mistake, and taught it nothing about the task. */
+  flaw?: Flaw;
+}
+
 const compiled = new WeakMap<ToolMetadata, Promise<Params>>();
-const failed = (text: string) => ({ ok: false, text: `Error: ${text}` });
+const failed = (text: string, flaw?: Flaw): Observation => ({ ok: false, text: `Error: ${text}`, flaw });
 
 /** The tools of one run. Whatever goes wrong with a call becomes an observation. */
 export class Toolbox {
@@ -48,24 +56,22 @@ export class Toolbox {
     return this.#names.get(call.name) ?? call.name;
   }
 
-  async run(call: Call, signal: AbortSignal) {
+  async run(call: Call, signal: AbortSignal): Promise<Observation> {
     const { input } = call;
     const tool = this.#registry.get(this.nameOf(call));
     const offered = this.offered.map(({ name }) => name).join(', ');
-    if (!tool) return failed(`there is no tool ${call.name}. The tools are: ${offered}.`);
+    if (!tool) return failed(`there is no tool ${call.name}. The tools are: ${offered}.`, 'malformed');
     const { name, fn, metadata } = tool;
     this.#used.add(name);
     if (!isMapping(input))
-      return failed(`the arguments for ${name} are not a JSON object: ${clipMiddle(show(input), 300)}`);
+      return failed(`the arguments for ${name} are not a JSON object: ${clipMiddle(show(input), 300)}`, 'malformed');
 
     const whole = { sorted: true, depth: null, maxArrayLength: null, maxStringLength: null };
     const key = digestOf(name + inspect(input, whole));
     const again = this.#last?.key === key && !metadata.repeatable;
-    if (again && !this.#last?.mayRetry)
-      return failed(
-        `you have just made this same call, so it was not run again. Use its result, or do something else.`,
-      );
+    if (again && !this.#last?.mayRetry) return failed(FLAWS.repeated.advice, 'repeated');
 
+    const noted = (result: Observation) => (metadata.repeatable ? result : this.#noteRepeat(key, result));
     const deadline = new Deadline(signal);
     if (metadata.timeout) deadline.set(metadata.timeout);
     // An error may be temporary, so a call that fails may be repeated once.
@@ -74,20 +80,25 @@ export class Toolbox {
       const checked = await unlessAborted(deadline.signal, async () =>
         (await params(name, metadata)).check(structuredClone(input)),
       );
-      if (checked.issues) return failed(`bad arguments for ${name}: ${describeIssues(checked.issues)}`);
+      if (checked.issues) return failed(`bad arguments for ${name}: ${describeIssues(checked.issues)}`, 'malformed');
       const text = show(await unlessAborted(deadline.signal, () => fn(checked.value, { signal: deadline.signal })));
       this.#last.mayRetry = false;
-      const callAndResult = digestOf(key + text);
-      const times = (this.#seen.get(callAndResult) ?? 0) + 1;
-      this.#seen.set(callAndResult, times);
-      if (times < 3 || metadata.repeatable) return { ok: true, text };
-      return { ok: false, text: `${text}\n\nThis call has now given the same result ${times} times. Try another way.` };
+      return noted({ ok: true, text });
     } catch (error) {
-      if (deadline.expired) return failed(`${name} timed out after ${metadata.timeout} s.`);
-      return failed(signal.aborted ? `${name} was cancelled.` : `${name} failed: ${messageOf(error)}`);
+      if (deadline.expired) return noted(failed(`${name} timed out after ${metadata.timeout} s.`));
+      return noted(failed(signal.aborted ? `${name} was cancelled.` : `${name} failed: ${messageOf(error)}`));
     } finally {
       deadline.release();
     }
+  }
+
+  #noteRepeat(key: string, result: Observation): Observation {
+    const callAndResult = digestOf(key + result.text);
+    const times = (this.#seen.get(callAndResult) ?? 0) + 1;
+    this.#seen.set(callAndResult, times);
+    if (times < 3) return result;
+    const text = `${result.text}\n\nThis call has now given the same result ${times} times. Try another way.`;
+    return { ok: false, text, flaw: 'repeated' };
   }
 }
 

@@ -43,13 +43,23 @@ export class Transcript {
 
   /** Puts a summary in place of all but the latest entries, which take up to `keptTokens`. */
   async compact(keptTokens: number, summarize: (text: string) => Promise<string>): Promise<void> {
-    // The model has not seen the latest results yet, so they stay whatever their size.
+    // The model has not seen the latest results yet, so they stay.
     const latest = this.#entries.findLastIndex(({ messages }) => messages.length > 1);
     let cut = latest < 0 ? this.#entries.length : latest;
     while (cut > 1 && tokensOf(this.#entries.slice(cut - 1)) <= keptTokens) cut--;
     if (cut === 0) return;
     const summary = await summarize(prose(this.#entries.slice(0, cut)));
     this.#entries.splice(0, cut, { messages: [{ role: 'user', content: summary }], text: summary });
+  }
+
+  /** Shortens the tools' results until each step's take about `mostTokens` together. */
+  clipResults(mostTokens: number): void {
+    for (const { role, content } of this.#entries.flatMap(({ messages }) => messages)) {
+      if (role !== 'tool') continue;
+      for (const part of content)
+        if (part.type === 'tool-result' && (part.output.type === 'text' || part.output.type === 'error-text'))
+          part.output.value = clipMiddle(part.output.value, (mostTokens * BYTES_A_TOKEN) / content.length);
+    }
   }
 }
 

@@ -48,6 +48,8 @@ export interface OrchestratorOptions extends EndpointOptions {
   maxTools?: number;
   /** A history longer than this is compacted. Default: 60,000. */
   contextTokens?: number;
+  /** The longest reply. Default: the model's own limit. */
+  maxOutputTokens?: number;
   /** Of a request that met a rate limit or an outage. Default: 2. */
   maxRetries?: number;
   /** Added to the system prompt. */
@@ -61,6 +63,8 @@ export interface OrchestratorOptions extends EndpointOptions {
 export interface ExecuteOptions {
   /** Only with `auto`, the default, does a stuck System 1 move up. */
   mode?: Mode | 'auto';
+  /** The part of the query by which `auto` chooses. Default: all of it. */
+  routeBy?: string;
   /** In seconds, for the whole run. */
   timeout?: number;
   signal?: AbortSignal;
@@ -95,7 +99,7 @@ export interface TokenUsage {
 }
 
 export interface ReasoningResult {
-  /** Empty if the run timed out or was aborted. */
+  /** Empty if the run timed out, was aborted or gave up. */
   answer: string;
   history: HistoryItem[];
   /** The mode that it ended in. */
@@ -116,6 +120,8 @@ export interface ReasoningResult {
   aborted?: true;
   /** The answer is the model's account of how far it got. */
   maxIterationsReached?: true;
+  /** Why it ended early: several replies in a row were of no use. */
+  gaveUp?: string;
 }
 
 export type ReasoningEvent =

@@ -12,6 +12,7 @@ import { loadLibrary, refusing, scripted, wires } from './support.js';
 loadLibrary();
 
 const call = (tool, args) => ({ tool, args });
+const noWait = { headers: { 'retry-after-ms': '0' } };
 const cli = (box, args, env) => box.start(['tillgreen', ...args], { env }).ended;
 
 async function takeTurn(box, env, more) {
@@ -59,6 +60,51 @@ describe.each(wires)('on the %s wire', (wire) => {
     const usage = { inputTokens: 100, outputTokens: 20, model: 'm' };
     expect((await takeTurn(box, env)).result).toMatchObject({ ...expected, usage });
   });
+});
+
+test.for([
+  ['empty replies', { text: '' }, /empty reply/],
+  ['a loop', call('read', { path: 'README.md' }), /repeated a call/],
+  ['malformed calls', { tool: 'write', raw: '{"path": ' }, /malformed tool call/],
+  ['calls that the server cannot read', { streamError: 'Failed to parse input at pos 9' }, /malformed tool call/],
+  ['a full context', { status: 500, message: 'Context size has been exceeded.', ...noWait }, /context is full/],
+])('%s end think, plan and a run with the reason', async ([, step, reason], { box }) => {
+  box.goal({ max_retries_per_task: 0, gates: ['true'], tasks: [fileTask('a'), { id: 'b' }] });
+  const write = [call('write', { path: 'a.txt', content: 'a' }), { text: 'Done.' }];
+  for (const [args, first] of [
+    [['think', 'hello'], []],
+    [['plan', 'Add a licence'], []],
+    [['run', 'goal.yaml'], write],
+  ]) {
+    const { env } = await scripted('openai', [...first, { ...step, times: 100 }]);
+    const { code, stdout, output } = await cli(box, [...args, '--model', 'm'], env);
+    expect([2, 3], output).toContain(code);
+    expect(output).toMatch(reason);
+    if (args[0] !== 'run') expect(stdout).toBe('');
+  }
+  expect(box.trailers()).toEqual(['a']);
+});
+
+test('a server that takes no tools is not waited for', async ({ box }) => {
+  const { env } = await scripted('openai', [{ ...refusing(500), message: 'tools param requires --jinja flag' }]);
+  expect((await takeTurn(box, env)).result).toMatchObject({ outcome: 'unusable' });
+});
+
+test('after a failed attempt it begins in System 2', async ({ box }) => {
+  box.goal({ tasks: [fileTask('a')] });
+  const { env, requests } = await scripted('openai', [
+    { text: 'Done.' },
+    call('write', { path: 'a.txt', content: '' }),
+  ]);
+  expect(await cli(box, ['run', 'goal.yaml', '--model', 'm'], env)).toMatchObject({ code: 0 });
+  expect(requests.map(({ sent }) => sent.includes('Write a plan'))).toEqual([false, true, false, false]);
+});
+
+test('plan takes a draft that is the whole reply', async ({ box }) => {
+  const text = 'id: licence\ntasks: [{id: a, title: Add it, done_when: [{file_exists: LICENSE}]}]';
+  const { env } = await scripted('openai', [{ text: '' }, { text }]);
+  expect(await cli(box, ['plan', 'Add a licence', '--model', 'm'], env)).toMatchObject({ code: 0 });
+  expect(box.read('goals/licence.yaml')).toBe(text);
 });
 
 test('it lands the demo goal', async ({ box }) => {

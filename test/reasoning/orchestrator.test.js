@@ -106,7 +106,7 @@ describe.each(wires)('on the %s wire', (wire) => {
     expect(requests.at(-1).sent).toMatch(
       /not a JSON object: {"n":.*n: must be integer.*q: Required.*ran.*not run again/s,
     );
-    expect(JSON.stringify(requests.at(-1).body.messages)).toMatch(/"input":{}|"arguments":"{}"/);
+    expect(JSON.stringify(requests.at(-1).body)).toMatch(/"input":{}|"arguments":"{}"/);
   });
 
   test.each([

@@ -1,22 +1,23 @@
 import { createRequire } from 'node:module';
 import { startModelServer } from '../real/support/model-server/server.js';
 
-export const wires = ['openai', 'anthropic'];
+export const wires = ['openai', 'responses', 'anthropic'];
 
 /** A scripted model, with the variables that lead to it and all that it was sent. */
 export async function scripted(wire, script) {
   const requests = [];
-  const address = await startModelServer(script, (request, { headers, response }) => {
+  const record = (request, { headers, response }) => {
     const closed = new Promise((resolve) => response.on('close', resolve));
     requests.push({
       ...request,
       headers,
       closed,
-      sent: strings([request.body.system, request.body.messages]).join('\n'),
+      sent: strings([request.body.system, request.body.messages, request.body.input]).join('\n'),
     });
-  });
+  };
+  const address = await startModelServer(script, record, { noChat: wire === 'responses' });
   const env =
-    wire === 'openai'
+    wire !== 'anthropic'
       ? { OPENAI_BASE_URL: `${address}/v1`, OPENAI_API_KEY: 'made-up' }
       : { ANTHROPIC_BASE_URL: address, ANTHROPIC_API_KEY: 'made-up' };
   return { address, env, requests };

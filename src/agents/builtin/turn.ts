@@ -6,7 +6,7 @@ import { realPath } from '../../files/files.ts';
 import { topOf } from '../../journal/project.ts';
 import type { Mode } from '../../reasoning/complexity.ts';
 import { describeEvent } from '../../reasoning/describe-event.ts';
-import { findEndpoint, ModelError } from '../../reasoning/endpoint.ts';
+import { findEndpoint, HOW_TO_FIT, ModelError } from '../../reasoning/endpoint.ts';
 import { ReActOrchestrator } from '../../reasoning/orchestrator.ts';
 import type { ReasoningEvent, TokenUsage } from '../../reasoning/types.ts';
 import { sections } from '../../text/markdown.ts';
@@ -33,7 +33,7 @@ const ALIVE_MS = 2000;
 /** `endpoint` records, across the turns of a run, whether the model's server has ever answered. */
 export async function takeTurn(
   turn: Turn,
-  settings: AgentOptions & { model?: string; contextTokens?: number; mode: Mode | 'auto' },
+  settings: AgentOptions & { model?: string; contextTokens?: number; maxOutputTokens?: number; mode: Mode | 'auto' },
   endpoint: { hasAnswered: boolean },
 ): Promise<TurnResult> {
   const { env, signal } = turn;
@@ -53,6 +53,7 @@ export async function takeTurn(
     // Many reasoning models refuse any temperature but their default.
     temperature: null,
     contextTokens: settings.contextTokens,
+    maxOutputTokens: settings.maxOutputTokens,
     instructions: sections(INSTRUCTIONS, notes && `First read ${notes}, which holds the project's own rules.`),
   }).registerTools([readTool(area), searchTool(area), editTool(area, scope), writeTool(area, scope), shell]);
 
@@ -68,10 +69,15 @@ export async function takeTurn(
       taken();
       return text;
     });
+  // An attempt that failed shows that the task is not easy, whatever its wording.
+  const mode = settings.mode === 'auto' && turn.attempt > 1 ? 'system2' : settings.mode;
+  // The rules that end every prompt would make any task look hard.
+  const [routeBy] = turn.prompt.split('\n## Rules\n');
   try {
-    const result = await orchestrator.execute(turn.prompt, { mode: settings.mode, signal, onEvent, takeMessages });
+    const result = await orchestrator.execute(turn.prompt, { mode, routeBy, signal, onEvent, takeMessages });
     const usage = usageOf(result.usage, model);
     if (result.aborted) return { outcome: 'failed', message: 'The built-in agent was stopped.', usage };
+    if (result.gaveUp) return { outcome: 'failed', message: result.gaveUp, usage };
     if (!result.maxIterationsReached) return { outcome: 'finished', message: result.answer, usage };
     return { outcome: 'failed', message: `It ran out of steps after ${result.iterations}. ${result.answer}`, usage };
   } catch (error) {
@@ -85,19 +91,26 @@ export async function takeTurn(
 }
 
 /** `prefix` begins the endpoint's variables: OPENAI or ANTHROPIC. */
-function resultOfError({ status, message, retryAfter }: ModelError, prefix: string, hasAnswered: boolean): TurnResult {
+function resultOfError(error: ModelError, prefix: string, hasAnswered: boolean): TurnResult {
+  const { status, message, retryAfter } = error;
+  if (error.isTooLong) return { outcome: 'failed', message: `${message}\n${HOW_TO_FIT}` };
   // An endpoint that has never answered is more likely mistyped, or not started, than down for a while.
   const isUnreachable = status === undefined && !hasAnswered && /ECONNREFUSED|ENOTFOUND|bad port/.test(message);
   if (isUnreachable || status === 403 || status === 404)
     return { outcome: 'unusable', message: `${message}. Check ${prefix}_BASE_URL, the key and the model's name.` };
+  // llama.cpp gives this the status of an outage, which no waiting would end.
+  if (/jinja|does not support tools|enable-auto-tool-choice/i.test(message))
+    return { outcome: 'unusable', message: `${message}\nServe a model whose chat template takes tools.` };
   const isUnpaid = /exceeded your current quota|credit balance is too low/i.test(message);
   const trouble = isUnpaid ? 'credit' : status === undefined ? 'outage' : troubleOfStatus(status);
   const agent = { title: 'The built-in agent', login: `Set ${prefix}_API_KEY to a valid key.` };
   return failure(agent, trouble, message, retryAfter && Date.now() + retryAfter * 1000);
 }
 
-function reporter({ emit }: Turn, model: string | undefined): (event: ReasoningEvent) => void {
+function reporter({ emit, role }: Turn, model: string | undefined): (event: ReasoningEvent) => void {
   let aliveAt = performance.now();
+  // All that a planner says may be read as its draft.
+  const remark = (type: 'text' | 'output', text: string) => emit({ type, text: role === 'planner' ? '' : text });
   return (event) => {
     switch (event.type) {
       case 'delta':
@@ -114,9 +127,11 @@ function reporter({ emit }: Turn, model: string | undefined): (event: ReasoningE
       case 'usage':
         return emit({ type: 'usage', usage: usageOf(event.usage, model) ?? {} });
       case 'mode':
-        return emit({ type: 'output', text: `${describeEvent(event)}\n` });
+        return remark('output', `${describeEvent(event)}\n`);
+      case 'answer':
+        return emit({ type: 'text', text: event.text });
       default:
-        return emit({ type: 'text', text: event.type === 'answer' ? event.text : (describeEvent(event) ?? '') });
+        return remark('text', describeEvent(event) ?? '');
     }
   };
 }

@@ -3,11 +3,11 @@ export const anthropic = {
   route: /\/messages$/,
   error: ({ type = 'api_error', message, extra }) => ({ type: 'error', error: { type, message, ...extra } }),
 
-  reply({ body, id, text, call, tokens }) {
+  reply({ body, id, text, call, tokens, end }) {
     const block = call
       ? { type: 'tool_use', id: `toolu_${id}`, name: call.name, input: call.args }
       : { type: 'text', text };
-    const stop_reason = call ? 'tool_use' : 'end_turn';
+    const stop_reason = { cut: 'max_tokens', filtered: 'refusal' }[end] ?? (call ? 'tool_use' : 'end_turn');
     const usage = { input_tokens: tokens.input, output_tokens: tokens.output };
     const message = { id: `msg_${id}`, type: 'message', role: 'assistant', model: body.model, usage };
     if (!body.stream) return { ...message, content: [block], stop_reason };

@@ -7,6 +7,8 @@
 //   { tool: 'Name', raw: '{"a' }               a call whose arguments are this text, JSON or not
 //   { aside: 'a plan' }                       for the next request without tools, in place of the stock reply
 //   { status: 429, message, type, extra, headers }   an HTTP error
+//   { text: 'ha', end: 'cut' }                a reply of any kind that is `cut` off, `filtered`, or `dropped` unfinished
+//   { streamError: 'message' }                an error inside a stream that began well
 //   { hang: true }                            no answer
 //   { hangUp: true }                          a broken connection
 //
@@ -26,8 +28,8 @@ const wires = [anthropic, responses, chat, gemini];
 /** The counts of every reply. */
 export const tokens = { input: 100, output: 20 };
 
-/** Gives the server's address. It runs until the process ends. */
-export async function startModelServer(script, onRequest) {
+/** Gives the server's address. It runs until the process ends. `noChat` refuses Chat Completions, as OpenAI does. */
+export async function startModelServer(script, onRequest, { noChat } = {}) {
   const steps = script.flatMap((step) => Array(step.times ?? 1).fill(step));
   let replies = 0;
 
@@ -36,6 +38,7 @@ export async function startModelServer(script, onRequest) {
     const body = await json(request).catch(() => ({}));
     const [route] = request.url.split('?');
     const wire = request.method === 'POST' ? wires.find((candidate) => candidate.route.test(route)) : undefined;
+    if (noChat && wire === chat) return send(response, 400, chat.error({ message: 'For tools, use /v1/responses.' }));
     const tools = offeredTools(body);
     const step =
       wire && (tools.length > 0 || steps[0]?.aside) ? (takeStep(steps, body) ?? { text: 'idle' }) : undefined;
@@ -50,11 +53,13 @@ export async function startModelServer(script, onRequest) {
     if (step?.status) {
       return send(response, step.status, wire.error({ message: 'scripted error', ...step }), step.headers);
     }
+    if (step?.streamError) return stream(response, [wire.error({ message: step.streamError })]);
     const call = step && toolCall(step, tools);
     const text = step
       ? (step.text ?? step.aside ?? 'No tool was offered for this step.')
       : (wire.stockText?.(body) ?? 'ok');
-    const reply = wire.reply({ route, body, id: `${process.pid}_${++replies}`, text, call, tokens });
+    const reply = wire.reply({ route, body, id: `${process.pid}_${++replies}`, text, call, tokens, end: step?.end });
+    if (step?.end === 'dropped') return stream(response, reply.slice(0, -2));
     return Array.isArray(reply) ? stream(response, reply) : send(response, 200, reply);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
