@@ -12,8 +12,10 @@ import { type Goal, planPath } from '../engine/goal.ts';
 import type { State } from '../engine/state.ts';
 import { isCurrentGoal, steered } from '../engine/steering.ts';
 import { workerOf } from '../engine/steps.ts';
+import { Refusal } from '../errors.ts';
 import { fields } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
+import { withProgress } from '../goals/tasksolver-progress.ts';
 import { Project } from '../journal/project.ts';
 import { cleanEnv, type Variables } from '../process/environment.ts';
 import { keepAwake } from '../process/keep-awake.ts';
@@ -77,6 +79,7 @@ export async function runHeadless(given: Goal, options: RunOptions): Promise<Sta
     refuseCheckedOut(repo, goal.id),
     admitConditions(goal, root, env),
     options.from ? undefined : refuseUncommittedTests(repo, goal),
+    refuseUncommittedProgress(project, repo, goal),
   ]);
 
   // A cluster's agents are on its workers.
@@ -151,7 +154,7 @@ async function begin(
   { resume, from }: RunOptions,
 ): Promise<void> {
   if (!isCurrentGoal(journal.state, goal)) journal.append(goalLoaded(journal.state, goal));
-  const uncommitted = from ? undefined : noteOnCheckout(repo, goal);
+  const onCheckout = from ? undefined : noteOnCheckout(repo, goal);
   do {
     const event = await openBranch(repo, journal.state, head);
     if (!event) break;
@@ -159,7 +162,7 @@ async function begin(
   } while (journal.state.base !== head);
   for (const event of await findWork(repo, journal.state)) journal.append(event);
   if (resume) journal.append({ type: 'retries-granted', how: 'one' });
-  const notes = await Promise.all([uncommitted, noteOnPlan(repo, goal, head), noteOnHead(repo, journal.state, head)]);
+  const notes = await Promise.all([onCheckout, noteOnPlan(repo, goal, head), noteOnHead(repo, journal.state, head)]);
   for (const text of notes) if (text) journal.warn(text);
 }
 
@@ -171,13 +174,28 @@ async function lookAtBranch({ repo, journal }: HeldGoal, ending: Ending): Promis
   return ending;
 }
 
-export async function noteOnCheckout(repo: Repository, goal: Goal): Promise<string | undefined> {
+async function uncommitted(repo: Repository, goal: Goal): Promise<string[]> {
   const { stdout } = await repo.tryGit(['status', '--porcelain', '-z', '--no-renames', ...repo.allBut(goal.stateFile)]);
   // The goal itself is read from the checkout.
-  const changed = fields(stdout)
+  return fields(stdout)
     .map((entry) => repo.inProject(entry.slice(3)))
     .filter((path) => path !== goal.path);
+}
+
+export async function noteOnCheckout(repo: Repository, goal: Goal): Promise<string | undefined> {
+  const changed = await uncommitted(repo, goal);
   return changed.length > 0 ? `Uncommitted changes are not part of the run: ${some(changed)}.` : undefined;
+}
+
+/** TaskSolver commits nothing. Its finished tasks would fail at HEAD, and be paid for a second time. */
+export async function refuseUncommittedProgress(project: Project, repo: Repository, goal: Goal): Promise<void> {
+  if (withProgress(project, goal).goal === goal) return;
+  const changed = (await uncommitted(repo, goal)).filter((path) => !path.startsWith('state/'));
+  if (changed.length === 0) return;
+  throw new Refusal(
+    `TaskSolver has finished tasks of ${goal.id}, and their work may be in what is not committed: ${some(changed)}.`,
+    'A run begins at HEAD, so commit their work, stash the rest, and run again. In a chat, neither is needed.',
+  );
 }
 
 async function noteOnPlan(repo: Repository, goal: Goal, head: string): Promise<string | undefined> {

@@ -124,6 +124,17 @@ test('a chat carries the progress on, but not one that its agent has written', (
   expect(chat.begin()).toContain('2 of 3 tasks done');
 });
 
+test('finished work that is not committed is not paid for again', ({ box }) => {
+  box.goal(threeTasks);
+  box.agent('touch $T.txt');
+  box.write({ ...progress, 'a.txt': '', 'b.txt': '' });
+  expect(box.run(2).stderr).toContain('not committed: a.txt, b.txt.');
+  box.git('add', 'a.txt', 'b.txt');
+  box.git('commit', '--message', 'Work so far');
+  box.run(0);
+  expect(box.calls()).toEqual(['c']);
+});
+
 test('damaged progress stops the run before anything is recorded', ({ box }) => {
   box.goal(threeTasks);
   box.agent('true');

@@ -26,7 +26,7 @@ import {
   refuseUncommittedTests,
 } from '../../run/admit.ts';
 import { admitAnnouncements } from '../../run/announcer.ts';
-import { noteOnCheckout } from '../../run/headless.ts';
+import { noteOnCheckout, refuseUncommittedProgress } from '../../run/headless.ts';
 import { type Timings, widthOf } from '../../views/forecast.ts';
 import { type Context, openWorkspaces, useWorkspaces } from '../../workspace/context.ts';
 import { keepPassedGates } from '../../workspace/passed-gates.ts';
@@ -90,6 +90,7 @@ export async function preflight(options: CommandOptions, given: Goal, { allowRed
   const head = await attempt(() => admitRepository(repo, goal));
   await attempt(() => refuseCheckedOut(repo, goal.id));
   await attempt(() => refuseUncommittedTests(repo, goal));
+  if (first) await attempt(() => refuseUncommittedProgress(project, repo, goal));
   const workspaces = await attempt(() => open(goal.copy));
   const commit = head && (await attempt(() => startingPoint(repo, known, head)));
   const sandbox = workspaces && (await attempt(async () => ({ lack: await workspaces.sandbox.admit() })));
