@@ -1,11 +1,13 @@
 // The plan's file is ours to write: a commit has the file from beneath it, with its own tasks ticked and nothing else.
 
-import { type Goal, planPath } from '../engine/goal.ts';
+import { join } from 'node:path';
+import { type Goal, isAt, planPath } from '../engine/goal.ts';
 import { type State, stateOf, taskOf } from '../engine/state.ts';
 import type { SavedWork } from '../engine/task-state.ts';
 import { isDone } from '../engine/task-state.ts';
+import { fields } from '../git/git.ts';
 import type { Blob, Merge, Repository } from '../git/repository.ts';
-import { markedAs, tickPlan } from '../goals/plans/ticks.ts';
+import { markedAs, mayHold, tickPlan } from '../goals/plans/ticks.ts';
 
 /** Replays work on `onto`. Whatever it did to the plan is dropped, so ticks never conflict. */
 export async function replayWork(
@@ -62,22 +64,47 @@ export async function mergeTicks(
 async function withPlanOf(repo: Repository, goal: Goal, merge: Merge, onto: string): Promise<Merge> {
   const path = planIn(repo, goal);
   if (path === undefined) return merge;
-  const [beneath, merged] = await Promise.all([repo.entry(onto, path), repo.entry(merge.tree, path)]);
-  const isSame = beneath?.blob === merged?.blob && beneath?.mode === merged?.mode;
-  const tree = isSame ? merge.tree : await repo.editTree(merge.tree, new Map([[path, beneath]]));
-  return { ...merge, tree, conflicts: merge.conflicts.filter((conflict) => conflict !== path) };
+  const [beneath, merged] = await Promise.all([filesAt(repo, onto, path), filesAt(repo, merge.tree, path)]);
+  const edits = new Map<string, Blob | null>();
+  for (const name of new Set([...beneath.keys(), ...merged.keys()])) {
+    const [before, after] = [beneath.get(name), merged.get(name)];
+    if (before?.blob !== after?.blob || before?.mode !== after?.mode) edits.set(name, before ?? null);
+  }
+  const conflicts = merge.conflicts.filter((conflict) => !isAt(conflict, path));
+  return { ...merge, tree: await repo.editTree(merge.tree, edits), conflicts };
+}
+
+/** The file at `path`, or those in the folder there. */
+async function filesAt(repo: Repository, tree: string, path: string): Promise<Map<string, Blob>> {
+  const listed = fields(await repo.git(['--literal-pathspecs', 'ls-tree', '-r', '-z', tree, '--', path]));
+  return new Map(
+    listed.map((entry) => {
+      const [mode = '', , blob = ''] = entry.split(/\s/, 3);
+      return [entry.slice(entry.indexOf('\t') + 1), { mode, blob }];
+    }),
+  );
+}
+
+/** The plan's committed files that may hold these tasks. */
+async function planFiles(repo: Repository, goal: Goal, tree: string, tasks: readonly string[]) {
+  const plan = planIn(repo, goal);
+  const files = [];
+  for (const [name, { mode, blob }] of plan === undefined ? [] : await filesAt(repo, tree, plan)) {
+    if (!mode.startsWith('100') || (name !== plan && !mayHold(name, tasks))) continue;
+    const root = join(repo.top, repo.prefix);
+    files.push({ name, mode, path: repo.inProject(name), root, bytes: await repo.readBytes(blob) });
+  }
+  return files;
 }
 
 /** `tree` with `tasks` ticked. A plan that is not committed has nowhere to be ticked. */
 export async function withTicks(repo: Repository, goal: Goal, tree: string, tasks: readonly string[]): Promise<string> {
-  const path = planIn(repo, goal);
-  const file = path === undefined ? null : await repo.entry(tree, path);
-  if (path === undefined || !file?.mode.startsWith('100')) return tree;
-  const before = await repo.readBytes(file.blob);
-  const after = tickPlan(before, goal, tasks);
-  return after.equals(before)
-    ? tree
-    : repo.editTree(tree, new Map([[path, { ...(await repo.write(after)), mode: file.mode }]]));
+  const edits = new Map<string, Blob>();
+  for (const file of await planFiles(repo, goal, tree, tasks)) {
+    const after = tickPlan(file, goal, tasks);
+    if (!after.equals(file.bytes)) edits.set(file.name, { ...(await repo.write(after)), mode: file.mode });
+  }
+  return repo.editTree(tree, edits);
 }
 
 /** Those of `taken` whose own commit has their tick, and whose box `head` has open again, as after a revert. */
@@ -95,8 +122,8 @@ export async function untickedTasks(
   });
   if (path === undefined || ids.length === 0) return [];
   const marked = async (status: 'open' | 'done', commit: string, among: string[]) => {
-    const file = await repo.entry(commit, path);
-    return file?.mode.startsWith('100') ? markedAs(status, await repo.readBytes(file.blob), goal, among) : [];
+    const files = await planFiles(repo, goal, commit, among);
+    return files.flatMap((file) => markedAs(status, file, goal, among));
   };
   const unticked: string[] = [];
   for (const id of await marked('open', head, ids)) {

@@ -4,6 +4,7 @@ import { graphOf } from '../engine/graph.ts';
 import { activeGoalFile } from '../goals/active-goal.ts';
 import { reloadGoal } from '../goals/carry-on.ts';
 import { type GoalOverrides, loadGoal, openGoal } from '../goals/load-goal.ts';
+import { taskFilesIn } from '../goals/plans/source.ts';
 import { findProject } from '../journal/project.ts';
 import { some } from '../text/text.ts';
 import { findRun } from './find-run.ts';
@@ -16,7 +17,9 @@ export async function goalArgument(
   load = loadGoal,
 ): Promise<{ goal: Goal; root: string }> {
   const name = given ?? activeGoalFile(findProject(process.cwd()));
-  const isFile = name !== undefined && statSync(name, { throwIfNoEntry: false })?.isDirectory() === false;
+  const isFile =
+    name !== undefined &&
+    (statSync(name, { throwIfNoEntry: false })?.isDirectory() === false || taskFilesIn(name).length > 0);
   const found = isFile
     ? undefined
     : await findRun(name).catch((error: unknown) => {

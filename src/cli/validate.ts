@@ -1,11 +1,12 @@
 import { createAgent } from '../agents/table.ts';
 import { describeCondition } from '../conditions/table.ts';
-import { agentListsOf, type Goal, gatesOf } from '../engine/goal.ts';
+import { agentListsOf, type Goal, gatesOf, type Task } from '../engine/goal.ts';
 import { addTo, graphOf } from '../engine/graph.ts';
 import { Refusal } from '../errors.ts';
 import { idleKeysWarning } from '../goals/defaults.ts';
 import { goalText } from '../goals/goal-text.ts';
 import { openGoal } from '../goals/load-goal.ts';
+import { listOf, proposalsFor } from '../goals/plans/proposals.ts';
 import { shellWord } from '../process/shell-words.ts';
 import { listProtected } from '../protection/edits.ts';
 import { count, oneLine, shorten } from '../text/text.ts';
@@ -104,10 +105,19 @@ function byFolder(files: readonly string[]): string[] {
   );
 }
 
-export function importPlan(name: string, flags: PlanFlags): void {
-  const { goal } = openGoal(name, process.cwd(), planOverrides(flags), note);
+export function importPlan(name: string, flags: PlanFlags & { takeChecks?: boolean }): void {
+  const { goal, root } = openGoal(name, process.cwd(), planOverrides(flags), note);
   if (goal.format === 'goal')
     throw new Refusal(`${name} is a goal file already.`, `Run it: tillgreen run ${shellWord(name)}`);
-  warnOfUnchecked(goal);
-  print(goalText(goal));
+  const proposals = proposalsFor(goal, root);
+  const { length } = listOf(proposals);
+  const commands = `${count(length, 'command')} of the plan's own, which nothing has run`;
+  if (length > 0 && flags.takeChecks) note(`Took ${commands}. Read them, and try them with \`preflight\`.`);
+  else if (length > 0)
+    note(`Comments propose ${commands}. Uncomment those that you want, or add --take-checks for all.`);
+  if (!flags.takeChecks || proposals.gates.length === 0) {
+    const isLeft = ({ id }: Task) => !flags.takeChecks || !proposals.conditions.has(id);
+    warnOfUnchecked({ ...goal, tasks: goal.tasks.filter(isLeft) });
+  }
+  print(goalText(goal, proposals, flags.takeChecks === true));
 }

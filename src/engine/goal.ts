@@ -206,7 +206,12 @@ export function isLasting(condition: Condition): boolean {
   return !condition.once && condition.kind !== 'git_has_changes_in';
 }
 
-/** The file in which tasks are ticked: that of another tool's plan. */
+/** Whether `path` is the file at `place`, or lies in the folder there. */
+export function isAt(path: string, place: string | null | undefined): boolean {
+  return typeof place === 'string' && (path === place || path.startsWith(`${place}/`));
+}
+
+/** The file or folder in which tasks are ticked: that of another tool's plan. */
 export function planPath({ format, path }: Goal): string | undefined {
   return format === 'goal' || path === null ? undefined : path;
 }

@@ -3,6 +3,7 @@ import { type Problem, Refusal } from '../errors.ts';
 import { type Fault, maxFaults, quote } from './faults.ts';
 import { type Flaw, maxDepth, parseYaml, tooDeep } from './parse-yaml.ts';
 import { maxPlanBytes, readText, typedName } from './read-text.ts';
+import { unfenced } from './unfence.ts';
 
 const maxValues = 500_000;
 const tooLarge = 'over the limit of 16 MB or 500,000 values, with aliases expanded; split it up';
@@ -33,7 +34,7 @@ interface Entry {
 
 /** Reads YAML or JSON within the limits on size and depth. */
 export function readYaml(file: string): YamlFile {
-  const parsed = parseYaml(readText(file));
+  const parsed = parseYaml(unfenced(readText(file)));
   const name = typedName(file);
   const withLines = (flaws: Flaw[]) => problemsOf(flaws, parsed.text, name);
   const refuse = (flaws: Flaw[]): never => {

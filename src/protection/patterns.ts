@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Goal } from '../engine/goal.ts';
+import { type Goal, isAt } from '../engine/goal.ts';
 import type { ProtectedEdit } from '../engine/results.ts';
 import { matches } from '../files/globs.ts';
 import { HOST_SETTINGS } from '../hosts/table.ts';
@@ -109,7 +109,7 @@ export function protectionOf(goal: Goal, scripts: readonly string[]): (path: str
 
   return (path) => {
     const name = posix.basename(path);
-    if (path === goal.path || (SETTINGS.test(path) && !isFixture(path))) return 'settings';
+    if (isAt(path, goal.path) || (SETTINGS.test(path) && !isFixture(path))) return 'settings';
     if (matches(path, goal.protect) || namedTests.has(path)) return 'test';
     if (LOADED_UNASKED.test(path) || CONFIG_NAME.test(name) || CONFIG_PATH.test(path)) return 'config';
     if (runsRecipes && RECIPES.test(name)) return 'config';

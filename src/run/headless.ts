@@ -8,7 +8,7 @@ import { admitConditions } from '../conditions/table.ts';
 import type { Activity, Agent } from '../engine/agent.ts';
 import { goalLoaded } from '../engine/corrections.ts';
 import type { Cluster, Ending, Limits, Recorded } from '../engine/events.ts';
-import { type Goal, planPath } from '../engine/goal.ts';
+import { type Goal, isAt, planPath } from '../engine/goal.ts';
 import type { State } from '../engine/state.ts';
 import { isCurrentGoal, steered } from '../engine/steering.ts';
 import { workerOf } from '../engine/steps.ts';
@@ -179,7 +179,7 @@ async function uncommitted(repo: Repository, goal: Goal): Promise<string[]> {
   // The goal itself is read from the checkout.
   return fields(stdout)
     .map((entry) => repo.inProject(entry.slice(3)))
-    .filter((path) => path !== goal.path);
+    .filter((path) => !isAt(path, goal.path));
 }
 
 export async function noteOnCheckout(repo: Repository, goal: Goal): Promise<string | undefined> {

@@ -4,7 +4,7 @@ import type { Check } from '../checks/check.ts';
 import { checkCommit } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
 import type { Unasked } from '../engine/events.ts';
-import { planPath } from '../engine/goal.ts';
+import { isAt, planPath } from '../engine/goal.ts';
 import type { CheckResult, ProtectedEdit } from '../engine/results.ts';
 import { describeFailure, failuresOf, isSameCheck } from '../engine/results.ts';
 import { editQuestion } from '../engine/reviews.ts';
@@ -145,7 +145,7 @@ export async function changesBesidePlan(
   from: string,
   to: string,
 ): Promise<Change[]> {
-  return (await repo.changes(from, to)).filter(({ path }) => repo.inProject(path) !== planPath(goal));
+  return (await repo.changes(from, to)).filter(({ path }) => !isAt(repo.inProject(path), planPath(goal)));
 }
 
 /** Whether `text` has all the lines of `earlier`, in their order. */

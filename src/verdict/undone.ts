@@ -1,7 +1,7 @@
 // A task with no lasting condition has nothing that would notice if a later task took its work out again.
 
 import { posix } from 'node:path';
-import { isLasting, planPath } from '../engine/goal.ts';
+import { isAt, isLasting, planPath } from '../engine/goal.ts';
 import { lineOf } from '../engine/line.ts';
 import { hasTask, taskOf } from '../engine/state.ts';
 import type { Change, Repository } from '../git/repository.ts';
@@ -39,7 +39,7 @@ export async function undoneTasks(passing: Passing): Promise<{ tasks: string[]; 
     if (commit === null || !tasks.some(isUnguarded)) continue;
     const all = changesOf.get(commit) ?? (await repo.changes(base ?? `${commit}~`, commit));
     changesOf.set(commit, all);
-    const theirs = all.filter(({ path }) => repo.inProject(path) !== planPath(state.goal));
+    const theirs = all.filter(({ path }) => !isAt(repo.inProject(path), planPath(state.goal)));
     const back = theirs.filter(isTakenBack);
     if (back.length === 0 || (back.length < theirs.length && (await isTidying(repo, back)))) continue;
     for (const id of tasks) undone.tasks.add(id);

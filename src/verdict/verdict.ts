@@ -3,6 +3,7 @@ import { clashInstructions, migrationClashes } from '../branch/migrations.ts';
 import { checkOf } from '../checks/check.ts';
 import { type Checks, checksFor, withinReach } from '../checks/checks-for.ts';
 import { checkCommit, runChecks } from '../checks/run-checks.ts';
+import { isAt } from '../engine/goal.ts';
 import {
   brokenRule,
   type CheckResult,
@@ -95,7 +96,7 @@ async function readChange({ state, repo, work, candidate, onto, ownFile }: Judgi
     repo.changes(onto, candidate),
     readAddedLines(repo, { onto, candidate, conflict: saved?.conflict }),
   ]);
-  const changes = all.filter(({ path }) => repo.inProject(path) !== ownFile);
+  const changes = all.filter(({ path }) => !isAt(repo.inProject(path), ownFile));
   const mayChange = [...state.goal.mayChange, ...work.tasks.flatMap((id) => taskOf(state, id).mayChange)];
   const allowances = { mayChange, approved };
   const found = await protectedEdits(repo, state.goal, { approved: onto, changes, allowances });

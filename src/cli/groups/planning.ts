@@ -19,8 +19,9 @@ export function declarePlanning(program: Command): void {
   program
     .command('import')
     .description("print another tool's plan as a goal file")
-    .argument('<plan>', 'a tasks.md, tasks.json, prd.json, Cursor plan or checklist')
+    .argument('<plan>', "another tool's plan, or a checklist")
     .addOptions(planFlags())
+    .option('--take-checks', "make the plan's own verification commands checks, and not comments")
     .examples('tillgreen import specs/001-export/tasks.md --gate "npm test" > goal.yaml')
     .action(async (plan, flags) => (await import('../validate.ts')).importPlan(plan, flags));
 

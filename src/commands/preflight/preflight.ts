@@ -35,6 +35,7 @@ import { tryMessage, trySigning } from './commits.ts';
 import { type Finding, findingsOf } from './findings.ts';
 import { tryImports } from './imports.ts';
 import { programOf } from './missing.ts';
+import { proposedChecks } from './proposed-checks.ts';
 import { WatchedWorkspace } from './watched-workspace.ts';
 
 /** No run has this worker, so what a killed run left in its worktrees is not touched. */
@@ -109,6 +110,7 @@ export async function preflight(options: CommandOptions, given: Goal, { allowRed
     trial = tried.ms && { commit, results: tried.results, ms: tried.ms, imports: tried.imports ?? [] };
   }
   if (head) findings.push(...(await trySigning(repo, head, options.signal)));
+  findings.push(...proposedChecks(goal, project.root));
   const uncommitted = await noteOnCheckout(repo, goal);
   if (uncommitted) findings.push({ level: 'note', text: uncommitted, mend: 'Commit what the tasks need.' });
   // A repository that was refused may have a tracked state folder, which is not ours to write.

@@ -16,7 +16,8 @@ const maxSection = 8000;
 /** Todos in YAML front matter, above the design. The boxes of the body count only when there are no todos. */
 export const cursorPlan: PlanReader = { format: 'cursor-plan', recognises, read };
 
-const hasTodos = (source: PlanSource) => /(^|[\s{,])["']?todos["']? ?:/.test(markdownOf(source).frontMatter ?? '');
+const hasTodos = (source: PlanSource) =>
+  /(^|[\s{,])["']?todos["']? ?:/.test(markdownOf(source).frontMatter?.text ?? '');
 const field = (node: Node | undefined, key: string) => node?.entries?.get(key)?.node;
 const textOf = (node: Node | undefined) => (typeof node?.value === 'object' ? '' : String(node?.value ?? '')).trim();
 
@@ -30,14 +31,14 @@ function frontMatterOf(source: PlanSource) {
     refuseAt(source, 1, 'the front matter is never closed; end it with a line of "---"');
   }
   if (!frontMatter || !hasTodos(source)) return { todos: [] };
-  const parsed = parseYaml(frontMatter);
+  const parsed = parseYaml(frontMatter.text);
   // The parser may have indented some lines, so a place is found from the end of its line.
   const ends = lineEndsOf(parsed.text);
   const locate = (offset: number) => {
     const row = Math.min(countBelow(ends, offset), Math.max(0, ends.length - 1));
-    const { offset: start = 0, text = '' } = lines[row + 1] ?? {};
+    const { offset: start = 0, text = '' } = lines[row + frontMatter.number - 1] ?? {};
     const column = text.length - ((ends[row] ?? 0) - offset);
-    return { line: row + 2, column, offset: start + column };
+    return { line: row + frontMatter.number, column, offset: start + column };
   };
   const refuse = ([flaw]: Flaw[]): never => refuseAt(source, locate(flaw?.offset ?? 0).line, flaw?.message ?? '');
   const root = 'flaws' in parsed ? refuse(parsed.flaws) : compose(parsed.text, parsed.events, refuse);

@@ -16,8 +16,8 @@ export type { Node };
 const maxTokens = 2_500_000;
 const parsed = new WeakMap<PlanSource, JsonPlan | undefined>();
 
-/** Whether the text begins with a brace or a JSONC comment. */
-export const looksLikeJson = (text: string): boolean => /^\s*(\{|\/[/*])/.test(text);
+/** Whether the text begins with a brace, a list of objects or a JSONC comment. */
+export const looksLikeJson = (text: string): boolean => /^\s*(\{|\[\s*\{|\/[/*])/.test(text);
 
 export class JsonPlan {
   /** As much as could be parsed, so that a broken file is still known by its shape. */

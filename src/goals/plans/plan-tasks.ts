@@ -24,6 +24,8 @@ const siblings: Record<string, string> = {
   'tasks.md':
     'spec.md requirements.md bugfix.md proposal.md plan.md design.md data-model.md research.md quickstart.md contracts/ specs/',
   'tasks.json': '../docs/prd.md ../docs/prd.txt ../scripts/prd.txt',
+  'plan.md': 'spec.md',
+  'feature_list.json': 'app_spec.txt claude-progress.txt',
   'prd.json': 'prd.md progress.txt',
 };
 

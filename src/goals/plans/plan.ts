@@ -1,3 +1,4 @@
+import type { HumanGate } from '../../engine/goal.ts';
 import { Refusal } from '../../errors.ts';
 import { maxPlanBytes } from '../../parsing/read-text.ts';
 
@@ -10,6 +11,10 @@ export interface PlanSource {
   name: string;
   /** Which of the plans in the file is meant, where it can hold several. */
   tag?: string;
+  /** The project's root. Without it, no file beside the plan is read. */
+  root?: string;
+  /** For a folder, which has no text of its own. */
+  files?: PlanSource[];
 }
 
 /** All that is particular to one tool's plans: one row of the table in table.ts. */
@@ -37,6 +42,14 @@ export interface Plan {
   model?: string;
   /** What the user should be told about how it was read. */
   notes?: string[];
+  /** What to do about a file with no tasks. */
+  whyEmpty?: string;
+  /** For a file in no known format: how much text it has, and how much of that no agent would get. */
+  guessed?: { characters: number; inNoTask: number };
+  /** Sign-offs that are part of an item. One that is an item itself is `manual`. */
+  gates?: HumanGate[];
+  /** The text in which it says what must pass after every task, and at the end. */
+  checks?: { gates?: string; acceptance?: string };
   /** In the order in which the plan means them to be done. */
   items: PlanItem[];
   /** The edits that mark these items done, and change nothing else. Unknown ids are passed over. */
@@ -50,6 +63,8 @@ export interface PlanItem {
   title: string;
   /** Its own notes, and those of its parents, as Markdown. */
   details?: string;
+  /** The part that is about this item alone, where the commands that verify it are looked for. */
+  ownText?: string;
   /** The headings and parents above it, outermost first. */
   headings: string[];
   line?: number;

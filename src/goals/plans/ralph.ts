@@ -4,7 +4,7 @@ import { field, JsonPlan, labelled, type Node, numbering } from './json-plan.ts'
 import { checkSize, type PlanItem, type PlanReader } from './plan.ts';
 
 const listKeys = ['userStories', 'user_stories', 'stories'];
-const dependencyKeys = ['dependsOn', 'depends_on', 'dependencies'];
+export const dependencyKeys = ['dependsOn', 'depends_on', 'dependencies'];
 const namedPriorities = ['critical', 'high', 'medium', 'low'];
 
 /** A `prd.json`: a flat list of user stories, each with `passes`. */
@@ -81,7 +81,7 @@ function rankOf(priority = ''): number {
   return named >= 0 ? named : Number.MAX_SAFE_INTEGER;
 }
 
-function passes(json: JsonPlan, story: Node): boolean {
+export function passes(json: JsonPlan, story: Node): boolean {
   const value = field(story, 'passes');
   const text = json.prose(value) ?? 'false';
   if (/^(true|yes|1)$/i.test(text)) return true;

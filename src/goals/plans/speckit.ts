@@ -1,10 +1,11 @@
 import { mayBeMarkdown, planOf } from './markdown/box-plan.ts';
 import { markdownOf } from './markdown/lines.ts';
 import { markedGroup, namedPhase, orderByDependency, orderByPosition } from './markdown/order.ts';
-import { type Box, boxesOf } from './markdown/outline.ts';
+import { type Box, boxesOf, type Entry } from './markdown/outline.ts';
 import { type BoxTask, type BoxTasks, boxTasksOf, type Label } from './markdown/tasks.ts';
 import { listOf, type Naming, type WrittenEdges, writtenEdges } from './markdown/written-edges.ts';
 import type { Plan, PlanReader, PlanSource } from './plan.ts';
+import { orderStories } from './speckit-stories.ts';
 
 const naming: Naming = {
   name: String.raw`T-?\d{1,5}(?:[a-z]\d?|\.\d{1,3}|-[a-z](?![a-z\d]))?`,
@@ -65,8 +66,10 @@ function read(source: PlanSource): Plan {
   const found = findTasks(source);
   const written = writtenEdges(source, found, naming);
   addProse(source, found.tasks, written);
-  orderByDependency(written.edges, phaseFinder(found.tasks));
+  const phaseOf = phaseFinder(found.tasks);
+  orderByDependency(written.edges, phaseOf);
   orderByPosition(found.tasks, markedGroup);
+  orderStories(source, written.edges, phaseOf);
 
   const indented = found.tasks.flatMap(({ box }) => box.notes.filter(({ text }) => box.isHeading || /^\s/.test(text)));
   const nested = new Set(indented.map(({ number }) => number));
@@ -76,7 +79,7 @@ function read(source: PlanSource): Plan {
 }
 
 /** Headings get translated. Where none is known to mean a phase, the outermost that divide the tasks are taken. */
-function phaseFinder(tasks: BoxTask[]): (task: BoxTask) => unknown {
+function phaseFinder(tasks: BoxTask[]): (task: BoxTask) => Entry | undefined {
   const headingsOf = (task: BoxTask) => task.above.filter((entry) => entry.kind === 'heading');
   if (tasks.some(namedPhase)) return (task) => namedPhase(task) ?? headingsOf(task)[0];
   const first = tasks[0] ? headingsOf(tasks[0]) : [];

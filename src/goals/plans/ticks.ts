@@ -1,33 +1,50 @@
+import { posix } from 'node:path';
 import type { Goal } from '../../engine/goal.ts';
 import { title as titleField } from '../../parsing/fields.ts';
 import { decodeText, encodeLike } from '../../parsing/read-text.ts';
+import { unfenced } from '../../parsing/unfence.ts';
 import { differByTypos } from '../../text/typos.ts';
 import type { PlanItem } from './plan.ts';
 import { applyEdits } from './plan.ts';
 import { planReaders } from './table.ts';
 
-type PlanGoal = Pick<Goal, 'format' | 'path' | 'tag' | 'tasks'>;
+type PlanGoal = Pick<Goal, 'format' | 'tag' | 'tasks'>;
+
+/** A plan, or one file of a plan's folder. */
+export interface PlanFile {
+  bytes: Buffer;
+  /** From `root`, the project's. */
+  path: string;
+  root?: string;
+}
+
+/** In a plan's folder, a file is named after its task. */
+export function mayHold(path: string, ids: readonly string[]): boolean {
+  const numbers = (name: string) => /\d[\d.]*?(?=\.?(?: |$|md$))/.exec(name)?.[0].replace(/\b0+(?=\d)/g, '');
+  return ids.some((id) => numbers(id) === numbers(posix.basename(path)));
+}
 
 /** A plan's file with these tasks marked done, in the encoding that it had. One that cannot be read stays as it is. */
-export function tickPlan(bytes: Buffer, goal: PlanGoal, ids: readonly string[]): Buffer {
-  const { text, plan } = readIfSound(bytes, goal) ?? {};
+export function tickPlan(file: PlanFile, goal: PlanGoal, ids: readonly string[]): Buffer {
+  const { bytes } = file;
+  const { text, plan } = readIfSound(file, goal) ?? {};
   const edits = plan?.tick(new Set(stillTheSame(ids, goal, plan.items).map(({ item }) => item))) ?? [];
   return text && edits.length > 0 ? encodeLike(bytes, applyEdits(text, edits)) : bytes;
 }
 
 /** Those of these tasks that a plan's file has with this status. One that cannot be read has none. */
-export function markedAs(status: PlanItem['status'], bytes: Buffer, goal: PlanGoal, ids: readonly string[]): string[] {
-  const items = readIfSound(bytes, goal)?.plan.items.filter((item) => item.status === status);
+export function markedAs(status: PlanItem['status'], file: PlanFile, goal: PlanGoal, ids: readonly string[]): string[] {
+  const items = readIfSound(file, goal)?.plan.items.filter((item) => item.status === status);
   return stillTheSame(ids, goal, items ?? []).map(({ task }) => task);
 }
 
 /** A broken plan must not stop work that has passed its checks from landing, so errors are dropped. */
-function readIfSound(bytes: Buffer, { format, path, tag }: PlanGoal) {
+function readIfSound({ bytes, path, root }: PlanFile, { format, tag }: PlanGoal) {
   const reader = planReaders.find((each) => each.format === format);
-  if (!reader || path === null) return undefined;
+  if (!reader) return undefined;
   try {
     const text = decodeText(bytes, path);
-    return { text, plan: reader.read({ text, path, name: path, tag }) };
+    return { text, plan: reader.read({ text: unfenced(text), path, name: path, root, tag }) };
   } catch {
     return undefined;
   }

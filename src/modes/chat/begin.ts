@@ -104,7 +104,9 @@ function refuseChangedProgress(project: Project, goal: Goal, message: Message): 
 /** What is approved is the working tree at the user's `message`. With none, it is a person who starts the goal. */
 async function beginAt({ project, journal, snapshots }: Visit, now: string, message?: Message): Promise<void> {
   // The goal's own files are as they were, or else new: `refuseChangedGoal` has seen to that.
-  const base = message ? await asAtMessage(project, snapshots, message, now, settingsOf(journal.state.goal)) : now;
+  const base = message
+    ? await asAtMessage(project, snapshots, message, now, settingsOf(journal.state.goal, project.root))
+    : now;
   const { repo } = snapshots;
   const head = snapshots.hasRepository ? await repo.commitOf('HEAD') : undefined;
   noteUncommitted(project, repo, head ? await repo.changes(head, base) : []);

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
-import type { Goal } from '../../engine/goal.ts';
+import { type Goal, isAt } from '../../engine/goal.ts';
 import { isUnfinishedChat } from '../../engine/state.ts';
 import { isCurrentGoal } from '../../engine/steering.ts';
 import { Refusal } from '../../errors.ts';
+import { taskFilesIn } from '../../goals/plans/source.ts';
 import { Journal } from '../../journal/journal.ts';
 import type { Project } from '../../journal/project.ts';
 import { readState } from '../../journal/project.ts';
@@ -17,19 +18,23 @@ import { activeGoal } from './visit.ts';
 /** The way out for a person whose own edit was taken for the agent's. */
 export const IF_YOURS = 'If the edit is yours, change the file once more, and try again.';
 
-export const settingsOf = ({ path }: Goal) => ['tillgreen.yaml', ...(path === null ? [] : [path])];
+export function settingsOf({ path }: Goal, root: string): string[] {
+  const own = path === null ? [] : [path, ...taskFilesIn(join(root, path)).map((name) => `${path}/${name}`)];
+  return ['tillgreen.yaml', ...own];
+}
 
 /**
  * Refuses to begin a goal whose settings the agent has changed since the user's `message`. A goal that did not exist
  * then is one that the user had it write.
  */
 export async function refuseChangedGoal(project: Project, goal: Goal, message: Message): Promise<void> {
-  if (!settingsOf(goal).some((path) => (changedAt(join(project.root, path)) || message.at) >= message.at)) return;
+  if (!settingsOf(goal, project.root).some((path) => (changedAt(join(project.root, path)) || message.at) >= message.at))
+    return;
   const snapshots = await Snapshots.open(project.root, folderOfMessages(project));
   const { repo } = snapshots;
   const changed = (await repo.changes(message.snapshot, await snapshots.take(AT_A_MESSAGE)))
     .map(({ path, before }) => ({ path: repo.inProject(path), before }))
-    .filter(({ path }) => settingsOf(goal).includes(path));
+    .filter(({ path }) => settingsOf(goal, project.root).some((place) => isAt(path, place)));
   if (changed.length === 0 || changed.some(({ path, before }) => path === goal.path && !before)) return;
   throw new Refusal(
     `${some(changed.map(({ path }) => path))} decides when the work is done, and has changed since the user's message.`,
@@ -68,7 +73,7 @@ export async function fixedSettings(
  */
 export async function editedSettings(project: Project, goal: Goal, inTerminal: boolean): Promise<string | undefined> {
   const folder = project.goalFolder(goal.id);
-  const isSettings = (path: string) => settingsOf(goal).includes(path);
+  const isSettings = (path: string) => settingsOf(goal, project.root).some((place) => isAt(path, place));
   if (inTerminal) await noteUserMessage(project, goal.id, { only: isSettings });
 
   const snapshots = await Snapshots.open(project.root, folder, goal);

@@ -27,8 +27,8 @@ export interface Line {
 
 export interface Markdown {
   lines: Line[];
-  /** The text between the dashes. It begins on line 2. */
-  frontMatter?: string;
+  /** The text between the dashes, and where it begins. */
+  frontMatter?: Pick<Line, 'text' | 'offset' | 'number'>;
   fences: { text: string; line: number; end: number; closed: boolean }[];
 }
 
@@ -64,9 +64,11 @@ function parse(source: PlanSource): Markdown {
   if (excess !== undefined) refuseAt(source, splitLines(source.text.slice(0, excess)).length, tooManyTasks);
   const lines = splitLines(source.text);
   const markdown: Markdown = { lines, fences: [] };
-  const body = frontMatterLength(lines);
-  const [first, last] = [lines[1], lines[body - 1]];
-  if (first && last) markdown.frontMatter = source.text.slice(first.offset, last.offset);
+  const top = lines.findIndex(({ text }) => text.trim() !== '');
+  const length = frontMatterLength(lines.slice(top));
+  const body = length && top + length;
+  const [first, last] = [lines[top + 1], lines[body - 1]];
+  if (first && last) markdown.frontMatter = { ...first, text: source.text.slice(first.offset, last.offset) };
 
   const parser = newParser();
   let previous: Token | undefined;

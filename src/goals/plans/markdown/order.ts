@@ -26,8 +26,12 @@ function runsOf<T>(values: T[], keyOf: (value: T) => unknown, size = values.leng
   });
 }
 
-const idsOf = (tasks: BoxTask[]) => tasks.map(({ item }) => item.id);
-const required = (tasks: BoxTask[]) => tasks.filter((task) => !task.aside);
+/** What ordering needs of a task. */
+type Placed = Pick<BoxTask, 'item' | 'aside'>;
+
+const lineOf = (task: Placed | undefined) => task?.item.line ?? 0;
+const idsOf = (tasks: Placed[]) => tasks.map(({ item }) => item.id);
+const required = <T extends Placed>(tasks: T[]) => tasks.filter((task) => !task.aside);
 
 /** A key that is equal for tasks that are marked to run side by side, and undefined for others. */
 export function markedGroup({ parallel, box: { parent } }: BoxTask): unknown {
@@ -66,9 +70,9 @@ export const namedPhase = ({ above }: BoxTask): Entry | undefined =>
   above.findLast((entry) => !isBox(entry) && phaseHeading.test(entry.text));
 
 /** Each task depends on what the plan wrote, and on the phase before its own. Tasks are in the order of the file. */
-export function orderByDependency(written: Map<BoxTask, Set<BoxTask>>, phaseOf: (task: BoxTask) => unknown): void {
+export function orderByDependency<T extends Placed>(written: Map<T, Set<T>>, phaseOf: (task: T) => unknown): void {
   for (const [task, others] of written) task.item.dependsOn = idsOf([...others]);
-  let before: BoxTask[] = [];
+  let before: T[] = [];
   for (const phase of phasesOf(written, phaseOf)) {
     if (before.length > widthFor(written.size)) before = funnel(before, written);
     const boundary = idsOf(before);
@@ -82,27 +86,27 @@ function dependOn(item: PlanItem, ids: string[]): void {
 }
 
 /** Where a task depends on one in a later phase, the phases between them are merged. */
-function phasesOf(written: Map<BoxTask, Set<BoxTask>>, phaseOf: (task: BoxTask) => unknown): BoxTask[][] {
-  const phases: BoxTask[][] = [];
+function phasesOf<T extends Placed>(written: Map<T, Set<T>>, phaseOf: (task: T) => unknown): T[][] {
+  const phases: T[][] = [];
   let reach = 0;
   for (const run of runsOf([...written.keys()], (task) => phaseOf(task) ?? 'none')) {
     const [first] = run;
     // What stands under no phase is ordered by position alone.
     const isPhase = first !== undefined && phaseOf(first) !== undefined;
-    if (isPhase && (first.box.line > reach || phases.length === 0)) phases.push([]);
+    if (isPhase && (lineOf(first) > reach || phases.length === 0)) phases.push([]);
     for (const task of run) {
       if (isPhase) phases.at(-1)?.push(task);
-      for (const other of written.get(task) ?? []) reach = Math.max(reach, other.box.line);
+      for (const other of written.get(task) ?? []) reach = Math.max(reach, lineOf(other));
     }
   }
   return phases;
 }
 
 /** Makes one task of a large phase wait for the rest of it, so that the next phase needs an edge to that one only. */
-function funnel(phase: BoxTask[], written: Map<BoxTask, Set<BoxTask>>): BoxTask[] {
+function funnel<T extends Placed>(phase: T[], written: Map<T, Set<T>>): T[] {
   const needed = new Set(phase.flatMap((task) => [...(written.get(task) ?? [])]));
-  const start = phase[0]?.box.line ?? 0;
-  for (const task of needed) if (task.box.line > start) for (const other of written.get(task) ?? []) needed.add(other);
+  const start = lineOf(phase[0]);
+  for (const task of needed) if (lineOf(task) > start) for (const other of written.get(task) ?? []) needed.add(other);
   const last = phase.findLast((task) => !needed.has(task));
   if (!last) return phase.slice(-1);
   dependOn(last.item, idsOf(phase.filter((task) => task !== last)));

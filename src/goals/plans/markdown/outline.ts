@@ -157,7 +157,7 @@ function isWrapped(box: Box, line: Line): boolean {
   return box.notes.length === 0 && box.text.length < 1000 && /^\s*[\p{Ll}`(](?![\w ]{0,20}: )/u.test(line.text);
 }
 
-function columnOf(text: string): number {
+export function columnOf(text: string): number {
   let column = 0;
   for (const character of text) {
     if (character !== ' ' && character !== '\t') break;

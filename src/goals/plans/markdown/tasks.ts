@@ -72,6 +72,7 @@ export function boxTasksOf(source: PlanSource, boxes = boxesOf(source), labelOf 
       id: '',
       title,
       details: sections(title.endsWith('…') && label.text, own.notes, fromParents) || undefined,
+      ownText: sections(label.text, own.notes),
       headings: inherited.map((each) => each.title),
       line: box.line,
       status: box.done ? 'done' : (aside ?? 'open'),

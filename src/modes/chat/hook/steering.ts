@@ -54,6 +54,6 @@ function newTaskIn(words: string): NewTask {
 /** A warning, if the goal's files have been edited since the working tree was last looked at. */
 export function noteOnEdits({ root }: Project, state: State): string | undefined {
   const seenAt = Date.parse(state.chat?.seenAt ?? '');
-  const changed = settingsOf(state.goal).find((path) => changedAt(join(root, path)) > seenAt);
+  const changed = settingsOf(state.goal, root).find((path) => changedAt(join(root, path)) > seenAt);
   return changed && !state.run.ending ? noteOnEditedGoal(state, root, changed) : undefined;
 }
