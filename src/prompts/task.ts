@@ -225,7 +225,7 @@ function answerSection(state: State, work: Work): string | false {
     // An approval that was withdrawn was of a result that is gone.
     if (answer === null || (withdrawn && isApproval(answer))) return [];
     if (tasks.some((id) => work.tasks.includes(id))) return [`Q: ${text}\n  A: ${answer}`];
-    return kind === 'after' && builtOn.has(task) && isApproval(answer)
+    return (kind === 'after' || kind === 'manual') && builtOn.has(task) && isApproval(answer)
       ? [`Q, on ${task}: ${text}\n  A: ${answer}`]
       : [];
   });

@@ -6,7 +6,7 @@ import { textOf } from './markdown/outline.ts';
 import { boxesIn, linesUnder, tickAll } from './markdown/sections.ts';
 import { asideOf } from './markdown/words.ts';
 import { type PlanReader, type PlanSource, refuseAt } from './plan.ts';
-import { namesBeside, sourceBeside } from './source.ts';
+import { namesBeside, numberOf, sourceBeside } from './source.ts';
 import { type Issue, itemsOfIssues } from './tracker.ts';
 
 const priorities = ['high', 'medium', 'low'];
@@ -35,9 +35,12 @@ export const backlog: PlanReader = {
     const issues = files
       .map((file) => issueOf(file, done))
       .sort((a, b) => a.id.localeCompare(b.id, 'en', { numeric: true }));
+    // Where a project has changed its prefix, dependencies still have the old one.
+    const byNumber = new Map(issues.map(({ id }) => [numberOf(id), id]));
+    for (const issue of issues) issue.needs = issue.needs.map((name) => byNumber.get(numberOf(name)) ?? name);
     const notes: string[] = [];
     const items = itemsOfIssues(source, issues, ({ id }, name) => {
-      const isNamed = (file: string) => file.toLowerCase().startsWith(`${name.toLowerCase()} `);
+      const isNamed = (file: string) => numberOf(file) === numberOf(name);
       if (namesBeside(first, '../completed').some(isNamed)) return;
       const file = namesBeside(first, '.').find(isNamed);
       const other = file === undefined ? undefined : sourceBeside(first, file);

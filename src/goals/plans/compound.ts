@@ -24,6 +24,7 @@ const units = new RegExp(
 const unitsIn = (source: PlanSource) =>
   findSections(source, {
     within: /^Implementation (Units|Phases)\b/i,
+    isFlat: true,
     headOf(text) {
       const head = headBy(label, text);
       return head && { ...head, key: `U${head.key}` };

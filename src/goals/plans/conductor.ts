@@ -5,7 +5,8 @@ import type { PlanReader } from './plan.ts';
 
 const label = /^\**Task(?: (\d+(?:\.\d+)*))?\**:\**(.*)/i;
 /** The tool appends it to the title of a finished task. */
-const hash = /(?:[\s,-]+[([`]{0,2}(?:(?:commit|checkpoint):? )?(?=[a-f]*\d)[\da-f]{7,12}[)\]`]{0,2}){1,5}$/i;
+const hash =
+  /(?:[\s,-]+(?:[([`]{1,2}(?:\w+:? )?[\da-f]{7,12}[)\]`]{1,2}|(?:commit:? )?(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{7,12})){1,20}\.?$/i;
 const signOff = /\bUser Manual Verification\b|\bPhase Verification (&|and) Checkpoint\b/i;
 
 /** `Task:` boxes in phases, each of which ends with a person's yes. */

@@ -50,6 +50,8 @@ export const featureList: PlanReader = {
         tick: byStatus ? json.set(node, 'status', JSON.stringify(doneWord)) : json.set(node, 'passes', 'true'),
       };
     });
-    return { ...planOfList(withIds(features)), title: json.scalar(field(json.root, 'project')) };
+    const { items, tick } = planOfList(withIds(features));
+    const title = json.scalar(field(json.root, 'project'));
+    return { title, items: items.map((item) => ({ ...item, isFeature: true })), tick };
   },
 };

@@ -50,18 +50,19 @@ export const gsdPlan: PlanReader = {
   recognises: (source) =>
     mayBeMarkdown(source) &&
     (markdownOf(source).lines.some(({ kind, text }) => kind !== 'literal' && /^\s*<tasks>/.test(text)) ||
-      (frontValue(source, 'phase') !== undefined && /^<objective>/m.test(source.text))),
+      ['phase', 'plan', 'type'].every((key) => frontValue(source, key))),
 
   read(source) {
     const text = source.text.replace(/\r\n?/g, '\n');
     const summary = posix.basename(source.path).replace(/PLAN\.md$/, 'SUMMARY.md');
     const isFinished = summary.endsWith('SUMMARY.md') && namesBeside(source, '.').includes(summary);
     const objective = tagged(text, 'objective') ?? '';
-    const title = titleOf(objective.split('\n', 1)[0] ?? '');
+    const title =
+      titleOf(frontValue(source, 'title') ?? objective.split('\n', 1)[0] ?? '') || posix.parse(source.path).name;
     const { lines } = markdownOf(source);
     const blocks = blocksOf(source);
-    // A plan of the type `tdd` has one feature, and no blocks.
-    const [head] = blocks.length > 0 ? [] : lines.filter((line) => /^<objective>/.test(line.text));
+    // A plan with no blocks, such as one of the type `tdd`, is one task.
+    const [head] = blocks.length > 0 ? [] : lines.filter(({ kind }) => kind !== 'none');
     const tasks = head ? [{ key: 'plan', title, head, body: lines.slice(head.number - 1), above: [] }] : blocks;
     const output = head ? undefined : tagged(text, 'output');
     const plan = planOfSections(source, tasks, {

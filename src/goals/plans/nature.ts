@@ -19,6 +19,7 @@ const markedManual = phrases(
 
 const manual = phrases(
   /^((perform|run|do|conduct|complete|execute) )?((a|the|final) )*manual ((smoke|ui|browser|e2e|end-to-end|acceptance) )?(test(s|ing)?|qa|verification|validation|check|review)( checklist| pass| steps)?($|\s?[:(,.–—-]| (of|on|in|with|for|that|across|using|from|per)\b)/,
+  /^manual (?!(\S+ ){0,2}(button|mode|override|entry)\b)(\S+ ){0,3}(test|verification)($|\.|\s?[(+])/,
   /^(manually|visually) (test|verify|check|confirm|validate|inspect|review)\b/,
   /^(test|verify|check|confirm|validate)\b.* (manually|by hand|(in|with|via|by) (a )?manual test(ing)?)($|\s?[(,.:]| (in|on|with)\b)/,
   /^test\b.* (on|in|across) ((all|multiple|different|real|target|supported) ){0,2}(firefox|safari|chrome|ios|android|windows|macos|browsers|devices|platforms)\b/,
@@ -37,18 +38,21 @@ const namedCheckpoint =
   /^(final |最终|最終|финальн\S+ )?(checkpoint|检查点|チェックポイント|контрольная точка|чекпоинт) ?\d* ?($|[:：–—]|- )/iu;
 
 const checkpoint = phrases(
-  /^(re-?)?run\b.{0,60}\b(tests?|suites?|lint(er|ers|ing)?|type[ -]?check(s|er|ing)?|build|checks|validat(e|ion)|format(ter|ting)|audit|tsc|pytest)\b(?! (in parallel|concurrently|on (every|each)|automatically|in ci))/,
+  /^(re-?run|run|execute)\b.{0,60}\b(tests?|(done|dod|quality) gates?|suites?|lint(er|ers|ing)?|type[ -]?check(s|er|ing)?|build|checks|validat(e|ion)|format(ter|ting)|audit|tsc|pytest)\b(?! (in parallel|concurrently|on (every|each)|automatically|in ci))/,
   /^(ensure|make sure|verify|confirm|check)\b.*\b(tests?|suites?|lint(er|ing)?|type[ -]?checks?|build|checks|ci) (still |all )?(pass(es)?|succeeds?|(is|are) green)\b/,
-  /^(verify|confirm) (that|no|all)\b|^(verify|confirm)\b.* (works?|still|exists?|launches|compiles)\b/,
-  /^(verify|confirm)\b.*(\b(score|coverage)\b.*\d ?%|\bunchanged\b|\bno regressions?\b)/,
-  /^(verify|confirm)( (it|everything|(the )?(acceptance criteria|implementation|changes?|fix|build|results?|tests?)))?( end[ -]to[ -]end)?($|\s?[(.:]| and commit$)/,
-  /^(end-to-end )?(verify|confirm)\b.{0,120} (is|are|has|have|pass(es)?|succeeds?|builds|runs|loads|renders|returns|matches|meets|correctly|as expected)\b/,
-  /^((final|full|end-to-end|e2e|build) )*(verification|(?<=final )(validation|checks?)|(?<=final |full )test (suite|run|pass)( (gate|run|verification))?)( pass)?($|\s?[(.]| and commit$)/,
+  /^(verify|confirm)( (it|everything|(the )?(acceptance criteria|implementation|changes?|fix|build|results?|tests?)))?( end[ -]to[ -]end)?($| \(|[.:]| (with|by|using) | and (commit|finali[sz]e)$)/,
+  /^((final|full|automated|end-to-end|e2e|build) )*(verification|(?<=final |end-to-end )(validation|checks?)|(?<=final |full )test (suite|run|pass)( (gate|run|execution|verification))?)( pass)?($|\s?[(.]| and commit$)/,
   /^review (the )?(existing|current|all|for)\b/,
   /^(all )?(\S+ )?(tests|lint|type[ -]?check|build) (pass(es)?|succeeds)($|\s?[(.])/,
   /^(运行|执行).{0,30}(测试|检查)|^(确保|确认|验证).{0,20}测试.{0,4}通过/,
   /テスト.{0,6}を実行|テストが.{0,6}(通る|パスする|成功する)ことを確認/,
   /^(запустить|прогнать).{0,40}(тест|линтер)|^(убедиться|проверить).{0,30}тесты проходят/,
+);
+
+const verifies = phrases(
+  /^(verify|confirm) (that|no|all)\b|^(verify|confirm) .*\b(coverage|unchanged|no regressions?|no code changes|score\b.*\d ?%)/,
+  /^(end-to-end )?(verify|confirm) (.* )?(works?|still|exists?|launches|compiles|pass(es)?|succeeds?|builds|runs|loads|renders|correctly|as expected|functionality)\b/,
+  /^end-to-end verify |^validate\b.*\b(tests?|suite) pass/,
 );
 
 const aboutTests = /\b(tests?|specs?)\b|测试|テスト|тест/iu;
@@ -84,7 +88,7 @@ export function naturesOf(items: readonly PlanItem[]): PlanItem['nature'][] {
   return natures.reverse();
 }
 
-export function natureOf({ title, headings, nature }: PlanItem): PlanItem['nature'] {
+export function natureOf({ title, headings, nature, isFeature }: PlanItem): PlanItem['nature'] {
   if (nature) return nature;
   const words = plain(title);
   const heading = plain(headings.at(-1) ?? '');
@@ -92,7 +96,7 @@ export function natureOf({ title, headings, nature }: PlanItem): PlanItem['natur
   if (namedCheckpoint.test(words)) return 'checkpoint';
   if (!builds.test(words)) {
     if (manual.test(words)) return 'manual';
-    if (checkpoint.test(words)) return 'checkpoint';
+    if (checkpoint.test(words) || (!isFeature && verifies.test(words))) return 'checkpoint';
     if (manualHeading.test(heading)) return 'manual';
   }
   return aboutTests.test(words) && (testFirst.test(words) || testFirstHeading.test(heading)) ? 'test-first' : undefined;

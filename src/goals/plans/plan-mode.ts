@@ -63,7 +63,10 @@ export const planMode: PlanReader = {
     const head = lines.find(({ kind }) => kind !== 'none');
     const title = titleOf(head?.heading?.text ?? posix.parse(source.path).name);
     const whole = head ? [{ key: 'plan', title, head, body: lines.slice(head.number - 1), above: [] }] : [];
-    const how = steps.length > 0 ? 'each numbered step is a task' : 'it has no numbered steps, so it is one task';
+    const how =
+      steps.length > 0
+        ? 'each numbered step is a task, and the rest is background'
+        : 'it has no numbered steps, so it is one task';
     return {
       ...planOfSections(source, steps.length > 0 ? steps : whole, {
         isDone: (step) => steps.length > 0 && isAllTicked(step),

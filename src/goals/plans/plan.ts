@@ -75,6 +75,8 @@ export interface PlanItem {
   after: string[];
   parallelGroup?: string;
   batch?: string;
+  /** It describes what is to be built, even where it reads "Verify that…". */
+  isFeature?: boolean;
   /** Only where the format itself says so. Otherwise it is inferred from the item's words. */
   nature?: 'checkpoint' | 'manual' | 'test-first';
 }

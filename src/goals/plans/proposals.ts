@@ -127,7 +127,7 @@ function asCondition(written: string, hasFolder: (path: string) => boolean): str
     .replaceAll('&gt;', '>')
     .replace(/\s+#\s.*$/, '')
     .replace(/(?:\s*2>&1)?(?:\s*\|\s*(?:tail|head|tee|cat)\b[^|&;]*)*$/, '')
-    .replace(/\s*&&\s*echo [^|&;]*(?:\|\|\s*echo [^|&;]*)?$/, '')
+    .replace(/\s*&&\s*echo ["']?(?:ok|pass|found|exists|yes)[^|&;]*(?:\|\|\s*echo [^|&;]*)?$/i, '')
     .replace(/^cd (?:["']((?:[/~]|\w:)[^"']*)["']|((?:[/~]|\w:)\S*))\s*&&\s*/, (_, quoted, plain) => {
       const parts = String(quoted ?? plain)
         .split(/[\\/]/)

@@ -18,6 +18,11 @@ export function taskFilesIn(folder: string): string[] {
   return namesIn(folder).filter((name) => /^[a-z][\w-]*-[\d.]+( - .*)?\.md$/i.test(name));
 }
 
+/** `TASK-04.1` and `task-4.1 - Title.md` are both 4.1. */
+export function numberOf(name: string): string {
+  return /\d+(?:\.\d+)*(?= |$|\.md$)/.exec(name)?.[0].replace(/\b0+(?=\d)/g, '') ?? name;
+}
+
 function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder).sort();

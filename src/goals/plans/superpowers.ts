@@ -5,7 +5,7 @@ import { findSections, headBy, isAllTicked, planOfSections } from './markdown/se
 import type { PlanReader, PlanSource } from './plan.ts';
 import { sourceBeside } from './source.ts';
 
-const heading = /^\W{0,4}Task (\d+(?:\.\d+)*[a-z]?)\b[\s:.)–—-]*(.*)/i;
+const heading = /^\W{0,4}Task ([a-z]?\d+(?:\.\d+)*[a-z]?)\b[\s:.)–—-]*(.*)/i;
 const tasksIn = (source: PlanSource) =>
   findSections(source, { headOf: (text, line) => line.heading && headBy(heading, text) });
 

@@ -6,6 +6,7 @@ import { unfenced } from '../../parsing/unfence.ts';
 import { differByTypos } from '../../text/typos.ts';
 import type { PlanItem } from './plan.ts';
 import { applyEdits } from './plan.ts';
+import { numberOf } from './source.ts';
 import { planReaders } from './table.ts';
 
 type PlanGoal = Pick<Goal, 'format' | 'tag' | 'tasks'>;
@@ -20,8 +21,7 @@ export interface PlanFile {
 
 /** In a plan's folder, a file is named after its task. */
 export function mayHold(path: string, ids: readonly string[]): boolean {
-  const numbers = (name: string) => /\d[\d.]*?(?=\.?(?: |$|md$))/.exec(name)?.[0].replace(/\b0+(?=\d)/g, '');
-  return ids.some((id) => numbers(id) === numbers(posix.basename(path)));
+  return ids.map(numberOf).includes(numberOf(posix.basename(path)));
 }
 
 /** A plan's file with these tasks marked done, in the encoding that it had. One that cannot be read stays as it is. */

@@ -100,13 +100,16 @@ describe('Ralph', () => {
     ['UTF-16LE', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
     ['UTF-16BE', (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16()],
   ])('a tick keeps %s', (_, save) => {
-    expect(tickPlan({ bytes: save(prd(false)), path: 'prd.json' }, loadPrd(save(prd(false))), ['物語'])).toEqual(save(prd(true)));
+    expect(tickPlan({ bytes: save(prd(false)), path: 'prd.json' }, loadPrd(save(prd(false))), ['物語'])).toEqual(
+      save(prd(true)),
+    );
   });
 
   test('a file that is broken, or has other work under the id, is not ticked', () => {
     const goal = loadPrd(prd(false));
     const others = [prd(false).slice(0, -3), prd(false).replace('Story', 'Last feature'), [0xc3, 0x28], ''];
-    for (const bytes of others.map((each) => Buffer.from(each))) expect(tickPlan({ bytes, path: 'prd.json' }, goal, ['物語'])).toEqual(bytes);
+    for (const bytes of others.map((each) => Buffer.from(each)))
+      expect(tickPlan({ bytes, path: 'prd.json' }, goal, ['物語'])).toEqual(bytes);
   });
 });
 

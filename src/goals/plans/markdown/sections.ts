@@ -36,6 +36,8 @@ interface Finder {
   within?: RegExp;
   /** A heading of this level or a higher one ends a task. Default: the task's own level. */
   endLevel?: number;
+  /** Tasks never hold tasks, however they are indented. */
+  isFlat?: boolean;
 }
 
 /** For a pattern whose groups are a task's key and its title. */
@@ -50,7 +52,7 @@ export const hasHeading = (source: PlanSource, pattern: RegExp): boolean =>
 /** Conductor adds a commit's hash to the heading of a finished phase. */
 const headingOf = ({ heading }: Line) => titleOf(heading?.text ?? '').replace(/ ?\[checkpoint: [^\]]*\]/i, '');
 
-export function findSections(source: PlanSource, { headOf, within, endLevel }: Finder): Section[] {
+export function findSections(source: PlanSource, { headOf, within, endLevel, isFlat }: Finder): Section[] {
   const found: Section[] = [];
   let above: Line[] = [];
   let open: Section | undefined;
@@ -62,7 +64,7 @@ export function findSections(source: PlanSource, { headOf, within, endLevel }: F
     const text = line.heading || item ? (boxOn(line)?.text ?? line.heading?.text ?? item) : undefined;
     const isPlaced = text && (!within || above.some((heading) => within.test(headingOf(heading))));
     const head = isPlaced ? headOf(titleOf(text), line) : undefined;
-    if (head && !(open && isInside(open, line, head))) {
+    if (head && !(open && !isFlat && isInside(open, line, head))) {
       open = { ...head, head: line, body: [], above };
       checkSize(source, { tasks: found.push(open) });
     } else if (open) open.body.push(line);

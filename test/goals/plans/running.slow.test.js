@@ -1,0 +1,82 @@
+import { expect } from 'vitest';
+import { test } from '../../support/sandbox.js';
+import { backlogTask, samples } from './samples.js';
+
+const flags = ['--gate', 'true', '--agent-command', 'puppet'];
+const commit = (box, format, more) => {
+  box.commit({ [samples[format].path]: samples[format].text, ...more });
+  return samples[format].path;
+};
+
+test("a Backlog.md folder runs by its dependencies, and each commit marks its own task's file", ({ box }) => {
+  const [first, second] = ['backlog/tasks/task-1 - Show.md', 'backlog/tasks/task-2 - Add.md'];
+  box.commit({
+    'backlog/config.yml': 'statuses: ["To Do", "Shipped"]\n',
+    [first]: backlogTask(1, 'Show rows', 'To Do', '\n  - task-2'),
+    [second]: backlogTask(2, 'Add rows', 'To Do'),
+  });
+  box.agent(`echo $T >>log.txt; echo spoilt >>'${first}'`);
+  box.cli(0, ['run', 'backlog/tasks', ...flags]);
+  expect(box.calls()).toEqual(['TASK-2', 'TASK-1']);
+  expect(box.landed(first, 'tillgreen/backlog-tasks~1')).toBe(box.read(first));
+  box.cli(0, ['accept']);
+  expect(box.read(second)).toBe(backlogTask(2, 'Add rows', 'Shipped').replace('[ ]', '[x]'));
+  expect(box.cli(0, ['validate', 'backlog/tasks']).stdout).toMatch(/2 done; nothing left to do/);
+});
+
+test('a checkpoint goes to no agent, and its answer goes to the task after it', ({ box }) => {
+  const path = commit(box, 'gsd-plan');
+  box.agent('echo $T >>log.txt; cp $TILLGREEN_PROMPT_FILE prompt.txt');
+  box.cli(3, ['run', path, '--id', 'pages', ...flags]);
+  expect(box.calls()).toEqual(['1']);
+  box.cli(0, ['answer', 'Q1', 'approve: ten rows a page']);
+  box.cli(0, ['run']);
+  expect(box.calls()).toEqual(['1', '3']);
+  expect(box.landed('prompt.txt', 'tillgreen/pages')).toContain('ten rows a page');
+  box.write({ [path.replace('PLAN', 'SUMMARY')]: 'Done.\n' });
+  expect(box.cli(0, ['validate', path]).stdout).toMatch(/3 done/);
+});
+
+test("a roadmap goes by summaries, and a plan's checkpoint is a gate after it", ({ box }) => {
+  const plan = samples['gsd-plan'];
+  const path = commit(box, 'gsd-roadmap', {
+    [plan.path]: plan.text,
+    '.planning/phases/01-store/01-02-SUMMARY.md': 'Done.\n',
+  });
+  box.agent('cp $TILLGREEN_PROMPT_FILE prompt.txt');
+  box.cli(3, ['run', path, '--id', 'map', ...flags]);
+  expect(box.calls()).toEqual(['02-01']);
+  expect(box.landed('prompt.txt', 'tillgreen/map')).toContain('Add paging');
+  expect(box.landed('prompt.txt', 'tillgreen/map')).not.toContain('The list page');
+  expect(box.landed(path, 'tillgreen/map')).toContain('- [x] 02-01-PLAN.md');
+  expect(box.status().questions).toMatchObject([{ task: '02-01', text: expect.stringContaining('The list page') }]);
+  expect(box.cli(0, ['import', path]).stdout).toMatch(/human_gates:\n {2}- after: '?02-01/);
+});
+
+test('an item that only verifies is done with no change, and a fence is kept', ({ box }) => {
+  const plan = '```markdown\n- [ ] Verify\n```\n';
+  box.commit({ 'TODO.md': plan });
+  box.agent('true');
+  expect(box.cli(0, ['run', 'TODO.md', ...flags]).stderr).toMatch(
+    /read as a plain checklist.*0% of its text is in no task/,
+  );
+  expect(box.landed('TODO.md', 'tillgreen/todo')).toBe(plan.replace('[ ]', '[x]'));
+});
+
+test("a plan's commands are proposed, and run only once taken", ({ box }) => {
+  const path = commit(box, 'superpowers', { 'rows.test.js': "throw new Error('the command ran');\n" });
+  box.agent('true');
+  const proposed = box.cli(0, ['preflight', path, ...flags]).stdout;
+  expect(proposed).toMatch(/1: node --test rows.test.js\n.*--take-checks/);
+  expect(proposed).not.toMatch(/only-red|git commit|1 condition/);
+
+  const validated = (plan, ...more) => {
+    box.write({ 'goal.yaml': box.cli(0, ['import', plan, '--gate', 'true', ...more]).stdout });
+    return box.cli(0, ['validate', 'goal.yaml']).stdout;
+  };
+  expect(validated(path)).not.toContain('command_passes');
+  expect(box.read('goal.yaml')).toContain('# done_when:');
+  expect(validated(path, '--take-checks')).toContain('command_passes: node --test rows.test.js');
+  expect(validated(commit(box, 'ralphex'), '--take-checks')).toMatch(/Gates\n {2}true\n {2}make lint/);
+  expect(validated(commit(box, 'plan-mode'), '--take-checks')).toMatch(/Acceptance\n {2}npm run build/);
+});
