@@ -12,7 +12,8 @@ export const beads: PlanReader = {
   format: 'beads',
 
   recognises: ({ path, text }) =>
-    /(^|\/)\.beads\/[^/]*\.jsonl$/.test(path) || /^\s*\{(?=.*"(issue_type|_type)" ?:).*\}[ \t]*(?![^\r\n])/.test(text),
+    /(^|\/)\.beads\/[^/]*\.jsonl$/.test(path) ||
+    /^\s*\{(?!.*"tasks" ?:)(?=.*"(issue_type|_type)" ?:).*\}[ \t]*(?![^\r\n])/.test(text),
 
   read(source) {
     const byId = new Map<string, Issue | undefined>();

@@ -25,8 +25,10 @@ const unitsIn = (source: PlanSource) =>
   findSections(source, {
     within: /^Implementation (Units|Phases)\b/i,
     isFlat: true,
-    headOf(text) {
-      const head = headBy(label, text);
+    headOf(text, line) {
+      // A plain bullet only mentions a unit.
+      const isMarked = line.heading || /^\W*(\[.\] |\*\*U|U\d+\. \*\*)/.test(line.text);
+      const head = isMarked ? headBy(label, text) : undefined;
       return head && { ...head, key: `U${head.key}` };
     },
   });

@@ -50,6 +50,7 @@ export const gsdPlan: PlanReader = {
   recognises: (source) =>
     mayBeMarkdown(source) &&
     (markdownOf(source).lines.some(({ kind, text }) => kind !== 'literal' && /^\s*<tasks>/.test(text)) ||
+      /(^|\/)\.planning\/.*\/[\d.-]*PLAN\.md$/.test(source.path) ||
       ['phase', 'plan', 'type'].every((key) => frontValue(source, key))),
 
   read(source) {

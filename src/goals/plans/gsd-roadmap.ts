@@ -36,7 +36,9 @@ export const gsdRoadmap: PlanReader = {
   recognises: (source) =>
     mayBeMarkdown(source) &&
     (/(^|\/)\.planning\/(.*\/)?[^/]*ROADMAP\.md$/.test(source.path) ||
-      (hasHeading(source, phaseLabel) && /^\W*Plans\W*:/m.test(source.text) && /^\W*Goal\W*:/m.test(source.text))),
+      (hasHeading(source, phaseLabel) &&
+        /^[ *-]{0,6}Plans\**:/m.test(source.text) &&
+        /^[ *-]{0,6}Goal\**:/m.test(source.text))),
 
   read,
 };

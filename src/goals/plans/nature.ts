@@ -23,12 +23,15 @@ const manual = phrases(
   /^(manually|visually) (test|verify|check|confirm|validate|inspect|review)\b/,
   /^(test|verify|check|confirm|validate)\b.* (manually|by hand|(in|with|via|by) (a )?manual test(ing)?)($|\s?[(,.:]| (in|on|with)\b)/,
   /^test\b.* (on|in|across) ((all|multiple|different|real|target|supported) ){0,2}(firefox|safari|chrome|ios|android|windows|macos|browsers|devices|platforms)\b/,
-  /^(get|obtain|request|await|wait for) (\S+ ){0,2}(approval|sign-?off)($|[.,]| (from|for|of|on|before)\b)/,
-  /^((final|human|user|stakeholder|owner|product( owner)?|security|design|qa|ux|legal|team|client|customer) )+(sign-?off|approval|acceptance)( testing)?($|\s?[:(,.–—-]| (of|on|for|from|by|before)\b)/,
-  /^(sign[ -]?off($|[:.]| (on|from|by)\b)|(human|stakeholder) (review|verification)($|[:.]| (of|on|before)\b)|ask the user to (confirm|verify|approve|review))/,
   /(手动|手工|人工)(测试|验证|检查|验收|确认)(?!功能|按钮|接口|页面|模块)/,
   /(手動|目視)で?(の|による)?(動作)?(テスト|確認|検証)(?!機能|ボタン|画面)/,
   /^(провести |выполнить )?ручн\S+ (тестиров|проверк)|^(провер|протестир).*вручную|^вручную (провер|протестир)/,
+);
+
+const signOff = phrases(
+  /^(get|obtain|request|await|wait for) (\S+ ){0,2}(approval|sign-?off)($|[.,]| (from|for|of|on|before)\b)/,
+  /^((final|human|user|stakeholder|owner|product( owner)?|security|design|qa|ux|legal|team|client|customer) )+(sign-?off|approval|acceptance)( testing)?($|\s?[:(,.–—-]| (of|on|for|from|by|before)\b)/,
+  /^(sign[ -]?off($|[:.]| (on|from|by)\b)|(human|stakeholder) (review|verification)($|[:.]| (of|on|before)\b)|ask the user to (confirm|verify|approve|review))/,
 );
 
 const manualHeading =
@@ -95,12 +98,15 @@ export function natureOf({ title, headings, nature, isFeature }: PlanItem): Plan
   if (markedManual.test(words)) return 'manual';
   if (namedCheckpoint.test(words)) return 'checkpoint';
   if (!builds.test(words)) {
-    if (manual.test(words)) return 'manual';
+    if (manual.test(words) || signOff.test(words)) return 'manual';
     if (checkpoint.test(words) || (!isFeature && verifies.test(words))) return 'checkpoint';
     if (manualHeading.test(heading)) return 'manual';
   }
   return aboutTests.test(words) && (testFirst.test(words) || testFirstHeading.test(heading)) ? 'test-first' : undefined;
 }
+
+/** Of a manual step: whether it is a person's yes, which the work after it needs, and not merely their chore. */
+export const isSignOff = ({ title, nature }: PlanItem): boolean => nature === 'manual' || signOff.test(plain(title));
 
 /** Without emphasis, and without the numbers and tags in front. */
 function plain(text: string): string {

@@ -41,6 +41,24 @@ export function putInOrder(tasks: PlanTask[], source: PlanSource): PlanTask[] {
   return sorted;
 }
 
+/** A sign-off is asked for once the work before it is done, and all work after it waits for the answer. */
+export function holdAtSignOffs(sorted: PlanTask[], signOffs: ReadonlySet<PlanTask>, source: PlanSource): void {
+  const heldBy = new Map<PlanTask, PlanTask[]>();
+  let edges = 0;
+  for (const task of signOffs.size > 0 ? sorted : []) {
+    const needed = new Set([...task.waits.keys()].flatMap((to) => heldBy.get(to) ?? []));
+    heldBy.set(task, signOffs.has(task) ? [task] : [...needed]);
+    const earlier = new Set(signOffs.has(task) ? task.waits.keys() : []);
+    for (const to of earlier) {
+      if (!to.status) needed.add(to);
+      if (!to.status && !signOffs.has(to)) for (const next of to.waits.keys()) earlier.add(next);
+    }
+    for (const to of needed) addEdge(task, to, { kind: 'depends_on', isWritten: false });
+    edges += needed.size;
+    checkSize(source, { edges });
+  }
+}
+
 /** Drops `after`. A checkpoint or manual task is about the work before it, so it alone still waits for all of that. */
 export function dropPosition(tasks: PlanTask[], source: PlanSource): void {
   const looksBack = ({ nature, status }: PlanTask) => !status && (nature === 'checkpoint' || nature === 'manual');

@@ -6,8 +6,8 @@ import { type Fault, maxFaults } from '../../parsing/faults.ts';
 import { count } from '../../text/text.ts';
 import { checkGraph } from '../graph.ts';
 import { type GoalFile, goalSchema } from '../schema.ts';
-import { naturesOf } from './nature.ts';
-import { addEdge, dropPosition, type Edge, type PlanTask, putInOrder } from './order.ts';
+import { isSignOff, naturesOf } from './nature.ts';
+import { addEdge, dropPosition, type Edge, holdAtSignOffs, type PlanTask, putInOrder } from './order.ts';
 import { checkSize, type Plan, type PlanItem, type PlanSource } from './plan.ts';
 import { batchTestsFirst, joinBatch } from './test-first.ts';
 
@@ -55,7 +55,9 @@ export function tasksOf(plan: Plan, source: PlanSource, options: TaskOptions): G
     link(task.item.dependsOn, { kind: 'depends_on', isWritten: true });
     link(task.item.after, { kind: 'after', isWritten: false });
   }
-  const batches = batchTestsFirst(putInOrder(tasks, source), note);
+  const sorted = putInOrder(tasks, source);
+  holdAtSignOffs(sorted, new Set(sorted.filter(({ item, nature }) => nature === 'manual' && isSignOff(item))), source);
+  const batches = batchTestsFirst(sorted, note);
   if (anyOrder) dropPosition(tasks, source);
   for (const members of batches) joinBatch(members);
 

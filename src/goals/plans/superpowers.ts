@@ -28,7 +28,7 @@ export const superpowers: PlanReader = {
     const { dir, name } = posix.parse(source.path);
     const toRoot = posix.relative(`/${dir}`, '/');
     const progress = sourceBeside(source, posix.join(toRoot, '.superpowers/sdd', name, 'progress.md'))?.text ?? '';
-    const complete = new Set(Array.from(progress.matchAll(/^\W*Task (\S+): complete\b/gim), ([, key]) => key));
+    const complete = new Set(Array.from(progress.matchAll(/^[ *-]{0,6}Task (\S+): complete\b/gim), ([, key]) => key));
     return planOfSections(source, tasksIn(source), { isDone: (task) => isAllTicked(task) || complete.has(task.key) });
   },
 };

@@ -21,10 +21,10 @@ import { taskmaster } from './taskmaster.ts';
 /** The first that recognises a file reads it. `checklist` takes any Markdown, so it stays last. */
 export const planReaders: readonly PlanReader[] = [
   backlog,
-  beads,
   ralph,
   taskmaster,
   featureList,
+  beads,
   cursorPlan,
   orchestrationState,
   gsdPlan,

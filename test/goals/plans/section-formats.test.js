@@ -65,8 +65,9 @@ test('a BMAD story goes to review with its last task, and follow-ups come first'
 test("Conductor's sign-off waits for its phase and holds up the next, and a hash changes no id", () => {
   const { items } = read('conductor');
   expect(items.map(({ nature }) => nature)).toEqual([undefined, undefined, 'manual', undefined]);
-  expect(items[2].dependsOn).toEqual([items[0].id, items[1].id]);
-  expect(items[3].dependsOn).toContain(items[2].id);
+  const { tasks } = loaded('conductor');
+  expect(tasks[2].dependsOn).toEqual([items[1].id]);
+  expect(tasks[3].dependsOn).toContain(items[2].id);
   const { text, path } = samples.conductor;
   expect(open(text.replace(' (1a2b3c4)', '').replace(' [checkpoint: 9f8e7d6]', ''), path).ids).toEqual(
     read('conductor').ids,
@@ -192,6 +193,15 @@ describe("Spec Kit's stories", () => {
       'T003 needs T002',
     ]);
   });
+});
+
+test('in any plan, all that follows a sign-off waits for it, but not for a test by hand', () => {
+  const order = (step) =>
+    graph(
+      load(lines('- [ ] 1. A', '- [ ] 2. B', `- [ ] 3. ${step}`, '- [ ] 4. C', '- [ ] 5. D'), { name: 'a.md' }),
+    ).slice(2);
+  expect(order('Get approval from the DBA')).toEqual(['3 (manual) needs 2,1', '4 needs 3', '5 needs 3 after 4']);
+  expect(order('Manually test it')).toEqual(['3 (manual) after 2', '4 after 3', '5 after 4']);
 });
 
 test.each([

@@ -63,9 +63,11 @@ export function boxOn({ text, offset, number, kind }: Line): Box | undefined {
   };
 }
 
+export const visible = (text: string): string => stripVTControlCharacters(text).replace(/\p{Cf}/gu, '');
+
 function isHiddenBox(line: Line): boolean {
   const beginning = line.text.slice(0, 200);
-  const text = stripVTControlCharacters(beginning).replace(/\p{Cf}/gu, '');
+  const text = visible(beginning);
   return text !== beginning && boxOn({ ...line, text }) !== undefined;
 }
 

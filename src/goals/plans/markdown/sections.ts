@@ -1,12 +1,12 @@
 // The reader of plans in which a heading, an item or a block is the task, and what lies beneath it is its text.
 
 import { sections as paragraphs } from '../../../text/markdown.ts';
-import { checkSize, type Edit, type Plan, type PlanItem, type PlanSource } from '../plan.ts';
+import { checkSize, type Edit, type Plan, type PlanItem, type PlanSource, refuseAt } from '../plan.ts';
 import { mayBeMarkdown } from './box-plan.ts';
 import { type Line, markdownOf } from './lines.ts';
 import { titleOf, withIds } from './names.ts';
 import { orderByDependency } from './order.ts';
-import { type Box, boxOn, columnOf, textOf } from './outline.ts';
+import { type Box, boxOn, columnOf, textOf, visible } from './outline.ts';
 import { asideOf, phaseHeading } from './words.ts';
 
 /** Each task repeats the text that is in none, so it is kept short. The agent is told where the whole plan is. */
@@ -58,6 +58,8 @@ export function findSections(source: PlanSource, { headOf, within, endLevel, isF
   let open: Section | undefined;
   for (const line of markdownOf(source).lines) {
     const level = line.heading?.level;
+    if (line.kind === 'text' && line.text[0] !== '#' && /^#{1,6} /.test(visible(line.text.slice(0, 50))))
+      refuseAt(source, line.number, 'colour codes or invisible characters hide this heading; remove them');
     if (level && open && level <= (endLevel ?? open.head.heading?.level ?? 6)) open = undefined;
     if (level) above = above.filter(({ heading }) => (heading?.level ?? 0) < level);
     const item = line.kind === 'text' ? /^\s*(?:[-*+]|\d{1,9}[.)])\s+(.*)/.exec(line.text)?.[1] : undefined;
@@ -122,9 +124,10 @@ export function planOfSections(source: PlanSource, found: Section[], rules: Rule
     section,
     headings: section.above.filter((line) => line !== top).map(headingOf),
   }));
+  let edges = 0;
   const tasks = withIds(named).map(({ section, id, title, headings }) => {
     const aside = asideOf(title) ?? headings.map((heading) => asideOf(heading, true)).findLast(Boolean);
-    const own = rules.details?.(section) ?? textOf(section.body).replace(/\n+-{3,}$/, '');
+    const own = rules.details?.(section) ?? textOf(section.body).replace(/\n\n?-{3,}$/, '');
     const cut = title.endsWith('…') && (boxOn(section.head)?.text ?? section.head.heading?.text);
     const item: PlanItem = {
       id,
@@ -138,7 +141,10 @@ export function planOfSections(source: PlanSource, found: Section[], rules: Rule
       after: [],
       nature: rules.nature?.(section),
     };
-    return { section, item, aside, needs: rules.needs?.(section) };
+    const needs = rules.needs?.(section);
+    edges += needs?.length ?? 0;
+    checkSize(source, { edges });
+    return { section, item, aside, needs };
   });
 
   const taskOf = new Map(tasks.map((task) => [task.section, task]));
@@ -148,23 +154,11 @@ export function planOfSections(source: PlanSource, found: Section[], rules: Rule
   );
   for (const [at, { item, needs }] of tasks.entries())
     item.after = (!needs && [tasks[at - 1]?.item.id ?? []].flat()) || [];
-  const items = tasks.map(({ item }) => item);
-  holdAtSignOffs(items);
   return {
     title: top && headingOf(top),
-    items,
+    items: tasks.map(({ item }) => item),
     tick: (ids) => tasks.flatMap(({ section, item }) => (ids.has(item.id) && rules.tick?.(section)) || []),
   };
-}
-
-/** A sign-off is asked for once the work above it is done, and the work below it waits for the answer. */
-function holdAtSignOffs(items: PlanItem[]): void {
-  let [last, since]: [string[], string[]] = [[], []];
-  for (const item of items) {
-    item.dependsOn = [...new Set([...item.dependsOn, ...last, ...(item.nature === 'manual' ? since : [])])];
-    if (item.nature === 'manual') [last, since] = [[item.id], []];
-    else since.push(item.id);
-  }
 }
 
 /** Without what tools rewrite as they go, or address to their own agents, so that a tick changes no other task. */
