@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { chooseAgents } from '../../agents/choose.ts';
 import type { Agent } from '../../engine/agent.ts';
 import type { Event } from '../../engine/events.ts';
+import { agentListsOf, agentName } from '../../engine/goal.ts';
 import { stateOf, taskOf } from '../../engine/state.ts';
 import type { StepOf } from '../../engine/steps.ts';
 import { describeRefusal, Refusal } from '../../errors.ts';
@@ -183,7 +184,13 @@ async function carryOut(context: Context, given: RemoteStep, slot: SlotUse, sign
 /** An agent that this machine lacks cannot work, so the run goes on to the next in its list, or stops and says why. */
 function agentsFor({ work, turn }: StepOf<'turn'>, { state, repo, env }: Context): Map<string, Agent> {
   try {
-    const goal = { ...state.goal, tasks: [taskOf(state, work.task)] };
+    // Only this turn's agent is needed: a machine that lacks the reviewer can still do the work.
+    const agents = agentListsOf(state.goal)
+      .flat()
+      .filter((spec) => agentName(spec) === turn.agent)
+      .slice(0, 1);
+    const task = { ...taskOf(state, work.task), agents, model: turn.model, reviewer: undefined };
+    const goal = { ...state.goal, tasks: [task] };
     return chooseAgents(goal, { root: join(repo.top, repo.prefix) }, env).agents;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
