@@ -10,7 +10,10 @@ export interface Account {
 }
 
 /** `root` is the project's root in the user's checkout. Undefined when it cannot tell. */
-export type AccountOf = (env: Variables, root: string) => Account | undefined;
+export type AccountOf = (
+  env: Variables,
+  options: { root: string; args?: readonly string[]; model?: string },
+) => Account | undefined;
 
 /** The account of the first of these variables that is set. */
 export function keyAccount(env: Variables, names: readonly string[], hasLogin = false): Account | undefined {

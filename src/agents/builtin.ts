@@ -2,6 +2,7 @@ import { parseArgs } from 'node:util';
 import { Refusal } from '../errors.ts';
 import type { Variables } from '../process/environment.ts';
 import { findEndpoint, HOW_TO_CONFIGURE } from '../reasoning/endpoint.ts';
+import { keyAccount } from './account.ts';
 import type { NamedAgent } from './named-agent.ts';
 
 /** Our own reasoning loop, on any model. It needs no agent program. */
@@ -10,6 +11,10 @@ export const builtin: NamedAgent = {
   reports: 'tokens',
   isDetected: (env) => findEndpoint({ env }) !== undefined,
   missing: (env, { args, model }) => missingModel(env, model ?? readArguments(args).model),
+  account(env, { args, model }) {
+    const prefix = findEndpoint({ env }, model ?? readArguments(args).model)?.provider.toUpperCase();
+    return prefix ? keyAccount(env, [`${prefix}_API_KEY`, `${prefix}_AUTH_TOKEN`]) : undefined;
+  },
   create(options) {
     const settings = { ...options, ...readArguments(options.args) };
     const endpoint = { hasAnswered: false };

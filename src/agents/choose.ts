@@ -32,16 +32,6 @@ export function chooseAgents(
   }
 
   const guard = { goal: goal.path, deny: goal.chat?.guard?.deny, allow: goal.chat?.guard?.allow };
-  // A model's name means something to the first agent of its list only.
-  const chosen = [
-    { agents: defaults, model: goal.model ?? goal.models?.fast ?? goal.models?.deep },
-    ...goal.tasks.flatMap(({ agents = defaults, model, reviewer }) => [
-      { agents, model },
-      { agents, ...reviewer },
-    ]),
-  ].filter(({ model }) => model);
-  const modelOf = (spec: AgentSpec) =>
-    chosen.find(({ agents: [first = spec] }) => agentName(first) === agentName(spec))?.model;
   const agents = new Map<string, Agent>();
   const lists = new Set(agentListsOf({ ...goal, agents: defaults }));
   if (isRemote) {
@@ -55,7 +45,9 @@ export function chooseAgents(
     const isNew = list.some((spec) => !agents.has(agentName(spec)));
     for (const spec of list) create(spec);
     const missing =
-      isNew || list.length === 1 ? list.map((spec) => missingAgent(spec, env, root, modelOf(spec))) : [undefined];
+      isNew || list.length === 1
+        ? list.map((spec) => missingAgent(spec, env, root, modelOf(spec, { ...goal, agents: defaults })))
+        : [undefined];
     if (missing.length > 0 && missing.every(Boolean)) throw new Refusal(missing.join('\n'));
   }
   // A task that is added during the run has the goal's.
@@ -87,9 +79,21 @@ export function describeAccounts(goal: Goal, env: Env, root: string): string[] {
       .map((spec) => [agentName(spec), spec]),
   );
   return [...specs].flatMap(([name, spec]) => {
-    const account = accountOf(spec, env, root);
+    const account = accountOf(spec, env, root, modelOf(spec, goal));
     return account ? describeAccount(name, account) : [];
   });
+}
+
+/** The first model that the goal names for an agent. A model's name means something to the first of its list only. */
+function modelOf(spec: AgentSpec, goal: Goal): string | undefined {
+  const chosen = [
+    { agents: goal.agents, model: goal.model ?? goal.models?.fast ?? goal.models?.deep },
+    ...goal.tasks.flatMap(({ agents = goal.agents, model, reviewer }) => [
+      { agents, model },
+      { agents, ...reviewer },
+    ]),
+  ];
+  return chosen.find(({ agents: [first = spec] = [], model }) => model && agentName(first) === agentName(spec))?.model;
 }
 
 function withEnv(agent: Agent, added: Env): Agent {

@@ -78,7 +78,7 @@ function settingsOf(env: Variables, root: string): Settings[] {
 const CLOUDS = { BEDROCK: 'Amazon Bedrock', VERTEX: 'Google Vertex AI', FOUNDRY: 'Microsoft Foundry' };
 
 /** In its own order of precedence. Headless, it takes a key over a login without asking. */
-function account(given: Variables, root: string): Account | undefined {
+function account(given: Variables, { root }: { root: string }): Account | undefined {
   const settings = settingsOf(given, root);
   const env: Variables = Object.assign({}, given, ...settings.map((each) => each.env).reverse());
   const cloud = Object.entries(CLOUDS).find(([name]) =>

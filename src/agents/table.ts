@@ -70,8 +70,10 @@ export function missingAgent(
   return spec.kind === 'named' ? rowOf(spec.name)?.missing(env, { args: spec.args, root, model }) : undefined;
 }
 
-export function accountOf(spec: AgentSpec, env: Variables, root: string): Account | undefined {
-  return spec.kind === 'named' ? rowOf(spec.name)?.account?.({ ...env, ...variablesOf(spec, env) }, root) : undefined;
+export function accountOf(spec: AgentSpec, env: Variables, root: string, model?: string): Account | undefined {
+  return spec.kind === 'named'
+    ? rowOf(spec.name)?.account?.({ ...env, ...variablesOf(spec, env) }, { root, args: spec.args, model })
+    : undefined;
 }
 
 /** What an agent's own `env` adds to its environment. */

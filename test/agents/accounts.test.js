@@ -27,6 +27,8 @@ test.for([
   ['gemini', {}, { GEMINI_API_KEY: 'k', GOOGLE_GENAI_USE_VERTEXAI: 'false' }, /Gemini API key/],
   ['copilot', {}, { GITHUB_TOKEN: 'k', GH_TOKEN: 'k' }, /key in GH_TOKEN/],
   ['cursor', {}, { CURSOR_API_KEY: 'k' }, /key in CURSOR_API_KEY/],
+  ['builtin', {}, { OPENAI_API_KEY: 'k', ANTHROPIC_API_KEY: 'k', ANTHROPIC_MODEL: 'm' }, /ANTHROPIC_API_KEY/],
+  ['builtin', {}, { OPENAI_BASE_URL: 'http://localhost:1/v1' }, undefined],
   ['opencode', {}, { OPENAI_API_KEY: 'k' }, undefined],
 ])('%s with %j and %j is billed to %s', ([name, files, env, payer, overridesLogin], { box }) => {
   for (const [file, content] of Object.entries(files)) box.write({ [`${box.home}/${file}`]: content });
