@@ -1,5 +1,6 @@
 import type { Event, FoundCommit } from '../engine/events.ts';
 import { branchOf, trailers } from '../engine/git-names.ts';
+import { hasLastingIds } from '../engine/goal.ts';
 import { landingKey } from '../engine/reduce/branch.ts';
 import type { ProtectedEdit } from '../engine/results.ts';
 import { allLandings, hasTask, type State, stateOf, taskOf } from '../engine/state.ts';
@@ -30,7 +31,7 @@ export async function readCommits(repo: Repository, state: State, base: string, 
   const commits = tip === base ? [] : await log(repo, `${base}..${tip}`);
   const named = new Set(commits.flatMap(({ tasks }) => tasks));
   return commits.map((found) => {
-    if (state.goal.format === 'goal' || found.tasks.every((id) => hasTask(state, id))) return found;
+    if (hasLastingIds(state.goal) || found.tasks.every((id) => hasTask(state, id))) return found;
     const known = allLandings(state).find(({ commit }) => commit === found.commit);
     if (known) return { ...found, tasks: known.tasks };
     const [heir, rival] = state.goal.tasks.filter((task) => !named.has(task.id) && namesTask(found.message, task));

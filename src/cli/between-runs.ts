@@ -25,7 +25,7 @@ export async function accept(words: string[], flags: AcceptFlags & { goal?: stri
   const [name, tasks] = await goalAndTasks(words, flags.goal);
   const { project, state } = await findRunAsPerson('accept', name);
   await withProgress(project, async (options) => {
-    const { text, warnings } = await acceptWork(options, state, { ...flags, tasks });
+    const { text, warnings } = await acceptWork(options, state, { ...flags, tasks, say: print });
     print(text);
     for (const warning of warnings) warn(warning);
   });

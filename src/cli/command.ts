@@ -47,4 +47,12 @@ export const planFlags = () => [
   new Option('--include <kinds>', "also do a plan's optional, deferred or cancelled items").argParser(collect),
   new Option('--any-order', 'keep to dependencies only, and not to mere position'),
 ];
+/** See `IssueFlags`. */
+export const issueFlags = () => [
+  new Option(
+    '--issues <which>',
+    "GitHub's open issues as the tasks: a label, milestone:TITLE, or numbers such as 12,15",
+  ),
+  new Option('--trust <logins>', 'also take the text of these people, who have no write access').argParser(collect),
+];
 export const portFlag = () => new Option('--port <n>', "the dashboard's port (default: any free one)");

@@ -11,11 +11,14 @@ import { describeQuestion } from '../ui/terminal/summary.ts';
 import { type Forecast, forecastOf, turnsFor } from '../views/forecast.ts';
 import { questionsOf } from '../views/status.ts';
 import { refuseAgent, withProgress } from './find-run.ts';
-import { goalArgument, type PlanFlags, planOverrides, warnOfSerialOrder } from './goal-argument.ts';
+import { type PlanFlags, planOverrides, warnOfSerialOrder } from './goal-argument.ts';
+import { goalOrIssues, type IssueFlags } from './issues.ts';
 import { agentsOf, type RunFlags } from './run.ts';
 import { exitCodes, print } from './terminal.ts';
 
-type Flags = PlanFlags & Pick<RunFlags, 'agent' | 'agentCommand' | 'model' | 'jobs' | 'allowRed' | 'until'>;
+type Flags = PlanFlags &
+  IssueFlags &
+  Pick<RunFlags, 'agent' | 'agentCommand' | 'model' | 'jobs' | 'allowRed' | 'until'>;
 
 const MOST_OUTPUT_LINES = 15;
 const NIGHT_MS = 8 * 3_600_000;
@@ -24,7 +27,7 @@ export async function preflight(name: string | undefined, flags: Flags): Promise
   refuseAgent('preflight');
   // Refuses a bad time before any check runs.
   timeUntil(flags.until);
-  const { goal, root } = await goalArgument(name, {
+  const { goal, root } = await goalOrIssues(name, flags, {
     ...planOverrides(flags),
     agents: agentsOf(flags),
     model: flags.model,
@@ -161,6 +164,8 @@ function runCommand(name: string | undefined, flags: Flags): string {
   const flag = (option: string, value: string | undefined) => (value === undefined ? [] : [option, value]);
   return [
     ...['tillgreen', 'run', ...(name === undefined ? [] : [name])],
+    ...flag('--issues', flags.issues),
+    ...(flags.trust ?? []).flatMap((logins) => flag('--trust', logins)),
     ...flag('--agent', agent),
     ...flag('--agent-command', agentCommand),
     ...flag('--model', model),

@@ -1,16 +1,20 @@
+import { postQuestions, refuseCommentWithoutIssues, takeReplies } from '../commands/issues/questions.ts';
 import type { Cluster, Limits } from '../engine/events.ts';
-import type { AgentSpec, Goal } from '../engine/goal.ts';
+import type { AgentSpec } from '../engine/goal.ts';
 import { Refusal } from '../errors.ts';
 import { type GoalOverrides, oneTaskGoal } from '../goals/load-goal.ts';
-import { findProject } from '../journal/project.ts';
+import { findProject, Project, readState } from '../journal/project.ts';
 import { parseDeadline, parseDuration } from '../parsing/times.ts';
 import { cleanEnv } from '../process/environment.ts';
-import { goalArgument, type PlanFlags, planOverrides, warnOfSerialOrder } from './goal-argument.ts';
+import { type PlanFlags, planOverrides, warnOfSerialOrder } from './goal-argument.ts';
+import { goalOrIssues, type IssueFlags } from './issues.ts';
 import { runInTerminal } from './run-in-terminal.ts';
+import { note, say } from './terminal.ts';
 
 const LEAST_WORKER_TIMEOUT_MS = 2000;
 
-export interface RunFlags extends PlanFlags, ClusterFlags {
+export interface RunFlags extends PlanFlags, IssueFlags, ClusterFlags {
+  comment?: boolean;
   workerTimeout?: string;
   task?: string;
   check?: string[];
@@ -35,13 +39,20 @@ export interface RunFlags extends PlanFlags, ClusterFlags {
 export async function run(name: string | undefined, flags: RunFlags): Promise<void> {
   if (flags.port !== undefined && !flags.dashboard)
     throw new Refusal('--port goes with --dashboard.', 'Add --dashboard, or leave --port out.');
-  const { goal, root } = await goalOf(name, flags);
+  const { goal, root, threads } = await goalOf(name, flags);
+  const project = new Project(root);
+  if (flags.comment) refuseCommentWithoutIssues(goal);
+  if (threads) await takeReplies(project, { goal, threads }, note);
   warnOfSerialOrder(goal);
   const agents = goal.agents.length > 0 ? goal.agents : (agentsOf({ agent: flags.defaultAgent }) ?? []);
   const { allowRed, resume, json } = flags;
   const limits = limitsOf(flags);
   const executor = await coordinatorOf(flags, root);
-  const work = () => runInTerminal({ ...goal, agents }, { root, allowRed, resume, limits, json, executor });
+  const work = async () => {
+    const code = await runInTerminal({ ...goal, agents }, { root, allowRed, resume, limits, json, executor });
+    if (flags.comment) await postQuestions(project, readState(project, goal.id), say);
+    return code;
+  };
   try {
     process.exitCode = flags.dashboard
       ? await (await import('./dashboard.ts')).withDashboard(root, goal.id, flags.port, work)
@@ -61,7 +72,7 @@ async function coordinatorOf({ temporal, remote, workerTimeout }: RunFlags, root
   return Coordinator.connect({ ...cluster, heartbeatMs, root, cwd: process.cwd(), env: cleanEnv(process.env) });
 }
 
-function limitsOf({ budget, until, wait }: RunFlags): Limits {
+export function limitsOf({ budget, until, wait }: RunFlags): Limits {
   const budgetUsd = budget === undefined ? undefined : Number(/^\$?(\d+\.?\d*|\.\d+)$/.exec(budget.trim())?.[1]);
   if (budgetUsd !== undefined && !(budgetUsd > 0))
     throw new Refusal(`--budget ${budget} is not an amount above zero.`, 'Write it in US dollars, as 20 or 2.50.');
@@ -73,7 +84,7 @@ export function agentsOf({ agent, agentCommand }: Pick<RunFlags, 'agent' | 'agen
   return agent?.split(',').map((name) => ({ kind: 'named', name: name.trim() }));
 }
 
-async function goalOf(name: string | undefined, flags: RunFlags): Promise<{ goal: Goal; root: string }> {
+async function goalOf(name: string | undefined, flags: RunFlags): ReturnType<typeof goalOrIssues> {
   const { id, model, jobs, protection, maxRounds, task, check } = flags;
   const overrides: GoalOverrides = {
     id,
@@ -87,7 +98,7 @@ async function goalOf(name: string | undefined, flags: RunFlags): Promise<{ goal
   if (task === undefined) {
     if (check)
       throw new Refusal('--check goes with --task.', 'For a command that every task of a goal must pass, use --gate.');
-    return goalArgument(name, overrides);
+    return goalOrIssues(name, flags, overrides);
   }
   if (name !== undefined)
     throw new Refusal(

@@ -11,11 +11,15 @@ import { shellWord } from '../process/shell-words.ts';
 import { listProtected } from '../protection/edits.ts';
 import { count, oneLine, shorten } from '../text/text.ts';
 import { type Style, styleFor } from '../ui/terminal/style.ts';
-import { goalArgument, type PlanFlags, planOverrides, warnOfSerialOrder, warnOfUnchecked } from './goal-argument.ts';
+import { type PlanFlags, planOverrides, warnOfSerialOrder, warnOfUnchecked } from './goal-argument.ts';
+import { goalOrIssues, type IssueFlags } from './issues.ts';
 import { note, print, printJson, warn } from './terminal.ts';
 
-export async function validate(name: string | undefined, flags: PlanFlags & { json?: boolean }): Promise<void> {
-  const { goal, root } = await goalArgument(name, planOverrides(flags));
+export async function validate(
+  name: string | undefined,
+  flags: PlanFlags & IssueFlags & { json?: boolean },
+): Promise<void> {
+  const { goal, root } = await goalOrIssues(name, flags, planOverrides(flags));
   for (const spec of [goal.agents, ...agentListsOf(goal)].flat()) createAgent(spec);
   warnOfUnchecked(goal);
   warnOfSerialOrder(goal);
@@ -105,9 +109,17 @@ function byFolder(files: readonly string[]): string[] {
   );
 }
 
-export function importPlan(name: string, flags: PlanFlags & { takeChecks?: boolean }): void {
-  const { goal, root } = openGoal(name, process.cwd(), planOverrides(flags), note);
-  if (goal.format === 'goal')
+export async function importPlan(
+  name: string | undefined,
+  flags: PlanFlags & IssueFlags & { takeChecks?: boolean },
+): Promise<void> {
+  if ((name ?? flags.issues) === undefined)
+    throw new Refusal('There is nothing to import.', 'Name a plan, or --issues.');
+  const { goal, root } =
+    name === undefined || (flags.issues ?? flags.trust)
+      ? await goalOrIssues(name, flags, planOverrides(flags))
+      : openGoal(name, process.cwd(), planOverrides(flags), note);
+  if (name !== undefined && goal.format === 'goal')
     throw new Refusal(`${name} is a goal file already.`, `Run it: tillgreen run ${shellWord(name)}`);
   const proposals = proposalsFor(goal, root);
   const { length } = listOf(proposals);

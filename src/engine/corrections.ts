@@ -2,7 +2,7 @@
 
 import { differByTypos } from '../text/typos.ts';
 import type { Event } from './events.ts';
-import type { Goal } from './goal.ts';
+import { type Goal, hasLastingIds } from './goal.ts';
 import { graphOf } from './graph.ts';
 import { doneTasks, hasTask, type State } from './state.ts';
 import { steered } from './steering.ts';
@@ -17,8 +17,7 @@ export function goalLoaded(state: State, read: Goal): Extract<Event, { type: 'go
   const done = doneTasks(state);
   const gone = done.filter(({ id }) => !index.has(id));
   const added = goal.tasks.filter(({ id }) => !hasTask(state, id));
-  // In a goal file the ids are the user's own, and a new one means a new task.
-  const mayMove = goal.format !== 'goal' && gone.length * added.length <= MOST_PAIRS;
+  const mayMove = !hasLastingIds(goal) && gone.length * added.length <= MOST_PAIRS;
   const pairs = done.flatMap(({ id, title }) => {
     const same = goal.tasks[index.get(id) ?? -1];
     const heirs = same ? [same] : mayMove ? added : [];

@@ -205,6 +205,7 @@ type Happening =
   | { type: 'pushing'; remote: string; commit: string }
   /** The branch's tip went `into` a branch of the user's, or to the pull request at `url`. */
   | { type: 'accepted'; commit: string; into?: string; url?: string }
+  | { type: 'offered'; offer: Offer }
   /** This is the decision. The branch follows it, and then it is `rewound`. */
   | ({ type: 'rejected' } & Rejection)
   /** The same work in another order, so that its beginning can be accepted. The branch follows as for a rejection. */
@@ -329,6 +330,20 @@ export interface Rejection extends Restacked {
   /** The commits that went to work branches. */
   kept: FoundCommit[];
   redGates: string[];
+}
+
+/** Some tasks that passed on the base without the rest, for a pull request of their own. */
+export interface Offer {
+  /** On the remote. */
+  branch: string;
+  tasks: string[];
+  /** Of the lines that they change. */
+  digest: string;
+  onto: string;
+  commit: string;
+  /** Once the pull request has this commit: its address, and how many open reviews its text tells of. */
+  url?: string;
+  reviews?: number;
 }
 
 export interface Asked {

@@ -6,6 +6,8 @@ import { type State, stateOf, type Work } from './state.ts';
 export const branchOf = (goal: string) => `tillgreen/${safeName(goal)}`;
 export const workBranchesOf = (goal: string) => `tillgreen-work/${safeName(goal)}/`;
 export const workBranchOf = (goal: string, task: string) => workBranchesOf(goal) + safeName(task);
+/** On the remote, the branch of one of the pull requests of `--each`. With no task, what they all begin with. */
+export const offerBranchOf = (goal: string, task = '') => `tillgreen-pr/${safeName(goal)}/${safeName(task)}`;
 /** For a commit that nothing else would hold. No task's branch can begin with `@`. */
 export const keptBranchOf = (goal: string, commit: string) => `${workBranchesOf(goal)}@${commit.slice(0, 12)}`;
 

@@ -21,6 +21,8 @@ export interface Goal {
   tag?: string;
   /** The goal file, relative to the project's root. Null for a goal that has no file. */
   path: string | null;
+  /** Where its tasks come from, if they are GitHub's issues. */
+  issues?: IssueSource;
   /** Tried in order. Empty when the goal leaves the choice open. */
   agents: AgentSpec[];
   /** Beats `models`. */
@@ -75,6 +77,27 @@ export interface Goal {
     include?: string[];
     anyOrder?: boolean;
   };
+}
+
+export interface IssueSource {
+  /** Its address on the web. */
+  repository: string;
+  /** As `--issues` was given. */
+  selection: string;
+  /** The logins whose text is taken though they have no write access. */
+  trusts: string[];
+}
+
+/** All of a task that an issue can say. Its id is the issue's number. */
+export type IssueTask = Pick<Task, 'id' | 'title' | 'description' | 'dependsOn' | 'nature'>;
+
+export function issueOf({ issues }: Goal, { id, added }: Task): number | undefined {
+  return issues && !added ? Number(id) : undefined;
+}
+
+/** Whether a new id means a new task. In another tool's plan, an id may follow from a title or a position. */
+export function hasLastingIds({ format, issues }: Goal): boolean {
+  return format === 'goal' || issues !== undefined;
 }
 
 export interface Gate {

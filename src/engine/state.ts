@@ -2,7 +2,19 @@ import { Refusal } from '../errors.ts';
 import { some } from '../text/text.ts';
 import type { Role } from './agent.ts';
 import { type Bill, emptyBill } from './cost.ts';
-import type { Ahead, Asked, Cluster, Ending, Holders, Landing, Limits, Runner, TurnEnd, Unasked } from './events.ts';
+import type {
+  Ahead,
+  Asked,
+  Cluster,
+  Ending,
+  Holders,
+  Landing,
+  Limits,
+  Offer,
+  Runner,
+  TurnEnd,
+  Unasked,
+} from './events.ts';
 import type { Goal, Task } from './goal.ts';
 import { graphOf } from './graph.ts';
 import type { CheckResult, Flake, Outcome, ProtectedEdit, TracedFailure, Verdict } from './results.ts';
@@ -69,6 +81,7 @@ export interface State {
   holder: { runner: Runner; command: string } | null;
   /** What `accept` took last. Only git knows whether the user has kept it, or taken more by hand. */
   accepted: { commit: string; into?: string; url?: string } | null;
+  offers: Offer[];
   /** Earlier tips of the branch, which a push may replace on the remote. */
   pushed: string[];
   /** Where the branch may still be, though a rejection has moved `tip`. */
@@ -328,6 +341,7 @@ export const initialState: State = {
   run: newRun(''),
   holder: null,
   accepted: null,
+  offers: [],
   pushed: [],
   rewinding: null,
   lostEvents: [],

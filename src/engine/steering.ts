@@ -1,7 +1,7 @@
 // What a person has changed about a goal by a command, and not in its file.
 
 import { differByTypos } from '../text/typos.ts';
-import { type Goal, isSameGoal, type Task } from './goal.ts';
+import { type Goal, hasLastingIds, isSameGoal, type Task } from './goal.ts';
 import { graphOf } from './graph.ts';
 import { type State, stateOf, taskOf, type Work } from './state.ts';
 
@@ -17,7 +17,7 @@ export function steered(last: Goal, read: Goal): Goal {
     const hasSameTitle = () => before.title === task.title || differByTypos(before.title, task.title);
     if (before.doneEarlier && before.status === 'done') return hasSameTitle() ? asDoneEarlier(task) : task;
     // Another tool's plan may have been numbered anew.
-    return before.skippedByHand && (read.format === 'goal' || hasSameTitle()) ? asSkipped(task) : task;
+    return before.skippedByHand && (hasLastingIds(read) || hasSameTitle()) ? asSkipped(task) : task;
   });
   return {
     ...read,

@@ -153,3 +153,11 @@ export function digestOf(text: string, length = 64): string {
 export function foldersUpTo(folder: string, top?: string): string[] {
   return folder === top || folder === dirname(folder) ? [folder] : [folder, ...foldersUpTo(dirname(folder), top)];
 }
+
+/** At any depth. Links are not followed. */
+export function filesUnder(folder: string): string[] {
+  return listIfThere(folder).flatMap((path) => {
+    const stats = lstatSync(path);
+    return stats.isDirectory() ? filesUnder(path) : stats.isFile() ? path : [];
+  });
+}

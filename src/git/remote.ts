@@ -76,7 +76,7 @@ export class Remote {
 }
 
 /** The https form of an ssh address, and never with a user's name or token. */
-function webUrlOf(url: string): string {
+export function webUrlOf(url: string): string {
   const match =
     /^https?:\/\/(?:[^/]*@)?([^/]+)\/(.+)$/.exec(url) ??
     /^(?:ssh|git):\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?\/(.+)$/.exec(url) ??

@@ -6,7 +6,14 @@ import { isUnfinishedChat, type State } from '../engine/state.ts';
 import { portablePath } from '../files/files.ts';
 import { Journal } from '../journal/journal.ts';
 import { Project } from '../journal/project.ts';
-import { type GoalOptions, type GoalOverrides, loadGoal, oneTaskGoal, withoutUndefined } from './load-goal.ts';
+import {
+  type GoalOptions,
+  type GoalOverrides,
+  issuesGoal,
+  loadGoal,
+  oneTaskGoal,
+  withoutUndefined,
+} from './load-goal.ts';
 
 type Options = Omit<GoalOptions, 'earlier' | 'foundGates'>;
 
@@ -17,6 +24,7 @@ export function reloadGoal(state: State, { root, overrides = {}, onNote }: Optio
   const options = { root, overrides: kept, earlier: last, foundGates: foundGates(state), onNote };
   if (last.path !== null) return loadGoal(join(root, last.path), options);
   kept.id ??= last.id;
+  if (last.issues) return issuesGoal({ ...last, tasks: last.tasks.filter(({ added }) => !added) }, options);
   const [task] = last.tasks;
   const checks = task?.conditions.flatMap((condition) => condition.run ?? []) ?? [];
   return oneTaskGoal({ text: task?.description ?? last.title, checks }, options);

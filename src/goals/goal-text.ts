@@ -34,7 +34,7 @@ export function goalText(goal: Goal, proposals?: Proposals, isTaken = false): st
     return `  - ${(text + proposed(yaml({ done_when })) + yaml({ description: task.description })).replace(/\n(?=[^\n])/g, '\n    ')}`;
   });
   return [
-    `# Imported from ${oneLine(path ?? '')}. Give a task \`done_when\` to have it judged by more than the gates.\n`,
+    `# Imported from ${oneLine(path ?? goal.issues?.repository ?? '')}. Give a task \`done_when\` to have it judged by more than the gates.\n`,
     yaml({ title: title === id ? undefined : title, models: model && { fast: model, deep: model }, gates }),
     // They carry on the list above, if there is one.
     proposed(yaml({ gates: proposals?.gates }).slice(gates.length > 0 ? 'gates:\n'.length : 0)),

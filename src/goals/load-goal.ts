@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, parse, resolve } from 'node:path';
 import type * as z from 'zod/mini';
-import type { AgentSpec, Goal, Task } from '../engine/goal.ts';
+import type { AgentSpec, Goal, IssueTask, Task } from '../engine/goal.ts';
 import { Refusal } from '../errors.ts';
 import { digestOf } from '../files/files.ts';
 import { projectOfGoal } from '../journal/project.ts';
@@ -89,9 +89,30 @@ export function loadGoal(file: string, { root, overrides = {}, earlier, foundGat
   const include = (overrides.include ?? []).map((kind) => flag('--include', setAside, kind));
   const { id, anyOrder = false } = overrides;
   const plan = readPlan(reader, source, { root, id, earlier, include, anyOrder, note });
-  const gates = defaults.data.gates?.length || overrides.gates?.length ? undefined : (foundGates ?? findGates(root));
-  if (gates?.length) note(`Gates, from the project's own scripts: ${gates.join('; ')}. --gate chooses others.`);
-  const goal = assemble({ ...plan, gates: gates?.map((run) => ({ run })) }, path, defaults.data, overrides);
+  return assemblePlan(plan, path, defaults.data, { root, overrides, foundGates, onNote });
+}
+
+/** The goal of `--issues`. */
+export function issuesGoal(
+  { id, title, issues, tasks }: Pick<Goal, 'id' | 'title' | 'issues'> & { tasks: readonly IssueTask[] },
+  options: GoalOptions,
+): Goal {
+  const { root, overrides = {} } = options;
+  refusePlanFlags(undefined, overrides);
+  learnSecrets({ root, env: cleanEnv(process.env) });
+  const written = tasks.map(({ id, title, description, dependsOn: depends_on, nature: kind }) => {
+    return { id, title, description, depends_on, kind };
+  });
+  const plan = { id, title, format: 'github-issues', tasks: written };
+  return { ...assemblePlan(plan, null, requireDefaults(root), options), issues };
+}
+
+/** A plan has no gates of its own, so unless the user names some, the project's are looked for. */
+function assemblePlan(plan: GoalContents, path: string | null, defaults: Settings, options: GoalOptions): Goal {
+  const { root, overrides = {}, foundGates, onNote: note } = options;
+  const gates = defaults.gates?.length || overrides.gates?.length ? undefined : (foundGates ?? findGates(root));
+  if (gates?.length) note?.(`Gates, from the project's own scripts: ${gates.join('; ')}. --gate chooses others.`);
+  const goal = assemble({ ...plan, gates: gates?.map((run) => ({ run })) }, path, defaults, overrides);
   return gates?.length ? { ...goal, gatesFound: true } : goal;
 }
 

@@ -22,7 +22,7 @@ export function refuseUnchecked(goal: Goal): void {
   if (unchecked.length === 0) return;
   throw new Refusal(
     `Nothing could decide whether ${some(unchecked)} ${unchecked.length > 1 ? 'are' : 'is'} done: there are no conditions, and no gates.`,
-    goal.path === null
+    goal.path === null && !goal.issues
       ? 'Add --check CMD.'
       : goal.format === 'goal'
         ? 'Add `done_when` to the task, `gates` to the goal, or --gate CMD.'
@@ -95,13 +95,13 @@ export function refuseLive(state: State): void {
 }
 
 export function refuseOtherPath(project: Project, { goal: known }: State, goal: Goal): void {
-  if (known.id === '' || known.path === goal.path) return;
+  if (known.id === '' || (known.path === goal.path && !known.issues === !goal.issues)) return;
   const moved =
     known.path !== null && !existsSync(join(project.root, known.path))
       ? 'If you moved the file, `tillgreen clear` forgets the old path and keeps the commits. Otherwise give'
       : 'Give';
   throw new Refusal(
-    `The goal id "${goal.id}" already belongs to ${known.path ?? 'a --task run'}.`,
+    `The goal id "${goal.id}" already belongs to ${known.path ?? (known.issues ? 'a run of issues' : 'a --task run')}.`,
     `${moved} this goal another \`id\`, or pass --id.`,
   );
 }

@@ -14,5 +14,9 @@ export function closingNothing(text: string): string {
 
 /** However it is wrapped, none of its lines is a trailer that says whose a commit is, and it switches no CI off. */
 export function withoutTrailers(text: string): string {
-  return text.replace(TRAILER, '$1').replace(SKIPS_CI, '$1');
+  return withoutSkippingCi(text.replace(TRAILER, '$1'));
+}
+
+export function withoutSkippingCi(text: string): string {
+  return text.replace(SKIPS_CI, '$1');
 }

@@ -2,6 +2,7 @@
 
 import fs from 'node:fs';
 import { expect } from 'vitest';
+import { StandIn } from '../support/github/stand-in.js';
 import { fileTask, test } from '../support/sandbox.js';
 
 const message = (box, ref = 'tillgreen/g') => box.git('log', '-1', '--format=%B', ref);
@@ -166,12 +167,10 @@ test('a pull request is signed once, and speaks to its reviewers', ({ box }) => 
   box.goal({ tasks: [fileTask('A')] });
   box.agent('touch A.txt; echo Fixes "#7"');
   box.run(0);
-  box.git('init', '--bare', `${box.root}/remote`);
-  box.git('remote', 'add', 'origin', `${box.root}/remote`);
-  box.program('gh', 'cat >"$NOTES/body"; echo https://example.invalid/1');
+  const github = new StandIn(box);
   signer(box, 1);
   for (const _ of [1, 2]) box.cli(0, ['accept', '--pr']);
   expect(isSigned(box, 'origin/tillgreen/g')).toBe(true);
-  expect(box.note('body')).toContain(box.git('rev-parse', '--short=8', 'origin/tillgreen/g'));
-  expect(box.note('body')).not.toMatch(/tillgreen \w|Fixes #7/);
+  expect(github.pulls[0].body).toContain(box.git('rev-parse', '--short=8', 'origin/tillgreen/g'));
+  expect(github.pulls[0].body).not.toMatch(/tillgreen \w|Fixes #7/);
 });

@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { StandIn } from '../support/github/stand-in.js';
 import { fileTask, findProgram, test } from '../support/sandbox.js';
 
 const files = (box) => [...'ABCD'].filter((id) => box.exists(`${id}.txt`)).join('');
@@ -96,14 +97,12 @@ test('a pull request offers only the named tasks, and later the rest', ({ box })
   box.goal({ gates: ['true'], tasks: [{ id: 'A' }, fileTask('B'), fileTask('C', { depends_on: ['B'] })] });
   box.agent(`case $T in A) printf '// Why.\\none();\\n' >a.js;; *) echo $T >$T.txt;; esac`);
   box.run(3);
-  box.git('init', '--bare', `${box.root}/remote`);
-  box.git('remote', 'add', 'origin', `${box.root}/remote`);
-  box.program('gh', 'echo "$*" >"$NOTES/gh"; cat >"$NOTES/body"; echo https://example.invalid/1');
+  const github = new StandIn(box);
   const offered = () => box.git('log', '--reverse', '--format=%s', 'main..origin/tillgreen/g');
 
   expect(box.cli(0, ['accept', 'C', '--pr', '--approve']).stdout).toContain('only B, C');
   expect([offered(), files(box), box.task('A').state]).toEqual(['Do B\nDo C', '', 'review']);
-  expect(box.note('gh') + box.note('body')).not.toMatch(/--draft|Do A/);
+  expect(github.pulls).toMatchObject([{ draft: false, body: expect.not.stringContaining('Do A') }]);
   box.cli(0, ['accept', '--pr']);
-  expect([offered(), box.note('gh').includes('--draft')]).toEqual(['Do B\nDo C\nDo A', true]);
+  expect([offered(), github.pulls[0].draft]).toEqual(['Do B\nDo C\nDo A', true]);
 });

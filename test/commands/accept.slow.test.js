@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { expect } from 'vitest';
+import { StandIn } from '../support/github/stand-in.js';
 import { commitOn, ends, expectTidy, killAt, recorded } from '../support/runs.js';
 import { fileTask, isAlive, test } from '../support/sandbox.js';
 import { inReview, shop } from './shop.js';
@@ -169,35 +170,18 @@ test('a goal in a chat has no branch', ({ box }) => {
 });
 
 /** A bare repository as origin, and a `gh` that keeps one pull request. */
-function github(box) {
-  const remote = path.join(box.root, 'origin.git');
-  box.git('clone', '--quiet', '--bare', '.', remote);
-  box.git('remote', 'add', 'origin', remote);
-  box.program(
-    'gh',
-    `echo "$*" >>"$NOTES/gh"; URL=https://example.invalid/pull/1
-[ ! -e "$NOTES/logged-out" ] || { echo 'run gh auth login' >&2; exit 4; }
-case $2 in
-create) [ ! -e "$NOTES/body" ] || { echo exists >&2; exit 1; }; cat >"$NOTES/body"; echo $URL;;
-view) echo $URL;;
-edit) cat >"$NOTES/body";;
-esac`,
-  );
-  return () => box.git('-C', remote, 'rev-parse', 'tillgreen/g');
-}
-
 test("--pr pushes and opens a pull request, renews it after a reject, and spares a colleague's commits", ({ box }) => {
   night(box, { title: 'Two files' });
   const start = head(box);
   expect(box.cli(2, ['accept', '--pr']).stderr).toContain('`gh`, which is not on the PATH');
-  const pushed = github(box);
-  box.signal('logged-out');
-  expect(box.cli(2, ['accept', '--pr']).stderr).toContain('run gh auth login');
-  box.exec(['rm', path.join(box.notes, 'logged-out')]);
+  const github = new StandIn(box, { isLoggedOut: true });
+  const pushed = () => github.git('rev-parse', 'tillgreen/g');
+  expect(box.cli(2, ['accept', '--pr']).stderr).toContain('not logged in');
+  github.change((world) => Object.assign(world, { isLoggedOut: false }));
 
-  expect(box.cli(0, ['accept', '--pr']).stdout).toContain('opened https://example.invalid/pull/1');
-  expect(box.note('gh')).toContain('pr create --head tillgreen/g --base main --title Two files --body-file -');
-  expect(box.note('body')).toContain('Do B');
+  expect(box.cli(0, ['accept', '--pr']).stdout).toContain('opened http://github.localhost/acme/shop/pull/1001');
+  expect(github.pulls).toMatchObject([{ head: { label: 'acme:tillgreen/g' }, base: 'main', title: 'Two files' }]);
+  expect(github.pulls[0].body).toContain('Do B');
   expect([pushed(), head(box), box.git('status', '--porcelain')]).toEqual([head(box, 'tillgreen/g'), start, '']);
   expect(box.cli(0, ['status']).stdout).toContain('pull/1');
 
@@ -216,20 +200,21 @@ test("--pr pushes and opens a pull request, renews it after a reject, and spares
 test('--pr opens a draft that leads with what is in review, and approves nothing', ({ box }) => {
   shop(box);
   box.run(3);
-  github(box);
+  const github = new StandIn(box);
   box.cli(0, ['accept', '--pr']);
-  expect(box.note('gh')).toMatch(/^pr create .*--draft/m);
-  expect(box.note('body')).toMatch(/1 in review[\s\S]*Q1 on A[\s\S]*shipping is a flat fee[\s\S]*## Tasks/);
+  expect(github.pulls).toMatchObject([{ draft: true }]);
+  github.change(({ pulls }) => Object.assign(pulls[0], { draft: false }));
+  expect(github.pulls[0].body).toMatch(/1 in review[\s\S]*Q1 on A[\s\S]*shipping is a flat fee[\s\S]*## Tasks/);
   expect(box.status()).toMatchObject(inReview);
   expect(box.cli(0, ['accept', '--pr']).stdout).toMatch(/updated.*\nIt is a draft/);
-  expect(box.note('gh')).toContain('pr ready https://example.invalid/pull/1 --undo');
+  expect(github.pulls).toMatchObject([{ draft: true }]);
 });
 
 test('--pr cuts a long report to what GitHub takes', ({ box }) => {
   const tasks = Array.from({ length: 400 }, (_, at) => ({ id: `T${at}`, title: '長'.repeat(90), batch: 'all' }));
   night(box, { tasks, gates: ['true'] }, 'touch done.txt');
-  github(box);
+  const github = new StandIn(box);
   box.cli(0, ['accept', '--pr']);
-  expect(Buffer.byteLength(box.note('body'))).toBeLessThan(65_536);
-  expect(box.note('body')).toContain('Cut short');
+  expect(Buffer.byteLength(github.pulls[0].body)).toBeLessThan(65_536);
+  expect(github.pulls[0].body).toContain('Cut short');
 });

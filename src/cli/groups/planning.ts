@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { type Command, GOAL, planFlags } from '../command.ts';
+import { type Command, GOAL, issueFlags, planFlags } from '../command.ts';
 
 export function declarePlanning(program: Command): void {
   program.commandsGroup('Plan:');
@@ -19,8 +19,8 @@ export function declarePlanning(program: Command): void {
   program
     .command('import')
     .description("print another tool's plan as a goal file")
-    .argument('<plan>', "another tool's plan, or a checklist")
-    .addOptions(planFlags())
+    .argument('[plan]', "another tool's plan, or a checklist")
+    .addOptions([...planFlags(), ...issueFlags()])
     .option('--take-checks', "make the plan's own verification commands checks, and not comments")
     .examples('tillgreen import specs/001-export/tasks.md --gate "npm test" > goal.yaml')
     .action(async (plan, flags) => (await import('../validate.ts')).importPlan(plan, flags));
@@ -30,7 +30,7 @@ export function declarePlanning(program: Command): void {
     .summary("show a goal's graph and what is protected")
     .description('read a goal, and show its graph and what is protected; runs nothing')
     .argument('[goal]', GOAL)
-    .addOptions(planFlags())
+    .addOptions([...planFlags(), ...issueFlags()])
     .option('--json', 'print JSON')
     .examples('tillgreen validate goal.yaml', 'tillgreen validate .taskmaster/tasks/tasks.json --tag master --json')
     .action(async (goal, flags) => (await import('../validate.ts')).validate(goal, flags));
@@ -46,7 +46,7 @@ export function declarePlanning(program: Command): void {
     .option('--jobs <n>', 'how many tasks it will run at once')
     .option('--until <time>', 'it must end by then: 07:30, or 8h')
     .option('--allow-red', 'it will start though a gate fails')
-    .addOptions(planFlags())
+    .addOptions([...planFlags(), ...issueFlags()])
     .examples('tillgreen preflight goal.yaml --agent claude --jobs 4')
     .action(async (goal, flags) => (await import('../preflight.ts')).preflight(goal, flags));
 

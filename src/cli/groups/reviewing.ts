@@ -74,7 +74,15 @@ export function declareReviewing(program: Command): void {
     .addOption(goalFlag())
     .option('--approve', 'approve every task that is in review')
     .option('--pr', 'push it and open a pull request through gh instead')
-    .examples('tillgreen accept', 'tillgreen accept --approve', 'tillgreen accept T1 T4', 'tillgreen accept shop --pr')
+    .option('--each', 'with --pr, one for each task or connected group, checked on the base alone')
+    .option('--comment', "with --pr, post each blocked task's question on its issue")
+    .examples(
+      'tillgreen accept',
+      'tillgreen accept --approve',
+      'tillgreen accept T1 T4',
+      'tillgreen accept shop --pr',
+      'tillgreen accept --pr --each',
+    )
     .action(async (words, flags) => (await import('../between-runs.ts')).accept(words, flags));
 
   takingProse(program.command('amend'))

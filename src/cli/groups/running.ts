@@ -1,5 +1,5 @@
-import { Option } from 'commander';
-import { type Command, collect, GOAL, planFlags, portFlag } from '../command.ts';
+import { Argument, Option } from 'commander';
+import { type Command, collect, GOAL, issueFlags, planFlags, portFlag } from '../command.ts';
 
 const REMOTE = 'the git remote through which code moves between the machines';
 
@@ -13,8 +13,11 @@ export function declareRunning(program: Command): void {
       'Gives each task to a fresh agent in a worktree, runs its checks, and lands what passes on tillgreen/<goal>.',
     )
     .argument('[goal]', GOAL)
-    .option('--task <text>', 'run one task, with no goal file')
+    .addOption(new Option('--task <text>', 'run one task, with no goal file').conflicts(['issues', 'trust', 'offline']))
     .option('--check <command>', 'a command that must pass for --task (repeatable)', collect)
+    .addOptions(issueFlags())
+    .option('--comment', "in the end, post each blocked task's question on its issue")
+    .addOption(new Option('--offline', 'carry on with the issues as they were last read').conflicts('issues'))
     .addOption(
       new Option('--agent <name>', 'the agent to use; several, with commas, are tried in order').conflicts(
         'agentCommand',
@@ -47,6 +50,7 @@ export function declareRunning(program: Command): void {
       'tillgreen run goal.yaml --agent claude --jobs 4',
       'tillgreen run specs/001-export/tasks.md --gate "npm test" --until 07:30 --budget 20',
       'tillgreen run --task "Fix the date parser" --check "npm test"',
+      'tillgreen run --issues tonight --comment',
       'tillgreen run goal.yaml --agent-command ./my-agent.sh',
       'tillgreen run --resume',
     )
@@ -113,4 +117,9 @@ export function declareRunning(program: Command): void {
     .option('--jobs <n>', 'how many steps run here at once (default: 1)')
     .examples('tillgreen worker --temporal temporal.example.com:7233 --remote git@example.com:team/shop.git --jobs 4')
     .action(async (flags) => (await import('../worker.ts')).worker(flags));
+
+  program
+    .command('action', { hidden: true })
+    .addArgument(new Argument('<step>').choices(['begin', 'work', 'end']))
+    .action(async (step) => (await import('../action.ts')).action(step));
 }

@@ -1,23 +1,28 @@
 import { isTaken } from '../../branch/taken.ts';
 import type { Goal } from '../../engine/goal.ts';
 import type { State } from '../../engine/state.ts';
-import { currentBranch, fastForward, refuseOverwriting } from '../../git/checkout.ts';
+import { Refusal } from '../../errors.ts';
+import { fastForward, refuseOverwriting } from '../../git/checkout.ts';
 import { notTaken } from '../../git/history.ts';
-import type { HeldGoal } from '../../run/executor.ts';
 import { refreshReport } from '../../ui/report/refresh.ts';
 import { betweenRuns, type CommandOptions, currentHistory, headOf, refuseWithoutBranch } from '../between-runs.ts';
 import { refuseAgent } from '../person.ts';
 import { checkedMerge, combine, targetBranch } from './merge.ts';
 import { type Accepted, describeAccepted } from './outcome.ts';
-import { destinationOf, openPullRequest } from './pull-request.ts';
-import { approveAll, passFinalCheck, refuseBroken, refuseEmpty, refuseReviews, reviewsIn } from './ready.ts';
+import { approveAll, refuseEmpty, refuseReviews, reviewsIn } from './ready.ts';
 import { signed } from './sign.ts';
-import { bringForward, checkPart, type Part, partFor, withAllTheyNeed } from './some-tasks.ts';
+import { bringForward, partFor, passChecks, withAllTheyNeed } from './some-tasks.ts';
 
 export interface AcceptFlags {
   /** Only these, with what they depend on. Default: all that has landed. */
   tasks?: readonly string[];
   pr?: boolean;
+  /** With `pr`: one pull request for each connected group of tasks. */
+  each?: boolean;
+  /** With `pr`: posts each blocked task's question on its issue. */
+  comment?: boolean;
+  /** Is told of each pull request and comment as it is made. */
+  say?(text: string): void;
   /** Approves every task that is in review. */
   approve?: boolean;
 }
@@ -26,11 +31,13 @@ export interface AcceptFlags {
 export async function accept(
   options: CommandOptions,
   state: State,
-  { tasks = [], pr, approve }: AcceptFlags,
+  flags: AcceptFlags,
 ): Promise<{ text: string; warnings: string[] }> {
   refuseAgent('accept', state);
   refuseWithoutBranch('accept', state);
-  const work = (pr ? offerAsPullRequest : mergeIntoCurrentBranch)(options, state.goal, tasks, approve);
+  const { tasks = [], pr, each, comment, approve } = flags;
+  if (!pr && (each || comment)) throw new Refusal(`${each ? '--each' : '--comment'} goes with --pr.`, 'Add --pr.');
+  const work = pr ? offer(options, state, flags) : mergeIntoCurrentBranch(options, state.goal, tasks, approve);
   const accepted = await work.finally(() => refreshReport(options.project, state.goal.id));
   return describeAccepted(accepted);
 }
@@ -88,41 +95,14 @@ function mergeIntoCurrentBranch(
   });
 }
 
-function offerAsPullRequest(
-  options: CommandOptions,
-  goal: Goal,
-  named: readonly string[],
-  approve = false,
-): Promise<Accepted> {
-  return betweenRuns(options, { goal, command: 'accept' }, async (held) => {
-    const { repo, journal } = held;
-    const destination = await destinationOf(repo, goal.id);
-    const head = await headOf(repo);
-    const history = await currentHistory(held, head);
-    const wanted = withAllTheyNeed(journal.state, named);
-    refuseEmpty(journal.state, history);
-    const left = named.length > 0 ? await notTaken(repo, history.commits, head) : [];
-    const part = await partFor(held, wanted, { history, left });
-    if (part?.tasks.length === 0)
-      return { how: 'already', into: (await currentBranch(repo)) ?? 'HEAD', named, state: journal.state };
-    const tasks = part?.state.landings.flatMap((landing) => landing.tasks);
-    const seen = reviewsIn(journal, tasks);
-    await passChecks(held, part, options.signal);
-    if (part) await bringForward(held, part);
-    const commit = await signed(held, { head, target: (part ?? journal).state.tip }, options.signal);
-    if (approve) approveAll(journal, seen);
-    const reviews = reviewsIn(journal, tasks).length;
-    const body = await (await import('./pull-request-text.ts')).pullRequestText(options.project, journal.state, tasks);
-    const request = { ...destination, commit, body, draft: reviews > 0 };
-    const { how, url } = await openPullRequest(held, request, options.signal);
-    journal.append({ type: 'accepted', commit, url });
-    const { remote } = destination;
-    return { how, url, remote, reviews, tasks: tasks ?? [], isPart: part !== undefined, state: journal.state };
+async function offer(options: CommandOptions, state: State, flags: AcceptFlags): Promise<Accepted> {
+  const { tasks: named = [], each, comment, approve = false, say = () => {} } = flags;
+  const { offerAsOne, offerByGroup } = await import('./pull-requests.ts');
+  const { postQuestions, refuseCommentWithoutIssues } = await import('../issues/questions.ts');
+  if (comment) refuseCommentWithoutIssues(state.goal);
+  return betweenRuns(options, { goal: state.goal, command: 'accept' }, async (held) => {
+    const ask = async () => comment && postQuestions(held.project, held.journal.state, say);
+    // Whatever becomes of the pull requests, the questions are asked.
+    return (each ? offerByGroup : offerAsOne)(held, { named, approve, signal: options.signal, say }).finally(ask);
   });
-}
-
-async function passChecks(held: HeldGoal, part: Part | undefined, signal: AbortSignal): Promise<void> {
-  if (!part) return passFinalCheck(held, signal);
-  refuseBroken(part.state);
-  await checkPart(held, part, signal);
 }

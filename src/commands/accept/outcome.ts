@@ -5,10 +5,18 @@ import { isOpen, type State, tasksLeft } from '../../engine/state.ts';
 import { count, some } from '../../text/text.ts';
 import { carryOn } from '../../ui/terminal/next-commands.ts';
 
-export type Accepted = { state: State } & (
+export type Accepted = { state: State; warnings?: string[] } & (
+  | { how: 'each'; offers: number }
   | { how: 'already'; into: string; named?: readonly string[] }
   | { how: 'fast-forward' | 'merge'; into: string; commit: string; tasks: string[]; isPart: boolean }
-  | { how: 'opened' | 'updated'; url: string; remote: string; reviews: number; tasks: string[]; isPart: boolean }
+  | {
+      how: 'opened' | 'updated' | 'closed';
+      url: string;
+      remote: string;
+      reviews: number;
+      tasks: string[];
+      isPart: boolean;
+    }
 );
 
 export function describeAccepted(accepted: Accepted): { text: string; warnings: string[] } {
@@ -17,7 +25,8 @@ export function describeAccepted(accepted: Accepted): { text: string; warnings: 
     warnings: accepted.state.questions
       .filter((asked) => isOpen(asked) && asked.kind === 'after')
       .filter(({ task }) => !('isPart' in accepted && accepted.isPart) || accepted.tasks.includes(task))
-      .map(({ task, question }) => `${task} is among them, but nothing builds on it until you approve ${question}.`),
+      .map(({ task, question }) => `${task} is among them, but nothing builds on it until you approve ${question}.`)
+      .concat(accepted.warnings ?? []),
   };
 }
 
@@ -33,6 +42,12 @@ function outcomeOf(accepted: Accepted): string {
       const way = how === 'merge' ? 'It had moved, and the merge passed the checks as' : 'It is now at';
       return `Accepted ${what} into ${into}. ${way} ${commit.slice(0, 8)}.${accepted.isPart ? `\nThe rest stays on ${branch}, to be accepted later.` : ''}`;
     }
+    case 'each':
+      return accepted.offers > 0
+        ? `The work is offered in ${count(accepted.offers, 'pull request')}.`
+        : 'The base has all that work already.';
+    case 'closed':
+      return `${accepted.url} holds this very work, and has been closed. Reopen it there if you want it.`;
     case 'opened':
     case 'updated': {
       const { how, url, remote, reviews, tasks, isPart } = accepted;

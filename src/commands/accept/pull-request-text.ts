@@ -1,12 +1,12 @@
 // What the reviewers of a pull request read. They have the commits, and no run to give commands to.
 
-import type { State } from '../../engine/state.ts';
-import type { Project } from '../../journal/project.ts';
+import { issueOf } from '../../engine/goal.ts';
+import { type State, taskOf } from '../../engine/state.ts';
+import type { GitHub } from '../../github/gh.ts';
 import { plainText } from '../../process/plain-text.ts';
 import { closingNothing } from '../../text/git-words.ts';
 import { blockquote, code, fenced, inline, list, sections } from '../../text/markdown.ts';
 import { count, oneLine, shorten, some } from '../../text/text.ts';
-import { loadReport } from '../../ui/report/report.ts';
 import type { Concern } from '../../views/concerns.ts';
 import { plainDiff } from '../../views/diff-lines.ts';
 import type { Report, TaskReport } from '../../views/report.ts';
@@ -16,10 +16,27 @@ import { checkNotes, concernLabels, evidenceGroups, facts, placeOf, questionPart
 const MOST_DIFF_LINES = 60;
 const MOST_ACCOUNT = 600;
 
-/** Covers the tasks `only`, or else all that are on the branch. */
-export async function pullRequestText(project: Project, state: State, only?: readonly string[]): Promise<string> {
+interface Scope {
+  /** Where the pull request is. */
+  github: Pick<GitHub, 'url'>;
+  /** Default: all that are on the branch. */
+  only?: readonly string[];
+  /** Its commits are not those of the run's branch. */
+  isRestacked?: boolean;
+}
+
+/** It closes the issues of its done tasks, and no other, whatever its agents or the issues themselves say. */
+export function pullRequestText(report: Report, state: State, { github, only, isRestacked }: Scope): string {
   const onBranch = new Set(only ?? state.landings.flatMap(({ tasks }) => tasks));
-  return describe(await loadReport(project, state.goal.id), onBranch, !only);
+  const tasks = isRestacked ? report.tasks.map((task) => ({ ...task, commit: null })) : report.tasks;
+  const from = state.goal.issues?.repository;
+  const repository = from && from !== github.url ? new URL(from).pathname.slice(1) : '';
+  const links = tasks.flatMap(({ id, state: standing }) => {
+    const issue = onBranch.has(id) ? issueOf(state.goal, taskOf(state, id)) : undefined;
+    return issue === undefined ? [] : `${standing === 'done' ? 'Closes' : 'For'} ${repository}#${issue}`;
+  });
+  // They come first, since a long text loses its end.
+  return sections(links.join('\n'), closingNothing(describe({ ...report, tasks }, onBranch, !only)));
 }
 
 function describe(report: Report, onBranch: ReadonlySet<string>, isWhole: boolean): string {
@@ -42,7 +59,7 @@ function describe(report: Report, onBranch: ReadonlySet<string>, isWhole: boolea
       evidenceGroups(tasks).map(({ label, ids, meaning }) => `**${label}** (${inline(some(ids, 20))}): ${meaning}.`),
     ),
     left.length > 0 && '## Not in this pull request',
-    list(left.map(({ id, title, state }) => `**${inline(id)}** ${closingNothing(inline(title))} (${state})`)),
+    list(left.map(({ id, title, state }) => `**${inline(id)}** ${inline(title)} (${state})`)),
     '## Tasks',
     ...tasks.map(describeTask),
   )}\n`;
@@ -66,7 +83,7 @@ function describeReview(question: QuestionStatus): string {
 function describeConcern(concern: Concern): string {
   const place = placeOf(concern);
   const where = concern.tasks.length > 0 ? ` in ${inline(some(concern.tasks, 20))}` : '';
-  return `**${concernLabels[concern.kind]}**${where}: ${place ? `${code(place)} ` : ''}${closingNothing(inline(concern.text))}`;
+  return `**${concernLabels[concern.kind]}**${where}: ${place ? `${code(place)} ` : ''}${inline(concern.text)}`;
 }
 
 function describeTask({ id, title, commit, checks, answers, account }: TaskReport): string {
@@ -74,8 +91,8 @@ function describeTask({ id, title, commit, checks, answers, account }: TaskRepor
     `### ${facts(`${inline(id)}: ${inline(title)}`, commit?.slice(0, 8))}`,
     list([
       ...checks.map((check) => facts(`${check.ok ? '✓' : '✗'} ${code(oneLine(check.name))}`, checkNotes(check))),
-      ...answers.map(({ text, answer }) =>
-        closingNothing(`Asked: ${inline(shorten(text.split('\n')[0] ?? '', 300))} Answer: ${inline(answer)}`),
+      ...answers.map(
+        ({ text, answer }) => `Asked: ${inline(shorten(text.split('\n')[0] ?? '', 300))} Answer: ${inline(answer)}`,
       ),
     ]),
     account && `Its agent said, unchecked:\n${quote(shorten(account, MOST_ACCOUNT))}`,

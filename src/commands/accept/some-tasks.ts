@@ -5,7 +5,7 @@ import type { Restacked } from '../../engine/events.ts';
 import { branchOf } from '../../engine/git-names.ts';
 import { nextQuestionId } from '../../engine/questions.ts';
 import { restacked } from '../../engine/reduce/rejection.ts';
-import { describeFailures } from '../../engine/results.ts';
+import { type CheckResult, describeFailures } from '../../engine/results.ts';
 import { hasTask, refuseUnknownTask, type State, stateOf, taskOf, updateTasks } from '../../engine/state.ts';
 import { isDone, pending } from '../../engine/task-state.ts';
 import { Refusal } from '../../errors.ts';
@@ -19,6 +19,7 @@ import { some } from '../../text/text.ts';
 import { finalCheck } from '../../verdict/final-check.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 import { type Clash, ownersOf, restack } from '../restack.ts';
+import { passFinalCheck, refuseBroken } from './ready.ts';
 
 /** The beginning of the branch, once that is reordered. */
 export interface Part {
@@ -74,11 +75,10 @@ export async function partFor(
   const tip = new Map(reordering.replayed).get(last) ?? last;
   const taken = new Set([...wanted, ...first.flatMap((found) => ownersOf(state, found))]);
   const others = state.landings.flatMap(({ tasks }) => tasks.filter((id) => !taken.has(id)));
-  const next = updateTasks(restacked(state, reordering), others, () => ({ standing: pending(), commit: null }));
+  const next = restacked(state, reordering);
   const end = next.landings.findLastIndex((landing) => landing.tip === tip) + 1;
-  const landings = next.landings.slice(0, end).filter(({ tasks }) => !tasks.some((id) => others.includes(id)));
   return {
-    state: { ...next, tip, landings, final: null, rewinding: null },
+    state: withoutTasks({ ...next, tip, landings: next.landings.slice(0, end) }, others),
     tasks: [...new Set(left.flatMap((found) => (rest.includes(found) ? [] : ownersOf(state, found))))],
     reordering,
   };
@@ -106,8 +106,34 @@ async function refusalOf(
   );
 }
 
-/** The final check, on the part alone. A review that it finds to be due is opened. */
-export async function checkPart(held: HeldGoal, { state, tasks }: Part, signal: AbortSignal): Promise<void> {
+/** As if the `others` had not landed. */
+export function withoutTasks(state: State, others: readonly string[]): State {
+  return {
+    ...updateTasks(state, others, () => ({ standing: pending(), commit: null })),
+    landings: state.landings.filter(({ tasks }) => !tasks.some((id) => others.includes(id))),
+    final: null,
+    rewinding: null,
+  };
+}
+
+/** The final check, of the whole branch or of the `part` alone. */
+export async function passChecks(held: HeldGoal, part: Part | undefined, signal: AbortSignal): Promise<void> {
+  if (!part) return passFinalCheck(held, signal);
+  refuseBroken(part.state);
+  const failed = await checkAlone(held, part.state, signal);
+  if (!failed) return;
+  throw new Refusal(
+    `Without the rest of ${branchOf(part.state.goal.id)}, the checks fail for ${some(part.tasks, 10)}. Nothing has been changed.\n${describeFailures(failed)}`,
+    'Name the tasks that are needed too, or take all of it with `tillgreen accept`.',
+  );
+}
+
+/** The final check of a state `withoutTasks`. Gives its results if it fails. A review that it finds to be due is opened. */
+export async function checkAlone(
+  held: HeldGoal,
+  state: State,
+  signal: AbortSignal,
+): Promise<CheckResult[] | undefined> {
   const { repo, journal } = held;
   // A test that was red from the start may have been mended by a task that stays behind.
   const gateTests = state.gateTests.map((gate) => ({ ...gate, red: state.run.allowRed ? gate.everRed : gate.red }));
@@ -115,14 +141,10 @@ export async function checkPart(held: HeldGoal, { state, tasks }: Part, signal: 
     ...new Set([...state.redGates, ...gateTests.flatMap(({ gate, red }) => (red.length > 0 ? gate : []))]),
   ];
   const checked = await finalCheck({ ...state, gateTests, redGates }, repo, new Workspace(contextOf(held), 1, signal));
-  if (checked.failures.length > 0) {
-    throw new Refusal(
-      `Without the rest of ${branchOf(state.goal.id)}, the checks fail for ${some(tasks, 10)}. Nothing has been changed.\n${describeFailures(checked.results)}`,
-      'Name the tasks that are needed too, or take all of it with `tillgreen accept`.',
-    );
-  }
+  if (checked.failures.length > 0) return checked.results;
   for (const review of checked.reviews ?? [])
     journal.append({ type: 'question-asked', question: nextQuestionId(journal.state), ...review });
+  return undefined;
 }
 
 export async function bringForward(held: HeldGoal, { reordering }: Part): Promise<void> {

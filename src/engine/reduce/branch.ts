@@ -1,6 +1,6 @@
 // Events that say what is on the run's branch, or what passes there.
 
-import type { EventOf, Landing } from '../events.ts';
+import type { EventOf, Landing, Offer } from '../events.ts';
 import { headHasMoved } from '../git-names.ts';
 import { gateTime } from '../line.ts';
 import { isGate } from '../questions.ts';
@@ -103,6 +103,14 @@ function updated(state: State, { carried, tip }: Adopted, { from, needs }: NonNu
 /** The user may have pushed the old tip by hand, and a later push must be allowed to replace it. */
 export function movingBranch({ pushed }: State, from: string, to: string): Pick<State, 'pushed' | 'rewinding'> {
   return { pushed: [...pushed, from], rewinding: from === to ? null : from };
+}
+
+/** An offer replaces the one on its branch. Once it is out, it also replaces those whose tasks it has taken in. */
+export function offered(state: State, { offer }: EventOf<'offered'>): State {
+  const isReplaced = ({ tasks }: Offer) => offer.url !== undefined && tasks.some((id) => offer.tasks.includes(id));
+  const at = state.offers.findIndex(({ branch }) => branch === offer.branch);
+  const offers = at < 0 ? [...state.offers, offer] : state.offers.with(at, offer);
+  return { ...state, offers: offers.filter((one) => one === offer || !isReplaced(one)) };
 }
 
 /** Only ids change, so all that has passed still holds. */

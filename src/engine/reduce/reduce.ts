@@ -2,7 +2,7 @@ import { count } from '../../text/text.ts';
 import type { EventOf, Recorded } from '../events.ts';
 import { hasTask, newRun, openReviews, type State, updateRun, updateTasks } from '../state.ts';
 import { isSettled } from '../task-state.ts';
-import { adoptBranch, adoptWork, finalChecked, signed, tipChecked } from './branch.ts';
+import { adoptBranch, adoptWork, finalChecked, offered, signed, tipChecked } from './branch.ts';
 import { chooseMode, reduceChat } from './chat.ts';
 import { withCorrections } from './corrections.ts';
 import { withGoal } from './goal-edits.ts';
@@ -120,6 +120,8 @@ function apply(state: State, event: Recorded): State {
       return { ...state, pushed: [...new Set([...state.pushed, event.commit])] };
     case 'accepted':
       return { ...state, accepted: { commit: event.commit, into: event.into, url: event.url } };
+    case 'offered':
+      return offered(state, event);
     case 'rejected':
       return rejected(state, event);
     case 'reordered':

@@ -1,10 +1,10 @@
 // A result: what a worker hands in for an order, with the files that its events point to.
 
-import { lstatSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Activity } from '../../engine/agent.ts';
 import type { Event } from '../../engine/events.ts';
-import { listIfThere, portablePath, replaceFile } from '../../files/files.ts';
+import { filesUnder, portablePath, replaceFile } from '../../files/files.ts';
 import type { NoteChange } from '../../memory/memory.ts';
 import { maskFields } from '../../secrets/mask.ts';
 import type { Files } from './transport.ts';
@@ -55,12 +55,5 @@ export function commitsIn({ events }: Result): string[] {
   return events.flatMap((event) => {
     if (event.type === 'captured') return [event.commit, event.leftOut?.commit ?? []].flat();
     return event.type === 'prepared' ? event.commit : (event.type === 'checked' && event.verdict.fixed) || [];
-  });
-}
-
-function filesUnder(folder: string): string[] {
-  return listIfThere(folder).flatMap((path) => {
-    const stats = lstatSync(path);
-    return stats.isDirectory() ? filesUnder(path) : stats.isFile() ? path : [];
   });
 }

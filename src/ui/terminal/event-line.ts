@@ -177,6 +177,12 @@ export function lineOf(event: Recorded, state: State): Line {
       return detail('no longer held');
     case 'pushing':
       return detail(`pushing ${short(event.commit)} to ${event.remote}`);
+    case 'offered': {
+      const { tasks, url, onto } = event.offer;
+      return url
+        ? news(`${some(tasks)} offered as ${url}`, 'good')
+        : detail(`${some(tasks)} passed alone on ${short(onto)}`);
+    }
     case 'accepted':
       return news(
         `${short(event.commit)} ${event.url ? `offered as ${event.url}` : `accepted into ${event.into}`}`,

@@ -121,9 +121,11 @@ export function nextCommands(
       !state.tasks.some((task) => isOutOfRetries(task) && brokenOf(task.standing)) &&
       (accepted?.url
         ? [`gh pr view --web ${shellWord(accepted.url)}`, 'it is offered as a pull request']
-        : openReviews(state).length > 0
-          ? [`tillgreen accept --approve${which}`, 'approve every review, and take what landed']
-          : [`tillgreen accept${which}`, 'take what landed; `tillgreen reject TASK` takes one out first']),
+        : state.goal.issues || state.offers.length > 0
+          ? [`tillgreen accept --pr --each${which}`, 'open the pull requests that are missing']
+          : openReviews(state).length > 0
+            ? [`tillgreen accept --approve${which}`, 'approve every review, and take what landed']
+            : [`tillgreen accept${which}`, 'take what landed; `tillgreen reject TASK` takes one out first']),
   ];
   return steps.flatMap((step) => (step ? [step] : []));
 }
