@@ -44,7 +44,23 @@ export async function notTaken<C extends FoundCommit>(
   const last = rest.at(-1);
   if (!last) return [];
   const marks = await repo.git(['rev-list', '--cherry-mark', '--right-only', `${head}...${last.commit}`, '--']);
-  return rest.filter(({ commit }) => !marks.includes(`=${commit}`));
+  const unpicked = rest.filter(({ commit }) => !marks.includes(`=${commit}`));
+  const squashed = unpicked.length > 1 ? await squashedAmong(repo, unpicked, `${last.commit}..${head}`) : [];
+  return unpicked.filter((one) => !squashed.includes(one));
+}
+
+/** Those that one commit of `range` holds together: it quotes their trailers, and changes just what they do. */
+async function squashedAmong<C extends FoundCommit>(repo: Repository, commits: readonly C[], range: string) {
+  const squashed: C[] = [];
+  for (const theirs of await log(repo, '--fixed-strings', `--grep=${trailers.task}: `, range)) {
+    const named = commits.filter(({ tasks }) => tasks.some((id) => theirs.tasks.includes(id)));
+    if (named.length < 2 || !theirs.parent) continue;
+    let tip = theirs.parent;
+    for (const { commit, parent } of named)
+      tip = await repo.commit((await repo.replay(commit, parent, tip)).tree, [tip], 'As if picked');
+    if ((await repo.treeOf(tip)) === (await repo.treeOf(theirs.commit))) squashed.push(...named);
+  }
+  return squashed;
 }
 
 /** How many commits from the start of the line are in `head`. */

@@ -133,6 +133,7 @@ test('after a squash of some, the rest is neither redone nor offered again', ({ 
   github.change(({ pulls }) => Object.assign(pulls[0], { state: 'closed' }));
   github.issue(5, (issue) => Object.assign(issue, { labels: ['night'] }));
   box.git('pull', '--quiet', 'origin', 'main');
+  box.cli(0, ['update']);
   run(box, 0);
   each(box, 0);
   expect([box.calls().join(), github.closing(), github.pulls.length]).toEqual(['1,2,3,4,5', [[4], [5]], 4]);

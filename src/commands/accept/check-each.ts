@@ -5,6 +5,7 @@ import type { Offer } from '../../engine/events.ts';
 import { branchOf, offerBranchOf } from '../../engine/git-names.ts';
 import { restacked } from '../../engine/reduce/rejection.ts';
 import { describeFailures } from '../../engine/results.ts';
+import type { State } from '../../engine/state.ts';
 import { digestOf } from '../../files/files.ts';
 import { type LoggedCommit, notTaken } from '../../git/history.ts';
 import type { Repository } from '../../git/repository.ts';
@@ -60,7 +61,7 @@ export async function checkEach(held: HeldGoal, splitting: Splitting): Promise<{
     }
     const trial = await attempt(own);
     if (!('fault' in trial)) {
-      const branch = earlier?.branch ?? offerBranchOf(journal.state.goal.id, own[0] ?? '');
+      const branch = earlier?.branch ?? freeBranch(journal.state, own[0] ?? '', digest);
       const commit = trial.commit && (await signedCopy(repo, onto, trial.commit, splitting.signal));
       const offer = commit ? { branch, tasks: own, digest, onto, commit } : undefined;
       if (offer) journal.append({ type: 'offered', offer });
@@ -84,6 +85,12 @@ export async function checkEach(held: HeldGoal, splitting: Splitting): Promise<{
     offers: results.filter((one) => typeof one === 'object'),
     faults: results.filter((one) => typeof one === 'string'),
   };
+}
+
+/** After a rejection, the branch that has a task's name may go on with the rest of its group. */
+function freeBranch({ goal, offers }: State, task: string, digest: string): string {
+  const plain = offerBranchOf(goal.id, task);
+  return offers.some(({ branch }) => branch === plain) ? `${plain}-${digest.slice(0, 6)}` : plain;
 }
 
 /** One that is out is left alone until its work changes. One that has only been checked holds for that base. */

@@ -121,7 +121,7 @@ export function nextCommands(
       !state.tasks.some((task) => isOutOfRetries(task) && brokenOf(task.standing)) &&
       (accepted?.url
         ? [`gh pr view --web ${shellWord(accepted.url)}`, 'it is offered as a pull request']
-        : state.goal.issues || state.offers.length > 0
+        : (state.goal.issues || state.offers.length > 0) && openReviews(state).length === 0
           ? [`tillgreen accept --pr --each${which}`, 'open the pull requests that are missing']
           : openReviews(state).length > 0
             ? [`tillgreen accept --approve${which}`, 'approve every review, and take what landed']
