@@ -1,6 +1,6 @@
 // Stands in for a coding agent, so that the demo needs no key and costs nothing. It calls no model: it copies a
 // prepared solution into the worktree that it is started in. The engine treats it as it does any --agent-command.
-import { copyFileSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 
@@ -11,13 +11,13 @@ const accounts = new Map([
   ['expenses', 'readExpenses gives { item, paidBy, cents, sharedBy } for each row.'],
   ['settle', 'settle nets the balances and gives { from, to, cents } for each payment.'],
   ['report', 'report gives one line a payment.'],
+  ['euros', 'Amounts have a euro sign, so the test of the report expects one.'],
 ]);
 
 const { TILLGREEN_TASK: task, TILLGREEN_ATTEMPT: attempt = '1', TILLGREEN_DEMO_PACE: pace } = process.env;
-const say = (line) => console.log(`[scripted] ${line}`);
 
 async function step(line) {
-  say(line);
+  console.error(`[scripted] ${line}`);
   if (pace === '1') await setTimeout(500);
 }
 
@@ -29,9 +29,8 @@ if (!accounts.has(task)) {
 const prompt = await text(process.stdin);
 // The first attempt at this task loses a cent and claims success all the same, which the task's check must catch.
 const hasBug = task === 'split' && attempt === '1';
-const file = `src/${task}.js`;
 
 await step(attempt === '1' ? `Reading the task (${prompt.split('\n').length} lines)` : 'Reading why the check failed');
-await step(`Writing ${file}`);
-copyFileSync(new URL(`solutions/${hasBug ? 'split-with-bug' : task}/${file}`, import.meta.url), file);
-say(hasBug ? 'Done, and all tests pass.' : `Done: ${accounts.get(task)}`);
+await step('Writing the code');
+cpSync(new URL(`solutions/${hasBug ? 'split-with-bug' : task}`, import.meta.url), '.', { recursive: true });
+console.log(hasBug ? 'Done, and all tests pass.' : accounts.get(task));

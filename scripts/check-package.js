@@ -65,7 +65,10 @@ function check(source, spec, env) {
 
   const installed = fs.readdirSync(join(project, 'node_modules')).filter((name) => !name.startsWith('.'));
   assert.deepEqual(installed, ['tillgreen'], 'an install has no dependencies');
-  assert.match(run([join(project, 'node_modules/.bin/tillgreen'), 'demo'], project, env), /done · 6 of 6 tasks done/);
+  assert.match(
+    run([join(project, 'node_modules/.bin/tillgreen'), 'demo'], project, env),
+    /6 of 7 tasks done, 1 in review/,
+  );
   run([process.execPath, join(checkout, 'node_modules/typescript/bin/tsc')], project);
   for (const file of ['consumer.js', 'reasoner.mjs', 'reasoner.cjs']) run([process.execPath, file], project, env);
   assert.ok(fs.existsSync(join(project, 'node_modules/tillgreen/skills/reasoning/SKILL.md')));

@@ -78,6 +78,16 @@ tasks:
       - command_passes: node --test test/report.test.js
       - command_passes: node cli.js trip.csv
 
+  - id: euros
+    title: Show amounts in euros
+    depends_on: [report]
+    # This changes what a test expects. Such work lands, but is not done until a person has approved it.
+    description: Put a euro sign before each amount in the report, as in "Ben pays Ana €26.25".
+    files: [src/report.js, test/report.test.js]
+    done_when:
+      - file_contains: { path: src/report.js, text: € }
+      - command_passes: node --test test/report.test.js
+
 # Acceptance runs at the end, in a fresh worktree.
 acceptance:
   - command: npm test

@@ -11,7 +11,7 @@ import { cleanEnv } from '../process/environment.ts';
 import { shellWord } from '../process/shell-words.ts';
 import { agentsOf } from './run.ts';
 import { runInTerminal } from './run-in-terminal.ts';
-import { print, say } from './terminal.ts';
+import { exitCodes, print, say } from './terminal.ts';
 
 export async function demo(flags: { agent?: string; model?: string }): Promise<void> {
   if (flags.model !== undefined && flags.agent === undefined)
@@ -44,9 +44,11 @@ export async function demo(flags: { agent?: string; model?: string }): Promise<v
   const goal = loadGoal(join(root, 'goal.yaml'), { root, overrides: { agents, model: flags.model } });
   // The summary's paths, like its commands, are then for that folder.
   process.chdir(root);
-  process.exitCode = await runInTerminal(goal, {
+  const code = await runInTerminal(goal, {
     root,
     env: { ...env, TILLGREEN_DEMO_PACE: process.stderr.isTTY ? '1' : '0' },
   });
+  // Work that is left for a person is what the demo is there to show.
+  process.exitCode = code === exitCodes.workLeft ? exitCodes.success : code;
   print(`\nTo try those, first: cd ${shellWord(root)}`);
 }

@@ -49,10 +49,10 @@ function repository(files) {
 
 test('the demo lands its tasks, and accept brings them into the checkout', () => {
   const [, project] = /cd ['"](.+)['"]\n$/.exec(tillgreen(root, ['demo']));
-  expect(tasksIn(project)).toMatchObject([1, 1, 2, 1, 1, 1].map((attempts) => ({ attempts, evidence: 'proven' })));
+  expect(tasksIn(project)).toMatchObject([1, 1, 2, 1, 1, 1, 1].map((attempts) => ({ attempts })));
   expect(tillgreen(project, ['report'])).toContain('Split a bill evenly');
-  tillgreen(project, ['accept']);
-  expect(run(project, [process.execPath, 'cli.js', 'trip.csv'])).toMatch(/^\w+ pays \w+ \d+\.\d\d$/m);
+  tillgreen(project, ['accept', '--approve']);
+  expect(run(project, [process.execPath, 'cli.js', 'trip.csv'])).toMatch(/^\w+ pays \w+ €\d+\.\d\d$/m);
   expect(run(project, ['git', 'worktree', 'list']).trim().split('\n')).toHaveLength(1);
 });
 

@@ -2,16 +2,21 @@ import fs from 'node:fs';
 import { expect } from 'vitest';
 import { test } from '../support/sandbox.js';
 
-test('the demo lands six proven tasks, one at the second attempt, with no agent and no git identity', ({ box }) => {
+test('the demo lands six proven tasks, one at the second attempt, and a changed test for review, with no agent and no git identity', ({
+  box,
+}) => {
   fs.rmSync(`${box.home}/.gitconfig`);
   const { stdout, stderr } = box.cli(0, ['demo']);
   expect(stderr).toContain('The agent is a script');
   const cwd = /cd (\S+)\n$/.exec(stdout)[1];
   const { tasks } = JSON.parse(box.cli(0, ['status', '--json'], { cwd }).stdout);
-  expect(tasks).toMatchObject([1, 1, 2, 1, 1, 1].map((attempts) => ({ attempts, evidence: 'proven' })));
+  expect(tasks).toMatchObject([
+    ...[1, 1, 2, 1, 1, 1].map((attempts) => ({ attempts, evidence: 'proven' })),
+    { attempts: 1, state: 'review' },
+  ]);
 
   expect(box.exec(['git', 'merge', 'tillgreen/who-owes'], { cwd }).code).toBe(0);
-  expect(box.exec(['node', 'cli.js', 'trip.csv'], { cwd }).stdout).toMatch(/^\w+ pays \w+ \d+\.\d\d$/m);
+  expect(box.exec(['node', 'cli.js', 'trip.csv'], { cwd }).stdout).toMatch(/^\w+ pays \w+ €\d+\.\d\d$/m);
   expect(box.exists('.tillgreen')).toBe(false);
 });
 
