@@ -39,6 +39,8 @@ export const beads: PlanReader = {
   },
 };
 
+const wordOf = (value: unknown) => String(value).trim().toLowerCase();
+
 function parse(source: PlanSource, line: string, number: number): Record<string, unknown> {
   if (/^(<{7}|={7}|>{7})/.test(line)) refuseAt(source, number, 'a merge conflict is not resolved');
   try {
@@ -52,12 +54,12 @@ function parse(source: PlanSource, line: string, number: number): Record<string,
 
 function issueOf(source: PlanSource, record: Record<string, unknown>, line: number): Issue | undefined {
   const text = (key: string) => (typeof record[key] === 'string' ? record[key].trim() : '');
-  const [status, type] = [text('status'), text('issue_type')];
+  const [status, type] = [wordOf(record.status), wordOf(record.issue_type)];
   if (status === 'tombstone' || notWork.includes(type) || record.ephemeral || record.is_template) return undefined;
   if (!text('id') || !text('title')) refuseAt(source, line, 'an issue needs an "id" and a "title"');
   const links = [record.dependencies].flat().filter(isMapping);
   const linked = (types: string[]) =>
-    links.flatMap((link) => (types.includes(String(link.type ?? 'blocks')) ? String(link.depends_on_id) : []));
+    links.flatMap((link) => (types.includes(wordOf(link.type ?? 'blocks')) ? String(link.depends_on_id) : []));
   const details = labelled(
     ['', text('description')],
     ['Design', text('design')],
@@ -70,7 +72,7 @@ function issueOf(source: PlanSource, record: Record<string, unknown>, line: numb
     text: details ?? '',
     line,
     status: Object.hasOwn(statuses, status) ? (statuses[status] ?? 'open') : 'open',
-    rank: typeof record.priority === 'number' ? record.priority : 0,
+    rank: Number(record.priority) || 0,
     needs: linked(blocking),
     parent: linked(['parent-child'])[0],
     isGroup: type === 'epic',

@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { Chat } from '../../support/chat.js';
 import { test } from '../../support/sandbox.js';
 import { backlogTask, samples } from './samples.js';
 
@@ -22,6 +23,25 @@ test("a Backlog.md folder runs by its dependencies, and each commit marks its ow
   box.cli(0, ['accept']);
   expect(box.read(second)).toBe(backlogTask(2, 'Add rows', 'Shipped').replace('[ ]', '[x]'));
   expect(box.cli(0, ['validate', 'backlog/tasks']).stdout).toMatch(/2 done; nothing left to do/);
+});
+
+test("in a chat, a Backlog.md folder is marked in the working tree, and an agent's own mark is taken back", ({
+  box,
+}) => {
+  const [first, second] = ['backlog/tasks/task-1 - Add.md', 'backlog/tasks/task-2 - Show.md'];
+  const done = (number, title) => backlogTask(number, title, 'Done').replace('[ ]', '[x]');
+  const waiting = backlogTask(2, 'Show rows', 'To Do');
+  box.commit({
+    'tillgreen.yaml': 'gates: ["true"]\n',
+    [first]: backlogTask(1, 'Add rows', 'To Do'),
+    [second]: waiting,
+  });
+  const chat = new Chat(box, { host: 'claude' });
+  chat.begin('backlog/tasks');
+  box.write({ 'rows.txt': 'a\n', [second]: done(2, 'Show rows') });
+  chat.stop();
+  expect([box.read(first), box.read(second)]).toEqual([done(1, 'Add rows'), waiting]);
+  expect(box.status().tasks.map(({ state }) => state)).toEqual(['done', 'running']);
 });
 
 test('a checkpoint goes to no agent, and its answer goes to the task after it', ({ box }) => {
