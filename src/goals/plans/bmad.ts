@@ -46,7 +46,10 @@ export const bmad: PlanReader = {
       },
     });
     const tasks = [...found.filter(isFollowUp), ...found.filter((task) => !isFollowUp(task))];
-    const boxes = ({ head, body }: Section) => boxesIn([head, ...body]).filter(({ text }) => !text.startsWith('~~'));
+    const boxes = ({ head, body }: Section) => [
+      ...boxesIn([head]),
+      ...boxesIn(body).filter(({ text }) => !text.startsWith('~~')),
+    ];
     const isDone = (task: Section) =>
       boxOn(task.head) ? isTicked(task) : boxes(task).length > 0 && boxes(task).every(({ done }) => done);
     const plan = planOfSections(source, tasks, { isDone, tick: (task) => tickAll(boxes(task)) });

@@ -43,7 +43,16 @@ const todo = joined(
 const row = joined(pick('| S', 'S'), fc.nat(20), pick(' | '), words, pick('|'), status, pick('| S1 |', '|', ''));
 const many = (line) => fc.array(line, { maxLength: 14, size: 'max' }).map((each) => each.join('\n'));
 const body = many(fc.oneof(box, box, box, other, words));
+/** Text in which each of these lines begins a task that has a box. */
+const headed = (top, ...heads) => joined(pick(top), many(fc.oneof(joined(pick(...heads), words), box, other)));
 const texts = {
+  ralphex: headed('', '### Task 1: a\n- [ ] a', '### Iteration 2: b\n- [ ] b').filter(
+    (text) => !/```|<!--|\n---/.test(text),
+  ),
+  superpowers: headed('', '### Task 1: a', '## Task 2 b'),
+  bmad: joined(pick('## Tasks / Subtasks\n'), many(box)),
+  compound: headed('# Implementation Units\n', '- [ ] U1. a', '- [ ] **Unit 2: b**'),
+  'gsd-roadmap': headed('', '- [ ] 01-01: a', '- [x] 01-02-PLAN.md — b', '- [ ] 02-01: c'),
   'cursor-plan': joined(pick('---\ntodos:\n'), many(todo), pick('\n---\n'), body),
   'orchestration-state': joined(
     pick('|id|title|status|depends_on|\n|-|-|-|-|\n'),
@@ -51,7 +60,11 @@ const texts = {
   ),
 };
 
-const markdownReaders = planReaders.filter(({ format }) => !['ralph', 'taskmaster'].includes(format));
+const records = ['ralph', 'taskmaster', 'feature-list', 'beads', 'backlog'];
+const unmarked = ['superpowers', 'gsd-plan', 'plan-mode'];
+/** A task's own steps are in its text, and are ticked with it. */
+const withSteps = ['ralphex', 'bmad', 'conductor'];
+const markdownReaders = planReaders.filter(({ format }) => !records.includes(format));
 
 test.each(markdownReaders)('$format reads or refuses anything, and a tick changes only the status', (reader) => {
   const sourceOf = (text) => ({ text, path: 'plan.md', name: 'plan.md' });
@@ -72,9 +85,13 @@ test.each(markdownReaders)('$format reads or refuses anything, and a tick change
     for (const id of ids) expect(id).toMatch(/^[^,\s]{1,200}$/);
     expect(ids).toEqual(expect.arrayContaining(plan.items.flatMap(({ after }) => after)));
     const some = ids.filter((_, index) => index % 3 !== 1);
-    const expected = plan.items.map((item) => (some.includes(item.id) ? { ...item, status: 'done' } : item));
+    const isMarked = ({ id }) => some.includes(id) && !unmarked.includes(reader.format);
+    const expected = plan.items.map((item) => (isMarked(item) ? { ...item, status: 'done' } : item));
     // A status that had to be added moves the lines below it.
-    const unplaced = (list) => list.map(({ line, ...item }) => item);
+    const unplaced = (list) =>
+      list.map(({ line, ...item }) =>
+        isMarked(item) && withSteps.includes(reader.format) ? { ...item, details: '', ownText: '' } : item,
+      );
     expect(
       unplaced(reader.read(sourceOf(applyEdits(source.text, reader.read(source).tick(new Set(some))))).items),
     ).toEqual(unplaced(expected));
