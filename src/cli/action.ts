@@ -7,7 +7,7 @@ import type { CommandOptions } from '../commands/between-runs.ts';
 import { NoIssues } from '../commands/issues/read.ts';
 import { restackOnHead } from '../commands/update.ts';
 import { describeRefusal, Refusal } from '../errors.ts';
-import { tryGit } from '../git/git.ts';
+import { tryGit, withSettings } from '../git/git.ts';
 import { reloadGoal } from '../goals/carry-on.ts';
 import { findProject, Project, readState } from '../journal/project.ts';
 import { parseDuration } from '../parsing/times.ts';
@@ -107,10 +107,10 @@ async function end(project: Project): Promise<void> {
 
 /** For this process and its own git calls alone. Nothing is written to a file. */
 async function setUpGit(cwd: string, token: string | undefined): Promise<void> {
-  const { env } = process;
+  const env = cleanEnv(process.env);
   const login = token && Buffer.from(`x-access-token:${token}`).toString('base64');
-  const hasIdentity = (await tryGit(['config', 'user.email'], { cwd, env: cleanEnv(env) })).code === 0;
-  const settings = Object.entries({
+  const hasIdentity = (await tryGit(['config', 'user.email'], { cwd, env })).code === 0;
+  const settings = {
     ...(!hasIdentity && {
       'user.name': 'github-actions[bot]',
       'user.email': '41898282+github-actions[bot]@users.noreply.github.com',
@@ -119,11 +119,8 @@ async function setUpGit(cwd: string, token: string | undefined): Promise<void> {
       [`http.${env.GITHUB_SERVER_URL}/.extraheader`]: `Authorization: Basic ${login}`,
       'core.hooksPath': devNull,
     }),
-  });
-  for (const [key, value] of settings) {
-    const at = Number(env.GIT_CONFIG_COUNT ?? 0);
-    Object.assign(env, { [`GIT_CONFIG_KEY_${at}`]: key, [`GIT_CONFIG_VALUE_${at}`]: value, GIT_CONFIG_COUNT: at + 1 });
-  }
+  };
+  Object.assign(process.env, withSettings(env, settings));
 }
 
 function summarise(markdown: string): void {

@@ -1,4 +1,5 @@
 import { devNull } from 'node:os';
+import type { Env } from '../process/environment.ts';
 import { type GitOptions, type GitResult, startGit } from './launcher.ts';
 import { Session } from './session.ts';
 
@@ -57,4 +58,16 @@ export async function git(args: readonly string[], options: GitOptions): Promise
 /** The fields of output that was asked for with `-z`. */
 export function fields(output: string): string[] {
   return output.split('\0').slice(0, -1);
+}
+
+/** `env`, with more settings for any git that is started in it. */
+export function withSettings(env: Env, settings: Readonly<Record<string, string>>): Env {
+  const first = Number(env.GIT_CONFIG_COUNT ?? 0);
+  const pairs = Object.entries(settings);
+  if (pairs.length === 0) return env;
+  const variables = pairs.flatMap(([key, value], at) => [
+    [`GIT_CONFIG_KEY_${first + at}`, key],
+    [`GIT_CONFIG_VALUE_${first + at}`, value],
+  ]);
+  return { ...env, ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(first + pairs.length) };
 }

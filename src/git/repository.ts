@@ -4,7 +4,7 @@ import { join, posix, resolve } from 'node:path';
 import { Refusal } from '../errors.ts';
 import type { Env } from '../process/environment.ts';
 import { outwaitGc } from './gc.ts';
-import { fields, type GitOptions, type GitResult, git, gitSession, tryGit } from './git.ts';
+import { fields, type GitOptions, type GitResult, git, gitSession, tryGit, withSettings } from './git.ts';
 import { type MergedTree, mergeTree } from './merge-tree.ts';
 import type { Session } from './session.ts';
 
@@ -347,13 +347,7 @@ export function patchIn(store: GitOptions, from: string, to: string, options: Pa
 
 /** `core.hooksPath` does not stop the hooks that are defined in config. */
 function withoutHooks(env: Env, names: readonly string[]): Env {
-  if (names.length === 0) return env;
-  const first = Number(env.GIT_CONFIG_COUNT ?? 0);
-  const variables = names.flatMap((name, at) => [
-    [`GIT_CONFIG_KEY_${first + at}`, `hook.${name}.enabled`],
-    [`GIT_CONFIG_VALUE_${first + at}`, 'false'],
-  ]);
-  return { ...env, ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(first + names.length) };
+  return withSettings(env, Object.fromEntries(names.map((name) => [`hook.${name}.enabled`, 'false'])));
 }
 
 function remember(cache: Map<string, string>, key: string, value: string, most = MOST_REMEMBERED): string {

@@ -90,7 +90,8 @@ function night(box, given, checkoutFlags = []) {
       ANTHROPIC_API_KEY: 'made-up-key-7d793037a0760186',
       ...Object.fromEntries(Object.entries(step.env ?? {}).map(([name, value]) => [name, expand(value)])),
     };
-    const ended = box.exec(['bash', '--noprofile', '--norc', '-eo', 'pipefail', '-c', step.run], { cwd, env });
+    const script = `echo $$ >"$NOTES/step"\n${step.run}`;
+    const ended = box.exec(['bash', '--noprofile', '--norc', '-eo', 'pipefail', '-c', script], { cwd, env });
     result.failed ||= ended.code !== 0;
     result.log += ended.output;
     for (const [, name, value] of box.read(output).matchAll(/^(\w+)=(.*)$/gm))
@@ -150,6 +151,19 @@ test('the Action stops in time, and the next night carries on', async ({ box, sk
   expect(night(box)).toMatchObject({ failed: true, summary: expect.stringContaining('not permitted') });
   succeeds(night(box));
   expect([github.closing(), box.calls()]).toEqual([[[1]], ['1', '1']]);
+});
+
+test('the Action saves the work of a step that was killed, and by default needs a sandbox', async ({ box, skip }) => {
+  const github = await hosted({ box, skip }, [{}]);
+  box.agent('if [ -e half.txt ]; then mv half.txt 1.txt; else echo half >half.txt; kill -9 $(cat "$NOTES/step"); fi');
+  expect(night(box).failed).toBe(true);
+  succeeds(night(box));
+  expect(github.git('show', 'tillgreen-pr/issues-night/1:1.txt')).toBe('half');
+
+  box.commit({ 'tillgreen.yaml': { gates: ['true'] } });
+  box.git('push', '--quiet', github.remote, 'main');
+  box.exec(['rm', '-f', path.join(box.bin, 'bwrap')]);
+  expect(night(box)).toMatchObject({ failed: true, summary: expect.stringContaining('bubblewrap') });
 });
 
 test('the Action passes a night with no issues, and refuses a checkout that keeps its token', async ({ box, skip }) => {
