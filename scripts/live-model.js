@@ -1,5 +1,5 @@
 // Drives `think`, the built-in agent and `plan` with a real, small model on ten tasks, and prints how each one ended.
-// After a build: node scripts/live-model.js [360M|1.7B] [TASK]...
+// After a build: node scripts/live-model.js [135M|360M|1.7B] [TASK]...
 import { serveModel } from '../test/real/support/live-model/serve.js';
 import { Sandbox } from '../test/support/plain-sandbox.js';
 
@@ -10,7 +10,7 @@ const FILES = {
   'log.txt': Array.from({ length: 900 }, (_, n) => `${n * 7919} ${n * 104_729}\n`).join(''),
 };
 
-const think = (question) => ['think', question, '--timeout', '600'];
+const think = (question) => ['think', question, '--timeout', '240'];
 const run = (title, check) => ['run', '--agent', 'builtin', '--task', title, '--check', check];
 const plan = (wish) => ['plan', wish, '--agent', 'builtin'];
 
@@ -28,11 +28,11 @@ const TASKS = {
 };
 
 const [size = '1.7B', ...chosen] = process.argv.slice(2);
-const { env, stop } = await serveModel(size, { window: 4096, longestReply: 300 });
+const { env, stop } = await serveModel(size, { window: 4096, longestReply: 120 });
 try {
   for (const name of chosen.length > 0 ? chosen : Object.keys(TASKS)) {
     const box = new Sandbox('live');
-    box.commit({ ...FILES, 'tillgreen.yaml': 'max_retries_per_task: 1\n' });
+    box.commit({ ...FILES, 'tillgreen.yaml': 'max_retries_per_task: 0\n' });
     const began = Date.now();
     const { code, output } = await box.start(['tillgreen', ...TASKS[name]], { env }).ended;
     console.log(`## ${name}: exit ${code} after ${Math.round((Date.now() - began) / 1000)} s\n${output}`);

@@ -131,6 +131,8 @@ export class ReasoningLoop {
     for (let step = 1; ; step++) {
       const answer = await this.#step();
       if (answer !== undefined || step >= maxIterationsSystem2) return answer;
+      // A model that reflection has not got out of its rut would only be paid to reflect the same again.
+      if (this.#flaws.length > STUCK_AFTER_FAILURES) continue;
       if (this.#failuresInARow > 0 || step % reflectEvery === 0) await this.#reflect();
     }
   }

@@ -60,6 +60,11 @@ test.each([
   expect(result.iterations).toBeLessThan(10);
 });
 
+test('a model in a rut reflects twice, and no more', async () => {
+  const { requests } = await execute('openai', [{ text: '', times: 9 }], { mode: 'system2' });
+  expect(requests.filter(({ sent }) => sent.includes('Reflect in a few'))).toHaveLength(2);
+});
+
 test('a model that does something of use between its mistakes goes on', async () => {
   const script = [1, 2, 3].flatMap((n) => [{ text: '', times: 3 }, page(n)]);
   expect((await execute('openai', [...script, { text: 'ok' }])).result.answer).toBe('ok');

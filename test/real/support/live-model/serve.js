@@ -13,6 +13,7 @@ const LLAMA = '9222';
 
 /** The sizes of SmolLM2-Instruct, each with the SHA-256 of its weights. */
 const MODELS = {
+  '135M': '5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c',
   '360M': 'e6bffe7435d7ddc10fd3b9a9efd429dafbacb1cb17015fb5562664e7532bf86e',
   '1.7B': 'f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8',
 };
@@ -73,6 +74,8 @@ export async function serveModel(size, { window, longestReply }) {
   const args = [
     ...['--model', model, '--chat-template-file', template, '--ctx-size', window, '--predict', longestReply],
     ...['--host', '127.0.0.1', '--port', 0, '--offline', '--threads', 1, '--parallel', 1, '--seed', 1, '--temp', 0.2],
+    // This build has no instructions for 16-bit floats, so the defaults are slower.
+    ...['--flash-attn', 'off', '--cache-type-k', 'f32', '--cache-type-v', 'f32'],
   ];
   const server = spawn('nice', [path.join(bin, 'llama-server'), ...args], {
     env: {},
