@@ -26,6 +26,7 @@ const STUCK_AFTER_FAILURES = 2;
 const GIVE_UP_AFTER_FLAWS = 5;
 const MOST_REFUSALS = 5;
 const LEAST_CONTEXT_TOKENS = 200;
+const SHORT_HISTORY_TOKENS = 1000;
 const MOST_LESSONS = 3;
 const MOST_OBSERVED_CHARACTERS = 30_000;
 /** The part of a query that is used to search for tools and lessons. */
@@ -188,7 +189,7 @@ export class ReasoningLoop {
       this.#emit({ type: 'warning', text: `The model ${did}.` });
       this.#transcript.tell(advice);
       // If being brief did not help, the history may leave no room for a reply.
-      if (flaw === 'cut-off' && this.#flaws.at(-1) === flaw)
+      if (flaw === 'cut-off' && this.#flaws.at(-1) === flaw && this.#transcript.tokens > SHORT_HISTORY_TOKENS)
         await this.#withinContext(() => this.#compact(this.#shorterContext()));
       return this.#endStep(false, flaw);
     }
