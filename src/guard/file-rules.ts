@@ -5,9 +5,10 @@ import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { isFolder, isInside, realPath } from '../files/files.ts';
 import { topOf } from '../journal/project.ts';
-import { has, option, programOf, readArguments } from './arguments.ts';
+import { has, option, programOf, readArguments } from '../shell/arguments.ts';
+import { foundUnder, readFind, withoutFound } from '../shell/find.ts';
+import { nameMatcher, pathOf } from '../shell/words.ts';
 import { type GuardScope, gitFolders, guardedFiles, removalFault, within, writeFault } from './scope.ts';
-import { FOUND, nameMatcher, pathOf } from './words.ts';
 
 /** Paths as they were written. */
 export interface Changes {
@@ -15,6 +16,8 @@ export interface Changes {
   removes?: string[];
   /** What it removes lives on elsewhere. */
   moves?: boolean;
+  /** The files that a copy or a move puts another in the place of. */
+  replaces?: { target: string; source: string }[];
 }
 
 export function changesFault(
@@ -57,7 +60,7 @@ function outsideFault(paths: readonly string[], { root }: GuardScope): string | 
     const depth = nearest(free, dirname(path));
     return depth < 0 || depth < nearest(kept, path);
   });
-  return outside && `it would remove ${outside.replace(FOUND, '...')}, which is outside the project`;
+  return outside && `it would remove ${withoutFound(outside)}, which is outside the project`;
 }
 
 export function changesOf([first, ...args]: readonly string[], cwd: string): Changes {
@@ -82,17 +85,16 @@ export function changesOf([first, ...args]: readonly string[], cwd: string): Cha
   const writes = isFolder(pathOf(target, cwd) ?? '')
     ? sources.map((source) => join(target, basename(source)))
     : [target];
-  return { writes, removes: moves ? sources : has(read, '--delete') ? [target] : [], moves };
+  const keepsOld = has(read, '-n', '-i', '-b', '--no-clobber', '--interactive', '--backup', '--ignore-existing');
+  const replaces = keepsOld ? [] : writes.map((written, at) => ({ target: written, source: sources[at] ?? '' }));
+  return { writes, removes: moves ? sources : has(read, '--delete') ? [target] : [], moves, replaces };
 }
 
 /** The command that a `find` runs, with the files that it would find among those that we guard. */
 export function commandOfFind(args: readonly string[], cwd: string, scope: GuardScope): string[] | undefined {
-  const paths = args.slice(/^-[HLP]$/.test(args[0] ?? '') ? 1 : 0);
-  const end = paths.findIndex((arg) => /^[-(!]/.test(arg));
-  const action = paths.findIndex((arg) => /^-(?:delete|exec|execdir)$/.test(arg));
-  if (action < 0) return undefined;
-  const starts = (end === 0 ? ['.'] : paths.slice(0, end)).flatMap((word) => pathOf(word, cwd) ?? []);
-  const tests = paths.slice(end, action);
+  const { starts: written, tests, command } = readFind(args);
+  if (!command) return undefined;
+  const starts = written.flatMap((word) => pathOf(word, cwd) ?? []);
   const guarded = [...gitFolders(scope), ...guardedFiles(scope).map(({ path }) => path)].filter(existsSync);
   // With any other test we cannot tell what is found, and assume that no guarded file is.
   const understood = tests.every((test) => !/^[-!]/.test(test) || /^-(?:i?name|type|depth|mindepth)$/.test(test));
@@ -100,9 +102,9 @@ export function commandOfFind(args: readonly string[], cwd: string, scope: Guard
   const isFound = (path: string) =>
     understood && starts.some((start) => isInside(path, start)) && names.every((fits) => fits(basename(path)));
   const found = [...starts.filter((start) => writeFault(start, scope)), ...guarded.filter(isFound)];
-  found.push(...starts.map((start) => (tests.length === 0 ? start : join(start, FOUND))));
-  if (paths[action] === '-delete') return ['rm', ...found];
-  const command = paths.slice(action + 1);
-  const close = command.findIndex((word) => word === ';' || word === '+');
-  return command.slice(0, close < 0 ? undefined : close).flatMap((word) => (word === '{}' ? found : [word]));
+  for (const word of written) {
+    const start = pathOf(word, cwd);
+    if (start) found.push(tests.length === 0 ? start : join(start, foundUnder(word, tests)));
+  }
+  return command.flatMap((word) => (word === '{}' ? found : [word]));
 }

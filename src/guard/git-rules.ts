@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { isInside } from '../files/files.ts';
 import { STATE_FOLDER } from '../journal/project.ts';
-import { abbreviates, has, readArguments, valuesOf } from './arguments.ts';
+import { abbreviates, has, readArguments, valuesOf } from '../shell/arguments.ts';
+import { pathOf, UNKNOWN } from '../shell/words.ts';
 import { changesFault, changesOf } from './file-rules.ts';
 import { type GuardScope, removalFault } from './scope.ts';
-import { pathOf, UNKNOWN } from './words.ts';
 
 /** A git command without git's own options, and the folder that they move it to. */
 export function gitCommand(args: readonly string[], from: string): { words: string[]; cwd: string } {

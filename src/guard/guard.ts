@@ -14,10 +14,10 @@ interface Action {
 const LONGEST_COMMAND = 2 ** 20;
 
 const ALWAYS_READ =
-  /\$'|tillgreen|task:|hook:stop|hook\.cjs|-delete\b|\b(?:rm|rmdir|unlink|shred|rimraf|trash|mv|del|erase|rd|move|(?:remove|move|rename)-item)\b/;
+  /\$'|tillgreen|task:|hook:stop|hook\.cjs|-delete\b|\b(?:rm|rmdir|unlink|shred|rimraf|trash|cp|mv|del|erase|rd|move|(?:remove|move|rename)-item)\b/;
 const GIT_VERB = /\b(?:push|reset|clean|stash|checkout|restore|switch|read-tree|worktree|update-ref|reflog)\b/;
 const WRITES =
-  />(?!&\d|\s*\/dev\/null)|\s-[a-z0-9]*i|--in-place|\b(?:tee|cp|copy|install|rsync|ln|dd|truncate|touch|chmod|chown|sponge|\w+-content|out-file|copy-item)\b/;
+  />(?!&\d|\s*\/dev\/null)|\s-[a-z0-9]*i|--in-place|\b(?:tee|copy|install|rsync|ln|dd|truncate|touch|chmod|chown|sponge|\w+-content|out-file|copy-item)\b/;
 
 /** Why a tool call is refused, in words for the agent. Undefined leaves the decision to the host. */
 export async function guard(tool: Action, scope: GuardScope): Promise<string | undefined> {

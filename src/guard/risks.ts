@@ -1,8 +1,12 @@
 // Commands that are harmless or not by what is uncommitted at the moment. Only the repository can tell.
 
 import { existsSync } from 'node:fs';
-import { abbreviates, has, readArguments, valuesOf } from './arguments.ts';
-import { pathOf, UNKNOWN } from './words.ts';
+import { dirname } from 'node:path';
+import { isFile } from '../files/files.ts';
+import { abbreviates, has, readArguments, valuesOf } from '../shell/arguments.ts';
+import { pickedBy } from '../shell/find.ts';
+import { pathOf, UNKNOWN } from '../shell/words.ts';
+import { type Changes, removedPaths } from './file-rules.ts';
 
 export type Risk =
   /** It overwrites or deletes the files that git lists for `query`. */
@@ -10,8 +14,27 @@ export type Risk =
   /** The same, but that is how an agent must put work aside. It is lost only if the stash is then dropped. */
   | { kind: 'stashes'; cwd: string; query: string[] }
   | { kind: 'drops-stash'; cwd: string }
-  /** It deletes this absolute path. */
-  | { kind: 'deletes'; path: string };
+  | Deletion;
+
+/** It deletes the absolute `path`, or `only` some files under it, or puts the file `replacement` in its place. */
+export interface Deletion {
+  kind: 'deletes';
+  path: string;
+  only?: (file: string) => boolean;
+  replacement?: string;
+}
+
+export function fileRisks({ removes = [], moves, replaces = [] }: Changes, cwd: string): Deletion[] {
+  const deleted = removedPaths(moves ? [] : removes, cwd).map((path): Deletion => {
+    const only = pickedBy(path);
+    return { kind: 'deletes', path: only ? dirname(path) : path, only };
+  });
+  const replaced = replaces.flatMap(({ target, source }): Deletion | [] => {
+    const [[path = ''], replacement = ''] = [removedPaths([target], cwd), pathOf(source, cwd)];
+    return isFile(path) && isFile(replacement) ? { kind: 'deletes', path, replacement } : [];
+  });
+  return [...deleted, ...replaced];
+}
 
 /** A file that has been deleted loses nothing by coming back. */
 const CHANGED = ['diff', '--name-only', '-z', '--no-renames', '--no-relative', '--diff-filter=d'];

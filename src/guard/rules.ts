@@ -1,12 +1,12 @@
 // The guard's rules for a shell command. This is an entry of its own, so that the parser loads only when it is needed.
 
 import { quoteForSh } from '../process/shell-words.ts';
-import { has, option, programOf, readArguments } from './arguments.ts';
-import { changesFault, changesOf, commandOfFind, removedPaths } from './file-rules.ts';
+import { has, option, programOf, readArguments } from '../shell/arguments.ts';
+import { effectsOf, type SimpleCommand } from '../shell/effects.ts';
+import { changesFault, changesOf, commandOfFind } from './file-rules.ts';
 import { gitCommand, gitFault } from './git-rules.ts';
-import { gitRisks, type Risk } from './risks.ts';
+import { fileRisks, gitRisks, type Risk } from './risks.ts';
 import type { GuardScope } from './scope.ts';
-import { effectsOf, type SimpleCommand } from './shell.ts';
 
 /** Our commands, and flags by their command, that only a person may run. */
 const PERSONS_COMMANDS = [
@@ -60,8 +60,7 @@ function simpleFault({ forms, words, cwd }: SimpleCommand, scope: GuardScope, ri
     return inner && commandFault(inner.map(quoteForSh).join(' '), cwd, scope, risks);
   }
   const changes = changesOf(words, cwd);
-  const deleted = removedPaths(changes.moves ? [] : (changes.removes ?? []), cwd);
-  risks.push(...deleted.map((path): Risk => ({ kind: 'deletes', path })));
+  risks.push(...fileRisks(changes, cwd));
   return changesFault(changes, cwd, scope);
 }
 

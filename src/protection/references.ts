@@ -1,10 +1,10 @@
 // Reads which files a command line, a runner's settings or a module names. Nothing here knows which files exist.
 import { posix, resolve } from 'node:path';
 import { portablePath } from '../files/files.ts';
-import { programOf } from '../guard/arguments.ts';
-import { effectsOf } from '../guard/shell.ts';
-import { UNKNOWN } from '../guard/words.ts';
 import { scriptsByName } from '../packages/manifest.ts';
+import { programOf } from '../shell/arguments.ts';
+import { effectsOf } from '../shell/effects.ts';
+import { UNKNOWN } from '../shell/words.ts';
 import { parseObject } from '../text/json.ts';
 import { isScriptName, isTest } from './patterns.ts';
 

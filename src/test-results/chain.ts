@@ -1,8 +1,8 @@
 // A command may run several programs. If one of them fails, that can keep the next from running, or hide its failure.
 
-import { effectsOf } from '../guard/shell.ts';
-import { UNKNOWN } from '../guard/words.ts';
-import { unwrap } from '../guard/wrappers.ts';
+import { effectsOf } from '../shell/effects.ts';
+import { UNKNOWN } from '../shell/words.ts';
+import { unwrap } from '../shell/wrappers.ts';
 
 const PREPARES = /^(?:echo|printf|cd|export|set|unset|source|\.|mkdir|rm|cp|touch|tee|cat|tail|head|true|:)(?:\s|$)/;
 const RUNS_SCRIPT = /^(?:npm|pnpm|yarn|bun)\s+(?:-\S+\s+)*(?:run(?:-script)?\s+)?(?:-\S+\s+)*([\w:.-]+)/;

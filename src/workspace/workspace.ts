@@ -17,10 +17,11 @@ import { tellChanges } from './changes.ts';
 import type { Context } from './context.ts';
 import { areAsPlaced, placeCopies } from './copies.ts';
 import { Environment } from './environment.ts';
-import { ignoredIn, mayBeBuilt, removeBytecode } from './ignored.ts';
+import { ignoredIn, removeBytecode } from './ignored.ts';
 import { madeBySetup, remake } from './made-by-setup.ts';
 import { OUTBOX } from './outbox.ts';
 import type { Slot } from './slot.ts';
+import { mayBeBuilt } from './tool-made.ts';
 
 /** Husky's installer would point the user's own checkout at hooks that exist only in this worktree. */
 const SETUP_ENV = { HUSKY: '0' };

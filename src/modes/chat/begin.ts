@@ -28,7 +28,7 @@ import { approveInstalled } from './patches.ts';
 import { advance, captured } from './steps.ts';
 import { handBackUnchecked } from './stop.ts';
 import { isHandedOut, noteStrays } from './strays.ts';
-import { noteUncommitted, noteUserMessage } from './user-edits.ts';
+import { ignoredFiles, noteUncommitted, noteUserMessage } from './user-edits.ts';
 import { type Visit, visit, writeActiveMark } from './visit.ts';
 
 /**
@@ -109,7 +109,8 @@ async function beginAt({ project, journal, snapshots }: Visit, now: string, mess
     : now;
   const { repo } = snapshots;
   const head = snapshots.hasRepository ? await repo.commitOf('HEAD') : undefined;
-  noteUncommitted(project, repo, head ? await repo.changes(head, base) : []);
+  const [changes, ignored] = await Promise.all([head ? repo.changes(head, base) : [], ignoredFiles(repo, message)]);
+  noteUncommitted(project, repo, changes, ignored);
   approveInstalled(project, message?.at ?? Date.now());
   if (base !== now) journal.append({ type: 'chat-looked', snapshot: now, strays: { base, commit: now } });
   journal.append({ type: 'chat-began', snapshot: now });

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { workOf } from '../../engine/state.ts';
+import { fields } from '../../git/git.ts';
 import type { Change, Repository } from '../../git/repository.ts';
 import { Journal } from '../../journal/journal.ts';
 import { isHeld } from '../../journal/liveness.ts';
@@ -13,6 +14,22 @@ import { straysAt } from './strays.ts';
 
 /** The guard reads these at each deletion. */
 const MOST_UNCOMMITTED = 10_000;
+
+/** The ignored files that were there at `message`, and lie in no ignored folder. They stay the user's, whoever edits them. */
+export async function ignoredFiles(repo: Repository, message?: Message): Promise<string[]> {
+  const { stdout } = await repo.tryGit([
+    'ls-files',
+    '-z',
+    '--others',
+    '--ignored',
+    '--exclude-standard',
+    '--directory',
+  ]);
+  return fields(stdout)
+    .flatMap((path) => (path.endsWith('/') ? [] : join(repo.top, path)))
+    .filter((file) => !message || changedAt(file) < message.at)
+    .slice(0, MOST_UNCOMMITTED / 2);
+}
 
 /** Tells the guard that `changes` are the user's own, beside those that were `known`. */
 export function noteUncommitted(

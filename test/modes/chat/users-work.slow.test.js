@@ -1,5 +1,6 @@
 // A chat's agent works among the user's own files. The shell commands here are only ever text for the guard to read.
 
+import fs from 'node:fs';
 import { describe, expect } from 'vitest';
 import { Chat } from '../../support/chat.js';
 import { fileTask, test } from '../../support/sandbox.js';
@@ -61,6 +62,55 @@ describe.concurrent("the user's uncommitted work", () => {
     expect(harmless.filter(refuses(chat))).toEqual([]);
     box.git('stash');
     expect(DROPPING.filter((command) => !refuses(chat)(command))).toEqual([]);
+  });
+
+  test('includes ignored files, but neither what a tool made nor what the agent did', ({ box }) => {
+    const chat = open(box);
+    box.commit({
+      '.gitignore': '.env\n*.local\ndata\ndist\nlib\n*.pyc\n*.log\n.cache\n.keys\n',
+      '.env.example': 'A=\n',
+    });
+    const made = ['dist/a.js', 'lib/a.js', 'src/a.pyc', 'run.log', '.cache/x'];
+    const mine = ['.env', 'data/2024/orders.csv', '.keys/deploy', 'drafts/idea.txt'];
+    box.write(Object.fromEntries([...made, ...mine].map((name) => [name, 'x'])));
+    chat.begin();
+    chat.edit({ 'data/scratch.csv': '', 'own.local': '', 'A.txt': '' });
+    chat.stop();
+    box.write({ 'later.local': '' });
+    chat.type('Go on');
+    // An editor that saves by renaming makes a new file of it.
+    fs.rmSync(box.path('.env'));
+    chat.edit({ '.env': 'y', 'env.new': '' });
+
+    const destructive = [
+      'rm .env',
+      'rm later.local',
+      'rm -rf data',
+      'rm data/2024/*.csv',
+      'rm -r .keys',
+      'cp .env.example .env',
+      'mv README.md drafts/idea.txt',
+      'find . -delete',
+      'find drafts -type f -delete',
+      "find . -iname '*.CSV' -delete",
+      "find . -path './data/*' -mtime -9 -exec rm {} +",
+      'find . -type d -name 2024 -prune -exec rm -r {} +',
+      "find . -path ./src -prune -o -name '.env*' -print0 | xargs -0 rm",
+      "find . -maxdepth 1 -type f ! -name '*.md' | xargs rm",
+    ];
+    expect(destructive.filter((command) => !refuses(chat)(command))).toEqual([]);
+    const harmless = [
+      'rm -rf dist lib .cache run.log src',
+      'rm data/scratch.csv own.local A.txt',
+      'cp -n .env.example .env',
+      'cp .env .env.bak',
+      'mv env.new .env',
+      "find . \\( -name '*.pyc' -o -name '*.log' \\) -delete",
+      'find . -type d -empty -delete',
+      "find . -path ./data -prune -o -name '*.csv' -exec rm {} +",
+      'find data -maxdepth 1 -type f | xargs rm',
+    ];
+    expect(harmless.filter(refuses(chat))).toEqual([]);
   });
 
   test("with none, an agent may take back its own edits, but not an earlier task's", ({ box }) => {

@@ -10,9 +10,6 @@ import { foldersUp } from '../journal/project.ts';
 /** Stands for text that only running the command would tell. A word that holds it matches no rule. */
 export const UNKNOWN = '\ufffc';
 
-/** Stands for the name of whatever a `find` comes upon. */
-export const FOUND = '\ufffd';
-
 /** What a shell remembers between commands. */
 export interface Shell {
   cwd: string;

@@ -1,7 +1,9 @@
 // Reads a shell script into the commands that it would run and the files that it would redirect to.
+
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
 import { programOf, readArguments } from './arguments.ts';
-import { expand, FOUND, pathOf, type Shell, textOf, UNKNOWN } from './words.ts';
+import { foundUnder, readFind } from './find.ts';
+import { expand, pathOf, type Shell, textOf, UNKNOWN } from './words.ts';
 import { unwrap } from './wrappers.ts';
 
 export interface SimpleCommand {
@@ -107,7 +109,10 @@ export function effectsOf(source: string, folder: string): Effects {
     run(words, shell, input);
     const [program, ...args] = words;
     if (program === 'cat' && args.length === 0) return input;
-    if (program === 'find' && /^[^-(!]/.test(args[0] ?? '')) return `${args[0]}/${FOUND}`;
+    if (program === 'find') {
+      const { starts, tests } = readFind(args);
+      return starts.map((start) => `${start}/${foundUnder(start, tests)}`).join('\n');
+    }
     if (program !== 'echo' && program !== 'printf') return undefined;
     const start = args.findIndex((arg) => !/^-[neE]+$|^%s(?:\\n)?$/.test(arg));
     return args.slice(start).join(' ').replaceAll('\\n', '\n');
