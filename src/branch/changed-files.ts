@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { fields, type GitOptions, tryGit } from '../git/git.ts';
+import { filesOf } from '../git/readable-patch.ts';
 import { cleanEnv } from '../process/environment.ts';
 import { hide } from '../secrets/hide.ts';
 import { mask } from '../secrets/mask.ts';
@@ -76,12 +77,11 @@ export async function addDiffs(
     const names = files.flatMap(({ path, renamed_from }) => (renamed_from ? [renamed_from, path] : [path]));
     const args = ['--literal-pathspecs', 'diff-tree', '-p', '--no-commit-id', ...FLAGS, ...endsOf(change), '--'];
     const stdout = small.get(change) ?? (await tryGit([...args, ...names], { ...store, maxBytes: MOST_BYTES })).stdout;
-    const patches = stdout.split(/^(?=diff --git )/m);
+    const patches = filesOf(stdout);
     // The last patch was cut at the cap, and a reader would take it for whole.
     if (Buffer.byteLength(stdout) >= MOST_BYTES) patches.pop();
     for (const file of files) {
-      const header = `diff --git a/${file.renamed_from ?? file.path} b/${file.path}\n`;
-      const own = patches.filter((patch) => patch.startsWith(header));
+      const own = patches.flatMap(({ path, diff }) => (path === file.path ? diff : []));
       if (own.length > 0) file.diff = maskedDiff(file.path, own.join(''));
     }
   };

@@ -52,8 +52,11 @@ export function filesOf(patch: string): { path: string; diff: string }[] {
     .map((diff) => {
       const header = diff.split('\n', 1)[0] ?? '';
       if (!header.startsWith('diff --git ')) return { path: '', diff };
-      const start = header.lastIndexOf(header.endsWith('"') ? ' "b/' : ' b/');
-      return { path: pathOf(header.slice(start + 1)), diff };
+      const renamed = /^rename to ("?)(.*)/m.exec(diff);
+      if (renamed) return { path: pathOf(`${renamed[1]}b/${renamed[2]}`), diff };
+      // It has the same name twice, and that may hold anything.
+      const names = header.slice('diff --git '.length);
+      return { path: pathOf(names.slice((names.length + 1) / 2)), diff };
     });
 }
 
