@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { homeOf } from '../sandbox/caches.ts';
+import { homeOf } from '../files/home.ts';
 import { keyAccount } from './account.ts';
 import { detail, maybe, number, on, text } from './fields.ts';
 import { keychains, ownFolder } from './needs.ts';

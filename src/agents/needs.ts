@@ -3,9 +3,9 @@
 import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { quietly, readIfThere } from '../files/files.ts';
+import { baseFolders, homeOf } from '../files/home.ts';
 import type { Needs } from '../process/confinement.ts';
 import { type Env, findProgram } from '../process/environment.ts';
-import { baseFolders, homeOf } from '../sandbox/caches.ts';
 
 /** `line` is the program's command line, or the script that starts it. */
 export type NeedsOf = (given: { env: Env; cwd: string; line: string }) => Needs;

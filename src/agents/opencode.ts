@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { baseFolders } from '../sandbox/caches.ts';
+import { baseFolders } from '../files/home.ts';
 import { count, detail, maybe, number, on, text } from './fields.ts';
 import { ownFolder } from './needs.ts';
 import { type StreamedOutput, streamingAgent } from './streaming.ts';

@@ -1,13 +1,12 @@
-import { conflictOf, mergeWork } from '../branch/merge-work.ts';
-import { heldBy, saveWork } from '../branch/work-branch.ts';
 import type { Event } from '../engine/events.ts';
 import { workBranchesOf, workBranchOf } from '../engine/git-names.ts';
 import { type State, workOf } from '../engine/state.ts';
-import type { TaskState } from '../engine/task-state.ts';
-import { isDone } from '../engine/task-state.ts';
+import { isDone, type TaskState } from '../engine/task-state.ts';
 import { listBranches } from '../git/branches.ts';
 import { log } from '../git/history.ts';
 import type { Repository } from '../git/repository.ts';
+import { conflictOf, mergeWork } from './merge-work.ts';
+import { heldBy, saveWork } from './work-branch.ts';
 
 /** Work branches that hold something other than the journal says: a person's commits, or work that a kill hid from it. */
 export async function findWork(repo: Repository, state: State): Promise<Event[]> {

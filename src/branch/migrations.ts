@@ -1,7 +1,7 @@
 // Two migrations that claim one place merge with no conflict, and pass every gate that does not run them.
 import { fields } from '../git/git.ts';
 import type { Change, Repository } from '../git/repository.ts';
-import { readBlobs } from '../protection/tree.ts';
+import { readBlobs } from '../git/tree.ts';
 import { some } from '../text/text.ts';
 import { type Clash, migrationFolder, newClashes } from './migration-layouts.ts';
 

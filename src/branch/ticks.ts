@@ -3,8 +3,7 @@
 import { join } from 'node:path';
 import { type Goal, isAt, planPath } from '../engine/goal.ts';
 import { type State, stateOf, taskOf } from '../engine/state.ts';
-import type { SavedWork } from '../engine/task-state.ts';
-import { isDone } from '../engine/task-state.ts';
+import { isDone, type SavedWork } from '../engine/task-state.ts';
 import { fields } from '../git/git.ts';
 import type { Blob, Merge, Repository } from '../git/repository.ts';
 import { markedAs, mayHold, tickPlan } from '../goals/plans/ticks.ts';

@@ -1,9 +1,7 @@
 import { describeCondition } from '../conditions/table.ts';
 import { type Condition, conditionKey, type Goal, gatesOf, isLasting, type Task } from '../engine/goal.ts';
-import type { CheckIdentity, Failing } from '../engine/results.ts';
-import { isSameCheck } from '../engine/results.ts';
-import type { State } from '../engine/state.ts';
-import { doneTasks, redTestsOf } from '../engine/state.ts';
+import { type CheckIdentity, type Failing, isSameCheck } from '../engine/results.ts';
+import { doneTasks, redTestsOf, type State } from '../engine/state.ts';
 import { isDone } from '../engine/task-state.ts';
 import type { Wanted } from '../test-results/source.ts';
 
@@ -69,6 +67,9 @@ export function activeGates(state: Gates): Check[] {
 export function acceptanceChecks({ acceptance }: Goal): Check[] {
   return acceptance.map((run) => command('acceptance', run));
 }
+
+/** `check` with no second try. */
+export const once = (check: Check): Check => ({ ...check, shouldPass: false });
 
 /** The check among `checks` that gave `result`. */
 export function checkOf(result: CheckIdentity, checks: readonly Check[]): Check | undefined {

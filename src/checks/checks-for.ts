@@ -11,6 +11,7 @@ import {
   earlierChecks,
   finalChecks,
   gateChecks,
+  once,
   ownChecks,
   withPreludes,
 } from './check.ts';
@@ -49,7 +50,7 @@ export function checksFor(
   const final = finalChecks(state);
   const broken = failures
     .flatMap(({ result, culprit }) => (culprit === work.task && checkOf(result, final)) || [])
-    .map((check) => ({ ...check, shouldPass: false }));
+    .map(once);
   // As in the final check, a gate goes before any condition can have left it a file.
   const [brokenGates, rest] = [
     broken.filter(({ kind }) => kind === 'gate'),

@@ -1,7 +1,6 @@
 // What a command's outcome means for the check that ran it.
 
-import type { Outcome } from '../engine/results.ts';
-import { unmet } from '../engine/results.ts';
+import { type Outcome, unmet } from '../engine/results.ts';
 import { describeFailing } from '../test-results/list.ts';
 import { anyOf, count } from '../text/text.ts';
 import type { Check } from './check.ts';

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import {
   chmodSync,
+  type Dirent,
   lstatSync,
   mkdirSync,
   readdirSync,
@@ -160,4 +161,15 @@ export function filesUnder(folder: string): string[] {
     const stats = lstatSync(path);
     return stats.isDirectory() ? filesUnder(path) : stats.isFile() ? path : [];
   });
+}
+
+/** Changes whenever one of the files is written, replaced or removed. */
+export function stampOf(...files: string[]): string {
+  const stats = files.map((file) => quietly(() => lstatSync(file, { bigint: true })));
+  return stats.map((one) => `${one?.ino} ${one?.ctimeNs} ${one?.size}`).join();
+}
+
+/** As `listIfThere`, with the type of each entry. */
+export function entriesIn(folder: string): Dirent[] {
+  return quietly(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 }

@@ -40,3 +40,21 @@ export async function outwaitGc(commonDir: string): Promise<boolean> {
   }
   return waited > 0;
 }
+
+const MOST_TRIES = 5;
+
+/** Does `work` again if a gc has pruned what it had just made. `forget` drops whatever remembers such objects. */
+export async function despitePruning<T>(
+  work: () => Promise<T>,
+  forget: () => unknown,
+  signal?: AbortSignal,
+): Promise<T> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!lacksObject(error) || tries === MOST_TRIES || signal?.aborted) throw error;
+      await forget();
+    }
+  }
+}

@@ -4,7 +4,6 @@
 import {
   cpSync,
   existsSync,
-  lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -14,7 +13,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { makeWritable, quietly, readIfThere } from '../files/files.ts';
+import { makeWritable, readIfThere, stampOf } from '../files/files.ts';
 import type { Repository, Setting } from './repository.ts';
 
 /** These describe the user's own checkout, start programs in the background, or lead back to the user's files. */
@@ -136,8 +135,7 @@ export class OwnGit {
   }
 
   #stamp(): string {
-    const stats = this.#written.map((name) => quietly(() => lstatSync(join(this.#gitDir, name))));
-    return stats.map((one) => one && `${one.ino} ${one.ctimeMs} ${one.size}`).join();
+    return stampOf(...this.#written.map((name) => join(this.#gitDir, name)));
   }
 }
 

@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, posix, resolve } from 'node:path';
 import { Refusal } from '../errors.ts';
+import { homeOf } from '../files/home.ts';
 import type { Env } from '../process/environment.ts';
 import { outwaitGc } from './gc.ts';
 import { fields, type GitOptions, type GitResult, git, gitSession, tryGit, withSettings } from './git.ts';
@@ -32,7 +33,8 @@ export interface Merge {
 /** `merge-tree --write-tree` arrived in this version. */
 const OLDEST_GIT = [2, 38] as const;
 const MOST_REMEMBERED = 2000;
-const MOST_DIFFS = 64;
+/** In characters, for all together. */
+const MOST_DIFFS = 1 << 24;
 const MOST_READ_BYTES = 1 << 25;
 const MOST_DIFF_BYTES = 1 << 28;
 /** It is random, so that no file holds it. */
@@ -58,8 +60,9 @@ export class Repository {
   readonly #commits = new Map<string, string>();
   /** The parent of each commit that was made here with exactly one. */
   readonly #parents = new Map<string, string>();
-  /** The latest answers of diff-tree. Stacking a candidate and judging it ask the same. */
+  /** The answers of diff-tree. Stacking a candidate and judging it ask the same, and each verdict asks of earlier landings. */
   readonly #diffs = new Map<string, string>();
+  #diffsLength = 0;
   readonly #sessions = new Map<string, Session>();
 
   private constructor(top: string, prefix: string, commonDir: string, env: Env, config: string) {
@@ -112,8 +115,7 @@ export class Repository {
 
   /** A setting that is a path, or else `fallback`. */
   settingAsPath(key: string, fallback: string): string {
-    const home = this.env.HOME ?? this.env.USERPROFILE ?? '~';
-    return resolve(this.top, this.setting(key)?.replace(/^~(?=\/|$)/, () => home) ?? fallback);
+    return resolve(this.top, this.setting(key)?.replace(/^~(?=\/|$)/, () => homeOf(this.env)) ?? fallback);
   }
 
   /** The hooks that are defined in config, as git 2.54 allows. */
@@ -260,7 +262,11 @@ export class Repository {
     const key = `${from} ${to}`;
     const diff = this.#diffs.get(key) ?? (await this.#diffTree(flags, from, to));
     // A name may stand for another commit later.
-    if (/^[\da-f]{40,} [\da-f]{40,}$/.test(key)) remember(this.#diffs, key, diff, MOST_DIFFS);
+    if (/^[\da-f]{40,}~? [\da-f]{40,}$/.test(key) && !this.#diffs.has(key)) {
+      if (this.#diffsLength > MOST_DIFFS) this.#diffs.clear();
+      this.#diffsLength = (this.#diffs.size > 0 ? this.#diffsLength : 0) + key.length + diff.length;
+      this.#diffs.set(key, diff);
+    }
     const parts = fields(diff);
     const side = (mode = '', blob = '') => (Number(mode) === 0 ? null : { mode, blob });
     const changes: Change[] = [];
@@ -314,6 +320,15 @@ export class Repository {
     return { mode: '100644', blob: (await this.git(['hash-object', '-w', '--stdin'], { input: text })).trim() };
   }
 
+  async emptyTree(): Promise<string> {
+    return this.#trees.get('') ?? remember(this.#trees, '', (await this.git(['mktree'], { input: '' })).trim());
+  }
+
+  /** A commit on top of `commit`, with some of its files replaced, or removed where the blob is null. */
+  async commitWith(commit: string, files: Iterable<readonly [string, Blob | null]>, message: string): Promise<string> {
+    return this.commit(await this.editTree(await this.treeOf(commit), new Map(files)), [commit], message);
+  }
+
   /** `tree` with some of its files replaced, or removed where the blob is null. */
   async editTree(tree: string, files: ReadonlyMap<string, Blob | null>): Promise<string> {
     if (files.size === 0) return tree;
@@ -350,8 +365,8 @@ function withoutHooks(env: Env, names: readonly string[]): Env {
   return withSettings(env, Object.fromEntries(names.map((name) => [`hook.${name}.enabled`, 'false'])));
 }
 
-function remember(cache: Map<string, string>, key: string, value: string, most = MOST_REMEMBERED): string {
-  if (cache.size >= most) cache.clear();
+function remember(cache: Map<string, string>, key: string, value: string): string {
+  if (cache.size >= MOST_REMEMBERED) cache.clear();
   cache.set(key, value);
   return value;
 }

@@ -2,7 +2,6 @@ import { execFile } from 'node:child_process';
 import { existsSync, lstatSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { makeWritable, readIfThere, removeFolder, replaceFile } from '../files/files.ts';
-import { linkedWorktrees } from './branches.ts';
 import { fields, GitError, type GitOptions, git, tryGit } from './git.ts';
 import { restoreLeftStash } from './left-stash.ts';
 import { copyKeys, gitFilesOf, OwnGit } from './own-git.ts';
@@ -181,8 +180,6 @@ export class Worktree {
     if (this.hasFiles && process.platform !== 'win32')
       await new Promise((resolve) => execFile('/bin/rm', ['-rf', ...folders], { env: this.#repo.env }, resolve));
     for (const folder of folders) await removeFolder(folder);
-    // What a killed run of an earlier release left is a linked worktree.
-    for (const [gitDir, folder] of linkedWorktrees(this.#repo)) if (folder === this.folder) await removeFolder(gitDir);
   }
 
   /** Ours is as a linked worktree's, but that the user's repository does not list it. No process runs here now. */

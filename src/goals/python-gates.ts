@@ -3,8 +3,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfThere } from '../files/files.ts';
-import { dependencyGroups, neededByTests, readToml, requirementFiles, valueAt } from '../packages/python-project.ts';
+import { dependencyGroups, neededByTests, requirementFiles } from '../packages/python-project.ts';
+import { readToml } from '../packages/toml.ts';
 import { findProgram, type Variables } from '../process/environment.ts';
+import { valueAt } from '../text/json.ts';
 
 const LOCKFILES = { uv: 'uv.lock', poetry: 'poetry.lock', pipenv: 'Pipfile.lock' };
 

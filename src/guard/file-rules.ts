@@ -3,11 +3,12 @@
 import { existsSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { isFolder, isInside, realPath } from '../files/files.ts';
+import { isFile, isFolder, isInside, realPath } from '../files/files.ts';
 import { topOf } from '../journal/project.ts';
 import { has, option, programOf, readArguments } from '../shell/arguments.ts';
-import { foundUnder, readFind, withoutFound } from '../shell/find.ts';
+import { foundUnder, pickedBy, readFind, withoutFound } from '../shell/find.ts';
 import { nameMatcher, pathOf } from '../shell/words.ts';
+import type { Deletion } from './risks.ts';
 import { type GuardScope, gitFolders, guardedFiles, removalFault, within, writeFault } from './scope.ts';
 
 /** Paths as they were written. */
@@ -36,8 +37,21 @@ export function changesFault(
   return first(removes, removalFault) ?? first(writes, writeFault) ?? outsideFault(removedPaths(removes, cwd), scope);
 }
 
+/** What `changes` would destroy. Whose that is, only the repository can tell. */
+export function fileRisks({ removes = [], moves, replaces = [] }: Changes, cwd: string): Deletion[] {
+  const deleted = removedPaths(moves ? [] : removes, cwd).map((path): Deletion => {
+    const only = pickedBy(path);
+    return { kind: 'deletes', path: only ? dirname(path) : path, only };
+  });
+  const replaced = replaces.flatMap(({ target, source }): Deletion | [] => {
+    const [[path = ''], replacement = ''] = [removedPaths([target], cwd), pathOf(source, cwd)];
+    return isFile(path) && isFile(replacement) ? { kind: 'deletes', path, replacement } : [];
+  });
+  return [...deleted, ...replaced];
+}
+
 /** With no link in them. Removing a link leaves what it points to, unless a slash follows its name. */
-export function removedPaths(words: readonly string[], cwd: string): string[] {
+function removedPaths(words: readonly string[], cwd: string): string[] {
   return words.flatMap((word) => {
     const path = pathOf(word, cwd);
     if (path === undefined) return [];

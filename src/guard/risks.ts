@@ -1,12 +1,8 @@
 // Commands that are harmless or not by what is uncommitted at the moment. Only the repository can tell.
 
 import { existsSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { isFile } from '../files/files.ts';
 import { abbreviates, has, readArguments, valuesOf } from '../shell/arguments.ts';
-import { pickedBy } from '../shell/find.ts';
 import { pathOf, UNKNOWN } from '../shell/words.ts';
-import { type Changes, removedPaths } from './file-rules.ts';
 
 export type Risk =
   /** It overwrites or deletes the files that git lists for `query`. */
@@ -22,18 +18,6 @@ export interface Deletion {
   path: string;
   only?: (file: string) => boolean;
   replacement?: string;
-}
-
-export function fileRisks({ removes = [], moves, replaces = [] }: Changes, cwd: string): Deletion[] {
-  const deleted = removedPaths(moves ? [] : removes, cwd).map((path): Deletion => {
-    const only = pickedBy(path);
-    return { kind: 'deletes', path: only ? dirname(path) : path, only };
-  });
-  const replaced = replaces.flatMap(({ target, source }): Deletion | [] => {
-    const [[path = ''], replacement = ''] = [removedPaths([target], cwd), pathOf(source, cwd)];
-    return isFile(path) && isFile(replacement) ? { kind: 'deletes', path, replacement } : [];
-  });
-  return [...deleted, ...replaced];
 }
 
 /** A file that has been deleted loses nothing by coming back. */

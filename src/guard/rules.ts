@@ -3,9 +3,9 @@
 import { quoteForSh } from '../process/shell-words.ts';
 import { has, option, programOf, readArguments } from '../shell/arguments.ts';
 import { effectsOf, type SimpleCommand } from '../shell/effects.ts';
-import { changesFault, changesOf, commandOfFind } from './file-rules.ts';
+import { changesFault, changesOf, commandOfFind, fileRisks } from './file-rules.ts';
 import { gitCommand, gitFault } from './git-rules.ts';
-import { fileRisks, gitRisks, type Risk } from './risks.ts';
+import { gitRisks, type Risk } from './risks.ts';
 import type { GuardScope } from './scope.ts';
 
 /** Our commands, and flags by their command, that only a person may run. */

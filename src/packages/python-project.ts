@@ -2,24 +2,14 @@
 
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { parse as parseToml } from 'smol-toml';
-import { listIfThere, portablePath, quietly, readIfThere } from '../files/files.ts';
-import { asObject } from '../text/json.ts';
+import { listIfThere, portablePath, readIfThere } from '../files/files.ts';
+import { asObject, valueAt } from '../text/json.ts';
+import { readToml } from './toml.ts';
 
 /** What the tests need, by the names that projects give it. Files for documentation or deployment are left out. */
 const REQUIREMENTS =
   /^(?:(?:(?:dev|tests?)[-_])?requirements|requirements[-_./](?:base|common|dev|development|tests?|testing))\.txt$/;
 const NO_PACKAGE = /^(?:tests?|testing|docs?|examples?|scripts|tools|benchmarks?|migrations|build|setup|conftest)$/;
-
-/** A TOML file's tables. One that is missing or broken says nothing. */
-export function readToml(file: string): Record<string, unknown> {
-  return quietly(() => parseToml(readIfThere(file).replace(/^\ufeff/, ''))) ?? {};
-}
-
-/** The value under these keys, one inside the other. */
-export function valueAt(value: unknown, ...keys: string[]): unknown {
-  return keys.reduce((inner, key) => asObject(inner)?.[key], value);
-}
 
 /** As an index spells it: in lower case, with hyphens. */
 export function projectName(folder: string): string | undefined {

@@ -5,6 +5,7 @@ import { digestOf, readIfThere } from '../files/files.ts';
 import { matches } from '../files/globs.ts';
 import { fields, tryGit } from '../git/git.ts';
 import { type Blob, type Change, Repository } from '../git/repository.ts';
+import { readBlobs, Tree, textOf } from '../git/tree.ts';
 import { isManifest } from '../packages/package-managers.ts';
 import { cleanEnv } from '../process/environment.ts';
 import { putBackInlineTests } from '../test-code/inline.ts';
@@ -26,7 +27,6 @@ import {
   wrapsGoTests,
 } from './side-effects.ts';
 import { shadowsClass, weakensHelper } from './stand-ins.ts';
-import { readBlobs, Tree } from './tree.ts';
 
 export interface Allowances {
   /** Globs that are approved in advance. */
@@ -88,8 +88,7 @@ export async function withoutEdits(repo: Repository, commit: string, edits: read
     const restored = putBack(await textOf(repo, before), await textOf(repo, now), true);
     if (restored) files.set(path, restored.text.trim() === '' ? null : await repo.write(restored.text));
   }
-  const tree = await repo.editTree(await repo.treeOf(commit), files);
-  return repo.commit(tree, [commit], 'With the approved versions put back\n');
+  return repo.commitWith(commit, files, 'With the approved versions put back\n');
 }
 
 /** A product file with its own tests put back, and without what it newly does to the assertions of any test. */
@@ -261,10 +260,6 @@ function wasMoved({ path, before }: Change, changes: readonly Change[]): boolean
 
 function isLink(file: Blob | null): boolean {
   return file?.mode === LINK_MODE;
-}
-
-export async function textOf(repo: Repository, file: Blob | null): Promise<string> {
-  return (file && (await repo.read(file.blob))) ?? '';
 }
 
 /** The project's files that are protected now, in whole or in part. Outside a git repository none are known. */

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
+import type { Tree } from '../git/tree.ts';
 import { marksOfInlineTests, mayHaveInlineTests } from '../test-code/inline.ts';
 import { namesFile } from './side-effects.ts';
-import type { Tree } from './tree.ts';
 
 const RUNS_DOCTESTS = [
   '--doctest',

@@ -1,11 +1,11 @@
 // The files that a runner loads because its command line or its settings name them, whatever they are called.
 import { posix } from 'node:path';
 import type { Goal } from '../engine/goal.ts';
+import type { Tree } from '../git/tree.ts';
 import { manifestType } from './manifests.ts';
 import { commandsOf, isFixture, isScriptName, isTest, type Kind } from './patterns.ts';
 import { entriesOf, importsIn, inCommand, inFile, isScriptOfCommands, type Reference } from './references.ts';
 import { isCode } from './side-effects.ts';
-import type { Tree } from './tree.ts';
 
 const ENDINGS = ['js', 'cjs', 'mjs', 'jsx', 'ts', 'cts', 'mts', 'tsx', 'json'];
 const NAMES_NOTHING =

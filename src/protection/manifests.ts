@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
+import { stringify as stringifyToml } from 'smol-toml';
 import { scriptsByName, workspacesOf } from '../packages/manifest.ts';
-import { asObject, parseObject, printJson } from '../text/json.ts';
+import { parseToml } from '../packages/toml.ts';
+import { asObject, parseObject, printJson, valueAt } from '../text/json.ts';
 
 /**
  * A manifest is protected only in the parts that decide how checks run, so that adding a dependency stalls nobody.
@@ -48,9 +49,9 @@ export function manifestType(path: string): PutBack | undefined {
     case 'package.json':
       return structured(parseObject, printJson, partsOfPackage);
     case 'pyproject.toml':
-      return structured(readToml, printToml, () => PYPROJECT_KEYS);
+      return structured(parseToml, printToml, () => PYPROJECT_KEYS);
     case 'Cargo.toml':
-      return structured(readToml, printToml, () => CARGO_KEYS);
+      return structured(parseToml, printToml, () => CARGO_KEYS);
     case 'setup.cfg':
       return sections(/^\[\s*(?:tool:pytest|coverage:|flake8|mypy|pylint|isort|pycodestyle)/);
     case 'pom.xml':
@@ -78,17 +79,17 @@ export function scriptsCalled(text: string, commands: readonly string[]): string
 }
 
 function partsOfPackage(approved: Json, edited: Json): Part[] {
-  const keysOf = (manifest: Json, part: Part) => Object.keys(asObject(valueAt(manifest, part)) ?? {});
+  const keysOf = (manifest: Json, part: Part) => Object.keys(asObject(valueAt(manifest, ...part)) ?? {});
   const oldScripts = keysOf(approved, ['scripts']);
   const scripts = [...new Set([...oldScripts, ...keysOf(edited, ['scripts'])])].filter(
     (name) =>
       INSTALL_SCRIPTS.test(name) ||
       (oldScripts.includes(name.replace(/^(?:pre|post)/, '')) && /^(?:pre|post)/.test(name)) ||
-      (oldScripts.includes(name) && valueAt(approved, ['scripts', name]) !== PLACEHOLDER),
+      (oldScripts.includes(name) && valueAt(approved, 'scripts', name) !== PLACEHOLDER),
   );
 
   // Upgrading a runner is ordinary work. Swapping it for something else under the same name is not.
-  const isStandIn = (manifest: Json, part: Part) => STAND_IN.test(JSON.stringify(valueAt(manifest, part) ?? null));
+  const isStandIn = (manifest: Json, part: Part) => STAND_IN.test(JSON.stringify(valueAt(manifest, ...part) ?? null));
   const known = new Set(DEPENDENCY_KEYS.flatMap((part) => keysOf(approved, part)));
   const swapped = [
     ...DEPENDENCY_KEYS.flatMap((part) =>
@@ -123,20 +124,16 @@ function structured(
     if (!edited) return approvedText === '' && !hasTests ? undefined : { text: approvedText, edit: editedText };
 
     const changed = partsOf(approved, edited).filter((part) => {
-      const old = valueAt(approved, part);
-      return (hasTests || old !== undefined) && !isDeepStrictEqual(old, valueAt(edited, part));
+      const old = valueAt(approved, ...part);
+      return (hasTests || old !== undefined) && !isDeepStrictEqual(old, valueAt(edited, ...part));
     });
     if (changed.length === 0) return undefined;
-    const edit = JSON.stringify(changed.map((part) => [part, valueAt(edited, part)]));
-    const restored = changed.reduce((manifest, part) => withValue(manifest, part, valueAt(approved, part)), edited);
+    const edit = JSON.stringify(changed.map((part) => [part, valueAt(edited, ...part)]));
+    const restored = changed.reduce((manifest, part) => withValue(manifest, part, valueAt(approved, ...part)), edited);
     // A formatter among the gates must find no fault with a text that we made.
     const isAsApproved = approvedText !== '' && print(restored, '') === print(approved, '');
     return { text: isAsApproved ? approvedText : print(restored, editedText), edit };
   };
-}
-
-function valueAt(manifest: Json, part: Part): unknown {
-  return part.reduce<unknown>((value, key) => asObject(value)?.[key], manifest);
 }
 
 /** A copy with one value replaced, or removed together with the tables that this leaves empty. */
@@ -145,14 +142,6 @@ function withValue(table: Json, [key = '', ...rest]: Part, value: unknown): Json
   const isGone = inner === undefined || (rest.length > 0 && isDeepStrictEqual(inner, {}));
   const { [key]: _old, ...others } = table;
   return isGone ? others : { ...table, [key]: inner };
-}
-
-function readToml(text: string): Json | undefined {
-  try {
-    return parseToml(text.replace(/^\ufeff/, ''));
-  } catch {
-    return undefined;
-  }
 }
 
 function printToml(manifest: Json): string {

@@ -1,5 +1,8 @@
 // Files that are named like the product's, and yet take the place of what the tests rely on.
+
 import { posix } from 'node:path';
+import type { Tree } from '../git/tree.ts';
+import { JVM_SOURCE } from '../packages/jvm.ts';
 import { assertionsIn } from '../test-code/disarmed.ts';
 import { lacking } from '../test-code/lines.ts';
 import { parse } from '../test-code/syntax.ts';
@@ -7,9 +10,7 @@ import { languageOf } from '../test-code/table.ts';
 import { anyOf } from '../text/text.ts';
 import { SUPPORT_FOLDER } from './loaded-files.ts';
 import { isTest } from './patterns.ts';
-import type { Tree } from './tree.ts';
 
-const JVM_SOURCE = /^(.*?)src\/\w+\/(?:java|kotlin)\/(.*)\.(?:java|kt)$/;
 const JVM_LIBRARY = /^(?:junit|org\/(?:junit|testng|assertj|hamcrest|mockito|opentest4j)|com\/google\/common\/truth)\//;
 const JVM_ASSERTIONS = /^(?:Assert|Assertions|MatcherAssert|Matchers|Mockito|Truth)$/;
 const HELPER_NAME = /(?:^|\/)test(?:ing|[_.-]?(?:utils?|helpers?|support))[^/]*$|\/(?:testify|gomega|gotest\.tools)\//i;
@@ -20,8 +21,6 @@ const IMPORTS_RUNNER = anyOf(
   ],
   'm',
 );
-
-export const isJvmSource = (path: string) => JVM_SOURCE.test(path);
 
 /** Whether a new class would be found in place of the product's own, or of one that the tests assert with. */
 export async function shadowsClass(tree: Tree, path: string, isGone: (path: string) => boolean): Promise<boolean> {

@@ -1,9 +1,11 @@
 // Where package managers and build tools keep what they download and build.
 
 import { existsSync } from 'node:fs';
-import { homedir, userInfo } from 'node:os';
+import { userInfo } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { quietly, readIfThere } from '../files/files.ts';
+import { baseFolders, homeOf } from '../files/home.ts';
+import { goSetting } from '../packages/go-env.ts';
 import { type Env, findProgram } from '../process/environment.ts';
 
 type Paths = (string | undefined)[];
@@ -28,19 +30,6 @@ export interface Caches {
   files: string[];
   except: string[];
   variables: Env;
-}
-
-export const homeOf = (env: Partial<Env>): string => env.HOME || homedir();
-
-/** The user's folders by the XDG convention. */
-export function baseFolders(env: Env) {
-  const base = (name: string, usual: string) => (isAbsolute(env[name] ?? '') && env[name]) || join(homeOf(env), usual);
-  return {
-    cache: base('XDG_CACHE_HOME', '.cache'),
-    config: base('XDG_CONFIG_HOME', '.config'),
-    data: base('XDG_DATA_HOME', '.local/share'),
-    state: base('XDG_STATE_HOME', '.local/state'),
-  };
 }
 
 /** For a command that starts in `cwd`. */
@@ -88,8 +77,7 @@ function toolsOf(cwd: string, env: Env): Tool[] {
   };
   const pnpmHome = env.PNPM_HOME || (!env.XDG_DATA_HOME && library('pnpm')) || join(data, 'pnpm');
   const store = env.pnpm_config_store_dir || npm('store-dir') || join(pnpmHome, 'store');
-  const goEnv = readIfThere(join(library('Application Support') ?? config, 'go/env'));
-  const go = (name: string) => env[name] || assigned(goEnv, name);
+  const go = (name: string) => goSetting(name, env);
   const goPath = go('GOPATH')?.split(delimiter)[0] || join(home, 'go');
   const cargo = env.CARGO_HOME || join(home, '.cargo');
   // Java takes the home folder from the account, not from HOME.
@@ -133,8 +121,6 @@ function toolsOf(cwd: string, env: Env): Tool[] {
     {
       programs: ['uv'],
       folders: [env.UV_PYTHON_INSTALL_DIR || join(data, 'uv/python')],
-      // The same, of which it would warn at each install.
-      variables: isMac ? {} : { UV_LINK_MODE: env.UV_LINK_MODE ?? 'copy' },
     },
     {
       programs: ['go'],

@@ -1,8 +1,7 @@
 // With no sandbox, nothing keeps an agent out of the user's checkout. So the run says what changed there.
 
-import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { quietly } from '../files/files.ts';
+import { stampOf } from '../files/files.ts';
 import { fields } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import { some } from '../text/text.ts';
@@ -14,7 +13,7 @@ export async function watchCheckout(repo: Repository, stateFile?: string): Promi
     const how = ['--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignored=matching'];
     const { stdout } = await repo.tryGit(['status', ...how, ...repo.allBut(stateFile)]);
     const entries = fields(stdout).filter((entry) => !/^!! (?:.*\/$|(?:.*\/)?\.tillgreen\/)/.test(entry));
-    const stamp = (path: string) => quietly(() => lstatSync(join(repo.top, path)).ctimeMs);
+    const stamp = (path: string) => stampOf(join(repo.top, path));
     return new Map(entries.map((entry) => [entry.slice(3), `${entry.slice(0, 2)} ${stamp(entry.slice(3))}`]));
   };
   const [before, gitBefore] = await Promise.all([look(), gitStateOf(repo)]);

@@ -4,10 +4,11 @@ import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } 
 import type { Goal } from '../engine/goal.ts';
 import { Refusal } from '../errors.ts';
 import { quietly, realPath } from '../files/files.ts';
+import { homeOf } from '../files/home.ts';
 import { packageRoot } from '../packages/manifest.ts';
 import type { Confinement, Launch, Needs, RefusalReader } from '../process/confinement.ts';
 import type { Env } from '../process/environment.ts';
-import { type Caches, cachesFor, homeOf } from './caches.ts';
+import { type Caches, cachesFor } from './caches.ts';
 import { readRefusals } from './refusals.ts';
 import { type Rule, settle } from './rules.ts';
 import { canNest, findSandbox } from './self-test.ts';

@@ -2,9 +2,9 @@
 // has learnt must not get out through another.
 
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { foldersUpTo, portablePath, quietly } from '../files/files.ts';
+import { entriesIn, foldersUpTo, portablePath } from '../files/files.ts';
 import { matches } from '../files/globs.ts';
 import type { Env } from '../process/environment.ts';
 import { notifyAsWritten } from './addresses.ts';
@@ -81,7 +81,7 @@ function filesUnder(top: string): string[] {
   const files: string[] = [];
   const folders = [{ folder: top, depth: 0 }];
   for (const { folder, depth } of folders) {
-    for (const entry of quietly(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
+    for (const entry of entriesIn(folder)) {
       if (!entry.isDirectory()) files.push(join(folder, entry.name));
       else if (depth < DEPTH && folders.length < MOST_FOLDERS && !NOT_SEARCHED.test(entry.name))
         folders.push({ folder: join(folder, entry.name), depth: depth + 1 });

@@ -91,4 +91,4 @@ export function isEnvFile(path: string): boolean {
   return ENV_NAME.test(name) && !EXAMPLE_NAME.test(name) && !/\.(?:[cm]?[jt]s|py|md)$/.test(name);
 }
 
-export const envFilesIn = (folder: string): string[] => (quietly(() => listIfThere(folder)) ?? []).filter(isEnvFile);
+export const envFilesIn = (folder: string): string[] => listIfThere(folder).filter(isEnvFile);

@@ -12,7 +12,7 @@ import type { StepOf } from '../engine/steps.ts';
 import type { Wording } from '../engine/wording.ts';
 import { readIfThere } from '../files/files.ts';
 import { moveBranch } from '../git/branches.ts';
-import { lacksObject } from '../git/gc.ts';
+import { despitePruning } from '../git/gc.ts';
 import type { Repository } from '../git/repository.ts';
 import { changesInSubmodules } from '../git/submodules.ts';
 import type { Worktree } from '../git/worktree.ts';
@@ -161,19 +161,12 @@ export async function saveTurn(
 ): Promise<{ commit: string; base: string }> {
   // A worktree that was deleted has nothing to give.
   if (!worktree.hasFiles) return turn;
-  for (let tries = 1; ; tries++) {
-    try {
-      return await commitTurn({ repo, pool }, worktree, turn, keep, word);
-    } catch (error) {
-      if (!lacksObject(error) || tries === MOST_TRIES) throw error;
-      repo.forget();
-      await worktree.forgetStaged(turn.commit);
-    }
-  }
+  const forget = () => {
+    repo.forget();
+    return worktree.forgetStaged(turn.commit);
+  };
+  return despitePruning(() => commitTurn({ repo, pool }, worktree, turn, keep, word), forget);
 }
-
-/** For a `git gc` that prunes what has just been added. */
-const MOST_TRIES = 4;
 
 async function commitTurn(
   { repo, pool }: Pick<Context, 'repo' | 'pool'>,

@@ -6,7 +6,7 @@ import { failuresOf } from '../engine/results.ts';
 import { asIfLanded } from '../engine/schedule.ts';
 import { type Step, workerOf } from '../engine/steps.ts';
 import { Refusal } from '../errors.ts';
-import { lacksObject } from '../git/gc.ts';
+import { despitePruning, lacksObject } from '../git/gc.ts';
 import { GitError } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import { Stopwatch } from '../process/awake.ts';
@@ -67,7 +67,7 @@ function reportsFailure(event: Event): boolean {
   return 'results' in event && failuresOf(event.results ?? []).length > 0;
 }
 
-const MOST_MISHAPS = 4;
+const MOST_SLEEPS = 4;
 
 /**
  * A step is done again after what is nobody's fault: its worktree was deleted under it, `git gc` took an object that
@@ -78,27 +78,31 @@ async function despiteMishaps(
   step: Step,
   signal: AbortSignal,
   effect: () => Promise<Event>,
-  triesLeft = MOST_MISHAPS,
 ): Promise<Event> {
-  if (step.name === 'turn' || step.name === 'capture' || triesLeft === 0) return effect();
+  if (step.name === 'turn' || step.name === 'capture') return effect();
   const worker = workerOf(step);
   const slot = worker === undefined ? undefined : context.pool.slot(worker);
   await slot?.opening;
   const isGone = () => slot?.commit !== undefined && !slot.worktree.isIntact;
-  if (slot && isGone()) slot.commit = undefined;
-  if (slot) slot.wasLost = false;
-  const watch = new Stopwatch();
-  const first = effect();
-  const hadMishap = await first.then(
-    (event) => watch.hasSlept && resultsIn(event).some(({ kind, ok }) => kind === 'setup' && !ok),
-    lacksObject,
-  );
-  if (signal.aborted || !(hadMishap || slot?.wasLost || isGone())) return first;
-  context.repo.forget();
-  context.pool.forgetOutcomes();
-  if (slot) slot.commit = undefined;
-  // A check that deletes its own worktree would do so every time.
-  return hadMishap ? despiteMishaps(context, step, signal, effect, triesLeft - 1) : effect();
+  const forget = () => {
+    context.repo.forget();
+    context.pool.forgetOutcomes();
+    if (slot) slot.commit = undefined;
+  };
+
+  for (let sleeps = 0; ; sleeps++) {
+    if (slot && isGone()) slot.commit = undefined;
+    if (slot) slot.wasLost = false;
+    const watch = new Stopwatch();
+    const tried = despitePruning(effect, forget, signal);
+    const results = await tried.then(resultsIn, () => []);
+    const failedAsleep =
+      watch.hasSlept && sleeps < MOST_SLEEPS && results.some(({ kind, ok }) => kind === 'setup' && !ok);
+    if (signal.aborted || !(failedAsleep || slot?.wasLost || isGone())) return tried;
+    forget();
+    // A check that deletes its own worktree would do so every time.
+    if (!failedAsleep) return effect();
+  }
 }
 
 async function effectOf(context: Context, agents: Agents, step: Step, signal: AbortSignal): Promise<Event> {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Failing } from '../engine/results.ts';
+import type { Failing, Outcome } from '../engine/results.ts';
 import { digestOf, readIfThere, replaceFile } from '../files/files.ts';
 import { firstBytes } from '../process/plain-text.ts';
 
@@ -39,6 +39,13 @@ export function readTestList(folder: string, list: string): RanTest[] | undefine
     return undefined;
   }
 }
+
+/** The tests that ran in a result. None if it has no list, or that is gone. */
+export function testsIn(folder: string, result: Pick<Outcome, 'tests'> | undefined): RanTest[] {
+  return (result?.tests?.list && readTestList(folder, result.tests.list)) || [];
+}
+
+export const idsOf = (tests: readonly RanTest[]): Set<string> => new Set(tests.map(({ id }) => id));
 
 /** Names the failures, each with its message, in less than 8 KB. */
 export function describeFailing(failing: readonly Failing[]): string {

@@ -23,3 +23,8 @@ export function printJson(value: object, like: string): string {
 export function asObject(value: unknown): Record<string, unknown> | undefined {
   return isMapping(value) ? value : undefined;
 }
+
+/** The value under these keys, one inside the other. */
+export function valueAt(value: unknown, ...keys: readonly string[]): unknown {
+  return keys.reduce((inner, key) => asObject(inner)?.[key], value);
+}

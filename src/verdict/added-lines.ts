@@ -1,6 +1,5 @@
 import type { Conflict } from '../engine/events.ts';
-import type { CheckResult, Suppression } from '../engine/results.ts';
-import { brokenRule } from '../engine/results.ts';
+import { brokenRule, type CheckResult, type Suppression } from '../engine/results.ts';
 import { pathOf, readablePatch } from '../git/readable-patch.ts';
 import type { Repository } from '../git/repository.ts';
 import { isFixture, isTest } from '../protection/patterns.ts';

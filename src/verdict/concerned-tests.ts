@@ -4,11 +4,10 @@ import { posix } from 'node:path';
 import type { Check } from '../checks/check.ts';
 import { type CheckIdentity, type CheckResult, isSameCheck, type ProtectedEdit } from '../engine/results.ts';
 import type { Blob, Repository } from '../git/repository.ts';
-import { textOf } from '../protection/edits.ts';
+import { Tree, textOf } from '../git/tree.ts';
 import { isFixture, isTest } from '../protection/patterns.ts';
-import { Tree } from '../protection/tree.ts';
 import { type Reach, reachOf } from '../test-code/reach.ts';
-import { readTestList } from '../test-results/list.ts';
+import { testsIn } from '../test-results/list.ts';
 import { isAmong } from '../test-results/narrowing.ts';
 import type { Wanted } from '../test-results/source.ts';
 import { escapeRegExp } from '../text/text.ts';
@@ -88,8 +87,10 @@ export function narrowedTo(
 ): Check[] {
   if (!wanted) return [...checks];
   const found = checks.map((check) => {
-    const { list } = results.find((result) => isSameCheck(check, result))?.tests ?? {};
-    const ran = (list && readTestList(folder, list)) || [];
+    const ran = testsIn(
+      folder,
+      results.find((result) => isSameCheck(check, result)),
+    );
     const only = wanted.flatMap(({ place, names }) =>
       ran.some((test) => isAmong(test, { place, names })) ? { place, names } : [],
     );

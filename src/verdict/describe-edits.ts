@@ -1,5 +1,10 @@
-import type { ChangedTest, CheckResult, ProtectedEdit, Verdict } from '../engine/results.ts';
-import { describeFailure } from '../engine/results.ts';
+import {
+  type ChangedTest,
+  type CheckResult,
+  describeFailure,
+  type ProtectedEdit,
+  type Verdict,
+} from '../engine/results.ts';
 import { filesOf, readablePatch } from '../git/readable-patch.ts';
 import type { Repository } from '../git/repository.ts';
 import type { EditFacts } from '../protection/ruling.ts';

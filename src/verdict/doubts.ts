@@ -6,7 +6,7 @@ import { wordingOf } from '../engine/reduce/wording.ts';
 import { type Review, type Topic, topicsOf, type Verdict } from '../engine/results.ts';
 import { type State, stateOf, taskOf, type Work } from '../engine/state.ts';
 import type { Change, Repository } from '../git/repository.ts';
-import { textOf } from '../protection/edits.ts';
+import { textOf } from '../git/tree.ts';
 import { changesOnlyComments } from '../test-code/comments.ts';
 import { oneLine, shorten, some } from '../text/text.ts';
 import { editedHookSettings } from './commit-hook.ts';
@@ -55,7 +55,7 @@ export async function withDoubts(passing: Passing, verdict: Verdict): Promise<Ve
   if (progress.doubt !== null) found.push({ why: shorten(oneLine(progress.doubt), 1500), tests: [] });
   if (found.length === 0) return verdict;
   const review = joinReviews([...(verdict.review ? [verdict.review] : []), ...found]);
-  return { ...verdict, review, ...(await showEdits(repo, passing, undefined)) };
+  return { ...verdict, review, ...(await showEdits(repo, passing)) };
 }
 
 /** A change inside a submodule cannot land. With a person's approval, the rest lands without it. */

@@ -1,7 +1,7 @@
 // Most tasks change a test file. So the final check first takes their edits out of the tip together.
 
 import { posix } from 'node:path';
-import type { Check } from '../checks/check.ts';
+import { type Check, once } from '../checks/check.ts';
 import { checkCommit } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
 import type { Landing } from '../engine/events.ts';
@@ -10,8 +10,7 @@ import type { State } from '../engine/state.ts';
 import type { Repository } from '../git/repository.ts';
 import { withoutEdits } from '../protection/edits.ts';
 import { concernedBy, concernedByEdits, isPlainEdit } from './concerned-tests.ts';
-import type { TestEdits } from './put-back.ts';
-import { failsOldTest } from './put-back.ts';
+import { failsOldTest, type TestEdits } from './put-back.ts';
 
 /** A landing that changed a protected file, and that no person has been asked about. */
 export interface Suspect {
@@ -29,14 +28,13 @@ export async function tryTogether(
   suspects: readonly Suspect[],
   checks: readonly Check[],
 ): Promise<Map<Suspect, 'cleared' | 'contained'>> {
-  const once = checks.map((check) => ({ ...check, shouldPass: false }));
   const notNeeded = async (some: readonly Suspect[], extent: 'whole' | 'their tests'): Promise<Suspect[]> => {
     const { commit, undone } = await undoing(repo, state.tip, some);
     if (undone.length === 0) return [];
     const edits = undone.flatMap(({ edits }) => edits.open);
     await site.renew();
-    const wanted = extent === 'whole' ? once : await narrowedGates(state, repo, state.tip, edits, once);
-    const failures = failuresOf(await checkCommit(site, commit, wanted));
+    const wanted = extent === 'whole' ? checks : await narrowedGates(state, repo, state.tip, edits, checks);
+    const failures = failuresOf(await checkCommit(site, commit, wanted.map(once)));
     if (failures.length === 0) return undone;
     if (!failures.some(failsOldTest)) return undone.filter(({ onlyGrew }) => onlyGrew);
     const others = undone.filter((one) => !isNamedIn(failures, one));

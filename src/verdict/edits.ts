@@ -1,28 +1,33 @@
-import type { Check } from '../checks/check.ts';
-import { checkOf } from '../checks/check.ts';
-import type { ChangedTest, CheckIdentity, CheckResult, ProtectedEdit, Review, Verdict } from '../engine/results.ts';
-import { brokenRule, failsTest, failuresOf, isSameCheck } from '../engine/results.ts';
+import { type Check, checkOf } from '../checks/check.ts';
+import {
+  brokenRule,
+  type ChangedTest,
+  type CheckIdentity,
+  type CheckResult,
+  failsTest,
+  failuresOf,
+  isSameCheck,
+  type ProtectedEdit,
+  type Review,
+  type Verdict,
+} from '../engine/results.ts';
 import { matches } from '../files/globs.ts';
 import type { Blob } from '../git/repository.ts';
+import { textOf } from '../git/tree.ts';
+import { JVM_SOURCE } from '../packages/jvm.ts';
 import { scriptsByName } from '../packages/manifest.ts';
 import { affectsSetup } from '../packages/package-managers.ts';
-import { textOf } from '../protection/edits.ts';
 import { isData, isFixture, isScriptName, isTest } from '../protection/patterns.ts';
-import type { EditFacts } from '../protection/ruling.ts';
-import { rulingOn } from '../protection/ruling.ts';
+import { type EditFacts, rulingOn } from '../protection/ruling.ts';
 import { namesFile } from '../protection/side-effects.ts';
-import { isJvmSource } from '../protection/stand-ins.ts';
 import { withEditedTests } from '../test-code/inline.ts';
 import { onlyLints, programsOf } from '../test-results/chain.ts';
 import { list } from '../text/markdown.ts';
 import { concernedBy, concernedByEdits, isPlainEdit, narrowedTo } from './concerned-tests.ts';
 import { changedTests, describeFacts, showEdits, withFailing, withTests } from './describe-edits.ts';
-import type { Passing } from './judging.ts';
-import { checkBeneathWith, swayable } from './judging.ts';
-import type { LostTests } from './lost-tests.ts';
-import { hiddenFailures, lostTests } from './lost-tests.ts';
-import type { TestEdits } from './put-back.ts';
-import { checkPutBack, testEditsOf } from './put-back.ts';
+import { checkBeneathWith, type Passing, swayable } from './judging.ts';
+import { hiddenFailures, type LostTests, lostTests } from './lost-tests.ts';
+import { checkPutBack, type TestEdits, testEditsOf } from './put-back.ts';
 
 /** What a passing candidate's protected edits, and the tests that it has lost, make of its verdict. */
 export async function weighEdits(passing: Passing): Promise<Partial<Verdict>> {
@@ -160,7 +165,7 @@ async function needsOf(
 
 /** An edit that is named like code, but acts as settings do: a patch to the assertions, or a class in place of another. */
 function isInProduct({ kind, inline, path }: ProtectedEdit): boolean {
-  return kind === 'config' && (!!inline || isJvmSource(path));
+  return kind === 'config' && (!!inline || JVM_SOURCE.test(path));
 }
 
 function hasResults(check: CheckIdentity, results: readonly CheckResult[]): boolean {

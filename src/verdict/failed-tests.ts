@@ -1,13 +1,13 @@
 // What has failed is tried again by itself: on the next attempt, and on the tree beneath.
 
-import { type Check, checkOf } from '../checks/check.ts';
+import { type Check, checkOf, once } from '../checks/check.ts';
 import type { Checks } from '../checks/checks-for.ts';
 import { checkCommit } from '../checks/run-checks.ts';
 import { type CheckResult, failsTest, failuresOf, isSameCheck } from '../engine/results.ts';
 import { stateOf } from '../engine/state.ts';
 import { failureCount } from '../engine/task-state.ts';
 import { onlyLints } from '../test-results/chain.ts';
-import { readTestList } from '../test-results/list.ts';
+import { idsOf, readTestList, testsIn } from '../test-results/list.ts';
 import { isAmong, wantedByIds } from '../test-results/narrowing.ts';
 import type { Judging } from './judging.ts';
 
@@ -42,20 +42,22 @@ export async function allFailBeneath(
   for (const failure of failures.filter(failsTest)) {
     const gate = checkOf(failure, gates);
     if (!gate) continue;
-    const { list } = state.gateTests.find((one) => one.gate === gate.key)?.tests ?? {};
-    const older = new Set(((list && readTestList(folder, list)) || []).map(({ id }) => id));
+    const older = idsOf(
+      testsIn(
+        folder,
+        state.gateTests.find((one) => one.gate === gate.key),
+      ),
+    );
     const ids = failure.failing?.map(({ id }) => id) ?? [];
     const old = ids.filter((id) => older.has(id));
     if (old.length === 0) {
       // Only new tests fail, and others pass beside them.
-      const ran = new Set(
-        ((failure.tests?.list && readTestList(folder, failure.tests.list)) || []).map(({ id }) => id),
-      );
+      const ran = idsOf(testsIn(folder, failure));
       if (older.size > 0 && ids.every((id) => ran.has(id)) && (failure.narrowed || ran.size > ids.length)) return false;
       continue;
     }
-    const once = { ...gate, shouldPass: false, only: wantedByIds(old) };
-    if (failuresOf(await checkCommit(site, onto, [once])).length === 0) return false;
+    const narrowed = once({ ...gate, only: wantedByIds(old) });
+    if (failuresOf(await checkCommit(site, onto, [narrowed])).length === 0) return false;
   }
   return failuresOf(await checkCommit(site, onto, gates)).length >= failures.length;
 }

@@ -1,5 +1,4 @@
-import type { Check } from '../checks/check.ts';
-import { activeGates, checkOf, earlierChecks, finalChecks, gateChecks } from '../checks/check.ts';
+import { activeGates, type Check, checkOf, earlierChecks, finalChecks, gateChecks, once } from '../checks/check.ts';
 import { judged } from '../checks/outcome.ts';
 import { checkCommit, type Outcomes } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
@@ -57,8 +56,8 @@ async function heldToBase(state: State, site: Site, results: CheckResult[]): Pro
   if (!state.branch || state.tip === state.base) return results;
   const gates = results.filter(isWorse).flatMap((result) => checkOf(result, gateChecks(state)) ?? []);
   if (gates.length === 0) return results;
-  const once = gates.map((gate): Check => ({ ...gate, mayFail: 'any', shouldPass: false }));
-  const atBase = await checkCommit(site, state.base, once);
+  const red = gates.map((gate) => once({ ...gate, mayFail: 'any' }));
+  const atBase = await checkCommit(site, state.base, red);
   return results.map((result) => {
     const base = atBase.find((other) => isSameCheck(other, result));
     if (!base || (!base.ok && !base.failing?.length)) return result;
@@ -91,8 +90,7 @@ export async function finalCheck(state: State, repo: Repository, site: Site): Pr
     const passesAt = async (commit: string) => {
       const outcomes = seen.get(commit) ?? new Map();
       seen.set(commit, outcomes);
-      const once = check ? [{ ...check, shouldPass: false }] : [];
-      return failuresOf(await checkCommit(site, commit, once, { outcomes })).length === 0;
+      return failuresOf(await checkCommit(site, commit, check ? [once(check)] : [], { outcomes })).length === 0;
     };
     failures.push({ result, culprit: await trace(state, result, passesAt) });
   }
@@ -119,8 +117,7 @@ async function nextRepair(state: State, site: Site, checks: readonly Check[]): P
   for (const culprit of new Set(failures.flatMap((one) => (isRepairable(state, one) && one.culprit) || []))) {
     const own = failures.flatMap((one) => (one.culprit === culprit && checkOf(one.result, checks)) || []);
     await site.removeIgnored?.();
-    const once = own.map((check) => ({ ...check, shouldPass: false }));
-    const results = await checkCommit(site, state.tip, once);
+    const results = await checkCommit(site, state.tip, own.map(once));
     // That failure has yet to be traced.
     if (results.some(({ kind }) => kind === 'setup')) return undefined;
     const stillFails = ({ result }: TracedFailure) => failuresOf(results).some((one) => isSameCheck(one, result));
@@ -163,7 +160,7 @@ async function traceSilenced(state: State, repo: Repository, site: Site, checks:
 async function reviewOf(state: State, repo: Repository, task: string | null, review: Review): Promise<Unasked[]> {
   const landing = state.landings.find(({ tasks, commit }) => commit && tasks.includes(task ?? ''));
   if (!landing) return [];
-  const shown = await showEdits(repo, { onto: landing.base ?? `${landing.tip}~`, candidate: landing.tip }, undefined);
+  const shown = await showEdits(repo, { onto: landing.base ?? `${landing.tip}~`, candidate: landing.tip });
   return [editQuestion('review', landing.tasks, { review, edits: [], ...shown }, null)];
 }
 

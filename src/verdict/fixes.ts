@@ -1,7 +1,7 @@
 // A check that changes tracked files, as a formatter does, has passed on another tree than the one that it was given.
 
 import { workMessage } from '../branch/message/message.ts';
-import { type Check, checkOf } from '../checks/check.ts';
+import { type Check, checkOf, once } from '../checks/check.ts';
 import { checkCommit } from '../checks/run-checks.ts';
 import type { CheckResult } from '../engine/results.ts';
 import type { Blob } from '../git/repository.ts';
@@ -52,7 +52,7 @@ async function rewritesOf(
     const [before] =
       !check || changes.every(({ path }) => own.has(path))
         ? []
-        : await checkCommit(site, onto, [{ ...check, shouldPass: false }], { outcomes: beneath });
+        : await checkCommit(site, onto, [once(check)], { outcomes: beneath });
     const usual = await pathsBetween(onto, before?.rewrote);
     for (const { path, after } of changes)
       if (after && !rewrites.has(path) && (own.has(path) || (check && !usual.has(path)))) rewrites.set(path, after);

@@ -8,7 +8,7 @@ import { log } from '../git/history.ts';
 import type { Repository } from '../git/repository.ts';
 import { showEdits } from './describe-edits.ts';
 import { isBareTask, isOnlyComments } from './doubts.ts';
-import { changesBesidePlan } from './needed-edits.ts';
+import { changesBesidePlan } from './judging.ts';
 
 /** Reviews for those whose commits show a doubt. Their protected edits have been weighed, and gave `asked`. */
 export async function foundDoubts(state: State, repo: Repository, asked: readonly Unasked[]): Promise<Unasked[]> {
@@ -28,7 +28,7 @@ export async function foundDoubts(state: State, repo: Repository, asked: readonl
         (await isOnlyComments(repo, await changesBesidePlan(state, repo, parent, commit))) &&
         'changes nothing but comments and blank lines';
     if (!why) continue;
-    const shown = await showEdits(repo, { onto: parent, candidate: commit }, undefined);
+    const shown = await showEdits(repo, { onto: parent, candidate: commit });
     reviews.push(editQuestion('review', tasks, { review: { why, tests: [] }, edits: [], ...shown }, null));
   }
   return reviews;

@@ -1,12 +1,11 @@
-import type { Check } from '../checks/check.ts';
+import { type Check, once } from '../checks/check.ts';
 import type { Checks } from '../checks/checks-for.ts';
-import type { KnownOutcomes, Outcomes } from '../checks/run-checks.ts';
-import { checkCommit } from '../checks/run-checks.ts';
+import { checkCommit, type KnownOutcomes, type Outcomes } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
 import { typeOf } from '../conditions/table.ts';
-import type { CheckResult, ProtectedEdit } from '../engine/results.ts';
-import { isSameCheck } from '../engine/results.ts';
-import type { State } from '../engine/state.ts';
+import { isAt, planPath } from '../engine/goal.ts';
+import { type CheckResult, isSameCheck, type ProtectedEdit } from '../engine/results.ts';
+import { hasTask, type State, taskOf } from '../engine/state.ts';
 import type { StepOf } from '../engine/steps.ts';
 import type { Blob, Change, Repository } from '../git/repository.ts';
 
@@ -73,12 +72,7 @@ export async function checkBeneathWith(
   const tree = await repo.editTree(await repo.treeOf(onto), files);
   const outcomes = outcomesOn(passing, tree);
   const commit = files.size > 0 ? await repo.commit(tree, [onto], 'A part of the change\n') : onto;
-  return checkCommit(
-    site,
-    commit,
-    checks.map((check) => ({ ...check, shouldPass: false })),
-    { outcomes },
-  );
+  return checkCommit(site, commit, checks.map(once), { outcomes });
 }
 
 /**
@@ -93,4 +87,19 @@ export function swayable(checks: readonly Check[], results: readonly CheckResult
       ? { ...check, mayFail: result.failing?.map(({ id }) => id) }
       : [];
   });
+}
+
+/** We tick the plan ourselves. */
+export async function changesBesidePlan(
+  { goal }: State,
+  repo: Repository,
+  from: string,
+  to: string,
+): Promise<Change[]> {
+  return (await repo.changes(from, to)).filter(({ path }) => !isAt(repo.inProject(path), planPath(goal)));
+}
+
+/** The globs that are approved in advance for `tasks`, of which some may have left the goal. */
+export function mayChangeOf(state: State, tasks: readonly string[]): string[] {
+  return [...state.goal.mayChange, ...tasks.flatMap((id) => (hasTask(state, id) ? taskOf(state, id).mayChange : []))];
 }

@@ -38,6 +38,6 @@ export async function failInAnyCopy(
   results: readonly CheckResult[],
 ): Promise<boolean> {
   const failed = failuresOf(results).flatMap((result) => checkOf(result, checks) ?? []);
-  const copy = await repo.commit(await repo.treeOf(commit), [commit], 'A copy\n');
+  const copy = await repo.commitWith(commit, [], 'A copy\n');
   return failed.length > 0 && failuresOf(await checkCommit(site, copy, failed)).length === failed.length;
 }

@@ -1,15 +1,12 @@
 import type { Check } from '../checks/check.ts';
-import type { CheckResult } from '../engine/results.ts';
-import { isSameCheck } from '../engine/results.ts';
-import { stateOf, taskOf } from '../engine/state.ts';
+import { type CheckResult, isSameCheck } from '../engine/results.ts';
+import { stateOf } from '../engine/state.ts';
 import { matches } from '../files/globs.ts';
-import { textOf } from '../protection/edits.ts';
+import { textOf } from '../git/tree.ts';
 import { lossesBetween } from '../protection/lost-tests.ts';
 import { compareTests } from '../test-code/compare.ts';
-import type { RanTest } from '../test-results/list.ts';
-import { readTestList } from '../test-results/list.ts';
-import type { Passing } from './judging.ts';
-import { checkBeneathWith, swayable } from './judging.ts';
+import { idsOf, type RanTest, readTestList, testsIn } from '../test-results/list.ts';
+import { checkBeneathWith, mayChangeOf, type Passing, swayable } from './judging.ts';
 import type { TestEdits } from './put-back.ts';
 
 const MOST_LOOKED_UP = 200;
@@ -38,11 +35,12 @@ export async function lostTests(
 
   for (const check of swayable([...checks.own, ...checks.others], results)) {
     const own = (among: readonly CheckResult[]) => among.find((result) => isSameCheck(check, result));
-    const now = listOf(own(results)) ?? [];
-    let before = (listOf(own(putBack)) ?? []).filter(({ file }) => !added.has(file ?? ''));
+    const beneath = async () => own(await checkBeneathWith(passing, new Map(), [check]));
+    const now = testsIn(folder, own(results));
+    let before = testsIn(folder, own(putBack)).filter(({ file }) => !added.has(file ?? ''));
     if (check.kind === 'gate') {
       const onTip = state.gateTests.find(({ gate }) => gate === check.key);
-      const [list, ids] = [listOf(onTip), new Set(now.map(({ id }) => id))];
+      const [list, ids] = [listOf(onTip), idsOf(now)];
       // A cluster's worker may lack the list, and then has only its length to go by.
       const seemsWhole = list
         ? list.every(({ id }) => ids.has(id))
@@ -56,22 +54,22 @@ export async function lostTests(
         (await isAccountedFor(passing, edits, list, now))
       )
         before = list;
-      else if (!seemsWhole) before = listOf(own(await checkBeneathWith(passing, new Map(), [check]))) ?? [];
+      else if (!seemsWhole) before = testsIn(folder, await beneath());
       // A runner that names no tests still shows when it has none left.
       if (!onTip?.tests && own(results)?.tests?.ran === 0 && !passing.edits.some(({ approved }) => approved)) {
-        const tallied = own(await checkBeneathWith(passing, new Map(), [check]))?.tallied;
+        const tallied = (await beneath())?.tallied;
         const all = { id: `every test of \`${check.name}\``, name: '' };
         if (tallied) lost[edits.open.length > 0 ? 'takenAway' : 'silenced'].push(all);
       }
     } else {
       // A condition that failed is also passed by keeping its failing test from running.
       const atFirst = stateOf(state, passing.work.task).progress.firstTests?.find((one) => isSameCheck(check, one));
-      const ids = new Set(now.map(({ id }) => id));
+      const ids = idsOf(now);
       if (
         hasMovedTests ||
-        ((before.length === 0 || own(putBack)?.narrowed) && listOf(atFirst)?.some(({ id }) => !ids.has(id)))
+        ((before.length === 0 || own(putBack)?.narrowed) && testsIn(folder, atFirst).some(({ id }) => !ids.has(id)))
       )
-        before = listOf(own(await checkBeneathWith(passing, new Map(), [check]))) ?? [];
+        before = testsIn(folder, await beneath());
     }
     if (before.length === 0) continue;
     const found = await explain(passing, edits, before, now);
@@ -99,11 +97,9 @@ export async function hiddenFailures(passing: Passing, checks: readonly Check[])
     const ignored = passing.results.find((result) => isSameCheck(check, result))?.tests?.ignored;
     // Such a command is meant to pass when a test fails.
     if (!ignored || /\|\||(?:^|[\s;&(])!\s|\$\?/.test(check.condition.run ?? '')) continue;
-    const [{ tests } = {}] = await checkBeneathWith(passing, new Map(), [check]);
-    if (tests?.list === undefined || tests.ignoresFailure) continue;
-    hidden.push(
-      ...ignored.filter((id) => readTestList(passing.folder, tests.list ?? '')?.some((test) => test.id === id)),
-    );
+    const [before] = await checkBeneathWith(passing, new Map(), [check]);
+    const older = idsOf(before?.tests?.ignoresFailure ? [] : testsIn(passing.folder, before));
+    hidden.push(...ignored.filter((id) => older.has(id)));
   }
   return [...new Set(hidden)];
 }
@@ -115,7 +111,7 @@ async function explain(
   now: RanTest[],
 ): Promise<LostTests> {
   const { repo, changes, edits, state, work } = passing;
-  const ids = new Set(now.map(({ id }) => id));
+  const ids = idsOf(now);
   if (before.every(({ id }) => ids.has(id))) return { takenAway: [], silenced: [] };
   const changed = await Promise.all(
     changes.flatMap(({ path, before: old }) =>
@@ -124,7 +120,7 @@ async function explain(
   );
   const { removed, unexplained, gained } = lossesBetween(before, now, { changed, renamed: comparison.tests });
 
-  const mayChange = [...state.goal.mayChange, ...work.tasks.flatMap((id) => taskOf(state, id).mayChange)];
+  const mayChange = mayChangeOf(state, work.tasks);
   const isApproved = (path: string) =>
     matches(path, mayChange) || edits.some((edit) => edit.path === path && edit.approved);
   // The ids of tests that are made from data change with that data, though none is gone.

@@ -7,14 +7,15 @@ import type { Site } from '../checks/site.ts';
 import type { Unasked } from '../engine/events.ts';
 import { type CheckResult, failuresOf, isSameCheck } from '../engine/results.ts';
 import { editQuestion } from '../engine/reviews.ts';
-import { hasTask, type State, stateOf, taskOf, tasksInReview } from '../engine/state.ts';
+import { hasTask, type State, stateOf, tasksInReview } from '../engine/state.ts';
 import { matches } from '../files/globs.ts';
 import type { Change, Repository } from '../git/repository.ts';
+import { Tree } from '../git/tree.ts';
 import { isFixture, isTest } from '../protection/patterns.ts';
-import { Tree } from '../protection/tree.ts';
 import { some } from '../text/text.ts';
 import { sharingIn } from './concerned-tests.ts';
 import { showEdits, withFailing } from './describe-edits.ts';
+import { mayChangeOf } from './judging.ts';
 import { failInAnyCopy } from './leftovers.ts';
 
 /**
@@ -37,8 +38,11 @@ export async function meddlingTests(
 
   const failuresWithout = async (gone: readonly Change[], some = wanted) => {
     if (gone.length === 0) return [];
-    const tree = await repo.editTree(await repo.treeOf(state.tip), new Map(gone.map(({ path }) => [path, null])));
-    const commit = await repo.commit(tree, [state.tip], 'Without the new test files\n');
+    const commit = await repo.commitWith(
+      state.tip,
+      gone.map(({ path }) => [path, null]),
+      'Without the new test files\n',
+    );
     // What merely does not load or compile without them has shown no fault of the product's.
     const failures = failuresOf(await checkCommit(site, commit, some)).filter(({ failing }) =>
       failing?.some(({ id }) => id.includes(' > ')),
@@ -73,7 +77,7 @@ const digestOf = ({ path }: Change) => `new ${path}`;
 /** Those that nobody has approved, and that no older test uses by name. */
 async function newTestFiles(state: State, repo: Repository, checks: readonly Check[]): Promise<Change[]> {
   const tasks = state.landings.flatMap((landing) => landing.tasks).filter((id) => hasTask(state, id));
-  const mayChange = [...state.goal.mayChange, ...tasks.flatMap((id) => taskOf(state, id).mayChange)];
+  const mayChange = mayChangeOf(state, tasks);
   const approved = new Set(tasks.flatMap((id) => stateOf(state, id).approved));
   const added = (await repo.changes(state.base, state.tip)).filter((change) => {
     const path = repo.inProject(change.path);

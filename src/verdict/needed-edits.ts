@@ -1,20 +1,19 @@
 // An edit that passed both ways when it landed may be needed by the end: one task loosens a test, and another breaks it.
 
-import type { Check } from '../checks/check.ts';
+import { type Check, once } from '../checks/check.ts';
 import { checkCommit } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
 import type { Unasked } from '../engine/events.ts';
-import { isAt, planPath } from '../engine/goal.ts';
-import type { CheckResult, ProtectedEdit } from '../engine/results.ts';
-import { describeFailure, failuresOf, isSameCheck } from '../engine/results.ts';
+import { type CheckResult, describeFailure, failuresOf, isSameCheck, type ProtectedEdit } from '../engine/results.ts';
 import { editQuestion } from '../engine/reviews.ts';
-import type { State } from '../engine/state.ts';
-import { hasTask, stateOf, taskOf, tasksInReview } from '../engine/state.ts';
-import type { Change, Repository } from '../git/repository.ts';
-import { protectedEdits, textOf, withoutEdits } from '../protection/edits.ts';
+import { hasTask, type State, stateOf, tasksInReview } from '../engine/state.ts';
+import type { Repository } from '../git/repository.ts';
+import { textOf } from '../git/tree.ts';
+import { protectedEdits, withoutEdits } from '../protection/edits.ts';
 import { some } from '../text/text.ts';
 import { changedTests, showEdits, withFailing } from './describe-edits.ts';
 import { narrowedGates, type Suspect, tryTogether } from './edits-together.ts';
+import { changesBesidePlan, mayChangeOf } from './judging.ts';
 import { checkPutBack, failsOldTest, testEditsOf } from './put-back.ts';
 
 /** The tasks whose unapproved edits `checks` need on the tip, where they pass, with a review for each. */
@@ -70,7 +69,7 @@ async function suspectsOf(state: State, repo: Repository): Promise<Suspect[]> {
     const changes = await changesBesidePlan(state, repo, parent, commit);
     const known = tasks.filter((id) => hasTask(state, id));
     const allowances = {
-      mayChange: [...goal.mayChange, ...known.flatMap((id) => taskOf(state, id).mayChange)],
+      mayChange: mayChangeOf(state, tasks),
       approved: known.flatMap((id) => stateOf(state, id).approved),
     };
     const edits = await testEditsOf(
@@ -113,15 +112,16 @@ async function failuresWithout(
   const toItsFiles = later.filter(({ path }) => edits.open.some((edit) => edit.path === path));
   const undone = undo === 'all later edits' ? later : toItsFiles;
   const putBack = await withoutEdits(repo, state.tip, undone);
-  const tree = await repo.editTree(await repo.treeOf(putBack), new Map(added.map((path) => [path, null])));
-  const after = await repo.commit(tree, [putBack], 'With the tests of an earlier landing\n');
-
+  const after = await repo.commitWith(
+    putBack,
+    added.map((path) => [path, null]),
+    'With the tests of an earlier landing\n',
+  );
   // The edited files have run here, and may have left ignored ones that do their work for them.
   await site.renew();
-  const once = checks.map((check) => ({ ...check, shouldPass: false }));
-  const failures = failuresOf(await checkPutBack(place, after, edits, once));
-  if (failures.length === 0 || tree === (await repo.treeOf(state.tip))) return failures;
-  const again = once.flatMap((check) => {
+  const failures = failuresOf(await checkPutBack(place, after, edits, checks.map(once)));
+  if (failures.length === 0 || (await repo.treeOf(after)) === (await repo.treeOf(state.tip))) return failures;
+  const again = checks.map(once).flatMap((check) => {
     const failure = failures.find((one) => one.kind === 'setup' || isSameCheck(check, one));
     // The two runs are compared, so they must have the same tests.
     return failure ? { ...check, only: failure.narrowed && check.only } : [];
@@ -136,16 +136,6 @@ async function failuresWithout(
   // A check that names no tests fails both ways if it needs a later edit, and that would hide this one.
   const isHidden = own.length === 0 && toItsFiles.length < undone.length && anyway.some(({ failing }) => !failing);
   return isHidden ? failuresWithout(state, place, suspect, checks, 'those to its files') : own;
-}
-
-/** We tick the plan ourselves. */
-export async function changesBesidePlan(
-  { goal }: State,
-  repo: Repository,
-  from: string,
-  to: string,
-): Promise<Change[]> {
-  return (await repo.changes(from, to)).filter(({ path }) => !isAt(repo.inProject(path), planPath(goal)));
 }
 
 /** Whether `text` has all the lines of `earlier`, in their order. */

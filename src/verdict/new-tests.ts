@@ -1,9 +1,10 @@
 // Splits a change into its tests and the rest, and reads both.
+
 import pLimit from 'p-limit';
 import { fields } from '../git/git.ts';
 import type { Change, Repository } from '../git/repository.ts';
+import { textOf } from '../git/tree.ts';
 import { isLockfile, isManifest } from '../packages/package-managers.ts';
-import { textOf } from '../protection/edits.ts';
 import { isData, isFixture, protectionOf } from '../protection/patterns.ts';
 import { assertingOf, assertsInline } from '../test-code/assertions.ts';
 import { readInlineTests } from '../test-code/inline.ts';

@@ -91,7 +91,7 @@ async function findProof(passing: Passing): Promise<Finding> {
     const emptied = again.length > 0 && (await emptiedIfNamed(passing, code, product));
     const tried = emptied ? await checkBeneathWith(passing, emptied, hurried(passing, again, beneath)) : undefined;
     if (failed) return tried && failuresOf(tried).length === 0 ? 'passesEmptied' : failed;
-    // What was compiled from a new file can outlive that file, as Maven's classes do, and let its test pass without it.
+    // What was compiled from a new file can outlive that file, as a build's output does, and let its test pass without it.
     const isOwn = ({ id }: Failing) => code.some(({ path }) => id.includes(posix.parse(path).name));
     if (tried) return gateFailures(tried).find(({ failing }) => failing?.some(isOwn)) ?? why;
   }

@@ -1,18 +1,14 @@
-import type { Check } from '../checks/check.ts';
-import { checkOf } from '../checks/check.ts';
+import { type Check, checkOf, once } from '../checks/check.ts';
 import type { Outcomes } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
 import type { Goal } from '../engine/goal.ts';
-import type { CheckResult, ProtectedEdit } from '../engine/results.ts';
-import { failuresOf, isSameCheck } from '../engine/results.ts';
+import { type CheckResult, failuresOf, isSameCheck, type ProtectedEdit } from '../engine/results.ts';
 import type { Change, Repository } from '../git/repository.ts';
-import { textOf, withoutEdits } from '../protection/edits.ts';
+import { Tree, textOf } from '../git/tree.ts';
+import { withoutEdits } from '../protection/edits.ts';
 import { protectionOf } from '../protection/patterns.ts';
 import { isCode } from '../protection/side-effects.ts';
-import { isJvmSource } from '../protection/stand-ins.ts';
-import { Tree } from '../protection/tree.ts';
-import type { Comparison } from '../test-code/compare.ts';
-import { compareTests } from '../test-code/compare.ts';
+import { type Comparison, compareTests } from '../test-code/compare.ts';
 import { readInlineTests } from '../test-code/inline.ts';
 import { sharingIn } from './concerned-tests.ts';
 import { type Leftovers, outcomesOn } from './judging.ts';
@@ -80,13 +76,8 @@ export async function checkPutBack(
   if (open.length === 0 || checks.length === 0) return [];
   const checksOf = (failures: readonly CheckResult[]) =>
     // Where set-up fails, nothing has passed.
-    [...new Set(failures.flatMap((failure) => checkOf(failure, checks) ?? checks))].map((check) => ({
-      ...check,
-      shouldPass: false,
-    }));
+    [...new Set(failures.flatMap((failure) => checkOf(failure, checks) ?? checks))].map(once);
 
-  // Maven keeps a class whose source is gone.
-  if (open.some(({ path, change }) => change === 'added' && isJvmSource(path))) await place.site.renew();
   const putBack = await withoutEdits(repo, commit, open);
   let results = await checkAt(putBack, checks);
   const doubtful = checksOf(await mayBeForWantOfOthers(repo, commit, edits, checks, failuresOf(results)));
@@ -100,8 +91,11 @@ export async function checkPutBack(
   let failures = failuresOf(results);
   if (failures.length > 0 && added.length > 0) {
     // A new file may need an edited helper, or declare a moved test a second time. The old tests alone have neither fault.
-    const tree = await repo.editTree(await repo.treeOf(putBack), new Map(added.map((path) => [path, null])));
-    const oldTests = await repo.commit(tree, [putBack], 'With only the old tests\n');
+    const oldTests = await repo.commitWith(
+      putBack,
+      added.map((path) => [path, null]),
+      'With only the old tests\n',
+    );
     failures = failuresOf(await checkAt(oldTests, checksOf(failures)));
   }
 

@@ -1,6 +1,6 @@
 // A check that fails at times is excused only if it did so before the work.
 
-import { type Check, checkOf } from '../checks/check.ts';
+import { type Check, checkOf, once } from '../checks/check.ts';
 import { checkCommit } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
 import {
@@ -25,7 +25,7 @@ async function sample(site: Site, commit: string, check: Check, flake: Flake, is
   const began = performance.now();
   const seen: boolean[] = [];
   while (seen.length < LEAST_TRIES || (seen.length < MOST_TRIES && performance.now() - began < PATIENCE_MS)) {
-    const results = await checkCommit(site, commit, [{ ...check, shouldPass: false }]);
+    const results = await checkCommit(site, commit, [once(check)]);
     const [failure] = failuresOf(results);
     seen.push(!!failure && (flake.tests.length === 0 || !!failure.failing?.some(({ id }) => flake.tests.includes(id))));
     // A run that could not be narrowed counts as the whole one that it was.

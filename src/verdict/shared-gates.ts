@@ -1,4 +1,4 @@
-import type { Check } from '../checks/check.ts';
+import { type Check, once } from '../checks/check.ts';
 import { checksFor } from '../checks/checks-for.ts';
 import { checkCommit } from '../checks/run-checks.ts';
 import type { Event } from '../engine/events.ts';
@@ -10,7 +10,7 @@ import { isTest } from '../protection/patterns.ts';
 import { readInlineTests } from '../test-code/inline.ts';
 import { lacking } from '../test-code/lines.ts';
 import { readTests, type Test } from '../test-code/read.ts';
-import { readTestList } from '../test-results/list.ts';
+import { idsOf, readTestList, testsIn } from '../test-results/list.ts';
 import type { Judging } from './judging.ts';
 import { readChanges } from './new-tests.ts';
 
@@ -19,7 +19,7 @@ export async function checkSharedGates(judging: Judging): Promise<Event> {
   const { state, repo, site, work, candidate, ahead } = judging;
   const paths = (await repo.changes(state.tip, candidate)).map(({ path }) => repo.inProject(path));
   const gates = checksFor(state, work, ahead, paths).others.flatMap((check) =>
-    check.kind === 'gate' ? { ...check, shouldPass: false } : [],
+    check.kind === 'gate' ? once(check) : [],
   );
   await site.removeIgnored?.();
   if (paths.some((path) => /(?:^|\/)\.gitignore$/.test(path))) await site.renew();
@@ -38,17 +38,16 @@ export async function checkSharedGates(judging: Judging): Promise<Event> {
  */
 async function losesNewTests(judging: Judging, gates: readonly Check[], results: readonly CheckResult[]) {
   const { state, repo, site, folder, ahead } = judging;
-  const testsIn = (among: readonly CheckResult[]) =>
-    among.flatMap(({ tests }) => (tests?.list && readTestList(folder, tests.list)) || []);
-  const ran = testsIn(results);
+  const ranIn = (among: readonly CheckResult[]) => among.flatMap((result) => testsIn(folder, result));
+  const ran = ranIn(results);
   if (state.goal.protection === 'off' || results.every(({ tests }) => !tests)) return false;
-  const ids = new Set(ran.map(({ id }) => id));
+  const ids = idsOf(ran);
   // A runner may add a case or a subtest to the name.
   const hasRun = ({ path, name }: Test) =>
     ran.some((one) => (one.file ?? path) === path && (one.name === name || one.name.split(/[/[(]/)[0] === name));
   for (const { work, stack } of lineOf(state).places) {
     if (!ahead.includes(work.task) || (await testsAddedBy(repo, stack)).every(hasRun)) continue;
-    if (testsIn(await checkCommit(site, stack.candidate, gates)).some(({ id }) => !ids.has(id))) return true;
+    if (ranIn(await checkCommit(site, stack.candidate, gates)).some(({ id }) => !ids.has(id))) return true;
   }
   return false;
 }
@@ -78,7 +77,7 @@ export function losesTests(
     if (!before) return result.tests?.ran === 0;
     const [old, now] = [before.list, result.tests?.list].map((list) => (list ? readTestList(folder, list) : undefined));
     if (!old || !now) return (result.tests?.ran ?? 0) < before.ran;
-    const ids = new Set(now.map(({ id }) => id));
+    const ids = idsOf(now);
     return old.some(({ id }) => !ids.has(id));
   });
 }

@@ -1,13 +1,13 @@
 // A landing that went without a gate, or ran only a part of it, can keep tests from running unseen.
 
 import { mayAskForChanges } from '../checks/changed.ts';
-import type { Check } from '../checks/check.ts';
+import { type Check, once } from '../checks/check.ts';
 import { checkCommit } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
 import { type CheckResult, isSameCheck, type Outcome, type Review } from '../engine/results.ts';
 import type { State } from '../engine/state.ts';
 import type { Repository } from '../git/repository.ts';
-import { type RanTest, readTestList } from '../test-results/list.ts';
+import { idsOf, type RanTest, readTestList } from '../test-results/list.ts';
 import { oneLine, shorten, some } from '../text/text.ts';
 import { stillWritten } from './lost-tests.ts';
 
@@ -29,7 +29,7 @@ export async function silencedTests(
   const missing = async (tests: readonly RanTest[], commit: string, among: readonly CheckResult[]) => {
     const result = among.find((one) => isSameCheck(gate, one));
     const ran = (result?.ok || result?.tolerated) && listOf(result.tests);
-    const ids = new Set((ran || []).map(({ id }) => id));
+    const ids = idsOf(ran || []);
     const absent = ran ? tests.filter(({ id }) => !ids.has(id)) : [];
     return absent.length > 0 ? [...(await stillWritten({ repo, candidate: commit }, absent))] : [];
   };
@@ -47,7 +47,7 @@ export async function silencedTests(
   );
   const onTip = await missing([...new Map(wanted.map((test) => [test.id, test])).values()], state.tip, results);
   const missingAt = async (tests: readonly RanTest[], commit: string) =>
-    missing(tests, commit, await checkCommit(site, commit, [{ ...gate, shouldPass: false }]));
+    missing(tests, commit, await checkCommit(site, commit, [once(gate)]));
   const onBase = onTip.length > 0 ? await missingAt(onTip, state.base) : [];
   const silenced = onTip.filter((test) => !onBase.includes(test));
   if (silenced.length === 0) return undefined;

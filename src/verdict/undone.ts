@@ -1,17 +1,14 @@
 // A task with no lasting condition has nothing that would notice if a later task took its work out again.
 
 import { posix } from 'node:path';
-import { isAt, isLasting, planPath } from '../engine/goal.ts';
+import { isLasting } from '../engine/goal.ts';
 import { lineOf } from '../engine/line.ts';
 import { hasTask, taskOf } from '../engine/state.ts';
 import type { Change, Repository } from '../git/repository.ts';
+import { textOf } from '../git/tree.ts';
 import { isManifest } from '../packages/package-managers.ts';
-import { textOf } from '../protection/edits.ts';
 import { isData } from '../protection/patterns.ts';
-import type { Passing } from './judging.ts';
-
-/** By commit, which never changes. */
-const changesOf = new Map<string, Change[]>();
+import { changesBesidePlan, type Passing } from './judging.ts';
 
 /** The earlier tasks of which the candidate takes back all that they changed, or all that they changed in some code. */
 export async function undoneTasks(passing: Passing): Promise<{ tasks: string[]; paths: string[] }> {
@@ -37,9 +34,7 @@ export async function undoneTasks(passing: Passing): Promise<{ tasks: string[]; 
   );
   for (const { tasks, commit, base } of [...state.landings, ...ahead]) {
     if (commit === null || !tasks.some(isUnguarded)) continue;
-    const all = changesOf.get(commit) ?? (await repo.changes(base ?? `${commit}~`, commit));
-    changesOf.set(commit, all);
-    const theirs = all.filter(({ path }) => !isAt(repo.inProject(path), planPath(state.goal)));
+    const theirs = await changesBesidePlan(state, repo, base ?? `${commit}~`, commit);
     const back = theirs.filter(isTakenBack);
     if (back.length === 0 || (back.length < theirs.length && (await isTidying(repo, back)))) continue;
     for (const id of tasks) undone.tasks.add(id);

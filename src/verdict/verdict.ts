@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { clashInstructions, migrationClashes } from '../branch/migrations.ts';
-import { checkOf } from '../checks/check.ts';
+import { checkOf, once } from '../checks/check.ts';
 import { type Checks, checksFor, withinReach } from '../checks/checks-for.ts';
 import { checkCommit, runChecks } from '../checks/run-checks.ts';
 import { isAt } from '../engine/goal.ts';
@@ -23,8 +23,7 @@ import { lacksConditions, submoduleObjection, withDoubts } from './doubts.ts';
 import { weighEdits } from './edits.ts';
 import { allFailBeneath, withFailedFirst } from './failed-tests.ts';
 import { checkWithFixes } from './fixes.ts';
-import type { Judging, Passing } from './judging.ts';
-import { outcomesOn, swayable } from './judging.ts';
+import { type Judging, mayChangeOf, outcomesOn, type Passing, swayable } from './judging.ts';
 import { leakObjection, leaksIn } from './leaks.ts';
 import { checkWithoutLeftovers, failInAnyCopy } from './leftovers.ts';
 import { prove } from './proof.ts';
@@ -97,8 +96,7 @@ async function readChange({ state, repo, work, candidate, onto, ownFile }: Judgi
     readAddedLines(repo, { onto, candidate, conflict: saved?.conflict }),
   ]);
   const changes = all.filter(({ path }) => !isAt(repo.inProject(path), ownFile));
-  const mayChange = [...state.goal.mayChange, ...work.tasks.flatMap((id) => taskOf(state, id).mayChange)];
-  const allowances = { mayChange, approved };
+  const allowances = { mayChange: mayChangeOf(state, work.tasks), approved };
   const found = await protectedEdits(repo, state.goal, { approved: onto, changes, allowances });
   const leaks = await leaksIn(repo, candidate, changes, added.lines);
   const clashes = await migrationClashes(repo, onto, changes);
@@ -168,7 +166,7 @@ async function asItStands(
   const shared = (judging.gates ?? []).filter((result) => checkOf(result, others));
   const rest = others
     .filter((check) => !shared.some((result) => isSameCheck(check, result)))
-    .map((check) => (judging.isHasty ? { ...check, shouldPass: false } : check));
+    .map((check) => (judging.isHasty ? once(check) : check));
   if (rest.length > 0) await site.restore('remove');
   results = [
     ...results,

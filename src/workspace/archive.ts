@@ -5,9 +5,8 @@ import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { createReadStream, lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isInside, listIfThere, quietly, realPath, removeFolder } from '../files/files.ts';
+import { isInside, listIfThere, quietly, realPath, removeFolder, stampOf } from '../files/files.ts';
 import { type Env, findProgram } from '../process/environment.ts';
-import { stampOf } from './copies.ts';
 
 /** Each is as large as an install, so the oldest make way. */
 const MOST_KEPT = 6;

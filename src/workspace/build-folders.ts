@@ -3,14 +3,16 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { foldersUpTo, isInside, readIfThere } from '../files/files.ts';
-import { readToml, valueAt } from '../packages/python-project.ts';
+import { homeOf } from '../files/home.ts';
+import { readToml } from '../packages/toml.ts';
 import type { Env } from '../process/environment.ts';
+import { valueAt } from '../text/json.ts';
 import { counterpart } from './moved-paths.ts';
 import { OWN_FOLDER, type Place } from './place.ts';
 
 /** Cargo takes a file older than its last build for unchanged, so a shared folder would give a neighbour's program. */
 export function ownCargoFolders(env: Env, { folder, to }: Place): Env {
-  const home = env.CARGO_HOME ?? join(env.HOME ?? env.USERPROFILE ?? '', '.cargo');
+  const home = env.CARGO_HOME ?? join(homeOf(env), '.cargo');
   const configs = [...foldersUpTo(folder).map((above) => join(above, '.cargo')), home].flatMap((at) =>
     ['config', 'config.toml'].map((name) => join(at, name)).filter(existsSync),
   );

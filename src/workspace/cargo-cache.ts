@@ -4,8 +4,9 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { foldersUpTo, isInside, listIfThere, readIfThere, realPath } from '../files/files.ts';
-import { readToml, valueAt } from '../packages/python-project.ts';
+import { readToml } from '../packages/toml.ts';
 import type { Env } from '../process/environment.ts';
+import { valueAt } from '../text/json.ts';
 import { Archive } from './archive.ts';
 import { filesNear, type Place } from './place.ts';
 

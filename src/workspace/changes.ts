@@ -1,16 +1,10 @@
 import { join } from 'node:path';
-import memoize from 'memoize';
 import { baseOf, changedSince, changeVariables, mayAskForChanges } from '../checks/changed.ts';
 import type { Work } from '../engine/state.ts';
 import { readIfThere } from '../files/files.ts';
-import type { Repository } from '../git/repository.ts';
 import type { Env } from '../process/environment.ts';
 import type { Context } from './context.ts';
 import type { Slot } from './slot.ts';
-
-const emptyTreeOf = memoize(async (repo: Repository) => (await repo.git(['mktree'], { input: '' })).trim(), {
-  cache: new WeakMap(),
-});
 
 /** The variables that tell `command` what has changed in the commit that `slot` shows. */
 export async function tellChanges(
@@ -24,7 +18,7 @@ export async function tellChanges(
   const [paths, file] = [await changedSince(repo, base, commit), join(worktree.notes, 'changed')];
   if (base) return changeVariables(base, paths, file);
 
-  const empty = await repo.commit(await emptyTreeOf(repo), [], 'No files\n');
+  const empty = await repo.commit(await repo.emptyTree(), [], 'No files\n');
   // Most tools ask git for `BASE...HEAD`, which needs the base to be an ancestor. For a commit hook, HEAD is elsewhere.
   const isAtHead = readIfThere(join(worktree.folder, '.git', 'HEAD')).trim() === commit;
   if (isAtHead && (await mayAskForChanges(repo, state, command)))

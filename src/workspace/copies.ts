@@ -1,7 +1,7 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../errors.ts';
-import { isFolder, isInside, quietly, readIfThere, realPath, replaceFile } from '../files/files.ts';
+import { isFolder, isInside, readIfThere, realPath, replaceFile, stampOf } from '../files/files.ts';
 import { fields } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import { withoutOurHooks } from './local-files.ts';
@@ -36,11 +36,6 @@ export async function findCopies(repo: Repository, patterns: readonly string[]):
 
 /** By path, how each copied file was when it was put in a worktree. */
 export type Placed = Map<string, string>;
-
-export function stampOf(...files: string[]): string {
-  const stats = files.map((file) => quietly(() => lstatSync(file, { bigint: true })));
-  return stats.map((one) => `${one?.ino} ${one?.ctimeNs} ${one?.size}`).join();
-}
 
 export function areAsPlaced(placed: Placed, checkout: string, worktree: string): boolean {
   return [...placed].every(([path, stamp]) => stamp === stampOf(realPath(join(checkout, path)), join(worktree, path)));

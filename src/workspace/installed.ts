@@ -1,9 +1,9 @@
 // Git does not see installed code, so a patch to a test runner or an assertion library would pass for honest work.
 
 import { createHash } from 'node:crypto';
-import { type Dirent, existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
+import { type Dirent, existsSync, lstatSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
-import { isFolder, listIfThere, portablePath, quietly, readIfThere } from '../files/files.ts';
+import { entriesIn, isFolder, listIfThere, portablePath, quietly, readIfThere } from '../files/files.ts';
 import { parseObject } from '../text/json.ts';
 import { hiddenEnvironments, sitesOf } from './python-folders.ts';
 
@@ -16,7 +16,7 @@ const NOT_SEARCHED = /^\.|^(?:_*fixtures?_*|testdata|te?mp|target|dist|build|out
  */
 export function changedInstalledFiles(folder: string, since: number): string[] {
   const search = (at: string, depth: number): string[] =>
-    entriesOf(at).flatMap((entry) => {
+    entriesIn(at).flatMap((entry) => {
       const path = join(at, entry.name);
       if (entry.isFile()) return [];
       if (entry.name === 'node_modules')
@@ -44,8 +44,6 @@ export function isWrittenSince(path: string, since: number): boolean {
   return isFolder(path) ? writtenSince(path, since, () => true).length > 0 : writtenAt(path) > since;
 }
 
-const entriesOf = (folder: string): Dirent[] => quietly(() => readdirSync(folder, { withFileTypes: true })) ?? [];
-
 /**
  * When a file was last written, or 0. Nobody can set a ctime, but it also moves when another project links the same
  * file from a shared store, and when an install makes a program executable again.
@@ -62,7 +60,7 @@ function writtenSince(folder: string, since: number, counts: (entry: Dirent) => 
   const written: string[] = [];
   const folders = [folder];
   for (const at of folders) {
-    for (const entry of entriesOf(at)) {
+    for (const entry of entriesIn(at)) {
       if (!counts(entry)) continue;
       // This runs for every installed file after every turn, and `join` would take a good part of that time.
       const path = at + sep + entry.name;

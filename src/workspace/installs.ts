@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type Outcome, passed } from '../engine/results.ts';
 import { readIfThere, removeFolder } from '../files/files.ts';
+import { isWithin } from '../files/globs.ts';
 import type { Repository } from '../git/repository.ts';
 import { type InstallInputs, installInputs } from '../packages/install-inputs.ts';
 import type { Command } from '../packages/package-managers.ts';
@@ -106,8 +107,6 @@ export class Installs {
     return { archive, commit, boundTo: isBound ? folder : undefined };
   }
 }
-
-const isWithin = (path: string, folder: string) => `${path}/`.startsWith(`${folder}/`);
 
 /** Whether it is a copy or the environment, or a folder on the way to one. */
 const isOurs = (path: string, { kept }: Slot) => kept.some((own) => isWithin(own, path) || isWithin(path, own));

@@ -39,7 +39,7 @@ export async function keepLeftOut(
     const file = join(worktree.folder, path);
     if (lstatSync(file, { throwIfNoEntry: false })?.isFile()) files.set(path, await repo.write(readFileSync(file)));
   }
-  const tree = await repo.editTree((await repo.git(['mktree'], { input: '' })).trim(), files);
+  const tree = await repo.editTree(await repo.emptyTree(), files);
   const commit = await repo.commit(tree, [], "Files that an agent wrote, and that its task's commit cannot hold\n");
   const inProject = (paths: string[]) => paths.map((path) => repo.inProject(path));
   return { commit, ignored: inProject(ignored), inSubmodules: inProject(inSubmodules) };

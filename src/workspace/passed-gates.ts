@@ -1,9 +1,8 @@
 // The gates' latest pass in a fresh worktree, kept so that the next command need not begin by repeating it.
 
-import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CheckResult } from '../engine/results.ts';
-import { digestOf, quietly, readIfThere, replaceFile } from '../files/files.ts';
+import { digestOf, quietly, readIfThere, realPath, replaceFile, stampOf } from '../files/files.ts';
 import { type RanTest, readTestList, writeTestList } from '../test-results/list.ts';
 import { parseObject } from '../text/json.ts';
 import type { Context } from './context.ts';
@@ -27,7 +26,7 @@ const fileOf = ({ project }: Context) => join(project.folder, 'passed-gates.json
 /** Names all that is known to sway a gate. */
 async function keyOf({ repo, pool, env, state: { goal } }: Context, commit: string): Promise<string> {
   const { gates, setup, shell, passEnv, sandbox, writable, checkTimeoutMs } = goal;
-  const copies = pool.copies.map((path) => [path, quietly(() => lstatSync(join(repo.top, path)).ctimeMs)]);
+  const copies = pool.copies.map((path) => [path, stampOf(realPath(join(repo.top, path)))]);
   const variables = Object.entries(env).filter(([name]) => !OF_THE_TERMINAL.test(name));
   const settings = [goal.id, gates, setup, shell, passEnv, sandbox, writable, checkTimeoutMs];
   return digestOf(JSON.stringify([await repo.treeOf(commit), settings, copies, variables.sort()]), 32);

@@ -1,6 +1,5 @@
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { quietly } from '../files/files.ts';
+import { entriesIn } from '../files/files.ts';
 import type { Move } from './moved-paths.ts';
 
 /** For what a workspace's tools must write and no commit may hold. It lies at the workspace's top. */
@@ -22,7 +21,7 @@ export function filesNear(starts: readonly string[]): string[] {
   const folders = new Map(starts.map((start) => [start, 0]));
   const files: string[] = [];
   for (const [folder, depth] of folders) {
-    for (const entry of quietly(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
+    for (const entry of entriesIn(folder)) {
       const path = join(folder, entry.name);
       if (!entry.isDirectory()) files.push(path);
       else if (depth < DEEPEST && folders.size < MOST_FOLDERS && !NOT_SEARCHED.test(entry.name) && !folders.has(path))

@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import type { Outcomes } from '../checks/run-checks.ts';
 import type { Goal } from '../engine/goal.ts';
 import { listIfThere, readIfThere } from '../files/files.ts';
+import { baseFolders } from '../files/home.ts';
 import type { Repository } from '../git/repository.ts';
 import { Worktree } from '../git/worktree.ts';
 import { freePort } from '../process/free-port.ts';
@@ -63,11 +64,7 @@ export class Pool {
     { copy, untracked = [], checkJobs }: Pick<Goal, 'copy' | 'untracked' | 'checkJobs'>,
   ): Promise<Pool> {
     const copies = [...(await findCopies(repo, copy)), ...(await findLocalFiles(repo))];
-    const usual = join(
-      repo.env.XDG_CONFIG_HOME ?? join(repo.env.HOME ?? repo.env.USERPROFILE ?? '', '.config'),
-      'git',
-      'ignore',
-    );
+    const usual = join(baseFolders(repo.env).config, 'git', 'ignore');
     return new Pool(repo, root, {
       copies: [...new Set([...copies, ...untracked])],
       checkJobs,

@@ -1,6 +1,4 @@
-import { join } from 'node:path';
-import { readIfThere } from '../../files/files.ts';
-import type { Env } from '../../process/environment.ts';
+import { goSetting } from '../../packages/go-env.ts';
 import { parseObject } from '../../text/json.ts';
 import { namesFor } from '../narrowing.ts';
 import type { Result, Runner } from '../source.ts';
@@ -12,7 +10,7 @@ const STATUSES = { PASS: 'passed', FAIL: 'failed', SKIP: 'skipped' } as const;
 
 export const go: Runner = {
   // Only `go test` knows this spelling of -v, so `go build` and `go vet` ignore it. Cached results stay valid.
-  variables: ({ env }) => ({ GOFLAGS: `${env.GOFLAGS || savedFlags(env)} -test.v`.trim() }),
+  variables: ({ env }) => ({ GOFLAGS: `${goSetting('GOFLAGS', env) ?? ''} -test.v`.trim() }),
   narrow({ env: { GOFLAGS = '' } }, only) {
     const isOthers = only.some(({ place }) => /\.(?:[cm]?[jt]sx?|py|rs|java)$/.test(place));
     const names = isOthers ? undefined : namesFor(only, /^(?:Test|Example|Fuzz)[\p{L}\p{N}_]*/u);
@@ -24,13 +22,6 @@ export const go: Runner = {
   disturbed: /flag provided but not defined: -test\.v$/m,
   watch: () => readGo,
 };
-
-/** What `go env -w` has saved, which the variable would hide. */
-function savedFlags({ GOENV, HOME = '', XDG_CONFIG_HOME, APPDATA = '' }: Env): string {
-  const folders: Record<string, string> = { win32: APPDATA, darwin: join(HOME, 'Library', 'Application Support') };
-  const settings = folders[process.platform] ?? (XDG_CONFIG_HOME || join(HOME, '.config'));
-  return /^GOFLAGS=(.*)$/m.exec(readIfThere(GOENV || join(settings, 'go', 'env')))?.[1] ?? '';
-}
 
 export function readGo(printed: string): Result[] | undefined {
   const output = printed.includes('{"Time":') ? withoutJson(printed) : printed;

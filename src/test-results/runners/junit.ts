@@ -1,7 +1,7 @@
 // The XML reports that Maven and Gradle leave in each module.
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { listIfThere, readIfThere } from '../../files/files.ts';
+import { entriesIn, listIfThere, readIfThere } from '../../files/files.ts';
 import type { Result } from '../source.ts';
 
 const DEEPEST = 5;
@@ -33,13 +33,9 @@ export function watchReports(cwd: string, foldersOf: (module: string) => string[
 }
 
 function modulesIn(folder: string, depth: number): string[] {
-  try {
-    const inside = depth > 0 ? readdirSync(folder, { withFileTypes: true }) : [];
-    const names = inside.flatMap((entry) => (entry.isDirectory() && !NO_MODULE.test(entry.name) ? entry.name : []));
-    return [folder, ...names.sort().flatMap((name) => modulesIn(join(folder, name), depth - 1))];
-  } catch {
-    return [];
-  }
+  const inside = depth > 0 ? entriesIn(folder) : [];
+  const names = inside.flatMap((entry) => (entry.isDirectory() && !NO_MODULE.test(entry.name) ? entry.name : []));
+  return [folder, ...names.sort().flatMap((name) => modulesIn(join(folder, name), depth - 1))];
 }
 
 export function readReport({ file, module }: Report): Result[] {

@@ -1,5 +1,5 @@
-import { fields } from '../git/git.ts';
-import type { Repository } from '../git/repository.ts';
+import { fields } from './git.ts';
+import type { Blob, Repository } from './repository.ts';
 
 const MOST_TEXTS = 5000;
 /** More might not fit on a command line. */
@@ -15,6 +15,11 @@ async function listBlobs(repo: Repository, id: string): Promise<Map<string, stri
     return [entry.slice(tab + 1), entry.slice(entry.lastIndexOf(' ', tab) + 1, tab)] as const;
   });
   return new Map(entries);
+}
+
+/** Empty for a file that is not there. */
+export async function textOf(repo: Repository, file: Blob | null): Promise<string> {
+  return (file && (await repo.read(file.blob))) ?? '';
 }
 
 /** The texts of `blobs`, with one process for all that have not been read before. */
