@@ -24,6 +24,7 @@ VERSION = "%d.%d" % sys.version_info[:2]
 BIN = join(FOLDER, "Scripts" if WINDOWS else "bin")
 PYTHON = join(BIN, "python.exe" if WINDOWS else "python")
 INSTALLED = re.compile(r"[\\/](?:site|dist)-packages(?:[\\/]|$)")
+COMPILED = (".so", ".pyd")
 LENT = [path for path in sys.path if path in [site.getusersitepackages(), *site.getsitepackages()]]
 
 PIP = """import os, sys
@@ -120,6 +121,12 @@ def source_root(project):
     return next((root for root in roots if matching(root, "*.py") or matching(root, join("*", "*.py"))), project)
 
 
+def holds_compiled(folder):
+    """Whether an extension lies in the folder, or in a package under it."""
+    packages = [dirname(path) for path in matching(folder, join("*", "__init__.py"))]
+    return any(path.endswith(COMPILED) for path in matching(folder, "*")) or any(map(holds_compiled, packages))
+
+
 def take_over(info, project, is_linked, stand_ins):
     """Hides the lender's copy of a project, and says whether the workspace's source can stand in for it."""
     root = source_root(project)
@@ -129,13 +136,13 @@ def take_over(info, project, is_linked, stand_ins):
         if not exists(moved(version)) and re.search(r"generated|version control", read(version, 500), re.I):
             write(join(stand_ins, "versions", basename(dirname(version)) + "." + basename(version)), read(version))
     if is_linked:
-        return not any(matching(theirs, join("*", "*" + ending)) for ending in (".so", ".pyd"))
+        return not files_of(info, COMPILED) and not any(map(holds_compiled, [theirs, *matching(theirs, join("*", ""))]))
     names = [match.group(1) for match in (re.match(r"(\w+)(?:/__init__)?\.py$", path) for path in recorded(info)) if match]
     names = [name for name in names if not name.startswith("_")]
     for name in names:
         write(join(stand_ins, name + ".py"), "raise ModuleNotFoundError('No module named %r' % __name__, name=__name__)\n")
     is_here = all(exists(join(root, name)) or exists(join(root, name + ".py")) for name in names)
-    return is_here and not files_of(info, (".so", ".pyd"))
+    return is_here and not files_of(info, COMPILED)
 
 
 # Last in line, so that it answers only for a module that the workspace lacks.

@@ -5,7 +5,7 @@ import { join, posix } from 'node:path';
 import { digestOf, readIfThere } from '../files/files.ts';
 import { asObject, parseObject } from '../text/json.ts';
 import { scriptsByName } from './manifest.ts';
-import { affectsSetup, type Command } from './package-managers.ts';
+import { affectsSetup, type Command, NATIVE_SOURCE } from './package-managers.ts';
 
 /** Not pnpm, whose launchers name their own folder, and no flag that could install elsewhere. */
 const PLAIN_INSTALL =
@@ -33,11 +33,13 @@ export const isPlainInstall = ({ command }: Command) => PLAIN_INSTALL.test(comma
 export function installInputs({ command, cwd }: Command, top: string, files: readonly string[]): InstallInputs {
   const read = (path: string) => readIfThere(join(top, path));
   const isManifest = (path: string) => posix.basename(path) === 'package.json';
-  const hasScripts = files.some(
-    (path) => posix.basename(path) === 'binding.gyp' || (isManifest(path) && hasInstallScript(read(path))),
-  );
+  const hasAddon = files.some((path) => posix.basename(path) === 'binding.gyp');
+  const hasScripts = hasAddon || files.some((path) => isManifest(path) && hasInstallScript(read(path)));
   const inputs = files
-    .filter((path) => NODE_SETTINGS.test(path) || (hasScripts && affectsSetup(path)))
+    .filter(
+      (path) =>
+        NODE_SETTINGS.test(path) || (hasScripts && affectsSetup(path)) || (hasAddon && NATIVE_SOURCE.test(path)),
+    )
     .map((path) => [path, isManifest(path) && !hasScripts ? whatIsRead(read(path)) : read(path)]);
   return {
     key: digestOf(JSON.stringify([command, posix.relative(top, cwd), inputs])),

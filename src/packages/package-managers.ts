@@ -90,6 +90,10 @@ const MANIFEST = /^(?:package\.json|pyproject\.toml|Cargo\.toml|go\.mod|pom\.xml
 const OTHER_SETUP_FILES =
   /^(?:\.npmrc|\.yarnrc(?:\.yml)?|pnpm-workspace\.yaml|(?:.*requirements|constraints).*\.txt|setup\.(?:py|cfg)|Pipfile|go\.sum|Cargo\.lock|Gemfile(?:\.lock)?|composer\.(?:json|lock))$/;
 
+/** What a compiler makes a Python extension or a Node addon from. */
+export const NATIVE_SOURCE =
+  /\.(?:[ch](?:pp|xx)?|cc|hh|cuh?|mm?|pyx|pxd|pxi|rs|f|f90|zig|gypi?|cmake)(?:\.in|\.tp)?$|(?:^|\/)(?:CMakeLists\.txt|meson\.build)$/;
+
 export interface Command {
   command: string;
   cwd: string;

@@ -5,7 +5,7 @@ import { basename, delimiter, join } from 'node:path';
 import { digestOf, foldersUpTo, isInside, realPath } from '../files/files.ts';
 import type { Repository } from '../git/repository.ts';
 import { readManifest } from '../packages/manifest.ts';
-import { type Command, inferSetup } from '../packages/package-managers.ts';
+import { affectsSetup, type Command, inferSetup, NATIVE_SOURCE } from '../packages/package-managers.ts';
 import type { Env } from '../process/environment.ts';
 import { ownCargoFolders, ownGoWork } from './build-folders.ts';
 import { miseTrust } from './mise.ts';
@@ -94,6 +94,15 @@ export class Environment {
     const { folder, to } = this.place;
     if (this.#setup) return this.#setup.map((command) => ({ command, cwd: folder }));
     return [...inferSetup(folder, to), ...((!this.#installsPython() && this.python?.installs()) || [])];
+  }
+
+  /** Whether what set-up has made is out of date once `paths` have changed. */
+  isOutdatedBy(paths: readonly string[]): boolean {
+    const compiles = this.python?.compiles || this.place.files.some((file) => basename(file) === 'binding.gyp');
+    return (
+      paths.some((path) => affectsSetup(path) || (compiles && NATIVE_SOURCE.test(path))) ||
+      (paths.length > 0 && !!this.python?.holdsCopyOfProject)
+    );
   }
 
   #installsPython(): boolean {

@@ -1,11 +1,13 @@
 // Ignored files that a fresh checkout would lack. A check that sees them is not checking the commit.
 
 import { lstatSync } from 'node:fs';
-import { join } from 'node:path';
-import { listIfThere, portablePath, removeFolder } from '../files/files.ts';
+import { basename, dirname, join } from 'node:path';
+import { isInside, listIfThere, portablePath, realPath, removeFolder } from '../files/files.ts';
 import { PROGRAM } from '../git/readable-patch.ts';
+import type { Change } from '../git/repository.ts';
+import { jvmModuleOf } from '../packages/jvm.ts';
 import type { Slot } from './slot.ts';
-import { isCache } from './tool-made.ts';
+import { isCache, isCompiled } from './tool-made.ts';
 
 /** Paths from the worktree's top. */
 export async function ignoredIn({ worktree, kept, built }: Slot, listed = worktree.ignored()): Promise<string[]> {
@@ -23,10 +25,22 @@ export async function ignoredIn({ worktree, kept, built }: Slot, listed = worktr
   return all.filter((path) => !holders.has(path)).flatMap(found);
 }
 
-/** Python takes its bytecode for current if the source has the same size and the same second, as a quick edit may. */
-export async function removeBytecode({ worktree }: Slot): Promise<void> {
-  const folders = (await worktree.ignored()).filter((path) => /(?:^|\/)__pycache__\/$/.test(path));
-  for (const folder of folders) await removeFolder(join(worktree.folder, folder));
+/** Removes what a compiler would wrongly take for current, now that the worktree has gone from one commit to another. */
+export async function removeStaleBuilds(
+  { worktree, environment }: Slot,
+  changes: () => Promise<Change[]>,
+): Promise<void> {
+  // Python goes by the source's size and second, which a quick edit may keep.
+  const stale = environment?.python
+    ? (await worktree.ignored()).filter((path) => /(?:^|\/)__pycache__\/$/.test(path))
+    : [];
+  // Maven keeps a class whose source is gone.
+  if (environment?.place.files.some((file) => basename(file) === 'pom.xml')) {
+    const modules = (await changes()).flatMap(({ path, after }) => (after ? [] : (jvmModuleOf(path) ?? [])));
+    for (const module of new Set(modules)) stale.push(`${module}target/classes`, `${module}target/test-classes`);
+  }
+  for (const folder of stale.map((path) => join(worktree.folder, path)))
+    if (isInside(realPath(dirname(folder)), worktree.folder)) await removeFolder(folder);
 }
 
 /** Whether code among `paths`, which are from `top`, has been written `since` a moment. */
@@ -34,7 +48,7 @@ export function holdsNewCode(top: string, paths: readonly string[], since: numbe
   const isNew = (file: string): boolean => {
     const stats = lstatSync(file, { throwIfNoEntry: false });
     if (stats?.isDirectory()) return !isCache(file) && listIfThere(file).some(isNew);
-    return PROGRAM.test(file) && (stats?.ctimeMs ?? 0) > since;
+    return (PROGRAM.test(file) || isCompiled(file)) && (stats?.ctimeMs ?? 0) > since;
   };
   return paths.some((path) => isNew(join(top, path)));
 }

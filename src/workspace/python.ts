@@ -1,6 +1,6 @@
 // A workspace's Python. Its layer is a virtual environment that borrows the user's packages, and takes every install.
 
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, lutimesSync, writeFileSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import {
@@ -8,6 +8,7 @@ import {
   isInside,
   listIfThere,
   portablePath,
+  quietly,
   readIfThere,
   realPath,
   removeFolder,
@@ -28,6 +29,7 @@ import { parseObject } from '../text/json.ts';
 import { counterpart } from './moved-paths.ts';
 import type { Place } from './place.ts';
 import { isVirtualEnvironment, LAYER, MANAGED, sitesOf } from './python-folders.ts';
+import { isCompiled } from './tool-made.ts';
 
 const BIN = process.platform === 'win32' ? 'Scripts' : 'bin';
 const USUAL_NAMES = ['.venv', 'venv'];
@@ -64,6 +66,7 @@ export class Python {
   readonly #layers: Layer[];
   readonly #managesInProject: boolean;
   #unbuilt: string[] = [];
+  #compiles = false;
   /** The user's Python has never had this project installed, so it may lack its dependencies too. */
   #isAbsent = false;
 
@@ -215,12 +218,39 @@ export class Python {
 
   /** Whether the project is installed as a copy, which goes stale with every change to its code. */
   get holdsCopyOfProject(): boolean {
+    return this.#ownInstalls().some(({ isEditable }) => !isEditable);
+  }
+
+  /** Whether set-up has ever compiled an extension of the project's here. */
+  get compiles(): boolean {
+    return this.#compiles;
+  }
+
+  /** After set-up. `built` is what that left in the tree. Some backends put an extension in the environment instead. */
+  noteBuilt(built: readonly string[]): void {
+    const recorded = () => this.#ownInstalls().flatMap(({ info }) => readIfThere(join(info, 'RECORD')).split(','));
+    this.#compiles ||= built.some(isCompiled) || recorded().some(isCompiled);
+  }
+
+  /** Before set-up runs again. Gives `built` less what must go, since a build may take that for up to date. */
+  outdate(built: readonly string[]): string[] {
+    // uv builds a project again only if one of these is newer than its last build.
+    for (const file of this.#place.files.filter((path) => PROJECT_FILE.test(basename(path))))
+      quietly(() => lutimesSync(file, new Date(), new Date()));
+    return built.filter((path) => !isCompiled(path) && basename(path) !== 'build');
+  }
+
+  /** The records of the packages that were installed from this workspace. */
+  #ownInstalls(): { info: string; isEditable: boolean }[] {
     const environment = this.#made ?? this.#layers[0]?.folder;
     return sitesOf(environment ?? join(this.#place.to, LAYER))
       .flatMap(listIfThere)
       .filter((path) => path.endsWith('.dist-info'))
-      .map((info) => parseObject<DirectUrl>(readIfThere(join(info, 'direct_url.json'))))
-      .some((direct) => direct?.url?.startsWith(pathToFileURL(this.#place.to).href) && !direct.dir_info?.editable);
+      .flatMap((info) => {
+        const direct = parseObject<DirectUrl>(readIfThere(join(info, 'direct_url.json')));
+        const isOwn = direct?.url?.startsWith(pathToFileURL(this.#place.to).href);
+        return isOwn ? { info, isEditable: !!direct?.dir_info?.editable } : [];
+      });
   }
 }
 

@@ -38,6 +38,9 @@ const DISPOSABLE_FOLDER =
 const DISPOSABLE_FILE =
   /\.(?:py[cod]|class|[ad]|so(?:\.\d+)*|dylib|dll|exe|pdb|node|wasm|[jw]ar|whl|tgz|map|mo|lock|pid|te?mp|sw[op]|out|prof|orig|rej)$|^Thumbs\.db$/;
 
+/** Whether it is a compiled extension of Python's. */
+export const isCompiled = (path: string) => /\.(?:so|pyd)$/.test(path);
+
 /** Whether an ignored file may be what a condition needs. No check reads the reports and logs of another. */
 export const mayBeBuilt = (path: string) => !REPORT.test(basename(path));
 

@@ -2,22 +2,20 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { withObstacle } from '../checks/outcome.ts';
 import { type RunOptions, runVariables, type Site, type Told, toldOn } from '../checks/site.ts';
-import type { CheckCommand, CommandSetting } from '../conditions/command.ts';
-import { nameOf, runCommand } from '../conditions/command.ts';
-import type { CheckResult, Outcome } from '../engine/results.ts';
-import { unmet } from '../engine/results.ts';
+import { type CheckCommand, type CommandSetting, nameOf, runCommand } from '../conditions/command.ts';
+import { type CheckResult, type Outcome, unmet } from '../engine/results.ts';
 import type { Work } from '../engine/state.ts';
 import { removeFolder } from '../files/files.ts';
 import { fillSubmodules } from '../git/submodules.ts';
 import { isPlainInstall } from '../packages/install-inputs.ts';
-import { affectsSetup, type Command } from '../packages/package-managers.ts';
+import type { Command } from '../packages/package-managers.ts';
 import type { Env } from '../process/environment.ts';
 import { safeName } from '../text/safe-name.ts';
 import { tellChanges } from './changes.ts';
 import type { Context } from './context.ts';
 import { areAsPlaced, placeCopies } from './copies.ts';
 import { Environment } from './environment.ts';
-import { ignoredIn, removeBytecode } from './ignored.ts';
+import { ignoredIn, removeStaleBuilds } from './ignored.ts';
 import { madeBySetup, remake } from './made-by-setup.ts';
 import { OUTBOX } from './outbox.ts';
 import type { Slot } from './slot.ts';
@@ -131,7 +129,8 @@ export class Workspace implements Site {
     }
     const mustClean = untracked === 'remove' && !isNew && !(slot.dirty === 'captured' && slot.ignored?.length === 0);
     await slot.worktree.checkOut(commit, mustClean ? 'remove' : 'keep');
-    if (slot.environment?.python && slot.commit !== commit) await removeBytecode(slot);
+    const { commit: earlier = commit } = slot;
+    if (!isNew && earlier !== commit) await removeStaleBuilds(slot, () => repo.changes(earlier, commit));
     slot.commit = commit;
     this.#stagedOn = undefined;
     mkdirSync(this.folder, { recursive: true });
@@ -287,12 +286,16 @@ export class Workspace implements Site {
   async #setUp(commit: string): Promise<CheckResult | undefined> {
     const { slot } = this;
     const { repo, pool } = this.#context;
-    const commands = slot.environment?.setup() ?? [];
-    if (commands.length === 0) return undefined;
+    const { environment } = slot;
+    const commands = environment?.setup() ?? [];
+    if (!environment || commands.length === 0) return undefined;
     if (slot.setUpOn) {
       const changes = await repo.changes(slot.setUpOn, commit);
-      const isStale = changes.length > 0 && slot.environment?.python?.holdsCopyOfProject;
-      if (!isStale && !changes.some(({ path }) => affectsSetup(path))) return undefined;
+      if (!environment.isOutdatedBy(changes.map(({ path }) => path))) return undefined;
+    }
+    if (environment.python?.compiles) {
+      slot.built = environment.python.outdate(slot.built);
+      slot.ignored = undefined;
     }
 
     const isExact = this.#isRenewed || (!!slot.wasSetUp && !slot.setUpOn);
@@ -322,6 +325,7 @@ export class Workspace implements Site {
     const { kept, folders } = await madeBySetup(slot.worktree);
     slot.worktree.exclude(kept);
     slot.built = [...slot.built, ...(await ignoredIn(slot))];
+    environment.python?.noteBuilt(slot.built);
     slot.ignored = [];
     slot.folders = folders;
     await this.checkOut(commit);

@@ -101,6 +101,36 @@ test("a project that the user's Python has never had is installed, with what its
   unchanged();
 });
 
+const EXTENSION = {
+  'pyproject.toml': pyproject('setuptools'),
+  'setup.py': `from setuptools import *
+setup(packages=["shop", "shop.fast"], ext_modules=[Extension("shop.fast.prices", ["prices.c"])])\n`,
+  'shop/__init__.py': 'def main():\n    from .fast.prices import price\n    print(price)\n',
+  'shop/fast/__init__.py': '',
+  'price.h': '#define PRICE (1)\n',
+  'prices.c': `#include <Python.h>\n#include "price.h"
+static PyModuleDef prices = {PyModuleDef_HEAD_INIT, "prices"};
+PyMODINIT_FUNC PyInit_prices(void) {
+  PyObject *module = PyModule_Create(&prices);
+  PyModule_AddIntConstant(module, "price", PRICE);
+  return module;
+}\n`,
+};
+
+test.for([
+  ['pip', 'uv pip install -q -e .', {}],
+  ['uv', 'uv lock -q', {}],
+  ['a command', 'uv pip install -q setuptools', { setup: 'python setup.py build_ext --inplace' }],
+])('an extension that %s compiled is built again when its source changes', ([, install, settings], { box, skip }) => {
+  if (!findProgram('gcc')) skip('gcc is not installed');
+  withPython(box, skip, { ...EXTENSION, '.gitignore': '__pycache__\n*.egg-info\nbuild\n.venv\n*.so\n' });
+  for (const name of ['gcc', 'as', 'ld']) fs.symlinkSync(findProgram(name), path.join(box.bin, name));
+  box.env.CC = 'gcc';
+  activate(box, install);
+  box.commit({});
+  raisesPrice(box, 'python -c "import shop; shop.main()"', { file: 'price.h', ...settings });
+});
+
 test("a uv.lock that holds its writer's own settings is no obstacle", ({ box, skip }) => {
   withPython(box, skip, { 'pyproject.toml': pyproject('hatchling'), 'src/shop/__init__.py': shop(1) });
   sh(box, 'uv lock -q --resolution lowest-direct --upgrade-package "six>=1.16"');
