@@ -65,7 +65,7 @@ function account(env: Variables): Account | undefined {
   return login && { payer: login[2] };
 }
 
-const Problem = maybe(z.object({ message: text }));
+const Problem = maybe(z.object({ type: text, message: text }));
 const Stats = z.object({
   total_tokens: count,
   input_tokens: count,
@@ -90,6 +90,8 @@ const RETRY =
 const LAST_TRY = 5;
 /** It reports success after these too. */
 const CUT_OFF = /^(?:Loop detected|Maximum session turns)/;
+/** A tool that would need a person's approval is not offered at all, and so is "not found". */
+const REFUSED = /^(?:Tool "(?:run_shell_command|write_file|replace|web_fetch)" not found|Path not in workspace)/;
 const NOT_LOGGED_IN = 41;
 /** In characters. Its answer comes in pieces, and a turn's message needs only its start or its end. */
 const MOST_SAID = messageBytes('reviewer');
@@ -100,6 +102,7 @@ function reader(output: StreamedOutput) {
   let cut: string | undefined;
   /** After an empty or malformed reply, its result has no error of its own. */
   let lastError: string | undefined;
+  const calls = new Map<string | undefined, [tool: string, detail: string | undefined]>();
   // A message or a tool call takes back the result: a retry has got through after all.
   return {
     init: on({ session_id: text }, ({ session_id }) => {
@@ -114,9 +117,14 @@ function reader(output: StreamedOutput) {
     tool_use: on({ tool_id: text, tool_name: z.string(), parameters: detail }, (line) => {
       output.result = undefined;
       [said, cut] = ['', undefined];
+      calls.set(line.tool_id, [line.tool_name, line.parameters]);
       output.emit({ type: 'tool-call', id: line.tool_id, name: line.tool_name, detail: line.parameters });
     }),
-    tool_result: on({ tool_id: text, status: text, output: text }, (line) => {
+    tool_result: on({ tool_id: text, status: text, output: text, error: Problem }, (line) => {
+      const call = calls.get(line.tool_id);
+      calls.delete(line.tool_id);
+      if (call && (line.error?.type === 'policy_violation' || REFUSED.test(line.error?.message ?? '')))
+        output.deny(...call);
       output.emit({ type: 'tool-result', id: line.tool_id, ok: line.status === 'success', output: line.output });
     }),
     error: on({ message: z.string() }, ({ message }) => {

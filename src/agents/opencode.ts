@@ -33,6 +33,8 @@ export const opencode = streamingAgent({
     ...permissions,
   ],
   reader,
+  // A step that stops may be its summary of a full context, and the next step shows only once the model answers.
+  lingerMs: 120_000,
   exited(output, code) {
     if (code === 0 && output.session && !output.result) output.finish();
   },
@@ -64,6 +66,11 @@ const Problem = z.object({
   ),
 });
 
+/** By a rule of the user's, after which it goes on. */
+const DENIED = /^The user has specified a rule which prevents/;
+/** For want of a person to ask. That ends the turn, and it still exits with 0. */
+const REJECTED = /^The user rejected permission/;
+
 /** Its stream has no final line: a turn is a series of steps, each with its own usage. */
 function reader(output: StreamedOutput) {
   const total = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
@@ -76,6 +83,9 @@ function reader(output: StreamedOutput) {
     text: on({ part: z.object({ text: z.string() }) }, ({ part }) => output.emit({ type: 'text', text: part.text })),
     tool_use: on({ part: z.object({ callID: text, tool: z.string(), state: ToolState }) }, ({ part }) => {
       const { callID: id, tool: name, state } = part;
+      const { error = '' } = state;
+      if (DENIED.test(error) || REJECTED.test(error)) output.deny(name, state.input);
+      if (REJECTED.test(error)) output.fail(undefined, `opencode stopped when it was refused ${name}. Give it --auto.`);
       const ok = state.status === 'completed' && !state.metadata?.exit;
       output.emit({ type: 'tool-call', id, name, detail: state.input });
       output.emit({ type: 'tool-result', id, ok, output: state.output ?? state.error });

@@ -45,6 +45,8 @@ export interface Adapter {
   messageLine?(text: string, id: string): string;
   /** Gives the handlers for one turn's lines, by their `type`. A line that leads to no event is logged as raw output. */
   reader(output: StreamedOutput, turn: Turn): Record<string, Handler>;
+  /** How long it may be silent after a result, for a program that cannot tell which result is its last. */
+  readonly lingerMs?: number;
   /** One line of stderr, for a program that tells of trouble there first. */
   warned?(output: StreamedOutput, line: string): void;
   /** Settles the result, for a program that tells part of it by its exit code or on stderr. */
@@ -167,7 +169,8 @@ export class StreamedOutput {
   get graceMs(): number | undefined {
     if (this.result?.outcome === 'unusable') return 0;
     if (this.isWaiting && this.result?.outcome === 'finished') return undefined;
-    return this.result && (this.result.outcome === 'failed' && this.#adapter.exited ? EXIT_MS : LINGER_MS);
+    const { lingerMs, exited } = this.#adapter;
+    return this.result && (lingerMs ?? (this.result.outcome === 'failed' && exited ? EXIT_MS : LINGER_MS));
   }
 
   emit(event: AgentEvent): void {

@@ -85,7 +85,7 @@ test.for([
 
 test.for(names)('%s is ended if it stays after its result', (name) => {
   const played = play(adapters[name], captured(name, 'basic'), { code: null });
-  expect(played).toMatchObject({ graceMs: 3000, result: { outcome: 'finished' } });
+  expect(played).toMatchObject({ graceMs: name === 'opencode' ? 120_000 : 3000, result: { outcome: 'finished' } });
 });
 
 test.for(names)("%s: the model's words and stray lines decide nothing", (name) => {
@@ -123,8 +123,26 @@ test.for([
     ],
     /^shell rm a$/,
   ],
+  ...[{ type: 'policy_violation' }, { message: 'Tool "run_shell_command" not found.' }].map((error) => [
+    'gemini',
+    [
+      { type: 'tool_use', tool_id: '1', tool_name: 'run_shell_command', parameters: { command: 'rm a' } },
+      { type: 'tool_result', tool_id: '1', status: 'error', error },
+    ],
+    /^run_shell_command rm a$/,
+  ]),
 ])('what the permissions of %s refused is in its result', ([name, lines, call]) => {
   expect(play(adapters[name], lines).result.denied[0]).toMatch(call);
+});
+
+test('a turn that opencode ends at a refusal has not finished, though it exits with 0', () => {
+  const state = { status: 'error', input: { command: 'rm a' }, error: 'The user rejected permission to use this.' };
+  const lines = [
+    { type: 'step_start', sessionID: 's' },
+    { type: 'tool_use', part: { tool: 'bash', state } },
+    { type: 'step_finish', part: { reason: 'tool-calls' } },
+  ];
+  expect(play(opencode, lines, { code: 0 }).result).toMatchObject({ outcome: 'failed', denied: ['bash rm a'] });
 });
 
 describe('Codex', () => {

@@ -40,7 +40,14 @@ test.skipIf(!hasBubblewrap)(
 test.for([
   ['claude', writes[0], 'Write .vscode/settings.json'],
   ['copilot', { shell: 'ls /usr/share' }, 'bash ls /usr/share'],
+  ['gemini', { shell: 'touch denied' }, 'run_shell_command touch denied'],
+  ['opencode', { shell: 'touch denied' }, 'bash touch denied'],
 ])('outside it, what %s is refused is in the retry and in the report', async ([name, step, call], { box, rig }) => {
+  box.write({
+    [`${box.home}/.gemini/policies/mine.toml`]:
+      '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "touch denied"\ndecision = "deny"\npriority = 500\n',
+    [`${box.home}/.config/opencode/opencode.json`]: { permission: { bash: { 'touch denied': 'deny' } } },
+  });
   box.goal({ sandbox: 'off', tasks: [fileTask('a')] });
   const steps = [step, done, { write: 'a.txt' }, done];
   const { code, output, requests } = await rig.run(command, { agents: [name], steps });
