@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { codex } from '../../src/agents/codex.ts';
+import { isNotFound } from '../../src/conditions/command.ts';
 import { renameOver } from '../../src/files/files.ts';
 import { cleanEnv } from '../../src/process/environment.ts';
 import { ownProcessId } from '../../src/process/identity.ts';
@@ -75,4 +76,11 @@ test('Codex gets a kind of sandbox, without which it is read-only, unless its se
   expect(flags()).toContain('windows.sandbox=unelevated');
   writeFileSync(join(CODEX_HOME, 'config.toml'), '[windows]\r\nsandbox = "elevated"\r\n');
   expect(flags().join()).not.toContain('windows');
+});
+
+test('cmd.exe tells of a missing program only in words', () => {
+  const said = "'pytest' is not recognized as an internal or external command,";
+  expect(isNotFound(1, said)).toBe(process.platform === 'win32');
+  on('win32');
+  expect([isNotFound(1, said), isNotFound(1, '1 failed'), isNotFound(9009)]).toEqual([true, false, true]);
 });

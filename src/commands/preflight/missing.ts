@@ -12,7 +12,7 @@ export interface Missing {
   name: string;
 }
 
-/** How dash, bash, zsh and cmd.exe name it. The exit status is what decides. */
+/** How dash, bash, zsh and cmd.exe name it. */
 const NAMED = /not found: (\S+)|([^\s:]+): (?:(?:command )?not found|No such file)|'([^']+)' is not recognized/;
 const SCRIPT =
   /(?:^|[\s;&|(])p?npm\s+(?:-\S+\s+)*(?:run(?:-script)?\s+(?:-\S+\s+)*([\w@][\w:./@-]*)|(test)(?![\w:-]))/g;
@@ -29,7 +29,7 @@ export function whatIsMissing(command: string, { cause, output = '' }: Outcome, 
       .find((one) => !scripts.has(one));
     if (name) return { kind: 'script', name };
   }
-  if (cause?.type !== 'exit' || !isNotFound(cause.code)) return undefined;
+  if (cause?.type !== 'exit' || !isNotFound(cause.code, output)) return undefined;
   const named = NAMED.exec(output)?.slice(1).find(Boolean);
   return { kind: 'program', name: named ?? programOf(command) };
 }
