@@ -56,6 +56,7 @@ const FIRST_WAIT_MS = 5_000;
 const LONGEST_WAIT_MS = 15 * 60_000;
 const HOUR_MS = 3_600_000;
 const PATIENCE_MS = 8 * HOUR_MS;
+const PATIENCE_FOR_REVIEWER_MS = HOUR_MS;
 /** For a reset that the agent has named: enough for a daily quota, and not for a weekly one. */
 const PATIENCE_FOR_RESET_MS = 24 * HOUR_MS;
 /** No plan's limit lasts longer, so a later reset is a misreading. */
@@ -71,15 +72,19 @@ const CAUSES: Record<AgentLimit['cause'], { noun: string; predicate: string }> =
 
 export type Availability =
   | ({ kind: 'ready' } & Choice)
-  | { kind: 'waiting'; until: number; cause: AgentLimit['cause'] }
+  | { kind: 'waiting'; since: number; until: number; cause: AgentLimit['cause'] }
   | { kind: 'stopped'; reason: 'agent' | 'usage-limit'; detail: string };
 
 /** The first agent in the task's list that can work now, or else what stands in the way. */
 export function availability(state: State, task: Task, now: number): Availability {
+  const own = firstAvailable(state, task, choicesFor(state, task), now);
   const reviewers = reviewersFor(state, task);
-  const reviewer = reviewers.length > 0 ? firstAvailable(state, task, reviewers, now) : undefined;
-  // A reviewer that cannot work must not stop the run. The task's own agent stands in, and a person then looks too.
-  return reviewer && reviewer.kind !== 'stopped' ? reviewer : firstAvailable(state, task, choicesFor(state, task), now);
+  if (reviewers.length === 0) return own;
+  // A reviewer that cannot work, or not for hours, must not hold up the night. The task's own agent stands in, and a
+  // person then looks too.
+  const reviewer = firstAvailable(state, task, reviewers, now);
+  const isLongWait = reviewer.kind === 'waiting' && reviewer.until - reviewer.since > PATIENCE_FOR_REVIEWER_MS;
+  return reviewer.kind === 'stopped' || (isLongWait && own.kind === 'ready') ? own : reviewer;
 }
 
 function firstAvailable(state: State, task: Task, choices: Choice[], now: number): Availability {
@@ -96,7 +101,7 @@ function firstAvailable(state: State, task: Task, choices: Choice[], now: number
   const [soonest] = usable
     .flatMap(({ limit }) => (limit && limit.until <= (deadline ?? limit.since + patienceFor(limit)) ? limit : []))
     .sort((a, b) => a.until - b.until);
-  if (soonest) return { kind: 'waiting', until: soonest.until, cause: soonest.cause };
+  if (soonest) return { kind: 'waiting', since: soonest.since, until: soonest.until, cause: soonest.cause };
   const details = healths.map(({ name, broken, limit }) => broken ?? (limit && whyNotWaited(name, limit, deadline)));
   const reason = usable.length === 0 ? 'agent' : 'usage-limit';
   return { kind: 'stopped', reason, detail: [...new Set(details)].join('\n') };

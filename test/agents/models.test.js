@@ -66,3 +66,15 @@ test('a reviewer that is unknown or not installed is refused before any work', (
   box.goal({ agent: worker, tasks: [fileTask('a', { review: { modle: 'x' } })] });
   expect(box.cli(2, ['validate', 'goal.yaml']).stderr).toMatch(/goal.yaml:\d+.*"model"/);
 });
+
+test('a reviewer whose usage limit lasts for hours is not waited for', ({ box }) => {
+  const resetsAt = Math.round(Date.now() / 1000) + 5 * 3600;
+  const lines = [
+    { type: 'rate_limit_event', rate_limit_info: { status: 'rejected', resetsAt } },
+    { type: 'result', is_error: true, api_error_status: 429 },
+  ].map((line) => `echo '${JSON.stringify(line)}'`);
+  box.program('claude', lines.join('\n'));
+  box.goal({ agent: worker, review: { agent: 'claude' }, tasks: [fileTask('a')] });
+  box.cli(3, ['run', 'goal.yaml']);
+  expect(box.status().questions[0].text).toContain('its reviewer claude could not work');
+});
