@@ -165,7 +165,7 @@ type Happening =
   | {
       type: 'task-released';
       task: string;
-      why: 'failed' | 'conflict' | 'gate-broken' | 'review' | 'observed' | 'told' | 'waiting' | 'stopping';
+      why: 'failed' | 'conflict' | 'gate-broken' | 'review' | 'observed' | 'told' | 'split' | 'waiting' | 'stopping';
     }
   | { type: 'task-blocked'; task: string; reason: string }
   | ({ type: 'question-asked' } & Asked)

@@ -134,6 +134,9 @@ function judge(state: State, work: Work, stack: Stack): Event {
   if (verdict.outcome === 'failed' && hasStepsLeft(state, work))
     return { type: 'task-released', task, why: 'observed' };
   const wasLast = (work.repair ? own.repairs : failureCount(own) + (isFree(work) ? 0 : 1)) > state.goal.maxRetries;
+  // Nobody asked for these tasks to share a fate, so one that is stuck must not block the others.
+  const wasGrouped = !work.repair && work.tasks.length > 1 && taskOf(state, task).autoBatched;
+  if (wasGrouped && (wasLast || failureCount(own) > 0)) return { type: 'task-released', task, why: 'split' };
   // A repair that runs out of retries is settled by the final check, which knows whose conditions fail.
   if (!wasLast || work.repair) return { type: 'task-released', task, why: 'failed' };
 

@@ -47,7 +47,7 @@ export function readyTasks(state: State, batch?: string): Task[] {
   for (const at of batch === undefined ? priority : sorted) {
     const [task, own] = [state.goal.tasks[at], state.tasks[at]];
     if (!task || !own || !isPending(own) || busy.has(task.id) || isLeftForRun(state, at, batches)) continue;
-    if (batch !== undefined && (task.batch !== batch || task.nature === 'manual')) continue;
+    if (batch !== undefined && (task.batch !== batch || task.nature === 'manual' || own.unbatched)) continue;
     const members = batch === undefined ? batches.get(at) : undefined;
     const together = members?.[0] === at ? new Set(members) : undefined;
     if (members && !(together && mayAllBegin(state, together, stuck))) {
@@ -174,8 +174,9 @@ export function fitsIn(state: State, task: Task, promising: readonly Place[]): b
 
 /** The ready tasks that share a turn with `lead`, which comes first. */
 export function batchOf(state: State, lead: Task): string[] {
-  const saved = stateOf(state, lead.id).saved;
-  if (lead.nature === 'manual' || (lead.batch === undefined && (saved?.tasks.length ?? 0) < 2)) return [lead.id];
+  const { saved, unbatched } = stateOf(state, lead.id);
+  if (lead.nature === 'manual' || unbatched || (lead.batch === undefined && (saved?.tasks.length ?? 0) < 2))
+    return [lead.id];
   const { index } = graphOf(state.goal);
   const placeOf = (id: string) => index.get(id) ?? -1;
   const batches = savedBatches(state);

@@ -39,6 +39,8 @@ export interface TaskState {
   worker: number | null;
   /** How many times it has been moved on to a stronger model, or to the next agent. */
   escalations: number;
+  /** It has left the batch that `auto_batch` put it in, because that kept failing. */
+  unbatched?: true;
 }
 
 export type Standing =

@@ -6,6 +6,8 @@ import type { Goal, Task } from '../engine/goal.ts';
 const SMALL_MS = 10 * 60_000;
 const SMALL_TEXT = 600;
 const SMALL_CONDITIONS = 3;
+const SMALL_FILES = 2;
+const ONE_FILE = /^[^*?{]*\w\.\w+$/;
 const PATH_IN_TEXT = /(?:[\w.@-]{1,100}\/){1,20}[\w.*-]{0,100}|\b[\w-]{2,100}\.[a-z]{1,5}\b/g;
 
 /** Done tasks are grouped like any other, so that a plan's ticks do not move the batches. */
@@ -39,9 +41,18 @@ function isPlain({ review, ...task }: Task): boolean {
   return !review && !isApproved && task.status !== 'skipped' && Object.keys(task).every((key) => PLAIN.has(key));
 }
 
-function isSmall({ estimateMs, description = '', conditions }: Task): boolean {
+/** A short title says nothing of the work's size. And without a condition, another member's change would finish it. */
+function isSmall(task: Task): boolean {
+  const { estimateMs, description = '', conditions } = task;
+  if (conditions.length === 0) return false;
   if (estimateMs !== undefined) return estimateMs <= SMALL_MS;
-  return description.length <= SMALL_TEXT && conditions.length <= SMALL_CONDITIONS;
+  const paths = pathsOf(task);
+  const namesFewFiles = paths.length > 0 && paths.length <= SMALL_FILES && paths.every((path) => ONE_FILE.test(path));
+  return namesFewFiles && description.length <= SMALL_TEXT && conditions.length <= SMALL_CONDITIONS;
+}
+
+function pathsOf({ files, conditions }: Task): string[] {
+  return [...new Set([...files, ...conditions.flatMap(({ path }) => path ?? [])])];
 }
 
 function areRelated(task: Task, earlier: Task): boolean {
@@ -50,11 +61,11 @@ function areRelated(task: Task, earlier: Task): boolean {
 }
 
 /** Its commands, and the folders of the files that it names. A file at the root stands for itself. */
-function subjectsOf({ title, files, conditions }: Task): string[] {
-  const paths = [...files, ...conditions.flatMap(({ path }) => path ?? []), ...(title.match(PATH_IN_TEXT) ?? [])];
+function subjectsOf(task: Task): string[] {
+  const paths = [...pathsOf(task), ...(task.title.match(PATH_IN_TEXT) ?? [])];
   const places = paths.map((path) => {
     const folder = posix.dirname(path.replace(/\*.*|(?<=\/)$/, 'x'));
     return folder === '.' ? path : folder;
   });
-  return [...places, ...conditions.flatMap(({ run }) => run ?? [])];
+  return [...places, ...task.conditions.flatMap(({ run }) => run ?? [])];
 }

@@ -40,3 +40,27 @@ test("a chat's parent hands the batch to one worker", ({ box }) => {
   chat.edit({ 'a.txt': '', 'b.txt': '', 'c.txt': '' });
   expect(chat.stop()).toContain('3 of 4 tasks done');
 });
+
+const inOneFolder = ['a', 'b', 'c'].map((id) => ({ id, done_when: [{ file_exists: `lib/${id}.txt` }] }));
+
+test.for([
+  ['b', 1, ['a,b,c', 'a,b,c', 'a,c', 'b', 'b']],
+  ['a', 0, ['a,b,c', 'a', 'b', 'c']],
+])('a batch whose member %s is stuck is split, and the others land', ([stuck, retries, calls], { box }) => {
+  box.goal({ auto_batch: true, max_retries_per_task: retries, work_ahead: false, tasks: inOneFolder });
+  box.agent(`mkdir -p lib; for id in $(echo $T | tr , ' '); do [ $id = ${stuck} ] || touch lib/$id.txt; done`);
+  box.run(3);
+  expect(box.states()).toEqual({ a: 'done', b: 'done', c: 'done', [stuck]: 'blocked' });
+  expect(box.calls()).toEqual(calls);
+});
+
+test('in a chat too, and the agent is told to take out the share of those that leave', ({ box }) => {
+  box.goal({ auto_batch: true, max_retries_per_task: 0, tasks: chain.slice(0, 3) });
+  const chat = new Chat(box);
+  chat.begin();
+  chat.edit({ 'a.txt': '', 'c.txt': '' });
+  expect(chat.stop()).toMatch(/No longer part of this work[^#]*- b: .*\n- c: /);
+  chat.stop();
+  chat.stop();
+  expect(box.states()).toEqual({ a: 'done', b: 'blocked', c: 'pending' });
+});

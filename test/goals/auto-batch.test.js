@@ -2,7 +2,13 @@ import { expect, test } from 'vitest';
 import { load } from './files.js';
 
 function batchesOf(tasks, settings = { auto_batch: true }) {
-  const listed = tasks.map((task, at) => ({ id: `T${at + 1}`, title: 'A task', ...task }));
+  const listed = tasks.map((task, at) => ({
+    id: `T${at + 1}`,
+    title: 'A task',
+    estimate: '5m',
+    done_when: [{ command_passes: `make T${at}` }],
+    ...task,
+  }));
   return load(JSON.stringify({ ...settings, tasks: listed }))
     .tasks.map(({ batch = '-' }) => batch.replace('auto-', ''))
     .join(' ');
@@ -26,7 +32,7 @@ test.each([
 
 test.each([
   { estimate: '1h' },
-  { description: 'word '.repeat(200) },
+  { done_when: [] },
   { agent: 'codex' },
   { parallel_group: 'p' },
   { rea_ct: true },
@@ -44,4 +50,16 @@ test("it is off by default, takes a size, and keeps to the goal's own batches an
   expect(batchesOf(four, { auto_batch: 2 })).toBe('T1 T1 T3 T3');
   expect(batchesOf(four, { auto_batch: true, human_gates: ['T2'] })).toBe('- - T3 T3');
   expect(batchesOf([{ ...inApi, batch: 'mine' }, inApi, inApi])).toBe('mine T2 T2');
+});
+
+test.each([
+  [{ files: ['src/api/b.ts'] }, 'T1 T1'],
+  [{ done_when: [{ file_exists: 'src/api/b.ts' }] }, 'T1 T1'],
+  [{ title: 'Port the billing module to Node.js' }, '- -'],
+  [{ files: ['src/api/**/*.ts'] }, '- -'],
+  [{ files: ['src/api'] }, '- -'],
+  [{ files: ['a.ts', 'b.ts', 'c.ts'] }, '- -'],
+  [{ files: ['a.ts'], description: 'word '.repeat(200) }, '- -'],
+])('without an estimate, %j gives the batches %s', (task, batches) => {
+  expect(batchesOf([{}, { estimate: undefined, depends_on: ['T1'], ...task }])).toBe(batches);
 });

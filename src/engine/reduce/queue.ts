@@ -208,10 +208,34 @@ export function released(state: State, task: string, why: EventOf<'task-released
       return updateTasks(next, [task], ({ saved }) => ({ saved: needingTurn(saved), progress: { review: 'due' } }));
     case 'gate-broken':
       return { ...updateRun(next, { unblamed: [...state.run.unblamed, task] }), tipIsRed: true, final: null };
+    case 'split':
+      return split(next, work);
     case 'told':
     case 'failed':
       return updateTasks(next, work.tasks, (one) => sentBack(one, work, why === 'told'));
   }
+}
+
+/**
+ * The members whose own conditions fail leave the batch, with those that come after them. If that singles out nobody,
+ * or takes the lead, whose work it is, each goes on alone. All have their retries back.
+ */
+function split(state: State, work: Work): State {
+  const failing = failuresOf(verdictOf(work)?.results ?? []).map(({ task }) => task);
+  const blamed = new Set(work.tasks.filter((id) => failing.includes(id)));
+  for (const id of blamed) {
+    for (const other of work.tasks.map((each) => taskOf(state, each)))
+      if ([...other.dependsOn, ...other.after].includes(id)) blamed.add(other.id);
+  }
+  const leaves = (id: string) => blamed.has(id) || blamed.size === 0 || blamed.has(work.task);
+  const tasks = work.tasks.filter((id) => id === work.task || !leaves(id));
+  const without = work.tasks.filter((id) => !tasks.includes(id));
+  return updateTasks(state, work.tasks, ({ id, standing, saved }) => ({
+    standing: withFailures(standing, 0),
+    saved: saved && { ...saved, tasks, without: [...(saved.without ?? []), ...without], ready: false },
+    progress: { feedback: null, session: null, tried: [], review: null, doubt: null },
+    ...(leaves(id) && { unbatched: true }),
+  }));
 }
 
 /** Being `told` of a protected edit costs no retry. */

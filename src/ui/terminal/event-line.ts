@@ -128,6 +128,7 @@ export function lineOf(event: Recorded, state: State): Line {
     }
     case 'task-released':
       if (event.why === 'told') return news('goes back to its agent once, before a person is asked');
+      if (event.why === 'split') return news('is in a batch that keeps failing, which is now split up');
       return event.why === 'gate-broken'
         ? news('is not to blame: the gate fails without its work too', 'warning')
         : detail(`is put back (${event.why})`);
