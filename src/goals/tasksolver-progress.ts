@@ -2,7 +2,7 @@
 // write "these tasks are done" are all read, and the checks decide whether that still holds.
 
 import { join } from 'node:path';
-import type { Goal } from '../engine/goal.ts';
+import { type Goal, isLasting } from '../engine/goal.ts';
 import { asDoneEarlier } from '../engine/steering.ts';
 import { Refusal } from '../errors.ts';
 import { isFile } from '../files/files.ts';
@@ -34,7 +34,9 @@ export function withProgress(project: Project, goal: Goal): { goal: Goal; note?:
   const text = JSON.stringify(progress);
   const named = new Set(doneIn(progress));
   const isAllDone = named.size === 0 && progress.goalId === goal.id && saysDone(progress);
-  const done = new Set(open.filter((id) => isAllDone || named.has(id)));
+  // The goal may have gained tasks since it was finished, and only a condition can show which.
+  const checkable = new Set(goal.tasks.filter(({ conditions }) => conditions.some(isLasting)).map(({ id }) => id));
+  const done = new Set(open.filter((id) => named.has(id) || (isAllDone && checkable.has(id))));
   if (done.size === 0) {
     const isAboutTasks = open.some((id) => text.includes(JSON.stringify(id)));
     const note = `No finished task was found in ${file}. Give any that is finished \`status: done\` in ${goal.path}.`;

@@ -16,7 +16,7 @@ import { Refusal } from '../errors.ts';
 import { fields } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import { withProgress } from '../goals/tasksolver-progress.ts';
-import { Project } from '../journal/project.ts';
+import { Project, readState } from '../journal/project.ts';
 import { cleanEnv, type Variables } from '../process/environment.ts';
 import { keepAwake } from '../process/keep-awake.ts';
 import { watchCheckout } from '../sandbox/checkout-changes.ts';
@@ -187,10 +187,16 @@ export async function noteOnCheckout(repo: Repository, goal: Goal): Promise<stri
   return changed.length > 0 ? `Uncommitted changes are not part of the run: ${some(changed)}.` : undefined;
 }
 
+/** TaskSolver's own files, and what `init` and `sync-vendor` put in their place. */
+const NO_TASKS_WORK = /^(?:(?:state|tasksolver(?:\.old)?|\.cursor)\/|tillgreen\.yaml$)/;
+
 /** TaskSolver commits nothing. Its finished tasks would fail at HEAD, and be paid for a second time. */
 export async function refuseUncommittedProgress(project: Project, repo: Repository, goal: Goal): Promise<void> {
-  if (withProgress(project, goal).goal === goal) return;
-  const changed = (await uncommitted(repo, goal)).filter((path) => !path.startsWith('state/'));
+  // `preflight` may have begun the journal, to ask a human gate.
+  const known = readState(project, goal.id);
+  const isAwaitingRun = !known.run.startedAt && !known.chat && known.goal.tasks.some((task) => task.doneEarlier);
+  if (!isAwaitingRun && withProgress(project, goal).goal === goal) return;
+  const changed = (await uncommitted(repo, goal)).filter((path) => !NO_TASKS_WORK.test(path));
   if (changed.length === 0) return;
   throw new Refusal(
     `TaskSolver has finished tasks of ${goal.id}, and their work may be in what is not committed: ${some(changed)}.`,

@@ -127,12 +127,29 @@ test('a chat carries the progress on, but not one that its agent has written', (
 test('finished work that is not committed is not paid for again', ({ box }) => {
   box.goal(threeTasks);
   box.agent('touch $T.txt');
-  box.write({ ...progress, 'a.txt': '', 'b.txt': '' });
+  box.write({ ...progress, 'a.txt': '', 'b.txt': '', '.cursor/agent-events.json': '[]' });
   expect(box.run(2).stderr).toContain('not committed: a.txt, b.txt.');
   box.git('add', 'a.txt', 'b.txt');
   box.git('commit', '--message', 'Work so far');
   box.run(0);
   expect(box.calls()).toEqual(['c']);
+});
+
+test('nor after preflight has asked a human gate', ({ box }) => {
+  box.goal({ ...threeTasks, human_gates: ['c'] });
+  box.agent('touch $T.txt');
+  box.write({ ...progress, 'a.txt': '', 'b.txt': '' });
+  box.exec(['tillgreen', 'preflight', 'goal.yaml', '--agent-command', 'puppet']);
+  expect(box.exists('.tillgreen/goals/g/journal.jsonl')).toBe(true);
+  expect(box.run(2).stderr).toContain('not committed: a.txt, b.txt.');
+});
+
+test('a task that nothing can check is not done because its goal once was', ({ box }) => {
+  box.commit({ 'a.txt': '', 'state/g.json': { goalId: 'g', status: 'completed' } });
+  box.goal({ gates: ['true'], tasks: [fileTask('a'), { id: 'added' }] });
+  box.agent('touch $T.txt');
+  box.run(0);
+  expect(box.calls()).toEqual(['added']);
 });
 
 test('damaged progress stops the run before anything is recorded', ({ box }) => {
