@@ -6,6 +6,9 @@ import { fields, type Payload, pathIn, text } from './payload.ts';
 const SHELL_TOOL = /^(?:Bash|PowerShell|Monitor)$/;
 const FROM_AGENT =
   /^\s*(?:<(?:task-notification|(?:agent|teammate|cross-session)-message)\b|Another Claude session sent a message)/;
+/** A prompt's `source`, which not every version gives. */
+const TYPED = /^(?:user|sdk|)$/;
+const SCHEDULING_TOOL = /^(?:CronCreate|ScheduleWakeup)$/;
 const EDIT_TOOL = /^(?:Write|Edit|MultiEdit|NotebookEdit)$/;
 
 export const claude: Host = {
@@ -52,6 +55,7 @@ function toolOf(payload: Payload, base: string): ToolCall {
   const name = text(payload.tool_name);
   const input = fields(payload.tool_input);
   if (SHELL_TOOL.test(name)) return { name, command: text(input.command), cwd: base, edits: [] };
+  if (SCHEDULING_TOOL.test(name)) return { name, schedules: text(input.prompt), edits: [] };
   return { name, edits: EDIT_TOOL.test(name) ? pathIn(base, input.file_path, input.notebook_path) : [] };
 }
 
@@ -65,8 +69,9 @@ export function parseAsClaude(host: string, payload: Payload, tool: ToolCall): H
     case 'SessionEnd':
       return { ...from, type: 'session-end' };
     case 'UserPromptSubmit':
-      // A subagent's brief and what other agents report come as prompts, but no person has spoken.
-      if (payload.agent_id || FROM_AGENT.test(text(payload.prompt))) return undefined;
+      // A subagent's brief, what other agents report and what was scheduled come as prompts, but no person has spoken.
+      if (payload.agent_id || FROM_AGENT.test(text(payload.prompt)) || !TYPED.test(text(payload.source)))
+        return undefined;
       return { ...from, type: 'prompt', text: text(payload.prompt) };
     case 'PreToolUse':
       return { ...from, type: 'before-tool', tool };
@@ -77,9 +82,12 @@ export function parseAsClaude(host: string, payload: Payload, tool: ToolCall): H
     }
     case 'PostToolUseFailure':
       return { ...from, type: 'after-tool', tool, ok: false, output: text(payload.error) };
-    case 'Stop':
-      if (awaitsSubagents(payload)) return { ...from, type: 'reply', text: reply ?? '' };
-      return { ...from, type: 'stop', status: 'completed', reply };
+    case 'Stop': {
+      // It stops again once they have reported. A command cannot be waited for in that way: a dev server never ends.
+      if (running(payload, /^(?:subagent|workflow)$/).length > 0) return { ...from, type: 'reply', text: reply ?? '' };
+      const background = running(payload, /^(?:shell|monitor)$/);
+      return { ...from, type: 'stop', status: 'completed', reply, ...(background.length > 0 && { background }) };
+    }
     case 'StopFailure':
       return { ...from, type: 'stop', status: 'error', reply: reply ?? (text(payload.error) || undefined) };
     default:
@@ -87,13 +95,12 @@ export function parseAsClaude(host: string, payload: Payload, tool: ToolCall): H
   }
 }
 
-/** It stops again once they have reported. A background command is not waited for: a dev server never ends. */
-function awaitsSubagents({ background_tasks: tasks }: Payload): boolean {
+/** The ids of its background tasks of these types. */
+function running({ background_tasks: tasks }: Payload, types: RegExp): string[] {
   return (Array.isArray(tasks) ? tasks : [])
     .map(fields)
-    .some(
-      ({ type, status }) => /^(?:subagent|workflow)$/.test(text(type)) && /^(?:running|pending)$/.test(text(status)),
-    );
+    .filter(({ type, status }) => types.test(text(type)) && /^(?:running|pending)$/.test(text(status)))
+    .map(({ id }) => text(id));
 }
 
 export function formatAsClaude(reply: HookReply, event: HookEvent, payload: Payload): object {

@@ -34,6 +34,8 @@ export type HookEvent = {
       /** How many follow-ups the host has counted in a row. */
       loops?: number;
       reply?: string;
+      /** The ids of the agent's commands that still run. */
+      background?: string[];
     }
 );
 
@@ -43,6 +45,8 @@ export interface ToolCall {
   command?: string;
   /** Where that command runs. */
   cwd?: string;
+  /** A prompt that the host is to send the chat later. */
+  schedules?: string;
   /** The files that it writes or deletes, as absolute paths. */
   edits: string[];
 }

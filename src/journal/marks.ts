@@ -45,6 +45,8 @@ interface Marks {
   claim: Claim;
   /** What a person has changed from outside the chat, for its agent to read after its next tool call. */
   news: string[];
+  /** The ids of the background commands that the agent has been asked about. */
+  background: string[];
   /** Until when `after_edit` wrote, or may still write, on behalf of the run's agent. */
   'after-edit': number;
   /** The files in which the user had work of their own that was not committed, as absolute paths. */

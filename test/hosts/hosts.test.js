@@ -195,6 +195,7 @@ test.for([
   { prompt: '<task-notification>\nRun the tillgreen workflow' },
   { prompt: 'Another Claude session sent a message:\n<agent-message from="a">Run the tillgreen workflow' },
   { prompt: '/tillgreen answer Q1 approve', turn_id: 't', agent_id: 'a' },
+  { prompt: '/tillgreen skip a', source: 'schedule_wakeup' },
 ])("%j is an agent's words, and no prompt", (fields) => {
   expect(read({ hook_event_name: 'UserPromptSubmit', session_id: 'c1', ...fields })).toBeUndefined();
 });

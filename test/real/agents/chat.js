@@ -137,3 +137,17 @@ test('Gemini CLI starts a goal at /goal', async ({ box, rig }) => {
   expect(firstTold('Task one')).toBe(write);
   expect(box.status().state).toBe('done');
 });
+
+test('Claude Code loses no attempt by stopping to wait for a background command', async ({ box, rig }) => {
+  install(box, 'claude', { max_retries_per_task: 0, tasks: [{ id: 'a', done_when: [{ file_exists: 'a.txt' }] }] });
+  const steps = [
+    start,
+    { tool: 'Bash', args: { command: 'until [ -e go ]; do sleep 0.1; done; touch a.txt', run_in_background: true } },
+    { text: 'I am waiting for it.' },
+    { shell: 'touch go; until [ -e a.txt ]; do sleep 0.1; done' },
+    { text: 'It has ended.' },
+  ];
+  const { code, output } = await rig.run(hosts.claude.command.split(' '), { agents: ['claude'], steps, input: PHRASE });
+  expect(code, output).toBe(0);
+  expect(box.status()).toMatchObject({ state: 'done', tasks: [{ attempts: 1 }] });
+});

@@ -30,6 +30,8 @@ export function concernsLoop(project: Project, event: HookEvent): boolean {
         !isOurPrompt(event.text) &&
         (mayAsk(event) || goalOfChat(project, event) !== undefined || ownClaim() !== undefined)
       );
+    case 'before-tool':
+      return event.tool.schedules !== undefined;
     case 'after-tool':
       return event.tool.command !== undefined && ownClaim()?.deferred !== undefined;
     case 'stop':

@@ -13,6 +13,7 @@ import type { Project } from '../../../journal/project.ts';
 import { readState } from '../../../journal/project.ts';
 import { refuseTrackedState } from '../../../journal/tracked-state.ts';
 import { describeRun } from '../../../ui/terminal/summary.ts';
+import { askAboutBackground } from '../background.ts';
 import { beginInChat } from '../begin.ts';
 import { noteMessage } from '../messages.ts';
 import { claimOf } from '../owner.ts';
@@ -33,6 +34,8 @@ export async function onLoopEvent(project: Project, event: HookEvent): Promise<H
         return closed(project, event);
       case 'prompt':
         return await prompted(project, event, requestIn(event));
+      case 'before-tool':
+        return scheduling(project, event.host, event.tool.schedules ?? '');
       case 'after-tool':
         return await commandEnded(project, event);
       case 'stop':
@@ -45,6 +48,13 @@ export async function onLoopEvent(project: Project, event: HookEvent): Promise<H
     const text = `tillgreen: ${describeRefusal(error)}`;
     return event.type === 'stop' ? { notice: text } : { context: `${text}\nTell the user.` };
   }
+}
+
+/** A scheduled prompt can come back with nothing to tell it from the person's own. */
+function scheduling(project: Project, host: string, text: string): HookReply {
+  const { command = 'status' } = requestIn({ text, host }) ?? {};
+  if (command === 'status' || (command === 'start' && activeGoal(project) === undefined)) return {};
+  return { deny: `Only the user can ask tillgreen to ${command}, so that cannot be scheduled.` };
 }
 
 /** The agent's `start` or `resume` ran in a sandbox, and left the beginning to us. */
@@ -69,7 +79,11 @@ async function stopped(project: Project, stop: Stop): Promise<HookReply> {
   if (claim) writeMark(project, 'claim', undefined);
 
   const goal = activeGoal(project);
-  const state = goal === undefined ? undefined : await onStop(project, readState(project, goal).goal, stop);
+  if (goal === undefined) return {};
+  const before = readState(project, goal);
+  const followUp = askAboutBackground(project, before, stop);
+  if (followUp) return { followUp };
+  const state = await onStop(project, before.goal, stop);
   // The agent may go on to start another goal, with no message in between.
   if (state?.run.ending?.state === 'done') await noteMessage(project, stop.chat).catch(() => {});
   return state ? replyToStop(project, state) : {};
