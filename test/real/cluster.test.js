@@ -515,3 +515,21 @@ test('a run on a cluster is steered like any other', async ({ box }) => {
   await ends(run, 0);
   expect([box.trailers().toSorted(), box.landed('A.txt').trim()]).toEqual([['A', 'C', 'D'], 'use teal']);
 });
+
+test("a review goes to the worker that has the reviewer, with the reviewer's model", async ({ box }) => {
+  const own = { command: 'puppet', env: { KEY: '$OWN_KEY' } };
+  box.goal({ agent: own, review: { agent: 'claude', model: 'careful' }, tasks: [fileTask('a')] });
+  box.agent('touch $T.txt');
+  const bin = path.join(box.tmp, 'bin');
+  const script = `#!/bin/sh\ncat >/dev/null\necho "$*" >"${box.notes}/reviewer"\necho '{"type":"result","result":"APPROVED"}'\n`;
+  fs.mkdirSync(bin);
+  fs.writeFileSync(path.join(bin, 'claude'), script, { mode: 0o755 });
+  const cluster = await Cluster.start(box);
+  await Promise.all([
+    cluster.worker('author', { env: { OWN_KEY: 'x' } }),
+    cluster.worker('reader', { env: { PATH: `${bin}:${box.bin}` } }),
+  ]);
+  await ends(box.start(['tillgreen', 'run', 'goal.yaml', ...cluster.flags]), 0);
+  expect(box.note('reviewer')).toContain('--model=careful');
+  expect(box.status().tasks).toMatchObject([{ state: 'done', attempts: 1 }]);
+});

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { chooseAgents } from '../../agents/choose.ts';
 import type { Agent } from '../../engine/agent.ts';
 import type { Event } from '../../engine/events.ts';
-import { agentListsOf, agentName } from '../../engine/goal.ts';
+import { agentListsOf, agentName, withoutAgents } from '../../engine/goal.ts';
 import { stateOf, taskOf } from '../../engine/state.ts';
 import type { StepOf } from '../../engine/steps.ts';
 import { describeRefusal, Refusal } from '../../errors.ts';
@@ -189,8 +189,8 @@ function agentsFor({ work, turn }: StepOf<'turn'>, { state, repo, env }: Context
       .flat()
       .filter((spec) => agentName(spec) === turn.agent)
       .slice(0, 1);
-    const task = { ...taskOf(state, work.task), agents, model: turn.model, reviewer: undefined };
-    const goal = { ...state.goal, tasks: [task] };
+    const tasks = [withoutAgents(taskOf(state, work.task))];
+    const goal = { ...state.goal, agents, model: turn.model, models: undefined, tasks };
     return chooseAgents(goal, { root: join(repo.top, repo.prefix) }, env).agents;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
