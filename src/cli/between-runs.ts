@@ -5,7 +5,8 @@ import { clearGoal } from '../commands/clear.ts';
 import { amendTask, reject as rejectTasks } from '../commands/reject/reject.ts';
 import { hasTask } from '../engine/state.ts';
 import { Refusal } from '../errors.ts';
-import { findRun, findRunAsPerson, withProgress } from './find-run.ts';
+import { findRun, findRunAsPerson } from './find-run.ts';
+import { withProgress } from './progress.ts';
 import { print, warn } from './terminal.ts';
 
 /** The first word may name the goal, unless it is a task of the latest. */

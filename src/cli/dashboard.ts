@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import { join, resolve } from 'node:path';
-import { answer, pause, resume } from '../commands/steer.ts';
+import { refuseAgent } from '../commands/person.ts';
+import { answer } from '../commands/steering/answer.ts';
+import { pause, resume } from '../commands/steering/pause.ts';
 import { Refusal } from '../errors.ts';
 import { isFile, portablePath } from '../files/files.ts';
 import { activeGoalFile } from '../goals/active-goal.ts';
@@ -9,7 +11,7 @@ import { firstStopSignal } from '../process/signals.ts';
 import { type Dashboard, type DashboardOptions, serveDashboard } from '../ui/dashboard/serve.ts';
 import type { Action } from '../views/dashboard.ts';
 import { freePort, handOver, STAYS_HOURS, takeOver } from './dashboard/staying.ts';
-import { findRun, findRunAsPerson, refuseAgent } from './find-run.ts';
+import { findRun, findRunAsPerson } from './find-run.ts';
 import { exitCodes, print, say } from './terminal.ts';
 
 type Subject = Pick<DashboardOptions, 'project' | 'goal' | 'file'>;

@@ -1,22 +1,13 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import type { CommandOptions } from '../commands/between-runs.ts';
 import { refuseAgent } from '../commands/person.ts';
-import type { Activity } from '../engine/agent.ts';
-import type { State } from '../engine/state.ts';
 import { Refusal } from '../errors.ts';
 import { activeGoalFile } from '../goals/active-goal.ts';
-import { type Journal, watchJournal } from '../journal/journal.ts';
-import { isLive } from '../journal/liveness.ts';
 import { type FoundRun, findProject, Project, projectOfGoal, topOf } from '../journal/project.ts';
 import { cleanEnv } from '../process/environment.ts';
-import { onStopSignal } from '../process/signals.ts';
-import { oneLine, shorten, some } from '../text/text.ts';
-import { refreshCanvas } from '../ui/canvas/refresh.ts';
-import { styleFor } from '../ui/terminal/style.ts';
+import { some } from '../text/text.ts';
 import { lookIn, runsIn } from './project-runs.ts';
-import { exitCodes, say } from './terminal.ts';
 
 const POLL_MS = 500;
 
@@ -78,67 +69,10 @@ async function projectsBelow(cwd: string): Promise<Project[]> {
   );
 }
 
-export { refuseAgent };
-
 /** `findRun`, for a command that only a person may give. */
 export async function findRunAsPerson(command: string, name: string | undefined): Promise<FoundRun> {
   refuseAgent(command);
   const found = await findRun(name);
   refuseAgent(command, found.state);
   return found;
-}
-
-/** Calls `goOn` now and whenever the state may have changed, until it says no. Closes the journal, and gives the last state. */
-export async function follow(journal: Journal, goOn: (state: State) => boolean): Promise<State> {
-  let wake = () => {};
-  const stop = watchJournal(journal.folder, () => wake());
-  try {
-    while (goOn(journal.refresh())) {
-      await new Promise<void>((resolve) => {
-        wake = resolve;
-      });
-    }
-    return journal.state;
-  } finally {
-    stop();
-    journal.close();
-  }
-}
-
-/** Calls `show` now, at every change, and a last time when the run has ended. */
-export async function whileLive(journal: Journal, show: (state: State) => void): Promise<void> {
-  await follow(journal, (state) => {
-    const live = isLive(state);
-    // A runner may have written its last events between the reading and its exit.
-    show(journal.refresh());
-    return live && process.stdout.writable;
-  });
-}
-
-export async function refreshCanvasHere(): Promise<void> {
-  try {
-    await refreshCanvas(new Project(findProject(process.cwd())));
-  } catch {
-    // The command has done its work, which may have removed the current folder.
-  }
-}
-
-/** Does a command's work between runs, with its checks named on stderr. Ctrl-C ends them, and lets it tidy up. */
-export async function withProgress(project: Project, work: (options: CommandOptions) => Promise<void>): Promise<void> {
-  const style = styleFor(process.stderr);
-  const stop = new AbortController();
-
-  const onActivity = (activity: Activity) => {
-    if (activity.type === 'command') say(style('dim', `$ ${shorten(oneLine(activity.command), 120)}`));
-  };
-  const stopListening = onStopSignal(() => stop.abort());
-  try {
-    await work({ project, signal: stop.signal, onActivity });
-  } catch (error) {
-    if (!stop.signal.aborted || error !== stop.signal.reason) throw error;
-    say('Stopped. The same command starts over.');
-    process.exitCode = exitCodes.interrupted;
-  } finally {
-    stopListening();
-  }
 }

@@ -10,7 +10,8 @@ import { lineOf, renderLine } from '../ui/terminal/event-line.ts';
 import { quoted, styleFor } from '../ui/terminal/style.ts';
 import { renderTrace, traceOf } from '../ui/terminal/trace.ts';
 import { historyOf } from '../views/history.ts';
-import { findRun, whileLive } from './find-run.ts';
+import { findRun } from './find-run.ts';
+import { whileLive } from './follow.ts';
 import { print, printJson } from './terminal.ts';
 
 export async function log(

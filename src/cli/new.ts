@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { refuseAgent } from '../commands/person.ts';
 import { portablePath } from '../files/files.ts';
 import { tryGit } from '../git/git.ts';
 import { defaultHosts, hostsNamed } from '../install/choose-hosts.ts';
@@ -11,7 +12,6 @@ import { cleanEnv, type Env } from '../process/environment.ts';
 import { shellWord } from '../process/shell-words.ts';
 import { newComponents } from '../scaffold/new-component.ts';
 import { newProject } from '../scaffold/new-project.ts';
-import { refuseAgent } from './find-run.ts';
 import { note, print } from './terminal.ts';
 
 export async function project(folder: string, name: string, flags: { title?: string; host?: string }): Promise<void> {

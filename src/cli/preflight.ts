@@ -1,3 +1,4 @@
+import { refuseAgent } from '../commands/person.ts';
 import type { Finding } from '../commands/preflight/findings.ts';
 import { type Preflight, preflight as tryGoal } from '../commands/preflight/preflight.ts';
 import { agentName } from '../engine/goal.ts';
@@ -10,9 +11,9 @@ import { quoted, type Style, styleFor } from '../ui/terminal/style.ts';
 import { describeQuestion } from '../ui/terminal/summary.ts';
 import { type Forecast, forecastOf, turnsFor } from '../views/forecast.ts';
 import { questionsOf } from '../views/status.ts';
-import { refuseAgent, withProgress } from './find-run.ts';
 import { type PlanFlags, planOverrides, warnOfSerialOrder } from './goal-argument.ts';
 import { goalOrIssues, type IssueFlags } from './issues.ts';
+import { withProgress } from './progress.ts';
 import { agentsOf, type RunFlags } from './run.ts';
 import { exitCodes, print } from './terminal.ts';
 

@@ -22,23 +22,6 @@ const groups = [
   declareHelp,
 ];
 
-/** These change a goal, and no run need be there to refresh the canvas. */
-const CHANGING = [
-  'start',
-  'answer',
-  'pause',
-  'resume',
-  'accept',
-  'reject',
-  'clear',
-  'hook-stop',
-  'add',
-  'reload',
-  'tell',
-  'retry',
-  'skip',
-];
-
 /** The groups import a command's code only when it is called, so that `status` does not pay for the runner. */
 export function createProgram(): Command {
   const program = new Command('tillgreen')
@@ -54,14 +37,11 @@ export function createProgram(): Command {
       'tillgreen run --task "Fix the date parser" --check "npm test"',
       'tillgreen help run',
     );
-  program.hook('postAction', async (_, command) => {
-    if (CHANGING.includes(command.name())) await (await import('./find-run.ts')).refreshCanvasHere();
-  });
   for (const declare of groups) declare(program);
   return program;
 }
 
-export function declareHelp(program: Command): void {
+function declareHelp(program: Command): void {
   program.commandsGroup('Help:').helpCommand('help [command]', "show a command's flags and examples");
 
   program

@@ -112,11 +112,5 @@ export function onInterrupt(lastWords: () => void): { signal: AbortSignal; relea
     lastWords();
     process.exit(exitCodes.interrupted);
   };
-  const stopListening = onStopSignal(onSignal);
-  return {
-    signal: stop.signal,
-    release() {
-      stopListening();
-    },
-  };
+  return { signal: stop.signal, release: onStopSignal(onSignal) };
 }

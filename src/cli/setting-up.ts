@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { diagnose } from '../commands/doctor.ts';
+import { refuseAgent } from '../commands/person.ts';
 import { portablePath } from '../files/files.ts';
 import { cursor } from '../hosts/cursor.ts';
 import { stopHookLimits } from '../hosts/hook-limits.ts';
@@ -15,7 +16,6 @@ import { findProject, Project } from '../journal/project.ts';
 import { cleanEnv } from '../process/environment.ts';
 import { count } from '../text/text.ts';
 import { quoted, styleFor } from '../ui/terminal/style.ts';
-import { refuseAgent } from './find-run.ts';
 import { goalArgument } from './goal-argument.ts';
 import { exitCodes, print, warn } from './terminal.ts';
 
@@ -56,7 +56,7 @@ export async function init({ host, remove, scripts }: InitFlags): Promise<void> 
   print(`\nNext:\n${steps.map((step) => `  ${step}`).join('\n')}`);
 }
 
-export function printInstalled(heading: string, { changes, gates, notes, warnings }: Installed): void {
+function printInstalled(heading: string, { changes, gates, notes, warnings }: Installed): void {
   print(changes.length > 0 ? `${heading}:\n${list(changes)}` : `${heading}.`);
   if (gates) print(`\nGates: ${gates.join(', ') || 'none found. Add your test command to tillgreen.yaml.'}`);
   for (const note of notes) print(note);

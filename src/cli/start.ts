@@ -1,8 +1,9 @@
+import { refuseAgent } from '../commands/person.ts';
 import { loadChatGoal } from '../goals/carry-on.ts';
 import type { Beginning } from '../journal/marks.ts';
 import { Project } from '../journal/project.ts';
 import { startInChat, stopByHand } from '../modes/chat/commands.ts';
-import { refuseAgent } from './find-run.ts';
+import { refreshCanvas } from '../ui/canvas/refresh.ts';
 import { goalArgument, type PlanFlags, planOverrides } from './goal-argument.ts';
 import { exitCodes, print, say } from './terminal.ts';
 
@@ -21,11 +22,14 @@ export async function beginAndShow(project: Project, beginning: Beginning): Prom
   print(text);
   for (const note of notes) say(note);
   if (isWorkLeft) process.exitCode = exitCodes.workLeft;
+  await refreshCanvas(project);
 }
 
 /** Prints what Cursor would be told at a stop. */
 export async function hookStop(): Promise<void> {
   refuseAgent('hook-stop');
   const { goal, root } = await goalArgument(undefined, {});
-  print(JSON.stringify({ followup_message: await stopByHand(new Project(root), goal) }));
+  const project = new Project(root);
+  print(JSON.stringify({ followup_message: await stopByHand(project, goal) }));
+  await refreshCanvas(project);
 }

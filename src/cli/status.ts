@@ -5,7 +5,8 @@ import { Journal } from '../journal/journal.ts';
 import { currentStatus } from '../journal/liveness.ts';
 import { canRedraw, styleFor } from '../ui/terminal/style.ts';
 import { summary } from '../ui/terminal/summary.ts';
-import { awaitRun, findRun, whileLive } from './find-run.ts';
+import { awaitRun, findRun } from './find-run.ts';
+import { whileLive } from './follow.ts';
 import { note, print, printJson } from './terminal.ts';
 
 export async function status(

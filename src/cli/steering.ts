@@ -2,7 +2,8 @@ import { add as addTask } from '../commands/steering/add.ts';
 import { reload as reloadGoal } from '../commands/steering/reload.ts';
 import * as steer from '../commands/steering/task.ts';
 import { refuseEditedSettings } from '../modes/chat/commands.ts';
-import { findRunAsPerson, withProgress } from './find-run.ts';
+import { findRunAsPerson } from './find-run.ts';
+import { withProgress } from './progress.ts';
 import { print } from './terminal.ts';
 
 interface Flags {

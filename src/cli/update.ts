@@ -2,8 +2,9 @@ import { isUpdated, restackOnHead, runAfterRestack } from '../commands/update.ts
 import { openReviews } from '../engine/state.ts';
 import { readState } from '../journal/project.ts';
 import { count } from '../text/text.ts';
-import { findRunAsPerson, withProgress } from './find-run.ts';
+import { findRunAsPerson } from './find-run.ts';
 import { goalArgument } from './goal-argument.ts';
+import { withProgress } from './progress.ts';
 import { agentsOf, type RunFlags } from './run.ts';
 import { runInTerminal } from './run-in-terminal.ts';
 import { exitCodes, print, say, warn } from './terminal.ts';

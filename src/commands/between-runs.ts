@@ -16,6 +16,7 @@ import { type Hold, holdGoal } from '../run/hold.ts';
 import { recover, removeWorktrees } from '../run/recover.ts';
 import { some } from '../text/text.ts';
 import { openWorkspaces, useWorkspaces } from '../workspace/context.ts';
+import { refreshViews } from './refresh.ts';
 
 /** What every command between runs is given. */
 export interface CommandOptions {
@@ -61,7 +62,7 @@ export async function betweenRuns<T>(
       result = { value: await work(held).finally(() => removeWorktrees(held, goal.id)) };
       return release;
     }),
-  );
+  ).finally(() => command !== 'clear' && refreshViews(project, goal.id));
   if (!result) throw new Error(`${command} neither took the goal nor refused it`);
   return result.value;
 }

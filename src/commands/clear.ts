@@ -12,6 +12,7 @@ import { promptFileOf } from '../journal/project.ts';
 import { cleanEnv } from '../process/environment.ts';
 import { findCopies } from '../workspace/copies.ts';
 import { betweenRuns } from './between-runs.ts';
+import { refreshViews } from './refresh.ts';
 
 export interface Cleared {
   /** The branches that stay, since the user has not taken them. */
@@ -32,6 +33,7 @@ export async function clearGoal(project: Project, id: string): Promise<Cleared> 
   }
   rmSync(journalFile(folder), { force: true });
   await removeFolder(folder);
+  await refreshViews(project, id);
   return cleared;
 }
 

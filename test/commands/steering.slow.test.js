@@ -247,3 +247,11 @@ await runGoal(goal, { agent: { name: 'mine', run } });`;
   expect([states(box), box.status().rounds.used]).toEqual([{ A: 'done', B: 'skipped', C: 'done' }, 2]);
   expect(box.landed('C.txt')).toContain('use teal');
 });
+
+test('resume --force --task gives the whole batch its retries back', ({ box }) => {
+  box.goal({ max_retries_per_task: 0, tasks: ['A', 'B'].map((id) => fileTask(id, { batch: 'both' })) });
+  box.agent('touch other');
+  box.run(3);
+  box.cli(0, ['resume', '--force', '--task', 'B']);
+  expect(box.states()).toEqual({ A: 'pending', B: 'pending' });
+});

@@ -4,7 +4,7 @@
 import { closeSync, mkdirSync, openSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { whatNext } from '../../commands/steer.ts';
+import { whatNext } from '../../commands/steering/what-next.ts';
 import type { State } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
 import { readIfThere } from '../../files/files.ts';

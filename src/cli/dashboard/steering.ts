@@ -1,7 +1,7 @@
-import { retry as retryAll, whatNext } from '../../commands/steer.ts';
 import { add } from '../../commands/steering/add.ts';
 import { reload } from '../../commands/steering/reload.ts';
-import { retry, skip, tell } from '../../commands/steering/task.ts';
+import { grantRetries, retry, skip, tell } from '../../commands/steering/task.ts';
+import { whatNext } from '../../commands/steering/what-next.ts';
 import { type FoundRun, readState } from '../../journal/project.ts';
 import { refuseEditedSettings } from '../../modes/chat/commands.ts';
 import type { Steering } from '../../views/dashboard.ts';
@@ -21,7 +21,7 @@ export async function steer(found: FoundRun, action: Steering, signal: AbortSign
       return skip(found, action.task);
     case 'retry':
       if (action.task !== undefined) return retry(found, action.task);
-      return `${retryAll(found)} ${whatNext(readState(project, state.goal.id))}`;
+      return `${await grantRetries(found)} ${whatNext(readState(project, state.goal.id))}`;
     case 'start':
       return start(project, state, action, signal);
     case 'update':

@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { type Command, GOAL, goalFlag, takingProse } from '../command.ts';
+import { type Command, goalFlag, takingProse } from '../command.ts';
 
 export function declareReviewing(program: Command): void {
   program.commandsGroup('Review:');
@@ -25,8 +25,7 @@ export function declareReviewing(program: Command): void {
     .command('report')
     .summary('all of a run, with the evidence for each task')
     .description('all of a run: what to do now, what needs a careful look, and each task with its evidence')
-    .argument('[goal]', GOAL)
-    .addOption(goalFlag())
+    .takesGoal()
     .addOption(new Option('--format <format>', 'what to print').choices(['md', 'html', 'json']).default('md'))
     .option('--full', 'in Markdown, tell of every task in full, however many there are')
     .examples('tillgreen report', 'tillgreen report --format html > report.html')
@@ -36,11 +35,10 @@ export function declareReviewing(program: Command): void {
     .command('questions')
     .summary('show the open questions')
     .description('show the open questions, those that unblock most first')
-    .argument('[goal]', GOAL)
-    .addOption(goalFlag())
+    .takesGoal()
     .option('--json', 'print JSON')
     .examples('tillgreen questions')
-    .action(async (goal, flags) => (await import('../steer.ts')).questions(goal ?? flags.goal, flags));
+    .action(async (goal, flags) => (await import('../questions.ts')).questions(goal ?? flags.goal, flags));
 
   takingProse(program.command('answer'))
     .summary('settle a question, or approve an edit')
@@ -49,7 +47,7 @@ export function declareReviewing(program: Command): void {
     .argument('<text...>', '"approve", or what the agent should be told')
     .addOption(goalFlag())
     .examples('tillgreen answer Q1 approve', 'tillgreen answer Q2 "Use commas, and quote every field"')
-    .action(async (id, words, flags) => (await import('../steer.ts')).answer(id, words.join(' '), flags));
+    .action(async (id, words, flags) => (await import('../questions.ts')).answer(id, words.join(' '), flags));
 
   program
     .command('update')
@@ -57,8 +55,7 @@ export function declareReviewing(program: Command): void {
     .description(
       "Restacks the run's branch on your current branch, and checks it there. A conflict goes to an agent, and approvals stay.",
     )
-    .argument('[goal]', GOAL)
-    .addOption(goalFlag())
+    .takesGoal()
     .addOption(new Option('--agent <name>', "the agent for conflicts (default: the run's)").conflicts('agentCommand'))
     .option('--agent-command <command>', 'any shell command as that agent')
     .option('--model <id>', "that agent's model")

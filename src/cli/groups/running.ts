@@ -88,7 +88,7 @@ export function declareRunning(program: Command): void {
     .takesGoal()
     .option('--now', 'stop the running turns too, and keep their work')
     .examples('tillgreen pause', 'tillgreen pause --now')
-    .action(async (goal, flags) => (await import('../steer.ts')).pause(goal ?? flags.goal, flags));
+    .action(async (goal, flags) => (await import('../pause.ts')).pause(goal ?? flags.goal, flags));
 
   program
     .command('resume')
@@ -98,7 +98,7 @@ export function declareRunning(program: Command): void {
     .option('--force', 'give blocked tasks their retries back')
     .option('--task <id>', 'with --force, only this one')
     .examples('tillgreen resume', 'tillgreen resume --force', 'tillgreen resume --force --task T2')
-    .action(async (goal, flags) => (await import('../steer.ts')).resume(goal ?? flags.goal, flags));
+    .action(async (goal, flags) => (await import('../pause.ts')).resume(goal ?? flags.goal, flags));
 
   program
     .command('clear')

@@ -3,7 +3,7 @@ import { accept } from '../../commands/accept/accept.ts';
 import { sendBack } from '../../commands/reject/reject.ts';
 import { approveWork } from '../../commands/review/approve.ts';
 import { patchesToReview } from '../../commands/review/diff.ts';
-import { answer } from '../../commands/steer.ts';
+import { answer } from '../../commands/steering/answer.ts';
 import { retry, skip, tell } from '../../commands/steering/task.ts';
 import type { Objection } from '../../engine/events.ts';
 import { Refusal } from '../../errors.ts';
@@ -15,7 +15,8 @@ import { itemCommands, itemLines, objectionCommand } from '../../ui/terminal/rev
 import { type Style, wrap } from '../../ui/terminal/style.ts';
 import type { TaskPatch } from '../../views/diff-lines.ts';
 import { queueInWords, type ReviewItem, reviewQueue } from '../../views/review-queue.ts';
-import { findRunAsPerson, withProgress } from '../find-run.ts';
+import { findRunAsPerson } from '../find-run.ts';
+import { withProgress } from '../progress.ts';
 import { exitCodes, fail, print, say, warn } from '../terminal.ts';
 import { type Decision, decide } from './decide.ts';
 import { Interrupted, readKey } from './keys.ts';

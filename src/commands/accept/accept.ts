@@ -4,7 +4,6 @@ import type { State } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
 import { fastForward, refuseOverwriting } from '../../git/checkout.ts';
 import { notTaken } from '../../git/history.ts';
-import { refreshReport } from '../../ui/report/refresh.ts';
 import { betweenRuns, type CommandOptions, currentHistory, headOf, refuseWithoutBranch } from '../between-runs.ts';
 import { refuseAgent } from '../person.ts';
 import { checkedMerge, combine, targetBranch } from './merge.ts';
@@ -38,8 +37,7 @@ export async function accept(
   const { tasks = [], pr, each, comment, approve } = flags;
   if (!pr && (each || comment)) throw new Refusal(`${each ? '--each' : '--comment'} goes with --pr.`, 'Add --pr.');
   const work = pr ? offer(options, state, flags) : mergeIntoCurrentBranch(options, state.goal, tasks, approve);
-  const accepted = await work.finally(() => refreshReport(options.project, state.goal.id));
-  return describeAccepted(accepted);
+  return describeAccepted(await work);
 }
 
 function mergeIntoCurrentBranch(

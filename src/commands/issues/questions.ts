@@ -11,7 +11,7 @@ import { type Project, runOf } from '../../journal/project.ts';
 import { cleanEnv } from '../../process/environment.ts';
 import { learnSecrets } from '../../secrets/known.ts';
 import { oneLine, shorten, some } from '../../text/text.ts';
-import { answer } from '../steer.ts';
+import { answer } from '../steering/answer.ts';
 import { tell } from '../steering/task.ts';
 import type { Reading } from './read.ts';
 

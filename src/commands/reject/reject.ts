@@ -14,7 +14,6 @@ import { refuseCheckedOut } from '../../run/admit.ts';
 import { contextOf, type HeldGoal } from '../../run/executor.ts';
 import { finishRewinding } from '../../run/recover.ts';
 import { count, oneLine, shorten, some } from '../../text/text.ts';
-import { refreshReport } from '../../ui/report/refresh.ts';
 import { carryOn } from '../../ui/terminal/next-commands.ts';
 import { finalCheck } from '../../verdict/final-check.ts';
 import { Workspace } from '../../workspace/workspace.ts';
@@ -51,9 +50,7 @@ export async function sendBack(
   if (objections.some(({ amend, reason }) => amend && !reason))
     throw new Refusal('The request is empty.', 'Say what should change.');
   refuseWithoutBranch(command, state);
-  const rejected = await takeOut(options, { goal: state.goal, command }, objections);
-  await refreshReport(options.project, state.goal.id);
-  return describe(rejected);
+  return describe(await takeOut(options, { goal: state.goal, command }, objections));
 }
 
 /** Takes tasks and all that needs them off the run's branch, which moves only once what is left has passed. */

@@ -3,10 +3,10 @@ import { isDone } from '../../engine/task-state.ts';
 import { Refusal } from '../../errors.ts';
 import { readEvents } from '../../journal/journal.ts';
 import type { FoundRun } from '../../journal/project.ts';
-import { refreshReport } from '../../ui/report/refresh.ts';
 import { historyOf } from '../../views/history.ts';
 import { refuseAgent } from '../person.ts';
-import { amend as record } from '../steer.ts';
+import { record } from '../record.ts';
+import { refreshViews } from '../refresh.ts';
 
 /** Approves landed work about which no question is open, as it is in `found`. It then needs a person no more. */
 export async function approveWork({ project, folder, state: seen }: FoundRun, task: string): Promise<string> {
@@ -23,6 +23,6 @@ export async function approveWork({ project, folder, state: seen }: FoundRun, ta
     const edits = state.edits.flatMap(({ digest }) => (editors.get(digest)?.includes(task) ? digest : []));
     return { type: 'work-approved', task, tasks: own[0]?.tasks ?? [task], edits };
   });
-  await refreshReport(project, seen.goal.id);
+  await refreshViews(project, seen.goal.id);
   return `Approved ${task}.`;
 }

@@ -6,7 +6,8 @@ import { Refusal } from '../../errors.ts';
 import { typedTask } from '../../goals/load-goal.ts';
 import type { FoundRun } from '../../journal/project.ts';
 import { oneLine, shorten } from '../../text/text.ts';
-import { recordChange, whatFollows } from './record.ts';
+import { recordChange } from './change.ts';
+import { whatFollows } from './what-next.ts';
 
 export interface NewTask {
   /** Its first line names it, and an agent gets all of it. */

@@ -15,7 +15,8 @@ import { fixedNote } from '../../run/goal-watch.ts';
 import { mask } from '../../secrets/mask.ts';
 import { oneLine, shorten, some } from '../../text/text.ts';
 import { refuseAgent } from '../person.ts';
-import { recordChange, whatFollows } from './record.ts';
+import { recordChange } from './change.ts';
+import { whatFollows } from './what-next.ts';
 
 /** A chat's agent can edit the goal's files, and only the chat mode can tell that from a person's edit. */
 export type RefuseAgentsEdit = (project: Project, state: State) => Promise<void>;

@@ -1,5 +1,6 @@
 // `tell`, `retry` and `skip`.
 
+import type { Event } from '../../engine/events.ts';
 import { workBranchOf } from '../../engine/git-names.ts';
 import { graphOf } from '../../engine/graph.ts';
 import { refuseUnknownTask, type State, stateOf, taskOf, workOf } from '../../engine/state.ts';
@@ -8,10 +9,13 @@ import { Refusal } from '../../errors.ts';
 import { isLive } from '../../journal/liveness.ts';
 import type { FoundRun } from '../../journal/project.ts';
 import { shellWord } from '../../process/shell-words.ts';
-import { some } from '../../text/text.ts';
+import { count, some } from '../../text/text.ts';
 import type { CommandOptions } from '../between-runs.ts';
 import { refuseAgent } from '../person.ts';
-import { recordChange, whatFollows } from './record.ts';
+import { record } from '../record.ts';
+import { refreshViews } from '../refresh.ts';
+import { recordChange } from './change.ts';
+import { whatFollows } from './what-next.ts';
 
 const MOST_CHARACTERS = 20_000;
 
@@ -76,10 +80,8 @@ export async function retry(found: FoundRun, task: string): Promise<string> {
   const { before, after } = await recordChange(found, 'retry', (state) => {
     refuseUnknownTask(state, task);
     const own = stateOf(state, task);
-    if (isOutOfRetries(own) || own.repairs > state.goal.maxRetries) {
-      const batch = state.tasks.find((lead) => isOutOfRetries(lead) && lead.saved?.tasks.includes(task))?.saved?.tasks;
-      return { type: 'retries-granted', how: 'all', only: task, batch };
-    }
+    const granted = retriesFor(state, task);
+    if (granted) return granted;
     refuseLanded(state, task);
     if (taskOf(state, task).skippedByHand) return { type: 'task-unskipped', task };
     if (!isUnfinished(own)) throw new Refusal(`${task} is skipped by its goal file.`, howToUnskip(state, task));
@@ -89,6 +91,27 @@ export async function retry(found: FoundRun, task: string): Promise<string> {
   });
   const what = before.goal === after.goal ? `Gave ${task} its retries back` : `${task} is no longer skipped`;
   return `${what}. ${whatFollows(after)}`;
+}
+
+/** `resume --force`: gives one blocked task, or all, their retries back. */
+export async function grantRetries({ project, folder, state: before }: FoundRun, only?: string): Promise<string> {
+  record(folder, (state) => {
+    refuseUnknownTask(state, only);
+    const granted = only === undefined ? ({ type: 'retries-granted', how: 'all' } as const) : retriesFor(state, only);
+    if (!granted) throw new Refusal(`${only} has not run out of retries, so there is nothing to give back.`);
+    return granted;
+  });
+  await refreshViews(project, before.goal.id);
+  const blocked = before.tasks.filter(isOutOfRetries).length;
+  return `Gave ${only === undefined ? `${count(blocked, 'blocked task')} their` : `${only} its`} retries back.`;
+}
+
+/** For a task that has used up its retries or its repairs. A batch gets them as one. */
+function retriesFor(state: State, task: string): Event | undefined {
+  const own = stateOf(state, task);
+  if (!isOutOfRetries(own) && own.repairs <= state.goal.maxRetries) return undefined;
+  const batch = state.tasks.find((lead) => isOutOfRetries(lead) && lead.saved?.tasks.includes(task))?.saved?.tasks;
+  return { type: 'retries-granted', how: 'all', only: task, batch };
 }
 
 function refuseLanded(state: State, task: string): void {

@@ -135,3 +135,23 @@ test('a project in a subfolder uses the folder that Cursor has opened, or the on
   expect([above, canvasPath(box, cwd)].map((file) => box.exists(file))).toEqual([false, true]);
   expect(box.cli(2, ['canvas', '--workspace', 'nowhere']).stderr).toContain('is no folder');
 });
+
+test('every command that changes the goal refreshes the canvas and the saved report', ({ box }) => {
+  const saved = () => box.read('.tillgreen/goals/g/report.md');
+  box.goal({ max_retries_per_task: 0, tasks: [fileTask('A'), fileTask('B')] });
+  box.agent('touch A.txt $T.log');
+  box.cli(0, ['canvas']);
+  box.run(3);
+
+  box.commit({ other: '' });
+  box.cli(0, ['update']);
+  expect(saved()).toContain(box.git('rev-parse', '--short=8', 'tillgreen/g'));
+  expect(saved()).toContain('✗ B');
+  box.cli(0, ['resume', '--force']);
+  expect(saved()).not.toContain('✗ B');
+  expect(written(box).goal.done).toBe('1 of 2');
+  box.cli(0, ['amend', 'A', 'Once more']);
+  expect(written(box).goal.done).toBe('0 of 2');
+  box.cli(0, ['clear']);
+  expect(written(box).goal).toBeNull();
+});

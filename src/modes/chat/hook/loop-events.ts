@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { amend } from '../../../commands/steer.ts';
+import { record } from '../../../commands/record.ts';
 import type { Goal } from '../../../engine/goal.ts';
 import type { State } from '../../../engine/state.ts';
 import { describeRefusal, Refusal } from '../../../errors.ts';
@@ -63,7 +63,7 @@ async function commandEnded(project: Project, event: HookEvent): Promise<HookRep
   if (!claim?.deferred) return {};
   const { goal, chat } = await beginClaimed(project, claim);
   // If the host drops this reply, the turn that follows has been told nothing, and must cost nothing.
-  const state = amend(project.goalFolder(goal.id), (now) =>
+  const state = record(project.goalFolder(goal.id), (now) =>
     chat?.owner?.id === event.chat && now.chat ? { type: 'chat-spoke', snapshot: now.chat.seen, bases: [] } : undefined,
   );
   return { context: nextStepAsContext(project, state) };
@@ -104,7 +104,7 @@ export function closed(project: Project, event: HookEvent): HookReply {
   const goal = activeGoal(project);
   if (goal !== undefined) {
     const cut = 'The chat ended before the goal did. Its host may have ended the loop at a cap of its own.';
-    amend(project.goalFolder(goal), (state) =>
+    record(project.goalFolder(goal), (state) =>
       state.chat?.owner?.id === event.chat && !state.run.ending && !state.chat.cut && !isHeld(state)
         ? { type: 'chat-left', cut }
         : undefined,

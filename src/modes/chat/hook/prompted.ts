@@ -1,5 +1,8 @@
 import { clearGoal } from '../../../commands/clear.ts';
-import { amend, answer, pause, resume, retry } from '../../../commands/steer.ts';
+import { record } from '../../../commands/record.ts';
+import { answer } from '../../../commands/steering/answer.ts';
+import { pause, resume } from '../../../commands/steering/pause.ts';
+import { grantRetries } from '../../../commands/steering/task.ts';
 import type { State } from '../../../engine/state.ts';
 import type { HookEvent, HookReply } from '../../../hosts/hook-event.ts';
 import { writeMark } from '../../../journal/marks.ts';
@@ -26,7 +29,7 @@ export async function prompted(project: Project, event: HookEvent, request: Requ
   const edited = goal !== undefined && isOwner && !takesUp ? noteOnEdits(project, readState(project, goal)) : undefined;
   if (goal !== undefined && (takesUp || isOwner)) await noteUserMessage(project, goal);
   if (goal !== undefined && edited)
-    amend(project.goalFolder(goal), ({ run }) =>
+    record(project.goalFolder(goal), ({ run }) =>
       run.warnings.includes(edited) ? undefined : { type: 'warned', text: edited },
     );
   if (!request)
@@ -49,11 +52,11 @@ export async function prompted(project: Project, event: HookEvent, request: Requ
     case 'status':
       return done('looked up its status');
     case 'pause':
-      pause(found, false);
+      await pause(found, false);
       return done('paused');
     case 'resume':
-      if (request.force) retry(found);
-      resume(found);
+      if (request.force) await grantRetries(found);
+      await resume(found);
       if (goal === undefined) return done('resumed');
       claim(id);
       return {

@@ -1,7 +1,7 @@
 // `add`, `reload`, `tell`, `retry` and `skip`, as a person types them into a chat.
 
 import { join } from 'node:path';
-import { amend } from '../../../commands/steer.ts';
+import { record } from '../../../commands/record.ts';
 import { add, type NewTask } from '../../../commands/steering/add.ts';
 import { reload } from '../../../commands/steering/reload.ts';
 import { retry, skip, tell } from '../../../commands/steering/task.ts';
@@ -26,7 +26,7 @@ export async function steerFromChat(found: FoundRun, { command, words }: Steerin
   if (task === '') throw new Refusal(`/tillgreen ${command} needs a task's id.`, 'See them with /tillgreen status.');
   if (command !== 'tell') return (command === 'skip' ? skip : retry)(found, task);
   const said = await tell(found, task, unquoted(text));
-  amend(found.folder, (state) => {
+  record(found.folder, (state) => {
     const { messages, heard } = stateOf(state, task);
     const phase = workOf(state, task)?.phase;
     const isAtWork = isOwner && phase?.name === 'working' && phase.turn.role !== 'reviewer';

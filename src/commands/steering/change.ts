@@ -3,18 +3,17 @@ import type { Event } from '../../engine/events.ts';
 import { dueLanding } from '../../engine/landing-queue.ts';
 import { type State, stateOf, workOf } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
-import { isHeld, isLive } from '../../journal/liveness.ts';
+import { isHeld } from '../../journal/liveness.ts';
 import { readMark, writeMark } from '../../journal/marks.ts';
 import type { FoundRun, Project } from '../../journal/project.ts';
 import { cleanEnv } from '../../process/environment.ts';
 import { isRunning } from '../../process/identity.ts';
 import { midTurnMessage, withdrawnMessage } from '../../prompts/task.ts';
 import { learnSecrets } from '../../secrets/known.ts';
-import { refreshReport } from '../../ui/report/refresh.ts';
-import { carryOn } from '../../ui/terminal/next-commands.ts';
 import { busyWith } from '../../workspace/root.ts';
 import { refuseAgent } from '../person.ts';
-import { amend } from '../steer.ts';
+import { record } from '../record.ts';
+import { refreshViews } from '../refresh.ts';
 
 const POLL_MS = 20;
 const LANDING_MS = 10_000;
@@ -33,7 +32,7 @@ export async function recordChange(
   for (const began = performance.now(); ; await setTimeout(POLL_MS)) {
     const isLate = performance.now() - began > LANDING_MS;
     let before: State | undefined;
-    const after = amend(folder, (state) => {
+    const after = record(folder, (state) => {
       const { holder, paused } = state;
       if (holder && isRunning(holder.runner)) throw busyWith(holder.command, holder.runner.pid);
       // Under `pause --now` none begins, and one that had begun is soon over.
@@ -43,7 +42,7 @@ export async function recordChange(
     });
     if (before) {
       if (after.chat) leaveNews(project, before, after);
-      await refreshReport(project, after.goal.id);
+      await refreshViews(project, after.goal.id);
       return { before, after };
     }
     if (isLate) throw new Refusal('A landing is taking long, and nothing was changed.', 'Try again in a moment.');
@@ -62,10 +61,4 @@ function leaveNews(project: Project, before: State, after: State): void {
     );
   });
   if (news.length > 0) writeMark(project, 'news', [...(readMark(project, 'news') ?? []), ...news]);
-}
-
-/** Who acts on a change. */
-export function whatFollows(state: State): string {
-  if (!isLive(state)) return `Carry on with: ${carryOn(state)}`;
-  return state.paused ? 'The run is paused: tillgreen resume' : 'The run takes it from here.';
 }
