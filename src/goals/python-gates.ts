@@ -6,6 +6,7 @@ import { readIfThere } from '../files/files.ts';
 import { dependencyGroups, neededByTests, requirementFiles } from '../packages/python-project.ts';
 import { readToml } from '../packages/toml.ts';
 import { findProgram, type Variables } from '../process/environment.ts';
+import { shellWord } from '../process/shell-words.ts';
 import { valueAt } from '../text/json.ts';
 
 const LOCKFILES = { uv: 'uv.lock', poetry: 'poetry.lock', pipenv: 'Pipfile.lock' };
@@ -43,10 +44,13 @@ export function pythonGates(root: string, env: Variables): (string | undefined)[
   const choosesFiles =
     ['files', 'packages', 'modules'].some((key) => valueAt(mypy, key)) ||
     /^\[mypy\]\s(?:(?!^\[)[\s\S])*?^(?:files|packages|modules)\s*=/m.test(read('mypy.ini', '.mypy.ini', 'setup.cfg'));
+  // pytest collects from every folder, and a submodule's tests are another project's, with its own dependencies.
+  const submodules = read('.gitmodules').match(/(?<=^\s*path\s*=\s*)\S.*/gm) ?? [];
+  const ignored = submodules.map((path) => ` --ignore=${shellWord(path.trim())}`).join('');
   return [
     gate('ruff', ' check .', 'ruff.toml', '.ruff.toml') ?? gate('flake8', '', '.flake8'),
     gate('mypy', choosesFiles ? '' : ' .', 'mypy.ini', '.mypy.ini') ?? gate('pyright', '', 'pyrightconfig.json'),
-    gate('pytest', '', 'pytest.ini', 'conftest.py', 'tests/conftest.py'),
+    gate('pytest', ignored, 'pytest.ini', 'conftest.py', 'tests/conftest.py'),
   ];
 }
 

@@ -22,6 +22,10 @@ const projects = [
   [{ 'package.json': '{ broken' }, []],
   [{ 'pyproject.toml': PYTHON_TOOLS, 'uv.lock': '' }, ['uv run --frozen --with pytest pytest']],
   [
+    { 'pytest.ini': '', '.gitmodules': '[submodule "a"]\r\n\tpath = suite\r\n[submodule "b"]\n  path=third/b\n' },
+    ['pytest --ignore=suite --ignore=third/b'],
+  ],
+  [
     {
       'pyproject.toml': `${PYTHON_TOOLS}[dependency-groups]\ndev = ["ruff"]\ntypes = ["mypy>=1"]\n[project.optional-dependencies]\ntest = ["pytest"]\n`,
       'uv.lock': '',
