@@ -77,7 +77,7 @@ export async function serveModel(size, { window, longestReply }) {
     // This build has no instructions for 16-bit floats, so the defaults are slower.
     ...['--flash-attn', 'off', '--cache-type-k', 'f32', '--cache-type-v', 'f32'],
   ];
-  const server = spawn('nice', [path.join(bin, 'llama-server'), ...args], {
+  const server = spawn(path.join(bin, 'llama-server'), args, {
     env: {},
     stdio: ['ignore', 'ignore', 'pipe'],
   });
