@@ -12,7 +12,10 @@ export const cursor = streamingAgent({
   title: 'Cursor CLI',
   program: 'cursor-agent',
   find: (env) => (findProgram('cursor-agent', env) ? 'cursor-agent' : ifCursors(findProgram('agent', env))),
-  install: 'curl https://cursor.com/install -fsS | bash',
+  install:
+    process.platform === 'win32'
+      ? "irm 'https://cursor.com/install?win32=true' | iex"
+      : 'curl https://cursor.com/install -fsS | bash',
   login: 'Run `agent login`, or set a valid CURSOR_API_KEY.',
   reports: 'tokens',
   // Without it, it runs no command when there is no person to approve one.

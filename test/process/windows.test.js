@@ -84,3 +84,9 @@ test('cmd.exe tells of a missing program only in words', () => {
   on('win32');
   expect([isNotFound(1, said), isNotFound(1, '1 failed'), isNotFound(9009)]).toEqual([true, false, true]);
 });
+
+test("Cursor's CLI is installed from PowerShell", async () => {
+  on('win32');
+  const { cursor } = await import('../../src/agents/cursor.ts');
+  expect(cursor.missing({})).toContain('install?win32=true');
+});
