@@ -1,11 +1,11 @@
 import type { Turn, TurnResult } from '../engine/agent.ts';
 import type { Needs } from '../process/confinement.ts';
+import { isNotFound } from '../process/not-found.ts';
 import { runProcess } from '../process/run-process.ts';
 import { LastWords } from './output.ts';
 
 /** EX_TEMPFAIL in sysexits.h. */
 const USAGE_LIMIT = 75;
-const NOT_FOUND = 127;
 
 /** Any shell command, with the prompt on stdin. */
 export async function commandTurn(
@@ -33,7 +33,7 @@ export async function commandTurn(
   if (end.how !== 'exited') return { outcome: 'failed', message: said || 'The command was stopped.' };
   if (end.code === 0) return said ? { outcome: 'finished', message: said } : { outcome: 'finished' };
   const message = said || `The command exited with code ${end.code} and printed nothing.`;
-  if (end.code === NOT_FOUND && /^\s*\.\.?\//.test(command))
+  if (isNotFound(end.code, said) && /^\s*\.\.?[/\\]/.test(command))
     return { outcome: 'failed', message: `${message}\nIt runs in a worktree, so commit it, or give its full path.` };
   return { outcome: end.code === USAGE_LIMIT ? 'limited' : 'failed', message };
 }

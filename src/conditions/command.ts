@@ -34,12 +34,6 @@ export interface Program {
 
 export const nameOf = (command: CheckCommand): string => (typeof command === 'string' ? command : command.name);
 
-/** Whether a shell found no such program. cmd.exe exits with 9009 only from a script, and otherwise with 1. */
-export function isNotFound(code: number, output = ''): boolean {
-  if (process.platform !== 'win32') return code === 127;
-  return code === 127 || code === 9009 || (code === 1 && /^'[^']+' is not recognized as an internal/m.test(output));
-}
-
 export interface CommandSetting {
   cwd: string;
   env: Env;

@@ -5,13 +5,14 @@ import { join } from 'node:path';
 import { wantedBy } from '../branch/message/convention.ts';
 import { type Draft, draftOf, mergeDraft, mergeMessage, type Tasks, workMessage } from '../branch/message/message.ts';
 import { personOf } from '../branch/message/read-convention.ts';
-import { isNotFound, type Program } from '../conditions/command.ts';
+import type { Program } from '../conditions/command.ts';
 import { wordingOf } from '../engine/reduce/wording.ts';
 import { type State, taskOf } from '../engine/state.ts';
 import type { Convention, Wording } from '../engine/wording.ts';
 import { quietly, readIfThere } from '../files/files.ts';
 import { currentBranch } from '../git/checkout.ts';
 import type { Repository } from '../git/repository.ts';
+import { isNotStarted } from '../process/not-found.ts';
 import { mask } from '../secrets/mask.ts';
 import { oneLine, shorten } from '../text/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -181,7 +182,7 @@ async function run(hook: Program, { site, candidate, onto }: Place, message: str
   const said = shorten(output.replace(message.trim(), message.split('\n', 1)[0] ?? '').trim(), 1200);
   // A hook may quote the message, whose words say nothing of the hook.
   const own = message.split('\n').reduce((rest, line) => rest.replace(line, ''), output);
-  const cannotRun = cause.type !== 'exit' || cause.code === 126 || isNotFound(cause.code) || CANNOT_RUN.test(own);
+  const cannotRun = cause.type !== 'exit' || isNotStarted(cause.code, own) || CANNOT_RUN.test(own);
   return cannotRun ? { fault: said } : { refusal: said };
 }
 

@@ -3,6 +3,7 @@ import { type AnyMessage, client, type PermissionOption, type Stream } from '@ag
 import * as z from 'zod/mini';
 import type { Turn, TurnResult } from '../../engine/agent.ts';
 import type { Needs } from '../../process/confinement.ts';
+import { isNotStarted } from '../../process/not-found.ts';
 import { Dialogue } from '../dialogue.ts';
 import { converse, type Progress } from './session.ts';
 import { Updates } from './updates.ts';
@@ -11,8 +12,6 @@ import { Updates } from './updates.ts';
 const CANCEL_MS = 2000;
 /** How long the program may take to save its conversation and exit. */
 const LINGER_MS = 3000;
-/** The shell's codes for a program that it cannot run or find. */
-const NOT_STARTED = [126, 127];
 
 const Id = z.union([z.string(), z.number()]);
 const Message = z.object({
@@ -82,7 +81,7 @@ export async function acpTurn(
   if (result) return result;
 
   const crash = dialogue.withoutResult(command, end);
-  const isMissing = !progress.greeting && end.how === 'exited' && NOT_STARTED.includes(end.code);
+  const isMissing = !progress.greeting && end.how === 'exited' && isNotStarted(end.code, crash.message);
   return isMissing ? { ...crash, outcome: 'unusable' } : crash;
 }
 

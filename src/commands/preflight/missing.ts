@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
-import { isNotFound } from '../../conditions/command.ts';
 import type { Task } from '../../engine/goal.ts';
 import type { Outcome } from '../../engine/results.ts';
 import { matches } from '../../files/globs.ts';
 import { readManifest } from '../../packages/manifest.ts';
+import { isNotFound } from '../../process/not-found.ts';
 import { escapeRegExp } from '../../text/text.ts';
 
 /** What a command needs, and does not find. */
