@@ -60,7 +60,7 @@ test('the reasoning example calls its tool', async ({ box }) => {
 test("taskctl's first example merges", async ({ box }) => {
   await typeAll(
     box,
-    commandsIn('docs/memory.md').find(([first]) => first.startsWith('taskctl init')),
+    commandsIn('docs/taskctl.md').find(([first]) => first.startsWith('taskctl init')),
   );
   expect(box.landed('api.txt', 'task/shop')).toBe('done\n');
 });
