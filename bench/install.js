@@ -1,4 +1,4 @@
-// What `npm install tillgreen` puts on a disk.
+// What an install of the packed package puts on a disk.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';

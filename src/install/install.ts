@@ -41,7 +41,7 @@ export interface Installed {
 
 export const NOT_FOUND = 'The hooks do nothing until they can find tillgreen.';
 export const HOW_TO_INSTALL =
-  'Run `npm install --save-dev tillgreen`, or install it globally and run `tillgreen init` again.';
+  'Run `npm install --global .` in a clone of tillgreen, or copy it here with `tillgreen vendor DIR`. Then run `init` again.';
 
 export async function install(project: Project, options: InstallOptions): Promise<Installed> {
   const { root } = project;
