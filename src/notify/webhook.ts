@@ -1,6 +1,7 @@
 import { Refusal } from '../errors.ts';
 import { type Env, expandVariables } from '../process/environment.ts';
 import { firstBytes } from '../process/plain-text.ts';
+import { sleptThrough } from '../process/signals.ts';
 import { shorten } from '../text/text.ts';
 import type { Notice } from './notices.ts';
 
@@ -9,6 +10,8 @@ import type { Notice } from './notices.ts';
 const DISCORD_LENGTH = 2000;
 /** Past 4,096, ntfy turns a message into an attachment. */
 const NTFY_BYTES = 4000;
+/** Before each further try, unless the service names its own pause. */
+const PAUSES_MS = [500, 3000];
 
 export function webhookUrl(spelling: string, env: Env, name: string): URL {
   const address = expandVariables(spelling, env, name).trim();
@@ -17,13 +20,29 @@ export function webhookUrl(spelling: string, env: Env, name: string): URL {
   throw new Refusal(`${name} is not an http or https URL.`, 'Mend it, or the variable that it names.');
 }
 
-/** Gives the reason, if it was not delivered. */
+/** Gives the reason, if it was not delivered. A service that is busy or out of reach is tried again within the time. */
 export async function callWebhook(
-  given: URL,
+  url: URL,
   notice: Notice,
   message: string,
   timeoutMs: number,
 ): Promise<string | undefined> {
+  const signal = AbortSignal.timeout(timeoutMs);
+  for (let tries = 0; ; tries++) {
+    const failure = await post(url, notice, message, signal);
+    const pauseMs = PAUSES_MS[tries];
+    if (!failure?.mayPass || pauseMs === undefined) return failure?.why;
+    if (!(await sleptThrough(failure.retryAfterMs ?? pauseMs, signal))) return failure.why;
+  }
+}
+
+interface Failure {
+  why: string;
+  mayPass: boolean;
+  retryAfterMs?: number;
+}
+
+async function post(given: URL, notice: Notice, message: string, signal: AbortSignal): Promise<Failure | undefined> {
   const isNtfy = /(?:^|\.)ntfy\./.test(given.hostname) || given.hash === '#ntfy';
   const headers: Record<string, string> = { 'content-type': isNtfy ? 'text/plain; charset=utf-8' : 'application/json' };
   try {
@@ -37,15 +56,20 @@ export async function callWebhook(
       headers,
       body: isNtfy ? firstBytes(message, NTFY_BYTES) : JSON.stringify(bodyOf(notice, message)),
       redirect: 'manual',
-      signal: AbortSignal.timeout(timeoutMs),
+      signal,
     });
     await response.body?.cancel();
-    return response.ok ? undefined : `it answered with HTTP ${response.status}`;
+    if (response.ok) return undefined;
+    const seconds = /^\d{1,5}(?:\.\d+)?$/.exec(response.headers.get('retry-after') ?? '')?.[0];
+    return {
+      why: `it answered with HTTP ${response.status}`,
+      mayPass: response.status === 429 || response.status >= 500,
+      retryAfterMs: seconds === undefined ? undefined : 1000 * Number(seconds),
+    };
   } catch (error) {
     const { name, cause } = error as Error & { cause?: { code?: string } };
-    return name === 'TimeoutError'
-      ? 'it ran out of time'
-      : `it could not be reached${cause?.code ? ` (${cause.code})` : ''}`;
+    if (name === 'TimeoutError') return { why: 'it ran out of time', mayPass: false };
+    return { why: `it could not be reached${cause?.code ? ` (${cause.code})` : ''}`, mayPass: true };
   }
 }
 

@@ -10,12 +10,14 @@ const RECORD =
   'echo "$TILLGREEN_EVENT $TILLGREEN_GOAL $TILLGREEN_TASK $TILLGREEN_QUESTION $TILLGREEN_STATE" >>"$NOTES/events"; cat >>"$NOTES/messages"';
 
 /** A server on loopback that records what it gets. It fails under /fail, and never answers under /hang. */
-async function listen() {
+async function listen(firstAnswers = []) {
   const requests = [];
   const server = createServer(async (request, response) => {
     const body = Buffer.concat(await request.toArray()).toString();
     requests.push({ path: request.url, headers: request.headers, body });
-    if (!request.url.startsWith('/hang')) response.writeHead(request.url.startsWith('/fail') ? 500 : 204).end();
+    const status = firstAnswers.shift() ?? (request.url.startsWith('/fail') ? 500 : 204);
+    if (status === 'hang up') request.socket.destroy();
+    else if (!request.url.startsWith('/hang')) response.writeHead(status, { 'retry-after': 0 }).end();
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   onTestFinished(() => server.close().closeAllConnections());
@@ -108,6 +110,13 @@ test('what hangs is given up', async ({ box }) => {
     expect.stringContaining('ran out of time'),
     expect.stringContaining('ran out of time'),
   ]);
+});
+
+test('a webhook that is busy or hangs up is tried again, and one that refuses is not', async ({ box }) => {
+  const { host, to } = await listen(['hang up', 429, 204, 404]);
+  expect(await deliver(box, [{ webhook: `http://${host}/a` }], [notice()])).toEqual([]);
+  expect(await deliver(box, [{ webhook: `http://${host}/b` }], [notice()])).toEqual([expect.stringContaining('404')]);
+  expect([to('/a').length, to('/b').length]).toEqual([3, 1]);
 });
 
 test('a burst goes as one message, and a long one is cut to fit', async ({ box }) => {
