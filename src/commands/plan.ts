@@ -18,6 +18,7 @@ import { supervised } from '../process/ledger.ts';
 import { notesSection } from '../prompts/notes.ts';
 import { DRAFT_FILE, EXAMPLE_DESCRIPTION, plannerPrompt } from '../prompts/planner.ts';
 import { refuseUnchecked } from '../run/admit.ts';
+import { mask } from '../secrets/mask.ts';
 import { sections } from '../text/markdown.ts';
 import type { Workspaces } from '../workspace/context.ts';
 import { openWorkspaces, useWorkspaces } from '../workspace/context.ts';
@@ -90,9 +91,8 @@ async function converse(agent: Agent, place: Drafting, options: DraftOptions): P
 
   for (let attempt = 1; attempt <= MOST_TURNS && !draft.goal; attempt++) {
     if (draft.problems) options.onProblems(draft.problems);
-    const prompt = sections(
-      notesSection(recall(new Memory(new Project(root)), wish)),
-      plannerPrompt(wish, settings.gates, draft),
+    const prompt = mask(
+      sections(notesSection(recall(new Memory(new Project(root)), wish)), plannerPrompt(wish, settings.gates, draft)),
     );
     writeFileSync(promptFile, prompt);
     const env = {

@@ -49,3 +49,17 @@ test("a broken agent's own message is shown", ({ box }) => {
   box.agent('echo "no such model" >&2; exit 1');
   expect(plan(box, 2, 'Do something').stderr).toContain('no such model');
 });
+
+test("a secret in the wish or in a note reaches no planner's prompt", ({ box }) => {
+  const secret = 'made-up-database-password';
+  box.commit({ '.gitignore': '.env\n.tillgreen/\n' });
+  box.write({
+    '.env': `DB_PASSWORD=${secret}\n`,
+    'wish.md': `Export orders with the password ${secret}`,
+    '.tillgreen/memory/db.md': `Orders need ${secret}\n`,
+    [`${box.notes}/draft`]: draft('done_when'),
+  });
+  box.agent('cp "$NOTES/draft" goal.yaml');
+  plan(box, 0, 'wish.md');
+  expect(box.prompt('plan')).toMatch(/Orders need \[redacted\].*the password \[redacted\]/s);
+});
