@@ -255,3 +255,17 @@ test('resume --force --task gives the whole batch its retries back', ({ box }) =
   box.cli(0, ['resume', '--force', '--task', 'B']);
   expect(box.states()).toEqual({ A: 'pending', B: 'pending' });
 });
+
+test('reload names every check that has been loosened', ({ box }) => {
+  box.goal({ gates: ['true'], proof: 'required', max_retries_per_task: 0, tasks: [fileTask('A', { review: true })] });
+  box.agent('touch other');
+  box.run(3);
+  box.goal({
+    gates: [{ run: 'true', inputs: ['docs/**'] }],
+    commit_hooks: false,
+    tasks: [{ id: 'A', done_when: [{ file_exists: 'A.txt', once: true }] }],
+  });
+  expect(box.cli(0, ['reload']).stdout).toContain(
+    'No longer required: gate true, the commit hooks, proof required, A: file_exists: A.txt, A: a reviewer\n',
+  );
+});

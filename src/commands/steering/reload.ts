@@ -1,7 +1,7 @@
 import { routed } from '../../agents/routing.ts';
 import { admitConditions, describeCondition } from '../../conditions/table.ts';
 import { goalLoaded } from '../../engine/corrections.ts';
-import { type Goal, isSameGoal } from '../../engine/goal.ts';
+import { type Goal, gatesOf, isSameGoal } from '../../engine/goal.ts';
 import type { State } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
 import { Repository } from '../../git/repository.ts';
@@ -55,13 +55,20 @@ export async function reload(found: FoundRun, refuseAgentsEdit: RefuseAgentsEdit
 /** With no sandbox an agent can edit the goal's files too, so a person must see what no longer holds. */
 function changedChecks(before: Goal, after: Goal): string[] {
   const rulesOf = (goal: Goal) => [
-    ...goal.gates.map((run) => `gate ${run}`),
+    ...gatesOf(goal).map(({ run, inputs }) => `gate ${run}${inputs ? ` (only for ${inputs.join(' ')})` : ''}`),
+    ...(goal.commitHooks === false ? [] : ['the commit hooks']),
+    `proof ${goal.proof ?? 'try'}`,
     ...goal.acceptance.map((run) => `acceptance ${run}`),
     ...goal.protect.map((glob) => `protect ${glob}`),
     `protection ${goal.protection}`,
     ...(goal.humanGates ?? []).map(({ when, task }) => `human gate ${when} ${task}`),
-    ...goal.tasks.flatMap(({ id, status, conditions }) =>
-      status === 'skipped' ? [] : conditions.map((one) => `${id}: ${describeCondition(one)}`),
+    ...goal.tasks.flatMap(({ id, status, conditions, review }) =>
+      status === 'skipped'
+        ? []
+        : [
+            ...conditions.map((one) => `${id}: ${describeCondition(one)}${one.once ? ' (once)' : ''}`),
+            ...(review ? [`${id}: a reviewer`] : []),
+          ],
     ),
   ];
   const allowancesOf = (goal: Goal) => [
