@@ -51,14 +51,14 @@ export async function watch(name: string | undefined, flags: WatchFlags): Promis
     const { from, untracked = [] } = state.chat ? await handOver(project, state) : {};
     say(`Carrying on headless${from ? ', from a snapshot of the working tree' : ''}.`);
     if (untracked.length > 0) say(`It can read your untracked files, and commits none of them: ${some(untracked)}.`);
-    const { budgetUsd, deadline, wait } = state.run;
+    const { budgetUsd, deadline, wait, onlyCarried } = state.run;
     process.exitCode = await runInTerminal(
       { ...headless.goal, ...(untracked.length > 0 && { untracked }) },
       {
         root: project.root,
         from,
         allowRed: from !== undefined || state.run.allowRed,
-        limits: from ? undefined : { budgetUsd, deadline, wait, continues: true },
+        limits: from ? undefined : { budgetUsd, deadline, wait, onlyCarried, continues: true },
       },
     );
     return;

@@ -41,3 +41,17 @@ test('only the budget that was left is spent, with the lost turn taken for a usu
   box.cli(3, ['watch', '--agent', 'claude']);
   expect(box.status()).toMatchObject({ reason: 'budget', cost_usd: 0.8 });
 });
+
+test('an update that was killed is carried on as an update, and begins no new task', async ({ box }) => {
+  box.goal({ tasks: [fileTask('A'), fileTask('B')] });
+  box.agent(`[ $ROLE != resolver ] || [ -e "$NOTES/held" ] || { signal held; await never; }
+echo $ROLE >README.md; touch $T.txt`);
+  box.run(3, '--max-rounds', '1');
+  box.commit({ 'README.md': 'mine\n' });
+  const update = box.start(['tillgreen', 'update']);
+  await box.signalled('held');
+  update.child.kill('SIGKILL');
+  await update.ended;
+  box.cli(3, ['watch', '--agent-command', 'puppet']);
+  expect([box.states(), box.calls().includes('B')]).toEqual([{ A: 'done', B: 'pending' }, false]);
+});
