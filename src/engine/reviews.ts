@@ -81,3 +81,17 @@ export function mustTell(state: State, { task, repair }: Work, { outcome, review
     state.goal.maxRetries >= (repair ? repairs : 1)
   );
 }
+
+/**
+ * The files in which a check has found a leak, from the repository's top: in the work of `only` one task, or of any.
+ * No diff shows them, since the run may have known a secret from a variable that a later command does not have.
+ */
+export function leakyFiles({ questions, tasks }: State, only?: string): string[] {
+  const told = tasks.map(({ saved, progress: { feedback } }) => ({
+    tasks: saved?.tasks ?? [],
+    leaks: feedback && 'review' in feedback ? feedback.review?.leaks : [],
+  }));
+  return [...questions, ...told].flatMap(({ tasks, leaks = [] }) =>
+    only === undefined || tasks.includes(only) ? leaks : [],
+  );
+}

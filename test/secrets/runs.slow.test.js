@@ -125,3 +125,19 @@ test('in a chat, checks get no key, print no secret, and a secret in the work is
   box.cli(0, ['ask', `Is ${TOKEN} right?`]);
   expect(holding(box, TOKEN)).toEqual([]);
 });
+
+test('a secret that an agent has only been told of stays out of the diffs of a shell that does not know it', ({
+  box,
+}) => {
+  const secret = 'made-up-service-token-1234';
+  box.goal({ tasks: [fileTask('A')] });
+  box.agent('echo "$SERVICE_TOKEN" >A.txt');
+  box.cli(3, ['run', 'goal.yaml', '--agent-command', 'puppet', '--max-rounds', '1'], {
+    env: { SERVICE_TOKEN: secret },
+  });
+  expect(box.status().questions).toEqual([]);
+  for (const command of ['diff A', 'report', 'report --format html']) {
+    const { stdout } = box.cli(0, command.split(' '));
+    expect([stdout.includes('A.txt'), stdout.includes(secret)], command).toEqual([true, false]);
+  }
+});

@@ -1,4 +1,5 @@
 import { maskedDiff, storeOf } from '../../branch/changed-files.ts';
+import { leakyFiles } from '../../engine/reviews.ts';
 import { hasTask, refuseUnknownTask } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
 import { type GitOptions, tryGit } from '../../git/git.ts';
@@ -54,14 +55,13 @@ export async function patchesOf(
   refuseAgent('diff', state);
   learnSecrets({ root: project.root, env: cleanEnv(process.env), goal: state.goal });
   const store = storeOf(project.root, folder, state.chat !== null);
-  const leaky = state.questions.flatMap(({ tasks, leaks = [] }) => (tasks.includes(task) ? leaks : []));
+  const leaky = leakyFiles(state, task);
   const patches: TaskPatch[] = [];
   for (const { kind, from, to } of changes) {
     const base = from ?? `${to}~`;
     const pointer = `\`git diff ${base.replace(/(?<=^\w{12})\w+/, '')} ${to.slice(0, 12)}\``;
     const patch = await wholePatch(store, task, base, to);
     const files = filesOf(patch).map(({ path, diff }) => {
-      // The run may have known a secret from a variable that is not set here.
       if (!leaky.some((leak) => `/${path}`.endsWith(`/${leak}`))) return { path, diff: maskedDiff(path, diff) };
       return {
         path,

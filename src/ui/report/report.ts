@@ -1,6 +1,7 @@
 import { join, relative } from 'node:path';
 import { addDiffs, addFiles, storeOf } from '../../branch/changed-files.ts';
 import { isTakenIn } from '../../branch/taken.ts';
+import { leakyFiles } from '../../engine/reviews.ts';
 import { replaceFile } from '../../files/files.ts';
 import { Journal, readEvents } from '../../journal/journal.ts';
 import { currentStatus } from '../../journal/liveness.ts';
@@ -31,8 +32,7 @@ export async function loadReport(project: Project, goalId: string, diffs = 0): P
     isTakenIn(project.root, state),
     addFiles(changes, store).then(() => addDiffs(changes.slice(0, diffs), store, urgent)),
   ]);
-  // The run may have known a secret from a variable that is not set here.
-  const leaky = state.questions.flatMap(({ leaks = [] }) => leaks);
+  const leaky = leakyFiles(state);
   for (const file of changes.flatMap(({ files }) => files ?? []))
     if (leaky.some((path) => `/${path}`.endsWith(`/${file.path}`))) delete file.diff;
   return withAgenda(report, state, project.latest() === goalId, isTaken);
