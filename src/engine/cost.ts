@@ -35,7 +35,11 @@ export function priced(
   return { ...usage, costUsd, estimated: true };
 }
 
-export function billOf({ outcome, usage, acted }: TurnEnd): Bill {
+export function billOf(end: TurnEnd): Bill {
+  return addBills(billOfLastTry(end), { ...emptyBill, unknown: end.lostTries ?? 0 });
+}
+
+function billOfLastTry({ outcome, usage, acted }: TurnEnd): Bill {
   const wasTurnedAway = outcome === 'limited' || outcome === 'outage' || outcome === 'unusable';
   // A turn that never reached a model cost nothing. One that met a limit half way did, though it may not say how much.
   if (wasTurnedAway && !usage?.costUsd && !usage?.outputTokens) return { ...emptyBill, unknown: acted ? 1 : 0 };

@@ -275,6 +275,8 @@ export interface TurnEnd {
   log?: string;
   /** On a cluster: the worker's host name. */
   machine?: string;
+  /** On a cluster: how often it was begun before, on workers that were lost with what it had cost. */
+  lostTries?: number;
 }
 
 export interface Conflict {

@@ -1,5 +1,6 @@
 // Real worker processes against Temporal's dev server. The agents are scripted.
 // These tests mostly wait for heartbeats and polls, so they run side by side, each with a server of its own.
+
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -14,6 +15,7 @@ import { madeUp } from '../secrets/made-up.js';
 import { ends } from '../support/runs.js';
 import { fileTask, isAlive, packageRoot, test as sandboxTest } from '../support/sandbox.js';
 import { Cluster, freePort, HOW_TO_GET_IT, printed, temporal, until } from './support/cluster.js';
+import { lend } from './support/lend.js';
 
 const test = sandboxTest.concurrent;
 
@@ -532,4 +534,37 @@ test("a review goes to the worker that has the reviewer, with the reviewer's mod
   await ends(box.start(['tillgreen', 'run', 'goal.yaml', ...cluster.flags]), 0);
   expect(box.note('reviewer')).toContain('--model=careful');
   expect(box.status().tasks).toMatchObject([{ state: 'done', attempts: 1 }]);
+});
+
+test('a turn that was lost with its worker makes the bill partial', async ({ box }) => {
+  box.goal({ agent: 'claude', tasks: [fileTask('A')] });
+  box.agent(`[ -e "$NOTES/first" ] || { signal first; await never; }
+touch A.txt; echo '{"type":"result","result":"ok","total_cost_usd":0.4}'`);
+  box.program('claude', 'exec puppet <"$TILLGREEN_PROMPT_FILE"');
+  const cluster = await Cluster.start(box);
+  const worker = await cluster.worker('a');
+  const run = box.start(['tillgreen', 'run', 'goal.yaml', ...cluster.flags, '--worker-timeout', '15s']);
+  await signalled(box, 'first');
+  await kill(worker);
+  await cluster.worker('a');
+  await ends(run, 0);
+  expect(box.status()).toMatchObject({ cost_usd: 0.4, cost_basis: 'partial' });
+});
+
+test('the content of an LFS file reaches other workers and the user, with no LFS server', async ({ box, skip }) => {
+  lend({ box, skip }, 'git-lfs');
+  box.git('lfs', 'install', '--skip-repo');
+  box.commit({ '.gitattributes': '*.bin filter=lfs diff=lfs merge=lfs -text\n' });
+  const holds = (id, file) => ({ id, done_when: [{ file_contains: { path: file, text: 'new content' } }] });
+  box.goal({ tasks: [holds('A', 'a.bin'), { ...holds('B', 'b.txt'), depends_on: ['A'] }] });
+  box.agent('case $T in A) echo new content >a.bin ;; B) cat a.bin >b.txt ;; esac');
+  const cluster = await Cluster.start(box);
+  const first = await cluster.worker('a');
+  await ends(box.startRun(...cluster.flags, '--max-rounds', '1'), 3);
+  await kill(first, 'SIGINT');
+  await cluster.worker('b');
+  await ends(box.startRun(...cluster.flags), 0);
+  expect(box.landed('a.bin')).toContain('oid sha256:');
+  box.cli(0, ['accept']);
+  expect([box.read('a.bin'), box.read('b.txt')]).toEqual(['new content\n', 'new content\n']);
 });

@@ -1,18 +1,10 @@
 // Workspaces of repositories that use git's extensions, a new git, and real hook managers.
-import fs from 'node:fs';
-import path from 'node:path';
-import { expect } from 'vitest';
-import { fileTask, findProgram, packageRoot, test } from '../support/sandbox.js';
-import { installPackage } from './support/install.js';
 
-/** Puts `name` on the sandbox's PATH: the copy that .ci/run installs, or else the machine's. */
-function lend({ box, skip }, name) {
-  const file = [path.join(packageRoot, '.real/git/bin', name), findProgram(name)].find(
-    (one) => one && fs.existsSync(one),
-  );
-  if (!file) skip(`${name} is not installed`);
-  box.program(name, `exec '${file}' "$@"`);
-}
+import fs from 'node:fs';
+import { expect } from 'vitest';
+import { fileTask, test } from '../support/sandbox.js';
+import { installPackage } from './support/install.js';
+import { lend } from './support/lend.js';
 
 function lendNewGit(context) {
   lend(context, 'git');

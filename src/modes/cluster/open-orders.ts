@@ -52,7 +52,8 @@ export class OpenOrders {
   }
 
   async place(order: Order): Promise<PushedCommit> {
-    const [files, holds] = [filesOfOrder(order), await commitsFor(order, this.#repo)];
+    const commits = await commitsFor(order, this.#repo);
+    const [files, holds] = await this.#transport.withLfs(filesOfOrder(order), commits, order.state.base);
     const pushed = await this.#packing(async () => {
       const commit = await this.#transport.pack(files, holds, { ref: this.#lastRef, after: this.#last });
       this.#last = { commit, files };

@@ -7,6 +7,7 @@ import { Refusal } from '../../errors.ts';
 import { fields, GitError } from '../../git/git.ts';
 import { FETCH, PUSH } from '../../git/remote.ts';
 import type { Repository } from '../../git/repository.ts';
+import { LfsStore } from './lfs.ts';
 import type { PushedCommit } from './protocol.ts';
 
 /** No branch lies here, so clones do not fetch these refs, and hosts start no CI for them. */
@@ -17,14 +18,17 @@ const PAUSES_MS = [200, 1000, 3000, 10_000];
 const CALL_MS = 10 * 60_000;
 const PROBE_MS = 60_000;
 const REFS_PER_PUSH = 100;
+const LFS_FILE = 'lfs.json';
 
 export type Files = ReadonlyMap<string, string | Buffer>;
 
 export class GitTransport {
   readonly #repo: Repository;
   readonly #url: string;
+  readonly #lfs: LfsStore;
 
-  private constructor(repo: Repository, url: string) {
+  private constructor(repo: Repository, url: string, lfs: LfsStore) {
+    this.#lfs = lfs;
     this.#repo = repo;
     this.#url = url;
   }
@@ -36,11 +40,18 @@ export class GitTransport {
     const { code, stderr } = await repo
       .tryGit([...PUSH, '--dry-run', '--', url, `:${REFS}/probe`], { signal: AbortSignal.timeout(PROBE_MS) })
       .catch(() => ({ code: 1, stderr: 'It does not answer.' }));
-    if (code === 0) return new GitTransport(repo, url);
+    if (code === 0) return new GitTransport(repo, url, await LfsStore.open(repo));
     throw new Refusal(
       `The remote ${withoutPassword(remote)} cannot be pushed to.\n${stderr.trim()}`,
       'Give --remote a git repository that every machine can fetch from and push to without being asked for a password.',
     );
+  }
+
+  /** `files` and `holds` for `pack`, with the LFS content that those commits have gained since `base`. */
+  async withLfs(files: Files, holds: readonly string[], base: string): Promise<[Files, string[]]> {
+    const carriers = await this.#lfs.carriersFor(base, holds);
+    const more = Object.values(carriers);
+    return [more.length > 0 ? new Map(files).set(LFS_FILE, JSON.stringify(carriers)) : files, [...holds, ...more]];
   }
 
   /**
@@ -68,6 +79,7 @@ export class GitTransport {
     return (await this.#repo.git(['fast-import', '--quiet', '--force', '--date-format=now'], { input })).trim();
   }
 
+  /** Gives the files, and stores any LFS content. */
   async unpack(commit: string): Promise<Map<string, Buffer>> {
     const entries = fields(await this.#repo.git(['ls-tree', '-r', '-z', commit])).map((entry) => {
       const [, blob = '', path = ''] = /^\d+ \w+ (\w+)\t(.*)$/s.exec(entry) ?? [];
@@ -76,7 +88,7 @@ export class GitTransport {
     const input = entries.map(({ blob }) => `${blob}\n`).join('');
     const output = await this.#repo.git(['cat-file', '--batch=%(objectsize)'], { input, encoding: 'latin1' });
     let at = 0;
-    return new Map(
+    const files = new Map(
       entries.map(({ path }) => {
         const start = output.indexOf('\n', at) + 1;
         const end = start + Number(output.slice(at, start));
@@ -84,6 +96,8 @@ export class GitTransport {
         return [path, Buffer.from(output.slice(start, end), 'latin1')];
       }),
     );
+    await this.#lfs.takeIn(JSON.parse(String(files.get(LFS_FILE) ?? '{}')));
+    return files;
   }
 
   /** `spent` refs are deleted on the way, if that gives no trouble. */

@@ -40,8 +40,9 @@ export async function tryOrder(
   const ref = pushed.ref.replace(/order$/, `result-${randomBytes(4).toString('hex')}`);
   let latest = pushed.commit;
   const send = async (result: Result, withLogs = true): Promise<PushedCommit> => {
-    const files = filesOfResult(result, withLogs ? taken.folder.context.folder : undefined);
-    const commit = await transport.pack(files, [latest, ...commitsIn(result)]);
+    const own = filesOfResult(result, withLogs ? taken.folder.context.folder : undefined);
+    const [files, holds] = await transport.withLfs(own, commitsIn(result), order.state.base);
+    const commit = await transport.pack(files, [latest, ...holds]);
     await transport.push([{ ref, commit }]);
     latest = commit;
     return { ref, commit };
@@ -72,9 +73,11 @@ export async function tryOrder(
   const isDisowned = context.cancellationDetails?.notFound || context.cancellationDetails?.timedOut;
   if (events.length === 0 || isDisowned) return undefined;
   const warnings = [...taken.folder.warnings, ...(context.info.attempt > 1 ? [takenOver(order)] : [])];
-  const signed = events.map((event) =>
-    event.type === 'turn-ended' || event.type === 'checked' ? { ...event, machine: hostname() } : event,
-  );
+  const lostTries = context.info.attempt - 1;
+  const signed = events.map((event): Event => {
+    if (event.type === 'turn-ended') return { ...event, machine: hostname(), ...(lostTries > 0 && { lostTries }) };
+    return event.type === 'checked' ? { ...event, machine: hostname() } : event;
+  });
   const result = { events: signed, warnings, notes: taken.folder.writings(), worker };
   const sent = await send(result).catch(async (error: unknown) => {
     // Another try would be paid for, and be turned down too.
@@ -107,6 +110,6 @@ function brief(activity: Activity | undefined): Activity | undefined {
 
 function takenOver({ step }: Order): string {
   const what = 'work' in step ? `The ${step.name} step of ${step.work.task}` : `The ${step.name} step`;
-  const bill = step.name === 'turn' ? ' It costs no attempt, and what the lost turn spent is not in the bill.' : '';
+  const bill = step.name === 'turn' ? ' It costs no attempt, and what the lost turn spent is unknown.' : '';
   return `${what} was lost with its worker, and ${hostname()} did it again.${bill}`;
 }
