@@ -21,7 +21,10 @@ const SQL_FOLDER = /(?:^|\/)(?:(?:[\w-]*[_-])?migrat(?:e|ions?)(?:\/[^/]+)?|driz
 const NOT_RUN = /(?:^|\/)(?:docs?|examples?|seeds?|node_modules|vendor)\//;
 const ALEMBIC_FOLDER = /^(.*?(?:^|\/)versions)\/.*\.py$/;
 
-/** The folder of the migrations that `path` may be one of. */
+/**
+ * The folder of the migrations that `path` may be one of. A numbered file counts only in a folder that is named for
+ * them, unless its own name says what it is, as `V2__a.sql` and `2_a.up.sql` do. Tests, docs and seeds never count.
+ */
 export function migrationFolder(path: string): string | undefined {
   if (isTest(path) || NOT_RUN.test(path)) return undefined;
   const { dir, ext } = posix.parse(path);

@@ -100,7 +100,10 @@ export function afterGates(state: State, passed: boolean): Partial<State['run']>
   };
 }
 
-/** On a cluster the gates keep a worker as busy as an agent does. In a chat there is one working tree. */
+/**
+ * Work goes ahead while at most a third of the recent candidates failed their gates. It never does on a cluster, where
+ * the gates keep a worker as busy as an agent does, or in a chat, which has one working tree.
+ */
 export function worksAhead({ goal, branch, run }: State): boolean {
   const failures = run.gatesPassed.filter((passed) => !passed).length;
   return goal.workAhead !== false && branch !== null && !run.cluster && 3 * failures <= run.gatesPassed.length;

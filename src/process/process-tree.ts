@@ -25,6 +25,7 @@ export const isMark = (name: string): boolean => MARK.test(name);
  * The processes that descend from one piece of work. A process belongs to it if it carries the mark in its environment,
  * is a known member, is a member's child, or is in a group that a member founded. Where the system hides the
  * mark, one that is left behind in the work's own folder belongs too. Nothing else is ever signalled.
+ * So one escapes if it leaves its group, loses its parent and also overwrites its environment.
  */
 export class ProcessTree {
   readonly mark: string;

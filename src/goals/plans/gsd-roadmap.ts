@@ -29,7 +29,10 @@ const phaseOf = (name = '') => /^[\d.]*\d[a-z]?/i.exec(name)?.[0].replace(/\b0+(
 const plansIn = (source: PlanSource) =>
   findSections(source, { headOf: (text, line) => boxOn(line) && headBy(planLine, text) });
 
-/** A line for each of GSD's plans, by phase. The boxes of the phases only sum up the same work. */
+/**
+ * A line for each of GSD's plans, by phase. The boxes of the phases only sum up the same work. A plan's checkpoints
+ * become human gates: `human-verify` after its task, and any other before it.
+ */
 export const gsdRoadmap: PlanReader = {
   format: 'gsd-roadmap',
 

@@ -4,7 +4,10 @@ import { type ProcessRow, type ProcessTable, spawnSync } from './table.ts';
 /** Creation times come from a clock that ticks this coarsely. */
 const TICK_MS = 16;
 
-/** Windows shows no other process's environment, but it remembers a parent's id after the parent has gone. */
+/**
+ * Windows shows no other process's environment, but it remembers a parent's id after the parent has gone. So only
+ * parents are followed, and a process escapes if its parent began and ended unseen.
+ */
 export const windowsTable: ProcessTable = {
   slow: true,
   hidesMarks: true,
