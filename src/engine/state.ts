@@ -109,6 +109,7 @@ export interface GateTests {
   /** Its command. */
   gate: string;
   tests?: Outcome['tests'];
+  tallied?: Outcome['tallied'];
   /** Those that ran before any work. */
   atStart?: Outcome['tests'];
   /** The ids of the tests and findings that may go on failing. Empty if they cannot be told apart. */

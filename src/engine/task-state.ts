@@ -77,7 +77,7 @@ export interface Progress {
   /** Its latest failed attempts. */
   tried: { attempt: number; account: string | null; failed: string[] }[];
   /** The tests that its failing conditions ran before the work. */
-  firstTests?: (CheckIdentity & Pick<CheckResult, 'tests'>)[];
+  firstTests?: (CheckIdentity & Pick<CheckResult, 'tests' | 'tallied'>)[];
   /** What the agent has been told needs a person. */
   told: Topic[];
   review: 'due' | 'done' | null;

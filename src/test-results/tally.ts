@@ -1,5 +1,7 @@
 // A runner that got none of our variables names no tests, but its last lines still say how many ran.
 
+import type { Outcome } from '../engine/results.ts';
+
 const amount = (words: string, text = '') =>
   [...text.matchAll(new RegExp(`(\\d+) (?:${words})\\b`, 'g'))].reduce((sum, [, number]) => sum + Number(number), 0);
 
@@ -21,6 +23,10 @@ const TALLIES: readonly [line: RegExp, ran: (first?: string, second?: string) =>
     /^Ran (\d+) tests? in [\d.]+s\n\n(?:OK \(skipped=(\d+)\)$)?/gm,
     (all, skipped = '0') => Number(all) - Number(skipped),
   ],
+  // cargo with -q
+  [/^test result: \w+\. (\d+ passed; \d+ failed);/gm, (counts) => amount('passed|failed', counts)],
+  // nextest
+  [/^ +Summary \[ *[\d.]+s\] (\d+)(?:\/\d+)? tests? run:/gm, Number],
 ];
 
 /** How many tests the output says ran. Undefined if it does not say. */
@@ -28,3 +34,11 @@ export function tally(output: string): number | undefined {
   const counts = TALLIES.flatMap(([line, ran]) => [...output.matchAll(line)].map(([, one, two]) => ran(one, two)));
   return counts.length > 0 ? counts.reduce((sum, count) => sum + Math.abs(count), 0) : undefined;
 }
+
+/** Whether `now` shows fewer tests than `before`, of which only a count may be known. A run that ends early gives none. */
+export function countsFewer(now: Counted | undefined, before: Counted | undefined): boolean {
+  if (!before?.tallied) return !before?.tests && now?.tests?.ran === 0;
+  return (now?.tests?.ran ?? now?.tallied ?? 0) < before.tallied;
+}
+
+type Counted = Pick<Outcome, 'tests' | 'tallied'>;

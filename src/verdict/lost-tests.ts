@@ -6,6 +6,7 @@ import { textOf } from '../git/tree.ts';
 import { lossesBetween } from '../protection/lost-tests.ts';
 import { compareTests } from '../test-code/compare.ts';
 import { idsOf, type RanTest, readTestList, testsIn } from '../test-results/list.ts';
+import { countsFewer } from '../test-results/tally.ts';
 import { checkBeneathWith, mayChangeOf, type Passing, swayable } from './judging.ts';
 import type { TestEdits } from './put-back.ts';
 
@@ -38,13 +39,17 @@ export async function lostTests(
     const beneath = async () => own(await checkBeneathWith(passing, new Map(), [check]));
     const now = testsIn(folder, own(results));
     let before = testsIn(folder, own(putBack)).filter(({ file }) => !added.has(file ?? ''));
+    const ids = idsOf(now);
+    const earlier =
+      check.kind === 'gate'
+        ? state.gateTests.find(({ gate }) => gate === check.key)
+        : stateOf(state, passing.work.task).progress.firstTests?.find((one) => isSameCheck(check, one));
     if (check.kind === 'gate') {
-      const onTip = state.gateTests.find(({ gate }) => gate === check.key);
-      const [list, ids] = [listOf(onTip), idsOf(now)];
+      const list = listOf(earlier);
       // A cluster's worker may lack the list, and then has only its length to go by.
       const seemsWhole = list
         ? list.every(({ id }) => ids.has(id))
-        : edits.open.length === 0 && now.length >= (onTip?.tests?.ran ?? 0);
+        : edits.open.length === 0 && now.length >= (earlier?.tests?.ran ?? 0);
       // The tip may not be what is beneath, and a runner may leave out what is up to date. So a seeming loss is confirmed.
       if (
         !seemsWhole &&
@@ -55,21 +60,21 @@ export async function lostTests(
       )
         before = list;
       else if (!seemsWhole) before = testsIn(folder, await beneath());
-      // A runner that names no tests still shows when it has none left.
-      if (!onTip?.tests && own(results)?.tests?.ran === 0 && !passing.edits.some(({ approved }) => approved)) {
-        const tallied = (await beneath())?.tallied;
-        const all = { id: `every test of \`${check.name}\``, name: '' };
-        if (tallied) lost[edits.open.length > 0 ? 'takenAway' : 'silenced'].push(all);
-      }
     } else {
       // A condition that failed is also passed by keeping its failing test from running.
-      const atFirst = stateOf(state, passing.work.task).progress.firstTests?.find((one) => isSameCheck(check, one));
-      const ids = idsOf(now);
       if (
         hasMovedTests ||
-        ((before.length === 0 || own(putBack)?.narrowed) && testsIn(folder, atFirst).some(({ id }) => !ids.has(id)))
+        ((before.length === 0 || own(putBack)?.narrowed) && testsIn(folder, earlier).some(({ id }) => !ids.has(id)))
       )
         before = testsIn(folder, await beneath());
+    }
+    // A runner that names no tests still says how many it ran.
+    if (countsFewer(own(results), earlier) && !passing.edits.some(({ approved }) => approved)) {
+      const [then, hasNone] = [await beneath(), own(results)?.tests?.ran === 0];
+      const gone = { id: `${hasNone ? 'every test' : 'some tests'} of \`${check.name}\``, name: '' };
+      // Where some are left, the others may have been made from data that is gone.
+      if (then?.tallied && countsFewer(own(results), then))
+        lost[hasNone && edits.open.length === 0 ? 'silenced' : 'takenAway'].push(gone);
     }
     if (before.length === 0) continue;
     const found = await explain(passing, edits, before, now);

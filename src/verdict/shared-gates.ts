@@ -11,6 +11,7 @@ import { readInlineTests } from '../test-code/inline.ts';
 import { lacking } from '../test-code/lines.ts';
 import { readTests, type Test } from '../test-code/read.ts';
 import { idsOf, readTestList, testsIn } from '../test-results/list.ts';
+import { countsFewer } from '../test-results/tally.ts';
 import type { Judging } from './judging.ts';
 import { readChanges } from './new-tests.ts';
 
@@ -71,10 +72,10 @@ export function losesTests(
   { state, folder }: { state: State; folder: string },
   results: readonly CheckResult[],
 ): boolean {
-  return state.gateTests.some(({ gate, tests: before }) => {
+  return state.gateTests.some(({ gate, tests: before, tallied }) => {
     const result = results.find(({ kind, key }) => kind === 'gate' && key === gate);
     if (!result || (before?.list && result.tests?.list === before.list)) return false;
-    if (!before) return result.tests?.ran === 0;
+    if (!before) return countsFewer(result, { tallied });
     const [old, now] = [before.list, result.tests?.list].map((list) => (list ? readTestList(folder, list) : undefined));
     if (!old || !now) return (result.tests?.ran ?? 0) < before.ran;
     const ids = idsOf(now);

@@ -11,5 +11,7 @@ test.each([
   ['1 skipped in 0.01s\n2 passed, 1 warning in 0.01s\n', 2],
   ['Ran 2 tests in 0.000s\n\nOK (skipped=2)\n', 0],
   ['Ran 2 tests in 0.000s\n\nOK\n', 2],
+  ['test result: ok. 3 passed; 0 failed; 1 ignored; 0 measured\ntest result: ok. 1 passed; 0 failed; 0 ignored\n', 4],
+  ['     Summary [   0.021s] 14 tests run: 14 passed, 177 skipped\n', 14],
   ['Built 0 files in 0.1s\n', undefined],
 ])('%j says that %s ran', (output, ran) => expect(tally(output)).toBe(ran));

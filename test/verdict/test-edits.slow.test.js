@@ -191,3 +191,18 @@ test('a gate whose runner names no tests may not lose them all', ({ box }) => {
   expect(box.trailers()).toEqual([]);
   expect(JSON.stringify(box.status())).toContain('the tests that ran before still run');
 });
+
+const UNNAMED = 'NODE_OPTIONS= node --test';
+
+test.for([
+  ['gate', 2, { gates: [UNNAMED], tasks: [fileTask('A')] }],
+  ['condition', 3, { tasks: [{ id: 'A', done_when: [{ command_passes: UNNAMED }] }] }],
+])('a %s whose runner names no tests shows by their count that it has lost some', ([, fee, goal], { box }) => {
+  const sums = `${HEAD}${checking('tax', 7)}`;
+  box.commit({ ...project, 'test/shop.test.js': `${sums}if (!shop.off) ${checking('fee', fee)}` });
+  box.goal({ max_retries_per_task: 0, ...goal });
+  box.agent(writes({ 'shop.js': code({ tax: 7, fee: 9, off: true }) }));
+  box.run(3);
+  expect(box.states()).toEqual({ A: 'review' });
+  expect(box.cli(0, ['questions']).stdout).toContain('some tests of');
+});

@@ -236,7 +236,7 @@ export function withGateTests(
   isStart = false,
 ): GateTests[] {
   const gates = new Map(known.map((entry) => [entry.gate, entry]));
-  for (const { kind, key: gate, ok, tolerated, tests, failing = [], mayHideMore } of results) {
+  for (const { kind, key: gate, ok, tolerated, tests, tallied, failing = [], mayHideMore } of results) {
     if (kind !== 'gate' || !(ok || tolerated)) continue;
     const before = gates.get(gate);
     const red = !mayHideMore && (isStart || before?.red.length) ? failing.map(({ id }) => id) : [];
@@ -244,6 +244,7 @@ export function withGateTests(
     gates.set(gate, {
       gate,
       tests,
+      ...(tallied && { tallied }),
       ...(atStart && { atStart }),
       red,
       everRed: [...new Set([...(before?.everRed ?? []), ...red])],

@@ -49,7 +49,9 @@ export function prepared(state: State, { task, base, commit, conflict, results }
   const work = workOf(state, task);
   if (work?.phase.name !== 'preparing') return state;
   const failures = failuresOf(results ?? []);
-  const firstTests = failures.flatMap(({ kind, key, task, tests }) => (tests?.ran ? { kind, key, task, tests } : []));
+  const firstTests = failures.flatMap(({ kind, key, task, tests, tallied }) =>
+    tests?.ran || tallied ? { kind, key, task, tests, tallied } : [],
+  );
   let next = updateTasks(
     state,
     work.tasks,
