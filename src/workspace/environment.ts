@@ -3,13 +3,14 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
 import { digestOf, foldersUpTo, isInside, realPath } from '../files/files.ts';
+import { homeOf } from '../files/home.ts';
 import type { Repository } from '../git/repository.ts';
 import { readManifest } from '../packages/manifest.ts';
 import { affectsSetup, type Command, inferSetup, NATIVE_SOURCE } from '../packages/package-managers.ts';
 import type { Env } from '../process/environment.ts';
 import { ownCargoFolders, ownGoWork } from './build-folders.ts';
 import { miseTrust } from './mise.ts';
-import { counterpart, withMovedPaths } from './moved-paths.ts';
+import { counterpart, withMovedCommand, withMovedPaths } from './moved-paths.ts';
 import { filesNear, OWN_FOLDER, type Place } from './place.ts';
 import { Python, usesPython } from './python.ts';
 import { isVirtualEnvironment } from './python-folders.ts';
@@ -87,6 +88,11 @@ export class Environment {
     const installed = this.#tools.GOBIN || this.#tools.CARGO_INSTALL_ROOT ? [join(to, OWN_FOLDER, 'bin')] : [];
     const own = { ...env, PATH: [...installed, ...entries].join(delimiter) };
     return this.python?.variables(own, setup) ?? own;
+  }
+
+  /** A shell command as it runs here. */
+  command(written: string): string {
+    return withMovedCommand(written, [...(this.python?.moves ?? []), this.place], homeOf(this.#users));
   }
 
   /** The goal's own commands, or those that the project's files call for. */

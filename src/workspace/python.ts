@@ -26,7 +26,7 @@ import { type Env, findProgram } from '../process/environment.ts';
 import { runProcess } from '../process/run-process.ts';
 import { shellWord } from '../process/shell-words.ts';
 import { parseObject } from '../text/json.ts';
-import { counterpart } from './moved-paths.ts';
+import { counterpart, type Move } from './moved-paths.ts';
 import type { Place } from './place.ts';
 import { isVirtualEnvironment, LAYER, MANAGED, sitesOf } from './python-folders.ts';
 import { isCompiled } from './tool-made.ts';
@@ -102,6 +102,13 @@ export class Python {
     return [...usual, join(to, MANAGED), ...this.#layers.map((layer) => layer.folder)].map((path) =>
       portablePath(to, path),
     );
+  }
+
+  /** From each virtual environment of the user's to the layer that stands in for it. */
+  get moves(): Move[] {
+    return this.#layers
+      .map(({ lender, folder }) => ({ from: dirname(dirname(lender)), to: folder }))
+      .filter(({ from }) => isVirtualEnvironment(from));
   }
 
   /** Makes the layers that are missing. Gives the reason if an environment of the user's cannot be borrowed. */

@@ -239,7 +239,8 @@ export class Workspace implements Site {
     onActivity({ type: 'command', command: nameOf(command), worker: this.#worker, task: this.#work?.task });
     this.slot.dirty = 'anything';
     this.slot.ignored = undefined;
-    const running = runCommand(command, {
+    const own = typeof command === 'string' ? this.slot.environment?.command(command) : undefined;
+    const running = runCommand(own ?? command, {
       cwd,
       env: { ...(await this.env(extra === SETUP_ENV ? nameOf(command) : undefined)), ...extra },
       goal: state.goal,

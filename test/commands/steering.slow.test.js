@@ -216,7 +216,8 @@ done; true`);
 });
 
 test('a check that `accept` runs cannot pass a gate either', ({ box }) => {
-  const gate = `[ ! -e mine ] || { cd '${box.repo}'; env -u TILLGREEN_ROLE tillgreen answer Q1 approve 2>"$NOTES/said"; }; true`;
+  box.write({ [`${box.notes}/checkout`]: box.repo });
+  const gate = `[ ! -e mine ] || { cd "$(cat "$NOTES/checkout")"; env -u TILLGREEN_ROLE tillgreen answer Q1 approve 2>"$NOTES/said"; }; true`;
   box.goal({ sandbox: 'off', gates: [gate], human_gates: ['B'], tasks: [fileTask('A'), fileTask('B')] });
   box.agent('touch $T.txt');
   box.run(3);

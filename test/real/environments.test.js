@@ -101,6 +101,12 @@ test("a project that the user's Python has never had is installed, with what its
   unchanged();
 });
 
+test("a command that names the user's environment by its full path runs the workspace's code", ({ box, skip }) => {
+  withPython(box, skip, { 'pyproject.toml': pyproject('hatchling'), 'src/shop/__init__.py': shop(1) });
+  activate(box, 'uv pip install -q -e .');
+  raisesPrice(box, `. ~/venv/bin/activate && ${box.home}/venv/bin/price`);
+});
+
 const EXTENSION = {
   'pyproject.toml': pyproject('setuptools'),
   'setup.py': `from setuptools import *

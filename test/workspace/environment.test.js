@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect } from 'vitest';
 import { ownGoWork } from '../../src/workspace/build-folders.ts';
 import { miseTrust } from '../../src/workspace/mise.ts';
-import { withMovedPaths } from '../../src/workspace/moved-paths.ts';
+import { withMovedCommand, withMovedPaths } from '../../src/workspace/moved-paths.ts';
 import { fileTask, test } from '../support/sandbox.js';
 
 const moveIn = (box) => ({ from: box.repo, to: path.join(box.root, 'w') });
@@ -27,6 +27,45 @@ test('paths into the checkout are moved, but for ignored data and installed tool
     PYTHONPATH: `${to}/src`,
     GOFLAGS: `-modfile=${to}/go.mod -v`,
   });
+});
+
+test("a command's paths into the checkout are moved, but for what only the checkout has", ({ box }) => {
+  const [from, to] = [box.repo, path.join(box.root, "it's mine")];
+  box.write({ [`${to}/test/a.js`]: '', 'test/a.js': '', 'data/a.csv': '', 'draft.sh': '', 'dist/cli.js': '' });
+  fs.symlinkSync(from, path.join(box.root, 'link'));
+  const moved = (command) => withMovedCommand(command, [{ from, to }], box.root);
+  const said = (words) =>
+    box
+      .exec(['sh', '-c', moved(`printf '%s\\n' ${words}`)])
+      .stdout.trim()
+      .split('\n');
+
+  const spellings = [from, `'${from}'`, `"${from}"`, '~/repo', '"$HOME/repo"', `${box.root}/link`];
+  expect(said(spellings.join(' '))).toEqual(spellings.map(() => to));
+  expect(said(`${from}/test/*.js "--in=${from}/test/" ${from}/new.txt::x ${from}/dist/cli.js`)).toEqual([
+    `${to}/test/a.js`,
+    `--in=${to}/test/`,
+    `${to}/new.txt::x`,
+    `${to}/dist/cli.js`,
+  ]);
+  for (const command of [
+    `sh ${from}/draft.sh ${from}/data/*.csv >/dev/null`,
+    `ls ${from}-2 ${from}/../lib /mnt${from} "$ROOT"${from} http://host${from}`,
+    `! grep -rq '${from}' src`,
+  ])
+    expect(moved(command)).toBe(command);
+});
+
+test('a gate that names the checkout by its full path checks the work', ({ box }) => {
+  box.commit({ price: '1\n' });
+  box.goal({
+    max_retries_per_task: 0,
+    gates: [`cd '${box.repo}' && grep -q 1 price`],
+    tasks: [fileTask('a'), fileTask('b')],
+  });
+  box.agent('touch $T.txt; [ $T = a ] || echo 2 >price');
+  box.run(3);
+  expect(box.states()).toEqual({ a: 'done', b: 'blocked' });
 });
 
 test("a go.work outside the checkout lists the workspace's module", ({ box }) => {
