@@ -10,7 +10,7 @@ import { wordingOf } from '../engine/reduce/wording.ts';
 import { type StartedTurn, type State, stateOf, type Work } from '../engine/state.ts';
 import type { StepOf } from '../engine/steps.ts';
 import type { Wording } from '../engine/wording.ts';
-import { readIfThere } from '../files/files.ts';
+import { readIfThere, removeFolder } from '../files/files.ts';
 import { moveBranch } from '../git/branches.ts';
 import { despitePruning } from '../git/gc.ts';
 import type { Repository } from '../git/repository.ts';
@@ -18,6 +18,7 @@ import { changesInSubmodules } from '../git/submodules.ts';
 import type { Worktree } from '../git/worktree.ts';
 import { parseObject } from '../text/json.ts';
 import type { Context } from '../workspace/context.ts';
+import { changedFolders } from '../workspace/copies.ts';
 import { holdsNewCode, ignoredIn } from '../workspace/ignored.ts';
 import { changedInstalledFiles, wasInstalledSince } from '../workspace/installed.ts';
 import { keepLeftOut, sourceAmong } from '../workspace/left-out.ts';
@@ -89,6 +90,11 @@ export async function capture(
 
   // Code that the agent has put among what set-up built must come of set-up, or not be there.
   if (holdsNewCode(worktree.folder, slot.built, began)) Object.assign(slot, { built: [], setUpOn: undefined });
+  // The check gets the user's version again, with whatever set-up adds to that.
+  for (const folder of changedFolders(context.pool.copies, worktree.folder, began)) {
+    await removeFolder(folder);
+    slot.setUpOn = undefined;
+  }
   slot.ignored = await ignoredIn(slot, worktree.uncaptured());
   slot.dirty = 'captured';
   const ignored = sourceAmong(worktree.folder, resolve(worktree.folder, repo.prefix), slot.ignored, began);

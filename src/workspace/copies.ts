@@ -1,11 +1,12 @@
-import { cpSync, existsSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../errors.ts';
-import { isFolder, isInside, readIfThere, realPath, replaceFile, stampOf } from '../files/files.ts';
+import { isFolder, isInside, listIfThere, readIfThere, realPath, replaceFile, stampOf } from '../files/files.ts';
 import { fields } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import { withoutOurHooks } from './local-files.ts';
 import { isVirtualEnvironment } from './python-folders.ts';
+import { isCache } from './tool-made.ts';
 
 /** The untracked files and folders that the goal's `copy` names, relative to the repository's top. */
 export async function findCopies(repo: Repository, patterns: readonly string[]): Promise<string[]> {
@@ -43,7 +44,7 @@ export function areAsPlaced(placed: Placed, checkout: string, worktree: string):
 
 /**
  * A file is copied again whenever it has changed, so that an agent's edit to one cannot sway a check. Folders may be
- * large, and are copied once. A copy of a virtual environment would run the original, so that gets a layer instead.
+ * large, and are copied only if missing. A copy of a virtual environment would run the original, so that gets a layer.
  */
 export function placeCopies(copies: readonly string[], checkout: string, worktree: string, placed: Placed): void {
   for (const path of copies) {
@@ -60,4 +61,17 @@ export function placeCopies(copies: readonly string[], checkout: string, worktre
     if (text) replaceFile(target, text, { mode: 0o600 });
     placed.set(path, stampOf(source, target));
   }
+}
+
+/** The copied folders in which something was written or deleted `since` a moment. Installs have a rule of their own. */
+export function changedFolders(copies: readonly string[], worktree: string, since: number): string[] {
+  const hasChanged = (path: string): boolean => {
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    if (!stats?.isDirectory()) return (stats?.ctimeMs ?? 0) > since;
+    return !isCache(path) && (stats.ctimeMs > since || listIfThere(path).some(hasChanged));
+  };
+  return copies
+    .map((path) => join(worktree, path))
+    .filter((folder) => isFolder(folder) && isInside(realPath(dirname(folder)), worktree))
+    .filter((folder) => !isVirtualEnvironment(folder) && hasChanged(folder));
 }

@@ -115,7 +115,9 @@ describe.concurrent('set-up', () => {
       gates: ['grep dummy .env && grep dummy certs/dev.pem'],
       tasks: [fileTask('a')],
     });
-    box.agent('touch a.txt; echo KEY=changed >.env; git add --force .env certs; git commit -qm mine');
+    box.agent(
+      'touch a.txt; echo KEY=changed | tee .env certs/dev.pem; git add --force .env certs; git commit -qm mine',
+    );
     await run(box, 0);
     expect(box.git('diff', '--name-only', 'main', 'tillgreen/g')).toBe('a.txt');
     expect(box.read('.env')).toBe('KEY=dummy\n');
