@@ -1,11 +1,11 @@
 import type { Event, FoundCommit } from '../engine/events.ts';
-import { branchOf, trailers } from '../engine/git-names.ts';
+import { branchOf } from '../engine/git-names.ts';
 import { hasLastingIds } from '../engine/goal.ts';
 import { landingKey } from '../engine/reduce/branch.ts';
 import type { ProtectedEdit } from '../engine/results.ts';
 import { allLandings, hasTask, type State, stateOf, taskOf } from '../engine/state.ts';
 import { Refusal } from '../errors.ts';
-import { type LoggedCommit, log } from '../git/history.ts';
+import { type LoggedCommit, log, logNaming } from '../git/history.ts';
 import type { Repository } from '../git/repository.ts';
 import { holdersOf } from './holders.ts';
 import { namesTask } from './message/message.ts';
@@ -49,7 +49,7 @@ async function findBase(repo: Repository, { base, goal }: State, tip: string, he
   }
   if (base !== '') return fork;
   // With no journal and a branch that has been merged, only the trailers say where it began.
-  const merged = await log(repo, '--fixed-strings', `--grep=${trailers.goal}: ${goal.id}`, fork);
+  const merged = await logNaming(repo, goal.id, fork);
   return merged.find((commit) => commit.goal === goal.id)?.parent || fork;
 }
 

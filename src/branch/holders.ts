@@ -3,7 +3,7 @@
 import type { FoundCommit, Holders } from '../engine/events.ts';
 import { trailers } from '../engine/git-names.ts';
 import type { State } from '../engine/state.ts';
-import { type LoggedCommit, log } from '../git/history.ts';
+import { type LoggedCommit, logNaming } from '../git/history.ts';
 import type { Repository } from '../git/repository.ts';
 
 /** For each task's commit that none of `revisions` has: their latest commit with its trailer, if there is one. */
@@ -17,7 +17,7 @@ export async function holdersOf(repo: Repository, state: State, revisions: reado
   const [existing, outside] = await Promise.all([list('--no-walk'), list('--not', ...revisions)]);
   const stray = own.filter(({ commit }) => !existing.includes(commit) || outside.includes(commit));
   if (stray.length === 0) return {};
-  const marked = await log(repo, '--fixed-strings', `--grep=${trailers.goal}: ${state.goal.id}`, ...revisions);
+  const marked = await logNaming(repo, state.goal.id, ...revisions);
   return Object.fromEntries(
     stray.map(({ id, commit }) => [
       commit,

@@ -1,5 +1,4 @@
 // Two migrations that claim one place merge with no conflict, and pass every gate that does not run them.
-import { fields } from '../git/git.ts';
 import type { Change, Repository } from '../git/repository.ts';
 import { readBlobs } from '../git/tree.ts';
 import { some } from '../text/text.ts';
@@ -10,12 +9,9 @@ export async function migrationClashes(repo: Repository, onto: string, changes: 
   const folderOf = (path: string) => migrationFolder(repo.inProject(path));
   const clashes: Clash[] = [];
   for (const folder of new Set(changes.flatMap(({ path, before }) => (before ? [] : (folderOf(path) ?? []))))) {
-    const listing = await repo.git(['--literal-pathspecs', 'ls-tree', '-rz', onto, '--', repo.inRepository(folder)]);
     const before = new Map<string, string>();
-    for (const line of fields(listing)) {
-      const [, blob, path = ''] = /^\d+ blob (\w+)\t(.*)$/s.exec(line) ?? [];
-      if (blob && folderOf(path) === folder) before.set(path, blob);
-    }
+    for (const [path, { blob }] of await repo.filesAt(onto, repo.inRepository(folder)))
+      if (folderOf(path) === folder) before.set(path, blob);
     const after = new Map(before);
     for (const { path, after: file } of changes) {
       if (file && folderOf(path) === folder) after.set(path, file.blob);

@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { type Goal, isAt, planPath } from '../engine/goal.ts';
 import { type State, stateOf, taskOf } from '../engine/state.ts';
 import { isDone, type SavedWork } from '../engine/task-state.ts';
-import { fields } from '../git/git.ts';
 import type { Blob, Merge, Repository } from '../git/repository.ts';
 import { markedAs, mayHold, tickPlan } from '../goals/plans/ticks.ts';
 
@@ -63,7 +62,7 @@ export async function mergeTicks(
 async function withPlanOf(repo: Repository, goal: Goal, merge: Merge, onto: string): Promise<Merge> {
   const path = planIn(repo, goal);
   if (path === undefined) return merge;
-  const [beneath, merged] = await Promise.all([filesAt(repo, onto, path), filesAt(repo, merge.tree, path)]);
+  const [beneath, merged] = await Promise.all([repo.filesAt(onto, path), repo.filesAt(merge.tree, path)]);
   const edits = new Map<string, Blob | null>();
   for (const name of new Set([...beneath.keys(), ...merged.keys()])) {
     const [before, after] = [beneath.get(name), merged.get(name)];
@@ -73,22 +72,11 @@ async function withPlanOf(repo: Repository, goal: Goal, merge: Merge, onto: stri
   return { ...merge, tree: await repo.editTree(merge.tree, edits), conflicts };
 }
 
-/** The file at `path`, or those in the folder there. */
-async function filesAt(repo: Repository, tree: string, path: string): Promise<Map<string, Blob>> {
-  const listed = fields(await repo.git(['--literal-pathspecs', 'ls-tree', '-r', '-z', tree, '--', path]));
-  return new Map(
-    listed.map((entry) => {
-      const [mode = '', , blob = ''] = entry.split(/\s/, 3);
-      return [entry.slice(entry.indexOf('\t') + 1), { mode, blob }];
-    }),
-  );
-}
-
 /** The plan's committed files that may hold these tasks. */
 async function planFiles(repo: Repository, goal: Goal, tree: string, tasks: readonly string[]) {
   const plan = planIn(repo, goal);
   const files = [];
-  for (const [name, { mode, blob }] of plan === undefined ? [] : await filesAt(repo, tree, plan)) {
+  for (const [name, { mode, blob }] of plan === undefined ? [] : await repo.filesAt(tree, plan)) {
     if (!mode.startsWith('100') || (name !== plan && !mayHold(name, tasks))) continue;
     const root = join(repo.top, repo.prefix);
     files.push({ name, mode, path: repo.inProject(name), root, bytes: await repo.readBytes(blob) });

@@ -173,3 +173,21 @@ export function stampOf(...files: string[]): string {
 export function entriesIn(folder: string): Dirent[] {
   return quietly(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
+
+/** The files in and under `starts`, nearest first, within bounds. Folders whose names match `not` are left out. */
+export function filesNear(
+  starts: readonly string[],
+  bounds: { deepest: number; mostFolders: number; not: RegExp },
+): string[] {
+  const folders = new Map(starts.map((start) => [start, 0]));
+  const files: string[] = [];
+  for (const [folder, depth] of folders) {
+    for (const entry of entriesIn(folder)) {
+      const path = join(folder, entry.name);
+      const hasRoom = depth < bounds.deepest && folders.size < bounds.mostFolders;
+      if (!entry.isDirectory()) files.push(path);
+      else if (hasRoom && !bounds.not.test(entry.name) && !folders.has(path)) folders.set(path, depth + 1);
+    }
+  }
+  return files;
+}

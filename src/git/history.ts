@@ -34,6 +34,11 @@ export async function log(repo: Repository, ...revisions: string[]): Promise<Log
   });
 }
 
+/** Those whose messages name the goal, as ours do and a squash of them. */
+export function logNaming(repo: Repository, goal: string, ...revisions: string[]): Promise<LoggedCommit[]> {
+  return log(repo, '--fixed-strings', `--grep=${trailers.goal}: ${goal}`, ...revisions);
+}
+
 /** Those of `commits`, a line given oldest first, that the user has not merged, squashed or picked into `head`. */
 export async function notTaken<C extends FoundCommit>(
   repo: Repository,

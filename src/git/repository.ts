@@ -297,6 +297,17 @@ export class Repository {
     return fields(await this.git(['ls-tree', '-r', '-z', '--name-only', commit]));
   }
 
+  /** The files of a commit or a tree, by path: all of them, or the one at `path`, or those in the folder there. */
+  async filesAt(tree: string, ...path: [string] | []): Promise<Map<string, Blob>> {
+    const listed = fields(await this.git(['--literal-pathspecs', 'ls-tree', '-r', '-z', tree, '--', ...path]));
+    return new Map(
+      listed.map((entry) => {
+        const [mode = '', , blob = ''] = entry.split(/\s/, 3);
+        return [entry.slice(entry.indexOf('\t') + 1), { mode, blob }];
+      }),
+    );
+  }
+
   async entry(commit: string, path: string): Promise<Blob | null> {
     const [mode, , blob] = (await this.git(['--literal-pathspecs', 'ls-tree', commit, '--', path])).split(/\s/);
     return mode && blob ? { mode, blob } : null;

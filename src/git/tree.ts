@@ -9,14 +9,6 @@ const MOST_PATHS = 100;
 const texts = new Map<string, string>();
 const latest = new WeakMap<Repository, Tree>();
 
-async function listBlobs(repo: Repository, id: string): Promise<Map<string, string>> {
-  const entries = fields(await repo.git(['ls-tree', '-r', '-z', id])).map((entry) => {
-    const tab = entry.indexOf('\t');
-    return [entry.slice(tab + 1), entry.slice(entry.lastIndexOf(' ', tab) + 1, tab)] as const;
-  });
-  return new Map(entries);
-}
-
 /** Empty for a file that is not there. */
 export async function textOf(repo: Repository, file: Blob | null): Promise<string> {
   return (file && (await repo.read(file.blob))) ?? '';
@@ -49,7 +41,7 @@ export class Tree {
   readonly files: string[];
   readonly #repo: Repository;
   readonly #id: string;
-  readonly #blobs: Map<string, string>;
+  readonly #blobs: Map<string, Blob>;
 
   /** `id` is that of a commit or a tree, and no name that could move. */
   static async of(repo: Repository, id: string): Promise<Tree> {
@@ -57,9 +49,9 @@ export class Tree {
     if (known && known.#id === id) return known;
     // The next tree is as a rule a candidate on the last, whose changes are known already.
     const changes = known && (await repo.changes(known.#id, id).catch(() => undefined));
-    const blobs = known && changes ? new Map(known.#blobs) : await listBlobs(repo, id);
+    const blobs = known && changes ? new Map(known.#blobs) : await repo.filesAt(id);
     for (const { path, after } of changes ?? []) {
-      if (after) blobs.set(path, after.blob);
+      if (after) blobs.set(path, after);
       else blobs.delete(path);
     }
     const tree = new Tree(repo, id, blobs);
@@ -67,7 +59,7 @@ export class Tree {
     return tree;
   }
 
-  private constructor(repo: Repository, id: string, blobs: Map<string, string>) {
+  private constructor(repo: Repository, id: string, blobs: Map<string, Blob>) {
     this.#repo = repo;
     this.#id = id;
     this.#blobs = blobs;
@@ -82,7 +74,7 @@ export class Tree {
   read(paths: readonly string[]): Promise<string[]> {
     return readBlobs(
       this.#repo,
-      paths.map((path) => this.#blobs.get(path) ?? ''),
+      paths.map((path) => this.#blobs.get(path)?.blob ?? ''),
     );
   }
 

@@ -4,7 +4,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { entriesIn, foldersUpTo, portablePath } from '../files/files.ts';
+import { filesNear, foldersUpTo, portablePath } from '../files/files.ts';
 import { matches } from '../files/globs.ts';
 import type { Env } from '../process/environment.ts';
 import { notifyAsWritten } from './addresses.ts';
@@ -77,18 +77,7 @@ function learn(secrets: readonly string[]): void {
   }
 }
 
-function filesUnder(top: string): string[] {
-  const files: string[] = [];
-  const folders = [{ folder: top, depth: 0 }];
-  for (const { folder, depth } of folders) {
-    for (const entry of entriesIn(folder)) {
-      if (!entry.isDirectory()) files.push(join(folder, entry.name));
-      else if (depth < DEPTH && folders.length < MOST_FOLDERS && !NOT_SEARCHED.test(entry.name))
-        folders.push({ folder: join(folder, entry.name), depth: depth + 1 });
-    }
-  }
-  return files;
-}
+const filesUnder = (top: string) => filesNear([top], { deepest: DEPTH, mostFolders: MOST_FOLDERS, not: NOT_SEARCHED });
 
 /** The user's own values, also those that the repository holds. */
 export const ownValues = (): string[] => [...new Set(values.values())];

@@ -8,7 +8,7 @@ import { readToml } from '../packages/toml.ts';
 import type { Env } from '../process/environment.ts';
 import { valueAt } from '../text/json.ts';
 import { Archive } from './archive.ts';
-import { filesNear, type Place } from './place.ts';
+import { type Place, projectFiles } from './place.ts';
 
 /** With these settings a dependency is built from files of the project's, or told where they are. */
 const REDIRECTS = /^\s*\[*(?:source|env|paths)\b/m;
@@ -30,7 +30,7 @@ export class CargoCache {
   async keep({ folder, to, files }: Place, commit: string, env: Env, ours: Env): Promise<void> {
     if (!files.some((file) => basename(file) === 'Cargo.toml')) return;
     // A library's lockfile is written by its first build.
-    for (const lockfile of filesNear(foldersUpTo(folder, to)).filter((file) => basename(file) === 'Cargo.lock')) {
+    for (const lockfile of projectFiles(foldersUpTo(folder, to)).filter((file) => basename(file) === 'Cargo.lock')) {
       const project = dirname(lockfile);
       const target = resolve(project, env.CARGO_BUILD_BUILD_DIR || env.CARGO_TARGET_DIR || 'target');
       if (!isInside(realPath(target), to) || redirects(project, to)) continue;

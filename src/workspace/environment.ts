@@ -11,7 +11,7 @@ import type { Env } from '../process/environment.ts';
 import { ownCargoFolders, ownGoWork } from './build-folders.ts';
 import { miseTrust } from './mise.ts';
 import { counterpart, withMovedCommand, withMovedPaths } from './moved-paths.ts';
-import { filesNear, OWN_FOLDER, type Place } from './place.ts';
+import { OWN_FOLDER, type Place, projectFiles } from './place.ts';
 import { Python, usesPython } from './python.ts';
 import { isVirtualEnvironment } from './python-folders.ts';
 
@@ -47,7 +47,7 @@ export class Environment {
     const { place } = this;
     const own = join(place.to, OWN_FOLDER);
     if (!isInside(realPath(own), place.to)) return `${OWN_FOLDER} leads out of the worktree.`;
-    place.files = filesNear(foldersUpTo(place.folder, place.to));
+    place.files = projectFiles(foldersUpTo(place.folder, place.to));
     const env = withMovedPaths(this.#users, place);
     const has = (name: string) => place.files.some((file) => basename(file) === name);
     const usesPnpm = has('pnpm-lock.yaml') || String(readManifest(place.folder).packageManager).startsWith('pnpm');

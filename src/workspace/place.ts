@@ -1,11 +1,9 @@
-import { join } from 'node:path';
-import { entriesIn } from '../files/files.ts';
+import { filesNear } from '../files/files.ts';
 import type { Move } from './moved-paths.ts';
 
 /** For what a workspace's tools must write and no commit may hold. It lies at the workspace's top. */
 export const OWN_FOLDER = '.tillgreen-env';
 
-const [DEEPEST, MOST_FOLDERS] = [3, 300];
 const NOT_SEARCHED = /^\.|^(?:node_modules|venv|target|dist|build|vendor|_*fixtures?_*|testdata)$/;
 
 /** A workspace beside the checkout that it stands for. */
@@ -17,16 +15,6 @@ export interface Place extends Move {
   files: readonly string[];
 }
 
-export function filesNear(starts: readonly string[]): string[] {
-  const folders = new Map(starts.map((start) => [start, 0]));
-  const files: string[] = [];
-  for (const [folder, depth] of folders) {
-    for (const entry of entriesIn(folder)) {
-      const path = join(folder, entry.name);
-      if (!entry.isDirectory()) files.push(path);
-      else if (depth < DEEPEST && folders.size < MOST_FOLDERS && !NOT_SEARCHED.test(entry.name) && !folders.has(path))
-        folders.set(path, depth + 1);
-    }
-  }
-  return files;
-}
+/** The files that tell what the projects at or under `starts` are written in. */
+export const projectFiles = (starts: readonly string[]): string[] =>
+  filesNear(starts, { deepest: 3, mostFolders: 300, not: NOT_SEARCHED });

@@ -60,7 +60,7 @@ export async function saveGoal({ project, journal }: HeldGoal, line: Line, head:
     const path = portablePath(project.folder, file);
     if (!LEFT_BEHIND.test(path)) files.set(STATE + path, await repo.write(readFileSync(file)));
   }
-  const tree = await repo.editTree((await repo.git(['mktree'], { input: '' })).trim(), files);
+  const tree = await repo.editTree(await repo.emptyTree(), files);
   // As its parent, HEAD keeps what the pack builds on, whatever becomes of the branch.
   const commit = await repo.commit(tree, [head], `The state of ${goal.id}\n`);
   await pushRef(line, refOf(goal.id), commit, (await remoteTips(line, refOf(goal.id))).get(refOf(goal.id)));

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../../errors.ts';
-import { fields, GitError } from '../../git/git.ts';
+import { GitError } from '../../git/git.ts';
 import { FETCH, PUSH } from '../../git/remote.ts';
 import type { Repository } from '../../git/repository.ts';
 import { LfsStore } from './lfs.ts';
@@ -81,10 +81,7 @@ export class GitTransport {
 
   /** Gives the files, and stores any LFS content. */
   async unpack(commit: string): Promise<Map<string, Buffer>> {
-    const entries = fields(await this.#repo.git(['ls-tree', '-r', '-z', commit])).map((entry) => {
-      const [, blob = '', path = ''] = /^\d+ \w+ (\w+)\t(.*)$/s.exec(entry) ?? [];
-      return { blob, path };
-    });
+    const entries = [...(await this.#repo.filesAt(commit))].map(([path, { blob }]) => ({ blob, path }));
     const input = entries.map(({ blob }) => `${blob}\n`).join('');
     const output = await this.#repo.git(['cat-file', '--batch=%(objectsize)'], { input, encoding: 'latin1' });
     let at = 0;

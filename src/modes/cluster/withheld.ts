@@ -17,8 +17,6 @@ import { REFS } from './transport.ts';
 
 type Captured = Extract<Event, { type: 'captured' }>;
 
-const emptyTree = async (repo: Repository) => (await repo.git(['mktree'], { input: '' })).trim();
-
 export const keptRefOf = (commit: string) => `${REFS}/kept/${commit.slice(0, 12)}`;
 
 /** A capture whose commits can be pushed. The files that hold a leak are in them as they were before the task. */
@@ -31,12 +29,12 @@ export async function withoutLeaks(
   const { approved, saved } = stateOf(state, work.task);
   const keep = (commit: string) => repo.git(['update-ref', keptRefOf(commit), commit]);
   let { leftOut } = event;
-  if (leftOut && (await leaksBetween(repo, await emptyTree(repo), leftOut.commit)).length > 0) {
+  if (leftOut && (await leaksBetween(repo, await repo.emptyTree(), leftOut.commit)).length > 0) {
     await keep(leftOut.commit);
     context.warn(
       `Ignored files that ${work.task} wrote hold a secret, so they are only on ${hostname()}, as ${keptRefOf(leftOut.commit)}.`,
     );
-    leftOut = { ...leftOut, commit: await repo.commit(await emptyTree(repo), [], 'Kept on a worker\n') };
+    leftOut = { ...leftOut, commit: await repo.commit(await repo.emptyTree(), [], 'Kept on a worker\n') };
   }
   const leaks = await leaksBetween(repo, turn.base, event.commit, approved);
   if (leaks.length === 0) return { ...event, leftOut };
@@ -59,7 +57,7 @@ export async function withoutLeaks(
 export async function restoreWithheld({ repo, state }: Context, { work }: StepOf<'turn'>, workspace: Workspace) {
   const withheld = stateOf(state, work.task).saved?.withheld;
   if (!withheld || !(await repo.commitOf(withheld.commit))) return;
-  const empty = await emptyTree(repo);
+  const empty = await repo.emptyTree();
   await workspace.slot.worktree.overlay(await withFilesOf(repo, empty, withheld.leaks, withheld.commit));
 }
 
