@@ -1,9 +1,9 @@
 // An agent program's raw output: cut into lines, kept as its last words, and clipped for the log.
 
 import { type AgentEvent, messageBytes, type Role, type TurnResult } from '../engine/agent.ts';
-import { firstBytes, lastBytes, plainText } from '../process/plain-text.ts';
 import type { ProcessEnd } from '../process/run-process.ts';
 import { mask } from '../secrets/mask.ts';
+import { firstBytes, lastBytes, plainText } from '../text/plain-text.ts';
 
 /** In characters. A line can hold a whole file or an image, but one that never ends must not fill the memory. */
 const LONGEST_LINE = 8_000_000;

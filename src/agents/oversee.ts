@@ -4,8 +4,8 @@ import type { TurnEnd } from '../engine/events.ts';
 import { messageOf } from '../errors.ts';
 import { Stopwatch, Timeout } from '../process/awake.ts';
 import { confinementAt } from '../process/confinement.ts';
-import { lastBytes, plainText } from '../process/plain-text.ts';
 import { mask, maskedEvents } from '../secrets/mask.ts';
+import { lastBytes, plainText } from '../text/plain-text.ts';
 
 /** How long an agent that has been told to stop is waited for. */
 const GRACE_MS = 10_000;

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { plainText } from '../process/plain-text.ts';
+import { plainText } from '../text/plain-text.ts';
 import { oneLine, shorten } from '../text/text.ts';
 import { offerFor, wordsOfLine } from './completion/offer.ts';
 import { print } from './terminal.ts';

@@ -8,7 +8,7 @@ import { Repository } from '../git/repository.ts';
 import { loadGoal } from '../goals/load-goal.ts';
 import { packageRoot } from '../packages/manifest.ts';
 import { cleanEnv } from '../process/environment.ts';
-import { shellWord } from '../process/shell-words.ts';
+import { shellWord } from '../text/shell-words.ts';
 import { agentsOf } from './run.ts';
 import { runInTerminal } from './run-in-terminal.ts';
 import { exitCodes, print, say } from './terminal.ts';

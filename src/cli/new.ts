@@ -9,9 +9,9 @@ import { findsUs, withoutHookRoot } from '../install/launch.ts';
 import { findProject, foldersUp } from '../journal/project.ts';
 import { packageRoot } from '../packages/manifest.ts';
 import { cleanEnv, type Env } from '../process/environment.ts';
-import { shellWord } from '../process/shell-words.ts';
 import { newComponents } from '../scaffold/new-component.ts';
 import { newProject } from '../scaffold/new-project.ts';
+import { shellWord } from '../text/shell-words.ts';
 import { note, print } from './terminal.ts';
 
 export async function project(folder: string, name: string, flags: { title?: string; host?: string }): Promise<void> {

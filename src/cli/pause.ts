@@ -1,7 +1,7 @@
 import * as steer from '../commands/steering/pause.ts';
 import { grantRetries } from '../commands/steering/task.ts';
 import { Refusal } from '../errors.ts';
-import { shellWord } from '../process/shell-words.ts';
+import { shellWord } from '../text/shell-words.ts';
 import { findRunAsPerson } from './find-run.ts';
 import { print } from './terminal.ts';
 

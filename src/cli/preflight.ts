@@ -4,7 +4,7 @@ import { type Preflight, preflight as tryGoal } from '../commands/preflight/pref
 import { agentName } from '../engine/goal.ts';
 import { Project } from '../journal/project.ts';
 import { parseDeadline } from '../parsing/times.ts';
-import { shellWord } from '../process/shell-words.ts';
+import { shellWord } from '../text/shell-words.ts';
 import { count, duration, oneLine, shorten } from '../text/text.ts';
 import { answerCommand } from '../ui/terminal/next-commands.ts';
 import { quoted, type Style, styleFor } from '../ui/terminal/style.ts';

@@ -1,6 +1,6 @@
 import { Argument } from 'commander';
 import { ownManifest } from '../packages/manifest.ts';
-import { plainText } from '../process/plain-text.ts';
+import { plainText } from '../text/plain-text.ts';
 import { Command } from './command.ts';
 import { declareFollowing } from './groups/following.ts';
 import { declareForAgents } from './groups/for-agents.ts';

@@ -1,5 +1,5 @@
 import { describeRefusal, isSystemError, Refusal } from '../errors.ts';
-import { plainText } from '../process/plain-text.ts';
+import { plainText } from '../text/plain-text.ts';
 import { spellUnseen } from '../text/text.ts';
 import { quoted, styleFor } from '../ui/terminal/style.ts';
 

@@ -4,13 +4,13 @@ import { Refusal } from '../errors.ts';
 import { realPath } from '../files/files.ts';
 import { lessonsIn } from '../memory/lessons.ts';
 import { cleanEnv } from '../process/environment.ts';
-import { plainText } from '../process/plain-text.ts';
 import { describeEvent } from '../reasoning/describe-event.ts';
 import { HOW_TO_FIT, ModelError, requireEndpoint } from '../reasoning/endpoint.ts';
 import { ReActOrchestrator } from '../reasoning/orchestrator.ts';
 import type { ExecuteOptions, ReasoningEvent } from '../reasoning/types.ts';
 import { learnSecrets } from '../secrets/known.ts';
 import { mask } from '../secrets/mask.ts';
+import { plainText } from '../text/plain-text.ts';
 import { callerHere } from './for-agents.ts';
 import { exitCodes, print, printJson, say, warn } from './terminal.ts';
 

@@ -8,7 +8,7 @@ import type { Readable } from 'node:stream';
 import { quietly } from '../files/files.ts';
 import { Timeout } from '../process/awake.ts';
 import type { Env } from '../process/environment.ts';
-import { quoteForSh } from '../process/shell-words.ts';
+import { quoteForSh } from '../text/shell-words.ts';
 import { duration } from '../text/text.ts';
 
 export interface GitOptions {

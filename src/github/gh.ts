@@ -3,9 +3,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../errors.ts';
 import { type Env, findProgram } from '../process/environment.ts';
-import { plainText } from '../process/plain-text.ts';
 import { runProcess } from '../process/run-process.ts';
 import { mask } from '../secrets/mask.ts';
+import { plainText } from '../text/plain-text.ts';
 import { duration } from '../text/text.ts';
 
 const TIMEOUT_MS = 30 * 60_000;

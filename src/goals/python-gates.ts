@@ -6,8 +6,8 @@ import { readIfThere } from '../files/files.ts';
 import { dependencyGroups, neededByTests, requirementFiles } from '../packages/python-project.ts';
 import { readToml } from '../packages/toml.ts';
 import { findProgram, type Variables } from '../process/environment.ts';
-import { shellWord } from '../process/shell-words.ts';
 import { valueAt } from '../text/json.ts';
+import { shellWord } from '../text/shell-words.ts';
 
 const LOCKFILES = { uv: 'uv.lock', poetry: 'poetry.lock', pipenv: 'Pipfile.lock' };
 

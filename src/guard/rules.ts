@@ -1,8 +1,8 @@
 // The guard's rules for a shell command. This is an entry of its own, so that the parser loads only when it is needed.
 
-import { quoteForSh } from '../process/shell-words.ts';
 import { has, option, programOf, readArguments } from '../shell/arguments.ts';
 import { effectsOf, type SimpleCommand } from '../shell/effects.ts';
+import { quoteForSh } from '../text/shell-words.ts';
 import { changesFault, changesOf, commandOfFind, fileRisks } from './file-rules.ts';
 import { gitCommand, gitFault } from './git-rules.ts';
 import { gitRisks, type Risk } from './risks.ts';

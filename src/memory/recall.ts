@@ -1,8 +1,8 @@
 // Choosing notes: for a prompt, and for a search.
 
 import { isSystemError, Refusal } from '../errors.ts';
-import { firstBytes, plainText } from '../process/plain-text.ts';
 import { bm25, terms } from '../reasoning/bm25.ts';
+import { firstBytes, plainText } from '../text/plain-text.ts';
 import { oneLine, shorten } from '../text/text.ts';
 import type { Memory, StoredNote } from './memory.ts';
 import type { Note, Recalled } from './notes.ts';

@@ -1,7 +1,7 @@
 import { Refusal } from '../errors.ts';
 import { type Env, expandVariables } from '../process/environment.ts';
-import { firstBytes } from '../process/plain-text.ts';
 import { sleptThrough } from '../process/signals.ts';
+import { firstBytes } from '../text/plain-text.ts';
 import { shorten } from '../text/text.ts';
 import type { Notice } from './notices.ts';
 

@@ -1,5 +1,5 @@
+import { firstBytes, lastBytes, plainText } from '../text/plain-text.ts';
 import { count } from '../text/text.ts';
-import { firstBytes, lastBytes, plainText } from './plain-text.ts';
 
 /** In bytes. The tail gets what the head and the failures leave. */
 const LIMIT = 8000;

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { tmpdir } from 'node:os';
-import { findProgram } from './environment.ts';
+import { type Env, findProgram } from './environment.ts';
 import { forWindowsPowerShell } from './tables/windows.ts';
 
 /** ES_CONTINUOUS and ES_SYSTEM_REQUIRED, for as long as the thread lives. */
@@ -20,7 +20,7 @@ const WINDOWS_KEEPERS = { powershell: ['-NoProfile', '-NonInteractive', '-Encode
  * Keeps the machine awake where the system allows it, and gives the function that lets it sleep again. Only this process
  * has the other end of the keeper's stdin, so the keeper ends with it, however it dies.
  */
-export function keepAwake(env: Readonly<Record<string, string>>): () => void {
+export function keepAwake(env: Env): () => void {
   for (const [name, args] of Object.entries(process.platform === 'win32' ? WINDOWS_KEEPERS : KEEPERS)) {
     const program = findProgram(name, env);
     if (!program) continue;

@@ -42,7 +42,7 @@ function byProc(pids: readonly number[], { client, server }: Ports): boolean {
     .filter(([, local, remote]) => portOf(local) === client && portOf(remote) === server)
     .map((fields) => `socket:[${fields[9]}]`);
   return pids
-    .flatMap((pid) => quietly(() => listIfThere(`/proc/${pid}/fd`)) ?? [])
+    .flatMap((pid) => listIfThere(`/proc/${pid}/fd`))
     .some((link) => sockets.includes(quietly(() => readlinkSync(link)) ?? ''));
 }
 

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { makeFolders } from '../files/files.ts';
+import { firstBytes, lastBytes } from '../text/plain-text.ts';
 import { Excerpt } from './excerpt.ts';
-import { firstBytes, lastBytes } from './plain-text.ts';
 
 export const HEAD_BYTES = 8_000_000;
 export const TAIL_BYTES = 2_000_000;

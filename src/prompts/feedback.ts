@@ -4,8 +4,8 @@ import { type CheckResult, describeCheck, type Review, type Topic, topicsOf } fr
 import { describeChangedTests } from '../engine/reviews.ts';
 import { type State, stateOf, type Work } from '../engine/state.ts';
 import type { SavedWork } from '../engine/task-state.ts';
-import { firstBytes } from '../process/plain-text.ts';
 import { code, fenced, sections } from '../text/markdown.ts';
+import { firstBytes } from '../text/plain-text.ts';
 import { some } from '../text/text.ts';
 
 const MOST_OUTPUTS = 4;

@@ -8,7 +8,7 @@ import { DEFAULTS_FILE, defaultGoal } from '../install/defaults-file.ts';
 import { foldersUp, Project } from '../journal/project.ts';
 import { readManifest } from '../packages/manifest.ts';
 import { inferSetup, scriptRunner } from '../packages/package-managers.ts';
-import { shellWord } from '../process/shell-words.ts';
+import { shellWord } from '../text/shell-words.ts';
 import { slug } from '../text/text.ts';
 import { type Conventions, componentFiles, importPath } from './component-files.ts';
 import { conventionsOf, shapeOf, sourcesIn, uses } from './conventions.ts';

@@ -2,7 +2,7 @@
 
 import type { AgentEvent } from '../engine/agent.ts';
 import { Flood, type Keeper } from '../process/flood.ts';
-import { plainText } from '../process/plain-text.ts';
+import { plainText } from '../text/plain-text.ts';
 import { hide } from './hide.ts';
 import { findSecrets } from './known.ts';
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Failing, Outcome } from '../engine/results.ts';
 import { digestOf, readIfThere, replaceFile } from '../files/files.ts';
-import { firstBytes } from '../process/plain-text.ts';
+import { firstBytes } from '../text/plain-text.ts';
 
 /** A test that passed or failed. */
 export interface RanTest {

@@ -6,8 +6,8 @@ import { type CheckResult, type Outcome, type Review, ruleResult } from '../engi
 import type { Blob, Repository } from '../git/repository.ts';
 import { textOf } from '../git/tree.ts';
 import { isProgram } from '../process/environment.ts';
-import { quoteForSh } from '../process/shell-words.ts';
 import { parseObject } from '../text/json.ts';
+import { quoteForSh } from '../text/shell-words.ts';
 import { some } from '../text/text.ts';
 import type { Judging, Passing } from './judging.ts';
 

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { basename, delimiter, isAbsolute, join, relative } from 'node:path';
 import { foldersUpTo, isFile, isInside, listIfThere, portablePath, realPath } from '../files/files.ts';
 import type { Env } from '../process/environment.ts';
-import { shellWord } from '../process/shell-words.ts';
+import { shellWord } from '../text/shell-words.ts';
 import { escapeRegExp } from '../text/text.ts';
 
 /** The tops of both, with links resolved. */

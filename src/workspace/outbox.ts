@@ -17,8 +17,8 @@ import { join } from 'node:path';
 import type { AgentQuestion } from '../engine/events.ts';
 import { listIfThere } from '../files/files.ts';
 import type { Project } from '../journal/project.ts';
-import { plainText } from '../process/plain-text.ts';
 import { parseObject } from '../text/json.ts';
+import { plainText } from '../text/plain-text.ts';
 import { oneLine, shorten } from '../text/text.ts';
 
 /** Where a chat's agent leaves its questions until its turn ends. It goes with the run when that is cleared. */

@@ -24,8 +24,8 @@ import {
 } from '../packages/python-project.ts';
 import { type Env, findProgram } from '../process/environment.ts';
 import { runProcess } from '../process/run-process.ts';
-import { shellWord } from '../process/shell-words.ts';
 import { parseObject } from '../text/json.ts';
+import { shellWord } from '../text/shell-words.ts';
 import { counterpart, type Move } from './moved-paths.ts';
 import type { Place } from './place.ts';
 import { isVirtualEnvironment, LAYER, MANAGED, sitesOf } from './python-folders.ts';

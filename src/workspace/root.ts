@@ -7,8 +7,8 @@ import { STATE_FOLDER } from '../journal/project.ts';
 import { ownManifest, packageRoot } from '../packages/manifest.ts';
 import type { Env } from '../process/environment.ts';
 import { isRunning, ownProcessId } from '../process/identity.ts';
-import { quoteForSh } from '../process/shell-words.ts';
 import { safeName } from '../text/safe-name.ts';
+import { quoteForSh } from '../text/shell-words.ts';
 
 const isWindows = () => process.platform === 'win32';
 

@@ -9,8 +9,8 @@ import { renameOver } from '../../src/files/files.ts';
 import { cleanEnv } from '../../src/process/environment.ts';
 import { ownProcessId } from '../../src/process/identity.ts';
 import { isNotFound } from '../../src/process/not-found.ts';
-import { shellWord } from '../../src/process/shell-words.ts';
 import { forWindowsPowerShell } from '../../src/process/tables/windows.ts';
+import { shellWord } from '../../src/text/shell-words.ts';
 import { WorkspaceRoot } from '../../src/workspace/root.ts';
 
 vi.mock('node:fs', async (original) => ({ ...(await original()), renameSync: vi.fn() }));

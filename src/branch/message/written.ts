@@ -1,8 +1,8 @@
 // The message that an agent wrote, as far as it can be used.
 
-import { plainText } from '../../process/plain-text.ts';
 import { mask } from '../../secrets/mask.ts';
 import { closingNothing, withoutTrailers } from '../../text/git-words.ts';
+import { plainText } from '../../text/plain-text.ts';
 import { oneLine, shorten } from '../../text/text.ts';
 import { partsOf } from './subject.ts';
 

@@ -3,9 +3,9 @@
 import { issueOf } from '../../engine/goal.ts';
 import { type State, taskOf } from '../../engine/state.ts';
 import type { GitHub } from '../../github/gh.ts';
-import { plainText } from '../../process/plain-text.ts';
 import { closingNothing } from '../../text/git-words.ts';
 import { blockquote, code, fenced, inline, list, sections } from '../../text/markdown.ts';
+import { plainText } from '../../text/plain-text.ts';
 import { count, oneLine, shorten, some } from '../../text/text.ts';
 import type { Concern } from '../../views/concerns.ts';
 import { plainDiff } from '../../views/diff-lines.ts';

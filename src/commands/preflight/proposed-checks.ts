@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Goal } from '../../engine/goal.ts';
 import { listOf, proposalsFor } from '../../goals/plans/proposals.ts';
 import { typedName } from '../../parsing/read-text.ts';
-import { shellWord } from '../../process/shell-words.ts';
+import { shellWord } from '../../text/shell-words.ts';
 import type { Finding } from './findings.ts';
 
 const MOST_SHOWN = 20;

@@ -9,10 +9,10 @@ import { holderOf, refuseUnknownTask, type State, stateOf } from '../../engine/s
 import { evidenceOf, isDone } from '../../engine/task-state.ts';
 import { Refusal } from '../../errors.ts';
 import { notTaken } from '../../git/history.ts';
-import { shellWord } from '../../process/shell-words.ts';
 import { refuseCheckedOut } from '../../run/admit.ts';
 import { contextOf, type HeldGoal } from '../../run/executor.ts';
 import { finishRewinding } from '../../run/recover.ts';
+import { shellWord } from '../../text/shell-words.ts';
 import { count, oneLine, shorten, some } from '../../text/text.ts';
 import { carryOn } from '../../ui/terminal/next-commands.ts';
 import { finalCheck } from '../../verdict/final-check.ts';

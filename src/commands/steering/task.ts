@@ -8,7 +8,7 @@ import { isDone, isOutOfRetries, isUnfinished } from '../../engine/task-state.ts
 import { Refusal } from '../../errors.ts';
 import { isLive } from '../../journal/liveness.ts';
 import type { FoundRun } from '../../journal/project.ts';
-import { shellWord } from '../../process/shell-words.ts';
+import { shellWord } from '../../text/shell-words.ts';
 import { count, some } from '../../text/text.ts';
 import type { CommandOptions } from '../between-runs.ts';
 import { refuseAgent } from '../person.ts';

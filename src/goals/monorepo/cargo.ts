@@ -2,8 +2,8 @@ import { join, posix } from 'node:path';
 import picomatch from 'picomatch';
 import { parse } from 'smol-toml';
 import { quietly, readIfThere } from '../../files/files.ts';
-import { shellWord } from '../../process/shell-words.ts';
 import { asObject } from '../../text/json.ts';
+import { shellWord } from '../../text/shell-words.ts';
 import type { MonorepoReader } from './monorepo.ts';
 
 type Table = Record<string, unknown>;

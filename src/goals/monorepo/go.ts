@@ -1,7 +1,7 @@
 import { join, posix } from 'node:path';
 import { readIfThere } from '../../files/files.ts';
 import { isWithin } from '../../files/globs.ts';
-import { shellWord } from '../../process/shell-words.ts';
+import { shellWord } from '../../text/shell-words.ts';
 import { kindOfGate } from '../find-gates.ts';
 import type { MonorepoReader } from './monorepo.ts';
 

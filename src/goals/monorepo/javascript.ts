@@ -5,8 +5,8 @@ import { quietly, readIfThere } from '../../files/files.ts';
 import { foldersUp } from '../../journal/project.ts';
 import { workspacesOf } from '../../packages/manifest.ts';
 import { scriptRunner } from '../../packages/package-managers.ts';
-import { shellWord } from '../../process/shell-words.ts';
 import { asObject, parseObject } from '../../text/json.ts';
+import { shellWord } from '../../text/shell-words.ts';
 import { kindOfGate, scriptNames } from '../find-gates.ts';
 import type { MonorepoReader, Split } from './monorepo.ts';
 

@@ -1,9 +1,9 @@
 import type { Goal } from '../../engine/goal.ts';
 import { Refusal } from '../../errors.ts';
 import { title as titleField } from '../../parsing/fields.ts';
-import { shellWord } from '../../process/shell-words.ts';
 import { mask } from '../../secrets/mask.ts';
 import { isMapping } from '../../text/json.ts';
+import { shellWord } from '../../text/shell-words.ts';
 import { type GoalFile, goalOnlyKeys, settingKeys } from '../schema.ts';
 import { looksLikeJson } from './json-plan.ts';
 import type { Plan, PlanReader, PlanSource } from './plan.ts';

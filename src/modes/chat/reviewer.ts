@@ -10,11 +10,11 @@ import { readablePatch } from '../../git/readable-patch.ts';
 import type { Stop } from '../../hosts/hook-event.ts';
 import { hostNamed } from '../../hosts/table.ts';
 import type { Project } from '../../journal/project.ts';
-import { lastBytes } from '../../process/plain-text.ts';
 import { isReview, REVIEW_HEADING } from '../../prompts/chat.ts';
 import { IN_CHAT } from '../../prompts/feedback.ts';
 import { MOST_REVIEWED_BYTES, reviewPrompt } from '../../prompts/task.ts';
 import { mask } from '../../secrets/mask.ts';
+import { lastBytes } from '../../text/plain-text.ts';
 import { safeName } from '../../text/safe-name.ts';
 import type { Visit } from './visit.ts';
 

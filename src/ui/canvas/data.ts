@@ -2,8 +2,8 @@
 
 import { Journal, readEvents } from '../../journal/journal.ts';
 import { currentStatus, isLive } from '../../journal/liveness.ts';
-import { plainText } from '../../process/plain-text.ts';
 import { redacted } from '../../secrets/hide.ts';
+import { plainText } from '../../text/plain-text.ts';
 import { count, duration, oneLine, shorten, some } from '../../text/text.ts';
 import { type ActivityItem, type ActivitySource, activityTotals, latestOf } from '../../views/activity.ts';
 import { type GraphView, graphViewOf, linkedPart, nearTrouble } from '../../views/graph.ts';

@@ -4,7 +4,7 @@ import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { CheckResult } from '../../engine/results.ts';
 import { isInside } from '../../files/files.ts';
-import { lastBytes, plainText } from '../../process/plain-text.ts';
+import { lastBytes, plainText } from '../../text/plain-text.ts';
 
 const PNG = Buffer.from('\x89PNG\r\n\x1a\n', 'latin1');
 const MOST_FILE_BYTES = 32 * 2 ** 20;

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { addTo } from '../../engine/graph.ts';
-import { plainText } from '../../process/plain-text.ts';
-import { shellWord } from '../../process/shell-words.ts';
 import { blockquote, code, fenced, inline, list, sections } from '../../text/markdown.ts';
+import { plainText } from '../../text/plain-text.ts';
+import { shellWord } from '../../text/shell-words.ts';
 import { count, oneLine, some } from '../../text/text.ts';
 import type { Concern } from '../../views/concerns.ts';
 import { plainDiff } from '../../views/diff-lines.ts';

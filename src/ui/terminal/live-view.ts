@@ -3,7 +3,7 @@ import { createLogUpdate } from 'log-update';
 import type { Activity } from '../../engine/agent.ts';
 import { waitingFor } from '../../engine/agent-choice.ts';
 import { type State, taskOf, type Work } from '../../engine/state.ts';
-import { plainText } from '../../process/plain-text.ts';
+import { plainText } from '../../text/plain-text.ts';
 import { count, duration, oneLine } from '../../text/text.ts';
 import { hasLanded, statusOf } from '../../views/status.ts';
 import { clock, costText } from '../../views/wording.ts';

@@ -5,7 +5,7 @@ import { isGate } from '../../engine/questions.ts';
 import type { State } from '../../engine/state.ts';
 import { openReviews } from '../../engine/state.ts';
 import { brokenOf, isOutOfRetries } from '../../engine/task-state.ts';
-import { shellWord } from '../../process/shell-words.ts';
+import { shellWord } from '../../text/shell-words.ts';
 import { oneLine } from '../../text/text.ts';
 import type { QuestionStatus, Status } from '../../views/status.ts';
 import { isUnderWay } from '../../views/status.ts';

@@ -1,6 +1,6 @@
 import type { Objection } from '../../engine/events.ts';
 import { type State, stateOf } from '../../engine/state.ts';
-import { shellWord } from '../../process/shell-words.ts';
+import { shellWord } from '../../text/shell-words.ts';
 import { oneLine, shorten, some } from '../../text/text.ts';
 import type { TaskPatch } from '../../views/diff-lines.ts';
 import { type Choice, type ReviewItem, reviewLabels } from '../../views/review-queue.ts';

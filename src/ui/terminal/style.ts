@@ -1,6 +1,6 @@
 import { stripVTControlCharacters, styleText } from 'node:util';
 import { eastAsianWidth } from 'get-east-asian-width';
-import { plainText } from '../../process/plain-text.ts';
+import { plainText } from '../../text/plain-text.ts';
 import type { TaskStatus } from '../../views/status.ts';
 
 type Format = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';

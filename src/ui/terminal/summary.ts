@@ -1,7 +1,7 @@
 import { waitingFor } from '../../engine/agent-choice.ts';
 import type { State } from '../../engine/state.ts';
 import { currentStatus } from '../../journal/liveness.ts';
-import { shellWord } from '../../process/shell-words.ts';
+import { shellWord } from '../../text/shell-words.ts';
 import { count, duration, oneLine, shorten, some } from '../../text/text.ts';
 import { plainDiff } from '../../views/diff-lines.ts';
 import { queueInWords, reviewQueue } from '../../views/review-queue.ts';

@@ -1,4 +1,4 @@
-import { plainText } from '../../../process/plain-text.ts';
+import { plainText } from '../../../text/plain-text.ts';
 import { diffLines } from '../../../views/diff-lines.ts';
 import type { TaskReport } from '../../../views/report.ts';
 import { looks } from '../../terminal/style.ts';

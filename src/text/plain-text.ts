@@ -1,5 +1,5 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: these patterns exist to find control characters.
-import { spellUnseen } from '../text/text.ts';
+import { spellUnseen } from './text.ts';
 
 const CONTROLS = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]/g;
 const TO_FIRST_COLUMN = /\x1b\[[01]?G/g;
