@@ -1,10 +1,11 @@
 import { passed, unmet } from '../engine/results.ts';
+import { SCRIPT } from '../files/globs.ts';
 import { path, text } from '../parsing/fields.ts';
 import { about, convert, mapping } from '../parsing/shapes.ts';
 import { conditionType, locate } from './condition.ts';
 
 const script = convert(path, (value, refuse) =>
-  /\.[cm]?[jt]sx?$/.test(value) ? value : refuse('must be a JavaScript or TypeScript file, such as src/index.ts'),
+  SCRIPT.test(value) ? value : refuse('must be a JavaScript or TypeScript file, such as src/index.ts'),
 );
 
 const parser = () => import('./modules/find-export.ts');

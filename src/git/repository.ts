@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, posix, resolve } from 'node:path';
 import { Refusal } from '../errors.ts';
-import { homeOf } from '../files/home.ts';
+import { fromHome, homeOf } from '../files/home.ts';
 import type { Env } from '../process/environment.ts';
 import { outwaitGc } from './gc.ts';
 import { fields, type GitOptions, type GitResult, git, gitSession, tryGit, withSettings } from './git.ts';
@@ -115,7 +115,7 @@ export class Repository {
 
   /** A setting that is a path, or else `fallback`. */
   settingAsPath(key: string, fallback: string): string {
-    return resolve(this.top, this.setting(key)?.replace(/^~(?=\/|$)/, () => homeOf(this.env)) ?? fallback);
+    return resolve(this.top, fromHome(this.setting(key) ?? fallback, homeOf(this.env)));
   }
 
   /** The hooks that are defined in config, as git 2.54 allows. */

@@ -4,7 +4,7 @@ import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } 
 import type { Goal } from '../engine/goal.ts';
 import { Refusal } from '../errors.ts';
 import { quietly, realPath } from '../files/files.ts';
-import { homeOf } from '../files/home.ts';
+import { fromHome, homeOf } from '../files/home.ts';
 import { packageRoot } from '../packages/manifest.ts';
 import type { Confinement, Launch, Needs, RefusalReader } from '../process/confinement.ts';
 import type { Env } from '../process/environment.ts';
@@ -146,13 +146,7 @@ export class Sandbox implements Confinement {
 
   #writable(): string[] {
     const { top, prefix } = this.#checkout;
-    return (this.#settings.writable ?? []).map((path) =>
-      resolve(
-        top,
-        prefix,
-        path.replace(/^~(?=\/|$)/, () => this.#home),
-      ),
-    );
+    return (this.#settings.writable ?? []).map((path) => resolve(top, prefix, fromHome(path, this.#home)));
   }
 }
 

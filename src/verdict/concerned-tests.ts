@@ -3,6 +3,7 @@
 import { posix } from 'node:path';
 import type { Check } from '../checks/check.ts';
 import { type CheckIdentity, type CheckResult, isSameCheck, type ProtectedEdit } from '../engine/results.ts';
+import { SCRIPT } from '../files/globs.ts';
 import type { Blob, Repository } from '../git/repository.ts';
 import { Tree, textOf } from '../git/tree.ts';
 import { isFixture, isTest } from '../protection/patterns.ts';
@@ -24,7 +25,7 @@ export interface Concerned extends Wanted, Reach {
 export async function sharingIn(tree: Tree, repo: Repository, checks: readonly Check[]) {
   const manifest = await tree.read([repo.inRepository('package.json')]);
   const isShared = [...manifest, ...checks.map(({ name }) => name)].some((text) => ONE_PROCESS_RUNNER.test(text));
-  return (path: string) => SHARES_A_PROCESS.test(path) || (isShared && /\.[cm]?[jt]sx?$/.test(path));
+  return (path: string) => SHARES_A_PROCESS.test(path) || (isShared && SCRIPT.test(path));
 }
 
 /**

@@ -1,7 +1,7 @@
 import { readlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { isInside, listIfThere, quietly, realPath } from '../files/files.ts';
-import { baseFolders, homeOf } from '../files/home.ts';
+import { baseFolders, fromHome, homeOf } from '../files/home.ts';
 import { readToml } from '../packages/toml.ts';
 import type { Env } from '../process/environment.ts';
 import { valueAt } from '../text/json.ts';
@@ -16,7 +16,7 @@ export function miseTrust(env: Env, move: Move): Env {
   // The variable takes the place of the setting, so it must hold the setting's paths too.
   const listed = [env.MISE_TRUSTED_CONFIG_PATHS?.split(delimiter) ?? valueAt(settings, 'trusted_config_paths')]
     .flat()
-    .flatMap((path) => (typeof path === 'string' && path ? path.replace(/^~(?=[\\/]|$)/, home) : []));
+    .flatMap((path) => (typeof path === 'string' && path ? fromHome(path, home) : []));
   // In paranoid mode it trusts a file's content, which an agent can change.
   const isParanoid = /^(?:1|true|yes)$/.test(env.MISE_PARANOID ?? String(valueAt(settings, 'paranoid')));
   const approved = isParanoid

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, realpathSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, relative } from 'node:path';
 import { Refusal } from '../errors.ts';
 import { digestOf, listIfThere, makePrivateFolder, readIfThere, removeFolder, replaceFile } from '../files/files.ts';
+import { baseFolders } from '../files/home.ts';
 import { STATE_FOLDER } from '../journal/project.ts';
 import { ownManifest, packageRoot } from '../packages/manifest.ts';
 import type { Env } from '../process/environment.ts';
@@ -121,6 +121,6 @@ export function busyWith(command: string, pid: number): Refusal {
 
 /** Where every project's worktrees live. */
 export function stateFolder(env: Env): string {
-  const chosen = env.XDG_STATE_HOME ?? (isWindows() ? env.LOCALAPPDATA : undefined);
-  return join(chosen && isAbsolute(chosen) ? chosen : join(env.HOME ?? homedir(), '.local', 'state'), 'tillgreen');
+  const ofWindows = isWindows() && !env.XDG_STATE_HOME && env.LOCALAPPDATA;
+  return join(ofWindows || baseFolders(env).state, 'tillgreen');
 }

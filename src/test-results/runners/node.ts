@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { SCRIPT } from '../../files/globs.ts';
 import { packageRoot } from '../../packages/manifest.ts';
 import { leaveFiles } from '../narrowing.ts';
 import type { Runner } from '../source.ts';
@@ -11,7 +12,7 @@ export const node: Runner = {
     if (!existsSync(preload)) return {};
     return { NODE_OPTIONS: `${env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(preload)}` };
   },
-  narrow: (launch, only) => leaveFiles('only-node.json', /\.[cm]?[jt]sx?$/, launch, only),
+  narrow: (launch, only) => leaveFiles('only-node.json', SCRIPT, launch, only),
   // A process that may not read the preload: under Node's permission model, in a container, or as another user.
   disturbed:
     /(?:Cannot find module|resource:|EACCES).*reporters[\\/]+node[\\/]|ERR_ACCESS_DENIED[\s\S]{0,2000}[pP]reloadModules/,
