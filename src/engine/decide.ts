@@ -18,7 +18,7 @@ import {
 } from './results.ts';
 import { asIfLanded, batchOf, fitsIn, freeWorker, hasRoom, leftOut, readyTasks } from './schedule.ts';
 import { isAwaited, openReviews, type State, stateOf, taskOf, type Work } from './state.ts';
-import { hasUnheard } from './steering.ts';
+import { beginsWithChecks, hasUnheard } from './steering.ts';
 import type { Decision, Step } from './steps.ts';
 import type { TaskState } from './task-state.ts';
 import { evidenceOf, failureCount, isDone, isPending, isSettled, recheckOf } from './task-state.ts';
@@ -207,7 +207,7 @@ function startTurn(state: State, work: Work, now: number): Event | undefined {
 
 function delayOf(state: State, task: Task, now: number, kept = 0): Delay | undefined {
   const own = stateOf(state, task.id);
-  const needsNoTurn = own.saved?.ready || (task.nature === 'manual' && isPending(own) && failureCount(own) === 0);
+  const needsNoTurn = own.saved?.ready || (isPending(own) && beginsWithChecks(state, task.id));
   if (needsNoTurn) return undefined;
   const promised = state.active.filter(({ phase }) => phase.name !== 'queued').length;
   const limit = limitOn(state, task, promised + kept, now);

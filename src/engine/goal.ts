@@ -165,8 +165,8 @@ export interface Task {
   doneEarlier?: true;
   /** It left its file while work on it was in hand. */
   removed?: true;
-  /** A checkpoint need not change anything. A manual task is a person's to do. */
-  nature?: 'checkpoint' | 'manual';
+  /** A checkpoint need not change anything. `verify` gets no agent unless its checks fail. A manual task is a person's. */
+  nature?: 'checkpoint' | 'verify' | 'manual';
   conditions: Condition[];
 }
 

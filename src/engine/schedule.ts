@@ -3,6 +3,7 @@ import type { Goal, Task } from './goal.ts';
 import { addTo, graphOf } from './graph.ts';
 import type { Place } from './line.ts';
 import { hasTask, quickFailureOn, type State, stateOf, taskOf, updateTasks, type Work } from './state.ts';
+import { beginsWithChecks } from './steering.ts';
 import { isBlocked, isDone, isPending, isSettled, type TaskState } from './task-state.ts';
 
 // The saved work of a batch is one commit, kept by its lead. It holds the share of every member.
@@ -175,8 +176,8 @@ export function fitsIn(state: State, task: Task, promising: readonly Place[]): b
 /** The ready tasks that share a turn with `lead`, which comes first. */
 export function batchOf(state: State, lead: Task): string[] {
   const { saved, unbatched } = stateOf(state, lead.id);
-  if (lead.nature === 'manual' || unbatched || (lead.batch === undefined && (saved?.tasks.length ?? 0) < 2))
-    return [lead.id];
+  const isAlone = lead.nature === 'manual' || unbatched || beginsWithChecks(state, lead.id);
+  if (isAlone || (lead.batch === undefined && (saved?.tasks.length ?? 0) < 2)) return [lead.id];
   const { index } = graphOf(state.goal);
   const placeOf = (id: string) => index.get(id) ?? -1;
   const batches = savedBatches(state);

@@ -4,6 +4,7 @@ import { differByTypos } from '../text/typos.ts';
 import { type Goal, hasLastingIds, isSameGoal, type Task } from './goal.ts';
 import { graphOf } from './graph.ts';
 import { type State, stateOf, taskOf, type Work } from './state.ts';
+import { failureCount } from './task-state.ts';
 
 /** A goal as its file has it, with the tasks that were added to, skipped in and carried into its `last` reading. */
 export function steered(last: Goal, read: Goal): Goal {
@@ -37,6 +38,18 @@ export function hasUnheard(state: State, { tasks }: Pick<Work, 'tasks'>): boolea
     const { messages, heard } = stateOf(state, id);
     return heard < messages.length && taskOf(state, id).nature !== 'manual';
   });
+}
+
+/**
+ * Whether a task goes straight to its checks: a manual one, which a person has said is done, or one that only verifies.
+ * A red gate would be tolerated there, and what a person has said of the task needs an agent to hear it.
+ */
+export function beginsWithChecks(state: State, id: string): boolean {
+  const own = stateOf(state, id);
+  const { nature } = taskOf(state, id);
+  if (nature === 'manual') return failureCount(own) === 0;
+  const isUntouched = !own.saved && own.messages.length + own.rejections.length === 0 && !own.progress.request;
+  return nature === 'verify' && isUntouched && state.redGates.length === 0;
 }
 
 export const RELOAD_ADVICE = 'has changed, and the run still has the old goal. Take it up with: tillgreen reload';

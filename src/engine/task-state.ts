@@ -116,7 +116,7 @@ export interface SavedWork {
   patched?: string[];
   /** It landed once, and the branch has been begun again since. */
   carried?: true;
-  /** The goal has changed under it, so its failure costs no retry. */
+  /** The goal has changed under it, or no agent has had a turn at it, so its failure costs no retry. */
   free?: true;
   /** An update has carried it. It lands `after` the task that lay beneath it, unless that one is stuck. */
   restacked?: { after?: string };

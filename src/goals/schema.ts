@@ -104,8 +104,8 @@ const task = mapping({
   review: optional(review, "Overrides the goal's review."),
   status: optional(z.enum(['done', 'skipped']), 'It is done already, or is not to be done.'),
   kind: optional(
-    z.enum(['checkpoint', 'manual']),
-    "A checkpoint need not change anything; a manual task is a person's to do.",
+    z.enum(['checkpoint', 'verify', 'manual']),
+    "A checkpoint need not change anything; verify gets an agent only if its checks fail; a manual task is a person's to do.",
   ),
   done_when: optional(list(condition), 'Conditions that must all hold.'),
 });

@@ -34,11 +34,13 @@ export function widthOf(goal: Goal, tasks: readonly Task[]): { possible: number;
   return { possible, allowed: Math.min(possible, goal.jobs ?? grouped) };
 }
 
+const needsAgent = ({ nature }: Task) => nature !== 'manual' && nature !== 'verify';
+
 /** The agent turns that `tasks` take if each lands at its first attempt, and their cost at the pace so far. */
 export function turnsFor(state: State, tasks: readonly Task[]) {
   const units = (wanted: readonly Task[]) =>
     new Set(wanted.map(({ id, batch }) => (batch === undefined ? id : ` ${batch}`))).size;
-  const worked = tasks.filter(({ nature }) => nature !== 'manual');
+  const worked = tasks.filter(needsAgent);
   const reviewed = (how: string) => worked.filter((task) => reviewerFor({ ...state, chat: null }, task) === how);
   const { usd, pricedTurns } = state.pace;
   return {
@@ -90,7 +92,7 @@ export function forecastOf(
 ): Forecast {
   const usual = usualTurn({ goal, pace });
   const turnMs = (batch: readonly Task[]) => {
-    const worked = batch.filter(({ nature }) => nature !== 'manual');
+    const worked = batch.filter(needsAgent);
     const isReviewed = worked.some((task) => reviewerFor({ goal, chat: null }, task) === 'always');
     const turns = Number(worked.some(({ estimateMs }) => estimateMs === undefined)) + Number(isReviewed);
     return worked.reduce((sum, { estimateMs = 0 }) => sum + estimateMs, turns * usual.ms);
@@ -108,7 +110,7 @@ export function forecastOf(
   const night = (batchGates: number | undefined) => first + playNight({ ...goal, batchGates }, tasks, lengths);
 
   const whole = night(goal.batchGates);
-  const unestimated = tasks.filter(({ estimateMs, nature }) => estimateMs === undefined && nature !== 'manual').length;
+  const unestimated = tasks.filter((task) => task.estimateMs === undefined && needsAgent(task)).length;
   return {
     ms: whole,
     agentsMs: agentsAlone(goal, tasks, turnMs),

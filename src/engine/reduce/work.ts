@@ -16,8 +16,8 @@ import {
   type Work,
   workOf,
 } from '../state.ts';
+import { beginsWithChecks } from '../steering.ts';
 import type { SavedWork, TaskState } from '../task-state.ts';
-import { failureCount } from '../task-state.ts';
 import { putBack } from './put-back.ts';
 
 // Each function ignores an event that finds its work in another phase: that is the late result of a cancelled step.
@@ -63,9 +63,9 @@ export function prepared(state: State, { task, base, commit, conflict, results }
       ? { feedback: { kind: 'conflict' } }
       : results && { feedback: { kind: 'first-look', failures }, ...(firstTests.length > 0 && { firstTests }) },
   }));
-  // A person has said that a manual task is done, so it gets no turn: only the gates, and its tick.
-  if (taskOf(next, task).nature === 'manual' && !work.repair && !conflict && failureCount(stateOf(next, task)) === 0) {
-    next = updateTasks(next, [task], () => ({ saved: { tasks: work.tasks, commit, base, ready: true } }));
+  if (work.tasks.length === 1 && beginsWithChecks(next, task) && !work.repair && !conflict) {
+    const free = taskOf(next, task).nature === 'verify' || undefined;
+    next = updateTasks(next, [task], () => ({ saved: { tasks: work.tasks, commit, base, ready: true, free } }));
   }
   const { saved } = stateOf(next, task);
   // If carried work fails, its new base is the cause, and no agent has had a turn at that. So it costs no retry.

@@ -70,11 +70,12 @@ export const gsdPlan: PlanReader = {
       isDone: () => isFinished,
       nature: (block) => (checkpointOf(block) === undefined ? undefined : 'manual'),
       // An earlier task's summary would mark the rest as finished.
-      details: (block) => textOf(block.body) + (output && block === tasks.at(-1) ? `\n\n${output}` : ''),
+      details: (block, body) => textOf(body) + (output && block === tasks.at(-1) ? `\n\n${output}` : ''),
       shared: head ? '' : `${objective}\n\n${tagged(text, 'context') ?? ''}`.trim(),
     });
     const acceptance = tagged(text, 'verification');
-    return { ...plan, title, gates: setUpGates(source, plan.items[0]?.id), checks: { acceptance } };
+    const gates = [...setUpGates(source, plan.items[0]?.id), ...(plan.gates ?? [])];
+    return { ...plan, title, gates, checks: { acceptance } };
   },
 };
 

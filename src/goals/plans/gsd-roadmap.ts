@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import type { HumanGate } from '../../engine/goal.ts';
 import { sections } from '../../text/markdown.ts';
 import { some } from '../../text/text.ts';
 import { blocksOf, checkpointOf, setUpGates } from './gsd-plan.ts';
@@ -76,7 +75,7 @@ function read(source: PlanSource): Plan {
     shared: '',
   });
 
-  const gates: HumanGate[] = [];
+  const gates = [...(read.gates ?? [])];
   const known = new Set(read.items.map(({ id }) => id));
   for (const [at, task] of tasks.entries()) {
     const item = read.items[at];

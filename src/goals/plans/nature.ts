@@ -58,6 +58,26 @@ const verifies = phrases(
   /^end-to-end verify |^validate\b.*\b(tests?|suite) pass/,
 );
 
+/** All the words of an item that asks for nothing but what the gates do. */
+const gateWords = new RegExp(
+  [
+    /^\W*_Requirements:.*|\[x\]|\bask the user if questions arise\b|\bstep \d+|\bT\d+[a-z]?\b|\[(?:P|US\d+)\]|\(P\)/,
+    /\b(?:(?:re-?)?run|execute|verif(?:y|ication)|confirm|ensure|make|sure|checks?|checkpoint|final|full|whole|entire)\b/,
+    /\b(?:the|all|and|that|it|still|is|are|must|should|to|with|no|any|existing|project|everything|expected|again|fix)\b/,
+    /\b(?:unit|tests?|suites?|lint(?:ers?|ing)?|type[ -]?check(?:s|er|ing)?|build|pass(?:es|ing)?|succeeds?|green)\b/,
+    /\b(?:failures|errors|regressions|npm|pnpm|yarn|bun|go|cargo|mix|pytest|tsc|bash|sh)\b/,
+    /最终|检查点|运行|执行|确保|确认|所有|全部|单元|测试|通过|最終|チェックポイント|すべての|全ての|全|テスト|を?実行(?:する)?|が(?:通る|パスする)ことを確認(?:する)?/,
+    /запустить|прогнать|убедиться|что|все|тесты|проходят|линтер/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'gimu',
+);
+
+function asksOnlyForGates({ title, details = '', ownText = details }: PlanItem): boolean {
+  return ownText.length < 1000 && !/\p{L}/u.test(`${plain(title)}\n${ownText}`.replace(gateWords, ''));
+}
+
 const aboutTests = /\b(tests?|specs?)\b|测试|テスト|тест/iu;
 
 const testFirst = phrases(
@@ -91,8 +111,17 @@ export function naturesOf(items: readonly PlanItem[]): PlanItem['nature'][] {
   return natures.reverse();
 }
 
-export function natureOf({ title, headings, nature, isFeature }: PlanItem): PlanItem['nature'] {
-  if (nature) return nature;
+export function natureOf(item: PlanItem): PlanItem['nature'] {
+  if (item.nature) return item.nature;
+  const nature = natureOfWords(item);
+  return nature === 'checkpoint' && asksOnlyForGates(item) ? 'verify' : nature;
+}
+
+function natureOfWords({
+  title,
+  headings,
+  isFeature,
+}: Pick<PlanItem, 'title' | 'headings' | 'isFeature'>): PlanItem['nature'] {
   const words = plain(title);
   const heading = plain(headings.at(-1) ?? '');
   if (markedManual.test(words)) return 'manual';
@@ -106,7 +135,14 @@ export function natureOf({ title, headings, nature, isFeature }: PlanItem): Plan
 }
 
 /** Of a manual step: whether it is a person's yes, which the work after it needs, and not merely their chore. */
-export const isSignOff = ({ title, nature }: PlanItem): boolean => nature === 'manual' || signOff.test(plain(title));
+export const isSignOff = ({ title, nature }: Pick<PlanItem, 'title' | 'nature'>): boolean =>
+  nature === 'manual' || signOff.test(plain(title));
+
+/** Whether a title such as "Smoke test" only sums up the checks beneath it. */
+export const namesChecking = (title: string): boolean =>
+  /\b(test(ing)?|qa|verif(y|ication)|validation|review|sign-?off)\b/i.test(title) && !builds.test(plain(title));
+
+export const isManualStep = (title: string): boolean => natureOfWords({ title, headings: [] }) === 'manual';
 
 /** Without emphasis, and without the numbers and tags in front. */
 function plain(text: string): string {

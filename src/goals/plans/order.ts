@@ -61,7 +61,7 @@ export function holdAtSignOffs(sorted: PlanTask[], signOffs: ReadonlySet<PlanTas
 
 /** Drops `after`. A checkpoint or manual task is about the work before it, so it alone still waits for all of that. */
 export function dropPosition(tasks: PlanTask[], source: PlanSource): void {
-  const looksBack = ({ nature, status }: PlanTask) => !status && (nature === 'checkpoint' || nature === 'manual');
+  const looksBack = ({ nature, status }: PlanTask) => !status && nature !== undefined && nature !== 'test-first';
   let edges = 0;
   const kept = tasks.filter(looksBack).map((task) => {
     const earlier = new Set(task.waits.keys());

@@ -56,7 +56,8 @@ export function tasksOf(plan: Plan, source: PlanSource, options: TaskOptions): G
     link(task.item.after, { kind: 'after', isWritten: false });
   }
   const sorted = putInOrder(tasks, source);
-  holdAtSignOffs(sorted, new Set(sorted.filter(({ item, nature }) => nature === 'manual' && isSignOff(item))), source);
+  const signOffs = sorted.filter(({ item, nature }) => item.hasSignOff || (nature === 'manual' && isSignOff(item)));
+  holdAtSignOffs(sorted, new Set(signOffs), source);
   const batches = batchTestsFirst(sorted, note);
   if (anyOrder) dropPosition(tasks, source);
   for (const members of batches) joinBatch(members);

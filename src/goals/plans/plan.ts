@@ -77,8 +77,10 @@ export interface PlanItem {
   batch?: string;
   /** It describes what is to be built, even where it reads "Verify that…". */
   isFeature?: boolean;
+  /** One of its steps is a sign-off, which all later work waits for. */
+  hasSignOff?: boolean;
   /** Only where the format itself says so. Otherwise it is inferred from the item's words. */
-  nature?: 'checkpoint' | 'manual' | 'test-first';
+  nature?: 'checkpoint' | 'verify' | 'manual' | 'test-first';
 }
 
 export function refuseAt({ name }: PlanSource, line: number, message: string): never {

@@ -35,7 +35,7 @@ export const ralphex: PlanReader = {
     ...planOfSections(source, tasksIn(source), {
       isDone: isAllTicked,
       tick: ({ body }) => tickAll(boxesIn(body)),
-      details: ({ body }) => textOf(body.filter(({ text }) => !movesPlan.test(text))),
+      details: (_, body) => textOf(body.filter(({ text }) => !movesPlan.test(text))),
     }),
     checks: { gates: textOf(linesUnder(source, validation)) },
   }),

@@ -76,15 +76,16 @@ test('tests under their own heading go with the implementation below them, and n
 test('in any order, checkpoints and manual steps still come after the work above them', () => {
   const titles = ['One', 'Two', 'Run all tests', 'Four', 'Manual QA'];
   const goal = loadPrd({ userStories: titles.map((title, at) => story(`${at + 1}`, { title })) }, { anyOrder: true });
-  expect(graph(goal)).toEqual(['1', '2', '3 (checkpoint) after 2,1', '4', '5 (manual) after 4,3']);
+  expect(graph(goal)).toEqual(['1', '2', '3 (verify) after 2,1', '4', '5 (manual) after 4,3']);
 });
 
 test.each([
   ['checkpoint', ['Verify the audit score >= 95%', 'Review the existing parser']],
   ['manual', ['Test the extension on Firefox 115', 'Test on all target platforms']],
   [undefined, ['Review queue for orders', 'Test helpers in src/testing']],
-  ['checkpoint', ['Checkpoint - ensure all tests pass', '**Run** the unit tests', 'Verify that the build succeeds']],
-  ['checkpoint', ['运行所有测试', '全テストを実行する', 'Запустить все тесты']],
+  ['verify', ['Checkpoint - ensure all tests pass', '**Run** the unit tests', 'Verify that the build succeeds']],
+  ['checkpoint', ['Run the e2e tests', 'Run the formatter', 'Run `npm run migrate` and the tests']],
+  ['verify', ['运行所有测试', '全テストを実行する', 'Запустить все тесты']],
   ['manual', ['Manually test the login in Safari', 'Manual QA on a phone', 'Rotate the key (manual)']],
   ['manual', ['Get approval from legal', '手动验证登录', 'ブラウザで手動確認する', 'Проверить вход вручную']],
   ['test-first', ['Write a failing test for dates', 'Add contract tests (must fail)', '编写失败的单元测试']],

@@ -73,7 +73,7 @@ test("a roadmap goes by summaries, and a plan's checkpoint is a gate after it", 
   expect(box.cli(0, ['import', path]).stdout).toMatch(/human_gates:\n {2}- after: '?02-01/);
 });
 
-test('an item that only verifies is done with no change, and a fence is kept', ({ box }) => {
+test('an item that only verifies is done with no agent, and a fence is kept', ({ box }) => {
   const plan = '```markdown\n- [ ] Verify\n```\n';
   box.commit({ 'TODO.md': plan });
   box.agent('true');
@@ -81,6 +81,35 @@ test('an item that only verifies is done with no change, and a fence is kept', (
     /read as a plain checklist.*0% of its text is in no task/,
   );
   expect(box.landed('TODO.md', 'tillgreen/todo')).toBe(plan.replace('[ ]', '[x]'));
+  expect(box.calls()).toEqual([]);
+});
+
+test('such an item gets an agent for a failing check, a red gate or a message, and has all its retries', ({ box }) => {
+  const verify = (id, more) => ({ id, title: 'Verify', kind: 'verify', ...more });
+  const goal = (gate, ...tasks) => ({ gates: [gate], max_retries_per_task: 0, tasks });
+  box.commit({
+    'a.yaml': goal('true', verify('plain'), verify('failing', { done_when: [{ file_exists: 'failing' }] })),
+    'b.yaml': goal('test -e red', verify('red')),
+  });
+  box.agent('touch $T');
+  box.cli(0, ['run', 'a.yaml', '--agent-command', 'puppet']);
+  expect(box.calls()).toEqual(['failing']);
+  box.cli(0, ['tell', 'plain', 'Look again']);
+  box.cli(0, ['run']);
+  box.cli(0, ['run', 'b.yaml', '--agent-command', 'puppet', '--allow-red']);
+  expect(box.calls()).toEqual(['failing', 'plain', 'red']);
+});
+
+test('in a chat, such an item is handed to no one', ({ box }) => {
+  box.commit({
+    'tillgreen.yaml': 'gates: ["true"]\n',
+    'TODO.md': '- [ ] Add rows\n- [ ] Run the tests\n- [ ] Show rows\n',
+  });
+  const chat = new Chat(box, { host: 'claude' });
+  chat.begin('TODO.md');
+  box.write({ 'rows.txt': 'a\n' });
+  chat.stop();
+  expect(box.status().tasks.map(({ state }) => state)).toEqual(['done', 'done', 'running']);
 });
 
 test("a plan's commands are proposed, and run only once taken", ({ box }) => {

@@ -205,10 +205,12 @@ test('in any plan, all that follows a sign-off waits for it, but not for a test 
 });
 
 test.each([
-  ['Verify', 'checkpoint'],
-  ['Run the tests', 'checkpoint'],
+  ['Verify', 'verify'],
+  ['Run the tests', 'verify'],
+  ['Checkpoint\n  - Ensure all tests pass, ask the user if questions arise.', 'verify'],
+  ['Run the tests\n  - and note the coverage in the README', 'checkpoint'],
   ['Verify acceptance criteria', 'checkpoint'],
-  ['Final verification', 'checkpoint'],
+  ['Final verification', 'verify'],
   ['Verify the fix with the reproduction test', 'checkpoint'],
   ['Verify email addresses on sign-up', undefined],
   ['verify() accepts a token that passes', undefined],
@@ -217,4 +219,57 @@ test.each([
   ['User approval workflow', undefined],
 ])('"%s" is %s', (title, nature) => {
   expect(load(`- [ ] ${title}\n`, { name: 'TODO.md' }).tasks[0].nature).toBe(nature);
+});
+
+describe("a person's step inside a section", () => {
+  const plan = (...tasks) =>
+    load(
+      lines(
+        '# Rows',
+        '> Use superpowers:executing-plans.',
+        ...tasks.flatMap(([title, ...steps], at) => [`### Task ${at + 1}: ${title}`, ...steps]),
+      ),
+      { name: 'rows.md' },
+    );
+
+  test('is a gate after its task, and no agent reads it', () => {
+    const steps = [
+      '- [ ] **Step 1: Add it**',
+      '',
+      '- [ ] **Step 2: Manually test the page**',
+      '',
+      'Open Safari.',
+      '',
+      '- [ ] **Step 3: Commit**',
+    ];
+    const goal = plan(['Add rows', ...steps], ['Show rows']);
+    expect(goal.tasks[0].description).toMatch(/Step 1.*Step 3/s);
+    expect(goal.tasks.map(({ description }) => description).join()).not.toMatch(/Manually|Safari/);
+    expect(goal.humanGates).toEqual([
+      { task: '1', when: 'after', question: expect.stringMatching(/Manually test the page.*Safari/s) },
+    ]);
+    expect(graph(goal)).toEqual(['1', '2 after 1']);
+  });
+
+  test('comes before its task if it is the first, and as a sign-off holds all later work', () => {
+    const goal = plan(
+      ['Migrate', '- [ ] Get approval from the DBA', '  - by mail', '- [ ] Add the column'],
+      ['Show rows'],
+    );
+    expect(goal.humanGates).toMatchObject([{ task: '1', when: 'before' }]);
+    expect(goal.tasks[0].description).toMatch(/^- \[ \] Add the column/);
+    expect(graph(goal)).toEqual(['1', '2 needs 1']);
+  });
+
+  test('leaves no turn to a task that has nothing else, and is not asked twice, once ticked, or in a fence', () => {
+    const step = '- [ ] Manually test the page';
+    const goal = plan(
+      ['Smoke test', step],
+      ['Manual QA', step],
+      ['Add rows', step.replace('[ ]', '[x]'), '- [ ] Add it', '```', step, '```'],
+      ['Login form', step],
+    );
+    expect(goal.tasks.map(({ nature }) => nature)).toEqual(['verify', 'manual', undefined, undefined]);
+    expect(goal.humanGates.map(({ task }) => task)).toEqual(['1', '4']);
+  });
 });

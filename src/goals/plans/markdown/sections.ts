@@ -1,12 +1,14 @@
 // The reader of plans in which a heading, an item or a block is the task, and what lies beneath it is its text.
 
 import { sections as paragraphs } from '../../../text/markdown.ts';
+import { isManualStep, namesChecking } from '../nature.ts';
 import { checkSize, type Edit, type Plan, type PlanItem, type PlanSource, refuseAt } from '../plan.ts';
 import { mayBeMarkdown } from './box-plan.ts';
 import { type Line, markdownOf } from './lines.ts';
 import { titleOf, withIds } from './names.ts';
 import { orderByDependency } from './order.ts';
 import { type Box, boxOn, columnOf, textOf, visible } from './outline.ts';
+import { gatesOf, splitPersonSteps } from './person-steps.ts';
 import { asideOf, phaseHeading } from './words.ts';
 
 /** Each task repeats the text that is in none, so it is kept short. The agent is told where the whole plan is. */
@@ -108,7 +110,8 @@ export interface Rules {
   nature?(section: Section): PlanItem['nature'];
   /** The tasks that it depends on, where it says. Any other task comes after the one above it. */
   needs?(section: Section): Section[] | undefined;
-  details?(section: Section): string;
+  /** `body` is the section's, less the steps that are a person's. */
+  details?(section: Section, body: Line[]): string;
   /** What every task is told. Default: the text that is in no task. */
   shared?: string;
 }
@@ -127,7 +130,10 @@ export function planOfSections(source: PlanSource, found: Section[], rules: Rule
   let edges = 0;
   const tasks = withIds(named).map(({ section, id, title, headings }) => {
     const aside = asideOf(title) ?? headings.map((heading) => asideOf(heading, true)).findLast(Boolean);
-    const own = rules.details?.(section) ?? textOf(section.body).replace(/\n\n?-{3,}$/, '');
+    const nature = rules.nature?.(section);
+    const isManual = nature === 'manual' || isManualStep(title);
+    const { rest: body, steps } = isManual ? { rest: section.body, steps: [] } : splitPersonSteps(section.body);
+    const own = rules.details?.(section, body) ?? textOf(body).replace(/\n\n?-{3,}$/, '');
     const cut = title.endsWith('…') && (boxOn(section.head)?.text ?? section.head.heading?.text);
     const item: PlanItem = {
       id,
@@ -139,12 +145,13 @@ export function planOfSections(source: PlanSource, found: Section[], rules: Rule
       status: rules.isDone(section) ? 'done' : (aside ?? 'open'),
       dependsOn: [],
       after: [],
-      nature: rules.nature?.(section),
+      hasSignOff: steps.some((step) => step.isSignOff) || undefined,
+      nature: nature ?? (steps.length > 0 && own === '' && namesChecking(title) ? 'verify' : undefined),
     };
     const needs = rules.needs?.(section);
     edges += needs?.length ?? 0;
     checkSize(source, { edges });
-    return { section, item, aside, needs };
+    return { section, item, aside, needs, steps };
   });
 
   const taskOf = new Map(tasks.map((task) => [task.section, task]));
@@ -157,6 +164,7 @@ export function planOfSections(source: PlanSource, found: Section[], rules: Rule
   return {
     title: top && headingOf(top),
     items: tasks.map(({ item }) => item),
+    gates: tasks.flatMap(({ item, steps }) => gatesOf(item.id, steps)),
     tick: (ids) => tasks.flatMap(({ section, item }) => (ids.has(item.id) && rules.tick?.(section)) || []),
   };
 }
