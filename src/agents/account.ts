@@ -5,6 +5,8 @@ import type { Variables } from '../process/environment.ts';
 export interface Account {
   /** Completes "… is billed to". Never holds a key. */
   payer: string;
+  /** The variable that holds its key. */
+  variable?: string;
   /** The variable that chooses it over a login which the user also has. */
   overridesLogin?: string;
 }
@@ -18,7 +20,7 @@ export type AccountOf = (
 /** The account of the first of these variables that is set. */
 export function keyAccount(env: Variables, names: readonly string[], hasLogin = false): Account | undefined {
   const name = names.find((each) => env[each]);
-  return name ? { payer: `the key in ${name}`, ...(hasLogin && { overridesLogin: name }) } : undefined;
+  return name ? { payer: `the key in ${name}`, variable: name, ...(hasLogin && { overridesLogin: name }) } : undefined;
 }
 
 export const cursorAccount: AccountOf = (env) => keyAccount(env, ['CURSOR_API_KEY']) ?? { payer: 'your Cursor login' };

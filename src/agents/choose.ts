@@ -3,6 +3,7 @@ import type { Agent, Turn } from '../engine/agent.ts';
 import { type AgentSpec, agentListsOf, agentName, type Goal, withoutAgents } from '../engine/goal.ts';
 import { Refusal } from '../errors.ts';
 import type { Env } from '../process/environment.ts';
+import { withheldFromAgents } from '../secrets/withheld.ts';
 import { describeAccount } from './account.ts';
 import { accountOf, createAgent, detectAgent, missingAgent, variablesOf, whatAgentReports } from './table.ts';
 
@@ -39,8 +40,14 @@ export function chooseAgents(
     for (const spec of [...lists].flat()) createAgent(spec);
     return { goal: { ...goal, agents: defaults }, agents };
   }
-  const create = (spec: AgentSpec) =>
-    agents.set(agentName(spec), withEnv(createAgent(spec, { shell: goal.shell, root, guard }), variablesOf(spec, env)));
+  const create = (spec: AgentSpec) => {
+    // Copilot may log in with GitHub's token.
+    const withheld = withheldFromAgents(goal).filter(
+      (name) => env[name] && name !== accountOf(spec, env, root)?.variable,
+    );
+    const agent = createAgent(spec, { shell: goal.shell, root, guard });
+    agents.set(agentName(spec), withEnv(agent, variablesOf(spec, env), withheld));
+  };
   for (const list of lists) {
     const isNew = list.some((spec) => !agents.has(agentName(spec)));
     for (const spec of list) create(spec);
@@ -96,10 +103,12 @@ function modelOf(spec: AgentSpec, goal: Goal): string | undefined {
   return chosen.find(({ agents: [first = spec] = [], model }) => model && agentName(first) === agentName(spec))?.model;
 }
 
-function withEnv(agent: Agent, added: Env): Agent {
-  if (Object.keys(added).length === 0) return agent;
+function withEnv(agent: Agent, added: Env, withheld: readonly string[]): Agent {
+  if (Object.keys(added).length + withheld.length === 0) return agent;
+  const inherited = ({ env }: Turn) =>
+    Object.fromEntries(Object.entries(env).filter(([name]) => !withheld.includes(name)));
   // A PATH of its own must not cost it our programs, which come first on the usual one.
   const ours = (turn: Turn): Env =>
     added.PATH === undefined ? {} : { PATH: [turn.env.PATH?.split(delimiter)[0], added.PATH].join(delimiter) };
-  return { ...agent, run: (turn) => agent.run({ ...turn, env: { ...turn.env, ...added, ...ours(turn) } }) };
+  return { ...agent, run: (turn) => agent.run({ ...turn, env: { ...inherited(turn), ...added, ...ours(turn) } }) };
 }

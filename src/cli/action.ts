@@ -3,6 +3,7 @@
 import { appendFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { beginNight, checkNight, endNight } from '../commands/action/night.ts';
+import { rejectTurnedDown } from '../commands/action/turned-down.ts';
 import type { CommandOptions } from '../commands/between-runs.ts';
 import { NoIssues } from '../commands/issues/read.ts';
 import { restackOnHead } from '../commands/update.ts';
@@ -77,13 +78,20 @@ async function work(project: Project): Promise<void> {
       });
     });
 
-  if (state.landings.length > 0) {
-    await within(RUN_SHARE, async (options) => print((await restackOnHead(options, goal)).text)).catch((error) => {
+  const preparations = [
+    async (options: CommandOptions) => (await restackOnHead(options, goal)).text,
+    (options: CommandOptions) => rejectTurnedDown(options, goal.id),
+  ];
+  for (const prepare of state.landings.length > 0 ? preparations : []) {
+    await within(RUN_SHARE, async (options) => {
+      const text = await prepare(options);
+      if (text) print(text);
+    }).catch((error) => {
       if (!(error instanceof Refusal)) throw error;
       warn(error.message);
     });
+    if (process.exitCode === exitCodes.interrupted) return;
   }
-  if (process.exitCode === exitCodes.interrupted) return;
   const code = await runInTerminal(goal, { root, limits });
   if (code !== exitCodes.interrupted) await within(CHECKS_SHARE, (options) => checkNight(options, goal));
   // Work that is left is the next night's, and no failure of the job.

@@ -346,6 +346,8 @@ export interface Offer {
   /** Once the pull request has this commit: its address, and how many open reviews its text tells of. */
   url?: string;
   reviews?: number;
+  /** A person has closed it without merging it, and its reviewers have said this. Its tasks are to be rejected. */
+  turnedDown?: { reason: string };
 }
 
 export interface Asked {

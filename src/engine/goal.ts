@@ -89,10 +89,16 @@ export interface IssueSource {
 }
 
 /** All of a task that an issue can say. Its id is the issue's number. */
-export type IssueTask = Pick<Task, 'id' | 'title' | 'description' | 'dependsOn' | 'nature'>;
+export type IssueTask = Pick<Task, 'id' | 'title' | 'description' | 'dependsOn' | 'nature' | 'status' | 'reopened'>;
 
 export function issueOf({ issues }: Goal, { id, added }: Task): number | undefined {
   return issues && !added ? Number(id) : undefined;
+}
+
+/** The address of the issue that a task's pull request closes. */
+export function issueUrlOf(goal: Goal, task: Task): string | undefined {
+  const number = issueOf(goal, task);
+  return number === undefined ? task.issue : `${goal.issues?.repository}/issues/${number}`;
 }
 
 /** Whether a new id means a new task. In another tool's plan, an id may follow from a title or a position. */
@@ -157,6 +163,10 @@ export interface Task {
   hard?: true;
   /** Its plan says that it is done already, or that it is not to be done. */
   status?: 'done' | 'skipped';
+  /** In a goal file: the address of its issue. */
+  issue?: string;
+  /** Its issue is open again, after it was closed at this time. Work from before that does not count. */
+  reopened?: string;
   /** A person added it by a command, so it is in no file. */
   added?: true;
   /** Its `status` is from a command, and not from its file. */

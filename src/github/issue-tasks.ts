@@ -79,11 +79,13 @@ function taskOf(issue: Issue, needs: readonly Link[], parent: Issue | undefined,
     description: sections(
       visibleText(issue.body),
       ...threadOf(issue, strangerIn).remarks,
+      issue.lastClosed && 'The issue was closed, and has been reopened. Do what is still missing or wrong.',
       `From the issue ${issue.url}.${isParent ? ' Its sub-issues are done, so do only what they have left.' : ''}`,
       parent && `For background only, it is part of #${parent.number}: ${titleOf(parent)}`,
       parent && shorten(visibleText(parent.body), MOST_OF_PARENT),
     ),
     dependsOn: needs.map(({ number }) => `${number}`),
+    reopened: issue.lastClosed,
     nature: isParent ? 'checkpoint' : undefined,
   };
 }

@@ -18,9 +18,13 @@ export interface Written {
   authorAssociation: string;
 }
 
-export interface Comment extends Written {
-  viewerDidAuthor: boolean;
+export interface Remark extends Written {
   isMinimized: boolean;
+  createdAt: string;
+}
+
+export interface Comment extends Remark {
+  viewerDidAuthor: boolean;
 }
 
 /** It may lie in another repository, so only its `url` tells which it is. */
@@ -38,16 +42,21 @@ interface Lists {
 }
 
 type Own = Link & Written & { title: string };
-export type Issue = Own & { [Name in keyof Lists]: Lists[Name][] };
-type FirstPages = Own & { [Name in keyof Lists]: Page<Lists[Name]> };
+/** `lastClosed` is when it was last closed, whatever it is now. */
+export type Issue = Own & { lastClosed?: string } & { [Name in keyof Lists]: Lists[Name][] };
+type FirstPages = Own & { closings: { nodes: ({ createdAt: string } | null)[] } } & {
+  [Name in keyof Lists]: Page<Lists[Name]>;
+};
 
 const WRITTEN = 'body author { login __typename } editor { login __typename } authorAssociation';
 const LINK = 'number url state stateReason';
-const LISTS = { subIssues: LINK, blockedBy: LINK, comments: `${WRITTEN} viewerDidAuthor isMinimized` };
+const LISTS = { subIssues: LINK, blockedBy: LINK, comments: `${WRITTEN} viewerDidAuthor isMinimized createdAt` };
 
 const nodesOf = (fields: string) => `{ pageInfo { hasNextPage endCursor } nodes { ${fields} } }`;
 const firstPages = Object.entries(LISTS).map(([name, fields]) => `${name}(first: 50) ${nodesOf(fields)}`);
-const ISSUE = `${LINK} title ${WRITTEN} ${firstPages.join(' ')}`;
+const CLOSINGS =
+  'closings: timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) { nodes { ... on ClosedEvent { createdAt } } }';
+const ISSUE = `${LINK} title ${WRITTEN} ${CLOSINGS} ${firstPages.join(' ')}`;
 
 /** `head` is the query's name, and `types` declare its own variables. */
 async function inRepository<T>(github: GitHub, head: string, types: string, fields: string, variables: object) {
@@ -78,6 +87,18 @@ export async function readIssue(github: GitHub, number: number): Promise<Issue> 
   const fields = `issue(number: $number) { ${ISSUE} }`;
   const { issue } = await inRepository<{ issue: FirstPages }>(github, 'Issue', '$number: Int!', fields, { number });
   return whole(github, issue);
+}
+
+/** What reviewers have said of a pull request, if it has been closed and not merged. */
+export async function readTurnedDown(github: GitHub, number: number): Promise<Remark[] | undefined> {
+  const remarks = (name: string) => `${name}(last: 20) { nodes { ${WRITTEN} isMinimized createdAt } }`;
+  const fields = `pullRequest(number: $number) { state ${remarks('comments')} ${remarks('reviews')} }`;
+  type Found = { pullRequest: { state: string } & Record<'comments' | 'reviews', Pick<Page<Remark>, 'nodes'>> };
+  const { pullRequest } = await inRepository<Found>(github, 'PullRequest', '$number: Int!', fields, { number });
+  if (pullRequest.state !== 'CLOSED') return undefined;
+  return [...pullRequest.comments.nodes, ...pullRequest.reviews.nodes]
+    .filter((one) => one !== null)
+    .sort((a, b) => a.createdAt.localeCompare(b.createdAt));
 }
 
 async function listOpen(github: GitHub, { kind, name }: Extract<Selection, { name: string }>): Promise<FirstPages[]> {
@@ -117,6 +138,7 @@ async function whole(github: GitHub, first: FirstPages): Promise<Issue> {
     };
   return {
     ...first,
+    lastClosed: first.closings.nodes[0]?.createdAt,
     subIssues: await allNodes(first.subIssues, more('subIssues')),
     blockedBy: await allNodes(first.blockedBy, more('blockedBy')),
     comments: await allNodes(first.comments, more('comments')),

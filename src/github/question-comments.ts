@@ -28,8 +28,9 @@ export interface Asking {
 
 export function askingsOf(state: State): Asking[] {
   const asking = (task: string, question: string | undefined, identity: string, text: string): Asking[] => {
-    const issue = issueOf(state.goal, taskOf(state, task));
-    const key = digestOf([state.goal.id, task, identity].join('\n'), 16);
+    const own = taskOf(state, task);
+    const issue = issueOf(state.goal, own);
+    const key = digestOf([state.goal.id, task, identity + (own.reopened ?? '')].join('\n'), 16);
     return issue === undefined ? [] : [{ task, issue, question, key, comment: `${markOf(key)}\n${mask(text)}\n` }];
   };
   const questions = state.questions.filter(isAwaited);

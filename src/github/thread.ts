@@ -17,18 +17,23 @@ export function visibleText(markdown: string): string {
 }
 
 export interface Thread {
-  /** The comments before our first one. They are part of the task. */
+  /** The comments before our first one, or between a closing and our next. They are part of the task. */
   remarks: string[];
   /** By the key of each comment of ours, the replies up to our next. */
   replies: Map<string, string[]>;
 }
 
-export function threadOf({ comments }: Pick<Issue, 'comments'>, strangerIn: StrangerIn): Thread {
+export function threadOf(
+  { comments, lastClosed }: Pick<Issue, 'comments' | 'lastClosed'>,
+  strangerIn: StrangerIn,
+): Thread {
   const thread: Thread = { remarks: [], replies: new Map() };
   // Anyone can copy a mark. An Action writes as a bot, and only an admin can install one.
   const mayBeOurs = (one: Comment) => one.viewerDidAuthor || one.author?.__typename === 'Bot' || !strangerIn(one);
   let replies: string[] | undefined;
+  const afterClosing = lastClosed && comments.find(({ createdAt }) => createdAt >= lastClosed);
   for (const comment of comments) {
+    if (comment === afterClosing) replies = undefined;
     const key = mayBeOurs(comment) ? MARK.exec(comment.body)?.[1] : undefined;
     if (key) {
       replies = thread.replies.get(key) ?? [];

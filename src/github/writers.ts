@@ -2,7 +2,7 @@
 // private one looks like any contributor.
 
 import { Declined, type GitHub } from './gh.ts';
-import type { Actor, Issue, Written } from './issues.ts';
+import type { Actor, Written } from './issues.ts';
 
 /** The name of whoever wrote or edited a text without write access, if anyone did. */
 export type StrangerIn = (text: Written) => string | undefined;
@@ -13,7 +13,7 @@ const nameOf = (actor: Actor | null) =>
 /** Looks up everyone who wrote in `issues`, but those that the user `trusts`. */
 export async function findStrangers(
   github: GitHub,
-  issues: readonly Issue[],
+  issues: readonly (Written & { comments?: readonly Written[] })[],
   trusts: readonly string[],
   note: (text: string) => void,
 ): Promise<StrangerIn> {
@@ -43,7 +43,7 @@ export async function findStrangers(
   };
   for (const issue of issues) {
     await judge(issue);
-    if (!strangerIn(issue)) for (const comment of issue.comments) await judge(comment);
+    if (!strangerIn(issue)) for (const comment of issue.comments ?? []) await judge(comment);
   }
   return strangerIn;
 }

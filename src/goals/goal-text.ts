@@ -1,5 +1,5 @@
 import { dump } from 'js-yaml';
-import { type Goal, gatesOf } from '../engine/goal.ts';
+import { type Goal, gatesOf, issueUrlOf } from '../engine/goal.ts';
 import { oneLine } from '../text/text.ts';
 import type { Proposals } from './plans/proposals.ts';
 
@@ -21,6 +21,7 @@ export function goalText(goal: Goal, proposals?: Proposals, isTaken = false): st
       {
         id: task.id,
         title: task.title,
+        issue: issueUrlOf(goal, task),
         status: task.status,
         kind: task.nature,
         depends_on: task.dependsOn,

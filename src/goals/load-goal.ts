@@ -100,8 +100,8 @@ export function issuesGoal(
   const { root, overrides = {} } = options;
   refusePlanFlags(undefined, overrides);
   learnSecrets({ root, env: cleanEnv(process.env) });
-  const written = tasks.map(({ id, title, description, dependsOn: depends_on, nature: kind }) => {
-    return { id, title, description, depends_on, kind };
+  const written = tasks.map(({ id, title, description, dependsOn: depends_on, nature: kind, status, reopened }) => {
+    return { id, title, description, depends_on, kind, status, reopened };
   });
   const plan = { id, title, format: 'github-issues', tasks: written };
   return { ...assemblePlan(plan, null, requireDefaults(root), options), issues };
@@ -255,7 +255,7 @@ function assemble(file: GoalContents, path: string | null, defaults: Settings, f
   return settings.auto_batch ? autoBatched(plain, settings.auto_batch) : plain;
 }
 
-function toTask(task: GoalFile['tasks'][number]): Task {
+function toTask(task: GoalContents['tasks'][number]): Task {
   return {
     id: task.id,
     // These go into the journal, prompts and commit messages.
@@ -273,6 +273,8 @@ function toTask(task: GoalFile['tasks'][number]): Task {
     reAct: task.rea_ct || undefined,
     status: task.status,
     nature: task.kind,
+    issue: task.issue,
+    reopened: task.reopened,
     conditions: task.done_when ?? [],
   };
 }

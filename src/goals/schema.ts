@@ -77,6 +77,12 @@ const review = z.union([
   }),
 ]);
 
+const issueUrl = convert(text, (url, refuse) =>
+  /^https?:\/\/[^/\s]+\/[\w.-]+\/[\w.-]+\/issues\/\d+$/.test(url)
+    ? url
+    : refuse('must be an address such as https://github.com/OWNER/NAME/issues/12'),
+);
+
 const task = mapping({
   id: about(id, 'Names the task; unique in the goal.'),
   title: about(title, 'What to do, in a line.'),
@@ -107,6 +113,7 @@ const task = mapping({
     z.enum(['checkpoint', 'verify', 'manual']),
     "A checkpoint need not change anything; verify gets an agent only if its checks fail; a manual task is a person's to do.",
   ),
+  issue: optional(issueUrl, 'The address of an issue on GitHub, which its pull request closes.'),
   done_when: optional(list(condition), 'Conditions that must all hold.'),
 });
 
@@ -202,7 +209,10 @@ const settings = {
     'Commands that prepare a worktree; false for none. Default: inferred from the lockfile.',
   ),
   copy: optional(globs, 'Ignored files that each worktree needs; never committed.'),
-  pass_env: optional(list(text), 'Variables with model keys or notify addresses that checks and setup need.'),
+  pass_env: optional(
+    list(text),
+    'Variables that checks and setup need, and would not get: model keys, notify addresses and, with --issues, GH_TOKEN.',
+  ),
   gates: optional(list(gate), 'Commands that must pass for every landing, or for those that touch their inputs.'),
   protect: optional(globs, 'Files to protect besides the defaults.'),
   may_change: optional(globs, 'Protected files that every task may edit.'),

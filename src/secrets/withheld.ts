@@ -6,7 +6,7 @@ import { escapeRegExp } from '../text/text.ts';
 import { captures } from './shapes.ts';
 import { isTelling, secretsAmong } from './values.ts';
 
-export type Withholding = Partial<Pick<Goal, 'agents' | 'tasks' | 'notify' | 'passEnv'>>;
+export type Withholding = Partial<Pick<Goal, 'agents' | 'tasks' | 'notify' | 'passEnv' | 'issues'>>;
 
 const MODEL_KEY =
   /^(?:(?:ANTHROPIC|CLAUDE|OPENAI|AZURE_OPENAI|CODEX|CURSOR|GEMINI|GOOGLE_GENERATIVE_AI|COPILOT|OPENCODE|OPENROUTER|GROQ|MISTRAL|DEEPSEEK|XAI|TOGETHER|FIREWORKS|CEREBRAS|COHERE|PERPLEXITY|MOONSHOT|DASHSCOPE|OLLAMA|AI_GATEWAY)_(?:\w+_)?(?:KEY|TOKEN)(?:_\d+)?|GOOGLE_API_KEY|AWS_BEARER_TOKEN_BEDROCK)$/i;
@@ -16,8 +16,18 @@ const EVERYDAY = /^(?:HOME|USER|LOGNAME|HOST|HOSTNAME|PATH|PORT|PWD|TILLGREEN_\w
 const variablesIn = (text: string) =>
   captures(text, /(?:\$\{?|%(?=\w+%))([A-Za-z_]\w*)/g).filter((name) => !EVERYDAY.test(name));
 
-/** The set variables that hold a model's key or a `notify` address. */
-function privateVariables({ agents = [], tasks = [], notify = [] }: Withholding, env: Env): string[] {
+/** Where issues steer the agents, the token that read them is ours alone. Any other goal may need it for its packages. */
+const gitHubTokens = ({ issues }: Withholding) =>
+  issues ? ['GH_TOKEN', 'GITHUB_TOKEN', 'GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'] : [];
+
+/** Agents need their model keys, so they go without only these. */
+export function withheldFromAgents(goal: Withholding): string[] {
+  return gitHubTokens(goal).filter((name) => !goal.passEnv?.includes(name));
+}
+
+/** The set variables that hold a model's key, a `notify` address or GitHub's token. */
+function privateVariables(goal: Withholding, env: Env): string[] {
+  const { agents = [], tasks = [], notify = [] } = goal;
   const isSecretAs = (name: string, source: string) => secretsAmong([[name, env[source]]]).length > 0;
   // `API_KEY: $SECOND_ACCOUNT` makes a key of a variable that is not named like one.
   const ofAgents = [...agents, ...agentListsOf({ tasks }).flat()]
@@ -31,7 +41,7 @@ function privateVariables({ agents = [], tasks = [], notify = [] }: Withholding,
         ),
   );
   const keys = Object.keys(env).filter((name) => MODEL_KEY.test(name));
-  return [...new Set([...keys, ...ofAgents, ...addresses])].filter((name) => env[name]);
+  return [...new Set([...keys, ...ofAgents, ...addresses, ...gitHubTokens(goal)])].filter((name) => env[name]);
 }
 
 /** The keys and addresses themselves. `pass_env` makes them no less secret. */

@@ -188,3 +188,60 @@ elif [ $T = 1 ]; then tillgreen ask 'Commas or tabs?' --option commas; fi`,
   expect(box.cli(0, ['run', '--comment']).stderr).toContain('Took the reply on #1');
   expect([bodies(1).length, bodies(2).length]).toEqual([3, 2]);
 });
+
+test("agents and checks do not get GitHub's token, unless the user passes it or Copilot logs in with it", ({ box }) => {
+  const seen = (who) => `echo "${who} \${GH_TOKEN:+GH} \${GITHUB_TOKEN:+GITHUB}" >>"$NOTES/seen"`;
+  const github = shop(box, [{}, {}, {}], { gate: seen('gate'), agent: `${seen('agent')}; echo $T >$T.txt` });
+  Object.assign(box.env, { GH_TOKEN: 'made-up-5d41402abc4b', GITHUB_TOKEN: 'made-up-7d793037a076' });
+  const seenIn = (code, ...args) => {
+    box.exec(['rm', '-f', `${box.notes}/seen`]);
+    box.cli(code, ['run', '--issues', ...args]);
+    return [...new Set(box.note('seen').trim().split(/\s*\n/))].sort();
+  };
+  expect(seenIn(0, '1', '--agent-command', 'puppet')).toEqual(['agent', 'gate']);
+  box.program('copilot', `echo "copilot \${GH_TOKEN:+GH} \${GITHUB_TOKEN:+GITHUB}" >>'${box.notes}/seen'`);
+  expect(seenIn(2, '2', '--agent', 'copilot')).toEqual(['copilot GH', 'gate']);
+  box.commit({ 'tillgreen.yaml': { gates: [seen('gate')], proof: 'off', pass_env: ['GITHUB_TOKEN'] } });
+  expect(seenIn(0, '3', '--agent-command', 'puppet')).toEqual(['agent  GITHUB', 'gate  GITHUB']);
+  expect(github.pulls).toEqual([]);
+});
+
+test('an imported goal closes its issues, each with the last of its tasks', ({ box }) => {
+  const github = shop(box, [{}, {}], { agent: '[ $T = rest ] || echo $T >$T.txt' });
+  const more = (id, issue) => `  - {id: ${id}, title: More, issue: "${SERVER}/${issue}"}\n`;
+  const imported = box.cli(0, ['import', '--issues', 'night']).stdout;
+  box.write({ 'goal.yaml': `${imported}\n${more('rest', 'acme/shop/issues/2')}${more('far', 'acme/docs/issues/7')}` });
+  box.cli(3, ['run', 'goal.yaml', '--agent-command', 'puppet']);
+  box.cli(0, ['accept', '--pr']);
+  expect(github.pulls[0].body).toMatch(/^Closes #1\nFor #2\nCloses acme\/docs#7\n\n/);
+  box.write({ 'goal.yaml': imported + more('bad', 'acme/shop/pull/2') });
+  expect(box.cli(2, ['validate', 'goal.yaml']).stderr).toContain('/issues/12');
+});
+
+test.for([
+  ['a run', false],
+  ['no run', true],
+])('a reopened issue is done once more, with %s since its merge', ([, isAtOnce], { box }) => {
+  const asked = { author: 'writer', body: '<!-- tillgreen:abc -->\nCommas?' };
+  const github = shop(box, [{ comments: [asked, { body: 'OLD reply' }] }, {}], { agent: 'echo $T >>$T.txt' });
+  run(box, 0);
+  each(box, 0);
+  github.squash(1);
+  box.git('pull', '--quiet', 'origin', 'main');
+  if (!isAtOnce) run(box, 0);
+  github.issue(1, (issue) => {
+    issue.state = 'OPEN';
+    issue.comments.push({ body: 'Still wrong on Mondays.', createdAt: '2030' });
+  });
+  for (const _ of [1, 2]) {
+    run(box, 0);
+    each(box, 0);
+  }
+  expect([box.calls(), github.closing()]).toEqual([
+    ['1', '2', '1'],
+    [[1], [2]],
+  ]);
+  expect(github.git('show', 'tillgreen-pr/issues-night/1:1.txt')).toBe('1\n1');
+  expect(box.prompt(1)).toMatch(/Still wrong on Mondays.*reopened/s);
+  expect(box.prompt(1)).not.toContain('OLD');
+});

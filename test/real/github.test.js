@@ -4,7 +4,7 @@ import path from 'node:path';
 import { load as parse } from 'js-yaml';
 import { expect } from 'vitest';
 import { NAME, SERVER, TOKEN } from '../support/github/api.js';
-import { issuesOf, StandIn } from '../support/github/stand-in.js';
+import { closedBy, issuesOf, StandIn } from '../support/github/stand-in.js';
 import { blocksIn, textOf } from '../support/manual.js';
 import { findProgram, packageRoot, test } from '../support/sandbox.js';
 
@@ -40,6 +40,25 @@ test('120 issues become pull requests', { timeout: 1_200_000 }, async ({ box, sk
     expect(github.filesOf(pull).sort()).toEqual(
       [...pull.body.matchAll(/^Closes #(\d+)/gm)].map(([, n]) => `${n}.txt`).sort(),
     );
+});
+
+test('from a fork, gh chooses the original, and the branches go to the fork', async ({ box, skip }) => {
+  const gh = pinned('gh', skip);
+  box.commit({ 'tillgreen.yaml': { gates: ['true'], proof: 'off' } });
+  const github = new StandIn(box, { issues: issuesOf({}, {}), permission: 'READ' });
+  const fork = github.copy('me/shop');
+  const env = await github.serve(gh);
+  box.git('remote', 'rename', 'origin', 'upstream');
+  box.git('remote', 'add', 'origin', `${SERVER}/me/shop.git`);
+  box.agent('echo $T >$T.txt');
+  box.cli(0, ['run', '--issues', 'night', '--trust', 'writer', '--agent-command', 'puppet'], { env });
+  for (const flags of [[], ['--each'], ['--each']]) box.cli(0, ['accept', '--pr', ...flags], { env });
+  expect(github.pulls.map(({ head, base, body }) => `${head.label} ${base} ${closedBy(body)}`)).toEqual([
+    'me:tillgreen/issues-night main 1,2',
+    'me:tillgreen-pr/issues-night/1 main 1',
+    'me:tillgreen-pr/issues-night/2 main 2',
+  ]);
+  expect([github.git('branch'), box.git('-C', fork, 'show', 'tillgreen/issues-night:1.txt')]).toEqual(['* main', '1']);
 });
 
 test("actionlint passes the manual's workflow, and the Action's steps", ({ box, skip }) => {
@@ -140,6 +159,31 @@ esac`);
   expect([github.issue(2).comments.length, github.issue(4).comments.length]).toEqual([2, 1]);
   expect(box.note('env')).toContain('TILLGREEN_TASK=2');
   for (const secret of [TOKEN, 'Authorization', 'GITHUB_OUTPUT']) expect(box.note('env')).not.toContain(secret);
+});
+
+test('the Action rejects the work of a closed pull request, and redoes it only while its issue is listed', async ({
+  box,
+  skip,
+}) => {
+  const github = await hosted({ box, skip }, [{}, {}, {}]);
+  box.agent(`ls >"$NOTES/files-$T"; grep -o 'Use tabs\\|STRANGE' "$NOTES/prompt-$T-$N" >$T.txt; echo $T >>$T.txt`);
+  succeeds(night(box));
+  github.change(({ pulls, issues }) => {
+    const comments = [{ body: 'Use tabs' }, { author: 'stranger', body: 'STRANGE' }];
+    for (const pull of pulls.slice(0, 2)) Object.assign(pull, { state: 'closed', comments });
+    issues[1].labels = [];
+  });
+  const second = night(box);
+  succeeds(second);
+  expect(second.summary).toContain('pull/1001 was closed, which rejects 1');
+  succeeds(night(box));
+  expect([box.calls(), github.closing(), github.pulls.length]).toEqual([['1', '2', '3', '1'], [[1], [3]], 4]);
+  expect(github.git('show', 'tillgreen-pr/issues-night/1:1.txt')).toBe('Use tabs\n1');
+  expect(box.note('files-1').match(/\d\.txt/g)).toEqual(['3.txt']);
+
+  github.issue(2, (issue) => Object.assign(issue, { labels: ['night'] }));
+  succeeds(night(box));
+  expect(github.closing()).toEqual([[1], [2], [3]]);
 });
 
 test('the Action stops in time, and the next night carries on', async ({ box, skip }) => {

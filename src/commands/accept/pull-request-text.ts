@@ -1,6 +1,7 @@
 // What the reviewers of a pull request read. They have the commits, and no run to give commands to.
 
-import { issueOf } from '../../engine/goal.ts';
+import { issueUrlOf } from '../../engine/goal.ts';
+import { addTo } from '../../engine/graph.ts';
 import { type State, taskOf } from '../../engine/state.ts';
 import type { GitHub } from '../../github/gh.ts';
 import { closingNothing } from '../../text/git-words.ts';
@@ -27,16 +28,30 @@ interface Scope {
 
 /** It closes the issues of its done tasks, and no other, whatever its agents or the issues themselves say. */
 export function pullRequestText(report: Report, state: State, { github, only, isRestacked }: Scope): string {
-  const onBranch = new Set(only ?? state.landings.flatMap(({ tasks }) => tasks));
+  const landed = new Set(state.landings.flatMap(({ tasks }) => tasks));
+  const onBranch = new Set(only ?? landed);
   const tasks = isRestacked ? report.tasks.map((task) => ({ ...task, commit: null })) : report.tasks;
-  const from = state.goal.issues?.repository;
-  const repository = from && from !== github.url ? new URL(from).pathname.slice(1) : '';
-  const links = tasks.flatMap(({ id, state: standing }) => {
-    const issue = onBranch.has(id) ? issueOf(state.goal, taskOf(state, id)) : undefined;
-    return issue === undefined ? [] : `${standing === 'done' ? 'Closes' : 'For'} ${repository}#${issue}`;
-  });
+  const byIssue = new Map<string, TaskReport[]>();
+  for (const task of tasks) {
+    const issue = issueUrlOf(state.goal, taskOf(state, task.id));
+    if (issue !== undefined && (task.state !== 'skipped' || onBranch.has(task.id))) addTo(byIssue, issue, task);
+  }
+  // In a goal file several tasks may share an issue. It stays open while one is unfinished, or in another pull request.
+  const isFinished = ({ id, state: standing }: TaskReport) =>
+    standing === 'done' && (onBranch.has(id) || !landed.has(id));
+  const links = [...byIssue]
+    .filter(([, own]) => own.some(({ id }) => onBranch.has(id)))
+    .map(([issue, own]) => `${own.every(isFinished) ? 'Closes' : 'For'} ${referenceTo(issue, github.url)}`);
   // They come first, since a long text loses its end.
   return sections(links.join('\n'), closingNothing(describe({ ...report, tasks }, onBranch, !only)));
+}
+
+/** `#12`, or `OWNER/NAME#12` in another repository than the one at `here`. */
+function referenceTo(issue: string, here: string): string {
+  const { origin, pathname } = new URL(issue);
+  const [, owner, name, , number] = pathname.split('/');
+  if (origin !== new URL(here).origin) return issue;
+  return `${origin}/${owner}/${name}` === here ? `#${number}` : `${owner}/${name}#${number}`;
 }
 
 function describe(report: Report, onBranch: ReadonlySet<string>, isWhole: boolean): string {

@@ -1,6 +1,7 @@
 // `accept --pr`: one pull request for the run's branch, or with `--each` one for every group of tasks.
 
 import { branchOf } from '../../engine/git-names.ts';
+import { issueUrlOf } from '../../engine/goal.ts';
 import type { State } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
 import { currentBranch } from '../../git/checkout.ts';
@@ -96,7 +97,7 @@ export function refuseFaults(unfit: readonly string[], unsent: readonly string[]
 }
 
 function noteOnClosing({ goal }: State, { base, github }: Destination): string[] {
-  return goal.issues && base !== github.defaultBranch
+  return goal.tasks.some((task) => issueUrlOf(goal, task)) && base !== github.defaultBranch
     ? [`Merging into ${base} closes no issue: GitHub does that only for ${github.defaultBranch}.`]
     : [];
 }

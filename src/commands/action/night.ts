@@ -7,6 +7,7 @@ import { isCurrentGoal } from '../../engine/steering.ts';
 import { describeRefusal, Refusal } from '../../errors.ts';
 import { Repository } from '../../git/repository.ts';
 import { goalIdOf, parseSelection } from '../../github/selection.ts';
+import { readState } from '../../journal/project.ts';
 import { cleanEnv } from '../../process/environment.ts';
 import { some } from '../../text/text.ts';
 import { checkEach } from '../accept/check-each.ts';
@@ -17,12 +18,13 @@ import { betweenRuns, type CommandOptions, currentHistory, headOf } from '../bet
 import { postQuestions, takeReplies } from '../issues/questions.ts';
 import { readGoal } from '../issues/read.ts';
 import { restoreGoal, saveGoal } from './carry.ts';
+import { readOffers, withUnwantedSkipped } from './turned-down.ts';
 
 const REMOTE = 'origin';
 
 type Options = CommandOptions & { say(text: string): void };
 
-/** Brings back the last night's state, and records the issues and replies as they stand. */
+/** Brings back the last night's state, and records the issues, replies and pull requests as they stand. */
 export async function beginNight(
   options: Options,
   { selection, trusts, gates }: { selection: string; trusts: string[]; gates: string[] },
@@ -33,10 +35,16 @@ export async function beginNight(
   await refuseCheckout(repo);
   await restoreGoal({ repo, remote: REMOTE, signal }, project, goalIdOf(parseSelection(selection)));
   const reading = await readGoal({ selection, trusts }, { root, overrides: { gates }, onNote: say });
-  const { goal } = reading;
   await takeReplies(project, reading, say);
+  const offers = await readOffers(reading.github, readState(project, reading.goal.id), trusts);
+  const goal = withUnwantedSkipped(reading.goal, offers, reading.unlisted);
   await betweenRuns(options, { goal, command: 'action' }, async ({ journal }) => {
     if (!isCurrentGoal(journal.state, goal)) journal.append(goalLoaded(journal.state, goal));
+    for (const offer of offers) {
+      const wasTurnedDown = journal.state.offers.some(({ url, turnedDown }) => turnedDown && url === offer.url);
+      if (offer.turnedDown || wasTurnedDown) journal.append({ type: 'offered', offer });
+      if (offer.turnedDown) say(`${offer.url} was closed, which rejects ${some(offer.tasks, 10)}.`);
+    }
   });
   return goal;
 }

@@ -45,7 +45,11 @@ export async function postQuestions({ root }: Project, state: State, say: (text:
 }
 
 /** Records the replies to what is still being asked. */
-export async function takeReplies(project: Project, { goal, threads }: Reading, say: (text: string) => void) {
+export async function takeReplies(
+  project: Project,
+  { goal, threads }: Pick<Reading, 'goal' | 'threads'>,
+  say: (text: string) => void,
+) {
   for (const { task, issue, question, key } of askingsOf(runOf(project, goal.id).state)) {
     const reply = threads.get(issue)?.replies.get(key)?.join('\n\n');
     if (!reply) continue;

@@ -21,6 +21,9 @@ export class NoIssues extends Refusal {}
 
 export interface Reading {
   goal: Goal;
+  github: GitHub;
+  /** The done tasks whose issues have been closed, or have left the selection. */
+  unlisted: string[];
   /** By issue. */
   threads: Map<number, Thread>;
 }
@@ -37,7 +40,9 @@ export async function readGoal(
 
   const issues = await readIssues(github, selection);
   const strangerIn = await findStrangers(github, issues, trusts, note);
-  const done = doneTasks(state).filter((task) => issueOf(state.goal, task) !== undefined);
+  const isReopened = (task: IssueTask) =>
+    issues.some((one) => `${one.number}` === task.id && one.state === 'OPEN' && one.lastClosed !== task.reopened);
+  const done = doneTasks(state).filter((task) => issueOf(state.goal, task) !== undefined && !isReopened(task));
   const urls = new Set(done.map((task) => `${github.url}/issues/${task.id}`));
   const { tasks: open, notes } = tasksOfIssues(issues, strangerIn, urls);
   for (const text of notes) note(text);
@@ -50,17 +55,25 @@ export async function readGoal(
       '--issues takes a label, milestone:TITLE, or numbers such as 12,15.',
     );
   }
-  const unlisted = tasks.filter((task) => !open.some((one) => one.id === task.id)).map((task) => `#${task.id}`);
-  if (unlisted.length > 0) note(`Done in an earlier run, and no longer listed: ${some(unlisted, 20)}.`);
+  const unlisted = tasks.filter((task) => !open.some((one) => one.id === task.id)).map(({ id }) => id);
+  if (unlisted.length > 0)
+    note(
+      `Done in an earlier run, and no longer listed: ${some(
+        unlisted.map((id) => `#${id}`),
+        20,
+      )}.`,
+    );
   const isOnBranch = (task: string) => state.landings.some((landing) => landing.tasks.includes(task));
   const finished = [...done, ...state.retired.flatMap((one) => (isDone(one.state) ? one.task : []))];
   const again = open.flatMap((task) =>
-    !isOnBranch(task.id) && finished.some((one) => one.id === task.id) ? task.id : [],
+    !isOnBranch(task.id) && finished.some((one) => one.id === task.id && !isReopened(one)) ? task.id : [],
   );
   if (again.length > 0)
-    note(`Still open, though their work was taken: ${some(again, 20)}. \`--issues NUMBERS --id NEW\` does them again.`);
+    note(`Still open, though their work was taken: ${some(again, 20)}. To have one done again, close and reopen it.`);
   return {
     goal: issuesGoal({ id, title, tasks, issues: { repository: github.url, selection: typed, trusts } }, options),
+    github,
+    unlisted,
     threads: new Map(issues.map((issue) => [issue.number, threadOf(issue, strangerIn)])),
   };
 }
@@ -76,6 +89,6 @@ function withDoneTasks(open: readonly IssueTask[], done: readonly IssueTask[], {
   ]);
   const byId = new Map([...open, ...done.filter(({ id }) => wanted.has(id))].map((task) => [task.id, task]));
   return [...byId.values()]
-    .map((task) => ({ ...task, dependsOn: task.dependsOn.filter((id) => byId.has(id)) }))
+    .map((task) => ({ ...task, status: undefined, dependsOn: task.dependsOn.filter((id) => byId.has(id)) }))
     .sort((a, b) => Number(a.id) - Number(b.id));
 }

@@ -30,7 +30,7 @@ export function withGoal(state: State, goal: Goal): State {
     const before = known.get(task.id);
     known.delete(task.id);
     if (!before) return asPlanned(newTask(task.id), undefined, task);
-    const isSameTask = before.task.title === task.title;
+    const isSameTask = !differ(before.task, task, ['title', 'reopened']);
     const next = isSameTask
       ? asPlanned(carryOver(before.state, before.task, task, goal), before.task, task)
       : asPlanned(retitled(before.state), undefined, task);

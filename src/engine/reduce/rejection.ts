@@ -88,6 +88,7 @@ export function rejected(state: State, event: Rejection): State {
         : question,
     ),
     unasked: state.unasked.filter((asked) => !out.includes(asked.task)),
+    offers: state.offers.filter(({ turnedDown, tasks }) => !(turnedDown && tasks.some((id) => out.includes(id)))),
     final: null,
     tipIsRed: false,
   };

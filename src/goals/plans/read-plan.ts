@@ -1,4 +1,4 @@
-import type { Goal } from '../../engine/goal.ts';
+import type { Goal, Task } from '../../engine/goal.ts';
 import { Refusal } from '../../errors.ts';
 import { title as titleField } from '../../parsing/fields.ts';
 import { mask } from '../../secrets/mask.ts';
@@ -11,7 +11,13 @@ import { planId } from './plan-id.ts';
 import { type TaskOptions, tasksOf } from './plan-tasks.ts';
 
 /** A goal file as it was read, or a plan converted to the same shape. */
-export type GoalContents = GoalFile & { id: string; format?: string; tag?: string; model?: string };
+export interface GoalContents extends GoalFile {
+  id: string;
+  format?: string;
+  tag?: string;
+  model?: string;
+  tasks: (GoalFile['tasks'][number] & Pick<Task, 'reopened'>)[];
+}
 
 const formats =
   'docs/plans.md lists the plans that tillgreen reads; `tillgreen plan FILE` drafts a goal from any text.';

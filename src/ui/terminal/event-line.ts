@@ -179,7 +179,8 @@ export function lineOf(event: Recorded, state: State): Line {
     case 'pushing':
       return detail(`pushing ${short(event.commit)} to ${event.remote}`);
     case 'offered': {
-      const { tasks, url, onto } = event.offer;
+      const { tasks, url, onto, turnedDown } = event.offer;
+      if (turnedDown) return detail(`${url} has been closed`);
       return url
         ? news(`${some(tasks)} offered as ${url}`, 'good')
         : detail(`${some(tasks)} passed alone on ${short(onto)}`);

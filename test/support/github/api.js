@@ -37,8 +37,8 @@ export function answer(folder, { method, url, body, token }) {
 
 const actor = (name) => name && { login: name.replace('[bot]', ''), __typename: name.endsWith(']') ? 'Bot' : 'User' };
 
-function written(world, { body = '', author = 'writer', editor = null, isMinimized = false }) {
-  const own = { viewerDidAuthor: author === world.viewer, isMinimized };
+function written(world, { body = '', author = 'writer', editor = null, isMinimized = false, createdAt = '2020' }) {
+  const own = { viewerDidAuthor: author === world.viewer, isMinimized, createdAt };
   return { body, author: actor(author), editor: actor(editor), authorAssociation: 'MEMBER', ...own };
 }
 
@@ -61,6 +61,7 @@ function graphql(world, { query, variables }) {
       ...link(world, issue.number),
       ...written(world, issue),
       title: issue.title,
+      closings: { nodes: issue.lastClosed ? [{ createdAt: issue.lastClosed }] : [] },
       subIssues: page('subIssues', links(subIssues), after),
       blockedBy: page('blockedBy', links(blockedBy), after),
       comments: page('comments', texts, after),
@@ -77,6 +78,11 @@ function graphql(world, { query, variables }) {
     const { pageInfo, nodes } = page('issues', open, after);
     return found({ issues: { pageInfo, nodes: nodes.map((issue) => shown(issue)) } });
   }
+  if (query.includes('pullRequest(')) {
+    const { state, isMerged, comments = [] } = world.pulls[number - 1001];
+    const remarks = { comments: { nodes: comments.map((one) => written(world, one)) }, reviews: { nodes: [] } };
+    return found({ pullRequest: { state: isMerged ? 'MERGED' : state.toUpperCase(), ...remarks } });
+  }
   if (number !== undefined) {
     const issue = world.issues.find((one) => one.number === number);
     const errors = [{ type: 'NOT_FOUND', message: `Could not resolve to an Issue with the number of ${number}.` }];
@@ -87,7 +93,13 @@ function graphql(world, { query, variables }) {
     return ok({ data: {} });
   }
   if (query.includes('milestones(')) return found({ milestones: page('milestones', world.milestones, after) });
-  return found({ url: `${SERVER}/${NAME}`, defaultBranchRef: { name: 'main' }, viewerPermission: world.permission });
+  // The real `gh` says which repository it has chosen among the remotes.
+  const { owner = 'acme' } = variables;
+  return found({
+    url: `${SERVER}/${owner}/shop`,
+    defaultBranchRef: { name: 'main' },
+    viewerPermission: world.permission,
+  });
 }
 
 export function tipAt(folder, repository, branch) {

@@ -86,8 +86,10 @@ export class StandIn {
     const message = `${pull.title} (#${pull.number})\n\n${messages}`;
     this.git('update-ref', 'refs/heads/main', this.git('commit-tree', '-p', 'main', '-m', message, tree));
     this.change(({ pulls, issues }) => {
-      pulls[pull.number - 1001].state = 'closed';
-      for (const one of issues) if (closedBy(pull.body).includes(one.number)) one.state = 'CLOSED';
+      Object.assign(pulls[pull.number - 1001], { state: 'closed', isMerged: true });
+      for (const one of issues)
+        if (closedBy(pull.body).includes(one.number))
+          Object.assign(one, { state: 'CLOSED', lastClosed: `${pull.number + 1020}` });
     });
   }
 }
