@@ -5,7 +5,7 @@ import { type Goal, isAt, planPath } from '../engine/goal.ts';
 import { type State, stateOf, taskOf } from '../engine/state.ts';
 import { isDone, type SavedWork } from '../engine/task-state.ts';
 import type { Blob, Merge, Repository } from '../git/repository.ts';
-import { markedAs, mayHold, tickPlan } from '../goals/plans/ticks.ts';
+import { indexOf, markedAs, mayHold, tickIndex, tickPlan } from '../goals/plans/ticks.ts';
 
 /** Replays work on `onto`. Whatever it did to the plan is dropped, so ticks never conflict. */
 export async function replayWork(
@@ -62,13 +62,15 @@ export async function mergeTicks(
 async function withPlanOf(repo: Repository, goal: Goal, merge: Merge, onto: string): Promise<Merge> {
   const path = planIn(repo, goal);
   if (path === undefined) return merge;
-  const [beneath, merged] = await Promise.all([repo.filesAt(onto, path), repo.filesAt(merge.tree, path)]);
+  const index = indexOf(goal);
+  const paths = index === undefined ? [path] : [path, repo.inRepository(index)];
+  const [beneath, merged] = await Promise.all([repo.filesAt(onto, ...paths), repo.filesAt(merge.tree, ...paths)]);
   const edits = new Map<string, Blob | null>();
   for (const name of new Set([...beneath.keys(), ...merged.keys()])) {
     const [before, after] = [beneath.get(name), merged.get(name)];
     if (before?.blob !== after?.blob || before?.mode !== after?.mode) edits.set(name, before ?? null);
   }
-  const conflicts = merge.conflicts.filter((conflict) => !isAt(conflict, path));
+  const conflicts = merge.conflicts.filter((conflict) => !paths.some((one) => isAt(conflict, one)));
   return { ...merge, tree: await repo.editTree(merge.tree, edits), conflicts };
 }
 
@@ -89,7 +91,13 @@ export async function withTicks(repo: Repository, goal: Goal, tree: string, task
   const edits = new Map<string, Blob>();
   for (const file of await planFiles(repo, goal, tree, tasks)) {
     const after = tickPlan(file, goal, tasks);
-    if (!after.equals(file.bytes)) edits.set(file.name, { ...(await repo.write(after)), mode: file.mode });
+    if (after.equals(file.bytes)) continue;
+    edits.set(file.name, { ...(await repo.write(after)), mode: file.mode });
+    const path = indexOf(goal);
+    const index = path === undefined ? undefined : await repo.entry(tree, repo.inRepository(path));
+    if (path === undefined || !index?.mode.startsWith('100')) continue;
+    const ticked = tickIndex({ path, bytes: await repo.readBytes(index.blob) }, { ...file, bytes: after }, goal);
+    edits.set(repo.inRepository(path), { ...(await repo.write(ticked)), mode: index.mode });
   }
   return repo.editTree(tree, edits);
 }

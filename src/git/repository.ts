@@ -298,8 +298,8 @@ export class Repository {
   }
 
   /** The files of a commit or a tree, by path: all of them, or the one at `path`, or those in the folder there. */
-  async filesAt(tree: string, ...path: [string] | []): Promise<Map<string, Blob>> {
-    const listed = fields(await this.git(['--literal-pathspecs', 'ls-tree', '-r', '-z', tree, '--', ...path]));
+  async filesAt(tree: string, ...paths: string[]): Promise<Map<string, Blob>> {
+    const listed = fields(await this.git(['--literal-pathspecs', 'ls-tree', '-r', '-z', tree, '--', ...paths]));
     return new Map(
       listed.map((entry) => {
         const [mode = '', , blob = ''] = entry.split(/\s/, 3);

@@ -1,7 +1,6 @@
 import { pin } from '../branch/pins.ts';
 import type { Outcomes } from '../checks/run-checks.ts';
 import type { Event } from '../engine/events.ts';
-import { planPath } from '../engine/goal.ts';
 import { gatesAreSlow, SLOW_GATES_MS, worksAhead } from '../engine/line.ts';
 import { type CheckResult, failuresOf } from '../engine/results.ts';
 import { groupOf, stateOf, type Work } from '../engine/state.ts';
@@ -41,7 +40,7 @@ export async function check(context: Context, step: StepOf<'check'>, signal: Abo
     folder,
     outcomes,
     beneath: pool.outcomesOn(onto),
-    ownFile: planPath(state.goal),
+    isTicked: true,
     gates: groupOf(work)?.results ?? [],
     failed: failedGates(context, work, candidate),
     isHasty,

@@ -3,11 +3,11 @@ import type { Checks } from '../checks/checks-for.ts';
 import { checkCommit, type KnownOutcomes, type Outcomes } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
 import { typeOf } from '../conditions/table.ts';
-import { isAt, planPath } from '../engine/goal.ts';
 import { type CheckResult, isSameCheck, type ProtectedEdit } from '../engine/results.ts';
 import { hasTask, type State, taskOf } from '../engine/state.ts';
 import type { StepOf } from '../engine/steps.ts';
 import type { Blob, Change, Repository } from '../git/repository.ts';
+import { holdsTicks } from '../goals/plans/ticks.ts';
 
 /** A candidate, with all that is needed to give a verdict on it. */
 export interface Judging extends Pick<StepOf<'check'>, 'work' | 'candidate' | 'onto' | 'ahead' | 'only'> {
@@ -27,8 +27,8 @@ export interface Judging extends Pick<StepOf<'check'>, 'work' | 'candidate' | 'o
   /** What it must not break gets one try, and a failure is not looked into. */
   isHasty?: boolean;
   onConditionsPassed?(changesTests: boolean): void;
-  /** A file whose only change is one that we made: the plan, with its ticks. */
-  ownFile?: string | undefined;
+  /** The candidate's only changes to the plan are our ticks. */
+  isTicked?: boolean;
   leftovers?: Leftovers | undefined;
 }
 
@@ -96,7 +96,7 @@ export async function changesBesidePlan(
   from: string,
   to: string,
 ): Promise<Change[]> {
-  return (await repo.changes(from, to)).filter(({ path }) => !isAt(repo.inProject(path), planPath(goal)));
+  return (await repo.changes(from, to)).filter(({ path }) => !holdsTicks(goal, repo.inProject(path)));
 }
 
 /** The globs that are approved in advance for `tasks`, of which some may have left the goal. */

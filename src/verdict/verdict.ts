@@ -3,7 +3,6 @@ import { clashInstructions, migrationClashes } from '../branch/migrations.ts';
 import { checkOf, once } from '../checks/check.ts';
 import { type Checks, checksFor, withinReach } from '../checks/checks-for.ts';
 import { checkCommit, runChecks } from '../checks/run-checks.ts';
-import { isAt } from '../engine/goal.ts';
 import {
   brokenRule,
   type CheckResult,
@@ -15,6 +14,7 @@ import {
   type Verdict,
 } from '../engine/results.ts';
 import { stateOf, taskOf } from '../engine/state.ts';
+import { holdsTicks } from '../goals/plans/ticks.ts';
 import { carryApprovals } from '../protection/approvals.ts';
 import { protectedEdits } from '../protection/edits.ts';
 import { readAddedLines } from './added-lines.ts';
@@ -89,13 +89,13 @@ export async function verdictOn(given: Judging): Promise<Verdict> {
 }
 
 /** What the candidate's diff shows. */
-async function readChange({ state, repo, work, candidate, onto, ownFile }: Judging) {
+async function readChange({ state, repo, work, candidate, onto, isTicked }: Judging) {
   const { saved, approved } = stateOf(state, work.task);
   const [all, added] = await Promise.all([
     repo.changes(onto, candidate),
     readAddedLines(repo, { onto, candidate, conflict: saved?.conflict }),
   ]);
-  const changes = all.filter(({ path }) => !isAt(repo.inProject(path), ownFile));
+  const changes = all.filter(({ path }) => !(isTicked && holdsTicks(state.goal, repo.inProject(path))));
   const allowances = { mayChange: mayChangeOf(state, work.tasks), approved };
   const found = await protectedEdits(repo, state.goal, { approved: onto, changes, allowances });
   const leaks = await leaksIn(repo, candidate, changes, added.lines);

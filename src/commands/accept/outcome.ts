@@ -2,6 +2,8 @@
 
 import { branchOf } from '../../engine/git-names.ts';
 import { isOpen, type State, tasksLeft } from '../../engine/state.ts';
+import { readerFor } from '../../goals/plans/table.ts';
+import { shellWord } from '../../process/shell-words.ts';
 import { count, some } from '../../text/text.ts';
 import { carryOn } from '../../ui/terminal/next-commands.ts';
 
@@ -21,7 +23,7 @@ export type Accepted = { state: State; warnings?: string[] } & (
 
 export function describeAccepted(accepted: Accepted): { text: string; warnings: string[] } {
   return {
-    text: [outcomeOf(accepted), ...tasksStillToDo(accepted.state)].join('\n'),
+    text: [outcomeOf(accepted), ...howToClose(accepted), ...tasksStillToDo(accepted.state)].join('\n'),
     warnings: accepted.state.questions
       .filter((asked) => isOpen(asked) && asked.kind === 'after')
       .filter(({ task }) => !('isPart' in accepted && accepted.isPart) || accepted.tasks.includes(task))
@@ -55,6 +57,15 @@ function outcomeOf(accepted: Accepted): string {
       return reviews > 0 ? `${pushed}\nIt is a draft, with ${count(reviews, 'review')} open.` : pushed;
     }
   }
+}
+
+function howToClose(accepted: Accepted): string[] {
+  const { goal } = accepted.state;
+  const command = readerFor(goal)?.closeCommand;
+  const taken = 'commit' in accepted ? goal.tasks.filter(({ id, added }) => !added && accepted.tasks.includes(id)) : [];
+  return command && taken.length > 0
+    ? [`Mark them as done with: ${command} ${taken.map(({ id }) => shellWord(id)).join(' ')}`]
+    : [];
 }
 
 function tasksStillToDo(state: State): string[] {

@@ -27,7 +27,7 @@ export function proposedChecks(goal: Goal, root: string): Finding[] {
         'The plan has commands that could be checks. None has run, and none will unless you take it.',
         ...shown,
       ].join('\n'),
-      mend: `To take them: tillgreen import ${[plan, ...flags].map(shellWord).join(' ')} --take-checks > goal.yaml`,
+      mend: `To take them: tillgreen import ${[plan, ...flags].map(shellWord).join(' ')} --take-checks > goal.yaml\nTo see which of them work here: tillgreen preflight goal.yaml`,
     },
   ];
 }

@@ -10,6 +10,7 @@ const statuses: Record<string, Issue['status']> = { closed: 'done', deferred: 'd
 /** One issue on each line. The file is an export of a database, so an edit of it would close nothing. */
 export const beads: PlanReader = {
   format: 'beads',
+  closeCommand: 'bd close',
 
   recognises: ({ path, text }) =>
     /(^|\/)\.beads\/[^/]*\.jsonl$/.test(path) ||

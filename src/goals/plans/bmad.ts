@@ -1,3 +1,5 @@
+import { posix } from 'node:path';
+import { escapeRegExp } from '../../text/text.ts';
 import { frontValue, setFrontValue } from './markdown/front-matter.ts';
 import { markdownOf } from './markdown/lines.ts';
 import { boxOn } from './markdown/outline.ts';
@@ -35,6 +37,19 @@ export const bmad: PlanReader = {
 
   recognises: (source) =>
     hasHeading(source, within) || (hasHeading(source, /^Story \d/) && hasHeading(source, /^Tasks$/)),
+
+  index: {
+    path: 'sprint-status.yaml',
+    tick({ text }, story) {
+      const key = escapeRegExp(posix.parse(story.path).name);
+      const row = new RegExp(
+        `^([ \\t]+["']?${key}["']?:[ \\t]+["']?)(?:backlog|drafted|ready-for-dev|in-progress)\\b`,
+        'm',
+      ).exec(text);
+      if (!row || statusOf(story).word !== 'review') return [];
+      return [{ start: row.index + (row[1] ?? '').length, end: row.index + row[0].length, text: 'review' }];
+    },
+  },
 
   read(source) {
     const found = findSections(source, {

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { mayBeMarkdown } from './markdown/box-plan.ts';
 import { boxesOf, boxOn } from './markdown/outline.ts';
 import { boxesIn, findSections, headBy, isTicked, planOfSections, tickAll } from './markdown/sections.ts';
@@ -18,6 +19,17 @@ export const conductor: PlanReader = {
     const isInPlace = /(^|\/)conductor\/(tracks|archive)\/.*plan\.md$/.test(source.path);
     const tasks = boxes.filter(({ text }) => /^\**Task\**:/i.test(text));
     return (isInPlace && boxes.length > 0) || tasks.some(({ text }) => signOff.test(text)) || tasks.length > 1;
+  },
+
+  index: {
+    path: '../../tracks.md',
+    tick(index, plan) {
+      if (conductor.read(plan).items.some(({ status }) => status === 'open')) return [];
+      const link = `tracks/${posix.basename(posix.dirname(plan.path))}/`;
+      const tracks = findSections(index, { headOf: (title, line) => boxOn(line) && { title } });
+      const own = tracks.find(({ head, body }) => [head, ...body].some(({ text }) => text.includes(link)));
+      return own ? tickAll(boxesIn([own.head])) : [];
+    },
   },
 
   read(source) {

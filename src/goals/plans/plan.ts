@@ -25,6 +25,10 @@ export interface PlanReader {
   hasTags?: true;
   /** The tool writes one feature after another to the same file, so mostly new items mean a new goal. */
   reusesFile?: true;
+  /** The file in which the tool lists its plans, from a plan's folder, and the edits that show there a plan that is finished. */
+  index?: { path: string; tick(index: PlanSource, plan: PlanSource): Edit[] };
+  /** Where only the tool itself can mark tasks: its command, which takes their ids. */
+  closeCommand?: string;
   /** Whether the file is in this format. It is asked about every file, goal files included. */
   recognises(source: PlanSource): boolean;
   /** Throws a `Refusal` for a file that it cannot read without guessing. */

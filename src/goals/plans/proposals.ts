@@ -6,7 +6,7 @@ import type { Goal } from '../../engine/goal.ts';
 import { mask } from '../../secrets/mask.ts';
 import { anyOf } from '../../text/text.ts';
 import { sourceAt } from './source.ts';
-import { planReaders } from './table.ts';
+import { readerFor } from './table.ts';
 
 export interface Proposals {
   /** By task. */
@@ -17,7 +17,7 @@ export interface Proposals {
 
 /** Those for the tasks that are left, without what is a gate already. */
 export function proposalsFor({ format, path, tag, tasks, gates: taken }: Goal, root: string): Proposals {
-  const reader = planReaders.find((each) => each.format === format);
+  const reader = readerFor({ format });
   const plan = path === null ? undefined : reader?.read(sourceAt(join(root, path), root, tag));
   const hasFolder = (folder: string) => existsSync(join(root, folder));
   const find = (text = '', known = taken) => commandsIn(text, hasFolder).filter((each) => !known.includes(each));

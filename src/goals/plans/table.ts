@@ -40,6 +40,8 @@ export const planReaders: readonly PlanReader[] = [
   checklist,
 ];
 
+export const readerFor = ({ format }: { format: string }) => planReaders.find((each) => each.format === format);
+
 /** Undefined for a goal file, and for a format that no reader knows. */
 export function readerOf(source: PlanSource): PlanReader | undefined {
   return planReaders.find((reader) => reader.recognises(source));

@@ -1,13 +1,12 @@
 import { posix } from 'node:path';
-import type { Goal } from '../../engine/goal.ts';
+import { type Goal, isAt, planPath } from '../../engine/goal.ts';
 import { title as titleField } from '../../parsing/fields.ts';
 import { decodeText, encodeLike } from '../../parsing/read-text.ts';
 import { unfenced } from '../../parsing/unfence.ts';
 import { differByTypos } from '../../text/typos.ts';
-import type { PlanItem } from './plan.ts';
-import { applyEdits } from './plan.ts';
+import { applyEdits, type PlanItem, type PlanSource } from './plan.ts';
 import { numberOf } from './source.ts';
-import { planReaders } from './table.ts';
+import { readerFor } from './table.ts';
 
 type PlanGoal = Pick<Goal, 'format' | 'tag' | 'tasks'>;
 
@@ -32,6 +31,31 @@ export function tickPlan(file: PlanFile, goal: PlanGoal, ids: readonly string[])
   return text && edits.length > 0 ? encodeLike(bytes, applyEdits(text, edits)) : bytes;
 }
 
+/** The file in which a plan's tool lists its plans, from the project's root. It need not exist. */
+export function indexOf({ format, path }: Pick<Goal, 'format' | 'path'>): string | undefined {
+  const index = readerFor({ format })?.index;
+  const file = index && path !== null ? posix.join(posix.dirname(path), index.path) : undefined;
+  return file?.startsWith('../') ? undefined : file;
+}
+
+/** Whether the file at `path`, from the project's root, is one in which we mark tasks. */
+export const holdsTicks = (goal: Goal, path: string): boolean => isAt(path, planPath(goal)) || path === indexOf(goal);
+
+/** The index, with `plan` marked in it if that is finished. One that cannot be read stays as it is. */
+export function tickIndex(index: PlanFile, plan: PlanFile, goal: PlanGoal): Buffer {
+  try {
+    const text = decodeText(index.bytes, index.path);
+    const edits = readerFor(goal)?.index?.tick(sourceOf(index, text), sourceOf(plan)) ?? [];
+    return edits.length > 0 ? encodeLike(index.bytes, applyEdits(text, edits)) : index.bytes;
+  } catch {
+    return index.bytes;
+  }
+}
+
+function sourceOf({ bytes, path, root }: PlanFile, text = decodeText(bytes, path)): PlanSource {
+  return { text: unfenced(text), path, name: path, root };
+}
+
 /** Those of these tasks that a plan's file has with this status. One that cannot be read has none. */
 export function markedAs(status: PlanItem['status'], file: PlanFile, goal: PlanGoal, ids: readonly string[]): string[] {
   const items = readIfSound(file, goal)?.plan.items.filter((item) => item.status === status);
@@ -39,12 +63,12 @@ export function markedAs(status: PlanItem['status'], file: PlanFile, goal: PlanG
 }
 
 /** A broken plan must not stop work that has passed its checks from landing, so errors are dropped. */
-function readIfSound({ bytes, path, root }: PlanFile, { format, tag }: PlanGoal) {
-  const reader = planReaders.find((each) => each.format === format);
+function readIfSound(file: PlanFile, { format, tag }: PlanGoal) {
+  const reader = readerFor({ format });
   if (!reader) return undefined;
   try {
-    const text = decodeText(bytes, path);
-    return { text, plan: reader.read({ text: unfenced(text), path, name: path, root, tag }) };
+    const text = decodeText(file.bytes, file.path);
+    return { text, plan: reader.read({ ...sourceOf(file, text), tag }) };
   } catch {
     return undefined;
   }

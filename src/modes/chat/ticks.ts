@@ -4,7 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { type Goal, planPath } from '../../engine/goal.ts';
 import { taskFilesIn } from '../../goals/plans/source.ts';
-import { mayHold, tickPlan } from '../../goals/plans/ticks.ts';
+import { indexOf, mayHold, tickIndex, tickPlan } from '../../goals/plans/ticks.ts';
 import type { Visit } from './visit.ts';
 
 /** The plan's file, or those in its folder that may hold these tasks. */
@@ -22,7 +22,13 @@ export function tick({ project: { root }, journal }: Visit, tasks: readonly stri
   for (const path of filesOf(root, goal, tasks)) {
     const bytes = readFileSync(join(root, path));
     const after = tickPlan({ bytes, path, root }, goal, tasks);
-    if (!after.equals(bytes)) writeFileSync(join(root, path), after);
+    if (after.equals(bytes)) continue;
+    writeFileSync(join(root, path), after);
+    const index = indexOf(goal);
+    if (index === undefined || !existsSync(join(root, index))) continue;
+    const before = readFileSync(join(root, index));
+    const ticked = tickIndex({ path: index, bytes: before }, { bytes: after, path, root }, goal);
+    if (!ticked.equals(before)) writeFileSync(join(root, index), ticked);
   }
 }
 

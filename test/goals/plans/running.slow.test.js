@@ -129,3 +129,46 @@ test("a plan's commands are proposed, and run only once taken", ({ box }) => {
   expect(validated(commit(box, 'ralphex'), '--take-checks')).toMatch(/Gates\n {2}true\n {2}make lint/);
   expect(validated(commit(box, 'plan-mode'), '--take-checks')).toMatch(/Acceptance\n {2}npm run build/);
 });
+
+const story =
+  '# Story 1.1: Rows\n\nStatus: ready-for-dev\n\n## Tasks / Subtasks\n\n- [ ] Task 1: Add rows\n- [ ] Task 2: Show rows\n';
+const sprint = (first, second) => `development_status:\r\n  1-1-rows: ${first} # next\r\n  1-1-rows-2: ${second}\r\n`;
+
+test("a story's last task marks it in the sprint's file, beside the user's own edit", ({ box }) => {
+  box.commit({ 'docs/1-1-rows.md': story, 'docs/sprint-status.yaml': sprint('ready-for-dev', 'backlog') });
+  // Its tick there is no work of the agent's.
+  box.agent('[ $T$N = 21 ] || echo $T >>log.txt');
+  box.cli(0, ['run', 'docs/1-1-rows.md', '--id', 'rows', ...flags]);
+  expect(box.calls()).toEqual(['1', '2', '2']);
+  expect(box.git('diff', '--name-only', 'HEAD', 'tillgreen/rows~1')).not.toContain('sprint');
+  box.commit({ 'docs/sprint-status.yaml': sprint('ready-for-dev', 'drafted') });
+  box.cli(0, ['accept']);
+  expect(box.read('docs/sprint-status.yaml')).toBe(sprint('review', 'drafted'));
+});
+
+test('in a chat, a finished track is marked in the list of tracks', ({ box }) => {
+  const track = (name, mark = ' ') =>
+    `- [${mark}] **Track: ${name}**\n*Link: [./tracks/${name}/](./tracks/${name}/)*\n\n---\n\n`;
+  const path = 'conductor/tracks/rows/plan.md';
+  box.commit({
+    'tillgreen.yaml': 'gates: ["true"]\n',
+    'conductor/tracks.md': track('rows-2') + track('rows', '~'),
+    [path]: '- [ ] Task: Add rows\n- [ ] Task: Show rows\n',
+  });
+  const chat = new Chat(box, { host: 'claude' });
+  chat.begin(path);
+  for (const mark of ['~', 'x']) {
+    box.write({ 'rows.txt': mark });
+    chat.stop();
+    expect(box.read('conductor/tracks.md')).toBe(track('rows-2') + track('rows', mark));
+  }
+  expect(box.status().state).toBe('done');
+});
+
+test('accept gives the command that closes what it took in beads', ({ box }) => {
+  const issue = (id) => JSON.stringify({ id, title: `Write ${id}`, status: 'open', issue_type: 'task' });
+  box.commit({ '.beads/issues.jsonl': `${issue('bd-1')}\n${issue('bd-2')}\n` });
+  box.agent('echo $T >$T.txt');
+  box.cli(0, ['run', '.beads/issues.jsonl', ...flags]);
+  expect(box.cli(0, ['accept']).stdout).toContain('bd close bd-1 bd-2\n');
+});
