@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from 'react';
+import { messageOf } from '../src/errors.ts';
 import type { Reply } from '../src/views/dashboard.ts';
 import { type Params, queryOf } from './address.ts';
 import { token } from './session.ts';
@@ -17,8 +18,6 @@ export async function request(path: string, body?: unknown): Promise<Response> {
   const reply: Reply = await response.json().catch(() => ({ message: response.statusText }));
   throw new Error(reply.message, { cause: response.status });
 }
-
-export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
 export interface Fetched<T> {
   /** The latest that came, which may be for an earlier path. */

@@ -1,8 +1,9 @@
 import { Component, type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from 'react';
+import { messageOf } from '../src/errors.ts';
 import { type Action, needsOf, type Reply, type View } from '../src/views/dashboard.ts';
 import { progress } from '../src/views/wording.ts';
 import { type Address, href, useAddress } from './address.ts';
-import { messageOf, pathOf, request } from './api.ts';
+import { pathOf, request } from './api.ts';
 import { type Connection, useLive } from './live.ts';
 import { Command, Empty, Loading, Words } from './parts/basics.tsx';
 import { Header } from './parts/header.tsx';

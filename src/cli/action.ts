@@ -17,7 +17,7 @@ import { list, sections } from '../text/markdown.ts';
 import { markdownReport } from '../ui/report/report.ts';
 import { loginsIn } from './issues.ts';
 import { withProgress } from './progress.ts';
-import { agentsOf, limitsOf } from './run.ts';
+import { agentsOf, limitsOf } from './run-flags.ts';
 import { runInTerminal } from './run-in-terminal.ts';
 import { exitCodes, print, warn } from './terminal.ts';
 

@@ -47,6 +47,13 @@ export const planFlags = () => [
   new Option('--include <kinds>', "also do a plan's optional, deferred or cancelled items").argParser(collect),
   new Option('--any-order', 'keep to dependencies only, and not to mere position'),
 ];
+/** Who works: see `agentsOf`. `about` says what the agent is for. */
+export const agentFlags = (about: string) => [
+  new Option('--agent <name>', about).conflicts('agentCommand'),
+  new Option('--agent-command <command>', 'any shell command as that agent; it gets the prompt on stdin'),
+  new Option('--model <id>', "that agent's model"),
+];
+
 /** See `IssueFlags`. */
 export const issueFlags = () => [
   new Option(

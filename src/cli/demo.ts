@@ -9,7 +9,7 @@ import { loadGoal } from '../goals/load-goal.ts';
 import { packageRoot } from '../packages/manifest.ts';
 import { cleanEnv } from '../process/environment.ts';
 import { shellWord } from '../text/shell-words.ts';
-import { agentsOf } from './run.ts';
+import { agentsOf } from './run-flags.ts';
 import { runInTerminal } from './run-in-terminal.ts';
 import { exitCodes, print, say } from './terminal.ts';
 

@@ -14,7 +14,7 @@ import { shellWord } from '../text/shell-words.ts';
 import { count, oneLine, shorten } from '../text/text.ts';
 import { quoted, styleFor } from '../ui/terminal/style.ts';
 import { money } from '../views/wording.ts';
-import { agentsOf, type RunFlags } from './run.ts';
+import { agentsOf, type RunFlags } from './run-flags.ts';
 import { exitCodes, print, say } from './terminal.ts';
 
 export async function plan(

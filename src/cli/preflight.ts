@@ -14,7 +14,7 @@ import { questionsOf } from '../views/status.ts';
 import { type PlanFlags, planOverrides, warnOfSerialOrder } from './goal-argument.ts';
 import { goalOrIssues, type IssueFlags } from './issues.ts';
 import { withProgress } from './progress.ts';
-import { agentsOf, type RunFlags } from './run.ts';
+import { agentsOf, type RunFlags } from './run-flags.ts';
 import { exitCodes, print } from './terminal.ts';
 
 type Flags = PlanFlags &

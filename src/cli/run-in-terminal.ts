@@ -6,8 +6,6 @@ import { agentName, type Goal } from '../engine/goal.ts';
 import type { State } from '../engine/state.ts';
 import { Refusal } from '../errors.ts';
 import { Project } from '../journal/project.ts';
-import { killAllNow } from '../process/ledger.ts';
-import { onStopSignal } from '../process/signals.ts';
 import { count, oneLine, shorten } from '../text/text.ts';
 import { lineOf, renderLine } from '../ui/terminal/event-line.ts';
 import { canRedraw, styleFor } from '../ui/terminal/style.ts';
@@ -15,6 +13,7 @@ import { summary } from '../ui/terminal/summary.ts';
 import { statusOf } from '../views/status.ts';
 import { RunTime } from '../views/time-spent.ts';
 import { timeToTell } from '../views/time-wording.ts';
+import { onInterrupt } from './interrupt.ts';
 import { exitCodes, fail, print, say } from './terminal.ts';
 
 /** Runs a goal with progress on stderr and Ctrl-C handled, ends with the summary, and gives the exit code. */
@@ -94,23 +93,4 @@ function exitCodeOf({ run: { ending, rounds } }: State): number {
   const reason = ending?.state === 'stopped' ? ending.reason : undefined;
   const couldNotStart = reason === 'agent' || ((reason === 'gate' || reason === 'setup') && rounds === 0);
   return couldNotStart ? exitCodes.refused : exitCodes.workLeft;
-}
-
-/** `npx` and `npm run` pass on a Ctrl-C that the terminal has sent us too, so under them one press arrives twice. */
-const ECHO_MS = process.env.npm_lifecycle_event ? 500 : 0;
-
-/** The first Ctrl-C aborts `signal`. The second kills all that we started, calls `lastWords` and exits. */
-export function onInterrupt(lastWords: () => void): { signal: AbortSignal; release(): void } {
-  const stop = new AbortController();
-  let firstSignalAt: number | undefined;
-  const onSignal = (signal: NodeJS.Signals) => {
-    firstSignalAt ??= performance.now();
-    const isEcho = performance.now() - firstSignalAt < ECHO_MS;
-    // A terminal that closes hangs up more than once, and that is no sign of impatience.
-    if (!stop.signal.aborted || isEcho || signal === 'SIGHUP') return stop.abort();
-    killAllNow();
-    lastWords();
-    process.exit(exitCodes.interrupted);
-  };
-  return { signal: stop.signal, release: onStopSignal(onSignal) };
 }

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { diagnose } from '../commands/doctor.ts';
 import { refuseAgent } from '../commands/person.ts';
 import { portablePath } from '../files/files.ts';
 import { cursor } from '../hosts/cursor.ts';
@@ -14,10 +13,8 @@ import { vendoredProgram } from '../install/launch.ts';
 import { vendor as copyPackage, vendorInto } from '../install/vendor.ts';
 import { findProject, Project } from '../journal/project.ts';
 import { cleanEnv } from '../process/environment.ts';
-import { count } from '../text/text.ts';
-import { quoted, styleFor } from '../ui/terminal/style.ts';
 import { goalArgument } from './goal-argument.ts';
-import { exitCodes, print, warn } from './terminal.ts';
+import { print, warn } from './terminal.ts';
 
 export interface InitFlags {
   host?: string;
@@ -94,27 +91,4 @@ function printVendored({ version, updated }: ReturnType<typeof copyPackage>, tar
   const program = vendoredProgram(portablePath(project, target) || '.', 'tillgreen');
   print(`${updated ? `Updated ${target} to tillgreen ${version}` : `Copied tillgreen ${version} to ${target}`}.
 To have the hooks use it, run this in the project: ${program} init`);
-}
-
-const looks = {
-  fine: ['green', '✓'],
-  note: ['dim', '·'],
-  warning: ['yellow', '!'],
-  problem: ['red', '✗'],
-} as const;
-
-export async function doctor(): Promise<void> {
-  const style = styleFor(process.stdout);
-  const topics = await diagnose(findProject(process.cwd()), cleanEnv(process.env));
-  for (const { title, findings } of topics) {
-    print(style('bold', title));
-    for (const { level, text, mend } of findings) {
-      const [format, sign] = looks[level];
-      print(`  ${style(format, sign)} ${quoted([text, mend].filter(Boolean).join('\n')).trimStart()}`);
-    }
-  }
-  const total = (level: string) =>
-    topics.flatMap(({ findings }) => findings).filter((one) => one.level === level).length;
-  print(`\n${count(total('problem'), 'problem')}, ${count(total('warning'), 'warning')}.`);
-  if (total('problem') > 0) process.exitCode = exitCodes.refused;
 }

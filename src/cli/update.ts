@@ -5,7 +5,7 @@ import { count } from '../text/text.ts';
 import { findRunAsPerson } from './find-run.ts';
 import { goalArgument } from './goal-argument.ts';
 import { withProgress } from './progress.ts';
-import { agentsOf, type RunFlags } from './run.ts';
+import { agentsOf, type RunFlags } from './run-flags.ts';
 import { runInTerminal } from './run-in-terminal.ts';
 import { exitCodes, print, say, warn } from './terminal.ts';
 

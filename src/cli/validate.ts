@@ -1,19 +1,14 @@
 import { createAgent } from '../agents/table.ts';
 import { describeCondition } from '../conditions/table.ts';
-import { agentListsOf, type Goal, gatesOf, type Task } from '../engine/goal.ts';
+import { agentListsOf, type Goal, gatesOf } from '../engine/goal.ts';
 import { addTo, graphOf } from '../engine/graph.ts';
-import { Refusal } from '../errors.ts';
 import { idleKeysWarning } from '../goals/defaults.ts';
-import { goalText } from '../goals/goal-text.ts';
-import { openGoal } from '../goals/load-goal.ts';
-import { listOf, proposalsFor } from '../goals/plans/proposals.ts';
 import { listProtected } from '../protection/edits.ts';
-import { shellWord } from '../text/shell-words.ts';
 import { count, oneLine, shorten } from '../text/text.ts';
 import { type Style, styleFor } from '../ui/terminal/style.ts';
 import { type PlanFlags, planOverrides, warnOfSerialOrder, warnOfUnchecked } from './goal-argument.ts';
 import { goalOrIssues, type IssueFlags } from './issues.ts';
-import { note, print, printJson, warn } from './terminal.ts';
+import { print, printJson, warn } from './terminal.ts';
 
 export async function validate(
   name: string | undefined,
@@ -107,29 +102,4 @@ function byFolder(files: readonly string[]): string[] {
   return [...folders].flatMap(([folder, within]) =>
     within.length > 3 ? [`${count(within.length, 'file')} in ${folder}`] : within,
   );
-}
-
-export async function importPlan(
-  name: string | undefined,
-  flags: PlanFlags & IssueFlags & { takeChecks?: boolean },
-): Promise<void> {
-  if ((name ?? flags.issues) === undefined)
-    throw new Refusal('There is nothing to import.', 'Name a plan, or --issues.');
-  const { goal, root } =
-    name === undefined || (flags.issues ?? flags.trust)
-      ? await goalOrIssues(name, flags, planOverrides(flags))
-      : openGoal(name, process.cwd(), planOverrides(flags), note);
-  if (name !== undefined && goal.format === 'goal')
-    throw new Refusal(`${name} is a goal file already.`, `Run it: tillgreen run ${shellWord(name)}`);
-  const proposals = proposalsFor(goal, root);
-  const { length } = listOf(proposals);
-  const commands = `${count(length, 'command')} of the plan's own, which nothing has run`;
-  if (length > 0 && flags.takeChecks) note(`Took ${commands}. Read them, and try them with \`preflight\`.`);
-  else if (length > 0)
-    note(`Comments propose ${commands}. Uncomment those that you want, or add --take-checks for all.`);
-  if (!flags.takeChecks || proposals.gates.length === 0) {
-    const isLeft = ({ id }: Task) => !flags.takeChecks || !proposals.conditions.has(id);
-    warnOfUnchecked({ ...goal, tasks: goal.tasks.filter(isLeft) });
-  }
-  print(goalText(goal, proposals, flags.takeChecks === true));
 }

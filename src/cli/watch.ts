@@ -11,7 +11,7 @@ import { describeRun } from '../ui/terminal/summary.ts';
 import { findRunAsPerson } from './find-run.ts';
 import { follow } from './follow.ts';
 import { goalArgument } from './goal-argument.ts';
-import { agentsOf, type RunFlags } from './run.ts';
+import { agentsOf, type RunFlags } from './run-flags.ts';
 import { runInTerminal } from './run-in-terminal.ts';
 import { exitCodes, print, say } from './terminal.ts';
 

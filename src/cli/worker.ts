@@ -5,8 +5,8 @@ import { cleanEnv } from '../process/environment.ts';
 import { count, oneLine } from '../text/text.ts';
 import { styleFor } from '../ui/terminal/style.ts';
 import { clock } from '../views/wording.ts';
-import { type ClusterFlags, clusterOf } from './run.ts';
-import { onInterrupt } from './run-in-terminal.ts';
+import { onInterrupt } from './interrupt.ts';
+import { type ClusterFlags, clusterOf } from './run-flags.ts';
 import { say, warn } from './terminal.ts';
 
 export async function worker(flags: ClusterFlags & { jobs?: string }): Promise<void> {

@@ -19,12 +19,12 @@ import { type LoggedCommit, notTaken } from '../git/history.ts';
 import { Project, readState } from '../journal/project.ts';
 import { refuseCheckedOut } from '../run/admit.ts';
 import { contextOf, type HeldGoal } from '../run/executor.ts';
-import { finishRewinding } from '../run/recover.ts';
 import { count, some } from '../text/text.ts';
 import { finalCheck } from '../verdict/final-check.ts';
 import { keepPassedGates, passedGates } from '../workspace/passed-gates.ts';
 import { Workspace } from '../workspace/workspace.ts';
-import { betweenRuns, type CommandOptions, currentHistory, headOf, refuseWithoutBranch } from './between-runs.ts';
+import { betweenRuns, type CommandOptions } from './between-runs.ts';
+import { currentHistory, headOf, refuseWithoutBranch, rewriteBranch, siteOf } from './held-branch.ts';
 import { type RunCommandOptions, runGoal } from './run.ts';
 
 /** All of `update`: the restack, and then the run that it may need. */
@@ -95,7 +95,7 @@ async function rebaseWhole(held: HeldGoal, request: Request): Promise<boolean> {
   const edits = await rebasedEdits(repo, state, { base: head, tip: rebased.tip });
   await moveOnto(held, request, { ...rebased, carried: [], edits });
   journal.append({ type: 'final-prechecked', commit: rebased.tip, results });
-  journal.append(await finalCheck(journal.state, repo, new Workspace(contextOf(held), 1, signal)));
+  journal.append(await finalCheck(journal.state, repo, siteOf(held, signal)));
   return true;
 }
 
@@ -120,7 +120,6 @@ async function carryEach(held: HeldGoal, request: Request): Promise<void> {
 
 type Adopted = Extract<Event, { type: 'branch-adopted' }>;
 
-/** The decision is on disk before the branch moves, so recovery can complete it. */
 async function moveOnto(
   held: HeldGoal,
   { left, head, signal }: Request,
@@ -133,9 +132,7 @@ async function moveOnto(
   const update = { from: state.tip, commits: left.map(({ commit }) => commit), needs };
   await refuseCheckedOut(repo, state.goal.id);
   signal.throwIfAborted();
-  journal.append({ type: 'branch-adopted', base: head, ...now, holders, takenBy, update });
-  journal.sync();
-  if (!(await finishRewinding(held, state.goal.id)))
+  if (!(await rewriteBranch(held, { type: 'branch-adopted', base: head, ...now, holders, takenBy, update })))
     throw new Refusal(`${branchOf(state.goal.id)} was moved meanwhile.`, 'Update again.');
 }
 

@@ -228,6 +228,12 @@ export type Recorded<E extends Event = Event> = E & { seq: number; at: string };
 
 export type EventOf<T extends Event['type']> = Recorded<Extract<Event, { type: T }>>;
 
+export type BranchCheck = EventOf<'tip-checked' | 'final-prechecked' | 'final-checked'>;
+
+/** Whether an event reports a check of the whole branch. */
+export const checksBranch = (event: Event): event is BranchCheck =>
+  ['tip-checked', 'final-prechecked', 'final-checked'].includes(event.type);
+
 /** Every check's result that an event holds. */
 export function resultsIn(event: Event): CheckResult[] {
   if (event.type === 'checked') return [...event.verdict.results, ...[event.verdict.proof ?? []].flat()];

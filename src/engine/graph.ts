@@ -5,6 +5,11 @@ export function addTo<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Val
   if (!lists.get(key)?.push(value)) lists.set(key, [value]);
 }
 
+/** Undefined of no numbers. */
+export function meanOf(numbers: readonly number[]): number | undefined {
+  return numbers.length > 0 ? numbers.reduce((sum, one) => sum + one) / numbers.length : undefined;
+}
+
 /** What follows from a goal's tasks alone. Tasks are named by their position in the goal. */
 export interface Graph {
   index: ReadonlyMap<string, number>;
@@ -42,8 +47,7 @@ function build({ tasks, jobs }: Goal): Graph {
 
   const priority = tasks.map((_, at) => at);
   if (jobs !== undefined) {
-    const estimates = tasks.flatMap((task) => task.estimateMs ?? []);
-    const usual = estimates.length > 0 ? estimates.reduce((sum, ms) => sum + ms) / estimates.length : 1;
+    const usual = meanOf(tasks.flatMap((task) => task.estimateMs ?? [])) ?? 1;
     const backwards = { sorted: sorted.toReversed(), earlier: followers };
     const remaining = longestChains(backwards, (at) => tasks[at]?.estimateMs ?? usual);
     priority.sort((a, b) => (remaining[b] ?? 0) - (remaining[a] ?? 0) || a - b);

@@ -297,7 +297,7 @@ export class Repository {
     return fields(await this.git(['ls-tree', '-r', '-z', '--name-only', commit]));
   }
 
-  /** The files of a commit or a tree, by path: all of them, or the one at `path`, or those in the folder there. */
+  /** The files of a commit or a tree, by path: all of them, or those at `paths` or in the folders there. */
   async filesAt(tree: string, ...paths: string[]): Promise<Map<string, Blob>> {
     const listed = fields(await this.git(['--literal-pathspecs', 'ls-tree', '-r', '-z', tree, '--', ...paths]));
     return new Map(

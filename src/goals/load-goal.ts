@@ -8,7 +8,6 @@ import { projectOfGoal } from '../journal/project.ts';
 import { checkShape } from '../parsing/check-shape.ts';
 import { type Fault, maxFaults, nearest, quote } from '../parsing/faults.ts';
 import { count as countField, id as idField, text as textField } from '../parsing/fields.ts';
-import { cleanEnv } from '../process/environment.ts';
 import { withoutWrittenAddresses } from '../secrets/addresses.ts';
 import { learnSecrets } from '../secrets/known.ts';
 import { mask } from '../secrets/mask.ts';
@@ -68,7 +67,7 @@ export function loadGoal(file: string, { root, overrides = {}, earlier, foundGat
   const reader = readerOf(source);
   refusePlanFlags(reader, overrides);
   const defaults = readDefaults(root);
-  learnSecrets({ root, env: cleanEnv(process.env) });
+  learnSecrets({ root });
 
   if (!reader) {
     const goal = readChecked(file, (value) => {
@@ -99,7 +98,7 @@ export function issuesGoal(
 ): Goal {
   const { root, overrides = {} } = options;
   refusePlanFlags(undefined, overrides);
-  learnSecrets({ root, env: cleanEnv(process.env) });
+  learnSecrets({ root });
   const written = tasks.map(({ id, title, description, dependsOn: depends_on, nature: kind, status, reopened }) => {
     return { id, title, description, depends_on, kind, status, reopened };
   });
@@ -129,7 +128,7 @@ export function oneTaskGoal(
   { root, overrides = {} }: GoalOptions,
 ): Goal {
   refusePlanFlags(undefined, overrides);
-  learnSecrets({ root, env: cleanEnv(process.env) });
+  learnSecrets({ root });
   const task = taskOfText('--task', text, checks);
   const whole = task.description ?? task.title;
   const id = `${slug(whole) || 'task'}-${digestOf(whole, 6)}`;

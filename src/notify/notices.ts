@@ -2,7 +2,7 @@ import type { Recorded } from '../engine/events.ts';
 import { hasTask, type State, taskOf } from '../engine/state.ts';
 import { count, oneLine, shorten, some } from '../text/text.ts';
 import { questionsOf, type Status } from '../views/status.ts';
-import { progress, stateText } from '../views/wording.ts';
+import { optionsOf, progress, stateText } from '../views/wording.ts';
 
 /** What `notify` tells a person. */
 export interface Notice {
@@ -28,7 +28,7 @@ export function noticeOf(event: Recorded, state: State): Notice | undefined {
 
   const { question, text, options, recommended } = event;
   const unblocks = questionsOf(state).find(({ id }) => id === question)?.unblocks ?? 0;
-  const choices = options.map((option) => `${oneLine(option)}${option === recommended ? ' (recommended)' : ''}`);
+  const choices = optionsOf({ options, recommended });
   return {
     ...about,
     event: 'question',

@@ -1,12 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { findTests } from '../conditions/components/find-tests.ts';
 import { branchOf, workBranchesOf } from '../engine/git-names.ts';
 import { type Goal, uncheckedTasks } from '../engine/goal.ts';
 import type { State } from '../engine/state.ts';
 import { Refusal } from '../errors.ts';
 import { checkedOut, listBranches } from '../git/branches.ts';
-import { fields } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import { isHeld } from '../journal/liveness.ts';
 import type { Project } from '../journal/project.ts';
@@ -48,28 +46,6 @@ export async function admitRepository(repo: Repository, goal: Goal): Promise<str
       `Rename it: \`git branch -m ${clash} NEW-NAME\`.`,
     );
   return head;
-}
-
-/** No worktree would have such a test, so the agent would write its own, and be judged by that. */
-export async function refuseUncommittedTests(repo: Repository, goal: Goal): Promise<void> {
-  const names = goal.tasks
-    .flatMap((task) => (task.status ? [] : task.conditions))
-    .flatMap((condition) => condition.test ?? []);
-  if (names.length === 0) return;
-  const changes = fields(await repo.git(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all']));
-  const added = new Set(changes.flatMap((change) => (/^(?:\?\?|A.| A)/.test(change) ? [change.slice(3)] : [])));
-  if (added.size === 0) return;
-  const tip = await repo.commitOf(`refs/heads/${branchOf(goal.id)}`);
-  const missing: string[] = [];
-  for (const test of new Set([...(await findTests(join(repo.top, repo.prefix), names)).values()].flat())) {
-    const path = repo.inRepository(test);
-    if (added.has(path) && !(tip && (await repo.entry(tip, path)))) missing.push(test);
-  }
-  if (missing.length === 0) return;
-  throw new Refusal(
-    `The goal is checked by ${some(missing)}, which ${missing.length > 1 ? 'are' : 'is'} not committed, and a run begins at HEAD.`,
-    'Commit the tests and the files that they need, and run again.',
-  );
 }
 
 export async function refuseCheckedOut(repo: Repository, goal: string): Promise<void> {

@@ -8,29 +8,17 @@ import { admitConditions } from '../conditions/table.ts';
 import type { Activity, Agent } from '../engine/agent.ts';
 import { goalLoaded } from '../engine/corrections.ts';
 import type { Cluster, Ending, Limits, Recorded } from '../engine/events.ts';
-import { type Goal, isAt, planPath } from '../engine/goal.ts';
+import type { Goal } from '../engine/goal.ts';
 import type { State } from '../engine/state.ts';
 import { isCurrentGoal, steered } from '../engine/steering.ts';
 import { workerOf } from '../engine/steps.ts';
-import { Refusal } from '../errors.ts';
-import { fields } from '../git/git.ts';
-import type { Repository } from '../git/repository.ts';
-import { withProgress } from '../goals/tasksolver-progress.ts';
-import { Project, readState } from '../journal/project.ts';
+import { Project } from '../journal/project.ts';
 import { cleanEnv, type Variables } from '../process/environment.ts';
 import { keepAwake } from '../process/keep-awake.ts';
 import { watchCheckout } from '../sandbox/checkout-changes.ts';
 import { throwIfMoved } from '../steps/perform.ts';
-import { some } from '../text/text.ts';
 import { openWorkspaces, useWorkspaces } from '../workspace/context.ts';
-import {
-  admitRepository,
-  refuseCheckedOut,
-  refuseLive,
-  refuseOtherPath,
-  refuseUnchecked,
-  refuseUncommittedTests,
-} from './admit.ts';
+import { admitRepository, refuseCheckedOut, refuseLive, refuseOtherPath, refuseUnchecked } from './admit.ts';
 import { admitAnnouncements } from './announcer.ts';
 import type { HeldGoal } from './executor.ts';
 import { clusterLeftBy, type Executor, type Recall } from './executor.ts';
@@ -40,6 +28,7 @@ import { holdGoal } from './hold.ts';
 import type { Mode } from './loop.ts';
 import { drive } from './loop.ts';
 import { recover, removeWorktrees } from './recover.ts';
+import { noteOnCheckout, noteOnPlan, refuseUncommittedProgress, refuseUncommittedTests } from './uncommitted.ts';
 
 export interface RunOptions {
   /** The project's root. */
@@ -172,41 +161,4 @@ async function lookAtBranch({ repo, journal }: HeldGoal, ending: Ending): Promis
   if (moved?.type === 'run-stopping') return ending.state === 'interrupted' ? ending : moved.ending;
   if (moved) journal.append(moved);
   return ending;
-}
-
-async function uncommitted(repo: Repository, goal: Goal): Promise<string[]> {
-  const { stdout } = await repo.tryGit(['status', '--porcelain', '-z', '--no-renames', ...repo.allBut(goal.stateFile)]);
-  // The goal itself is read from the checkout.
-  return fields(stdout)
-    .map((entry) => repo.inProject(entry.slice(3)))
-    .filter((path) => !isAt(path, goal.path));
-}
-
-export async function noteOnCheckout(repo: Repository, goal: Goal): Promise<string | undefined> {
-  const changed = await uncommitted(repo, goal);
-  return changed.length > 0 ? `Uncommitted changes are not part of the run: ${some(changed)}.` : undefined;
-}
-
-/** TaskSolver's own files, and what `init` and `sync-vendor` put in their place. */
-const NO_TASKS_WORK = /^(?:(?:state|tasksolver(?:\.old)?|\.cursor)\/|tillgreen\.yaml$)/;
-
-/** TaskSolver commits nothing. Its finished tasks would fail at HEAD, and be paid for a second time. */
-export async function refuseUncommittedProgress(project: Project, repo: Repository, goal: Goal): Promise<void> {
-  // `preflight` may have begun the journal, to ask a human gate.
-  const known = readState(project, goal.id);
-  const isAwaitingRun = !known.run.startedAt && !known.chat && known.goal.tasks.some((task) => task.doneEarlier);
-  if (!isAwaitingRun && withProgress(project, goal).goal === goal) return;
-  const changed = (await uncommitted(repo, goal)).filter((path) => !NO_TASKS_WORK.test(path));
-  if (changed.length === 0) return;
-  throw new Refusal(
-    `TaskSolver has finished tasks of ${goal.id}, and their work may be in what is not committed: ${some(changed)}.`,
-    'A run begins at HEAD, so commit their work, stash the rest, and run again. In a chat, neither is needed.',
-  );
-}
-
-async function noteOnPlan(repo: Repository, goal: Goal, head: string): Promise<string | undefined> {
-  const path = planPath(goal);
-  if (path === undefined || repo.inRepository(path).startsWith('../')) return undefined;
-  if (goal.tasks.every(({ status }) => status) || (await repo.entry(head, repo.inRepository(path)))) return undefined;
-  return `${path} is not committed, so it gets no ticks, and agents see only their own task's text. Commit it, with the documents beside it.`;
 }

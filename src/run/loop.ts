@@ -1,5 +1,6 @@
 import { decide } from '../engine/decide.ts';
 import type { Ending, Event } from '../engine/events.ts';
+import { checksBranch } from '../engine/events.ts';
 import type { State } from '../engine/state.ts';
 import type { Decision, Step } from '../engine/steps.ts';
 import type { Journal } from '../journal/journal.ts';
@@ -21,8 +22,6 @@ interface Running {
   done: Promise<void>;
 }
 
-const OF_WHOLE_GOAL: Event['type'][] = ['tip-checked', 'final-prechecked', 'final-checked'];
-
 type Wanted = Extract<Decision, { steps: Step[] }>;
 
 /**
@@ -43,7 +42,7 @@ export async function drive(journal: Journal, mode: Mode, signal?: AbortSignal):
     if (isCancelled(step)) controller.abort();
     const { revision } = journal.state.run;
     // A person may have changed the goal an instant before this process hears of it.
-    const isOutdated = ({ run }: State, { type }: Event) => run.revision !== revision && OF_WHOLE_GOAL.includes(type);
+    const isOutdated = ({ run }: State, event: Event) => run.revision !== revision && checksBranch(event);
     const done = mode
       .perform(step, controller.signal)
       .then((event) => void journal.decide((state) => (event && !isOutdated(state, event) ? event : undefined)))

@@ -6,7 +6,7 @@ import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { filesNear, foldersUpTo, portablePath } from '../files/files.ts';
 import { matches } from '../files/globs.ts';
-import type { Env } from '../process/environment.ts';
+import { cleanEnv, type Env } from '../process/environment.ts';
 import { notifyAsWritten } from './addresses.ts';
 import { patternOf, spellingsOf } from './hide.ts';
 import scan from './secretlint.ts';
@@ -34,14 +34,15 @@ const scanned = new Map<string, string[]>();
 
 export interface Source {
   root: string;
-  env: Env;
+  /** By default, this process's. */
+  env?: Env;
   goal?: Withholding & { copy?: readonly string[]; path?: string | null };
   /** The one whose files are no secret. By default, HEAD. */
   commit?: string;
 }
 
 /** Takes in the secrets of a project: those of the environment, of its environment and `copy` files, and its `notify` addresses. */
-export function learnSecrets({ root, env, goal, commit = 'HEAD' }: Source): void {
+export function learnSecrets({ root, env = cleanEnv(process.env), goal, commit = 'HEAD' }: Source): void {
   learn([
     ...secretsAmong(Object.entries(env)),
     ...(goal ? withheldValues({ ...goal, notify: notifyAsWritten(goal, root) }, env) : []),

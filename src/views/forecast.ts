@@ -1,6 +1,6 @@
 import { reviewerFor } from '../engine/extra-turns.ts';
 import type { Goal, Task } from '../engine/goal.ts';
-import { graphOf, longestChains } from '../engine/graph.ts';
+import { graphOf, longestChains, meanOf } from '../engine/graph.ts';
 import type { State } from '../engine/state.ts';
 import { agentsAlone, playNight } from './play-night.ts';
 
@@ -121,10 +121,8 @@ export function forecastOf(
 
 function usualTurn({ goal, pace }: Planned): Omit<NonNullable<Forecast['usual']>, 'tasks'> {
   if (pace.turns > 0) return { ms: pace.ms / pace.turns, from: 'pace' };
-  const estimates = goal.tasks.flatMap(({ estimateMs }) => estimateMs ?? []);
-  return estimates.length > 0
-    ? { ms: estimates.reduce((sum, ms) => sum + ms) / estimates.length, from: 'estimates' }
-    : { ms: ASSUMED_TURN_MS, from: 'assumption' };
+  const ms = meanOf(goal.tasks.flatMap(({ estimateMs }) => estimateMs ?? []));
+  return ms === undefined ? { ms: ASSUMED_TURN_MS, from: 'assumption' } : { ms, from: 'estimates' };
 }
 
 function propose(

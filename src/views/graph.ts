@@ -1,6 +1,6 @@
 // The task graph as every screen draws it.
 
-import { inOrder } from '../engine/graph.ts';
+import { inOrder, meanOf } from '../engine/graph.ts';
 import type { TaskReport } from './report.ts';
 import { hasLanded } from './status.ts';
 
@@ -57,7 +57,7 @@ const isFinished = (task: Pick<GraphNode, 'state'>) => hasLanded(task) || task.s
 function longestChain(tasks: readonly GraphTask[], links: readonly Link[]): string[] {
   const isOver = tasks.every(isFinished);
   const lengths = tasks.flatMap((task) => task.estimate_ms ?? (hasLanded(task) && task.ms > 0 ? task.ms : []));
-  const usual = lengths.length > 0 ? lengths.reduce((sum, ms) => sum + ms) / lengths.length : 1;
+  const usual = meanOf(lengths) ?? 1;
   const { earlier, sorted } = orderOf(tasks, links);
   type Chain = { id: string; ms: number; before: Chain | undefined };
   const longer = (a: Chain | undefined, b: Chain | undefined) => (b && b.ms > (a?.ms ?? 0) ? b : a);

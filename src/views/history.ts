@@ -1,6 +1,7 @@
 import type { Role } from '../engine/agent.ts';
 import { billOf, type CostBasis, costOf } from '../engine/cost.ts';
 import type { EventOf, Recorded, TurnEnd } from '../engine/events.ts';
+import { type BranchCheck, checksBranch } from '../engine/events.ts';
 import { addTo } from '../engine/graph.ts';
 import { objectionsIn } from '../engine/reduce/rejection.ts';
 import { type CheckResult, describeCheck, failuresOf, type Verdict } from '../engine/results.ts';
@@ -107,11 +108,6 @@ export function historyOf(events: Iterable<Recorded>): History {
 }
 
 export const baseKey = (task: string, commit: string) => `${commit} ${task}`;
-
-type BranchCheck = EventOf<'tip-checked' | 'final-prechecked' | 'final-checked'>;
-
-const checksBranch = (event: Recorded): event is BranchCheck =>
-  ['tip-checked', 'final-prechecked', 'final-checked'].includes(event.type);
 
 class Fold {
   readonly history: History = {

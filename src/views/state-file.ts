@@ -2,7 +2,7 @@ import { type State, taskOf } from '../engine/state.ts';
 import { cell, inline, list, sections } from '../text/markdown.ts';
 import { count, shorten } from '../text/text.ts';
 import type { Status, TaskStatus } from './status.ts';
-import { stakeOf } from './wording.ts';
+import { optionsOf, stakeOf } from './wording.ts';
 
 /** The first line of every view. A file without it is somebody's own, and is never overwritten. */
 export const VIEW_MARK = '<!-- tillgreen keeps this view of a run, and overwrites any edit. -->';
@@ -37,7 +37,7 @@ export function stateView(state: State, status: Status): string {
     return `| ${cells.map(cell).join(' | ')} |`;
   });
   const questions = status.questions.map(({ id, task, text, options, recommended, ...stake }) => {
-    const choices = options.map((option) => `\n  - ${inline(option)}${option === recommended ? ' (recommended)' : ''}`);
+    const choices = optionsOf({ options, recommended }, (option) => `\n  - ${inline(option)}`);
     return `**${inline(task)}**, ${id} (${stakeOf(stake)}): ${inline(text)}${choices.join('')}`;
   });
   const stuck = state.tasks.map(

@@ -86,6 +86,14 @@ export function stakeOf({ kind, unblocks }: Pick<QuestionStatus, 'kind' | 'unblo
   return kind === 'review' ? 'landed, and in review' : `unblocks ${count(unblocks, 'task')}`;
 }
 
+/** A question's options, each as `spell` writes it, with the recommended one marked. */
+export function optionsOf(
+  { options, recommended }: Pick<QuestionStatus, 'options' | 'recommended'>,
+  spell = oneLine,
+): string[] {
+  return options.map((option) => `${spell(option)}${option === recommended ? ' (recommended)' : ''}`);
+}
+
 /** A question's text, split around its list of changed tests, which is code and wants a fixed width. */
 export function questionParts({ text, tests }: Pick<QuestionStatus, 'text' | 'tests'>): [string, string, string] {
   const listed = describeChangedTests(tests);

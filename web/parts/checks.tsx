@@ -1,9 +1,10 @@
 import { useEffect, useState } from 'react';
 import type { Failing } from '../../src/engine/results.ts';
+import { messageOf } from '../../src/errors.ts';
 import { duration } from '../../src/text/text.ts';
 import type { CheckView } from '../../src/views/dashboard.ts';
 import { facts, ranOnNote } from '../../src/views/wording.ts';
-import { messageOf, pathOf, request, useFetched } from '../api.ts';
+import { pathOf, request, useFetched } from '../api.ts';
 import { Fold, Output } from './basics.tsx';
 import { Icon } from './icon.tsx';
 

@@ -1,6 +1,7 @@
 import { type ReactNode, type SyntheticEvent, useEffect, useRef, useState } from 'react';
 import type { Action } from '../../src/views/dashboard.ts';
 import { formDraft } from '../review/drafts.ts';
+import { isSend } from '../review/keys.ts';
 import { onFirstClick, useAction, useSession } from '../session.ts';
 import { Dialog, Words } from './basics.tsx';
 import { Icon, type IconName } from './icon.tsx';
@@ -104,9 +105,7 @@ function Form({ submit, actionOf, draft, children }: FormProps) {
         const entries = [...new FormData(currentTarget)].map(([name, value]) => [name, `${value}`]);
         formDraft(draft).write(`${new URLSearchParams(entries)}`);
       }}
-      onKeyDown={({ key, ctrlKey, metaKey }) =>
-        key === 'Enter' && (ctrlKey || metaKey) && form.current?.requestSubmit()
-      }
+      onKeyDown={(event) => isSend(event) && form.current?.requestSubmit()}
     >
       {children}
       {refusal && (

@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { type Command, GOAL, issueFlags, planFlags } from '../command.ts';
+import { agentFlags, type Command, GOAL, issueFlags, planFlags } from '../command.ts';
 
 export function declarePlanning(program: Command): void {
   program.commandsGroup('Plan:');
@@ -9,9 +9,7 @@ export function declarePlanning(program: Command): void {
     .summary('have an agent draft a goal with real checks')
     .description('have an agent read the repository and draft a goal with real checks; runs none of them')
     .argument('<wish...>', 'what you want, in a sentence; or a document')
-    .addOption(new Option('--agent <name>', 'the agent to use').conflicts('agentCommand'))
-    .option('--agent-command <command>', 'any shell command as the agent')
-    .option('--model <id>', "the agent's model")
+    .addOptions(agentFlags('the agent to use'))
     .option('--out <file>', 'where to save it (default: goals/<id>.yaml)')
     .examples('tillgreen plan "Export orders as CSV"', 'tillgreen plan docs/prd.md --agent codex --out goal.yaml')
     .action(async (words, flags) => (await import('../plan.ts')).plan(words.join(' '), flags));
@@ -23,7 +21,7 @@ export function declarePlanning(program: Command): void {
     .addOptions([...planFlags(), ...issueFlags()])
     .option('--take-checks', "make the plan's own verification commands checks, and not comments")
     .examples('tillgreen import specs/001-export/tasks.md --gate "npm test" > goal.yaml')
-    .action(async (plan, flags) => (await import('../validate.ts')).importPlan(plan, flags));
+    .action(async (plan, flags) => (await import('../import.ts')).importPlan(plan, flags));
 
   program
     .command('validate')
@@ -40,9 +38,7 @@ export function declarePlanning(program: Command): void {
     .summary('try set-up, gates and conditions before a night')
     .description('try set-up, gates and conditions, forecast the night, and say what would waste it; starts no agent')
     .argument('[goal]', GOAL)
-    .addOption(new Option('--agent <name>', 'the agent that the run will use').conflicts('agentCommand'))
-    .option('--agent-command <command>', 'the shell command that it will use as the agent')
-    .option('--model <id>', "that agent's model")
+    .addOptions(agentFlags('the agent that the run will use'))
     .option('--jobs <n>', 'how many tasks it will run at once')
     .option('--until <time>', 'it must end by then: 07:30, or 8h')
     .option('--allow-red', 'it will start though a gate fails')

@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { type Command, goalFlag, takingProse } from '../command.ts';
+import { agentFlags, type Command, goalFlag, takingProse } from '../command.ts';
 
 export function declareReviewing(program: Command): void {
   program.commandsGroup('Review:');
@@ -56,9 +56,7 @@ export function declareReviewing(program: Command): void {
       "Restacks the run's branch on your current branch, and checks it there. A conflict goes to an agent, and approvals stay.",
     )
     .takesGoal()
-    .addOption(new Option('--agent <name>', "the agent for conflicts (default: the run's)").conflicts('agentCommand'))
-    .option('--agent-command <command>', 'any shell command as that agent')
-    .option('--model <id>', "that agent's model")
+    .addOptions(agentFlags("the agent for conflicts (default: the run's)"))
     .option('--resume', 'give each task that ran out of retries one more attempt')
     .examples('tillgreen update', 'tillgreen update shop --agent claude')
     .action(async (goal, flags) => (await import('../update.ts')).update(goal ?? flags.goal, flags));

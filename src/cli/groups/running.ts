@@ -1,5 +1,5 @@
 import { Argument, Option } from 'commander';
-import { type Command, collect, GOAL, issueFlags, planFlags, portFlag } from '../command.ts';
+import { agentFlags, type Command, collect, GOAL, issueFlags, planFlags, portFlag } from '../command.ts';
 
 const REMOTE = 'the git remote through which code moves between the machines';
 
@@ -18,15 +18,9 @@ export function declareRunning(program: Command): void {
     .addOptions(issueFlags())
     .option('--comment', "in the end, post each blocked task's question on its issue")
     .addOption(new Option('--offline', 'carry on with the issues as they were last read').conflicts('issues'))
-    .addOption(
-      new Option('--agent <name>', 'the agent to use; several, with commas, are tried in order').conflicts(
-        'agentCommand',
-      ),
-    )
-    .option('--agent-command <command>', 'use any shell command as the agent; it gets the prompt on stdin')
+    .addOptions(agentFlags('the agent to use; several, with commas, are tried in order'))
     // For tasksolver-run: the agent of a goal that names none.
     .addOption(new Option('--default-agent <name>').hideHelp())
-    .option('--model <id>', "the agent's model")
     .option('--jobs <n>', 'how many tasks run at once')
     .addOptions(planFlags())
     .option('--id <id>', "the goal's id, which names its branch")
@@ -75,9 +69,7 @@ export function declareRunning(program: Command): void {
     .takesGoal()
     .option('--stale <duration>', 'how long a chat may be silent (default: idle_timeout)')
     .option('--once', 'look once, and do not wait')
-    .addOption(new Option('--agent <name>', 'the agent that carries on').conflicts('agentCommand'))
-    .option('--agent-command <command>', 'any shell command as that agent')
-    .option('--model <id>', "that agent's model")
+    .addOptions(agentFlags('the agent that carries on'))
     .option('--jobs <n>', 'how many tasks then run at once')
     .examples('tillgreen watch --once', 'tillgreen watch --stale 15m --agent claude')
     .action(async (goal, flags) => (await import('../watch.ts')).watch(goal ?? flags.goal, flags));

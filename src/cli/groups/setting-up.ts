@@ -32,7 +32,7 @@ export function declareSettingUp(program: Command): void {
     .summary('check git, agents, hooks and state')
     .description('check git, agents, hooks and state, and say how to mend each; changes nothing')
     .examples('tillgreen doctor')
-    .action(async () => (await import('../setting-up.ts')).doctor());
+    .action(async () => (await import('../doctor.ts')).doctor());
 
   const scaffold = program
     .command('new')

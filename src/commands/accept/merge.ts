@@ -13,9 +13,9 @@ import type { State } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
 import { currentBranch, settleCheckout } from '../../git/checkout.ts';
 import type { Repository } from '../../git/repository.ts';
-import { contextOf, type HeldGoal } from '../../run/executor.ts';
+import type { HeldGoal } from '../../run/executor.ts';
 import { holdMergeToHook, messageHookOf } from '../../verdict/message-hook.ts';
-import { Workspace } from '../../workspace/workspace.ts';
+import { siteOf } from '../held-branch.ts';
 
 export async function targetBranch(repo: Repository, goal: string): Promise<string> {
   await settleCheckout(repo);
@@ -73,7 +73,7 @@ export async function checkedMerge(
   const { repo } = held;
   const branch = branchOf(state.goal.id);
   const tree = await repo.treeOf(target);
-  const site = new Workspace(contextOf(held), 1, signal);
+  const site = siteOf(held, signal);
   await site.renew();
   const results = tree === (await repo.treeOf(state.tip)) ? [] : await checkCommit(site, target, finalChecks(state));
   if (failuresOf(results).length > 0) {

@@ -3,7 +3,7 @@
 import { branchOf } from '../../engine/git-names.ts';
 import { isOpen, type State, tasksLeft } from '../../engine/state.ts';
 import { readerFor } from '../../goals/plans/table.ts';
-import { shellWord } from '../../process/shell-words.ts';
+import { shellWord } from '../../text/shell-words.ts';
 import { count, some } from '../../text/text.ts';
 import { carryOn } from '../../ui/terminal/next-commands.ts';
 

@@ -11,7 +11,7 @@ import { openPullRequest } from '../../github/pull-requests.ts';
 import type { HeldGoal } from '../../run/executor.ts';
 import { count, some } from '../../text/text.ts';
 import { loadReport } from '../../ui/report/report.ts';
-import { currentHistory, headOf } from '../between-runs.ts';
+import { currentHistory, headOf } from '../held-branch.ts';
 import { checkEach } from './check-each.ts';
 import { type Destination, destinationOf } from './destination.ts';
 import { offerEach } from './offer-each.ts';

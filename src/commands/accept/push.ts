@@ -15,7 +15,7 @@ export interface Line {
   signal: AbortSignal;
 }
 
-export async function overLine({ repo, remote, signal }: Line, args: readonly string[]): Promise<string> {
+async function overLine({ repo, remote, signal }: Line, args: readonly string[]): Promise<string> {
   const { ok, stdout, complaint } = await call({ cwd: repo.top, env: repo.env, signal }, ['git', ...args]);
   if (ok) return stdout.trim();
   const [Failure, what] = args[0] === 'push' ? [NotPushed, 'push to'] : [Refusal, 'read from'];

@@ -8,12 +8,12 @@ import { isOpen, type Question, type State } from '../../engine/state.ts';
 import { brokenOf, isUnfinished } from '../../engine/task-state.ts';
 import { Refusal } from '../../errors.ts';
 import type { Journal } from '../../journal/journal.ts';
-import { contextOf, type HeldGoal } from '../../run/executor.ts';
+import type { HeldGoal } from '../../run/executor.ts';
 import { shellWord } from '../../text/shell-words.ts';
 import { some } from '../../text/text.ts';
 import { carryOn } from '../../ui/terminal/next-commands.ts';
 import { finalCheck } from '../../verdict/final-check.ts';
-import { Workspace } from '../../workspace/workspace.ts';
+import { siteOf } from '../held-branch.ts';
 
 export function refuseEmpty(state: State, history: BranchHistory | undefined): asserts history is BranchHistory {
   if (history && history.commits.length > 0) return;
@@ -70,7 +70,7 @@ export async function passFinalCheck(held: HeldGoal, signal: AbortSignal): Promi
   if (journal.state.final?.failures.length === 0) return;
 
   const { state } = journal;
-  const checked = await finalCheck(state, repo, new Workspace(contextOf(held), 1, signal));
+  const checked = await finalCheck(state, repo, siteOf(held, signal));
   journal.append(checked);
   if (checked.failures.length === 0) return;
   const culprit = checked.failures.find((failure) => failure.culprit)?.culprit;

@@ -5,7 +5,7 @@ import type { Repository } from '../../git/repository.ts';
 import { commitSigned, signsCommits } from '../../git/sign.ts';
 import { refuseCheckedOut } from '../../run/admit.ts';
 import type { HeldGoal } from '../../run/executor.ts';
-import { finishRewinding } from '../../run/recover.ts';
+import { rewriteBranch } from '../held-branch.ts';
 
 /**
  * Where the user's commits are signed, signs those of `target` that `head` lacks, and gives what it then is. The run's
@@ -26,9 +26,7 @@ export async function signed(
   if (shared && ids.has(shared)) {
     await refuseCheckedOut(repo, goal.id);
     await signUpTo(tip);
-    journal.append({ type: 'signed', commits: [...ids] });
-    journal.sync();
-    if (!(await finishRewinding(held, goal.id)))
+    if (!(await rewriteBranch(held, { type: 'signed', commits: [...ids] })))
       throw new Refusal(`${branchOf(goal.id)} was moved while its commits were signed.`, 'Accept again.');
   }
   return ids.get(target) ?? target;

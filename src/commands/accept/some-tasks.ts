@@ -12,12 +12,11 @@ import { Refusal } from '../../errors.ts';
 import type { LoggedCommit } from '../../git/history.ts';
 import type { Repository } from '../../git/repository.ts';
 import { refuseCheckedOut } from '../../run/admit.ts';
-import { contextOf, type HeldGoal } from '../../run/executor.ts';
-import { finishRewinding } from '../../run/recover.ts';
+import type { HeldGoal } from '../../run/executor.ts';
 import { shellWord } from '../../text/shell-words.ts';
 import { some } from '../../text/text.ts';
 import { finalCheck } from '../../verdict/final-check.ts';
-import { Workspace } from '../../workspace/workspace.ts';
+import { rewriteBranch, siteOf } from '../held-branch.ts';
 import { type Clash, ownersOf, restack } from '../restack.ts';
 import { passFinalCheck, refuseBroken } from './ready.ts';
 
@@ -140,7 +139,7 @@ export async function checkAlone(
   const redGates = [
     ...new Set([...state.redGates, ...gateTests.flatMap(({ gate, red }) => (red.length > 0 ? gate : []))]),
   ];
-  const checked = await finalCheck({ ...state, gateTests, redGates }, repo, new Workspace(contextOf(held), 1, signal));
+  const checked = await finalCheck({ ...state, gateTests, redGates }, repo, siteOf(held, signal));
   if (checked.failures.length > 0) return checked.results;
   for (const review of checked.reviews ?? [])
     journal.append({ type: 'question-asked', question: nextQuestionId(journal.state), ...review });
@@ -152,8 +151,6 @@ export async function bringForward(held: HeldGoal, { reordering }: Part): Promis
   const { id } = journal.state.goal;
   if (reordering.tip === reordering.from) return;
   await refuseCheckedOut(repo, id);
-  journal.append({ type: 'reordered', ...reordering });
-  journal.sync();
-  if (!(await finishRewinding(held, id)))
+  if (!(await rewriteBranch(held, { type: 'reordered', ...reordering })))
     throw new Refusal(`Someone moved ${branchOf(id)} meanwhile.`, 'Accept again.');
 }

@@ -1,5 +1,4 @@
 import { Refusal } from '../../errors.ts';
-import { cleanEnv } from '../../process/environment.ts';
 import { learnSecrets } from '../../secrets/known.ts';
 import { maskFields } from '../../secrets/mask.ts';
 import {
@@ -48,7 +47,7 @@ export function outboxAt(caller: Caller, task: string | undefined): string {
   if (caller.turn) return caller.turn.outbox;
   const { state, works } = workAt(caller, 'ask', task);
   // A chat's questions wait in the state folder.
-  learnSecrets({ root: caller.project.root, env: cleanEnv(process.env), goal: state.goal });
+  learnSecrets({ root: caller.project.root, goal: state.goal });
   if (works.length > 1) throw whichTask(works, 'Say which task the question is about.');
   return chatOutbox(caller.project, state.goal.id);
 }

@@ -4,7 +4,6 @@ import { readState } from '../../journal/project.ts';
 import { Memory, type NoteChange, noteName, type Owner, type StoredNote, textAfter } from '../../memory/memory.ts';
 import { checkSize, type Note } from '../../memory/notes.ts';
 import { type Found, search } from '../../memory/recall.ts';
-import { cleanEnv } from '../../process/environment.ts';
 import { learnSecrets } from '../../secrets/known.ts';
 import { mask } from '../../secrets/mask.ts';
 import { oneLine, shorten, some } from '../../text/text.ts';
@@ -72,7 +71,7 @@ export class Notebook {
   /** Gives a sentence on what was done. */
   async write(given: string, text: string, replace = false): Promise<string> {
     const { project, state, turn, works } = this.#caller;
-    learnSecrets({ root: project.root, env: cleanEnv(process.env), goal: state?.goal });
+    learnSecrets({ root: project.root, goal: state?.goal });
     const writing: NoteChange = { name: noteName(given), shared: this.#shared, text: mask(text), replace };
     if (text.trim() === '') throw new Refusal('The note is empty.', 'Give its text after the name, or on stdin.');
     if (!writing.shared && !this.#owner && works.length > 1) throw whichTask(works, 'Say which task the note is for.');

@@ -17,16 +17,9 @@ import { Refusal } from '../../errors.ts';
 import { withProgress } from '../../goals/tasksolver-progress.ts';
 import { readState } from '../../journal/project.ts';
 import { cleanEnv, findProgram } from '../../process/environment.ts';
-import {
-  admitRepository,
-  refuseCheckedOut,
-  refuseLive,
-  refuseOtherPath,
-  refuseUnchecked,
-  refuseUncommittedTests,
-} from '../../run/admit.ts';
+import { admitRepository, refuseCheckedOut, refuseLive, refuseOtherPath, refuseUnchecked } from '../../run/admit.ts';
 import { admitAnnouncements } from '../../run/announcer.ts';
-import { noteOnCheckout, refuseUncommittedProgress } from '../../run/headless.ts';
+import { noteOnCheckout, refuseUncommittedProgress, refuseUncommittedTests } from '../../run/uncommitted.ts';
 import { type Timings, widthOf } from '../../views/forecast.ts';
 import { type Context, openWorkspaces, useWorkspaces } from '../../workspace/context.ts';
 import { keepPassedGates } from '../../workspace/passed-gates.ts';

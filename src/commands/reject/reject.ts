@@ -10,14 +10,13 @@ import { evidenceOf, isDone } from '../../engine/task-state.ts';
 import { Refusal } from '../../errors.ts';
 import { notTaken } from '../../git/history.ts';
 import { refuseCheckedOut } from '../../run/admit.ts';
-import { contextOf, type HeldGoal } from '../../run/executor.ts';
-import { finishRewinding } from '../../run/recover.ts';
+import type { HeldGoal } from '../../run/executor.ts';
 import { shellWord } from '../../text/shell-words.ts';
 import { count, oneLine, shorten, some } from '../../text/text.ts';
 import { carryOn } from '../../ui/terminal/next-commands.ts';
 import { finalCheck } from '../../verdict/final-check.ts';
-import { Workspace } from '../../workspace/workspace.ts';
-import { betweenRuns, type CommandOptions, currentHistory, headOf, refuseWithoutBranch } from '../between-runs.ts';
+import { betweenRuns, type CommandOptions } from '../between-runs.ts';
+import { currentHistory, headOf, refuseWithoutBranch, rewriteBranch, siteOf } from '../held-branch.ts';
 import { refuseAgent } from '../person.ts';
 import { Rewrite } from './rewrite.ts';
 
@@ -70,9 +69,7 @@ function takeOut(
     for (const { tasks, commit } of plan.kept)
       await saveWork(repo, { goal: goal.id, task: tasks[0] ?? plan.task }, null, commit);
     for (const commit of rewrite.loose) await keepCommit(repo, goal.id, commit);
-    journal.append({ type: 'rejected', ...plan });
-    journal.sync();
-    if (!(await finishRewinding(held, goal.id))) {
+    if (!(await rewriteBranch(held, { type: 'rejected', ...plan }))) {
       await currentHistory(held, await headOf(repo));
       throw new Refusal(`Someone moved ${branchOf(goal.id)} meanwhile.`, 'Try again.');
     }
@@ -152,7 +149,7 @@ async function whatPasses(
     // The base is the user's own commit, where a branch may always begin.
     if (plan.tip === before.base) return { plan };
     const after = reduce(before, { type: 'rejected', ...plan, seq: before.seq + 1, at: '' });
-    const checked = await finalCheck(after, repo, new Workspace(contextOf(held), 1, signal));
+    const checked = await finalCheck(after, repo, siteOf(held, signal));
     if (checked.failures.length === 0) return { plan, checked };
 
     const progress = checked.failures.map(({ result, culprit }) => {

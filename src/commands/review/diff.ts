@@ -7,7 +7,7 @@ import { filesOf, readablePatch } from '../../git/readable-patch.ts';
 import { patchIn, type Repository } from '../../git/repository.ts';
 import { readEvents } from '../../journal/journal.ts';
 import type { FoundRun } from '../../journal/project.ts';
-import { cleanEnv } from '../../process/environment.ts';
+import { isTest } from '../../protection/patterns.ts';
 import { learnSecrets } from '../../secrets/known.ts';
 import type { TaskPatch } from '../../views/diff-lines.ts';
 import { type History, historyOf } from '../../views/history.ts';
@@ -38,12 +38,20 @@ export async function patchesToReview(
   const kind = asked === 'review' ? 'landed' : 'unlanded';
   try {
     const patches = hasTask(found.state, task) ? await diffOf(found, task, history) : [];
-    if (patches.length > 0) return patches;
-    if (shown) return await patchesOf(found, task, [{ kind, from: shown.onto, to: shown.candidate }]);
+    if (patches.length > 0) return testsFirst(patches, diff);
+    if (shown) return testsFirst(await patchesOf(found, task, [{ kind, from: shown.onto, to: shown.candidate }]), diff);
   } catch (error) {
     if (!(error instanceof Refusal) || !diff) throw error;
   }
   return diff ? [{ kind, commit: null, files: filesOf(diff) }] : [];
+}
+
+/** The files of the diff that a person is `asked` about, in its order, then other tests, then the rest. */
+function testsFirst(patches: readonly TaskPatch[], asked = ''): TaskPatch[] {
+  const named = new Map(filesOf(asked).map(({ path }, at) => [path, at]));
+  const last = Math.max(0, ...named.values()) + 1;
+  const rank = ({ path }: { path: string }) => named.get(path) ?? (isTest(path) ? last : last + 1);
+  return patches.map((patch) => ({ ...patch, files: patch.files.toSorted((a, b) => rank(a) - rank(b)) }));
 }
 
 /** Some of a task's changes, whole, with secrets masked. */
@@ -53,7 +61,7 @@ export async function patchesOf(
   changes: readonly Omit<Change, 'files'>[],
 ): Promise<TaskPatch[]> {
   refuseAgent('diff', state);
-  learnSecrets({ root: project.root, env: cleanEnv(process.env), goal: state.goal });
+  learnSecrets({ root: project.root, goal: state.goal });
   const store = storeOf(project.root, folder, state.chat !== null);
   const leaky = leakyFiles(state, task);
   const patches: TaskPatch[] = [];

@@ -5,7 +5,6 @@ import { Refusal } from '../../errors.ts';
 import { isLive } from '../../journal/liveness.ts';
 import { readMark, writeMark } from '../../journal/marks.ts';
 import type { FoundRun, Project } from '../../journal/project.ts';
-import { cleanEnv } from '../../process/environment.ts';
 import { learnSecrets } from '../../secrets/known.ts';
 import { count } from '../../text/text.ts';
 import { carryOn } from '../../ui/terminal/next-commands.ts';
@@ -26,7 +25,7 @@ export async function answer(
       'The answer is empty.',
       `Say \`tillgreen answer ${id} approve\`, or give the agent an instruction.`,
     );
-  learnSecrets({ root: project.root, env: cleanEnv(process.env), goal: before.goal });
+  learnSecrets({ root: project.root, goal: before.goal });
   const { kind, task } = openQuestion(before, id);
   if (kind === 'review' && isBareYes(text))
     throw new Refusal(

@@ -6,7 +6,6 @@ import { Refusal } from '../../errors.ts';
 import { isHeld } from '../../journal/liveness.ts';
 import { readMark, writeMark } from '../../journal/marks.ts';
 import type { FoundRun, Project } from '../../journal/project.ts';
-import { cleanEnv } from '../../process/environment.ts';
 import { isRunning } from '../../process/identity.ts';
 import { midTurnMessage, withdrawnMessage } from '../../prompts/task.ts';
 import { learnSecrets } from '../../secrets/known.ts';
@@ -28,7 +27,7 @@ export async function recordChange(
   choose: (state: State) => Event | undefined,
 ): Promise<{ before: State; after: State }> {
   refuseAgent(command, found);
-  learnSecrets({ root: project.root, env: cleanEnv(process.env), goal: found.goal });
+  learnSecrets({ root: project.root, goal: found.goal });
   for (const began = performance.now(); ; await setTimeout(POLL_MS)) {
     const isLate = performance.now() - began > LANDING_MS;
     let before: State | undefined;

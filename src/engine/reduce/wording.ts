@@ -1,9 +1,8 @@
 import type { EventOf } from '../events.ts';
+import type { Tasks } from '../extra-turns.ts';
 import { isRepair } from '../git-names.ts';
-import { type State, stateOf, updateTasks, type Work, workOf } from '../state.ts';
+import { type State, stateOf, updateTasks, workOf } from '../state.ts';
 import type { Wording } from '../wording.ts';
-
-type Tasks = Pick<Work, 'task' | 'repair'>;
 
 const kindOf = (state: State, work: Tasks) => (isRepair(state, work) ? 'repair' : 'own');
 

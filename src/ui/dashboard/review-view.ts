@@ -2,10 +2,8 @@
 
 import { isTakenIn } from '../../branch/taken.ts';
 import { patchesOf, patchesToReview } from '../../commands/review/diff.ts';
-import { filesOf } from '../../git/readable-patch.ts';
 import { currentStatus } from '../../journal/liveness.ts';
 import type { Project } from '../../journal/project.ts';
-import { isTest } from '../../protection/patterns.ts';
 import type { QueueView } from '../../views/dashboard.ts';
 import type { TaskPatch } from '../../views/diff-lines.ts';
 import { reviewQueue } from '../../views/review-queue.ts';
@@ -31,18 +29,7 @@ export async function patchesView(
   { task = '', question, turn }: Record<string, string | undefined>,
 ): Promise<TaskPatch[]> {
   const found = { project, folder, state };
-  if (turn === undefined) {
-    const asked = state.questions.find((one) => one.question === question)?.diff ?? '';
-    return testsFirst(await patchesToReview(found, task, question, history), asked);
-  }
+  if (turn === undefined) return patchesToReview(found, task, question, history);
   const { from, captured } = history.tasks.get(task)?.records[Number(turn) - 1] ?? {};
   return from && captured ? patchesOf(found, task, [{ kind: 'unlanded', from, to: captured.commit }]) : [];
-}
-
-/** The files of the diff that a person is `asked` about, in its order, then other tests, then the rest. */
-function testsFirst(patches: readonly TaskPatch[], asked: string): TaskPatch[] {
-  const named = new Map(filesOf(asked).map(({ path }, at) => [path, at]));
-  const last = Math.max(0, ...named.values()) + 1;
-  const rank = ({ path }: { path: string }) => named.get(path) ?? (isTest(path) ? last : last + 1);
-  return patches.map((patch) => ({ ...patch, files: patch.files.toSorted((a, b) => rank(a) - rank(b)) }));
 }

@@ -6,7 +6,6 @@ import { replaceFile } from '../../files/files.ts';
 import { Journal, readEvents } from '../../journal/journal.ts';
 import { currentStatus } from '../../journal/liveness.ts';
 import type { Project } from '../../journal/project.ts';
-import { cleanEnv } from '../../process/environment.ts';
 import { learnSecrets } from '../../secrets/known.ts';
 import { historyOf } from '../../views/history.ts';
 import { type Change, type Report, reportOf, type TaskReport } from '../../views/report.ts';
@@ -24,7 +23,7 @@ export async function loadReport(project: Project, goalId: string, diffs = 0): P
   const state = Journal.read(folder);
   const events = [...readEvents(folder)];
   const report = { ...reportOf(state, currentStatus(state), historyOf(events)), times: timesSpent(events, state.goal) };
-  learnSecrets({ root: project.root, env: cleanEnv(process.env), goal: state.goal });
+  learnSecrets({ root: project.root, goal: state.goal });
   const store = storeOf(project.root, folder, state.chat !== null);
   const changes = changesByUrgency(report);
   const urgent = new Set(report.concerns.map(({ path }) => path));

@@ -20,6 +20,10 @@ interface Commands {
   answer(question: string, words: string, isLatest: boolean): string;
 }
 
+/** What a command needs to find the goal. `isLatest`: one that names none would find it. */
+export const goalOption = ({ goal }: State, isLatest: boolean): string =>
+  isLatest ? '' : ` --goal ${shellWord(goal.id)}`;
+
 const IN_CHAT: Commands = {
   start: 'tillgreen start',
   carryOn: 'tillgreen resume',
@@ -29,7 +33,9 @@ const IN_CHAT: Commands = {
   answer: (question, words) => `/tillgreen answer ${question} ${words}`,
 };
 
-export function commandsFor({ goal, chat, run: { cluster } }: State): Commands {
+export function commandsFor(state: State): Commands {
+  const { goal, chat } = state;
+  const { cluster } = state.run;
   if (chat) return IN_CHAT;
   const where = cluster ? ` --temporal ${shellWord(cluster.address)} --remote ${shellWord(cluster.remote)}` : '';
   const run = `tillgreen run ${shellWord(goal.id)}${where}`;
@@ -39,7 +45,7 @@ export function commandsFor({ goal, chat, run: { cluster } }: State): Commands {
     retryFlag: '--resume',
     answerHeading: 'Answer',
     answer(question, words, isLatest) {
-      const which = isLatest ? '' : ` --goal ${shellWord(goal.id)}`;
+      const which = goalOption(state, isLatest);
       return `tillgreen answer ${question}${words.startsWith('-') ? `${which} -- ${shellWord(words)}` : ` ${shellWord(words)}${which}`}`;
     },
   };
@@ -73,7 +79,7 @@ export function nextCommands(
 ): [command: string, why: string][] {
   const { carryOn: again, start, retryFlag } = commandsFor(state);
   const { branch } = status;
-  const which = isLatest ? '' : ` --goal ${shellWord(status.goal)}`;
+  const which = goalOption(state, isLatest);
   const [question] = status.questions;
   const stuck = state.tasks.find(isOutOfRetries);
   const accepted = state.accepted?.commit === state.tip ? state.accepted : undefined;

@@ -5,9 +5,9 @@ import { oneLine, shorten, some } from '../../text/text.ts';
 import type { TaskPatch } from '../../views/diff-lines.ts';
 import { type Choice, type ReviewItem, reviewLabels } from '../../views/review-queue.ts';
 import type { Status } from '../../views/status.ts';
-import { evidenceMeanings, facts, failingLines, stakeOf } from '../../views/wording.ts';
+import { evidenceMeanings, facts, failingLines, optionsOf, stakeOf } from '../../views/wording.ts';
 import { patchLines } from './diff.ts';
-import { answerCommand } from './next-commands.ts';
+import { answerCommand, goalOption } from './next-commands.ts';
 import { cut, quoted, type Style, wrap } from './style.ts';
 
 export interface ItemOptions {
@@ -19,7 +19,7 @@ export interface ItemOptions {
   patches: readonly TaskPatch[];
 }
 
-/** Why an item needs a person, and its whole diff, with the files that they are asked about first. */
+/** Why an item needs a person, and its whole diff. */
 export function itemLines(state: State, status: Status, item: ReviewItem, options: ItemOptions): string[] {
   const { style, columns, place, patches } = options;
   const { task, tasks, question } = item;
@@ -32,22 +32,18 @@ export function itemLines(state: State, status: Status, item: ReviewItem, option
   const silenced = state.landings.flatMap((landing) =>
     landing.tasks.includes(task) ? landing.suppressions.map(({ path, line }) => `${path}:${line}`) : [],
   );
-  const isAsked = ({ path }: TaskPatch['files'][number]) => Number(question?.diff?.includes(` b/${path}\n`) ?? false);
-  const sorted = patches.map((patch) => ({ ...patch, files: patch.files.toSorted((a, b) => isAsked(b) - isAsked(a)) }));
   return [
     ...folded(heading).map((line) => style('yellow', line)),
     ...folded(titles.join('\n') || task).map((line) => style('bold', line)),
     ...folded(whyOf(state, status, item).filter(Boolean).join('\n')),
     ...(silenced.length > 0 ? folded(`New skips and suppressions: ${some(silenced, 10)}`) : []),
-    ...(patches.length > 0 ? ['', ...patchLines(sorted, style, columns)] : []),
+    ...(patches.length > 0 ? ['', ...patchLines(patches, style, columns)] : []),
   ];
 }
 
 function whyOf(state: State, status: Status, { kind, task, question }: ReviewItem): (string | false | null)[] {
   if (question) {
-    const options = question.options.map(
-      (option, at) => `  ${at + 1}. ${oneLine(option)}${option === question.recommended ? ' (recommended)' : ''}`,
-    );
+    const options = optionsOf(question).map((option, at) => `  ${at + 1}. ${option}`);
     // A failure's message can fill the screen, and the diff says more.
     const text = question.text.replace(/^ {2}without it: .*$/gm, (line) => shorten(line, 78));
     return [text, ...(question.options[0] === 'approve' && question.kind !== 'agent' ? [] : options)];
@@ -81,6 +77,6 @@ export function objectionCommand(state: State, { task, reason, amend }: Objectio
   return taskCommand(state, amend ? 'amend' : 'reject', task, isLatest) + words;
 }
 
-function taskCommand({ goal }: State, command: string, task: string, isLatest: boolean): string {
-  return `tillgreen ${command} ${shellWord(task)}${isLatest ? '' : ` --goal ${shellWord(goal.id)}`}`;
+function taskCommand(state: State, command: string, task: string, isLatest: boolean): string {
+  return `tillgreen ${command} ${shellWord(task)}${goalOption(state, isLatest)}`;
 }

@@ -14,6 +14,7 @@ import {
   evidenceGroups,
   evidenceLabels,
   failingLines,
+  optionsOf,
   progress,
   stakeOf,
 } from '../../views/wording.ts';
@@ -126,7 +127,7 @@ export function describeQuestion(
   columns = Infinity,
 ): string {
   const lines = plainDiff(diff);
-  const choices = options.map((option) => `${oneLine(option)}${option === recommended ? ' (recommended)' : ''}`);
+  const choices = optionsOf({ options, recommended });
   const otherwise = stake.kind === 'review' ? ', or any other answer to reject it' : '';
   return [
     `${style('yellow', id)} on ${task} ${style('dim', `(${stakeOf(stake)})`)}`,
