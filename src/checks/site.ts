@@ -3,6 +3,7 @@ import type { CheckResult, Outcome } from '../engine/results.ts';
 import { type State, stateOf, type Work } from '../engine/state.ts';
 import type { Wanted } from '../test-results/source.ts';
 import { baseOf } from './changed.ts';
+import { scriptsMention } from './scripts.ts';
 
 /** A place where checks run. */
 export interface Site {
@@ -52,9 +53,13 @@ export function toldOn(shown: string, state: State, work: Work | undefined, task
   return { ...runVariables(state, work, task), TILLGREEN_BASE: base, TILLGREEN_CHANGED: base };
 }
 
-/** What sets one run of a command apart from another on the same files: the values of our variables that it names. */
+/**
+ * What sets one run of a command apart from another on the same files: the values of our variables that it names, and
+ * the task, if a condition's script asks for that.
+ */
 export function commandId(site: Site, command: string, task?: string): string {
-  const names = command.match(/TILLGREEN_\w*/g);
+  const asksForTask = task !== undefined && scriptsMention('TILLGREEN_TASK', command, site.folder);
+  const names = command.match(/TILLGREEN_\w*/g) ?? (asksForTask ? [] : undefined);
   const told = names && site.told?.(task);
   return JSON.stringify([command, names ? [task, ...names.map((name) => told?.[name])] : false]);
 }

@@ -33,6 +33,18 @@ test('identical commands run once, unless they name their task', async () => {
   expect(site.ran).toEqual(['test', 'try $TILLGREEN_TASK', 'try $TILLGREEN_TASK']);
 });
 
+test.for([
+  ['sh ./check.sh', { 'check.sh': 'test -f $TILLGREEN_TASK.txt' }],
+  ['npm run check', { 'package.json': { scripts: { check: 'sh ci/one.sh' } }, 'ci/one.sh': 'echo $TILLGREEN_TASK' }],
+  ['make check', { Makefile: 'check:\n\ttest -f $(TILLGREEN_TASK).txt' }],
+])('%s runs for each task, since its script names the task', async ([command, files], { box }) => {
+  box.write({ ...files, 'other.sh': 'true', 'agent.sh': 'echo $TILLGREEN_TASK' });
+  const site = siteOf({}, box.repo);
+  const checks = ['A', 'B'].flatMap((id) => earlierChecks(task(id, 'sh other.sh')));
+  await runChecks(site, [...checks, ...['A', 'B'].flatMap((id) => earlierChecks(task(id, command)))]);
+  expect(site.ran).toEqual(['sh other.sh', command, command]);
+});
+
 test('a condition gets the files of a command before it, also one that had run for another task', async () => {
   const site = siteOf({ build: ({ files }) => files.add('dist'), use: ({ files }) => files.has('dist') });
   const checks = [task('A', 'build'), task('B', 'build', 'use')].flatMap((done) => earlierChecks(done));
