@@ -32,12 +32,15 @@ test.for([
   ['opencode', {}, { OPENAI_API_KEY: 'k' }, undefined],
 ])('%s with %j and %j is billed to %s', ([name, files, env, payer, overridesLogin], { box }) => {
   for (const [file, content] of Object.entries(files)) box.write({ [`${box.home}/${file}`]: content });
-  expect(accountOf({ kind: 'named', name }, { HOME: box.home, ...env }, box.repo)).toEqual(
-    payer && { payer: expect.stringMatching(payer), overridesLogin },
-  );
+  const account = accountOf({ kind: 'named', name }, { HOME: box.home, ...env }, box.repo);
+  const variable = /^the key in (\w+)$/.exec(account?.payer)?.[1];
+  expect(account).toEqual(payer && { payer: expect.stringMatching(payer), variable, overridesLogin });
 });
 
 test("an agent's own env chooses its account", ({ box }) => {
   const spec = { kind: 'named', name: 'claude', env: { ANTHROPIC_API_KEY: '$WORK' } };
-  expect(accountOf(spec, { HOME: box.home, WORK: 'k' }, box.repo)).toEqual({ payer: 'the key in ANTHROPIC_API_KEY' });
+  expect(accountOf(spec, { HOME: box.home, WORK: 'k' }, box.repo)).toEqual({
+    payer: 'the key in ANTHROPIC_API_KEY',
+    variable: 'ANTHROPIC_API_KEY',
+  });
 });

@@ -15,12 +15,9 @@ describe.skipIf(!hasBubblewrap)('in the sandbox', () => {
       ...['README.md', '.git/config', '.tillgreen/latest'].map((name) => box.path(name)),
       ...['~/.gitconfig', '~/new', '$PWD.notes/x', '../processes/x', '../bin/tillgreen', '../x'],
     ];
-    box.goal({
-      setup: tryWrites('setup', files),
-      gates: [tryWrites('check', files)],
-      jobs: 2,
-      tasks: [fileTask('A'), fileTask('B')],
-    });
+    // In a command itself, a path into the checkout would lead to the workspace.
+    for (const name of ['setup', 'check']) box.program(`try-${name}`, tryWrites(name, files));
+    box.goal({ setup: 'try-setup', gates: ['try-check'], jobs: 2, tasks: [fileTask('A'), fileTask('B')] });
     box.agent(`pwd >"$NOTES/at-$T"; signal $T; await A; await B
 ${tryWrites('agent', [...files, '$(cat "$NOTES/at-A")/$T.txt', '$(cat "$NOTES/at-B")/$T.txt'])}
 signal tried-$T; await tried-A; await tried-B`);
