@@ -89,12 +89,23 @@ test.for([
   [{ error: { code: -32000, message: 'Authentication required' } }, 'unusable'],
   [{ error: { code: -32603, message: 'No', data: { errorKind: 'billing_error' } } }, 'unusable'],
   [{ error: { code: 429, message: 'No' } }, 'limited'],
+  [
+    { error: { code: -32603, message: 'Internal error', data: { message: 'You’ve hit your usage limit.' } } },
+    'limited',
+  ],
   [{ error: { code: 503, message: 'No' } }, 'outage'],
   [{ error: { code: -32603, message: '429 rate limit' } }, 'failed'],
   [{ result: { stopReason: 'refusal' } }, 'failed'],
   [{ exit: 127 }, 'failed'],
 ])('a prompt that ends in %j is %s', async ([step, outcome], { box }) => {
   expect(await start(box, { 'session/prompt': [step] }).result).toMatchObject({ outcome, message: expect.any(String) });
+});
+
+test('a usage limit that comes as text is one, unless the agent was at work and may be quoting it', async ({ box }) => {
+  const limit = [says("You've hit your usage limit. Try again at 7:30 AM."), ends()];
+  const call = { update: { sessionUpdate: 'tool_call', toolCallId: 't1', status: 'completed' } };
+  expect(await start(box, { 'session/prompt': limit }).result).toMatchObject({ outcome: 'limited' });
+  expect(await start(box, { 'session/prompt': [call, ...limit] }).result).toMatchObject({ outcome: 'finished' });
 });
 
 test('a program that is missing, or speaks another version, is unusable', async ({ box }) => {

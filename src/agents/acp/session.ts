@@ -10,6 +10,10 @@ const AUTH_REQUIRED = -32000;
 /** The Claude adapter, up to 0.49 at least, gives the cost of its process where the protocol asks for the session's. */
 const COST_IS_PER_PROCESS = /\/claude-agent-acp 0\.[1-4]?\d\./;
 
+/** The protocol has no error for a usage limit, so programs pass on their service's words, even as the agent's own. */
+const LIMIT =
+  /^(?:[\w ]*error: )?(?:You.ve hit your (?:\w+ )?limit|Claude AI usage limit reached|\[API Error: You have exhausted your|\[resource_exhausted\])/i;
+
 const Greeting = z.object({
   protocolVersion: number,
   agentInfo: maybe(z.object({ name: text, version: text })),
@@ -90,6 +94,7 @@ export async function converse(
     const usage = usageOf({ resume, model }, progress, updates.costUsd, stopped.usage);
     if (usage) updates.emit({ type: 'usage', usage });
     const said = updates.lastText.trim();
+    if (!updates.hasCalledTools && LIMIT.test(said)) return { outcome: 'limited', message: said, usage };
     if (stopped.stopReason !== 'end_turn')
       return { outcome: 'failed', message: `${said}\n${title} stopped early: ${stopped.stopReason}.`.trim(), usage };
     return { outcome: 'finished', message: said, usage, ...((resumes || can?.loadSession) && { session: sessionId }) };
@@ -140,8 +145,10 @@ function countsOf({ inputTokens, outputTokens, cachedReadTokens, cachedWriteToke
   return withoutCached(totalTokens >= whole + outputTokens ? whole : inputTokens, cachedReadTokens, outputTokens);
 }
 
-function troubleOf({ code, data }: RequestError): Trouble | undefined {
+function troubleOf(error: RequestError): Trouble | undefined {
+  const { code, data } = error;
   if (code === AUTH_REQUIRED) return 'login';
+  if (LIMIT.test(describe(error))) return 'limit';
   // Gemini CLI gives the HTTP status as the code, but 500 also for every error of its own.
   return TROUBLES.get(ErrorData.safeParse(data).data?.errorKind) ?? (code === 500 ? undefined : troubleOfStatus(code));
 }

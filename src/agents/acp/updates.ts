@@ -22,6 +22,10 @@ export class Updates extends Chunks {
   #begun = false;
   readonly #calls = new Map<string, { name?: string; title?: string; announced?: true }>();
 
+  get hasCalledTools(): boolean {
+    return this.#calls.size > 0;
+  }
+
   begin(): void {
     this.#begun = true;
   }
