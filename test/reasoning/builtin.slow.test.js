@@ -110,14 +110,19 @@ test('plan takes a draft that is the whole reply', async ({ box }) => {
 test('it lands the demo goal', async ({ box }) => {
   fs.cpSync(path.join(packageRoot, 'demo/project'), box.repo, { recursive: true });
   box.commit({ 'goal.yaml': box.read('goal.yaml').replace(/^jobs:.*/m, '') });
-  const script = ['money', 'csv', 'split', 'expenses', 'settle', 'report'].flatMap((task) => {
-    const content = fs.readFileSync(path.join(packageRoot, `demo/solutions/${task}/src/${task}.js`), 'utf8');
-    return [call('write', { path: `src/${task}.js`, content }), { text: `Wrote ${task}.` }];
+  const script = ['money', 'csv', 'split', 'expenses', 'settle', 'report', 'euros'].flatMap((task) => {
+    const files = task === 'euros' ? ['src/report.js', 'test/report.test.js'] : [`src/${task}.js`];
+    const contentOf = (file) => fs.readFileSync(path.join(packageRoot, 'demo/solutions', task, file), 'utf8');
+    return [
+      ...files.map((file) => call('write', { path: file, content: contentOf(file) })),
+      { text: `Wrote ${task}.` },
+    ];
   });
   const { env, requests } = await scripted('anthropic', script);
   const { code, output } = await cli(box, ['run', 'goal.yaml', '--agent', 'builtin', '--model', 'm'], env);
-  expect(code, output).toBe(0);
-  expect(box.status().tasks).toMatchObject(Array(6).fill({ state: 'done', evidence: 'proven', attempts: 1 }));
+  expect(code, output).toBe(3);
+  const proven = Array(6).fill({ state: 'done', evidence: 'proven', attempts: 1 });
+  expect(box.status().tasks).toMatchObject([...proven, { id: 'euros', state: 'review', attempts: 1 }]);
   expect(requests.find(({ tools }) => tools.length > 0)).toMatchObject({
     tools: ['read', 'search', 'edit', 'write', 'shell'],
     sent: expect.stringContaining('parseAmount'),
