@@ -5,6 +5,7 @@ import { describeCondition } from '../../conditions/table.ts';
 import { type CheckResult, describeCheck, failuresOf, isSameCheck } from '../../engine/results.ts';
 import { stateOf, taskOf } from '../../engine/state.ts';
 import { matches } from '../../files/globs.ts';
+import { readStateFile } from '../../journal/evidence.ts';
 import { currentStatus } from '../../journal/liveness.ts';
 import type { ActivityItem } from '../../views/activity.ts';
 import type { CheckView, TaskView, TurnView } from '../../views/dashboard.ts';
@@ -13,7 +14,6 @@ import { answersOf, type ChangedFile, changesOf, ranElsewhere } from '../../view
 import { reviewQueue } from '../../views/review-queue.ts';
 import { hasLanded, isUnderWay } from '../../views/status.ts';
 import { splitReply } from '../terminal/trace.ts';
-import { readStateFile } from './evidence.ts';
 import type { GoalReader } from './goal-reader.ts';
 import type { ProjectReader } from './project-reader.ts';
 

@@ -1,6 +1,5 @@
-import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { isInside } from '../../../files/files.ts';
+import { screenshotOf } from '../../../journal/evidence.ts';
 import { count } from '../../../text/text.ts';
 import type { Change, ChangedFile, CheckReport, TaskReport } from '../../../views/report.ts';
 import * as words from '../../../views/wording.ts';
@@ -79,16 +78,15 @@ export function embedScreenshots(tasks: readonly TaskReport[], goalFolder: strin
   const parts = new Map<CheckReport, Content>();
   let room = MOST_BYTES;
   for (const check of [...tasks.flatMap(({ failures }) => failures), ...tasks.flatMap(({ checks }) => checks)]) {
-    const file = check.screenshot && join(goalFolder, check.screenshot);
-    if (!file || !isInside(file, goalFolder)) continue;
-    const stats = statSync(file, { throwIfNoEntry: false });
-    if (!stats?.isFile()) continue;
-    if (stats.size > room) {
+    const image = screenshotOf(goalFolder, check);
+    if (!image) continue;
+    if (image.length > room) {
+      const file = join(goalFolder, check.screenshot ?? '');
       parts.set(check, html`<div class="quiet">The screenshot is in <code>${file}</code>.</div>`);
       continue;
     }
-    room -= stats.size;
-    const data = new Markup(readFileSync(file, 'base64'));
+    room -= image.length;
+    const data = new Markup(image.toString('base64'));
     parts.set(
       check,
       html`<img class="screenshot" alt="Screenshot for ${check.name}" src="data:image/png;base64,${data}">`,

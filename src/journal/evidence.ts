@@ -1,10 +1,10 @@
-// A check's files. A request gives only the number of a result, and the journal says where that one's files lie.
+// The files in a goal's state folder that its journal points to: logs, prompts and screenshots.
 
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { CheckResult } from '../../engine/results.ts';
-import { isInside } from '../../files/files.ts';
-import { lastBytes, plainText } from '../../text/plain-text.ts';
+import type { CheckResult } from '../engine/results.ts';
+import { isInside } from '../files/files.ts';
+import { lastBytes, plainText } from '../text/plain-text.ts';
 
 const PNG = Buffer.from('\x89PNG\r\n\x1a\n', 'latin1');
 const MOST_FILE_BYTES = 32 * 2 ** 20;
@@ -18,13 +18,13 @@ export function logOf(folder: string, { log }: CheckResult): string | undefined 
   return `${end.length < text.length ? `[The start is in ${log}, in the goal's state folder.]\n` : ''}${plainText(end)}`;
 }
 
-export function screenshotOf(folder: string, result: CheckResult): Uint8Array<ArrayBuffer> | undefined {
-  const bytes = readStateFile(folder, result.screenshot);
-  return bytes?.subarray(0, PNG.length).equals(PNG) ? new Uint8Array(bytes) : undefined;
+export function screenshotOf(folder: string, check: { screenshot?: string | null }): Buffer<ArrayBuffer> | undefined {
+  const bytes = readStateFile(folder, check.screenshot ?? undefined);
+  return bytes?.subarray(0, PNG.length).equals(PNG) ? bytes : undefined;
 }
 
 /** A regular file in the goal's state folder. An agent may have written there, so no link leads out of it. */
-export function readStateFile(folder: string, path: string | undefined): Buffer | undefined {
+export function readStateFile(folder: string, path: string | undefined): Buffer<ArrayBuffer> | undefined {
   if (path === undefined) return undefined;
   try {
     const file = realpathSync(resolve(folder, path));
