@@ -68,8 +68,11 @@ export async function saveGoal({ project, journal }: HeldGoal, line: Line, head:
 }
 
 async function holdsLeak({ repo }: Line, tip: string, landed: readonly string[], approved: readonly string[]) {
-  const own = await repo.git(['rev-list', '--ignore-missing', tip, '--not', ...landed.filter(Boolean)]);
-  for (const commit of own.split('\n').filter(Boolean))
-    if ((await leaksBetween(repo, `${commit}~`, commit, approved)).length > 0) return true;
+  const own = await repo.git(['rev-list', '--parents', '--ignore-missing', tip, '--not', ...landed.filter(Boolean)]);
+  for (const line of own.split('\n').filter(Boolean)) {
+    // The commit of an agent's ignored files has no parent.
+    const [commit = '', parent] = line.split(' ');
+    if ((await leaksBetween(repo, parent ?? (await repo.emptyTree()), commit, approved)).length > 0) return true;
+  }
   return false;
 }
