@@ -24,6 +24,7 @@ export function withCorrections(state: State, { goal, corrected = [] }: EventOf<
     ),
     landings: state.landings.map(withTasks),
     taken: state.taken.map((one) => ({ ...one, landings: one.landings.map(withTasks) })),
+    offers: state.offers.map(withTasks),
     questions: state.questions.map(withTask),
     unasked: state.unasked.map(withTask),
     active: state.active.map(withTask),
