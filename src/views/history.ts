@@ -2,6 +2,7 @@ import type { Role } from '../engine/agent.ts';
 import { billOf, type CostBasis, costOf } from '../engine/cost.ts';
 import type { EventOf, Recorded, TurnEnd } from '../engine/events.ts';
 import { type BranchCheck, checksBranch } from '../engine/events.ts';
+import { readReview } from '../engine/extra-turns.ts';
 import { addTo } from '../engine/graph.ts';
 import { objectionsIn } from '../engine/reduce/rejection.ts';
 import { type CheckResult, describeCheck, failuresOf, type Verdict } from '../engine/results.ts';
@@ -197,6 +198,7 @@ class Fold {
           latest.ended = event;
         }
         if (event.questions?.length) judge('asked');
+        else if (latest !== author && readReview(event).remarks) judge('sent-back');
         return;
       case 'captured':
         if (latest && latest === author) latest.captured = event;
@@ -225,8 +227,7 @@ class Fold {
         if (work.base) this.history.bases.set(baseKey(event.task, event.commit), work.base);
         break;
       case 'task-released':
-        if (event.why === 'review') judge('sent-back');
-        break;
+
       case 'task-blocked':
       case 'question-asked':
         break;

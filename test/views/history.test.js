@@ -50,6 +50,19 @@ test('a reviewer gets neither the work nor its verdict', () => {
   expect(verdicts).toMatchObject([{ task: 'A', attempt: 1, at: time(12) }]);
 });
 
+test.each([
+  ['has not been read yet', undefined, 'passed'],
+  ['its reviewer approves', 'APPROVED', 'passed'],
+  ['its reviewer objects to', 'CHANGES REQUESTED: name it well', 'sent-back'],
+])('the result of work that %s', (_, message, result) => {
+  const review = turn(['A'], 'c1', 'c1', { role: 'reviewer' }).map((event) =>
+    event.type === 'turn-ended' ? { ...event, message } : event,
+  );
+  const released = { type: 'task-released', task: 'A', why: 'review' };
+  const { turns } = fold(started(), turn(['A'], 'tip', 'c1'), checked('A', 'passed'), released, message ? review : []);
+  expect(turns[0].summary.result).toBe(result);
+});
+
 test('the turns that a report prints have only their public fields', () => {
   expect(fold(started(), turn(['A'], 'tip', 'c1'), checked('A', 'passed')).tasks.get('A').turns).toStrictEqual([
     {
