@@ -6,7 +6,7 @@ import { closingNothing, withoutSkippingCi } from '../text/git-words.ts';
 import { sections } from '../text/markdown.ts';
 import { oneLine, shorten, some } from '../text/text.ts';
 import type { Issue, Link } from './issues.ts';
-import { threadOf, visibleText } from './thread.ts';
+import { threadOf, visibleText, withoutUnseen } from './thread.ts';
 import type { StrangerIn } from './writers.ts';
 
 const MOST_OF_PARENT = 4000;
@@ -70,7 +70,7 @@ function isUnder(url: string, above: Issue, parents: ReadonlyMap<string, Issue>)
 }
 
 function taskOf(issue: Issue, needs: readonly Link[], parent: Issue | undefined, strangerIn: StrangerIn): IssueTask {
-  const titleOf = ({ title, number }: Issue) => oneLine(title) || `Issue ${number}`;
+  const titleOf = ({ title, number }: Issue) => oneLine(withoutUnseen(title)) || `Issue ${number}`;
   const isParent = issue.subIssues.length > 0;
   return {
     id: `${issue.number}`,

@@ -11,9 +11,11 @@ const CODE_OR_HIDDEN = /(^ *(`{3,}|~{3,})[^`\n]*\n.*?^ *\2|`[^`\n]+`)|<!--.*?-->
 /** Tag characters spell words that a model reads and no browser shows. After U+1F3F4 they make a flag. */
 const UNSEEN = /(\u{1f3f4}[\u{e0061}-\u{e007a}]{4,6}\u{e007f})|[\0\u{e0000}-\u{e007f}]/gu;
 
+export const withoutUnseen = (text: string) => text.replace(UNSEEN, '$1');
+
 /** What a reader of the page sees. An HTML comment is a template's advice, or text that was pasted unseen. */
 export function visibleText(markdown: string): string {
-  return markdown.replace(/\r\n?/g, '\n').replace(UNSEEN, '$1').replace(CODE_OR_HIDDEN, '$1').trim();
+  return withoutUnseen(markdown.replace(/\r\n?/g, '\n')).replace(CODE_OR_HIDDEN, '$1').trim();
 }
 
 export interface Thread {

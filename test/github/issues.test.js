@@ -78,6 +78,11 @@ describe('text', () => {
     );
   });
 
+  test('characters that no browser shows go from a title too', () => {
+    const { tasks } = tasksOfIssues([issue(1, { title: 'Keep\u{e0041} <!-- this -->' })], strangerIn);
+    expect(tasks[0].title).toBe('Keep <!-- this -->');
+  });
+
   test("a writer's comments are remarks until we ask, and replies after that", () => {
     const comments = [
       text(`${markOf('forged')}\nAsked`, 'stranger'),
