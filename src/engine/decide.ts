@@ -17,9 +17,9 @@ import {
   unrepaired,
 } from './results.ts';
 import { asIfLanded, batchOf, fitsIn, freeWorker, hasRoom, leftOut, readyTasks } from './schedule.ts';
-import { isAwaited, openReviews, type State, stateOf, taskOf, type Work } from './state.ts';
+import { isAwaited, openReviews, type State, stateOf, taskOf, turnOf, type Work } from './state.ts';
 import { beginsWithChecks, hasUnheard } from './steering.ts';
-import type { Decision, Step } from './steps.ts';
+import { type Decision, prepareKey, type Step, turnKey } from './steps.ts';
 import type { TaskState } from './task-state.ts';
 import { evidenceOf, failureCount, isDone, isPending, isSettled, recheckOf } from './task-state.ts';
 
@@ -142,12 +142,12 @@ function advanceWork(state: State, work: Work, halted: boolean, now: number): Ev
   const { phase, task } = work;
   const release = { type: 'task-released', task, why: 'stopping' } as const;
   const isOverruled = work.revised || (phase.name === 'queued' && hasUnheard(state, work));
-  if (isOverruled && !('turn' in phase)) return { ...release, why: 'waiting' };
+  if (isOverruled && !turnOf(work)) return { ...release, why: 'waiting' };
   switch (phase.name) {
     case 'preparing':
       if (halted) return release;
       if (isStranded(state, work)) return { ...release, why: 'waiting' };
-      return awaitsQueue(state, work) ? undefined : { name: 'prepare', key: `prepare ${work.picked}`, work };
+      return awaitsQueue(state, work) ? undefined : { name: 'prepare', key: prepareKey(work), work };
     case 'prepared': {
       if (awaitsTipCheck(state) && !halted) return undefined;
       if (state.run.obstacles.length > 0 || (state.tipIsRed && !work.repair) || isStranded(state, work))
@@ -159,7 +159,7 @@ function advanceWork(state: State, work: Work, halted: boolean, now: number): Ev
     case 'working':
       return {
         name: 'turn',
-        key: `turn ${phase.turn.seq}`,
+        key: turnKey(phase.turn),
         work,
         turn: phase.turn,
         cancelled: halted || work.revised === 'dropped' || isPastDeadline(state, now),
@@ -179,7 +179,7 @@ function lastLanding(state: State, work: Work): Step | undefined {
 
 function startTurn(state: State, work: Work, now: number): Event | undefined {
   const { task, repair, worker } = work;
-  const turns = state.active.filter(({ phase }) => phase.name === 'working' || phase.name === 'capturing').length;
+  const turns = state.active.filter(turnOf).length;
   const available = availability(state, taskOf(state, task), now);
   if (available.kind !== 'ready' || limitOn(state, taskOf(state, task), turns, now)) return undefined;
   const own = stateOf(state, task);

@@ -6,6 +6,10 @@ import { type State, stateOf, type Work } from './state.ts';
 export const branchOf = (goal: string) => `tillgreen/${safeName(goal)}`;
 export const workBranchesOf = (goal: string) => `tillgreen-work/${safeName(goal)}/`;
 export const workBranchOf = (goal: string, task: string) => workBranchesOf(goal) + safeName(task);
+/** Whether `branch` is the run's, or one of its work branches. */
+export const isBranchOf = (goal: string, branch: string) =>
+  branch === branchOf(goal) || branch.startsWith(workBranchesOf(goal));
+
 /** On the remote, the branch of one of the pull requests of `--each`. With no task, what they all begin with. */
 export const offerBranchOf = (goal: string, task = '') => `tillgreen-pr/${safeName(goal)}/${safeName(task)}`;
 /** For a commit that nothing else would hold. No task's branch can begin with `@`. */

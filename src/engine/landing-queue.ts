@@ -2,12 +2,12 @@ import { count, some } from '../text/text.ts';
 import type { Event } from './events.ts';
 import { hasStepsLeft } from './extra-turns.ts';
 import { cannotLand, gatesAreSlow, lineOf, type Place, worksAhead } from './line.ts';
-import { nextQuestionId, obstacleQuestion } from './questions.ts';
+import { obstacleQuestion, questionAsked } from './questions.ts';
 import { describeFailure, failuresOf, isObstacle } from './results.ts';
 import { editQuestion, mustTell } from './reviews.ts';
 import { groupIn, nextGroup, sharesGates } from './shared-gates.ts';
 import { hasTask, isFree, type Stack, type State, stateOf, taskOf, type Work, workOf } from './state.ts';
-import type { Step, StepOf } from './steps.ts';
+import { checkKey, type Step, type StepOf } from './steps.ts';
 import { failureCount, isSettled } from './task-state.ts';
 
 /** How often a task may go unblamed for a gate that also fails beneath it. The gate may fail only in its worktree. */
@@ -49,7 +49,7 @@ export function dueLanding(state: State, places = lineOf(state).places): StepOf<
 function checkStep({ work, stack, ahead }: Place, part: Partial<StepOf<'check'>> = {}): Step {
   return {
     name: 'check',
-    key: `check ${stack.seq}`,
+    key: checkKey(stack),
     work,
     candidate: stack.candidate,
     onto: stack.onto,
@@ -120,10 +120,8 @@ function judge(state: State, work: Work, stack: Stack): Event {
   if (mustTell(state, work, verdict)) return { type: 'task-released', task, why: 'told' };
   if (verdict.outcome === 'passed') return { type: 'task-released', task, why: 'review' };
   const own = stateOf(state, task);
-  if (verdict.outcome === 'needs-approval') {
-    const asked = editQuestion('protected-edit', work.tasks, verdict, own.account);
-    return { type: 'question-asked', question: nextQuestionId(state), ...asked };
-  }
+  if (verdict.outcome === 'needs-approval')
+    return questionAsked(state, editQuestion('protected-edit', work.tasks, verdict, own.account));
   const obstacle = verdict.outcome === 'obstructed' && verdict.results.find(isObstacle);
   if (obstacle) return obstacleQuestion(state, work, obstacle);
   const timesUnblamed = state.run.unblamed.filter((id) => id === task).length;

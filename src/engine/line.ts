@@ -3,7 +3,7 @@
 import { awaitsReviewer } from './extra-turns.ts';
 import type { CheckResult, Verdict } from './results.ts';
 import { mustTell } from './reviews.ts';
-import { type Candidate, type Queued, redTestsOf, type Stack, type State, type Work } from './state.ts';
+import { type Candidate, type Queued, redTestsOf, type Stack, type State, stackOf, type Work } from './state.ts';
 
 export interface Place {
   work: Work;
@@ -52,7 +52,7 @@ export function lineOf(state: State): Line {
 }
 
 export function cannotLand(state: State, work: Work): boolean {
-  const stack = work.phase.name === 'queued' ? work.phase.stack : null;
+  const stack = stackOf(work);
   if (!stack || 'conflicts' in stack) return stack !== null;
   const { verdict } = stack;
   return !!verdict && (verdict.outcome !== 'passed' || mustTell(state, work, verdict) || awaitsReviewer(state, work));

@@ -24,17 +24,12 @@ export function isApproval(answer: string): boolean {
  * start, so that it can be answered long before it holds anything up; and again at once, if the answer was not yes.
  */
 export function dueQuestion(state: State): Event | undefined {
-  const asking = (asked: Unasked): Event => ({
-    type: 'question-asked',
-    question: nextQuestionId(state),
-    ...asked,
-  });
   const unasked = state.unasked[0] ?? missingReview(state);
-  if (unasked) return asking(unasked);
+  if (unasked) return questionAsked(state, unasked);
   const gate = [...(state.goal.humanGates ?? []), ...manualSteps(state)].find((candidate) => isDue(state, candidate));
   return (
     gate &&
-    asking({
+    questionAsked(state, {
       task: gate.task,
       tasks: [gate.task],
       kind: gate.when,
@@ -67,20 +62,19 @@ export function obstacleQuestion(state: State, { task, tasks }: Work, result: Ch
   const what = result.cause?.type === 'environment' && result.cause.what;
   const cause = what === 'disk' ? 'a disk is full' : 'a package registry refuses it, or cannot be reached';
   const output = (result.output ?? '').split('\n').slice(-12).join('\n');
-  return {
-    type: 'question-asked',
-    question: nextQuestionId(state),
+  return questionAsked(state, {
     task,
     tasks,
     kind: 'environment',
     text: `${describeCheck(result, tasks)} fails because ${cause}. No agent can mend that.\n${output}\nMend it and answer "retry", or say what the agent should do instead.`,
     options: ['retry'],
     recommended: null,
-  };
+  });
 }
 
-export function nextQuestionId(state: State): string {
-  return `Q${state.questions.length + 1}`;
+/** The event that gives a question the next number. */
+export function questionAsked(state: State, asked: Unasked): Event {
+  return { type: 'question-asked', question: `Q${state.questions.length + 1}`, ...asked };
 }
 
 type Gate = Omit<HumanGate, 'when'> & { when: HumanGate['when'] | 'manual' };

@@ -22,19 +22,6 @@ import type { Progress, Standing, TaskState } from './task-state.ts';
 import { isDone, isUnfinished, pending } from './task-state.ts';
 import type { Convention } from './wording.ts';
 
-export function verdictOf({ phase }: Work) {
-  return phase.name === 'queued' && phase.stack && 'verdict' in phase.stack ? phase.stack.verdict : null;
-}
-
-export function groupOf(work: Work | undefined): Candidate['group'] {
-  const stack = work?.phase.name === 'queued' ? work.phase.stack : null;
-  return stack && 'group' in stack ? stack.group : undefined;
-}
-
-export function isFree({ phase }: Work): boolean {
-  return phase.name === 'queued' && phase.free === true;
-}
-
 /** What a journal's events add up to. It is plain JSON, and never changed in place. */
 export interface State {
   seq: number;
@@ -384,6 +371,32 @@ export function allLandings({ taken, landings }: State): Landing[] {
 
 export function workOf(state: State, id: string): Work | undefined {
   return state.active.find((work) => work.tasks.includes(id));
+}
+
+/** The turn that is running, or being captured. */
+export function turnOf({ phase }: Work): StartedTurn | undefined {
+  return 'turn' in phase ? phase.turn : undefined;
+}
+
+export function stackOf({ phase }: Work): Stack | null {
+  return phase.name === 'queued' ? phase.stack : null;
+}
+
+export function candidateOf(work: Work): Candidate | undefined {
+  const stack = stackOf(work);
+  return stack && 'candidate' in stack ? stack : undefined;
+}
+
+export function verdictOf(work: Work): Verdict | null {
+  return candidateOf(work)?.verdict ?? null;
+}
+
+export function groupOf(work: Work | undefined): Candidate['group'] {
+  return work && candidateOf(work)?.group;
+}
+
+export function isFree({ phase }: Work): boolean {
+  return phase.name === 'queued' && phase.free === true;
 }
 
 /** The tasks that are neither done nor skipped. */

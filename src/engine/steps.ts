@@ -1,5 +1,5 @@
 import type { Ahead, Event } from './events.ts';
-import type { StartedTurn, Work } from './state.ts';
+import type { Candidate, StartedTurn, Work } from './state.ts';
 
 /** An effect that should be under way, and that ends in an event. `key` is the same for as long as it is wanted. */
 export type Step = { key: string } & (
@@ -19,6 +19,11 @@ export type Step = { key: string } & (
 );
 
 export type StepOf<N extends Step['name']> = Extract<Step, { name: N }>;
+
+/** The keys of the steps that may outlive a run on a cluster, where the next run must know them again. */
+export const prepareKey = ({ picked }: Work) => `prepare ${picked}`;
+export const turnKey = ({ seq }: StartedTurn) => `turn ${seq}`;
+export const checkKey = ({ seq }: Candidate) => `check ${seq}`;
 
 export type Decision =
   /** Record this, and decide again. */

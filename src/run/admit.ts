@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { branchOf, workBranchesOf } from '../engine/git-names.ts';
+import { isBranchOf, workBranchesOf } from '../engine/git-names.ts';
 import { type Goal, uncheckedTasks } from '../engine/goal.ts';
 import type { State } from '../engine/state.ts';
 import { Refusal } from '../errors.ts';
@@ -50,7 +50,7 @@ export async function admitRepository(repo: Repository, goal: Goal): Promise<str
 
 export async function refuseCheckedOut(repo: Repository, goal: string): Promise<void> {
   for (const [branch, place] of await checkedOut(repo)) {
-    if (branch === branchOf(goal) || branch.startsWith(workBranchesOf(goal))) {
+    if (isBranchOf(goal, branch)) {
       throw new Refusal(
         `${branch} is checked out in ${place}, and a run would move it under you.`,
         'Switch to another branch there, and run again.',

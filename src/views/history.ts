@@ -227,7 +227,6 @@ class Fold {
         if (work.base) this.history.bases.set(baseKey(event.task, event.commit), work.base);
         break;
       case 'task-released':
-
       case 'task-blocked':
       case 'question-asked':
         break;

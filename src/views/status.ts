@@ -6,7 +6,7 @@ import { dependantsOf } from '../engine/graph.ts';
 import type { ChangedTest, Evidence, Failing } from '../engine/results.ts';
 import { unrepaired } from '../engine/results.ts';
 import { readyTasks, roundLimit } from '../engine/schedule.ts';
-import { holderOf, isAwaited, isOpen, type State, tasksInReview, type Work } from '../engine/state.ts';
+import { holderOf, isAwaited, isOpen, type State, tasksInReview, turnOf, type Work } from '../engine/state.ts';
 import type { TaskState } from '../engine/task-state.ts';
 import { evidenceOf, isBlocked, isDone, isUnfinished } from '../engine/task-state.ts';
 import { count, some } from '../text/text.ts';
@@ -142,7 +142,7 @@ function taskStatus(
     id: task.id,
     title,
     state: !work ? resting : work.phase.name === 'queued' ? 'checking' : 'running',
-    attempts: spent.attempts + (work && isTurn(work) && progress.steps.length === 0 ? 1 : 0),
+    attempts: spent.attempts + (work && turnOf(work) && progress.steps.length === 0 ? 1 : 0),
     commit: holderOf(state, task),
     reason: reasonOf(task) ?? (traced ? unrepaired(traced.result, task.id) : null),
     evidence: resting === 'done' || resting === 'review' ? evidenceOf(task) : null,
@@ -181,10 +181,6 @@ export function questionsOf(state: State): QuestionStatus[] {
       tests,
     }))
     .sort((a, b) => b.unblocks - a.unblocks);
-}
-
-function isTurn({ phase }: Work): boolean {
-  return phase.name === 'working' || phase.name === 'capturing';
 }
 
 function billOfGoal({ tasks, retired }: State): Bill {

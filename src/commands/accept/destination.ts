@@ -1,6 +1,6 @@
 // Where a pull request goes, and where its branch is pushed. From a fork these are two repositories.
 
-import { branchOf, workBranchesOf } from '../../engine/git-names.ts';
+import { isBranchOf } from '../../engine/git-names.ts';
 import { Refusal } from '../../errors.ts';
 import { currentBranch } from '../../git/checkout.ts';
 import { webUrlOf } from '../../git/remote.ts';
@@ -22,7 +22,7 @@ export interface Destination {
 export async function destinationOf(repo: Repository, goal: string, signal: AbortSignal): Promise<Destination> {
   const github = await GitHub.open({ cwd: repo.top, env: repo.env, signal });
   const current = await currentBranch(repo);
-  const own = current === branchOf(goal) || current?.startsWith(workBranchesOf(goal)) ? undefined : current;
+  const own = current && isBranchOf(goal, current) ? undefined : current;
   const keys = [`branch.${own}.pushRemote`, 'remote.pushDefault', `branch.${own}.remote`, `branch.${own}.merge`];
   const [pushRemote, pushDefault, upstream, merge] = await Promise.all(
     keys.map(async (key) => (await repo.tryGit(['config', '--get', key])).stdout.trim()),

@@ -7,7 +7,7 @@ import { describeConflicts } from '../../branch/restack.ts';
 import { mergeTicks } from '../../branch/ticks.ts';
 import { finalChecks } from '../../checks/check.ts';
 import { checkCommit } from '../../checks/run-checks.ts';
-import { branchOf, workBranchesOf } from '../../engine/git-names.ts';
+import { branchOf, isBranchOf } from '../../engine/git-names.ts';
 import { describeFailures, failuresOf } from '../../engine/results.ts';
 import type { State } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
@@ -20,7 +20,7 @@ import { siteOf } from '../held-branch.ts';
 export async function targetBranch(repo: Repository, goal: string): Promise<string> {
   await settleCheckout(repo);
   const branch = await currentBranch(repo);
-  if (branch !== undefined && branch !== branchOf(goal) && !branch.startsWith(workBranchesOf(goal))) return branch;
+  if (branch !== undefined && !isBranchOf(goal, branch)) return branch;
   throw new Refusal(
     branch === undefined ? 'HEAD is detached.' : `You are on ${branch}, which is the run's own.`,
     'Switch to the branch that should get the work, and accept again.',

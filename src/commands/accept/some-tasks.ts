@@ -3,7 +3,7 @@
 import type { BranchHistory } from '../../branch/adopt.ts';
 import type { Restacked } from '../../engine/events.ts';
 import { branchOf } from '../../engine/git-names.ts';
-import { nextQuestionId } from '../../engine/questions.ts';
+import { questionAsked } from '../../engine/questions.ts';
 import { restacked } from '../../engine/reduce/rejection.ts';
 import { type CheckResult, describeFailures } from '../../engine/results.ts';
 import { hasTask, refuseUnknownTask, type State, stateOf, taskOf, updateTasks } from '../../engine/state.ts';
@@ -141,8 +141,7 @@ export async function checkAlone(
   ];
   const checked = await finalCheck({ ...state, gateTests, redGates }, repo, siteOf(held, signal));
   if (checked.failures.length > 0) return checked.results;
-  for (const review of checked.reviews ?? [])
-    journal.append({ type: 'question-asked', question: nextQuestionId(journal.state), ...review });
+  for (const review of checked.reviews ?? []) journal.decide((now) => questionAsked(now, review));
   return undefined;
 }
 

@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { State, Work } from '../../engine/state.ts';
+import { type State, turnOf, type Work } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
 import { readIfThere } from '../../files/files.ts';
 import { readMark } from '../../journal/marks.ts';
@@ -77,13 +77,6 @@ export function whichTask(works: readonly Work[], cause: string): Refusal {
 export function briefAt(caller: Caller): string {
   const { state, works } = workAt(caller, 'mcp');
   return sections(
-    ...works.map((work) =>
-      briefFor(
-        state,
-        work,
-        'turn' in work.phase ? work.phase.turn.role : 'worker',
-        caller.turn ? IN_WORKSPACE : IN_CHAT,
-      ),
-    ),
+    ...works.map((work) => briefFor(state, work, turnOf(work)?.role ?? 'worker', caller.turn ? IN_WORKSPACE : IN_CHAT)),
   );
 }

@@ -9,8 +9,24 @@ import { leftToRepair } from '../repairs.ts';
 import type { Verdict } from '../results.ts';
 import { failuresOf, flakyAmong, topicsOf } from '../results.ts';
 import { editQuestion } from '../reviews.ts';
-import type { Candidate, GateTests, Queued, State, TaskChange, Work } from '../state.ts';
-import { groupOf, isFree, stateOf, taskOf, updateRun, updateTasks, verdictOf, workOf } from '../state.ts';
+import {
+  type Candidate,
+  candidateOf,
+  type GateTests,
+  groupOf,
+  isFree,
+  type Queued,
+  type State,
+  stackOf,
+  stateOf,
+  type TaskChange,
+  taskOf,
+  updateRun,
+  updateTasks,
+  verdictOf,
+  type Work,
+  workOf,
+} from '../state.ts';
 import type { Done, Standing, TaskState } from '../task-state.ts';
 import {
   asUnproven,
@@ -52,8 +68,8 @@ function updateQueued(
 ): State {
   const work = workOf(state, task);
   if (work?.phase.name !== 'queued') return state;
-  const { stack } = work.phase;
-  if (!stack || !('candidate' in stack) || stack.candidate !== (commit ?? stack.candidate)) return state;
+  const stack = candidateOf(work);
+  if (!stack || stack.candidate !== (commit ?? stack.candidate)) return state;
   return setPhase(state, work, { ...work.phase, ...change(stack) });
 }
 
@@ -190,7 +206,7 @@ export function released(state: State, task: string, why: EventOf<'task-released
     case 'stopping':
       return next;
     case 'conflict': {
-      const stack = work.phase.name === 'queued' ? work.phase.stack : null;
+      const stack = stackOf(work);
       const clashes = stack && 'conflicts' in stack ? stack.conflicts : [];
       return updateTasks(next, [task], ({ saved }) => ({ saved: saved && { ...saved, clashes } }));
     }
@@ -256,7 +272,7 @@ function sentBack(task: TaskState, work: Work, told: boolean): TaskChange {
   const failures = failuresOf(verdict.results);
   const failed = failures.map(({ name }) => name);
   const edited = verdict.edits.filter((edit) => !edit.approved && edit.kind !== 'snapshot').map((edit) => edit.path);
-  const candidate = phase.stack && 'candidate' in phase.stack ? phase.stack.candidate : undefined;
+  const candidate = candidateOf(work)?.candidate;
   // The same failure on the same tree, twice, shows that this model will get no further.
   const isStuck = phase.unchanged && tried.at(-1)?.failed.join() === failed.join();
   return {

@@ -4,7 +4,7 @@ import { admitConditions } from '../../conditions/table.ts';
 import { goalLoaded } from '../../engine/corrections.ts';
 import type { Event, Runner } from '../../engine/events.ts';
 import type { Goal } from '../../engine/goal.ts';
-import { isChatUnderWay, isUnfinishedChat, type State } from '../../engine/state.ts';
+import { isChatUnderWay, isUnfinishedChat, type State, turnOf } from '../../engine/state.ts';
 import { isCurrentGoal } from '../../engine/steering.ts';
 import { Refusal } from '../../errors.ts';
 import { idleKeysWarning } from '../../goals/defaults.ts';
@@ -163,10 +163,10 @@ function takesOver({ chat, by }: Claim, state: State): boolean {
 async function reload(held: Visit, goal: Goal, now: string): Promise<void> {
   const { journal } = held;
   for (const work of journal.state.active) {
-    const { task, phase } = work;
-    if (phase.name !== 'working' && phase.name !== 'capturing') continue;
-    journal.append({ type: 'turn-ended', task, outcome: 'interrupted', ms: 0 });
-    journal.append(await captured(held, work, phase.turn.base, now));
+    const turn = turnOf(work);
+    if (!turn) continue;
+    journal.append({ type: 'turn-ended', task: work.task, outcome: 'interrupted', ms: 0 });
+    journal.append(await captured(held, work, turn.base, now));
   }
   journal.append(goalLoaded(journal.state, goal));
 }

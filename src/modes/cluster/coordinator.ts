@@ -5,9 +5,9 @@ import type { Cluster, Event } from '../../engine/events.ts';
 import { branchOf } from '../../engine/git-names.ts';
 import type { Goal } from '../../engine/goal.ts';
 import { isPastDeadline } from '../../engine/limits.ts';
-import { type StartedTurn, stateOf, type Work, workOf } from '../../engine/state.ts';
+import { candidateOf, stateOf, turnOf, type Work, workOf } from '../../engine/state.ts';
 import { isCurrentGoal } from '../../engine/steering.ts';
-import type { Step, StepOf } from '../../engine/steps.ts';
+import { checkKey, prepareKey, type Step, type StepOf, turnKey } from '../../engine/steps.ts';
 import { tipOf } from '../../git/branches.ts';
 import { Repository } from '../../git/repository.ts';
 import { journalId } from '../../journal/journal.ts';
@@ -274,24 +274,17 @@ async function isAsLeft({ repo, journal: { state } }: HeldGoal, goal: Goal, head
   const tip = await tipOf(repo, branchOf(goal.id));
   // The kill may have come between a landing and its event.
   const isOurs = (commit: string) =>
-    commit === state.tip ||
-    state.active.some(
-      ({ phase }) =>
-        phase.name === 'queued' && phase.stack && 'candidate' in phase.stack && phase.stack.candidate === commit,
-    );
+    commit === state.tip || state.active.some((work) => candidateOf(work)?.candidate === commit);
   if (tip === undefined || !isOurs(tip)) return false;
   // With nothing landed, the branch may begin again at a newer HEAD, and the work is simply restacked.
   return tip === state.base || (await startingPoint(repo, state, head)) === tip;
 }
 
-const turnKey = ({ seq }: StartedTurn) => `turn ${seq}`;
-const turnOf = ({ phase }: Work) => ('turn' in phase ? phase.turn : undefined);
-
 /** The key of the step that a worker may have for this work. */
-function keyOf({ phase, picked }: Work): string | undefined {
-  if ('turn' in phase) return turnKey(phase.turn);
-  if (phase.name === 'preparing') return `prepare ${picked}`;
-  return phase.name === 'queued' && phase.stack && 'seq' in phase.stack ? `check ${phase.stack.seq}` : undefined;
+function keyOf(work: Work): string | undefined {
+  if (work.phase.name === 'preparing') return prepareKey(work);
+  const [turn, candidate] = [turnOf(work), candidateOf(work)];
+  return turn ? turnKey(turn) : candidate && checkKey(candidate);
 }
 
 /** A memory that cannot be read gives nothing, as it does to a prompt. */
