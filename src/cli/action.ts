@@ -14,6 +14,7 @@ import { findProject, Project, readState } from '../journal/project.ts';
 import { parseDuration } from '../parsing/times.ts';
 import { cleanEnv } from '../process/environment.ts';
 import { list, sections } from '../text/markdown.ts';
+import { firstBytes } from '../text/plain-text.ts';
 import { markdownReport } from '../ui/report/report.ts';
 import { loginsIn } from './issues.ts';
 import { withProgress } from './progress.ts';
@@ -132,7 +133,7 @@ async function setUpGit(cwd: string, token: string | undefined): Promise<void> {
 }
 
 function summarise(markdown: string): void {
-  append('GITHUB_STEP_SUMMARY', `${Buffer.from(markdown).toString('utf8', 0, MOST_SUMMARY_BYTES)}\n`);
+  append('GITHUB_STEP_SUMMARY', `${firstBytes(markdown, MOST_SUMMARY_BYTES)}\n`);
 }
 
 function append(variable: string, text: string): void {

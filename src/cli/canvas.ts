@@ -1,7 +1,7 @@
-import { statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { switchEventsOff, switchEventsOn } from '../activity/agent-events.ts';
 import { Refusal } from '../errors.ts';
+import { isFolder } from '../files/files.ts';
 import { AGENT_EVENTS_FILE, canvasWorkspace } from '../journal/marks.ts';
 import { findProject, Project } from '../journal/project.ts';
 import { canvasSource, isKnownToCursor, switchOff, switchOn, workspaceOf } from '../ui/canvas/canvas.ts';
@@ -20,7 +20,7 @@ export async function canvas(flags: {
     return print(switchOff(project) ? 'The canvas is off, and its file is removed.' : 'The canvas was not on.');
 
   const named = flags.workspace === undefined ? undefined : resolve(flags.workspace);
-  if (named !== undefined && !statSync(named, { throwIfNoEntry: false })?.isDirectory())
+  if (named !== undefined && !isFolder(named))
     throw new Refusal(`${named} is no folder.`, 'Give --workspace the folder that Cursor has open.');
   const workspace = named ?? canvasWorkspace(project) ?? workspaceOf(project.root);
   const isKnown = isKnownToCursor(workspace);

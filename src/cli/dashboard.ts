@@ -10,7 +10,7 @@ import { findProject, Project, runOf } from '../journal/project.ts';
 import { firstStopSignal } from '../process/signals.ts';
 import { type Dashboard, type DashboardOptions, serveDashboard } from '../ui/dashboard/serve.ts';
 import type { Action } from '../views/dashboard.ts';
-import { freePort, handOver, STAYS_HOURS, takeOver } from './dashboard/staying.ts';
+import { closeStayed, handOver, STAYS_HOURS, takeOver } from './dashboard/staying.ts';
 import { findRun, findRunAsPerson } from './find-run.ts';
 import { exitCodes, print, say } from './terminal.ts';
 
@@ -75,7 +75,7 @@ export async function withDashboard(
 }
 
 async function open(subject: Subject, at: DashboardOptions['at']): Promise<Dashboard> {
-  if (typeof at === 'number') await freePort(subject.project, at);
+  if (typeof at === 'number') await closeStayed(subject.project, at);
   return serveDashboard({ ...subject, at, act: (...given) => act(subject, ...given) });
 }
 

@@ -1,5 +1,6 @@
 // Input and output for the small programs, which cannot spare the 5 ms that Node's streams take to load.
 import { writeSync } from 'node:fs';
+import { sleepSync } from '../files/files.ts';
 
 export function write(descriptor: number, text: string): void {
   const bytes = Buffer.from(text);
@@ -19,7 +20,7 @@ export function patiently(transfer: () => number): number {
       const { code, syscall } = error as NodeJS.ErrnoException;
       if (code === 'EOF' && syscall === 'read') return 0;
       if (code !== 'EAGAIN') throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+      sleepSync(1);
     }
   }
 }

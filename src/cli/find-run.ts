@@ -1,8 +1,9 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { refuseAgent } from '../commands/person.ts';
 import { Refusal } from '../errors.ts';
+import { isFile } from '../files/files.ts';
 import { activeGoalFile } from '../goals/active-goal.ts';
 import { type FoundRun, findProject, Project, projectOfGoal, topOf } from '../journal/project.ts';
 import { cleanEnv } from '../process/environment.ts';
@@ -14,9 +15,9 @@ const POLL_MS = 500;
 /** The run that `name` means: a goal's id or its file, or with no name the latest. */
 export async function findRun(name: string | undefined): Promise<FoundRun> {
   const cwd = process.cwd();
-  const isFile = name !== undefined && existsSync(name);
+  const isPath = name !== undefined && existsSync(name);
   const here = new Project(findProject(cwd));
-  const found = isFile ? runOfFile(here, name) : lookIn(here, name);
+  const found = isPath ? runOfFile(here, name) : lookIn(here, name);
   if (found?.state.goal.id === '') {
     throw new Refusal(
       `The journal in ${found.folder} is damaged, and has lost its goal.`,
@@ -33,7 +34,7 @@ export async function findRun(name: string | undefined): Promise<FoundRun> {
   throw new Refusal(
     name === undefined
       ? `No goal is under way in ${here.root}.`
-      : `${name} is ${isFile ? 'no' : 'neither a file nor a'} goal that has run in ${here.root}.`,
+      : `${name} is ${isPath ? 'no' : 'neither a file nor a'} goal that has run in ${here.root}.`,
     known.length > 0
       ? `Name one of these: ${some(known, 10)}.`
       : 'Start one with `tillgreen run GOAL`, or try `tillgreen demo`.',
@@ -44,7 +45,7 @@ export async function findRun(name: string | undefined): Promise<FoundRun> {
 export async function awaitRun(name: string | undefined, onWait: (file: string) => void): Promise<FoundRun> {
   const here = new Project(findProject(process.cwd()));
   const file = name ?? activeGoalFile(here.root);
-  if (file === undefined || !statSync(file, { throwIfNoEntry: false })?.isFile()) return findRun(name);
+  if (file === undefined || !isFile(file)) return findRun(name);
   for (let isFirstLook = true; ; isFirstLook = false) {
     const found = runOfFile(here, file);
     // A journal begins with its goal, a moment before the run does.

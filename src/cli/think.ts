@@ -4,6 +4,7 @@ import { Refusal } from '../errors.ts';
 import { realPath } from '../files/files.ts';
 import { lessonsIn } from '../memory/lessons.ts';
 import { cleanEnv } from '../process/environment.ts';
+import { firstStopSignal } from '../process/signals.ts';
 import { describeEvent } from '../reasoning/describe-event.ts';
 import { HOW_TO_FIT, ModelError, requireEndpoint } from '../reasoning/endpoint.ts';
 import { ReActOrchestrator } from '../reasoning/orchestrator.ts';
@@ -44,14 +45,12 @@ export async function think(question: string, flags: ThinkFlags): Promise<void> 
     instructions: 'The tools show the folder that the user is in. Use them if the request is about it.',
   }).registerTools([readTool(area), searchTool(area)]);
 
-  const interrupt = new AbortController();
-  process.once('SIGINT', () => interrupt.abort());
   const onEvent = (event: ReasoningEvent) => {
     const line = describeEvent(event);
     if (line) say(plainText(line));
   };
   const result = await orchestrator
-    .execute(mask(question), { mode: flags.mode, timeout, signal: interrupt.signal, onEvent })
+    .execute(mask(question), { mode: flags.mode, timeout, signal: firstStopSignal(), onEvent })
     .catch((error) => {
       if (!(error instanceof ModelError)) throw error;
       if (error.isTooLong) throw new Refusal(error.message, HOW_TO_FIT);

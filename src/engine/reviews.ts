@@ -21,7 +21,7 @@ export function editQuestion(
   const lines = [
     `${task} ${review?.why ?? 'passes only with a protected edit'}. ${kind === 'review' ? HAS_LANDED : topicsOf(review).includes('submodule') ? 'May the rest land without that?' : 'May it land?'}`,
     describeChangedTests(review?.tests ?? []),
-    account && `Its agent said, unchecked: "${shorten(oneLine(account), 600)}"`,
+    describeAccount(account),
   ];
   return {
     task,
@@ -37,6 +37,9 @@ export function editQuestion(
     tests: review?.tests,
   };
 }
+
+export const describeAccount = (account: string | null) =>
+  account && `Its agent said, unchecked: "${shorten(oneLine(account), 600)}"`;
 
 /** What a review says that its task does. */
 export function causeOfReview({ task, text }: Unasked): string {

@@ -32,7 +32,6 @@ export interface Link {
   number: number;
   url: string;
   state: 'OPEN' | 'CLOSED';
-  stateReason: string | null;
 }
 
 interface Lists {
@@ -49,7 +48,7 @@ type FirstPages = Own & { closings: { nodes: ({ createdAt: string } | null)[] } 
 };
 
 const WRITTEN = 'body author { login __typename } editor { login __typename } authorAssociation';
-const LINK = 'number url state stateReason';
+const LINK = 'number url state';
 const LISTS = { subIssues: LINK, blockedBy: LINK, comments: `${WRITTEN} viewerDidAuthor isMinimized createdAt` };
 
 const nodesOf = (fields: string) => `{ pageInfo { hasNextPage endCursor } nodes { ${fields} } }`;

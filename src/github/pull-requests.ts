@@ -2,6 +2,7 @@
 
 import { mask } from '../secrets/mask.ts';
 import { closingNothing } from '../text/git-words.ts';
+import { firstBytes } from '../text/plain-text.ts';
 import { oneLine, shorten } from '../text/text.ts';
 import { Declined, type GitHub } from './gh.ts';
 
@@ -82,7 +83,7 @@ function unlessAboutDrafts(error: unknown): void {
 /** The report puts what matters first, so a long one loses its end. */
 function fitBody(body: string): string {
   if (Buffer.byteLength(body) <= MOST_BODY_BYTES) return body;
-  const lines = Buffer.from(body).toString('utf8', 0, MOST_BODY_BYTES).split('\n').slice(0, -1);
+  const lines = firstBytes(body, MOST_BODY_BYTES).split('\n').slice(0, -1);
   let fence: { marks: string; at: number } | undefined;
   for (const [at, line] of lines.entries()) {
     const marks = /^\s*(`{3,})/.exec(line)?.[1];

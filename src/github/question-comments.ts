@@ -10,7 +10,7 @@ import { plainText } from '../text/plain-text.ts';
 import { count, oneLine, shorten } from '../text/text.ts';
 import { plainDiff } from '../views/diff-lines.ts';
 import { statusOf, type TaskStatus } from '../views/status.ts';
-import { failingLines } from '../views/wording.ts';
+import { failingLines, optionsOf } from '../views/wording.ts';
 import { markOf } from './thread.ts';
 
 const MOST_TEXT = 10_000;
@@ -47,10 +47,10 @@ const quote = (text: string) => blockquote(shorten(plainText(text), MOST_TEXT));
 const WHO = 'by someone with write access';
 
 function describeQuestion(question: Question): string {
-  const { text, options, recommended, diff, leaks, kind } = question;
+  const { text, diff, leaks, kind } = question;
   // What holds a secret stays on the machine.
   const shown = leaks?.length ? '' : plainText(plainDiff(diff ?? null).join('\n'));
-  const choices = options.map((one) => code(oneLine(one)) + (one === recommended ? ' (recommended)' : ''));
+  const choices = optionsOf(question, (option) => code(oneLine(option)));
   return sections(
     '**tillgreen has a question** before work on this issue can go on:',
     quote(text),

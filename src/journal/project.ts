@@ -1,8 +1,8 @@
-import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { initialState, type State } from '../engine/state.ts';
 import { Refusal } from '../errors.ts';
-import { makePrivateFolder, replaceFile } from '../files/files.ts';
+import { makePrivateFolder, readIfThere, replaceFile } from '../files/files.ts';
 import { readText } from '../parsing/read-text.ts';
 import { parseObject } from '../text/json.ts';
 import { safeName } from '../text/safe-name.ts';
@@ -93,8 +93,7 @@ export class Project {
 
   /** The id of the goal that was started last, unless it has been cleared. */
   latest(): string | undefined {
-    const file = join(this.folder, 'latest');
-    const id = existsSync(file) ? readFileSync(file, 'utf8').trim() : '';
+    const id = readIfThere(join(this.folder, 'latest')).trim();
     return this.hasGoal(id) ? id : undefined;
   }
 
@@ -109,8 +108,7 @@ export class Project {
 
   #write(name: string, text: string): void {
     const file = join(this.folder, name);
-    if (existsSync(file) && readFileSync(file, 'utf8') === text) return;
-    replaceFile(file, text);
+    if (readIfThere(file) !== text) replaceFile(file, text);
   }
 }
 

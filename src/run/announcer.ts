@@ -1,6 +1,7 @@
 import type { Recorded } from '../engine/events.ts';
 import type { Goal } from '../engine/goal.ts';
 import type { State } from '../engine/state.ts';
+import { messageOf } from '../errors.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Project } from '../journal/project.ts';
 import { endNotice, noticeOf } from '../notify/notices.ts';
@@ -68,7 +69,7 @@ export class Announcer {
     try {
       await (await loadReporting()).saveReport(this.#project, state.goal.id);
     } catch (error) {
-      this.#warn(`The report was not saved: ${(error as Error).message}`);
+      this.#warn(`The report was not saved: ${messageOf(error)}`);
     }
     const status = statusOf(state, false);
     this.#notifierOf(state)?.send(endNotice(status, costText(status)));
@@ -93,7 +94,7 @@ export class Announcer {
     try {
       writeStateFile(this.#project.root, this.#journal.state);
     } catch (error) {
-      this.#warn(`The state file was not written: ${(error as Error).message}`);
+      this.#warn(`The state file was not written: ${messageOf(error)}`);
     }
   }
 

@@ -1,9 +1,10 @@
 // What the reports and the dashboard say alike. All of it is plain text, for each to escape in its own way.
 
 import type { CostBasis } from '../engine/cost.ts';
+import type { Landing } from '../engine/events.ts';
 import type { Evidence } from '../engine/results.ts';
 import { describeChangedTests } from '../engine/reviews.ts';
-import { count, duration, oneLine, shorten } from '../text/text.ts';
+import { count, duration, oneLine, shorten, some } from '../text/text.ts';
 import type { Concern } from './concerns.ts';
 import type { TurnSummary } from './history.ts';
 import type { Change, ChangedFile, CheckReport, Report, TaskReport } from './report.ts';
@@ -110,6 +111,11 @@ export function failingLines({ failing }: Pick<TaskStatus, 'failing'>): string[]
     return `✗ ${shorten(oneLine(id), 160)}${said && `: ${said}`}`;
   });
   return failing.length > MOST_FAILING ? [...lines, '… and more'] : lines;
+}
+
+export function suppressionsIn(landings: readonly Landing[]): string | null {
+  const places = landings.flatMap(({ suppressions }) => suppressions.map(({ path, line }) => `${path}:${line}`));
+  return places.length > 0 ? `New skips and suppressions: ${some(places, 10)}` : null;
 }
 
 export function stateText({ state, reason }: Pick<Status, 'state' | 'reason'>): string {

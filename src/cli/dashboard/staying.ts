@@ -56,7 +56,7 @@ export async function takeOver(project: Project, serve: (address: Address) => Pr
 }
 
 /** Closes the dashboard that has stayed, if it has this port. */
-export async function freePort(project: Project, port: number): Promise<void> {
+export async function closeStayed(project: Project, port: number): Promise<void> {
   const last = stayed(project);
   if (last?.port !== `${port}`) return;
   rmSync(markOf(project), { force: true });

@@ -5,14 +5,14 @@ import { addTo } from '../../engine/graph.ts';
 import { type State, taskOf } from '../../engine/state.ts';
 import type { GitHub } from '../../github/gh.ts';
 import { closingNothing } from '../../text/git-words.ts';
-import { blockquote, code, fenced, inline, list, sections } from '../../text/markdown.ts';
+import { blockquote, fenced, inline, list, sections } from '../../text/markdown.ts';
 import { plainText } from '../../text/plain-text.ts';
-import { count, oneLine, shorten, some } from '../../text/text.ts';
-import type { Concern } from '../../views/concerns.ts';
+import { count, shorten } from '../../text/text.ts';
+import { checkLine, describeConcern, evidenceList } from '../../ui/report/markdown.ts';
 import { plainDiff } from '../../views/diff-lines.ts';
 import type { Report, TaskReport } from '../../views/report.ts';
 import { hasLanded, type QuestionStatus } from '../../views/status.ts';
-import { checkNotes, concernLabels, evidenceGroups, facts, placeOf, questionParts } from '../../views/wording.ts';
+import { facts, questionParts } from '../../views/wording.ts';
 
 const MOST_DIFF_LINES = 60;
 const MOST_ACCOUNT = 600;
@@ -70,9 +70,7 @@ function describe(report: Report, onBranch: ReadonlySet<string>, isWhole: boolea
     concerns.length > 0 && '## Needs a careful look',
     list(concerns.map(describeConcern)),
     '## What the checks show',
-    list(
-      evidenceGroups(tasks).map(({ label, ids, meaning }) => `**${label}** (${inline(some(ids, 20))}): ${meaning}.`),
-    ),
+    evidenceList(tasks),
     left.length > 0 && '## Not in this pull request',
     list(left.map(({ id, title, state }) => `**${inline(id)}** ${inline(title)} (${state})`)),
     '## Tasks',
@@ -95,17 +93,11 @@ function describeReview(question: QuestionStatus): string {
   );
 }
 
-function describeConcern(concern: Concern): string {
-  const place = placeOf(concern);
-  const where = concern.tasks.length > 0 ? ` in ${inline(some(concern.tasks, 20))}` : '';
-  return `**${concernLabels[concern.kind]}**${where}: ${place ? `${code(place)} ` : ''}${inline(concern.text)}`;
-}
-
 function describeTask({ id, title, commit, checks, answers, account }: TaskReport): string {
   return sections(
     `### ${facts(`${inline(id)}: ${inline(title)}`, commit?.slice(0, 8))}`,
     list([
-      ...checks.map((check) => facts(`${check.ok ? '✓' : '✗'} ${code(oneLine(check.name))}`, checkNotes(check))),
+      ...checks.map(checkLine),
       ...answers.map(
         ({ text, answer }) => `Asked: ${inline(shorten(text.split('\n')[0] ?? '', 300))} Answer: ${inline(answer)}`,
       ),

@@ -2,16 +2,14 @@ import { dueQuestion, isApproval, isBareYes, isGate } from '../../engine/questio
 import type { Question, State } from '../../engine/state.ts';
 import { isOpen, openReviews } from '../../engine/state.ts';
 import { Refusal } from '../../errors.ts';
-import { isLive } from '../../journal/liveness.ts';
 import { readMark, writeMark } from '../../journal/marks.ts';
 import type { FoundRun, Project } from '../../journal/project.ts';
 import { learnSecrets } from '../../secrets/known.ts';
 import { count } from '../../text/text.ts';
-import { carryOn } from '../../ui/terminal/next-commands.ts';
 import type { CommandOptions } from '../between-runs.ts';
 import { record } from '../record.ts';
 import { refreshViews } from '../refresh.ts';
-import { whatNext } from './what-next.ts';
+import { whatFollows, whatNext } from './what-next.ts';
 
 /** Any answer to a review but `approve` rejects its task, which runs checks: `options` are for those. */
 export async function answer(
@@ -51,7 +49,7 @@ export async function answer(
     isGate(declined) &&
     state.questions.find((other) => isOpen(other) && other.task === declined.task && other.text === declined.text);
   if (again) return `Noted. Only "approve" passes a gate, so it stays closed, as ${again.question}.`;
-  const next = isLive(state) ? 'The run takes it from here.' : `Carry on with: ${carryOn(state)}`;
+  const next = whatFollows(state);
   return declined?.kind === 'protected-edit'
     ? `Answered. Only "approve" lets the edit land, so this goes back to the agent. ${next}`
     : `Answered. ${next}`;

@@ -28,13 +28,13 @@ export function settingsOf({ path }: Goal, root: string): string[] {
  * then is one that the user had it write.
  */
 export async function refuseChangedGoal(project: Project, goal: Goal, message: Message): Promise<void> {
-  if (!settingsOf(goal, project.root).some((path) => (changedAt(join(project.root, path)) || message.at) >= message.at))
-    return;
+  const settings = settingsOf(goal, project.root);
+  if (!settings.some((path) => (changedAt(join(project.root, path)) || message.at) >= message.at)) return;
   const snapshots = await Snapshots.open(project.root, folderOfMessages(project));
   const { repo } = snapshots;
   const changed = (await repo.changes(message.snapshot, await snapshots.take(AT_A_MESSAGE)))
     .map(({ path, before }) => ({ path: repo.inProject(path), before }))
-    .filter(({ path }) => settingsOf(goal, project.root).some((place) => isAt(path, place)));
+    .filter(({ path }) => settings.some((place) => isAt(path, place)));
   if (changed.length === 0 || changed.some(({ path, before }) => path === goal.path && !before)) return;
   throw new Refusal(
     `${some(changed.map(({ path }) => path))} decides when the work is done, and has changed since the user's message.`,
@@ -73,7 +73,8 @@ export async function fixedSettings(
  */
 export async function editedSettings(project: Project, goal: Goal, inTerminal: boolean): Promise<string | undefined> {
   const folder = project.goalFolder(goal.id);
-  const isSettings = (path: string) => settingsOf(goal, project.root).some((place) => isAt(path, place));
+  const settings = settingsOf(goal, project.root);
+  const isSettings = (path: string) => settings.some((place) => isAt(path, place));
   if (inTerminal) await noteUserMessage(project, goal.id, { only: isSettings });
 
   const snapshots = await Snapshots.open(project.root, folder, goal);

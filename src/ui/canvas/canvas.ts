@@ -4,7 +4,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { ActivityReader } from '../../activity/reader.ts';
-import { Refusal } from '../../errors.ts';
+import { messageOf, Refusal } from '../../errors.ts';
 import { digestOf, isInside, readIfThere, realPath, replaceFile } from '../../files/files.ts';
 import { tryGit } from '../../git/git.ts';
 import { canvasWorkspace, identity, readMark, writeMark } from '../../journal/marks.ts';
@@ -61,7 +61,7 @@ function write(file: string, source: string): void {
     replaceFile(file, source, { makeFolder: true });
   } catch (error) {
     throw new Refusal(
-      `The canvas could not be written: ${(error as Error).message}`,
+      `The canvas could not be written: ${messageOf(error)}`,
       `Make ${dirname(file)} a folder that you may write to, and try again.`,
     );
   }

@@ -1,4 +1,4 @@
-import type { Recorded } from '../../engine/events.ts';
+import { type Recorded, resultsIn } from '../../engine/events.ts';
 import { reduce } from '../../engine/reduce/reduce.ts';
 import type { CheckResult } from '../../engine/results.ts';
 import { initialState, type State } from '../../engine/state.ts';
@@ -53,7 +53,7 @@ export class GoalReader {
       this.state = reduce(this.state, event);
       this.events.push(event);
       this.#history = undefined;
-      for (const result of resultsOf(event)) this.#numbers.set(result, this.results.push(result) - 1);
+      for (const result of resultsIn(event)) this.#numbers.set(result, this.results.push(result) - 1);
       if (position.seq - event.seq < MOST_WORDED) this.#addNews(event);
     }
   }
@@ -65,10 +65,4 @@ export class GoalReader {
     const news = { seq: event.seq, at: event.at, task, text: shorten(oneLine(text), 300), tone };
     this.news = [news, ...this.news].slice(0, MOST_NEWS);
   }
-}
-
-function resultsOf(event: Recorded): CheckResult[] {
-  if (event.type === 'checked') return event.verdict.results;
-  if (event.type === 'final-checked') return event.failures.map(({ result }) => result);
-  return event.type === 'prepared' ? (event.results ?? []) : [];
 }

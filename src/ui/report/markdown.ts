@@ -57,7 +57,7 @@ export function renderMarkdown(report: Briefing, stateFolder?: string, isFull = 
   const sharing = Math.max(1, asked.size + inFull.filter(({ id }) => !asked.has(id)).length);
   const room = Math.max(FEWEST_DIFF_LINES, Math.floor(MOST_DIFF_LINES / sharing));
   const time = timeToTell(report.times);
-  const groups = evidenceGroups(report.tasks);
+  const evidence = evidenceList(report.tasks);
   return `${sections(
     `# ${inline(report.title || report.goal)}: ${progress(report)}`,
     facts(`**${stateText(report)}**`, runFacts(report), report.branch && literal(report.branch)),
@@ -68,8 +68,8 @@ export function renderMarkdown(report: Briefing, stateFolder?: string, isFull = 
     report.detail && (report.detail.includes('\n') ? block(report.detail) : blockquote(report.detail)),
     report.questions.length > 0 && '## Questions',
     ...report.questions.map((question) => describeQuestion(question, report, isBrief ? room : MOST_DIFF_LINES)),
-    groups.length > 0 && '## What the checks show',
-    list(groups.map(({ label, ids, meaning }) => `**${label}** (${inline(some(ids, 20))}): ${meaning}.`)),
+    evidence && '## What the checks show',
+    evidence,
     report.concerns.length > 0 && '## Needs a careful look',
     list(isBrief ? concernsByTask(report.concerns) : report.concerns.map(describeConcern)),
     report.shared_gates.length > 0 && `## Commits that shared a run of the gates\n\n${SHARED_GATES}`,
@@ -90,6 +90,16 @@ export function renderMarkdown(report: Briefing, stateFolder?: string, isFull = 
       ),
     ),
   )}\n`;
+}
+
+export function evidenceList(tasks: readonly TaskReport[]): string {
+  return list(
+    evidenceGroups(tasks).map(({ label, ids, meaning }) => `**${label}** (${inline(some(ids, 20))}): ${meaning}.`),
+  );
+}
+
+export function checkLine(check: CheckReport): string {
+  return facts(`${check.ok ? '✓' : '✗'} ${literal(check.name)}`, checkNotes(check));
 }
 
 function describeTime(time: TimeSpent): string {
@@ -163,7 +173,7 @@ function concernsByTask(concerns: readonly Concern[]): string[] {
   );
 }
 
-function describeConcern(concern: Concern): string {
+export function describeConcern(concern: Concern): string {
   const { kind, tasks } = concern;
   return `**${concernLabels[kind]}**${tasks.length > 0 ? ` in ${inline(some(tasks, 20))}` : ''}: ${whatIsOf(concern)}`;
 }
@@ -183,10 +193,7 @@ function describeTask(task: TaskReport, hasCommits: boolean, stateFolder: string
     list([
       task.reason && `Why: ${inline(task.reason)}`,
       evidence &&
-        group(
-          `Evidence: **${evidenceLabels[evidence]}** (${evidenceMeanings[evidence]})`,
-          checks.map((check) => facts(`${check.ok ? '✓' : '✗'} ${literal(check.name)}`, checkNotes(check))),
-        ),
+        group(`Evidence: **${evidenceLabels[evidence]}** (${evidenceMeanings[evidence]})`, checks.map(checkLine)),
       ...task.changes.map((change) => group(changeHeading(change, task, hasCommits), describeFiles(change))),
       ...turns.map((turn, at) => `${turnName(turns, at)}: ${inline(turnEnd(turn))} (${inline(turnFacts(turn))})`),
       ...task.answers.map(({ id, text, answer }) => group(`${id}: ${inline(text)}`, [`Answer: ${inline(answer)}`])),

@@ -97,7 +97,7 @@ export function lineOf(event: Recorded, state: State): Line {
     case 'captured': {
       const saved = event.changed ? `work saved as ${short(event.commit)}` : 'changed nothing';
       const until = waitingUntil(state);
-      return until ? news(`${saved}; waiting until ${clock(new Date(until).toISOString())}`, 'warning') : detail(saved);
+      return until ? news(`${saved}; waiting until ${clock(until)}`, 'warning') : detail(saved);
     }
     case 'stacked':
       return detail(`candidate ${short(event.candidate)} on ${short(event.onto)}`);
@@ -164,8 +164,9 @@ export function lineOf(event: Recorded, state: State): Line {
     case 'chat-owned':
       return detail(`owned by the ${event.host} chat ${event.chat}`);
     case 'chat-began':
-    case 'chat-looked':
       return detail('begins with the working tree as it is');
+    case 'chat-looked':
+      return detail('looked at the working tree');
     case 'chat-entered':
       return detail(event.stop === undefined ? 'taken up' : 'the agent stopped');
     case 'chat-left':

@@ -1,11 +1,12 @@
 import type { Objection } from '../../engine/events.ts';
+import { describeAccount } from '../../engine/reviews.ts';
 import { type State, stateOf } from '../../engine/state.ts';
 import { shellWord } from '../../text/shell-words.ts';
-import { oneLine, shorten, some } from '../../text/text.ts';
+import { oneLine, shorten } from '../../text/text.ts';
 import type { TaskPatch } from '../../views/diff-lines.ts';
 import { type Choice, type ReviewItem, reviewLabels } from '../../views/review-queue.ts';
 import type { Status } from '../../views/status.ts';
-import { evidenceMeanings, facts, failingLines, optionsOf, stakeOf } from '../../views/wording.ts';
+import { evidenceMeanings, facts, failingLines, optionsOf, stakeOf, suppressionsIn } from '../../views/wording.ts';
 import { patchLines } from './diff.ts';
 import { answerCommand, goalOption } from './next-commands.ts';
 import { cut, quoted, type Style, wrap } from './style.ts';
@@ -29,14 +30,12 @@ export function itemLines(state: State, status: Status, item: ReviewItem, option
       .flatMap((line) => cut(line, columns ?? Infinity));
   const titles = status.tasks.flatMap(({ id, title }) => (tasks.includes(id) ? `${id}: ${oneLine(title)}` : []));
   const heading = facts(`── ${place} ${reviewLabels[item.kind]}`, question?.id, question && stakeOf(question));
-  const silenced = state.landings.flatMap((landing) =>
-    landing.tasks.includes(task) ? landing.suppressions.map(({ path, line }) => `${path}:${line}`) : [],
-  );
+  const silenced = suppressionsIn(state.landings.filter((landing) => landing.tasks.includes(task)));
   return [
     ...folded(heading).map((line) => style('yellow', line)),
     ...folded(titles.join('\n') || task).map((line) => style('bold', line)),
     ...folded(whyOf(state, status, item).filter(Boolean).join('\n')),
-    ...(silenced.length > 0 ? folded(`New skips and suppressions: ${some(silenced, 10)}`) : []),
+    ...(silenced ? folded(silenced) : []),
     ...(patches.length > 0 ? ['', ...patchLines(patches, style, columns)] : []),
   ];
 }
@@ -50,7 +49,7 @@ function whyOf(state: State, status: Status, { kind, task, question }: ReviewIte
   }
   const own = status.tasks.find(({ id }) => id === task);
   const { account, progress } = stateOf(state, task);
-  const said = account && `Its agent said, unchecked: "${shorten(oneLine(account), 600)}"`;
+  const said = describeAccount(account);
   if (kind !== 'blocked') return [`It has landed: ${evidenceMeanings[own?.evidence ?? 'checked']}.`, said];
   const [failure] = progress.feedback && 'failures' in progress.feedback ? progress.feedback.failures : [];
   const tests = own ? failingLines(own) : [];

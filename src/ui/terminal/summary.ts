@@ -17,6 +17,7 @@ import {
   optionsOf,
   progress,
   stakeOf,
+  suppressionsIn,
 } from '../../views/wording.ts';
 import { nextCommands, reviewCommand } from './next-commands.ts';
 import { looks, padded, quoted, type Style, unstyled, widthOf, wrap } from './style.ts';
@@ -148,16 +149,11 @@ export function describeQuestion(
 function closerLook(state: State, status: Status, { style, isTaken }: SummaryOptions): string {
   const { edits, landings, accepted, base, tip } = state;
   const wasTaken = base === tip ? state.taken.length > 0 : accepted?.commit === tip && accepted.into !== undefined;
-  const suppressions = landings.flatMap((landing) => landing.suppressions);
   const flaky = [...new Set(landings.flatMap((landing) => landing.flaky))];
   const notes = [
     wasTaken && isTaken === false && 'You had taken this work, but HEAD does not have it now.',
     edits.length > 0 && `Protected files edited: ${some([...new Set(edits.map(({ path }) => path))], 10)}`,
-    suppressions.length > 0 &&
-      `New skips and suppressions: ${some(
-        suppressions.map(({ path, line }) => `${path}:${line}`),
-        10,
-      )}`,
+    suppressionsIn(landings),
     flaky.length > 0 && `Flaky: ${some(flaky)}`,
     ...status.warnings,
   ];
