@@ -1,7 +1,7 @@
 import { answer as answerQuestion } from '../commands/steering/answer.ts';
-import { answerCommand } from '../ui/terminal/next-commands.ts';
 import { styleFor } from '../ui/terminal/style.ts';
 import { describeQuestion } from '../ui/terminal/summary.ts';
+import { answerCommand } from '../views/next-commands.ts';
 import { questionsOf } from '../views/status.ts';
 import { findRun, findRunAsPerson } from './find-run.ts';
 import { withProgress } from './progress.ts';

@@ -10,7 +10,7 @@ import { mask } from '../secrets/mask.ts';
 import { plainText } from '../text/plain-text.ts';
 import { shellWord } from '../text/shell-words.ts';
 import { oneLine, shorten } from '../text/text.ts';
-import { commandsFor } from '../ui/terminal/next-commands.ts';
+import { commandsFor } from '../views/next-commands.ts';
 import { digest, type Notice } from './notices.ts';
 import { callWebhook, webhookUrl } from './webhook.ts';
 

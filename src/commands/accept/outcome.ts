@@ -5,7 +5,7 @@ import { isOpen, type State, tasksLeft } from '../../engine/state.ts';
 import { readerFor } from '../../goals/plans/table.ts';
 import { shellWord } from '../../text/shell-words.ts';
 import { count, some } from '../../text/text.ts';
-import { carryOn } from '../../ui/terminal/next-commands.ts';
+import { carryOn } from '../../views/next-commands.ts';
 
 export type Accepted = { state: State; warnings?: string[] } & (
   | { how: 'each'; offers: number }

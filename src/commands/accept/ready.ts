@@ -11,8 +11,8 @@ import type { Journal } from '../../journal/journal.ts';
 import type { HeldGoal } from '../../run/executor.ts';
 import { shellWord } from '../../text/shell-words.ts';
 import { some } from '../../text/text.ts';
-import { carryOn } from '../../ui/terminal/next-commands.ts';
 import { finalCheck } from '../../verdict/final-check.ts';
+import { carryOn } from '../../views/next-commands.ts';
 import { siteOf } from '../held-branch.ts';
 
 export function refuseEmpty(state: State, history: BranchHistory | undefined): asserts history is BranchHistory {

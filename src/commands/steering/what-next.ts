@@ -1,6 +1,6 @@
 import type { State } from '../../engine/state.ts';
 import { isLive } from '../../journal/liveness.ts';
-import { carryOn } from '../../ui/terminal/next-commands.ts';
+import { carryOn } from '../../views/next-commands.ts';
 
 /** Whether the goal goes on by itself, and if not, what to type. */
 export function whatNext(state: State): string {

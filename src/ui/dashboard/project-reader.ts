@@ -15,10 +15,10 @@ import type { ActivityItem, ActivitySource } from '../../views/activity.ts';
 import type { GoalView, View } from '../../views/dashboard.ts';
 import { graphViewOf } from '../../views/graph.ts';
 import type { GraphLayout } from '../../views/graph-layout.ts';
+import { nextCommands } from '../../views/next-commands.ts';
 import { overviewOf } from '../../views/overview.ts';
 import { isUnderWay } from '../../views/status.ts';
 import { layOut } from '../report/lay-out.ts';
-import { nextCommands } from '../terminal/next-commands.ts';
 import { GoalReader } from './goal-reader.ts';
 
 const MOST_CHATS = 50;

@@ -6,9 +6,9 @@ import { currentStatus } from '../../journal/liveness.ts';
 import type { Project } from '../../journal/project.ts';
 import type { QueueView } from '../../views/dashboard.ts';
 import type { TaskPatch } from '../../views/diff-lines.ts';
+import { mayAccept, nextCommands } from '../../views/next-commands.ts';
 import { reviewQueue } from '../../views/review-queue.ts';
 import { isUnderWay } from '../../views/status.ts';
-import { mayAccept, nextCommands } from '../terminal/next-commands.ts';
 import type { GoalReader } from './goal-reader.ts';
 
 export async function queueView({ root }: Project, { state }: GoalReader): Promise<QueueView> {

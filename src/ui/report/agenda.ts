@@ -1,10 +1,10 @@
 import type { State } from '../../engine/state.ts';
 import { count } from '../../text/text.ts';
+import { answerCommand, nextCommands, reviewCommand, takesOwnWords } from '../../views/next-commands.ts';
 import type { Report } from '../../views/report.ts';
 import { queueInWords, reviewQueue } from '../../views/review-queue.ts';
 import type { QuestionStatus } from '../../views/status.ts';
 import type { TimeSpent } from '../../views/time-spent.ts';
-import { answerCommand, nextCommands, reviewCommand, takesOwnWords } from '../terminal/next-commands.ts';
 
 /** A report, with what its reader has to do. */
 export interface Briefing extends Omit<Report, 'questions'> {

@@ -4,11 +4,11 @@ import { type State, stateOf } from '../../engine/state.ts';
 import { shellWord } from '../../text/shell-words.ts';
 import { oneLine, shorten } from '../../text/text.ts';
 import type { TaskPatch } from '../../views/diff-lines.ts';
+import { answerCommand, goalOption } from '../../views/next-commands.ts';
 import { type Choice, type ReviewItem, reviewLabels } from '../../views/review-queue.ts';
 import type { Status } from '../../views/status.ts';
 import { evidenceMeanings, facts, failingLines, optionsOf, stakeOf, suppressionsIn } from '../../views/wording.ts';
 import { patchLines } from './diff.ts';
-import { answerCommand, goalOption } from './next-commands.ts';
 import { cut, quoted, type Style, wrap } from './style.ts';
 
 export interface ItemOptions {

@@ -4,6 +4,7 @@ import { currentStatus } from '../../journal/liveness.ts';
 import { shellWord } from '../../text/shell-words.ts';
 import { count, duration, oneLine, shorten, some } from '../../text/text.ts';
 import { plainDiff } from '../../views/diff-lines.ts';
+import { nextCommands, reviewCommand } from '../../views/next-commands.ts';
 import { queueInWords, reviewQueue } from '../../views/review-queue.ts';
 import type { QuestionStatus, Status, TaskStatus } from '../../views/status.ts';
 import type { TimeSpent } from '../../views/time-spent.ts';
@@ -19,7 +20,6 @@ import {
   stakeOf,
   suppressionsIn,
 } from '../../views/wording.ts';
-import { nextCommands, reviewCommand } from './next-commands.ts';
 import { looks, padded, quoted, type Style, unstyled, widthOf, wrap } from './style.ts';
 
 export function describeRun(state: State): string {

@@ -1,14 +1,14 @@
 // What a person types next. Every screen and message takes it from here.
 
-import { headHasMoved } from '../../engine/git-names.ts';
-import { isGate } from '../../engine/questions.ts';
-import type { State } from '../../engine/state.ts';
-import { openReviews } from '../../engine/state.ts';
-import { brokenOf, isOutOfRetries } from '../../engine/task-state.ts';
-import { shellWord } from '../../text/shell-words.ts';
-import { oneLine } from '../../text/text.ts';
-import type { QuestionStatus, Status } from '../../views/status.ts';
-import { isUnderWay } from '../../views/status.ts';
+import { headHasMoved } from '../engine/git-names.ts';
+import { isGate } from '../engine/questions.ts';
+import type { State } from '../engine/state.ts';
+import { openReviews } from '../engine/state.ts';
+import { brokenOf, isOutOfRetries } from '../engine/task-state.ts';
+import { shellWord } from '../text/shell-words.ts';
+import { oneLine } from '../text/text.ts';
+import type { QuestionStatus, Status } from './status.ts';
+import { isUnderWay } from './status.ts';
 
 interface Commands {
   start: string;
