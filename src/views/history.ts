@@ -142,6 +142,8 @@ class Fold {
     } else if (event.type === 'rejected') {
       const turns = objectionsIn(event).flatMap(({ task, amend }) => (amend ? [] : this.#task(task).turns));
       for (const turn of turns) if (turn.result === 'landed') turn.result = 'rejected';
+    } else if (event.type === 'goal-loaded' && event.corrected) {
+      this.#rename(new Map(event.corrected));
     } else if (event.type === 'chat-owned') {
       this.history.owners.push({ chat: event.chat, from: event.at });
     } else if (event.type === 'chat-spoke') {
@@ -235,6 +237,16 @@ class Fold {
     }
     close();
     this.#work.delete(event.task);
+  }
+
+  /** A turn's record keeps the old id, under which its logs lie. */
+  #rename(ids: ReadonlyMap<string, string>): void {
+    const { history } = this;
+    const renamed = (id: string) => ids.get(id) ?? id;
+    history.tasks = new Map([...history.tasks].map(([id, past]) => [renamed(id), past]));
+    for (const [digest, tasks] of history.editors) history.editors.set(digest, tasks.map(renamed));
+    history.bases = new Map([...history.bases].map(([key, base]) => [key.replace(/(?<= ).*/, renamed), base]));
+    for (const span of history.runs.flatMap(({ spans }) => spans)) span.task &&= renamed(span.task);
   }
 
   #branchChecked(event: BranchCheck): void {

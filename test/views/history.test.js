@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { historyOf } from '../../src/views/history.ts';
+import { baseKey, historyOf } from '../../src/views/history.ts';
 
 const time = (seq) => new Date(seq * 1000).toISOString();
 const fold = (...events) => historyOf(events.flat().map((event, at) => ({ ...event, seq: at + 1, at: time(at + 1) })));
@@ -61,6 +61,19 @@ test.each([
   const released = { type: 'task-released', task: 'A', why: 'review' };
   const { turns } = fold(started(), turn(['A'], 'tip', 'c1'), checked('A', 'passed'), released, message ? review : []);
   expect(turns[0].summary.result).toBe(result);
+});
+
+test('a task whose id changes with a mended typo keeps its past', () => {
+  const { tasks, editors, bases, runs } = fold(
+    started(),
+    turn(['teh'], 'tip', 'c1'),
+    { type: 'checked', task: 'teh', verdict: { outcome: 'passed', results: [], edits: [{ digest: 'd' }] } },
+    { type: 'landed', task: 'teh', commit: 'c1' },
+    { type: 'goal-loaded', corrected: [['teh', 'the']] },
+  );
+  expect(tasks.get('the').turns).toMatchObject([{ result: 'landed' }]);
+  expect([editors.get('d'), bases.get(baseKey('the', 'c1'))]).toEqual([['the'], 'tip']);
+  expect(runs[0].spans.map(({ task }) => task)).toEqual(['the', 'the']);
 });
 
 test('the turns that a report prints have only their public fields', () => {
