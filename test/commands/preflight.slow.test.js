@@ -97,7 +97,9 @@ test('it finds what would keep the run from starting', ({ box }) => {
   expect(preflight(box, 2)).toMatch(/✗ .*UNSET_URL/);
   box.goal({ tasks: [{ id: 'A' }] });
   preflight(box, 2, '--gate', 'false');
-  expect(preflight(box, 0, '--gate', 'false', '--allow-red')).toContain('is red');
+  expect(preflight(box, 0, '--gate', 'false', '--allow-red')).toContain('is red. It is enforced from its first pass');
+  box.commit({ 'old.test.mjs': "import test from 'node:test';\ntest('old', () => { throw new Error('no'); });\n" });
+  expect(preflight(box, 0, '--gate', 'node --test', '--allow-red')).toContain('is red. What fails now may go on');
   box.cli(2, ['preflight', 'goal.yaml'], { env: { TILLGREEN_ROLE: 'worker' } });
 });
 

@@ -71,8 +71,12 @@ function judge(tried: Tried, { condition }: Check, result: CheckResult): Finding
     return { level: 'note', text: `${what} has no test runner.`, output, mend };
   }
   if (result.kind !== 'gate') return undefined;
+  const rule =
+    result.failing?.length && !result.mayHideMore
+      ? 'What fails now may go on failing until it first passes, and nothing else may.'
+      : 'It is enforced from its first pass, and at the end.';
   return tried.allowRed
-    ? { level: 'note', text: `${what} is red. It is enforced from its first pass, and at the end.`, output }
+    ? { level: 'note', text: `${what} is red. ${rule}`, output }
     : {
         level: 'problem',
         text: `${what} fails before any work, so the run would not start.`,
