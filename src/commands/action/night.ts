@@ -79,10 +79,12 @@ export async function checkNight(options: CommandOptions, goal: Goal): Promise<v
 export async function endNight(options: Options, goal: Goal, { comment }: { comment: boolean }): Promise<void> {
   const { project, signal, say } = options;
   const refusals = new Set<string>();
+  const failures: unknown[] = [];
   const attempt = (part: () => Promise<void>) =>
     part().catch((error: unknown) => {
-      if (!(error instanceof Refusal)) throw error;
-      refusals.add(describeRefusal(error));
+      signal.throwIfAborted();
+      if (error instanceof Refusal) refusals.add(describeRefusal(error));
+      else failures.push(error);
     });
   await betweenRuns(options, { goal, command: 'action' }, async (held) => {
     const { repo, journal } = held;
@@ -104,5 +106,6 @@ export async function endNight(options: Options, goal: Goal, { comment }: { comm
     if (journal.state.seq !== before) await attempt(async () => void (await save()));
     if (comment) await attempt(() => postQuestions(project, journal.state, say));
   });
+  if (failures.length > 0) throw failures[0];
   if (refusals.size > 0) throw new Refusal([...refusals].join('\n'));
 }

@@ -67,8 +67,8 @@ export class WorkingTree implements Site {
     if (commit === this.#snapshot) return;
     const { repo } = this.#visit.snapshots;
     if (this.#rewritten && this.#rewritten === (await repo.treeOf(commit))) return;
-    const { top, remove } = await scratchCopy(repo, commit);
-    [this.#scratch, this.folder] = [remove, join(top, repo.prefix)];
+    this.#scratch = realpathSync.native(mkdtempSync(join(tmpdir(), 'tillgreen-')));
+    this.folder = join(await copyInto(this.#scratch, repo, commit), repo.prefix);
   }
 
   async restore(): Promise<void> {}
@@ -139,11 +139,10 @@ const INSTALLED = new Set(['node_modules', '.venv', 'venv', 'vendor', '.yarn', '
 const MOST_COPIED_BYTES = 200 << 20;
 const MOST_COPIED_FILES = 20_000;
 
-/** A temporary folder with the files of `commit`, and the ignored files that the user's checks may need. */
-async function scratchCopy(repo: Repository, commit: string): Promise<{ top: string; remove: string }> {
-  const remove = realpathSync.native(mkdtempSync(join(tmpdir(), 'tillgreen-')));
-  const top = join(remove, basename(repo.top) || 'project');
-  const env = { ...repo.env, GIT_INDEX_FILE: join(remove, '.index') };
+/** Gives a folder in `scratch` with the files of `commit`, and the ignored files that the user's checks may need. */
+async function copyInto(scratch: string, repo: Repository, commit: string): Promise<string> {
+  const top = join(scratch, basename(repo.top) || 'project');
+  const env = { ...repo.env, GIT_INDEX_FILE: join(scratch, '.index') };
   await repo.git(['read-tree', commit], { env });
   await repo.git(['checkout-index', '--all', `--prefix=${top}/`], { env });
   mkdirSync(join(top, repo.prefix), { recursive: true });
@@ -183,5 +182,5 @@ async function scratchCopy(repo: Repository, commit: string): Promise<{ top: str
       mode: constants.COPYFILE_FICLONE,
     });
   }
-  return { top, remove };
+  return top;
 }
