@@ -206,6 +206,8 @@ type Happening =
   /** The branch's tip went `into` a branch of the user's, or to the pull request at `url`. */
   | { type: 'accepted'; commit: string; into?: string; url?: string }
   | { type: 'offered'; offer: Offer }
+  /** The pull request of that branch held only rejected work, and is closed. */
+  | { type: 'offer-withdrawn'; branch: string }
   /** This is the decision. The branch follows it, and then it is `rewound`. */
   | ({ type: 'rejected' } & Rejection)
   /** The same work in another order, so that its beginning can be accepted. The branch follows as for a rejection. */

@@ -61,12 +61,11 @@ export async function openPullRequest(github: GitHub, { commit, ...request }: Re
   return { how: 'opened', url: created.html_url };
 }
 
-/** Closes the open pull request of `head`, if it has one, since another now holds its work. */
-export async function supersede(github: GitHub, head: string, by: string): Promise<void> {
-  for (const { number, state } of await pullRequestsOf(github, head)) {
-    if (state === 'open')
-      await github.rest('PATCH', `pulls/${number}`, { state: 'closed', body: `Its work is now part of ${by}.` });
-  }
+/** Closes the open pull request of `head`, with `why` as its text. Gives whether there was one. */
+export async function closePullRequest(github: GitHub, head: string, why: string): Promise<boolean> {
+  const open = (await pullRequestsOf(github, head)).filter(({ state }) => state === 'open');
+  for (const { number } of open) await github.rest('PATCH', `pulls/${number}`, { state: 'closed', body: why });
+  return open.length > 0;
 }
 
 function makeDraft(github: GitHub, { node_id: id }: PullRequest): Promise<unknown> {

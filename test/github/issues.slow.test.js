@@ -112,6 +112,29 @@ test('--each holds back only what fails on a base that has moved', ({ box }) => 
   expect(github.closing()).toEqual([[1]]);
 });
 
+test('--each publishes no unpushed commit, and says when a task needs one', ({ box }) => {
+  const github = shop(box, [{}, {}], { gate: '[ ! -e 2.txt ] || [ -e private.txt ]' });
+  box.commit({ 'private.txt': 'not for GitHub yet\n' });
+  run(box, 0);
+  expect(each(box, 2).stderr).toMatch(/2 fails on its base.*commits that main on origin lacks/s);
+  expect(github.pulls.map((pull) => github.filesOf(pull).join())).toEqual(['1.txt']);
+  box.git('push', '--quiet', 'origin', 'main');
+  each(box, 0);
+  expect(github.closing()).toEqual([[1], [2]]);
+});
+
+test('--each closes the pull request of rejected work, and opens another when it is redone', ({ box }) => {
+  const github = shop(box, [{}], { agent: 'echo >>"$NOTES/turns"; wc -l <"$NOTES/turns" >$T.txt' });
+  run(box, 0);
+  each(box, 0);
+  box.cli(0, ['reject', '1']);
+  expect(each(box, 2).stdout).toContain(`Closed ${SERVER}/acme/shop/pull/1001, since you rejected 1`);
+  expect(github.closing()).toEqual([]);
+  run(box, 0);
+  each(box, 0);
+  expect(github.pulls.map(({ state }) => state)).toEqual(['closed', 'open']);
+});
+
 test('later work extends a pull request, and one that it swallows is closed', ({ box }) => {
   const github = shop(box, [{}, {}, { blockedBy: [1, 2], labels: [] }]);
   run(box, 0);

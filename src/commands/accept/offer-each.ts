@@ -6,7 +6,7 @@ import { hasTask, type State, taskOf } from '../../engine/state.ts';
 import { describeRefusal } from '../../errors.ts';
 import { log } from '../../git/history.ts';
 import { Declined } from '../../github/gh.ts';
-import { openPullRequest, supersede } from '../../github/pull-requests.ts';
+import { closePullRequest, openPullRequest } from '../../github/pull-requests.ts';
 import type { HeldGoal } from '../../run/executor.ts';
 import { some } from '../../text/text.ts';
 import { loadReport } from '../../ui/report/report.ts';
@@ -48,7 +48,7 @@ export async function offerEach(
       });
       for (const other of journal.state.offers)
         if (other.branch !== branch && other.tasks.some((id) => tasks.includes(id)))
-          await supersede(github, `${owner}:${other.branch}`, url);
+          await closePullRequest(github, `${owner}:${other.branch}`, `Its work is now part of ${url}.`);
       journal.append({ type: 'offered', offer: { ...offer, commit, url, reviews } });
       say(`${VERBS[how]} ${url} for ${some(tasks, 8)}${reviews > 0 ? ', as a draft' : ''}`);
     } catch (error) {
@@ -57,6 +57,22 @@ export async function offerEach(
     }
   }
   return faults;
+}
+
+/** Closes each pull request whose work has all come off the branch, so that nobody merges it. */
+export async function withdrawRejected(
+  { journal }: HeldGoal,
+  { github, owner }: Destination,
+  say: (text: string) => void,
+): Promise<void> {
+  const { offers, tasks: states } = journal.state;
+  const out = new Set(states.flatMap(({ id, commit, rejections }) => (!commit && rejections.length > 0 ? id : [])));
+  for (const { branch, url, tasks } of offers) {
+    if (!url || !tasks.every((id) => out.has(id))) continue;
+    const wasOpen = await closePullRequest(github, `${owner}:${branch}`, 'Its work was rejected.');
+    journal.append({ type: 'offer-withdrawn', branch });
+    if (wasOpen) say(`Closed ${url}, since you rejected ${some(tasks, 8)}`);
+  }
 }
 
 /** Gives the commit that the branch is then at. */

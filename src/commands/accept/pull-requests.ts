@@ -9,18 +9,20 @@ import { notTaken } from '../../git/history.ts';
 import { AGAIN } from '../../github/gh.ts';
 import { openPullRequest } from '../../github/pull-requests.ts';
 import type { HeldGoal } from '../../run/executor.ts';
-import { count, some } from '../../text/text.ts';
+import { count } from '../../text/text.ts';
 import { loadReport } from '../../ui/report/report.ts';
 import { currentHistory, headOf } from '../held-branch.ts';
 import { checkEach } from './check-each.ts';
 import { type Destination, destinationOf } from './destination.ts';
-import { offerEach } from './offer-each.ts';
+import { offerEach, withdrawRejected } from './offer-each.ts';
 import type { Accepted } from './outcome.ts';
 import { pullRequestText } from './pull-request-text.ts';
 import { fetchRef, pushBranch, remoteTips } from './push.ts';
 import { approveAll, refuseEmpty, reviewsIn } from './ready.ts';
 import { signed } from './sign.ts';
 import { bringForward, partFor, passChecks, withAllTheyNeed } from './some-tasks.ts';
+
+const BASE_MOVED = 'If the base has moved, pull it, run `tillgreen update`, and accept again.';
 
 interface Offering {
   named: readonly string[];
@@ -68,31 +70,28 @@ export async function offerByGroup(held: HeldGoal, { named, approve, signal, say
   const { base, baseRemote } = destination;
   const history = await currentHistory(held, await headOf(repo));
   withAllTheyNeed(journal.state, named);
+  await withdrawRejected(held, destination, say);
   refuseEmpty(journal.state, history);
-  const warnings = noteOnClosing(journal.state, destination);
-  const theirs = await fetchRef({ repo, remote: baseRemote, signal }, `refs/heads/${base}`);
-  const hasBase = await repo.isAncestor(history.base, theirs);
-  if (!hasBase)
-    warnings.push(`The run began on commits that ${base} on ${baseRemote} lacks, so each pull request has them too.`);
-
+  const onto = await fetchRef({ repo, remote: baseRemote, signal }, `refs/heads/${base}`);
   const seen = reviewsIn(journal);
-  const checked = await checkEach(held, { history, onto: hasBase ? theirs : history.base, named, signal });
+  const checked = await checkEach(held, { history, onto, named, signal });
   const offered = checked.offers.flatMap(({ tasks }) => tasks);
   const approved = seen.filter(({ task }) => offered.includes(task));
   if (approve) approveAll(journal, approved);
   const faults = await offerEach(held, destination, checked.offers, { signal, say });
-  refuseFaults(checked.faults, faults);
+  const unpushed = `The run began on commits that ${base} on ${baseRemote} lacks. Get them there, and accept again.`;
+  refuseFaults(checked.faults, faults, (await repo.isAncestor(history.base, onto)) ? undefined : unpushed);
   const { state } = journal;
-  return { how: 'each', offers: checked.offers.length, state, warnings: [...warnings, ...noteOnWithdrawn(state)] };
+  return { how: 'each', offers: checked.offers.length, state, warnings: noteOnClosing(state, destination) };
 }
 
 /** `unfit` are the groups that did not pass, and `unsent` those that did not reach GitHub. */
-export function refuseFaults(unfit: readonly string[], unsent: readonly string[]): void {
+export function refuseFaults(unfit: readonly string[], unsent: readonly string[], mendUnfit = BASE_MOVED): void {
   const all = [...unfit, ...unsent];
   if (all.length === 0) return;
   throw new Refusal(
     [`${count(all.length, 'pull request')} could not be made. Any others are open.`, ...all.slice(0, 10)].join('\n'),
-    unfit.length > 0 ? 'If the base has moved, pull it, run `tillgreen update`, and accept again.' : AGAIN,
+    unfit.length > 0 ? mendUnfit : AGAIN,
   );
 }
 
@@ -100,11 +99,4 @@ function noteOnClosing({ goal }: State, { base, github }: Destination): string[]
   return goal.tasks.some((task) => issueUrlOf(goal, task)) && base !== github.defaultBranch
     ? [`Merging into ${base} closes no issue: GitHub does that only for ${github.defaultBranch}.`]
     : [];
-}
-
-function noteOnWithdrawn({ offers, tasks: states }: State): string[] {
-  const out = new Set(states.flatMap(({ id, commit, rejections }) => (!commit && rejections.length > 0 ? id : [])));
-  return offers.flatMap(({ url, tasks }) =>
-    url && tasks.every((id) => out.has(id)) ? `${url} still holds ${some(tasks)}, which you rejected.` : [],
-  );
 }

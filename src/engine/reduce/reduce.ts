@@ -122,6 +122,8 @@ function apply(state: State, event: Recorded): State {
       return { ...state, accepted: { commit: event.commit, into: event.into, url: event.url } };
     case 'offered':
       return offered(state, event);
+    case 'offer-withdrawn':
+      return { ...state, offers: state.offers.filter(({ branch }) => branch !== event.branch) };
     case 'rejected':
       return rejected(state, event);
     case 'reordered':

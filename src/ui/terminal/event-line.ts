@@ -186,6 +186,8 @@ export function lineOf(event: Recorded, state: State): Line {
         ? news(`${some(tasks)} offered as ${url}`, 'good')
         : detail(`${some(tasks)} passed alone on ${short(onto)}`);
     }
+    case 'offer-withdrawn':
+      return detail(`the pull request of ${event.branch} is closed`);
     case 'accepted':
       return news(
         `${short(event.commit)} ${event.url ? `offered as ${event.url}` : `accepted into ${event.into}`}`,
