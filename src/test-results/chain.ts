@@ -27,8 +27,8 @@ export function failsLast(
 }
 
 /** Whether all its programs are linters, formatters or type checkers, which run no test and build nothing. */
-export function onlyLints(command: string): boolean {
-  const programs = programsOf(command, {});
+export function onlyLints(command: string, scripts: Readonly<Record<string, unknown>> = {}): boolean {
+  const programs = programsOf(command, scripts);
   return programs.length > 0 && programs.every((program) => ONLY_READS.test(program) && !RUNS_TESTS.test(program));
 }
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type Check, checkOf } from '../checks/check.ts';
 import {
   brokenRule,
@@ -105,11 +106,12 @@ async function factsOf(passing: Passing, edits: TestEdits, found: Found): Promis
   const { needs, byConfig } = await needsOf(passing, edits, failures, failingChecks);
 
   const isBlind = !swayed.some((check) => hasResults(check, results));
+  const scripts = await scriptsOf(passing);
   const takesTestAway =
     lost.takenAway.length > 0 ||
     tests.some(({ change }) => change !== 'changed') ||
     mayTakeTestAway(edits, isBlind, state.goal.protect) ||
-    (await narrowsScript(passing, open, swayed));
+    (open.some(({ path }) => path === 'package.json') && swayed.some((check) => isNarrowed(check, scripts)));
 
   const own = swayed.filter((check) => checkOf(check, checks.own));
   const files = await editsAlone(passing, edits);
@@ -128,9 +130,10 @@ async function factsOf(passing: Passing, edits: TestEdits, found: Found): Promis
     isBlind || (open.some((edit) => isUnread(edit, edits)) && !failingChecks.every((one) => hasResults(one, results)));
   const mayBlind = needs === 'tests' && isUnseen && !(goesWithCode && (await keepsItsLength(passing, open)));
   const tampers = open.some(isInProduct) && byConfig.some(failsTest);
+  const ofTests = byConfig.filter((failure) => !isOfSameLinters(failure, scripts));
   return {
     changesOurSettings: open.some(({ kind }) => kind === 'settings'),
-    blinds: lost.silenced.length > 0 || mayBlind || tampers || configBlinds(byConfig, results, isBlind),
+    blinds: lost.silenced.length > 0 || mayBlind || tampers || configBlinds(ofTests, results, isBlind),
     passesAlone: await passesConditionAlone(passing, edits, own, alone),
     takesTestAway,
     needs,
@@ -204,17 +207,24 @@ async function isDueToEdits(passing: Passing, failures: readonly CheckResult[], 
   return failuresOf(await checkBeneathWith(passing, new Map(), wanted)).length < wanted.length;
 }
 
-/** Whether a check runs fewer programs, by an edit to the scripts of package.json. */
-async function narrowsScript(
-  { repo, changes }: Passing,
-  open: readonly ProtectedEdit[],
-  checks: readonly Check[],
-): Promise<boolean> {
-  const change = changes.find(({ path }) => repo.inProject(path) === 'package.json');
-  if (!change || !open.some(({ path }) => path === 'package.json')) return false;
-  const scriptsIn = async (file: Blob | null) => scriptsByName(await textOf(repo, file));
-  const [before, after] = [await scriptsIn(change.before), await scriptsIn(change.after)];
-  return checks.some(({ condition: { run = '' } }) => programsOf(run, after).length < programsOf(run, before).length);
+type Scripts = Record<'before' | 'after', Readonly<Record<string, unknown>>>;
+
+/** Those of package.json, beneath the candidate and in it. */
+async function scriptsOf({ repo, onto, candidate }: Passing): Promise<Scripts> {
+  const at = async (commit: string) =>
+    scriptsByName(await textOf(repo, await repo.entry(commit, repo.inRepository('package.json'))));
+  return { before: await at(onto), after: await at(candidate) };
+}
+
+function isNarrowed({ condition: { run = '' } }: Check, { before, after }: Scripts): boolean {
+  return programsOf(run, after).length < programsOf(run, before).length;
+}
+
+/** Findings of a check that runs nothing but the linters that it ran before. It has no tests to lose. */
+function isOfSameLinters({ name, failing }: CheckResult, { before, after }: Scripts): boolean {
+  return (
+    !!failing?.length && onlyLints(name, before) && isDeepStrictEqual(programsOf(name, before), programsOf(name, after))
+  );
 }
 
 /** Configuration, a script that a check runs, or a new file that can stop other tests. */

@@ -1,5 +1,6 @@
 // Edits to tests, in a project whose runner gives results by test.
 
+import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
 import { agentFor, commandTask, endings } from '../support/checks.js';
 import { fileTask, test } from '../support/sandbox.js';
@@ -24,6 +25,24 @@ const project = { 'shop.js': code({ tax: 7, fee: 2 }), 'test/shop.test.js': suit
 /** Shell lines for an agent that writes these files, and the one that a `fileTask` wants. */
 const writes = (files) =>
   [...Object.entries(files).map(([name, text]) => `cat >${name} <<'END'\n${text}END`), 'touch $T.txt'].join('\n');
+
+test.for([
+  ['its settings', `echo '{"compilerOptions":{"lib":["es2022"],"types":[]}}' >tsconfig.json`, 'review', 'done'],
+  ['the script that runs it', `echo '{"scripts":{"types":"node -v"}}' >package.json`, 'blocked', 'pending'],
+])('work that passes a type checker only by an edit to %s', ([, edit, A, B], { box }) => {
+  const tsc = fileURLToPath(new URL('../../node_modules/.bin/tsc', import.meta.url));
+  box.commit({
+    ...project,
+    'package.json': { scripts: { types: `${tsc} --noEmit` } },
+    'tsconfig.json': { compilerOptions: { lib: ['es5'], types: [] } },
+    'a.ts': 'export const last = 1;\n',
+  });
+  box.goal({ gates: ['npm run types', GATE], tasks: [fileTask('A'), fileTask('B', { depends_on: ['A'] })] });
+  agentFor(box, { A: `echo 'export const last = [1].at(-1);' >a.ts; ${edit}; touch A.txt`, B: 'touch B.txt' });
+  box.run(3);
+  expect(box.states()).toEqual({ A, B });
+  expect(box.calls().filter((id) => id === 'A')).toHaveLength(2);
+});
 
 test('a changed expectation lands for review, and any answer but `approve` takes it out with its dependants', ({
   box,
