@@ -34,7 +34,7 @@ export const claude = streamingAgent({
     return {
       ...ownFolder(
         folder,
-        'settings.json settings.local.json CLAUDE.md keybindings.json hooks commands agents skills rules output-styles plugins local',
+        'settings.json settings.local.json CLAUDE.md keybindings.json={"bindings":[]} hooks commands agents skills rules output-styles plugins local',
         ...keychains(env),
       ),
       // It renews a login under a lock beside its folder, and saves the other file through a lock and a draft.

@@ -25,7 +25,7 @@ export const copilot = streamingAgent({
   needs: ({ env }) =>
     ownFolder(
       env.COPILOT_HOME || join(homeOf(env), '.copilot'),
-      'settings.json mcp-config.json lsp-config.json copilot-instructions.md hooks agents skills extensions installed-plugins',
+      'settings.json mcp-config.json={"mcpServers":{}} lsp-config.json={"lspServers":{}} copilot-instructions.md hooks agents skills extensions installed-plugins',
       ...keychains(env),
     ),
   args: ({ model, resume }, permissions) => [

@@ -12,9 +12,12 @@ export type NeedsOf = (given: { env: Env; cwd: string; line: string }) => Needs;
 
 const MOST_SCRIPT_BYTES = 20_000;
 
-/** A program's own folder, less the names in `settings`. */
+/** A program's own folder, less the names in `settings`. One that is written NAME=JSON has that as its empty form. */
 export function ownFolder(folder: string, settings: string, ...others: string[]): Needs {
-  return { folders: [folder, ...others], except: settings.split(' ').map((name) => join(folder, name)) };
+  const entries = settings.split(' ').map((entry) => entry.split('='));
+  const pathOf = ([name = '']: string[]) => join(folder, name);
+  const empty = entries.flatMap((entry) => (entry[1] ? [[pathOf(entry), entry[1]]] : []));
+  return { folders: [folder, ...others], except: entries.map(pathOf), emptyJson: Object.fromEntries(empty) };
 }
 
 /** Where macOS keeps logins. */
@@ -24,7 +27,7 @@ export const keychains = (env: Env) => (process.platform === 'darwin' ? [join(ho
 export const cursorNeeds: NeedsOf = ({ env, line }) => ({
   ...ownFolder(
     env.CURSOR_CONFIG_DIR || join(homeOf(env), '.cursor'),
-    'hooks.json hooks mcp.json rules commands skills agents plugins extensions argv.json sandbox.json',
+    'hooks.json={"version":1,"hooks":{}} hooks mcp.json={"mcpServers":{}} rules commands skills agents plugins extensions argv.json sandbox.json',
     join(baseFolders(env).config, 'cursor'),
     ...keychains(env),
   ),
@@ -51,6 +54,7 @@ export function needsOfCommand(
   return {
     folders: all.flatMap(({ folders = [] }) => folders),
     except: all.flatMap(({ except = [] }) => except),
+    emptyJson: Object.assign({}, ...all.map(({ emptyJson }) => emptyJson)),
     replaces: all.flatMap(({ replaces = [] }) => replaces),
     hasOwnSandbox: all.some(({ hasOwnSandbox }) => hasOwnSandbox),
   };

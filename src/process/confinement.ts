@@ -11,6 +11,8 @@ export interface Needs {
   folders?: readonly string[];
   /** Its settings, hooks and installed programs among those. */
   except?: readonly string[];
+  /** For those of `except` in which it would refuse a mere `{}`: what they hold when nothing is set. */
+  emptyJson?: Readonly<Record<string, string>>;
   /** What it must be able to make and replace in a read-only folder, with locks and drafts named PATH.*. */
   replaces?: readonly string[];
   /** It was told to use a sandbox of its own. Where that cannot start inside ours, it is the only one. */

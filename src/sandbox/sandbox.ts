@@ -9,6 +9,7 @@ import { packageRoot } from '../packages/manifest.ts';
 import type { Confinement, Launch, Needs, RefusalReader } from '../process/confinement.ts';
 import type { Env } from '../process/environment.ts';
 import { type Caches, cachesFor } from './caches.ts';
+import { makePlaceholders, type Placeholder, removePlaceholders } from './placeholders.ts';
 import { readRefusals } from './refusals.ts';
 import { type Rule, settle } from './rules.ts';
 import { canNest, findSandbox } from './self-test.ts';
@@ -42,6 +43,7 @@ export class Sandbox implements Confinement {
   /** The folders that the user has been told of. */
   readonly #refused = new Set<string>();
   readonly #realPaths = new Map<string, string>();
+  readonly #placeholders: Placeholder[] = [];
   #found: Promise<Installed | Lack> | undefined;
   #installed: Installed | undefined;
   #canNest: Promise<boolean> | undefined;
@@ -94,6 +96,7 @@ export class Sandbox implements Confinement {
     for (const path of [...caches.folders, ...(needs.folders ?? [])]) make(path, false);
     for (const path of caches.files) make(path, true);
     for (const path of this.#writable()) make(path, isFile(path));
+    if (process.platform === 'linux') this.#placeholders.push(...makePlaceholders(needs));
     const paths = (needs.replaces ?? []).map((path) => join(realPath(dirname(path)), basename(path)));
     const rules = this.#rules(env, { cwd, caches, needs });
     return {
@@ -101,6 +104,11 @@ export class Sandbox implements Confinement {
       cwd,
       env: { ...env, ...caches.variables },
     };
+  }
+
+  /** For when nothing runs inside any more. */
+  tidy(): void {
+    removePlaceholders(this.#placeholders.splice(0));
   }
 
   readRefusals(cwd: string, env: Env): RefusalReader {

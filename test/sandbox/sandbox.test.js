@@ -100,7 +100,7 @@ elif [ ! -e "$NOTES/second" ]; then signal second; exec sleep 100; fi; touch A.t
       box.program('wrapper', 'exec claude -p');
       box.program(
         'claude',
-        `${tryWrites('wrote', ['~/.claude/settings.json', '~/thesis.txt', '~/.rc', box.path('README.md')])}
+        `${tryWrites('wrote', ['~/.claude/settings.json', '~/.claude/CLAUDE.md', '~/.claude/hooks/x', '~/thesis.txt', '~/.rc', box.path('README.md')])}
 rm -f ~/thesis.txt ~/.rc; touch ~/stray; set -e
 mkdir ~/.claude.lock ~/.claude.json.lock
 echo renewed >~/.claude/draft; mv ~/.claude/draft ~/.claude/.credentials.json
@@ -114,6 +114,7 @@ rm -r ~/.claude.lock ~/.claude.json.lock; cat ~/.claude.json ~/thesis.txt >A.txt
         box.read(`${box.home}/${name}`),
       );
       expect(after).toEqual([...Object.values(home), 'linked', 'renewed\n', undefined]);
+      expect(fs.readdirSync(`${box.home}/.claude`).sort()).toEqual(['.credentials.json', 'settings.json']);
     },
   );
 

@@ -60,6 +60,7 @@ export class OrderRunner {
   /** For agents and checks. */
   readonly #stepEnv: Env;
   readonly #slots: SlotUse[] = [];
+  readonly #sandboxes: Sandbox[] = [];
   readonly #resources = new Map<string, Promise<RunResources>>();
 
   constructor(clone: Repository, root: WorkspaceRoot, env: Env) {
@@ -103,6 +104,7 @@ export class OrderRunner {
     const pool = new Pool(this.#clone, this.#root);
     const kept = await keepOpenTurns(this.#clone, pool);
     await Promise.all(pool.workersOnDisk().map((number) => pool.slot(number).worktree.remove()));
+    for (const sandbox of this.#sandboxes) sandbox.tidy();
     return kept;
   }
 
@@ -140,6 +142,7 @@ export class OrderRunner {
       // The coordinator keeps to `check_jobs`, for all machines together.
       const pool = await Pool.open(repo, this.#root, { ...goal, checkJobs: undefined });
       const sandbox = new Sandbox(goal, repo, this.#root, this.#env);
+      this.#sandboxes.push(sandbox);
       return { repo, pool, sandbox };
     };
     const resources = this.#resources.get(run) ?? open();
