@@ -1,6 +1,7 @@
 // A run's git calls, in surroundings that users really have.
 
 import fs from 'node:fs';
+import path from 'node:path';
 import { describe, expect } from 'vitest';
 import { tryGit } from '../../src/git/git.ts';
 import { ends, expectTidy, run } from '../support/runs.js';
@@ -18,6 +19,18 @@ describe.concurrent('a run lands its tasks', () => {
     box.agent('touch $T.txt');
     await ends(box.start(RUN, { env: envOf(box) }), 0);
     expect(box.trailers()).toEqual(['a', 'b']);
+  });
+
+  test('whose manifest names a package beside the repository, and never the checkout by that way', async ({ box }) => {
+    const own = path.basename(box.path('.'));
+    box.write({ '../shared-ui/package.json': { name: 'ui', version: '1.0.0' }, '../unnamed/a': '' });
+    box.commit({ 'package.json': { dependencies: { ui: 'file:../shared-ui', own: `file:../${own}/lib` } } });
+    const gates = [`cat ../shared-ui/package.json && [ ! -e ../unnamed ] && [ ! -e ../${own} ]`];
+    box.goal({ setup: 'true', gates, tasks: [fileTask('a')] });
+    box.agent('touch a.txt');
+    await run(box, 0);
+    expectTidy(box);
+    expect(box.read('../shared-ui/package.json')).toContain('1.0.0');
   });
 
   test('though a check leaves a folder that nobody may write', async ({ box }) => {
