@@ -24,7 +24,7 @@ const withoutSecrets = (text: string) =>
 
 /** The fields that hold what a program or a person said. The others are ours, and must stay as they are. */
 const SPOKEN = new Set(
-  'output message text detail details options recommended reason answer warnings why title diff before now tests flakyTests'.split(
+  'name output message text detail details options recommended reason answer warnings why title diff before now tests flakyTests'.split(
     ' ',
   ),
 );

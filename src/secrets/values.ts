@@ -36,13 +36,19 @@ export function secretsAmong(settings: readonly Setting[]): string[] {
       ...inUrls.map((part) => quietly(() => decodeURIComponent(part)) ?? part),
       ...keysIn(value),
     ];
-    return [...lines.filter((line) => isMarked(name, line, lines.length > 1)), ...parts].filter(isTelling);
+    const marked = lines.filter((line) => isMarked(name, line, lines.length > 1));
+    const withName = marked.flatMap((line) => (isShortWord(line) ? `${given}=${line}` : line));
+    return [...withName, ...parts].filter(isTelling);
   });
 }
 
 /** A shorter or plainer value would also hide ordinary words. */
 export const isTelling = (value: string): boolean =>
   value.length >= (/\d/.test(value) && /\D/.test(value) ? 6 : 8) && !PLAIN_VALUE.test(value);
+
+/** It is known only beside its name. */
+const isShortWord = (value: string) =>
+  /^(?!(?:true|false|none|null|root|test|user|admin|secret)$)[a-z]{4,7}$/i.test(value) && !PLAIN_VALUE.test(value);
 
 /** Base64 may begin with a slash too, and a temporary folder's name is random. */
 function isPath(value: string): boolean {

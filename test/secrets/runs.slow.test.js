@@ -141,3 +141,13 @@ test('a secret that an agent has only been told of stays out of the diffs of a s
     expect([stdout.includes('A.txt'), stdout.includes(secret)], command).toEqual([true, false]);
   }
 });
+
+test('a key in a command, and a short password beside its name, reach no report or prompt', ({ box }) => {
+  const flags = ['--check', `echo PGPASSWORD=$PGPASSWORD; false ${KEY}`, '--gate', `true ${KEY}`, '--max-rounds', '1'];
+  box.agent('touch A.txt');
+  const env = { PGPASSWORD: 'hunter' };
+  const { output } = box.cli(3, ['run', '--task', 'Log in', ...flags, '--agent-command', 'puppet'], { env });
+  const reports = ['md', 'html', 'json'].map((format) => box.cli(0, ['report', '--format', format]).stdout);
+  for (const text of [output, box.prompt('T1'), ...reports]) expect(text).not.toContain(KEY);
+  expect(holding(box, 'hunter')).toEqual([]);
+});
