@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { readIfThere } from '../files/files.ts';
 import { fields } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
+import { learnSecrets } from '../secrets/known.ts';
 import { some } from '../text/text.ts';
+import { leaksBetween } from '../verdict/leaks.ts';
 import type { Layout } from './layout.ts';
 import { MergeFailure } from './result.ts';
 
@@ -44,11 +46,24 @@ export async function commitSession(repo: Repository, layout: Layout, session: s
   if (status.length > 0) await repo.git(['add', '--all'], { cwd });
   // A submodule with changes of its own shows in the status, and leaves nothing to commit.
   const staged = status.length > 0 && (await repo.tryGit(['diff', '--cached', '--quiet'], { cwd })).code !== 0;
+  if (staged && !merging) await refuseLeaks(repo, cwd);
   if (staged || merging) {
     const message = merging ? `Settle a merge in ${session}` : `Work of ${session} on ${layout.task}`;
     await repo.git(['commit', '--quiet', '--message', message], { cwd });
   }
   return (await repo.git(['rev-parse', '--verify', 'HEAD'], { cwd })).trim();
+}
+
+/** What a session has committed by itself is its own choice. */
+async function refuseLeaks(repo: Repository, cwd: string): Promise<void> {
+  learnSecrets({ root: repo.top, env: repo.env });
+  const head = (await repo.git(['rev-parse', 'HEAD'], { cwd })).trim();
+  const leaks = await leaksBetween(repo, head, (await repo.git(['write-tree'], { cwd })).trim());
+  if (leaks.length === 0) return;
+  const paths = leaks.map(({ path }) => path);
+  await repo.git(['--literal-pathspecs', 'reset', '--quiet', '--', ...paths], { cwd });
+  const advice = 'Take that out or have git ignore it, and merge again. If it belongs, commit it yourself.';
+  throw new MergeFailure('commit_failed', `This would commit ${some(leaks.map(({ what }) => what))}. ${advice}`);
 }
 
 /** `git add` takes a file with its markers, so the files that conflicted are read. */

@@ -24,6 +24,17 @@ test('a merge is recorded as version 1, or as version 2 for an operation', async
   expect(second).not.toHaveProperty('task_id');
 });
 
+test('an environment file is merged only once the session has committed it by itself', ({ box }) => {
+  const task = makeTask(box, ['s1']);
+  box.write({ [task.at('s1/.env')]: 'A=1\n', [task.at('s1/a.txt')]: 'a' });
+  expect(task.run('s1', 1, ['merge']).output).toContain('would commit the environment file .env');
+  expect(box.git('rev-parse', 'agent/s1/t1')).toBe(box.git('rev-parse', 'main'));
+  expect(box.git('-C', task.at('s1'), 'status', '--short')).toContain('?? .env');
+  box.git('-C', task.at('s1'), 'add', '.env');
+  box.git('-C', task.at('s1'), 'commit', '--quiet', '--message', 'Defaults');
+  task.run('s1', 0, ['merge']);
+});
+
 test('a conflict changes nothing, and is settled in a worktree of its own', async ({ box }) => {
   const task = makeTask(box, ['s1', 's2']);
   box.write({ [task.at('s1/README.md')]: 'one\n', [task.at('s2/README.md')]: 'two\n' });
