@@ -9,9 +9,14 @@ import type { Work } from './state.ts';
 import { isOpen, type Question, type State, stateOf } from './state.ts';
 import { evidenceOf, isBlocked, isDone, isPending } from './task-state.ts';
 
-/** An answer that seems to agree, and so must not be taken as a rejection. */
+const AGREES =
+  /^(?:y|yes|yep|yeah|ok|okay|lgtm|fine|good|great|sure|right|correct|accept|accepted|approve|approved|ship|ahead|批准|同意|通过|好的?|可以|👍)$/;
+const FILLS = /^(?:i|it|s|is|that|this|all|looks|sounds|to|me|go|the|change|edit|please|thanks)$/;
+
+/** An answer that does nothing but agree, and so must not be taken as a rejection. */
 export function isBareYes(answer: string): boolean {
-  return /^(?:y|yes|yep|yeah|ok|okay|lgtm|fine|good|sure|right|accept)\W*$/i.test(answer.trim());
+  const words = (answer.toLowerCase().match(/[\p{L}\p{N}]+|👍/gu) ?? []).filter((word) => !FILLS.test(word));
+  return !isApproval(answer) && words.length > 0 && words.every((word) => AGREES.test(word));
 }
 
 /** `approve`, alone or before a remark for the agent. */
