@@ -1,6 +1,7 @@
 import { count, some } from '../text/text.ts';
 import type { Event } from './events.ts';
 import { hasStepsLeft } from './extra-turns.ts';
+import { describeLeftOut } from './git-names.ts';
 import { cannotLand, gatesAreSlow, lineOf, type Place, worksAhead } from './line.ts';
 import { obstacleQuestion, questionAsked } from './questions.ts';
 import { describeFailure, failuresOf, isObstacle } from './results.ts';
@@ -140,9 +141,13 @@ function judge(state: State, work: Work, stack: Stack): Event {
 
   const why = own.saved?.cutShort ? `the agent ${CUT_SHORT[own.saved.cutShort]}; ` : '';
   const failed = failuresOf(verdict.results).map((result) => describeFailure(result, work.tasks));
+  const { leftOut } = own.saved ?? {};
+  const ignored = leftOut?.ignored.length
+    ? `; git ignores what it wrote in ${describeLeftOut(state.goal.id, leftOut.commit, leftOut.ignored)}`
+    : '';
   return {
     type: 'task-blocked',
     task,
-    reason: `after ${count(own.spent.attempts, 'attempt')}, ${why}still failing: ${some(failed, 3)}`,
+    reason: `after ${count(own.spent.attempts, 'attempt')}, ${why}still failing: ${some(failed, 3)}${ignored}`,
   };
 }

@@ -17,6 +17,7 @@ import { cleanEnv, type Variables } from '../process/environment.ts';
 import { keepAwake } from '../process/keep-awake.ts';
 import { watchCheckout } from '../sandbox/checkout-changes.ts';
 import { throwIfMoved } from '../steps/perform.ts';
+import { shellWord } from '../text/shell-words.ts';
 import { openWorkspaces, useWorkspaces } from '../workspace/context.ts';
 import { admitRepository, refuseCheckedOut, refuseLive, refuseOtherPath, refuseUnchecked } from './admit.ts';
 import { admitAnnouncements } from './announcer.ts';
@@ -142,6 +143,9 @@ async function begin(
   head: string,
   { resume, from }: RunOptions,
 ): Promise<void> {
+  for (const gate of journal.state.goal.flags?.gates ?? [])
+    if (!goal.gates.includes(gate))
+      journal.warn(`The last run had \`--gate ${shellWord(gate)}\`, and this one does not. To keep it, give it again.`);
   if (!isCurrentGoal(journal.state, goal)) journal.append(goalLoaded(journal.state, goal));
   const onCheckout = from ? undefined : noteOnCheckout(repo, goal);
   do {

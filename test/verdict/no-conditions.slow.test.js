@@ -36,6 +36,15 @@ test.for([
   expect([box.states(), box.calls()]).toEqual([{ A: state }, ['A', 'A']]);
 });
 
+test('a task that is blocked for want of ignored source says where that is kept', ({ box }) => {
+  box.commit({ '.gitignore': 'lib/\n' });
+  box.goal({ max_retries_per_task: 0, tasks: [{ id: 'A', done_when: [{ command_passes: 'cat lib/a.js' }] }] });
+  box.agent('mkdir -p lib; echo precious >lib/a.js');
+  box.run(3);
+  const [, branch] = /git ignores what it wrote in lib\/a.js \(kept on (\S+)\)/.exec(box.task('A').reason);
+  expect(box.git('show', `${branch}:lib/a.js`)).toBe('precious');
+});
+
 test('source that git ignores is named, and is there for the agent to add', ({ box }) => {
   box.commit({ '.gitignore': 'lib/\n' });
   goal(box);

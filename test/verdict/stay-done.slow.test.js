@@ -118,6 +118,13 @@ test('a red gate stops the run; with --allow-red it is enforced from its first p
   expect(box.task('B').evidence).toBe('proven');
 });
 
+test('a run that lacks a --gate of the last one says so', ({ box }) => {
+  box.goal({ tasks: [fileTask('A')] });
+  box.agent('touch A.txt');
+  box.run(2, '--gate', 'cat never');
+  expect(box.run(0).stdout).toContain("The last run had `--gate 'cat never'`, and this one does not.");
+});
+
 test('with --allow-red, a gate that never passed is enforced at the end', ({ box }) => {
   box.goal({ max_retries_per_task: 0, gates: ['cat never'], tasks: [fileTask('A')] });
   box.agent('touch A.txt');
