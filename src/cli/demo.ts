@@ -17,7 +17,8 @@ export async function demo(flags: { agent?: string; model?: string }): Promise<v
   if (flags.model !== undefined && flags.agent === undefined)
     throw new Refusal('The scripted agent has no model.', 'Give --agent too, or leave out --model.');
   const source = join(packageRoot(), 'demo');
-  if (!existsSync(source)) throw new Refusal('A vendored copy has no demo.', 'Run `npx tillgreen demo`.');
+  if (!existsSync(source))
+    throw new Refusal('A vendored copy has no demo.', 'Run `npm run demo` in a clone of tillgreen.');
   const file = join(source, 'scripted-agent.js');
   const script = `node ${process.platform === 'win32' ? `"${file}"` : shellWord(file)}`;
   const agents = agentsOf(flags) ?? [{ kind: 'command', command: script }];

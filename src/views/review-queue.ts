@@ -76,7 +76,7 @@ export const reviewLabels: Record<ReviewItem['kind'], string> = {
   'changed-tests': 'test change',
   question: 'question',
   blocked: 'blocked task',
-  'not-proven': 'unproven change',
+  'not-proven': 'not-proven task',
 };
 
 /** As in `2 test changes, 1 question`. */

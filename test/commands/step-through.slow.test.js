@@ -29,7 +29,7 @@ test('in a pipe, review prints what needs a person in order, with whole diffs an
   expect(stdout.match(/^\w+(?=: Do )/gm)).toEqual(['edits', 'asks', 'stuck', 'weak', 'poor']);
   expect(stdout).toMatch(/\+grep -q new value[\s\S]*\+new\n[\s\S]*\+half[\s\S]*tillgreen retry stuck[\s\S]*\+100\n/);
   expect(box.cli(0, ['report']).stdout.split('\n').slice(0, 10).join('\n')).toMatch(
-    /1 test change, 1 question, 1 blocked task, 2 unproven changes: `tillgreen review`[\s\S]*tillgreen accept/,
+    /1 test change, 1 question, 1 blocked task, 2 not-proven tasks: `tillgreen review`[\s\S]*tillgreen accept/,
   );
   for (const args of [['review'], ['diff', 'weak'], ['amend', 'weak', 'x']])
     expect(box.cli(2, args, { env: { TILLGREEN_ROLE: 'worker' } }).stderr).toContain('is for the person');
@@ -99,7 +99,7 @@ test("a chat's work has a diff and a review too, with nothing that needs a branc
   chat.stop();
   expect(box.cli(0, ['diff', 'A']).stdout).toContain('+written');
   const { stdout } = box.cli(0, ['review']);
-  expect(stdout).toMatch(/1 unproven change[\s\S]*\+written/);
+  expect(stdout).toMatch(/1 not-proven task[\s\S]*\+written/);
   expect(stdout).not.toContain('tillgreen reject');
 });
 

@@ -64,7 +64,7 @@ test('the queue is gone through by keyboard alone, and ends with accept', async 
   expect(failing).toMatch(/rounds to cents.*12\.345 is not 12\.35/s);
   await key(page, 's');
 
-  await atItem(page, 'loose, unproven change');
+  await atItem(page, 'loose, not-proven task');
   await key(page, 'd');
   await page.getByRole('dialog').waitFor();
   await page.keyboard.type('Not tidy at all');

@@ -26,7 +26,7 @@ const REVIEWS = [review('Q1', 'C'), review('Q2', 'D', 'changed'), review('Q3', '
 test('a lost test comes before a changed one, then questions, blocked tasks and unproven work, each task once', () => {
   const queue = queueAfter(REVIEWS);
   expect(queue.map(({ task }) => task)).toEqual([...'EDCAB']);
-  expect(queueInWords(queue)).toBe('2 test changes, 1 question, 1 blocked task, 1 unproven change');
+  expect(queueInWords(queue)).toBe('2 test changes, 1 question, 1 blocked task, 1 not-proven task');
 });
 
 test('work that is approved or taken needs nobody', () => {

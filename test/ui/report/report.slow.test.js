@@ -42,7 +42,7 @@ esac`);
       'Not started',
     ].map((name) => `## ${name}`),
   );
-  expect(text).toContain('1 question, 1 blocked task, 1 unproven change: `tillgreen review`');
+  expect(text).toContain('1 question, 1 blocked task, 1 not-proven task: `tillgreen review`');
   expect(text).toContain("The worker's account (a claim, not evidence):\n> All is well.");
   expect(text).toContain('**B** Do B (waits for A)');
 
