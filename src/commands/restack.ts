@@ -8,6 +8,7 @@ import type { State } from '../engine/state.ts';
 import type { LoggedCommit } from '../git/history.ts';
 import { recommit } from '../git/recommit.ts';
 import type { Repository } from '../git/repository.ts';
+import { transplant } from '../git/transplant.ts';
 
 export interface Clash {
   commit: LoggedCommit;
@@ -23,7 +24,17 @@ export async function restack(
 ): Promise<Restacked | Clash> {
   const replayed = new Map<string, string>();
   let tip = history.base;
-  for (const found of commits) {
+  for (const [at, found] of commits.entries()) {
+    if (!replayed.has(found.commit) && found.parent !== tip) {
+      const line = commits.slice(at, -1);
+      for (const [index, id] of (await transplant(repo, line, tip)).entries())
+        replayed.set(line[index]?.commit ?? '', id);
+    }
+    const moved = replayed.get(found.commit);
+    if (moved) {
+      tip = moved;
+      continue;
+    }
     const { tree, conflicts } = await replayCommit(repo, state, found, tip);
     if (conflicts.length > 0) return { commit: found, files: conflicts.map((path) => repo.inProject(path)) };
     const wanted = (found === commits.at(-1) && last) || tree;

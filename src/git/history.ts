@@ -14,10 +14,20 @@ export interface LoggedCommit extends FoundCommit {
 
 /** The commits of `revisions` along first parents, oldest first. `tasks` is empty for those that are not ours. */
 export async function log(repo: Repository, ...revisions: string[]): Promise<LoggedCommit[]> {
-  const output = await repo.git(['log', '-z', '--first-parent', '--reverse', '--format=%H %P%n%B', ...revisions, '--']);
+  const output = await repo.git([
+    'log',
+    '-z',
+    '--first-parent',
+    '--reverse',
+    '--format=%H %T %P%n%B',
+    ...revisions,
+    '--',
+  ]);
   return fields(output).map((entry) => {
     const [head = '', ...lines] = entry.split('\n');
-    const [commit = '', parent = ''] = head.split(' ');
+    const [commit = '', tree = '', ...parents] = head.trim().split(' ');
+    const [parent = ''] = parents;
+    repo.note(commit, tree, parents);
     // The subject is a task's title, which may look like a trailer.
     const values = (key: string) =>
       lines.slice(1).flatMap((line) => (line.startsWith(`${key}: `) ? [line.slice(key.length + 2)] : []));
@@ -99,7 +109,15 @@ async function countTaken(repo: Repository, commits: readonly FoundCommit[], hea
   let taken = merged;
   for (const theirs of new Set([head, ...touching.split('\n').filter(Boolean).slice(0, MOST_SQUASH_CANDIDATES)])) {
     if (await holds(theirs, commits.length - 1)) return commits.length;
-    while (taken < commits.length - 1 && (await holds(theirs, taken))) taken++;
+    if (taken === commits.length - 1 || !(await holds(theirs, taken))) continue;
+    // Each of the line holds all that is beneath it.
+    let lacking = commits.length - 1;
+    while (lacking - taken > 1) {
+      const middle = (taken + lacking) >> 1;
+      if (await holds(theirs, middle)) taken = middle;
+      else lacking = middle;
+    }
+    taken++;
   }
   return taken;
 }

@@ -58,7 +58,7 @@ export class Repository {
   readonly #settings: ReadonlyMap<string, string>;
   readonly #trees = new Map<string, string>();
   readonly #commits = new Map<string, string>();
-  /** The parent of each commit that was made here with exactly one. */
+  /** The parent of each commit that was made or listed here with exactly one. */
   readonly #parents = new Map<string, string>();
   /** The answers of diff-tree. Stacking a candidate and judging it ask the same, and each verdict asks of earlier landings. */
   readonly #diffs = new Map<string, string>();
@@ -195,9 +195,14 @@ export class Repository {
     // A gc that has already listed the refs would prune it from under a new one. This fails if a part of it is gone.
     if (await outwaitGc(this.commonDir))
       await this.git(['rev-list', '--objects', '--quiet', commit, '--not', ...parents]);
+    this.note(commit, tree, parents);
+    return remember(this.#commits, key, commit);
+  }
+
+  /** What is known of a commit spares later calls of git. */
+  note(commit: string, tree: string, parents: readonly string[]): void {
     remember(this.#trees, commit, tree);
     if (parents.length === 1) remember(this.#parents, commit, parents.join());
-    return remember(this.#commits, key, commit);
   }
 
   /** The change from `base` to `commit`, applied to `onto`. */
