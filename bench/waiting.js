@@ -47,6 +47,7 @@ const commands = (box, lines) =>
 async function morning(box, count) {
   writeGoal(box, count);
   box.run(3);
+  box.commit({ 'mine.txt': 'The base has moved.\n' });
   const last = `T${count}`;
   const reading = [
     ...['validate goal.yaml', 'doctor', 'status', 'status --json', 'questions', 'review'],
@@ -61,7 +62,7 @@ async function morning(box, count) {
     await slowest(`commands that steer, ${count} tasks`, commands(box, steering)),
     await slowest(
       `commands that move the branch, ${count} tasks`,
-      commands(box, ['reject T20', 'accept T1 T2', 'accept --approve', 'clear']),
+      commands(box, ['update --agent-command puppet', 'reject T20', 'accept T1 T2', 'accept --approve', 'clear']),
     ),
   ];
 }

@@ -2,11 +2,13 @@
 
 import type { FoundCommit } from '../engine/events.ts';
 import { branchOf } from '../engine/git-names.ts';
+import { planPath } from '../engine/goal.ts';
 import type { State } from '../engine/state.ts';
 import { Refusal } from '../errors.ts';
 import type { LoggedCommit } from '../git/history.ts';
 import { recommit } from '../git/recommit.ts';
 import type { Merge, Repository } from '../git/repository.ts';
+import { transplant } from '../git/transplant.ts';
 import { some } from '../text/text.ts';
 import { canCarry, forJournal, isOurs } from './adopt.ts';
 import { clashingFiles, migrationClashes } from './migrations.ts';
@@ -29,6 +31,19 @@ export async function replayCommit(
   return { ...merge, tree: await withTicks(repo, goal, merge.tree, tasks) };
 }
 
+/**
+ * The quick way, for a caller that takes `commits` in order, each on the one that it got before. It gives nothing for one
+ * that must be replayed, as all must whose plan is ticked.
+ */
+export function moverOf(repo: Repository, { goal }: State, commits: readonly LoggedCommit[]) {
+  let moved = new Map<string, string>();
+  return async (one: LoggedCommit, onto: string): Promise<string | undefined> => {
+    if (planPath(goal) !== undefined || !commits.includes(one)) return undefined;
+    if (!moved.has(one.commit)) moved = await transplant(repo, commits.slice(commits.indexOf(one)), onto);
+    return moved.get(one.commit);
+  };
+}
+
 /** `commits` in a line on `head`, less those that change nothing there. Undefined if one of them conflicts. */
 export async function rebase(
   repo: Repository,
@@ -38,12 +53,17 @@ export async function rebase(
 ): Promise<{ tip: string; found: FoundCommit[] } | undefined> {
   const found: FoundCommit[] = [];
   let tip = head;
+  const move = moverOf(repo, state, commits);
   for (const one of commits) {
     const parent = tip;
-    const { tree, conflicts } = await replayCommit(repo, state, one, parent);
-    if (conflicts.length > 0) return undefined;
-    if (tree === (await repo.treeOf(parent))) continue;
-    tip = await recommit(repo, one.commit, { tree, parent, merged: 'dropped' });
+    const moved = await move(one, parent);
+    if (moved) tip = moved;
+    else {
+      const { tree, conflicts } = await replayCommit(repo, state, one, parent);
+      if (conflicts.length > 0) return undefined;
+      if (tree === (await repo.treeOf(parent))) continue;
+      tip = await recommit(repo, one.commit, { tree, parent, merged: 'dropped' });
+    }
     if (isOurs(state, one)) found.push(forJournal({ ...one, commit: tip, parent }));
   }
   const clashes = await migrationClashes(repo, head, await repo.changes(head, tip));

@@ -1,14 +1,13 @@
 // The run's branch with some commits left out, or in another order. It writes git objects, and nothing else.
 
 import type { BranchHistory } from '../branch/adopt.ts';
-import { replayCommit } from '../branch/restack.ts';
+import { moverOf, replayCommit } from '../branch/restack.ts';
 import type { FoundCommit, Landing, Restacked } from '../engine/events.ts';
 import type { ProtectedEdit } from '../engine/results.ts';
 import type { State } from '../engine/state.ts';
 import type { LoggedCommit } from '../git/history.ts';
 import { recommit } from '../git/recommit.ts';
 import type { Repository } from '../git/repository.ts';
-import { transplant } from '../git/transplant.ts';
 
 export interface Clash {
   commit: LoggedCommit;
@@ -24,15 +23,12 @@ export async function restack(
 ): Promise<Restacked | Clash> {
   const replayed = new Map<string, string>();
   let tip = history.base;
-  for (const [at, found] of commits.entries()) {
-    if (!replayed.has(found.commit) && found.parent !== tip) {
-      const line = commits.slice(at, -1);
-      for (const [index, id] of (await transplant(repo, line, tip)).entries())
-        replayed.set(line[index]?.commit ?? '', id);
-    }
-    const moved = replayed.get(found.commit);
+  const move = moverOf(repo, state, commits.slice(0, -1));
+  for (const found of commits) {
+    const moved = found.parent !== tip && (await move(found, tip));
     if (moved) {
       tip = moved;
+      replayed.set(found.commit, tip);
       continue;
     }
     const { tree, conflicts } = await replayCommit(repo, state, found, tip);

@@ -10,6 +10,7 @@ export interface LoggedCommit extends FoundCommit {
   /** The goal that it was made for, if we made it. */
   goal: string | undefined;
   message: string;
+  isMerge: boolean;
 }
 
 /** The commits of `revisions` along first parents, oldest first. `tasks` is empty for those that are not ours. */
@@ -36,6 +37,7 @@ export async function log(repo: Repository, ...revisions: string[]): Promise<Log
     return {
       commit,
       parent,
+      isMerge: parents.length > 1,
       message: lines.join('\n'),
       goal: values(trailers.goal)[0],
       tasks: repair ? repaired : tasks,

@@ -21,14 +21,14 @@ test('a line of commits is moved whole, as far as the first that needs a merge',
   );
   fs.rmSync(box.path('thing'));
   box.commit({ 'thing/inside.txt': 'a folder\n' });
-  box.git('commit', '--allow-empty', '--message=Nothing');
+  box.commit({ 'shared/a.txt': 'edited\n' });
   box.commit({ 'left-out.txt': 'edited\n' });
   box.commit({ 'last.txt': '' });
   const refs = box.git('for-each-ref');
 
   const repo = await Repository.open(box.repo, box.env);
   const line = (await log(repo, `${base}..HEAD`)).slice(1);
-  const moved = await transplant(repo, line, base);
+  const moved = [...(await transplant(repo, line, base)).values()];
   expect(box.git(...DESCRIBED, ...moved)).toBe(box.git(...DESCRIBED, ...line.slice(0, 3).map(({ commit }) => commit)));
   expect(box.git('rev-parse', `${moved[2]}~3`)).toBe(base);
   expect(box.git('for-each-ref')).toBe(refs);
@@ -41,7 +41,7 @@ test('a file is not moved onto a folder of its name', async ({ box }) => {
   box.commit({ 'other.txt': '' });
   box.commit({ thing: '' });
   const repo = await Repository.open(box.repo, box.env);
-  expect(await transplant(repo, await log(repo, 'HEAD~..HEAD'), base)).toEqual([]);
+  expect(await transplant(repo, await log(repo, 'HEAD~..HEAD'), base)).toEqual(new Map());
 });
 
 test.for([1, 2, 5, 6])('a squash of the first %i of 7 commits leaves the others not taken', async (count, { box }) => {
