@@ -5,17 +5,18 @@ import { fileTask, packageRoot } from '../test/support/plain-sandbox.js';
 import { span } from './support/measure.js';
 import { lendToolchains } from './support/toolchains.js';
 
-/** The seconds of set-up in the first check, and in the slower of two tasks that start together. */
+/** The seconds of set-up in the worktree that is ready first, and from then until those that waited for it are ready. */
 function setUpTimes(box) {
   box.goal({ jobs: 2, gates: ['true'], tasks: ['a', 'b'].map((id) => fileTask(id)) });
   box.agent('signal $T; await a; await b; touch $T.txt');
   box.run(0);
   const events = box.read('.tillgreen/goals/g/journal.jsonl').split('\n').filter(Boolean).map(JSON.parse);
-  const longest = (type) => {
-    const stretches = events.filter((event) => event.type === type).flatMap(({ spent = [] }) => spent);
-    return Math.max(...stretches.filter(({ use }) => use === 'setup').map(({ ms }) => ms / 1000));
-  };
-  return [longest('tip-checked'), longest('prepared')];
+  const ready = events.filter(({ type }) => ['tip-checked', 'prepared'].includes(type));
+  const [first, last] = [ready[0], ready.at(-1)];
+  return [
+    first.spent.find(({ use }) => use === 'setup').ms / 1000,
+    (Date.parse(last.at) - Date.parse(first.at)) / 1000,
+  ];
 }
 
 export default {
