@@ -2,17 +2,17 @@
 
 import type { FoundCommit } from '../engine/events.ts';
 import { branchOf } from '../engine/git-names.ts';
-import { planPath } from '../engine/goal.ts';
 import type { State } from '../engine/state.ts';
 import { Refusal } from '../errors.ts';
 import type { LoggedCommit } from '../git/history.ts';
 import { recommit } from '../git/recommit.ts';
 import type { Merge, Repository } from '../git/repository.ts';
 import { transplant } from '../git/transplant.ts';
+import { holdsTicks } from '../goals/plans/ticks.ts';
 import { some } from '../text/text.ts';
 import { canCarry, forJournal, isOurs } from './adopt.ts';
 import { clashingFiles, migrationClashes } from './migrations.ts';
-import { replayWork, withTicks } from './ticks.ts';
+import { replayWork, ticksOn, withTicks } from './ticks.ts';
 
 /** Whether `head` has commits that the branch lacks, or has lost the one that the branch began at. */
 export async function isBehind(repo: Repository, { base, tip }: State, head: string): Promise<boolean> {
@@ -33,13 +33,20 @@ export async function replayCommit(
 
 /**
  * The quick way, for a caller that takes `commits` in order, each on the one that it got before. It gives nothing for one
- * that must be replayed, as all must whose plan is ticked.
+ * that must be replayed.
  */
 export function moverOf(repo: Repository, { goal }: State, commits: readonly LoggedCommit[]) {
   let moved = new Map<string, string>();
   return async (one: LoggedCommit, onto: string): Promise<string | undefined> => {
-    if (planPath(goal) !== undefined || !commits.includes(one)) return undefined;
-    if (!moved.has(one.commit)) moved = await transplant(repo, commits.slice(commits.indexOf(one)), onto);
+    if (moved.has(one.commit) || !commits.includes(one)) return moved.get(one.commit);
+    // A person's own commit keeps what it did to the plan.
+    const rest = commits.slice(commits.indexOf(one));
+    const end = rest.findIndex(({ tasks }) => tasks.length === 0);
+    const tasksOf = (line: readonly LoggedCommit[]) => line.map(({ tasks }) => tasks);
+    moved = await transplant(repo, end < 0 ? rest : rest.slice(0, end), onto, {
+      has: (path) => holdsTicks(goal, repo.inProject(path)),
+      filesOf: (line) => ticksOn(repo, goal, onto, tasksOf(line)),
+    });
     return moved.get(one.commit);
   };
 }

@@ -5,7 +5,8 @@ import { type Goal, isAt, planPath } from '../engine/goal.ts';
 import { type State, stateOf, taskOf } from '../engine/state.ts';
 import { isDone, type SavedWork } from '../engine/task-state.ts';
 import type { Blob, Merge, Repository } from '../git/repository.ts';
-import { indexOf, markedAs, mayHold, tickIndex, tickPlan } from '../goals/plans/ticks.ts';
+import type { Contents } from '../git/transplant.ts';
+import { indexOf, markedAs, mayHold, tickerOf, tickIndex } from '../goals/plans/ticks.ts';
 
 /** Replays work on `onto`. Whatever it did to the plan is dropped, so ticks never conflict. */
 export async function replayWork(
@@ -86,19 +87,39 @@ async function planFiles(repo: Repository, goal: Goal, tree: string, tasks: read
   return files;
 }
 
+/** Ticks one group of tasks after another in the plan of `tree`, in memory. Gives the files that each group changes. */
+export async function ticksOn(repo: Repository, goal: Goal, tree: string, groups: readonly (readonly string[])[]) {
+  const files = (await planFiles(repo, goal, tree, groups.flat())).map((file) => ({
+    ...file,
+    tick: tickerOf(file, goal),
+  }));
+  const path = files.length > 0 ? indexOf(goal) : undefined;
+  const listed = path === undefined ? undefined : await repo.entry(tree, repo.inRepository(path));
+  const index =
+    path !== undefined && listed?.mode.startsWith('100')
+      ? { path, mode: listed.mode, bytes: await repo.readBytes(listed.blob) }
+      : undefined;
+  return groups.map((tasks) => {
+    const edits = new Map<string, Contents>();
+    for (const file of files) {
+      if (file.path !== planPath(goal) && !mayHold(file.name, tasks)) continue;
+      const bytes = file.tick(tasks);
+      if (bytes.equals(file.bytes)) continue;
+      file.bytes = bytes;
+      edits.set(file.name, { mode: file.mode, bytes });
+      if (!index) continue;
+      index.bytes = tickIndex(index, file, goal);
+      edits.set(repo.inRepository(index.path), { mode: index.mode, bytes: index.bytes });
+    }
+    return edits;
+  });
+}
+
 /** `tree` with `tasks` ticked. A plan that is not committed has nowhere to be ticked. */
 export async function withTicks(repo: Repository, goal: Goal, tree: string, tasks: readonly string[]): Promise<string> {
   const edits = new Map<string, Blob>();
-  for (const file of await planFiles(repo, goal, tree, tasks)) {
-    const after = tickPlan(file, goal, tasks);
-    if (after.equals(file.bytes)) continue;
-    edits.set(file.name, { ...(await repo.write(after)), mode: file.mode });
-    const path = indexOf(goal);
-    const index = path === undefined ? undefined : await repo.entry(tree, repo.inRepository(path));
-    if (path === undefined || !index?.mode.startsWith('100')) continue;
-    const ticked = tickIndex({ path, bytes: await repo.readBytes(index.blob) }, { ...file, bytes: after }, goal);
-    edits.set(repo.inRepository(path), { ...(await repo.write(ticked)), mode: index.mode });
-  }
+  for (const [name, { mode, bytes }] of (await ticksOn(repo, goal, tree, [tasks]))[0] ?? [])
+    edits.set(name, { ...(await repo.write(bytes)), mode });
   return repo.editTree(tree, edits);
 }
 

@@ -25,7 +25,7 @@ export async function restack(
   let tip = history.base;
   const move = moverOf(repo, state, commits.slice(0, -1));
   for (const found of commits) {
-    const moved = found.parent !== tip && (await move(found, tip));
+    const moved = found.parent === tip ? found.commit : await move(found, tip);
     if (moved) {
       tip = moved;
       replayed.set(found.commit, tip);
@@ -34,7 +34,7 @@ export async function restack(
     const { tree, conflicts } = await replayCommit(repo, state, found, tip);
     if (conflicts.length > 0) return { commit: found, files: conflicts.map((path) => repo.inProject(path)) };
     const wanted = (found === commits.at(-1) && last) || tree;
-    tip = found.parent === tip ? found.commit : await recommit(repo, found.commit, { tree: wanted, parent: tip });
+    tip = await recommit(repo, found.commit, { tree: wanted, parent: tip });
     replayed.set(found.commit, tip);
   }
   return {

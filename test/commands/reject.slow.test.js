@@ -5,6 +5,21 @@ import { fileTask, test } from '../support/sandbox.js';
 const tip = (box) => box.git('rev-parse', 'tillgreen/g');
 const passes = (run) => ({ done_when: [{ command_passes: run }] });
 
+test("each commit that is moved ticks its own task, in the plan as the user's branch has it", ({ box }) => {
+  const plan = (...done) =>
+    [1, 2, 3, 4].map((id) => `- [${done.includes(id) ? 'x' : ' '}] ${id}. Part ${id}\n`).join('');
+  box.commit({ 'tasks.md': plan() });
+  box.agent('touch $T.txt');
+  box.cli(0, ['run', 'tasks.md', '--id', 'g', '--any-order', '--gate', 'true', '--agent-command', 'puppet']);
+  box.cli(0, ['reject', '1']);
+  const plans = () => [2, 1, 0].map((back) => `${box.git('show', `tillgreen/g~${back}:tasks.md`)}\n`);
+  const expected = [plan(2), plan(2, 3), plan(2, 3, 4)];
+  expect(plans()).toEqual(expected);
+  box.commit({ 'tasks.md': `# 计划\n\n${plan()}` });
+  box.cli(0, ['update']);
+  expect(plans()).toEqual(expected.map((text) => `# 计划\n\n${text}`));
+});
+
 test('the task and its dependants go; it is done anew with the reason, and they land again for nothing', ({ box }) => {
   box.goal({
     max_retries_per_task: 1,

@@ -24,11 +24,18 @@ export function mayHold(path: string, ids: readonly string[]): boolean {
 }
 
 /** A plan's file with these tasks marked done, in the encoding that it had. One that cannot be read stays as it is. */
-export function tickPlan(file: PlanFile, goal: PlanGoal, ids: readonly string[]): Buffer {
+export const tickPlan = (file: PlanFile, goal: PlanGoal, ids: readonly string[]): Buffer => tickerOf(file, goal)(ids);
+
+/** As `tickPlan`, for one set of tasks after another. It reads the file once, and each result also has the earlier ticks. */
+export function tickerOf(file: PlanFile, goal: PlanGoal): (ids: readonly string[]) => Buffer {
   const { bytes } = file;
   const { text, plan } = readIfSound(file, goal) ?? {};
-  const edits = plan?.tick(new Set(stillTheSame(ids, goal, plan.items).map(({ item }) => item))) ?? [];
-  return text && edits.length > 0 ? encodeLike(bytes, applyEdits(text, edits)) : bytes;
+  const done = new Set<string>();
+  return (ids) => {
+    for (const { item } of stillTheSame(ids, goal, plan?.items ?? [])) done.add(item);
+    const edits = plan?.tick(done) ?? [];
+    return text && edits.length > 0 ? encodeLike(bytes, applyEdits(text, edits)) : bytes;
+  };
 }
 
 /** The file in which a plan's tool lists its plans, from the project's root. It need not exist. */
