@@ -24,7 +24,7 @@ export const gemini = streamingAgent({
   needs: ({ env, line }) => ({
     ...ownFolder(
       folderOf(env),
-      'settings.json trustedFolders.json GEMINI.md .env hooks commands agents skills policies extensions',
+      'settings.json trustedFolders.json GEMINI.md .env=none hooks commands agents skills policies extensions',
       ...keychains(env),
     ),
     hasOwnSandbox: /--sandbox\b(?!=false)/.test(line) || !/^(?:0|false|)$/.test(env.GEMINI_SANDBOX ?? ''),

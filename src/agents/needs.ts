@@ -12,12 +12,12 @@ export type NeedsOf = (given: { env: Env; cwd: string; line: string }) => Needs;
 
 const MOST_SCRIPT_BYTES = 20_000;
 
-/** A program's own folder, less the names in `settings`. One that is written NAME=JSON has that as its empty form. */
+/** A program's own folder, less the names in `settings`. NAME=JSON gives one's empty form, and NAME=none says it has none. */
 export function ownFolder(folder: string, settings: string, ...others: string[]): Needs {
   const entries = settings.split(' ').map((entry) => entry.split('='));
   const pathOf = ([name = '']: string[]) => join(folder, name);
-  const empty = entries.flatMap((entry) => (entry[1] ? [[pathOf(entry), entry[1]]] : []));
-  return { folders: [folder, ...others], except: entries.map(pathOf), emptyJson: Object.fromEntries(empty) };
+  const empty = entries.flatMap((entry) => (entry[1] ? [[pathOf(entry), entry[1] === 'none' ? null : entry[1]]] : []));
+  return { folders: [folder, ...others], except: entries.map(pathOf), emptyForms: Object.fromEntries(empty) };
 }
 
 /** Where macOS keeps logins. */
@@ -54,7 +54,7 @@ export function needsOfCommand(
   return {
     folders: all.flatMap(({ folders = [] }) => folders),
     except: all.flatMap(({ except = [] }) => except),
-    emptyJson: Object.assign({}, ...all.map(({ emptyJson }) => emptyJson)),
+    emptyForms: Object.assign({}, ...all.map(({ emptyForms }) => emptyForms)),
     replaces: all.flatMap(({ replaces = [] }) => replaces),
     hasOwnSandbox: all.some(({ hasOwnSandbox }) => hasOwnSandbox),
   };

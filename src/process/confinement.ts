@@ -11,8 +11,8 @@ export interface Needs {
   folders?: readonly string[];
   /** Its settings, hooks and installed programs among those. */
   except?: readonly string[];
-  /** For those of `except` in which it would refuse a mere `{}`: what they hold when nothing is set. */
-  emptyJson?: Readonly<Record<string, string>>;
+  /** What those of `except` hold when nothing is set, where `{}` is refused. Null if an empty one hides another file. */
+  emptyForms?: Readonly<Record<string, string | null>>;
   /** What it must be able to make and replace in a read-only folder, with locks and drafts named PATH.*. */
   replaces?: readonly string[];
   /** It was told to use a sandbox of its own. Where that cannot start inside ours, it is the only one. */

@@ -9,7 +9,7 @@ import { packageRoot } from '../packages/manifest.ts';
 import type { Confinement, Launch, Needs, RefusalReader } from '../process/confinement.ts';
 import type { Env } from '../process/environment.ts';
 import { type Caches, cachesFor } from './caches.ts';
-import { makePlaceholders, type Placeholder, removePlaceholders } from './placeholders.ts';
+import { Placeholders } from './placeholders.ts';
 import { readRefusals } from './refusals.ts';
 import { type Rule, settle } from './rules.ts';
 import { canNest, findSandbox } from './self-test.ts';
@@ -43,7 +43,7 @@ export class Sandbox implements Confinement {
   /** The folders that the user has been told of. */
   readonly #refused = new Set<string>();
   readonly #realPaths = new Map<string, string>();
-  readonly #placeholders: Placeholder[] = [];
+  readonly #placeholders: Placeholders;
   #found: Promise<Installed | Lack> | undefined;
   #installed: Installed | undefined;
   #canNest: Promise<boolean> | undefined;
@@ -54,6 +54,7 @@ export class Sandbox implements Confinement {
     this.#root = root;
     this.#env = env;
     this.#home = realPath(homeOf(env));
+    this.#placeholders = new Placeholders(join(dirname(root.folder), 'placeholders'));
   }
 
   /** Tries the sandbox, once. Gives what to tell the user if there is none, and refuses if one is `required`. */
@@ -96,7 +97,7 @@ export class Sandbox implements Confinement {
     for (const path of [...caches.folders, ...(needs.folders ?? [])]) make(path, false);
     for (const path of caches.files) make(path, true);
     for (const path of this.#writable()) make(path, isFile(path));
-    if (process.platform === 'linux') this.#placeholders.push(...makePlaceholders(needs));
+    if (process.platform === 'linux') this.#placeholders.provide(needs);
     const paths = (needs.replaces ?? []).map((path) => join(realPath(dirname(path)), basename(path)));
     const rules = this.#rules(env, { cwd, caches, needs });
     return {
@@ -108,7 +109,7 @@ export class Sandbox implements Confinement {
 
   /** For when nothing runs inside any more. */
   tidy(): void {
-    removePlaceholders(this.#placeholders.splice(0));
+    this.#placeholders.release();
   }
 
   readRefusals(cwd: string, env: Env): RefusalReader {
