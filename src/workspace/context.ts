@@ -11,7 +11,7 @@ import { Sandbox, type SandboxSettings } from '../sandbox/sandbox.ts';
 import { learnSecrets } from '../secrets/known.ts';
 import type { Withholding } from '../secrets/withheld.ts';
 import type { Meter } from './meter.ts';
-import { linkNeighbours } from './neighbours.ts';
+import { linkNeighbours, unlinkNeighbours } from './neighbours.ts';
 import { Pool } from './pool.ts';
 import { WorkspaceRoot } from './root.ts';
 
@@ -72,7 +72,7 @@ export async function useWorkspaces<T>(
 ): Promise<T> {
   root.hold(command);
   const release = confine(root.folder, sandbox);
-  const unlink = linkNeighbours(repo, root.folder);
+  linkNeighbours(repo, root.folder);
   try {
     const orphans = await endOrphans(root.ledger);
     // Our own git calls outlive a kill too, and would go on working in the next run's worktrees. So they are marked.
@@ -86,7 +86,7 @@ export async function useWorkspaces<T>(
     );
   } finally {
     release();
-    unlink();
+    unlinkNeighbours(root.folder);
     sandbox.tidy();
     await root.tidy();
   }

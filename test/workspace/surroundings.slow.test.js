@@ -23,8 +23,17 @@ describe.concurrent('a run lands its tasks', () => {
 
   test('whose manifest names a package beside the repository, and never the checkout by that way', async ({ box }) => {
     const own = path.basename(box.path('.'));
-    box.write({ '../shared-ui/package.json': { name: 'ui', version: '1.0.0' }, '../unnamed/a': '' });
-    box.commit({ 'package.json': { dependencies: { ui: 'file:../shared-ui', own: `file:../${own}/lib` } } });
+    box.write({
+      '../shared-ui/package.json': { name: 'ui', version: '1.0.0' },
+      '../unnamed/package.json': {},
+      'lib/package.json': {},
+    });
+    box.commit({
+      'package.json': {
+        scripts: { clean: 'rm -rf ../unnamed' },
+        dependencies: { ui: 'file:../shared-ui', own: `file:../${own}/lib` },
+      },
+    });
     const gates = [`cat ../shared-ui/package.json && [ ! -e ../unnamed ] && [ ! -e ../${own} ]`];
     box.goal({ setup: 'true', gates, tasks: [fileTask('a')] });
     box.agent('touch a.txt');
