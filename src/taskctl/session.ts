@@ -46,7 +46,7 @@ export async function commitSession(repo: Repository, layout: Layout, session: s
   if (status.length > 0) await repo.git(['add', '--all'], { cwd });
   // A submodule with changes of its own shows in the status, and leaves nothing to commit.
   const staged = status.length > 0 && (await repo.tryGit(['diff', '--cached', '--quiet'], { cwd })).code !== 0;
-  if (staged && !merging) await refuseLeaks(repo, cwd);
+  if (staged) await refuseLeaks(repo, cwd, merging ? ['HEAD', 'MERGE_HEAD'] : ['HEAD']);
   if (staged || merging) {
     const message = merging ? `Settle a merge in ${session}` : `Work of ${session} on ${layout.task}`;
     await repo.git(['commit', '--quiet', '--message', message], { cwd });
@@ -55,10 +55,12 @@ export async function commitSession(repo: Repository, layout: Layout, session: s
 }
 
 /** What a session has committed by itself is its own choice. */
-async function refuseLeaks(repo: Repository, cwd: string): Promise<void> {
+async function refuseLeaks(repo: Repository, cwd: string, parents: readonly string[]): Promise<void> {
   learnSecrets({ root: repo.top, env: repo.env });
-  const head = (await repo.git(['rev-parse', 'HEAD'], { cwd })).trim();
-  const leaks = await leaksBetween(repo, head, (await repo.git(['write-tree'], { cwd })).trim());
+  const tree = (await repo.git(['write-tree'], { cwd })).trim();
+  const commits = (await repo.git(['rev-parse', ...parents], { cwd })).trim().split('\n');
+  const [ours = [], theirs = ours] = await Promise.all(commits.map((commit) => leaksBetween(repo, commit, tree)));
+  const leaks = ours.filter(({ digest }) => theirs.some((other) => other.digest === digest));
   if (leaks.length === 0) return;
   const paths = leaks.map(({ path }) => path);
   await repo.git(['--literal-pathspecs', 'reset', '--quiet', '--', ...paths], { cwd });

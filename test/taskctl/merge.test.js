@@ -35,6 +35,22 @@ test('an environment file is merged only once the session has committed it by it
   task.run('s1', 0, ['merge']);
 });
 
+test("an open merge brings the task's own environment file, and takes along no other", ({ box }) => {
+  const task = makeTask(box, ['s1', 's2']);
+  for (const [session, files] of [
+    ['s1', { 'a.env': 'A=1\n' }],
+    ['s2', { 'b.txt': 'b' }],
+  ]) {
+    for (const [name, text] of Object.entries(files)) box.write({ [task.at(`${session}/${name}`)]: text });
+    box.git('-C', task.at(session), 'add', '.');
+    box.git('-C', task.at(session), 'commit', '--quiet', '--message', 'Work');
+  }
+  task.run('s1', 0, ['merge']);
+  box.git('-C', task.at('s2'), 'merge', '--no-commit', '--quiet', 'task/t1');
+  box.write({ [task.at('s2/.env')]: 'B=2\n' });
+  expect(task.run('s2', 1, ['merge']).output).toContain('would commit the environment file .env. ');
+});
+
 test('a conflict changes nothing, and is settled in a worktree of its own', async ({ box }) => {
   const task = makeTask(box, ['s1', 's2']);
   box.write({ [task.at('s1/README.md')]: 'one\n', [task.at('s2/README.md')]: 'two\n' });
