@@ -10,6 +10,7 @@ const RUNS_TESTS = /(?<![\w.:])(?:vitest|jest|mocha|pytest|unittest|test|mvnw?|g
 const LINTS = /\b(?:eslint|tsc|ruff|mypy|vet|clippy)\b/;
 const ONLY_READS =
   /(?<![\w/.-])(?:lint|eslint|oxlint|stylelint|golangci-lint|biome|prettier|format|fmt|gofmt|ruff|flake8|black|vet|clippy|type-?check|--noEmit|mypy|pyright)(?![\w/.-])/;
+const TARGET_NAMES = /(?<=\s)(?:lint|format|fmt|type-?check)\b/g;
 const MOST_DEPTH = 10;
 
 /**
@@ -27,10 +28,15 @@ export function failsLast(
 }
 
 /** Whether all its programs are linters, formatters or type checkers, which run no test and build nothing. */
-export function onlyLints(command: string, scripts: Readonly<Record<string, unknown>> = {}): boolean {
-  const programs = programsOf(command, scripts);
-  return programs.length > 0 && programs.every((program) => ONLY_READS.test(program) && !RUNS_TESTS.test(program));
+export function onlyLints(command: string): boolean {
+  const programs = programsOf(command, {});
+  return programs.length > 0 && programs.every(onlyReads);
 }
+
+/** Whether it is such a tool by its own name. A target named `lint`, as in `make lint unit`, may run anything. */
+export const isLinter = (program: string): boolean => onlyReads(program.replace(TARGET_NAMES, ''));
+
+const onlyReads = (program: string) => ONLY_READS.test(program) && !RUNS_TESTS.test(program);
 
 /** The programs that a command runs, also through the scripts that it calls, less those that only prepare. */
 export function programsOf(command: string, scripts: Readonly<Record<string, unknown>>, depth = 0): string[] {

@@ -22,7 +22,7 @@ import { isData, isFixture, isScriptName, isTest } from '../protection/patterns.
 import { type EditFacts, rulingOn } from '../protection/ruling.ts';
 import { namesFile } from '../protection/side-effects.ts';
 import { withEditedTests } from '../test-code/inline.ts';
-import { onlyLints, programsOf } from '../test-results/chain.ts';
+import { isLinter, onlyLints, programsOf } from '../test-results/chain.ts';
 import { list } from '../text/markdown.ts';
 import { concernedBy, concernedByEdits, isPlainEdit, narrowedTo } from './concerned-tests.ts';
 import { changedTests, describeFacts, showEdits, withFailing, withTests } from './describe-edits.ts';
@@ -221,9 +221,10 @@ function isNarrowed({ condition: { run = '' } }: Check, { before, after }: Scrip
 }
 
 /** Findings of a check that runs nothing but the linters that it ran before. It has no tests to lose. */
-function isOfSameLinters({ name, failing }: CheckResult, { before, after }: Scripts): boolean {
+function isOfSameLinters({ name, failing, tests }: CheckResult, { before, after }: Scripts): boolean {
+  const programs = programsOf(name, before);
   return (
-    !!failing?.length && onlyLints(name, before) && isDeepStrictEqual(programsOf(name, before), programsOf(name, after))
+    !tests && !!failing?.length && programs.every(isLinter) && isDeepStrictEqual(programs, programsOf(name, after))
   );
 }
 

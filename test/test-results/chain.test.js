@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { failsLast } from '../../src/test-results/chain.ts';
+import { failsLast, isLinter } from '../../src/test-results/chain.ts';
 
 const scripts = {
   build: 'tsc -b',
@@ -32,4 +32,10 @@ test.each([
   ['./one && ./two', 'tests', false],
 ])('%s, with failing %s: that they are all that is wrong is %s', (command, what, expected) => {
   expect(failsLast(command, scripts, what)).toBe(expected);
+});
+
+test('a linter is known by its own name, and not by that of a target', () => {
+  const linters = ['mypy', 'ruff format --check', 'tsc --noEmit', 'go vet ./...'];
+  const others = ['make lint unit', 'run-s lint test:unit', 'turbo run type-check', 'pytest --mypy'];
+  expect([...linters, ...others].filter(isLinter)).toEqual(linters);
 });
