@@ -356,6 +356,8 @@ export interface Offer {
   reviews?: number;
   /** A person has closed it without merging it, and its reviewers have said this. Its tasks are to be rejected. */
   turnedDown?: { reason: string };
+  /** A person has rejected one of its tasks since. */
+  isRejected?: true;
 }
 
 export interface Asked {

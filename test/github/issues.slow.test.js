@@ -132,6 +132,8 @@ test('--each closes the pull request of rejected work, and opens another when it
   expect(github.closing()).toEqual([]);
   run(box, 0);
   each(box, 0);
+  box.cli(0, ['amend', '1', 'One more thing']);
+  each(box, 2);
   expect(github.pulls.map(({ state }) => state)).toEqual(['closed', 'open']);
 });
 

@@ -59,16 +59,16 @@ export async function offerEach(
   return faults;
 }
 
-/** Closes each pull request whose work has all come off the branch, so that nobody merges it. */
+/** Closes each pull request whose work a rejection has taken off the branch, so that nobody merges it. */
 export async function withdrawRejected(
   { journal }: HeldGoal,
   { github, owner }: Destination,
   say: (text: string) => void,
 ): Promise<void> {
   const { offers, tasks: states } = journal.state;
-  const out = new Set(states.flatMap(({ id, commit, rejections }) => (!commit && rejections.length > 0 ? id : [])));
-  for (const { branch, url, tasks } of offers) {
-    if (!url || !tasks.every((id) => out.has(id))) continue;
+  const landed = new Set(states.flatMap(({ id, commit }) => (commit ? id : [])));
+  for (const { branch, url, tasks, isRejected } of offers) {
+    if (!url || !isRejected || tasks.some((id) => landed.has(id))) continue;
     const wasOpen = await closePullRequest(github, `${owner}:${branch}`, 'Its work was rejected.');
     journal.append({ type: 'offer-withdrawn', branch });
     if (wasOpen) say(`Closed ${url}, since you rejected ${some(tasks, 8)}`);

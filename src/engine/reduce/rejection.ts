@@ -88,7 +88,9 @@ export function rejected(state: State, event: Rejection): State {
         : question,
     ),
     unasked: state.unasked.filter((asked) => !out.includes(asked.task)),
-    offers: state.offers.filter(({ turnedDown, tasks }) => !(turnedDown && tasks.some((id) => out.includes(id)))),
+    offers: state.offers
+      .filter((offer) => !(offer.turnedDown && offer.tasks.some((id) => out.includes(id))))
+      .map((offer) => (offer.tasks.some((id) => turnedDown.includes(id)) ? { ...offer, isRejected: true } : offer)),
     final: null,
     tipIsRed: false,
   };
