@@ -20,7 +20,7 @@ export interface Rewritten {
 
 /**
  * Makes the beginning of `commits` again on `onto`, with their authors and messages, and gives each one's new id. It
- * stops at a gap, a merge, an empty commit, or a change to a path in which `onto` differs from the line's start.
+ * stops at a gap, a merge, an empty commit, or a change that meets what `onto` has changed since the line's start.
  */
 export async function transplant(
   repo: Repository,
@@ -32,7 +32,8 @@ export async function transplant(
   if (!start) return new Map();
   const changesOf = async (from: string, to: string) =>
     (await repo.changes(from, to)).filter(({ path }) => !rewritten?.has(path));
-  const differing = (await changesOf(start, onto)).map(({ path }) => `${path}/`);
+  const theirs = await changesOf(start, onto);
+  const differing = theirs.map(({ path }) => `${path}/`);
   // A name that is not UTF-8 could not be written back.
   const needsMerge = ({ path }: Change) =>
     path.includes('\ufffd') || differing.some((other) => other.startsWith(`${path}/`) || `${path}/`.startsWith(other));
@@ -42,6 +43,7 @@ export async function transplant(
     if (isMerge || parent !== (line.at(-1)?.commit ?? start)) break;
     const changes = await changesOf(parent, commit);
     if (changes.length === 0 || changes.some(needsMerge)) break;
+    if (mayMoveAddition(theirs, changes) || mayMoveAddition(changes, theirs)) break;
     line.push({ ...one, changes });
   }
   if (line.length === 0) return new Map();
@@ -73,6 +75,19 @@ export async function transplant(
   const parts = [...script, `reset ${REF}`].flatMap((part) => [Buffer.from(part), Buffer.from('\n')]);
   const ids = (await repo.git(args, { input: Buffer.concat(parts) })).split('\n');
   return new Map(line.map(({ commit }, at) => [commit, ids[at] ?? '']));
+}
+
+/** Whether `one` may have renamed a folder to which `other` adds a file. */
+function mayMoveAddition(one: readonly Change[], other: readonly Change[]): boolean {
+  const topOf = ({ path }: Change) => (path.includes('/') ? [path.split('/')[0]] : []);
+  const added = new Set(other.filter(({ before }) => !before).flatMap(topOf));
+  return (
+    one.some(({ before }) => !before) &&
+    one
+      .filter(({ after }) => !after)
+      .flatMap(topOf)
+      .some((top) => added.has(top))
+  );
 }
 
 const quoted = (path: string) => `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;

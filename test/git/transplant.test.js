@@ -44,6 +44,23 @@ test('a file is not moved onto a folder of its name', async ({ box }) => {
   expect(await transplant(repo, await log(repo, 'HEAD~..HEAD'), base)).toEqual(new Map());
 });
 
+test('a new file and a rename of its folder are left to a merge, whichever is moved', async ({ box }) => {
+  box.commit({ 'lib/a.txt': 'a\n' });
+  box.git('branch', 'renamed');
+  box.commit({ 'lib/new.txt': '' });
+  box.git('switch', '--quiet', 'renamed');
+  box.git('mv', 'lib', 'src');
+  box.git('commit', '--quiet', '--message=Rename');
+  const repo = await Repository.open(box.repo, box.env);
+  for (const [moved, onto] of [
+    ['main', 'renamed'],
+    ['renamed', 'main'],
+  ])
+    expect(await transplant(repo, await log(repo, `${moved}~..${moved}`), await repo.commitOf(onto))).toEqual(
+      new Map(),
+    );
+});
+
 test.for([1, 2, 5, 6])('a squash of the first %i of 7 commits leaves the others not taken', async (count, { box }) => {
   const base = box.git('rev-parse', 'HEAD');
   for (let at = 0; at < 7; at++) box.commit({ [`${at}.txt`]: `${at}\n` });
