@@ -75,12 +75,16 @@ test('a result carries logs and screenshots, with secrets masked in what program
   const png = Buffer.from([0x89, 0x50, 0xff, 0xfe, 0]);
   box.write({ '.env': 'DB_PASSWORD=swordfish\n', 'out/logs/a/1-1.log': 'a log', 'out/logs/a/1-1.png': png });
   learnSecrets({ root: box.repo, env: box.env });
-  const events = [{ type: 'tip-checked', results: [{ name: 'psql swordfish', output: 'no swordfish' }] }];
+  const events = [
+    { type: 'tip-checked', results: [{ key: 'psql swordfish', name: 'psql swordfish', output: 'no swordfish' }] },
+  ];
   const files = new Map(filesOfResult({ events, warnings: [], notes: [] }, box.path('out')));
   files.set('logs/../journal.jsonl', 'x').set('snapshot.json', 'x');
 
   const result = takeResult(files, box.path('in'));
-  expect(result.events[0].results).toEqual([{ name: 'psql swordfish', output: 'no [redacted]' }]);
+  expect(result.events[0].results).toEqual([
+    { key: 'psql swordfish', name: 'psql [redacted]', output: 'no [redacted]' },
+  ]);
   expect(box.read('in/logs/a/1-1.log')).toBe('a log');
   expect(fs.readFileSync(box.path('in/logs/a/1-1.png'))).toEqual(png);
   expect(fs.readdirSync(box.path('in'))).toEqual(['logs']);
