@@ -6,7 +6,7 @@ import { branches, ends, expectTidy, killAt, run } from '../support/runs.js';
 import { fileTask, findProgram, isAlive, test } from '../support/sandbox.js';
 
 const killedRun = path.join(import.meta.dirname, 'killed-run.js');
-const canMount = spawnSync('unshare', ['-rm', 'true']).status === 0;
+const canMount = spawnSync('unshare', ['-rm', 'mount', '--version']).status === 0;
 
 /** A first turn that leaves a commit and an untracked file, runs `then`, and hangs. The next one finishes. */
 function halfDone(box, then = 'true') {
