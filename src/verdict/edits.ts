@@ -106,12 +106,13 @@ async function factsOf(passing: Passing, edits: TestEdits, found: Found): Promis
   const { needs, byConfig } = await needsOf(passing, edits, failures, failingChecks);
 
   const isBlind = !swayed.some((check) => hasResults(check, results));
-  const scripts = await scriptsOf(passing);
+  const editsManifest = open.some(({ path }) => path === 'package.json');
+  const scripts = editsManifest || byConfig.length > 0 ? await scriptsOf(passing) : { before: {}, after: {} };
   const takesTestAway =
     lost.takenAway.length > 0 ||
     tests.some(({ change }) => change !== 'changed') ||
     mayTakeTestAway(edits, isBlind, state.goal.protect) ||
-    (open.some(({ path }) => path === 'package.json') && swayed.some((check) => isNarrowed(check, scripts)));
+    (editsManifest && swayed.some((check) => isNarrowed(check, scripts)));
 
   const own = swayed.filter((check) => checkOf(check, checks.own));
   const files = await editsAlone(passing, edits);
