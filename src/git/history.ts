@@ -1,5 +1,6 @@
 import type { FoundCommit } from '../engine/events.ts';
 import { trailers } from '../engine/git-names.ts';
+import { bisect } from './bisect.ts';
 import { fields } from './git.ts';
 import type { Repository } from './repository.ts';
 
@@ -113,13 +114,7 @@ async function countTaken(repo: Repository, commits: readonly FoundCommit[], hea
     if (await holds(theirs, commits.length - 1)) return commits.length;
     if (taken === commits.length - 1 || !(await holds(theirs, taken))) continue;
     // Each of the line holds all that is beneath it.
-    let lacking = commits.length - 1;
-    while (lacking - taken > 1) {
-      const middle = (taken + lacking) >> 1;
-      if (await holds(theirs, middle)) taken = middle;
-      else lacking = middle;
-    }
-    taken++;
+    taken = await bisect(taken, commits.length - 1, async (at) => !(await holds(theirs, at)));
   }
   return taken;
 }

@@ -17,6 +17,7 @@ import {
 import { editQuestion } from '../engine/reviews.ts';
 import { hasTask, redTestsOf, type State, stateOf, tasksInReview } from '../engine/state.ts';
 import { isDone, recheckOf } from '../engine/task-state.ts';
+import { bisect } from '../git/bisect.ts';
 import type { Repository } from '../git/repository.ts';
 import { showEdits } from './describe-edits.ts';
 import { foundDoubts } from './found-landings.ts';
@@ -197,10 +198,6 @@ async function trace(
       kind === 'setup' || (kind === 'gate' && (!state.redGates.includes(key) || redTestsOf(state, key).length > 0));
     return task ?? (wasGreen ? null : lastLanded);
   }
-  while (bad - good > 1) {
-    const middle = (good + bad) >> 1;
-    if (await passes(middle)) good = middle;
-    else bad = middle;
-  }
+  bad = await bisect(good, bad, async (at) => !(await passes(at)));
   return later[bad - 1]?.tasks.find(canRepair) ?? lastLanded;
 }

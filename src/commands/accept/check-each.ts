@@ -7,6 +7,7 @@ import { restacked } from '../../engine/reduce/rejection.ts';
 import { describeFailures } from '../../engine/results.ts';
 import type { State } from '../../engine/state.ts';
 import { digestOf } from '../../files/files.ts';
+import { bisect } from '../../git/bisect.ts';
 import { type LoggedCommit, notTaken } from '../../git/history.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { HeldGoal } from '../../run/executor.ts';
@@ -101,14 +102,7 @@ async function stillStands(repo: Repository, offer: Offer, now: Pick<Offer, 'tas
 
 /** The least count, from 1 to `most`, that passes. 0 if not even `most` does. */
 async function leastThatPasses(most: number, passes: (count: number) => Promise<boolean>): Promise<number> {
-  if (most === 0 || !(await passes(most))) return 0;
-  let [bad, good] = [0, most];
-  while (good - bad > 1) {
-    const middle = (bad + good) >> 1;
-    if (await passes(middle)) good = middle;
-    else bad = middle;
-  }
-  return good;
+  return most > 0 && (await passes(most)) ? bisect(0, most, passes) : 0;
 }
 
 async function tryAlone(
