@@ -18,7 +18,10 @@ function daemon(box, cwd, env = {}) {
 
 function usePs(box, skip) {
   skip(psTable.get(daemon(box, box.notes)).parent !== 1, 'another process than the first adopts orphans here');
-  for (const name of ['get', 'list']) vi.spyOn(table, name).mockImplementation(psTable[name]);
+  // Linux's ps rounds down the time of boot as well as a process's start, and so may be a second earlier than others.
+  const later = (row) => ({ ...row, born: row.born + 1000 });
+  vi.spyOn(table, 'get').mockImplementation(psTable.get);
+  vi.spyOn(table, 'list').mockImplementation(() => psTable.list().map(later));
   onTestFinished(() => vi.restoreAllMocks());
 }
 
