@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { State, Work } from '../engine/state.ts';
 import { quietly, replaceFile } from '../files/files.ts';
+import { isLoose } from '../git/commit-writer.ts';
 import { outwaitGc } from '../git/gc.ts';
 import type { Repository } from '../git/repository.ts';
 import { safeName } from '../text/safe-name.ts';
@@ -20,8 +21,7 @@ export async function pin(
   const ref = pinsOf(state.goal.id) + worker;
   // Nearly every landing comes by here, and a file takes a tenth of the time of a process. Only git can say
   // whether it still has a commit that is no loose file.
-  const isFresh = existsSync(join(repo.commonDir, 'objects', commit.slice(0, 2), commit.slice(2)));
-  if (!isFresh || existsSync(join(repo.commonDir, 'reftable')))
+  if (!isLoose(repo.commonDir, commit) || existsSync(join(repo.commonDir, 'reftable')))
     await repo.git(['update-ref', '--no-deref', ref, commit]);
   else
     quietly(() => replaceFile(join(repo.commonDir, ref), `${commit}\n`, { makeFolder: true, drafts: repo.commonDir }));

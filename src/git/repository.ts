@@ -4,6 +4,7 @@ import { join, posix, resolve } from 'node:path';
 import { Refusal } from '../errors.ts';
 import { fromHome, homeOf } from '../files/home.ts';
 import type { Env } from '../process/environment.ts';
+import { CommitWriter } from './commit-writer.ts';
 import { outwaitGc } from './gc.ts';
 import { fields, type GitOptions, type GitResult, git, gitSession, tryGit, withSettings } from './git.ts';
 import { type MergedTree, mergeTree } from './merge-tree.ts';
@@ -64,11 +65,13 @@ export class Repository {
   readonly #diffs = new Map<string, string>();
   #diffsLength = 0;
   readonly #sessions = new Map<string, Session>();
+  readonly #writer: CommitWriter;
 
   private constructor(top: string, prefix: string, commonDir: string, env: Env, config: string) {
     this.top = top;
     this.prefix = prefix;
     this.commonDir = commonDir;
+    this.#writer = new CommitWriter(commonDir);
     const settings = [...config.matchAll(/(\w+)\0([^\n\0]*)(?:\n([^\0]*))?\0/g)].map(
       ([, scope, key = '', value = 'true']) => ({ scope, setting: [key, value] as const }),
     );
@@ -127,6 +130,7 @@ export class Repository {
   forget(): void {
     for (const cache of [this.#trees, this.#commits, this.#parents, this.#diffs]) cache.clear();
     for (const session of this.#sessions.values()) session.close();
+    this.#writer.forget();
   }
 
   /** Gives every git process from now on these variables too. */
@@ -189,9 +193,8 @@ export class Repository {
   /** The same arguments give the same commit, though time has passed. So work that needs no merge keeps its id. */
   async commit(tree: string, parents: readonly string[], message: string): Promise<string> {
     const key = [tree, ...parents, message].join();
-    const known = this.#commits.get(key);
-    const args = ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree];
-    const commit = known ?? (await this.git(args, { input: message })).trim();
+    const place = { cwd: this.top, env: this.env };
+    const commit = this.#commits.get(key) ?? (await this.#writer.write(place, tree, parents, message));
     // A gc that has already listed the refs would prune it from under a new one. This fails if a part of it is gone.
     if (await outwaitGc(this.commonDir))
       await this.git(['rev-list', '--objects', '--quiet', commit, '--not', ...parents]);
