@@ -8,21 +8,23 @@ import { build, transform } from 'esbuild';
 export const PARTS = 'parts';
 
 /**
- * Libraries that are one function or class, and are loaded at its first call. Their users cannot await an import(), and
- * seldom need them: loading markdown-it would add 30 ms to reading any goal.
+ * Libraries that are loaded at the first call of one of their functions or classes. Their users cannot await an
+ * import(), and seldom need them: loading markdown-it would add 30 ms to reading any goal.
  */
 const ON_FIRST_USE = {
-  'markdown-it': 'markdown-it',
-  picomatch: 'picomatch',
-  secretlint: './src/secrets/secretlint.ts',
+  'markdown-it': { from: 'markdown-it', names: ['default'] },
+  picomatch: { from: 'picomatch', names: ['default'] },
+  secretlint: { from: './src/secrets/secretlint.ts', names: ['default'] },
+  unbash: { from: 'unbash', names: ['parse', 'forEachChild'] },
 };
 
 /** Takes esbuild's options, and gives its metafile. */
 export async function buildParts(options) {
   const outdir = join('dist', PARTS);
+  const late = Object.entries(ON_FIRST_USE).map(([name, { from }]) => [name, from]);
   const { outputFiles, metafile } = await build({
     ...options,
-    entryPoints: { ...options.entryPoints, ...ON_FIRST_USE },
+    entryPoints: { ...options.entryPoints, ...Object.fromEntries(late) },
     lineLimit: 0,
     outdir,
     outExtension: { '.js': '.cjs' },
@@ -58,6 +60,8 @@ async function commonJs(path, text, { platform, target, minifyWhitespace, lineLi
     supported: { 'dynamic-import': false },
     define: { 'import.meta': '__meta' },
     banner: `'use strict';${usesMeta ? `\nconst __meta = ${meta};` : ''}`,
+    // Each call from another part would go through two getters. No export changes once its part is loaded.
+    footer: basename(path).startsWith('chunk-') ? 'module.exports = { ...module.exports };' : '',
   });
   return code;
 }
@@ -96,10 +100,15 @@ const onFirstUse = {
     );
     bundler.onResolve({ filter: /./, namespace }, ({ path }) => ({ path, external: true }));
     bundler.onLoad({ filter: /./, namespace }, ({ path }) => ({
-      contents: `export default function (...args) {
-        const { default: real } = require('./${path}.cjs');
-        return new.target ? new real(...args) : real(...args);
-      }`,
+      contents: ON_FIRST_USE[path].names
+        .map(
+          (name) => `function late_${name}(...args) {
+            const real = require('./${path}.cjs').${name};
+            return new.target ? new real(...args) : real(...args);
+          }
+          export { late_${name} as ${name} };`,
+        )
+        .join('\n'),
     }));
   },
 };
