@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import {
   chmodSync,
   type Dirent,
+  existsSync,
   lstatSync,
   mkdirSync,
   readdirSync,
@@ -27,9 +28,12 @@ export function quietly<T>(call: () => T): T | undefined {
   }
 }
 
+/** Most paths that are tried lead nowhere, and an exception costs ten times as much as a look. */
+const ifThere = <T>(path: string, call: () => T) => (existsSync(path) ? quietly(call) : undefined);
+
 /** A file's text, or nothing where there is no such file. */
 export function readIfThere(file: string): string {
-  return quietly(() => readFileSync(file, 'utf8')) ?? '';
+  return ifThere(file, () => readFileSync(file, 'utf8')) ?? '';
 }
 
 /** Makes a folder with those above it. It never brings back a project that has been moved, for the sake of our state. */
@@ -90,7 +94,7 @@ export const sleepSync = (ms: number) => Atomics.wait(new Int32Array(new SharedA
 
 /** The paths in a folder, or none where there is no such folder. */
 export function listIfThere(folder: string): string[] {
-  return quietly(() => readdirSync(folder))?.map((name) => join(folder, name)) ?? [];
+  return ifThere(folder, () => readdirSync(folder))?.map((name) => join(folder, name)) ?? [];
 }
 
 /** Whether the absolute `path` is `folder` or lies under it. Links are not resolved. */
@@ -106,12 +110,12 @@ export function portablePath(folder: string, path: string): string {
 
 /** False also for a path that cannot be looked at. */
 export function isFolder(path: string): boolean {
-  return quietly(() => statSync(path).isDirectory()) ?? false;
+  return ifThere(path, () => statSync(path).isDirectory()) ?? false;
 }
 
 /** False also for a path that cannot be looked at. */
 export function isFile(path: string): boolean {
-  return quietly(() => statSync(path).isFile()) ?? false;
+  return ifThere(path, () => statSync(path).isFile()) ?? false;
 }
 
 /** Removes a folder. Links and junctions in it are removed themselves, and never followed. */
@@ -171,7 +175,7 @@ export function stampOf(...files: string[]): string {
 
 /** As `listIfThere`, with the type of each entry. */
 export function entriesIn(folder: string): Dirent[] {
-  return quietly(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+  return ifThere(folder, () => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
 /** The files in and under `starts`, nearest first, within bounds. Folders whose names match `not` are left out. */

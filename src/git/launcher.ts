@@ -4,6 +4,7 @@
 import { type ChildProcessWithoutNullStreams as Child, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
+import { resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { quietly } from '../files/files.ts';
 import { Timeout } from '../process/awake.ts';
@@ -31,7 +32,7 @@ export interface GitResult {
   stderr: string;
 }
 
-/** These are exported for each call. A shell starts with the other variables, and serves only calls with the same. */
+/** These are given with each call. A shell starts with the other variables, and serves only calls with the same. */
 const PER_CALL = /^(?:GIT|TILLGREEN_MARK)_\w+$/;
 const IDLE_MS = 30_000;
 const MOST_INPUT = 16_384;
@@ -65,12 +66,13 @@ async function throughShell(args: readonly string[], options: GitOptions): Promi
   if (process.platform !== 'linux' || signal || typeof input !== 'string' || input.length > MOST_INPUT)
     return undefined;
   const variables = Object.entries(env);
+  // A simple command, since a shell starts that without copying itself.
   const git = [
-    `cd -P ${quoteForSh(cwd.startsWith('/') ? cwd : `${process.cwd()}/${cwd}`)} || exit 127`,
-    ...variables.filter(([name]) => PER_CALL.test(name)).map((pair) => `export ${quoteForSh(pair.join('='))}`),
-    `exec git ${args.map(quoteForSh).join(' ')}`,
-  ].join('; ');
-  const command = input === '' ? `(${git}) </dev/null` : `printf %s ${quoteForSh(input)} | (${git})`;
+    ...variables.filter(([name]) => PER_CALL.test(name)).map(([name, value]) => `${name}=${quoteForSh(value)}`),
+    ...['git', ...args].map(quoteForSh),
+  ].join(' ');
+  const fed = input === '' ? `${git} </dev/null` : `printf %s ${quoteForSh(input)} | ${git}`;
+  const command = `if cd -P ${quoteForSh(resolve(cwd))}; then ${fed}; else (exit 127); fi`;
   if (command.includes('\0')) return undefined;
 
   const own = variables.filter(([name]) => !PER_CALL.test(name));
@@ -82,7 +84,7 @@ async function throughShell(args: readonly string[], options: GitOptions): Promi
   const handles = [shell, ...([shell.stdin, shell.stdout, shell.stderr] as Socket[])];
   for (const handle of handles) handle.ref();
   // If we are killed while writing this, the unclosed brace keeps the shell from running half a command.
-  shell.stdin.write(`{ ${command}; printf '${END}%03d' $?; printf '${END}000' >&2; }\n`);
+  shell.stdin.write(`{ ${command}; printf '${END}%03d' $?; cd /; printf '${END}000' >&2; }\n`);
   const { code, ...answer } = await answerOf(shell, options).finally(() => {
     for (const handle of handles) handle.unref();
   });

@@ -1,5 +1,3 @@
-import { dirname } from 'node:path';
-
 /** Holds for a real path and all under it, but for what has a rule of its own. With no rule, nothing is writable. */
 export interface Rule {
   path: string;
@@ -15,7 +13,7 @@ export function settle(rules: readonly Rule[]): Rule[] {
   return settled;
 }
 
+/** `rules` are from outer to inner. */
 export function isWritable(rules: readonly Rule[], path: string): boolean {
-  const rule = rules.findLast((each) => each.path === path);
-  return rule ? rule.writable : dirname(path) !== path && isWritable(rules, dirname(path));
+  return rules.findLast((rule) => `${path}/`.startsWith(rule.path.replace(/\/?$/, '/')))?.writable ?? false;
 }

@@ -18,6 +18,7 @@ import { Environment } from './environment.ts';
 import { ignoredIn, removeStaleBuilds } from './ignored.ts';
 import { madeBySetup, remake } from './made-by-setup.ts';
 import { OUTBOX } from './outbox.ts';
+import { OWN_FOLDER } from './place.ts';
 import type { Slot } from './slot.ts';
 import { mayBeBuilt } from './tool-made.ts';
 
@@ -110,7 +111,7 @@ export class Workspace implements Site {
     if (isNew) {
       slot.wasLost ||= slot.commit !== undefined;
       await slot.worktree.create(pool.excludes);
-      slot.kept = [...pool.copies, repo.inRepository(OUTBOX)];
+      slot.kept = [...pool.copies, repo.inRepository(OUTBOX), OWN_FOLDER];
       slot.built = [];
       slot.ignored = [];
       slot.worktree.exclude(slot.kept);

@@ -92,8 +92,8 @@ function summaryOf(task: Task | undefined): string | false {
       .trim()
       .split(/\n\s*\n|\n\s*[-*`#|]/, 1)[0] ?? '',
   );
-  const isNew = !!task && !differByTypos(first, oneLine(task.title));
-  return isNew && /^\p{L}.*[^:]$/u.test(first) && first.length <= MOST_DESCRIBED && closingNothing(first);
+  const isProse = first.length <= MOST_DESCRIBED && /^\p{L}.*[^:]$/u.test(first);
+  return !!task && isProse && !differByTypos(first, oneLine(task.title)) && closingNothing(first);
 }
 
 function describeChecks(state: State, work: Tasks, tasks: readonly Task[]): string {
