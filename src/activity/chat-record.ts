@@ -65,7 +65,7 @@ export function recordActivity(
 function cappedAndRedacted({ root }: Project, key: string, value: unknown): unknown {
   if (Array.isArray(value)) return value.slice(0, MOST_FILES);
   if (typeof value !== 'string') return value;
-  if (/^(?:text|output|command|subject|reason)$/.test(key)) return redacted(value, TEXT_LENGTH, root);
+  if (['text', 'output', 'command', 'subject', 'reason'].includes(key)) return redacted(value, TEXT_LENGTH, root);
   return value.slice(0, 500);
 }
 

@@ -326,7 +326,7 @@ export const initialState: State = {
   tipIsRed: false,
   final: null,
   paused: false,
-  run: newRun(''),
+  run: /* @__PURE__ */ newRun(''),
   holder: null,
   accepted: null,
   offers: [],

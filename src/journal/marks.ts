@@ -1,8 +1,8 @@
 // Marks: the small files in .tillgreen/ from which the hook learns, without opening a journal, what concerns it.
-import { lstatSync, readFileSync, rmSync } from 'node:fs';
+import { lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ChatSettings, Goal } from '../engine/goal.ts';
-import { replaceFile } from '../files/files.ts';
+import { quietly, readIfThere, replaceFile } from '../files/files.ts';
 import type { Project } from './project.ts';
 
 /** The goal that is unfinished in a chat. It only mirrors the journal, which decides. */
@@ -63,11 +63,8 @@ interface Marks {
 }
 
 export function readMark<K extends keyof Marks>(project: Project, name: K): Marks[K] | undefined {
-  try {
-    return JSON.parse(readFileSync(join(project.folder, `${name}.json`), 'utf8'));
-  } catch {
-    return undefined;
-  }
+  const text = readIfThere(join(project.folder, `${name}.json`));
+  return text === '' ? undefined : quietly(() => JSON.parse(text));
 }
 
 export function writeMark<K extends keyof Marks>(project: Project, name: K, value: Marks[K] | undefined): void {

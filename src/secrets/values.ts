@@ -88,12 +88,13 @@ export function secretsInFile(file: string): string[] {
   return text.includes('\0') ? [] : secretsInText(text);
 }
 
-const ENV_NAME = /^\.env(?:$|[._~-])|\.env(?:\.(?:bak|backup|old|orig|local|save))?$|^\.dev\.vars$/i;
-const EXAMPLE_NAME = /(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults?|schema)s?(?:$|[._-])/i;
+const ENV_NAME = /^\.env(?:$|[._~-])|\.env(?:\.(?:bak|backup|old|orig|local|save))?$/;
+const EXAMPLE_NAME = /(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults?|schema)s?(?:$|[._-])/;
 
 /** `.env`, `.env.local`, `prod.env` and their like, but no example of one, and no code that reads one. */
 export function isEnvFile(path: string): boolean {
-  const name = basename(path);
+  const name = basename(path).toLowerCase();
+  if (!name.includes('.env')) return name === '.dev.vars';
   return ENV_NAME.test(name) && !EXAMPLE_NAME.test(name) && !/\.(?:[cm]?[jt]s|py|md)$/.test(name);
 }
 

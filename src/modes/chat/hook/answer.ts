@@ -33,8 +33,8 @@ export async function answerHook(
   complain: Complain,
   stopped?: (project: Project) => Promise<void>,
 ): Promise<object> {
-  // On Windows, Cursor sends one byte order mark, or two.
-  const payload = fields(input.replace(/^\ufeff+/, ''));
+  // On Windows, Cursor sends one byte order mark, or two. They count as white space.
+  const payload = fields(input.trimStart());
   const host = senderOf(payload);
   if (!host && isCrowded(input)) throw new Error('The input has over a million values, and was ignored.');
   if (!host) return {};
