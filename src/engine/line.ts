@@ -69,7 +69,7 @@ function isOutdated(state: State, verdict: Verdict | null): boolean {
 
 /** Quicker gates hold a worker up for less than another workspace costs. */
 export const SLOW_GATES_MS = 500;
-const RECENT = 9;
+const RECENT = 15;
 
 export const gatesAreSlow = ({ run }: State): boolean => run.gateMs >= SLOW_GATES_MS;
 

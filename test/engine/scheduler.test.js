@@ -208,13 +208,13 @@ test('work stops going ahead once a formatter rewrites what it would begin on', 
   expect(new Set(picks.map(({ event }) => event.ahead))).toEqual(new Set([undefined]));
 });
 
-test('the window opens at eight, and widens quickly once nine landings in a row have passed', () => {
+test('the window opens at eight, and widens quickly once fifteen landings in a row have passed', () => {
   let state = { ...initialState, goal: goalOf({ tasks: [], jobs: 32, gates: ['gate'] }) };
   const windowAfter = (landings) => {
     for (let n = 0; n < landings; n++) state = { ...state, run: { ...state.run, ...afterGates(state, true) } };
     return Math.floor(state.run.window);
   };
-  expect([windowAfter(1), windowAfter(8), windowAfter(7)]).toEqual([8, 8, 15]);
+  expect([windowAfter(1), windowAfter(14), windowAfter(7)]).toEqual([8, 8, 15]);
 });
 
 test('unproven work is in review whenever a run has ended', () => {
