@@ -34,7 +34,11 @@ export const claude = streamingAgent({
     return {
       ...ownFolder(
         folder,
-        'settings.json settings.local.json CLAUDE.md keybindings.json={"bindings":[]} hooks commands agents skills rules output-styles plugins local',
+        {
+          names:
+            'settings.json settings.local.json CLAUDE.md hooks commands agents skills rules output-styles plugins local',
+          emptyForms: { 'keybindings.json': { bindings: [] } },
+        },
         ...keychains(env),
       ),
       // It renews a login under a lock beside its folder, and saves the other file through a lock and a draft.

@@ -39,7 +39,10 @@ export const codex = streamingAgent({
   needs: ({ env, line }) => ({
     ...ownFolder(
       folderOf(env),
-      'config.toml hooks.json={"hooks":{}} hooks AGENTS.md AGENTS.override.md rules prompts agents skills plugins packages bin',
+      {
+        names: 'config.toml hooks AGENTS.md AGENTS.override.md rules prompts agents skills plugins packages bin',
+        emptyForms: { 'hooks.json': { hooks: {} } },
+      },
       ...keychains(env),
     ),
     hasOwnSandbox: !/danger-full-access|--dangerously-bypass-approvals-and-sandbox|--yolo/.test(line),

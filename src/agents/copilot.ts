@@ -25,7 +25,10 @@ export const copilot = streamingAgent({
   needs: ({ env }) =>
     ownFolder(
       env.COPILOT_HOME || join(homeOf(env), '.copilot'),
-      'settings.json mcp-config.json={"mcpServers":{}} lsp-config.json={"lspServers":{}} copilot-instructions.md hooks agents skills extensions installed-plugins',
+      {
+        names: 'settings.json copilot-instructions.md hooks agents skills extensions installed-plugins',
+        emptyForms: { 'mcp-config.json': { mcpServers: {} }, 'lsp-config.json': { lspServers: {} } },
+      },
       ...keychains(env),
     ),
   args: ({ model, resume }, permissions) => [

@@ -24,7 +24,10 @@ export const gemini = streamingAgent({
   needs: ({ env, line }) => ({
     ...ownFolder(
       folderOf(env),
-      'settings.json trustedFolders.json GEMINI.md .env=none hooks commands agents skills policies extensions',
+      {
+        names: 'settings.json trustedFolders.json GEMINI.md hooks commands agents skills policies extensions',
+        emptyForms: { '.env': null },
+      },
       ...keychains(env),
     ),
     hasOwnSandbox: /--sandbox\b(?!=false)/.test(line) || !/^(?:0|false|)$/.test(env.GEMINI_SANDBOX ?? ''),

@@ -12,12 +12,22 @@ export type NeedsOf = (given: { env: Env; cwd: string; line: string }) => Needs;
 
 const MOST_SCRIPT_BYTES = 20_000;
 
-/** A program's own folder, less the names in `settings`. NAME=JSON gives one's empty form, and NAME=none says it has none. */
-export function ownFolder(folder: string, settings: string, ...others: string[]): Needs {
-  const entries = settings.split(' ').map((entry) => entry.split('='));
-  const pathOf = ([name = '']: string[]) => join(folder, name);
-  const empty = entries.flatMap((entry) => (entry[1] ? [[pathOf(entry), entry[1] === 'none' ? null : entry[1]]] : []));
-  return { folders: [folder, ...others], except: entries.map(pathOf), emptyForms: Object.fromEntries(empty) };
+/** The settings in a program's own folder. */
+interface Settings {
+  /** With spaces between them. Empty, each is a folder, a blank file or `{}`. */
+  names: string;
+  /** More of them, each with the JSON that sets nothing. Null where even an empty file has an effect. */
+  emptyForms: Record<string, object | null>;
+}
+
+/** A program's own folder, less its settings, and `others`. */
+export function ownFolder(folder: string, { names, emptyForms }: Settings, ...others: string[]): Needs {
+  const forms = Object.entries(emptyForms).map(([name, form]) => [join(folder, name), form && JSON.stringify(form)]);
+  return {
+    folders: [folder, ...others],
+    except: [...names.split(' '), ...Object.keys(emptyForms)].map((name) => join(folder, name)),
+    emptyForms: Object.fromEntries(forms),
+  };
 }
 
 /** Where macOS keeps logins. */
@@ -27,7 +37,10 @@ export const keychains = (env: Env) => (process.platform === 'darwin' ? [join(ho
 export const cursorNeeds: NeedsOf = ({ env, line }) => ({
   ...ownFolder(
     env.CURSOR_CONFIG_DIR || join(homeOf(env), '.cursor'),
-    'hooks.json={"version":1,"hooks":{}} hooks mcp.json={"mcpServers":{}} rules commands skills agents plugins extensions argv.json sandbox.json',
+    {
+      names: 'hooks rules commands skills agents plugins extensions argv.json sandbox.json',
+      emptyForms: { 'hooks.json': { version: 1, hooks: {} }, 'mcp.json': { mcpServers: {} } },
+    },
     join(baseFolders(env).config, 'cursor'),
     ...keychains(env),
   ),

@@ -20,7 +20,11 @@ export const opencode = streamingAgent({
     // It installs packages into the folder of its settings as it starts.
     return ownFolder(
       join(config, 'opencode'),
-      'opencode.json opencode.jsonc config.json AGENTS.md=none agent agents command commands plugin plugins skill skills tool tools',
+      {
+        names:
+          'opencode.json opencode.jsonc config.json agent agents command commands plugin plugins skill skills tool tools',
+        emptyForms: { 'AGENTS.md': null },
+      },
       join(data, 'opencode'),
       join(state, 'opencode'),
     );

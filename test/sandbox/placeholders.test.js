@@ -6,7 +6,10 @@ import { test } from '../support/sandbox.js';
 
 function setUp(box) {
   box.write({ 'agent/mine.md': 'mine' });
-  const needs = ownFolder(box.path('agent'), 'mine.md a.json b.json={"v":1} c.toml hooks .env=none');
+  const needs = ownFolder(box.path('agent'), {
+    names: 'mine.md a.json c.toml hooks',
+    emptyForms: { 'b.json': { v: 1 }, '.env': null },
+  });
   return {
     needs,
     open: () => new Placeholders(box.path('uses')),
