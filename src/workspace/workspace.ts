@@ -1,14 +1,11 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { withObstacle } from '../checks/outcome.ts';
 import { type RunOptions, runVariables, type Site, type Told, toldOn } from '../checks/site.ts';
 import { type CheckCommand, type CommandSetting, nameOf, runCommand } from '../conditions/command.ts';
 import { type CheckResult, type Outcome, unmet } from '../engine/results.ts';
 import type { Work } from '../engine/state.ts';
 import { removeFolder } from '../files/files.ts';
 import { fillSubmodules } from '../git/submodules.ts';
-import { isPlainInstall } from '../packages/install-inputs.ts';
-import type { Command } from '../packages/package-managers.ts';
 import type { Env } from '../process/environment.ts';
 import { safeName } from '../text/safe-name.ts';
 import { tellChanges } from './changes.ts';
@@ -16,9 +13,10 @@ import type { Context } from './context.ts';
 import { areAsPlaced, placeCopies } from './copies.ts';
 import { Environment } from './environment.ts';
 import { ignoredIn, removeStaleBuilds } from './ignored.ts';
-import { madeBySetup, remake } from './made-by-setup.ts';
+import { remake } from './made-by-setup.ts';
 import { OUTBOX } from './outbox.ts';
 import { OWN_FOLDER } from './place.ts';
+import { setUp } from './set-up.ts';
 import type { Slot } from './slot.ts';
 import { mayBeBuilt } from './tool-made.ts';
 
@@ -87,16 +85,15 @@ export class Workspace implements Site {
   }
 
   async show(commit: string): Promise<CheckResult | undefined> {
+    const { slot } = this;
     const end = this.#context.meter?.beginSetup();
     try {
-      const fault = await this.checkOut(commit);
-      if (fault) return fault;
-      // An agent's code has run in the gates of any commit but the base, and may have touched what they built.
-      await this.#context.pool.cargo.give(
-        this.slot.worktree.folder,
-        this.#isRenewed ? this.#context.state.base : undefined,
-      );
-      return await this.#setUp(commit);
+      const isSecondTime = slot.wasSetUp && slot.commit !== undefined;
+      const failure = await this.#checkOutAndSetUp(commit);
+      if (!isSecondTime || failure?.cause?.type !== 'exit') return failure;
+      // Many a command, such as `uv venv` or `mkdir`, fails on what it has made before. That is no fault of the commit's.
+      slot.commit = undefined;
+      return await this.#checkOutAndSetUp(commit);
     } finally {
       end?.();
     }
@@ -261,20 +258,6 @@ export class Workspace implements Site {
     return this.slot.dirty === 'nothing' || (this.slot.dirty === 'untracked' && untracked === 'keep');
   }
 
-  /** An optional command that has never passed in this run fails for the machine's sake, and not for a task's. */
-  async #mayGoOn({ command, isOptional }: Command, { ok, output = '' }: Outcome): Promise<boolean> {
-    const { pool, warn } = this.#context;
-    if (!isOptional) return ok;
-    const before = pool.hasPassed.get(command);
-    pool.hasPassed.set(command, ok || !!before);
-    if (ok || before) return ok;
-    await this.slot.environment?.python?.fallBack();
-    const reason = output.split('\n').slice(-4).join('\n');
-    if (before === undefined)
-      warn(`\`${command}\` fails, so worktrees have only your own Python's packages.\n${reason}`);
-    return true;
-  }
-
   /** Gives the reason if the worktree cannot have an environment of its own. */
   async #prepareEnvironment(): Promise<string | undefined> {
     const { slot } = this;
@@ -285,52 +268,12 @@ export class Workspace implements Site {
     return fault;
   }
 
-  async #setUp(commit: string): Promise<CheckResult | undefined> {
-    const { slot } = this;
-    const { repo, pool } = this.#context;
-    const { environment } = slot;
-    const commands = environment?.setup() ?? [];
-    if (!environment || commands.length === 0) return undefined;
-    if (slot.setUpOn) {
-      const changes = await repo.changes(slot.setUpOn, commit);
-      if (!environment.isOutdatedBy(changes.map(({ path }) => path))) return undefined;
-    }
-    if (environment.python?.compiles) {
-      slot.built = environment.python.outdate(slot.built);
-      slot.ignored = undefined;
-    }
-
-    const isExact = this.#isRenewed || (!!slot.wasSetUp && !slot.setUpOn);
-    slot.setUpOn = undefined;
-    slot.wasSetUp = true;
-    await this.removeIgnored();
-    slot.dirty = 'anything';
-    slot.ignored = undefined;
-    for (const command of commands) {
-      const began = performance.now();
-      const run = () => this.execute(command);
-      // An earlier command may have changed what an install would find.
-      const outcome = await (command === commands[0] && isPlainInstall(command)
-        ? pool.installs.provide({ slot, commit, command, isExact, signal: this.#signal, run })
-        : run());
-      if (!(await this.#mayGoOn(command, outcome)))
-        return {
-          kind: 'setup',
-          key: command.command,
-          name: command.command,
-          ...withObstacle(outcome),
-          ms: Math.round(performance.now() - began),
-        };
-    }
-    slot.setUpOn = commit;
-    // What set-up made belongs to the worktree, also where the project forgot to ignore it.
-    const { kept, folders } = await madeBySetup(slot.worktree);
-    slot.worktree.exclude(kept);
-    slot.built = [...slot.built, ...(await ignoredIn(slot))];
-    environment.python?.noteBuilt(slot.built);
-    slot.ignored = [];
-    slot.folders = folders;
-    await this.checkOut(commit);
-    return undefined;
+  async #checkOutAndSetUp(commit: string): Promise<CheckResult | undefined> {
+    const { pool, state } = this.#context;
+    const fault = await this.checkOut(commit);
+    if (fault) return fault;
+    // An agent's code has run in the gates of any commit but the base, and may have touched what they built.
+    await pool.cargo.give(this.slot.worktree.folder, this.#isRenewed ? state.base : undefined);
+    return setUp(this.#context, this, { commit, isFresh: this.#isRenewed, signal: this.#signal });
   }
 }

@@ -52,6 +52,15 @@ describe.concurrent('set-up', () => {
     expect(box.note('setups')).toBe('one\ntwo\ntwo\n');
   });
 
+  test('that cannot run twice in one folder costs no attempt', async ({ box }) => {
+    box.write({ 'requirements.txt': 'one\n', '.gitignore': 'tools\n' });
+    const setup = 'mkdir tools && cp requirements.txt tools';
+    box.goal({ setup, gates: ['grep -f requirements.txt tools/*'], tasks: [fileTask('a'), fileTask('b')] });
+    box.agent('touch $T.txt; echo $T >requirements.txt');
+    await run(box, 0);
+    expect(box.calls()).toEqual(['a', 'b']);
+  });
+
   test('leaves room for the work in a folder that it made, and keeps its empty folders', async ({ box }) => {
     const setup = `mkdir -p db/empty tmp/pids many node_modules; touch db/dev.sqlite node_modules/a
       cd many; touch $(seq 201)`;
