@@ -19,6 +19,8 @@ const ONE_PROCESS_RUNNER = /\b(?:mocha|jasmine|bun test|tape|uvu)\b|--no-isolate
 
 export interface Concerned extends Wanted, Reach {
   sharesProcess: boolean;
+  /** It has not changed, but names a file that has. */
+  isUser: boolean;
 }
 
 /** Gives a function that says whether the tests of a file run in one process with those of other files. */
@@ -29,8 +31,8 @@ export async function sharingIn(tree: Tree, repo: Repository, checks: readonly C
 }
 
 /**
- * The tests in `files`, which `commit` has changed. Undefined where others may be concerned too: one of them is a
- * helper, a fixture or configuration, or other tests use it. Paths are from the project's root.
+ * The tests in `files`, which `commit` has changed, and in the files that use those. Undefined where others may be
+ * concerned too, as when one of them is a helper, a fixture or configuration. Paths are from the project's root.
  */
 export async function concernedBy(
   repo: Repository,
@@ -39,27 +41,38 @@ export async function concernedBy(
   checks: readonly Check[],
 ): Promise<Concerned[] | undefined> {
   const testOf = (path: string) => path.replace(/__snapshots__\/([^/]+)\.snap$/, '$1');
-  const places = [...new Set(files.map(({ path }) => testOf(path)))];
-  if (places.length === 0 || places.some((place) => !isTest(place) || isFixture(place))) return undefined;
+  const changed = [...new Set(files.map(({ path }) => testOf(path)))];
+  const holdsTests = (place: string) => isTest(place) && !isFixture(place);
+  if (changed.length === 0 || !changed.every(holdsTests)) return undefined;
   const tree = await Tree.of(repo, commit);
   const sharesProcess = await sharingIn(tree, repo, checks);
-  const paths = places.map((place) => repo.inRepository(place));
-  const texts = await tree.read(paths);
   const concerned: Concerned[] = [];
-  for (const [at, place] of places.entries()) {
-    const [text = '', file] = [texts[at], files.find(({ path }) => path === place)];
-    const reach = await reachOf(place, file ? file.before && (await textOf(repo, file.before)) : text, text);
-    if (!reach) return undefined;
-    concerned.push({ ...reach, place, sharesProcess: sharesProcess(place) });
+  for (let places = changed; places.length > 0; ) {
+    const texts = await tree.read(places.map((place) => repo.inRepository(place)));
+    for (const [at, place] of places.entries()) {
+      const [text = '', file] = [texts[at], files.find(({ path }) => path === place)];
+      const reach = await reachOf(place, file ? file.before && (await textOf(repo, file.before)) : text, text);
+      if (!reach) return undefined;
+      concerned.push({ ...reach, place, sharesProcess: sharesProcess(place), isUser: places !== changed });
+    }
+    places = await usersOf(concerned, tree, repo);
+    // What a user in Go passes on to further files has no name that could be searched for.
+    if (places.some((place) => !holdsTests(place) || place.endsWith('.go'))) return undefined;
   }
-  // A file of Go is used by what it declares, and any other by its own name.
+  return concerned;
+}
+
+/** The other files of tests that name one of these. A file of Go is used by what it declares, and any other by its own name. */
+async function usersOf(concerned: readonly Concerned[], tree: Tree, repo: Repository): Promise<string[]> {
   const words = concerned.flatMap(({ place, redeclared }) =>
     place.endsWith('.go') ? redeclared : posix.parse(place).name,
   );
-  const others = tree.files.filter((path) => isTest(repo.inProject(path)) && !paths.includes(path));
-  const users = (await tree.read(await tree.holding(words, others))).join('\n');
-  const isWord = (word: string) => new RegExp(`(?<![\\w-])${escapeRegExp(word)}(?![\\w-])`).test(users);
-  return words.some(isWord) ? undefined : concerned;
+  const isOther = (place: string) => isTest(place) && !concerned.some((one) => one.place === place);
+  const others = tree.files.filter((path) => isOther(repo.inProject(path)));
+  const paths = await tree.holding(words, others);
+  const texts = await tree.read(paths);
+  const named = new RegExp(`(?<![\\w-])(?:${words.map(escapeRegExp).join('|')})(?![\\w-])`);
+  return paths.flatMap((path, at) => (named.test(texts[at] ?? '') ? repo.inProject(path) : []));
 }
 
 /** Those that could fail with `edits` put back. Undefined where that may be any. */

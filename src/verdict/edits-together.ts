@@ -45,8 +45,10 @@ export async function tryTogether(
 
   // Taking out an earlier edit to the same file, or to a helper, may take out the very test that a later one loosens.
   const toHelpers: Suspect[] = [];
-  for (const one of contained.slice(0, -1))
-    if (!(await concernedBy(repo, one.landing.tip, one.edits.open, checks))) toHelpers.push(one);
+  for (const one of contained.slice(0, -1)) {
+    const concerned = await concernedBy(repo, one.landing.tip, one.edits.open, checks);
+    if (!concerned || concerned.some(({ isUser }) => isUser)) toHelpers.push(one);
+  }
   const mayHide = (earlier: Suspect, one: Suspect) =>
     toHelpers.includes(earlier) ||
     earlier.edits.open.some(({ path }) => one.edits.open.some((edit) => edit.path === path));

@@ -77,7 +77,7 @@ async function checksToPutBack(passing: Passing, { open }: TestEdits, swayed: Ch
   // Where tests share a process, a new one can prop up an old one.
   const onlyAdds =
     open.every(({ kind }) => kind === 'test') &&
-    concerned?.every(({ adds, meddles, sharesProcess }) => !meddles && !sharesProcess && adds === 'at the end');
+    concerned?.every((one) => !one.meddles && !one.sharesProcess && !one.isUser && one.adds === 'at the end');
   // With its edits put back, such a candidate is the branch, which has passed the gates.
   const isAllEdits = !!state.branch && onto === state.tip && changes.length === open.length && open.every(isPlainEdit);
   const isSpared = (check: Check) =>

@@ -41,6 +41,22 @@ test('an edit that goes with the code is weighed on its own file', ({ box }) => 
   expect([endings(box.status()), box.calls(), wholeRuns(box)]).toEqual([{ A: 'review' }, ['A'], 3]);
 });
 
+test('an edit is also weighed on the files that use its own, at any remove', ({ box }) => {
+  const expecting = (value) =>
+    `${HEAD}const value = ${value};\ntest('any', () => assert(calc.one()));\nmodule.exports = { value };\n`;
+  box.commit({
+    'test/near.test.js': `${HEAD}test('near', () => assert(calc.one()));\nmodule.exports = require('./first.test.js');\n`,
+    'test/far.test.js': `${HEAD}const { value } = require('./near.test.js');\ntest('far', () => assert.equal(calc.two(), value));\n`,
+    'test/first.test.js': expecting(2),
+  });
+  setUp(box);
+  box.commit({ 'calc.js': calc(1, TWO) });
+  box.agent(put('calc.js', calc(1, TWO.replace('2', '5'))) + put('test/first.test.js', expecting(5)));
+  box.run(3);
+  expect([endings(box.status()), wholeRuns(box)]).toEqual([{ A: 'review' }, 3]);
+  expect(box.status().questions[0].text).toContain('test/far.test.js > far');
+});
+
 test.for([
   ['before', (meddler) => meddler + FIRST],
   ['after', (meddler) => `${FIRST}calc.one = () => 1;\n${meddler}`],
