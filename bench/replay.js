@@ -25,7 +25,8 @@ git apply --whitespace=nowarn "$patch" && touch "$patch.applied"`;
 /** Each gate begins with this, and so logs its own runs: not every run has an event. */
 const TIMER = `now() { date +%s.%N | grep -v N || perl -MTime::HiRes=time -e 'print time'; }
 about="$(git rev-parse HEAD^{tree}) \${TILLGREEN_NARROWED:-whole} $TILLGREEN_TASK $(git log -1 --format=%s)" began=$(now)
-trap 'code=$?; echo "$began $(now) $code $gate $about" >>"$NOTES/gate-runs"; exit $code' EXIT`;
+trap 'code=$?; echo "$began $(now) $code $gate $about" >>"$NOTES/gate-runs"; exit $code' EXIT
+trap 'exit 143' TERM`;
 
 const { options, history } = readRequest();
 const box = new Sandbox('replay');
