@@ -96,8 +96,8 @@ export function isOurs(state: State, commit: LoggedCommit): boolean {
 /** Whether the journal knows of this landing, under this commit or one that it was rebased from. */
 export function hasLanded(state: State, commit: FoundCommit): boolean {
   return (
-    state.landings.some((landing) => landingKey(landing) === landingKey(commit)) ||
-    allLandings(state).some((landing) => landing.commit === commit.commit)
+    allLandings(state).some((landing) => landing.commit === commit.commit) ||
+    state.landings.some((landing) => landingKey(landing) === landingKey(commit))
   );
 }
 

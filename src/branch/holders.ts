@@ -33,9 +33,8 @@ export function withTrailerOf(
   { tasks, repair }: Pick<FoundCommit, 'tasks' | 'repair'>,
 ): LoggedCommit | undefined {
   const key = repair ? trailers.repair : trailers.task;
-  const wanted = [`${trailers.goal}: ${goal}`, `${key}: ${tasks[0]}`];
-  return commits.findLast(({ message }) => {
-    const lines = message.split('\n').map((line) => line.trim());
-    return wanted.every((line) => lines.includes(line));
-  });
+  const wanted = [`${key}: ${tasks[0]}`, `${trailers.goal}: ${goal}`];
+  const has = (message: string, line: string) =>
+    message.includes(line) && message.split('\n').some((one) => one.trim() === line);
+  return commits.findLast(({ message }) => wanted.every((line) => has(message, line)));
 }
