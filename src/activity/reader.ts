@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import type { Goal } from '../engine/goal.ts';
 import { describeCheck } from '../engine/results.ts';
 import { quietly } from '../files/files.ts';
 import { Journal, journalFile, readEvents } from '../journal/journal.ts';
@@ -25,11 +26,11 @@ export class ActivityReader {
     this.#project = project;
   }
 
-  /** Every goal and the latest chats, the one that was written to last first. */
-  sources(mostChats = 20, goalIn = (folder: string) => Journal.read(folder).goal): ActivitySource[] {
+  /** Every goal and the latest chats, the one that was written to last first. `goalIn` may leave goals out. */
+  sources(mostChats = 20, goalIn = (folder: string): Goal | undefined => Journal.read(folder).goal): ActivitySource[] {
     const project = this.#project;
     const goals = project.goalFolders().map((folder): ActivitySource => {
-      const { id, title } = goalIn(folder);
+      const { id = '', title } = goalIn(folder) ?? {};
       return { type: 'goal', id, title: title || id, at: changedAt(journalFile(folder)) };
     });
     const chats = recordedChats(chatsFolder(project))

@@ -20,8 +20,6 @@ import { readSnapshot, writeSnapshot } from './snapshot.ts';
 
 /** A snapshot is due when replaying what came after the last would take a few milliseconds. */
 const SNAPSHOT_EVERY = 100;
-/** A writer that is done leaves no more than this for readers to replay. One command may read the state ten times. */
-const MOST_BYTES_LEFT = 16_384;
 const POLL_MS = 500;
 
 export const journalFile = (folder: string) => join(folder, 'journal.jsonl');
@@ -39,8 +37,7 @@ export class Journal {
   readonly #fd: number;
   readonly #position: Position;
   #state: State;
-  /** Where the snapshot ends. */
-  #snapshotAt: Position;
+  #snapshotSeq: number;
   #wrote = false;
   #unsynced = false;
 
@@ -50,8 +47,8 @@ export class Journal {
     this.#fd = openSync(journalFile(folder), access === 'write' ? 'a+' : 'r');
     const snapshot = readSnapshot(this.#snapshotFile, this.#fd);
     this.#state = snapshot?.state ?? initialState;
+    this.#snapshotSeq = this.#state.seq;
     this.#position = { seq: this.#state.seq, offset: snapshot?.offset ?? 0 };
-    this.#snapshotAt = { ...this.#position };
     try {
       this.refresh();
     } catch (error) {
@@ -126,7 +123,8 @@ export class Journal {
   close(): void {
     try {
       this.sync();
-      if (this.#wrote && this.#position.offset - this.#snapshotAt.offset > MOST_BYTES_LEFT) this.#snapshot();
+      // A command may read the state ten times, and one change of a large goal is slow to replay.
+      if (this.#wrote && this.#state.seq > this.#snapshotSeq) this.#snapshot();
     } finally {
       closeSync(this.#fd);
     }
@@ -138,12 +136,12 @@ export class Journal {
 
   /** A snapshot's cost grows with the goal, so a large goal takes fewer. */
   get #snapshotIsDue(): boolean {
-    return this.#state.seq - this.#snapshotAt.seq >= Math.max(SNAPSHOT_EVERY, this.#state.tasks.length / 10);
+    return this.#state.seq - this.#snapshotSeq >= Math.max(SNAPSHOT_EVERY, this.#state.tasks.length / 10);
   }
 
   #snapshot(): void {
     writeSnapshot(this.#snapshotFile, this.#fd, this.#position.offset, this.#state);
-    this.#snapshotAt = { ...this.#position };
+    this.#snapshotSeq = this.#state.seq;
   }
 
   /** Takes in new entries, and gives their ids. */

@@ -7,10 +7,12 @@ import { ActivityReader } from '../../activity/reader.ts';
 import { messageOf, Refusal } from '../../errors.ts';
 import { digestOf, isInside, readIfThere, realPath, replaceFile } from '../../files/files.ts';
 import { tryGit } from '../../git/git.ts';
+import { Journal, readEvents } from '../../journal/journal.ts';
 import { canvasWorkspace, identity, readMark, writeMark } from '../../journal/marks.ts';
 import { foldersUp, type Project, topOf } from '../../journal/project.ts';
 import { packageRoot } from '../../packages/manifest.ts';
 import { cleanEnv } from '../../process/environment.ts';
+import { historyOf } from '../../views/history.ts';
 import { dayAndTime } from '../../views/wording.ts';
 import { type ActivityData, activityData, goalData, shown } from './data.ts';
 
@@ -73,11 +75,12 @@ const PLACEHOLDER = 'declare const data: Data;';
 /** The text of a project's canvas: the template, with the latest goal and the latest chats inline. */
 export async function canvasSource(project: Project, reader = new ActivityReader(project)): Promise<string> {
   const template = readFileSync(join(packageRoot(), 'dist', 'canvas.tsx'), 'utf8');
-  const goal = project.latest();
+  const latest = project.latest();
+  const goal = latest === undefined ? undefined : readGoal(project.goalFolder(latest));
   const data = {
     project: shown(basename(project.root), 60),
     written: dayAndTime(Date.now()),
-    goal: goal === undefined ? null : await goalData(project.goalFolder(goal)),
+    goal: goal ? await goalData(goal) : null,
     sources: await summarize(project, reader, goal, template),
   };
   // JSON is a literal that runs nothing. With `<` escaped, it also stays one if the file is put into a page.
@@ -85,16 +88,24 @@ export async function canvasSource(project: Project, reader = new ActivityReader
   return template.replace(PLACEHOLDER, () => `const data: Data = ${literal};`);
 }
 
+function readGoal(folder: string) {
+  return { folder, state: Journal.read(folder), history: historyOf(readEvents(folder)) };
+}
+
 /** Each stop of a chat is a new process, so summaries are kept on disk, and only a chat that went on is read again. */
-async function summarize(project: Project, reader: ActivityReader, goal: string | undefined, template: string) {
+async function summarize(
+  project: Project,
+  reader: ActivityReader,
+  goal: ReturnType<typeof readGoal> | undefined,
+  template: string,
+) {
   const isOn = canvasWorkspace(project) !== undefined;
   const known = isOn ? readMark(project, 'canvas-cache') : undefined;
   const kept: Record<string, ActivityData> = {};
   const summaries = reader
-    .sources(MOST_CHATS)
-    .filter(({ type, id }) => type === 'chat' || id === goal)
+    .sources(MOST_CHATS, (folder) => (folder === goal?.folder ? goal.state.goal : undefined))
     .map(async (source) => {
-      if (source.type === 'goal') return activityData(source, await reader.read(source));
+      if (goal && source.type === 'goal') return activityData(source, await reader.goal(goal.folder, goal.history));
       const key = digestOf(`${source.id} ${source.at} ${template}`);
       kept[key] = (known?.[key] as ActivityData | undefined) ?? activityData(source, await reader.read(source));
       return kept[key];

@@ -1,6 +1,6 @@
 // The canvas can import nothing of ours, so its words and positions are all worked out here. Every list has a bound.
 
-import { Journal, readEvents } from '../../journal/journal.ts';
+import type { State } from '../../engine/state.ts';
 import { currentStatus, isLive } from '../../journal/liveness.ts';
 import { redacted } from '../../secrets/hide.ts';
 import { plainText } from '../../text/plain-text.ts';
@@ -8,7 +8,7 @@ import { count, duration, oneLine, shorten, some } from '../../text/text.ts';
 import { type ActivityItem, type ActivitySource, activityTotals, latestOf } from '../../views/activity.ts';
 import { type GraphView, graphViewOf, linkedPart, nearTrouble } from '../../views/graph.ts';
 import { BOX } from '../../views/graph-layout.ts';
-import { historyOf } from '../../views/history.ts';
+import type { History } from '../../views/history.ts';
 import { type Report, reportOf } from '../../views/report.ts';
 import { timelinesOf } from '../../views/timeline.ts';
 import * as words from '../../views/wording.ts';
@@ -19,9 +19,8 @@ const MOST = { questions: 5, tasks: 12, focus: 14, lanes: 16, bars: 400 };
 const ID_LENGTH = 40;
 const URGENCY = ['blocked', 'review', 'running', 'checking', 'pending', 'done', 'skipped'] as const;
 
-export async function goalData(folder: string) {
-  const state = Journal.read(folder);
-  const report = reportOf(state, currentStatus(state), historyOf(readEvents(folder)));
+export async function goalData({ state, history }: { state: State; history: History }) {
+  const report = reportOf(state, currentStatus(state), history);
   const { tasks, questions, rounds, started_at, ended_at } = report;
   const listed = URGENCY.flatMap((wanted) => tasks.filter((task) => task.state === wanted)).slice(0, MOST.tasks);
   return {
