@@ -7,7 +7,7 @@ import { failsAlike, wantedByIds } from '../test-results/narrowing.ts';
 import type { Wanted } from '../test-results/source.ts';
 import type { Check } from './check.ts';
 import { judged } from './outcome.ts';
-import { commandId, type RunOptions, type Site } from './site.ts';
+import { commandId, type Site } from './site.ts';
 
 /** What commands gave on one tree, each under a key that also names whatever ran before it and may have swayed it. */
 export type Outcomes = Map<string, Promise<Outcome>>;
@@ -19,7 +19,7 @@ export interface KnownOutcomes extends Pick<Outcomes, 'get' | 'has'> {
 
 type Judged = ReturnType<typeof judged>;
 
-export interface CheckOptions extends Pick<RunOptions, 'mayHang'> {
+export interface CheckOptions {
   /** The paths that changed since a task began. */
   changed?(task: string | undefined): Promise<readonly string[]>;
   /** Commands that are in here are not run again; those that are run are added. */
@@ -30,7 +30,7 @@ export interface CheckOptions extends Pick<RunOptions, 'mayHang'> {
 export async function runChecks(
   site: Site,
   checks: readonly Check[],
-  { changed = async () => [], outcomes = new Map(), mayHang }: CheckOptions = {},
+  { changed = async () => [], outcomes = new Map() }: CheckOptions = {},
 ): Promise<CheckResult[]> {
   const retried = new Set<string>();
   /** The commands that have run since the folder last had only the commit's own files. */
@@ -67,12 +67,12 @@ export async function runChecks(
           const key = [afterOthers, JSON.stringify(only)].join();
           const known = await reused(key);
           if (known) return known;
-          const part = await site.run(command, { timeoutMs, task, only, mayHang });
+          const part = await site.run(command, { timeoutMs, task, only });
           outcomes.set(part.narrowed ? key : afterOthers, Promise.resolve(part));
           ranHere.push(part.narrowed ? key : id);
           return part;
         }
-        const outcome = site.run(command, { timeoutMs, task, mayHang });
+        const outcome = site.run(command, { timeoutMs, task });
         outcomes.set(afterOthers, outcome);
         ranHere.push(id);
         if (sharesPass && (await outcome).ok && !outcomes.has(alone)) outcomes.set(alone, outcome);

@@ -42,8 +42,6 @@ export interface RunOptions {
   /** The one whose condition it is. */
   task?: string;
   only?: readonly Wanted[];
-  /** A time-out is an answer that is to be expected, and no sign of a crowd. */
-  mayHang?: boolean;
 }
 
 /** By variable, its value or something that stands for that. */

@@ -1,6 +1,6 @@
 import { type Check, once } from '../checks/check.ts';
 import type { Checks } from '../checks/checks-for.ts';
-import { type CheckOptions, checkCommit, type KnownOutcomes, type Outcomes } from '../checks/run-checks.ts';
+import { checkCommit, type KnownOutcomes, type Outcomes } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
 import { typeOf } from '../conditions/table.ts';
 import { type CheckResult, isSameCheck, type ProtectedEdit } from '../engine/results.ts';
@@ -66,14 +66,13 @@ export async function checkBeneathWith(
   passing: Passing,
   files: ReadonlyMap<string, Blob | null>,
   checks: readonly Check[],
-  { mayHang }: Pick<CheckOptions, 'mayHang'> = {},
 ): Promise<CheckResult[]> {
   const { repo, site, onto } = passing;
   if (checks.length === 0) return [];
   const tree = await repo.editTree(await repo.treeOf(onto), files);
   const outcomes = outcomesOn(passing, tree);
   const commit = files.size > 0 ? await repo.commit(tree, [onto], 'A part of the change\n') : onto;
-  return checkCommit(site, commit, checks.map(once), { outcomes, mayHang });
+  return checkCommit(site, commit, checks.map(once), { outcomes });
 }
 
 /**

@@ -89,7 +89,7 @@ async function findProof(passing: Passing): Promise<Finding> {
       .filter((gate) => (failed ? isSameCheck(gate, failed) : checkOf(gate, testGates)))
       .slice(0, 1);
     const emptied = again.length > 0 && (await emptiedIfNamed(passing, code, product));
-    const tried = emptied ? await checkEmptied(passing, emptied, again, beneath) : undefined;
+    const tried = emptied ? await checkBeneathWith(passing, emptied, hurried(passing, again, beneath)) : undefined;
     if (failed) return tried && failuresOf(tried).length === 0 ? 'passesEmptied' : failed;
     // What was compiled from a new file can outlive that file, as a build's output does, and let its test pass without it.
     const isOwn = ({ id }: Failing) => code.some(({ path }) => id.includes(posix.parse(path).name));
@@ -102,7 +102,7 @@ async function findProof(passing: Passing): Promise<Finding> {
   const emptied = await emptiedChange(passing, product);
   const files = emptied ?? (await onlyInlineTests(passing, withTests, inline));
   const concerned = narrowedTo(passing, testGates, tests.length > 0 ? undefined : await newInlineTests(repo, inline));
-  const tried = await checkEmptied(passing, files, concerned);
+  const tried = await checkBeneathWith(passing, files, hurried(passing, concerned));
   return gateFailures(tried).find(failsATest) ?? (emptied ? 'passesEmptied' : 'passesWithout');
 }
 
@@ -171,20 +171,13 @@ function emptiedIfNamed(passing: Passing, tests: readonly ReadChange[], product:
 }
 
 /** A test may wait for ever on a function that does nothing. */
-function checkEmptied(
-  passing: Passing,
-  files: ReadonlyMap<string, Blob | null>,
-  gates: readonly Check[],
-  more: readonly CheckResult[] = [],
-): Promise<CheckResult[]> {
-  const { site, results } = passing;
-  const hurried = gates.map((gate) => {
+function hurried({ site, results }: Passing, gates: readonly Check[], more: readonly CheckResult[] = []): Check[] {
+  return gates.map((gate) => {
     const times = [...results, ...more].flatMap((result) => (isSameCheck(gate, result) ? result.ms : []));
     // A copy may have to build everything first.
     const timeoutMs = site.showsCopies ? undefined : 3 * Math.max(0, ...times) + 30_000;
     return { ...gate, condition: { ...gate.condition, timeoutMs } };
   });
-  return checkBeneathWith(passing, files, hurried, { mayHang: true });
 }
 
 /** For a change to no function: the old files with the new tests in them. */

@@ -18,8 +18,6 @@ export interface QueuedCheck {
   /** What it uses is learned under this name. */
   command: string;
   signal: AbortSignal;
-  /** Its time-out stands, also in a crowd. */
-  mayHang?: boolean;
   /** It calls `onStart` with each process that it starts. */
   run(onStart: (pid: number) => void): Promise<Outcome>;
   /** Undoes what a run that timed out has left. */
@@ -64,8 +62,7 @@ export class CheckQueue {
     const { command } = check;
     const turn = this.#turnFor(command);
     const first = await this.#measure(turn, check);
-    const wasCrowded = !check.mayHang && turn.sharedMs >= first.ms * CROWDED;
-    if (first.outcome.cause?.type !== 'timeout' || !wasCrowded) return first.outcome;
+    if (first.outcome.cause?.type !== 'timeout' || turn.sharedMs < first.ms * CROWDED) return first.outcome;
     await check.reset();
     check.onWaited(first.ms);
     const { outcome } = await this.#measure({ ...this.#turnFor(command), arrival: turn.arrival, room: 1 }, check);

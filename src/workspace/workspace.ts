@@ -194,14 +194,13 @@ export class Workspace implements Site {
     return toldOn(this.slot.commit ?? '', this.#context.state, this.#work, task);
   }
 
-  async run(command: CheckCommand, { timeoutMs, task, only, mayHang }: RunOptions): Promise<Outcome> {
+  async run(command: CheckCommand, { timeoutMs, task, only }: RunOptions): Promise<Outcome> {
     const { slot } = this;
     const env: Env = task === undefined ? {} : { TILLGREEN_TASK: task };
     const [{ dirty }, stagedOn] = [slot, this.#stagedOn];
     const outcome = await this.#context.pool.checking.run({
       command: nameOf(command),
       signal: this.#signal,
-      mayHang,
       run: async (onStart) => {
         const changes = await tellChanges(this.#context, slot, this.#work, nameOf(command));
         return this.execute({ command, cwd: this.folder }, { ...changes, ...env }, { timeoutMs, onStart, only });

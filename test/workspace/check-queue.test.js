@@ -18,11 +18,10 @@ function machine(jobs) {
   });
   return {
     running: () => settled().then(() => [...running.keys()].join('')),
-    add(id, command, more) {
+    add(id, command) {
       const check = { stop: new AbortController(), resets: 0, waited: 0 };
       check.outcome = queue.run({
         command,
-        ...more,
         signal: check.stop.signal,
         run: (onStart) =>
           new Promise((end) => {
@@ -110,14 +109,6 @@ describe('the line of checks', () => {
     expect(await a.outcome).toEqual({ ok: true });
     for (const id of 'fg') on.add(id, 'suite');
     expect(await on.running()).toBe('ef');
-  });
-
-  test('takes the time-out of a check that may hang as it is, also in a crowd', async () => {
-    const on = machine();
-    const a = on.add('a', 'suite', { mayHang: true });
-    on.add('b', 'suite');
-    await on.end('a', TIMED_OUT);
-    expect([await a.outcome, a.resets]).toEqual([TIMED_OUT, 0]);
   });
 
   test('takes a time-out alone as it is', async () => {
