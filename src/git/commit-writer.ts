@@ -37,9 +37,10 @@ export class CommitWriter {
   async #people(place: GitOptions): Promise<string | undefined> {
     if (place.env.GIT_AUTHOR_DATE || place.env.GIT_COMMITTER_DATE) return undefined;
     const ask = async (role: string) => (await tryGit(['var', `GIT_${role.toUpperCase()}_IDENT`], place)).stdout;
-    this.#identities ??= Promise.all(ROLES.map(ask));
+    this.#identities ??= Promise.all(ROLES.map(ask)).catch(() => ['']);
     const [identities, now] = [await this.#identities, String(Math.floor(Date.now() / 1000))];
-    if (identities.includes('')) return undefined;
+    // A name that is not UTF-8 could not be written back.
+    if (identities.some((one) => one === '' || one.includes('\ufffd'))) return undefined;
     return identities.map((one, at) => `${ROLES[at]} ${one.replace(/\d+(?= \S+\n$)/, now)}`).join('');
   }
 

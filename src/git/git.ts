@@ -38,7 +38,13 @@ const SETTINGS = [
   'worktree.useRelativePaths=false',
 ].flatMap((setting) => ['-c', setting]);
 
-const FIXED = { LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', GIT_NO_REPLACE_OBJECTS: '1' };
+const FIXED = {
+  LC_ALL: 'C',
+  GIT_FLUSH: '1',
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_OPTIONAL_LOCKS: '0',
+  GIT_NO_REPLACE_OBJECTS: '1',
+};
 
 /** Runs git, and gives its output whatever it exits with. */
 export function tryGit(args: readonly string[], options: GitOptions): Promise<GitResult> {

@@ -97,8 +97,8 @@ async function throughShell(args: readonly string[], options: GitOptions): Promi
 function startShell(env: Env): Child {
   const shell = spawn('/bin/sh', { cwd: '/', env, detached: true });
   shell.on('error', () => {}).on('exit', () => idle.delete(shell));
-  // Bash takes these options from the environment.
-  shell.stdin?.on('error', () => {}).write('set +euvx\n');
+  // Bash takes options and functions from the environment.
+  shell.stdin?.on('error', () => {}).write('set +euvx; unset -f git cd printf\n');
   return shell;
 }
 

@@ -14,6 +14,7 @@ const textOf = (box, commit) =>
 test.for([
   {},
   { GIT_AUTHOR_NAME: 'Agent 007', GIT_AUTHOR_EMAIL: '1@example.invalid', TZ: 'XXX-5:30' },
+  { GIT_FLUSH: '0' },
   { GIT_COMMITTER_DATE: '2001-02-03T04:05:06+07:00' },
 ])('a commit is what commit-tree makes, with %j', async (env, { box }) => {
   box.commit({ 'a.txt': 'a' });
@@ -36,6 +37,13 @@ test.skipIf(process.platform === 'win32')('many commits take one process', async
   const commits = await Promise.all(['a', 'b', 'c'].map((text) => repo.commit(tree, [head], text)));
   expect(box.note('calls').match(/hash-object|commit-tree/g)).toEqual(['hash-object']);
   expect(commits.map((commit) => box.git('log', '-1', '--format=%s', commit))).toEqual(['a', 'b', 'c']);
+});
+
+test('a name in Latin-1 is kept', async ({ box }) => {
+  const [tree, head] = box.git('rev-parse', 'HEAD^{tree}', 'HEAD').split('\n');
+  fs.appendFileSync(box.path('.git/config'), Buffer.from('[user]\nname = René\n', 'latin1'));
+  const repo = await Repository.open(box.repo, box.env);
+  expect(box.git('log', '-1', '--format=%an', await repo.commit(tree, [head], 'a'))).toBe('René');
 });
 
 test('a tree or a parent that is gone is an error', async ({ box }) => {
