@@ -95,7 +95,7 @@ const EXAMPLE_NAME = /(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaul
 export function isEnvFile(path: string): boolean {
   const name = basename(path).toLowerCase();
   if (!name.includes('.env')) return name === '.dev.vars';
-  return ENV_NAME.test(name) && !EXAMPLE_NAME.test(name) && !/\.(?:[cm]?[jt]s|py|md)$/.test(name);
+  return ENV_NAME.test(name) && !EXAMPLE_NAME.test(name) && !/\.(?:[cm]?[jt]s|py|md)$/.test(path);
 }
 
 export const envFilesIn = (folder: string): string[] => listIfThere(folder).filter(isEnvFile);

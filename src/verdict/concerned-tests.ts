@@ -48,12 +48,15 @@ export async function concernedBy(
   const sharesProcess = await sharingIn(tree, repo, checks);
   const concerned: Concerned[] = [];
   for (let places = changed; places.length > 0; ) {
+    const isUser = places !== changed;
     const texts = await tree.read(places.map((place) => repo.inRepository(place)));
     for (const [at, place] of places.entries()) {
       const [text = '', file] = [texts[at], files.find(({ path }) => path === place)];
-      const reach = await reachOf(place, file ? file.before && (await textOf(repo, file.before)) : text, text);
+      // All that a user does may now turn out otherwise, as if it were new.
+      const old = isUser ? null : file ? file.before && (await textOf(repo, file.before)) : text;
+      const reach = await reachOf(place, old, text);
       if (!reach) return undefined;
-      concerned.push({ ...reach, place, sharesProcess: sharesProcess(place), isUser: places !== changed });
+      concerned.push({ ...reach, place, sharesProcess: sharesProcess(place), isUser });
     }
     places = await usersOf(concerned, tree, repo);
     // What a user in Go passes on to further files has no name that could be searched for.
