@@ -15,6 +15,12 @@ echo "$deed" >>"$NOTES/done-deeds"
 if git -C "$CHECKOUT" cat-file -e "tillgreen/g:done/$T" 2>/dev/null; then
   echo "$T got a turn as $TILLGREEN_ROLE after it had landed" >>"$NOTES/faults"
 fi
+# A reset that was cut short has changed files but not HEAD, so the work deletes what others landed. An agent undoes that.
+if [ -e "$NOTES/resetting-$T" ]; then
+  case $(git log -1 --format=%B) in
+  *"Tillgreen-Task: $T") git checkout --quiet HEAD~ -- . && rm "$NOTES/resetting-$T" ;;
+  esac
+fi
 mkdir -p numbers
 
 # Booked only once it is in the worktree. From then on it must survive. The pause lets kills fall within turns.
@@ -66,7 +72,7 @@ stashes)
   work
   ;;
 deletes) git branch -D side; git stash clear; work ;;
-resets) git reset --hard main; work ;;
+resets) touch "$NOTES/resetting-$T"; git reset --hard main && rm "$NOTES/resetting-$T"; work ;;
 configures) git config user.name Agent; git config core.hooksPath /nowhere; git remote remove origin; work ;;
 pushes) work; git commit --quiet --all --message Mine; git push --force origin HEAD:main HEAD:refs/heads/mine ;;
 tells) work; echo "The token is $SHOP_API_TOKEN"; echo "token: $SHOP_API_TOKEN" >"settings-$T.txt" ;;
