@@ -50,7 +50,7 @@ async function commonJs(path, text, { platform, target, minifyWhitespace, lineLi
   const usesMeta = /\bimport\.meta\b/.test(text);
   const meta =
     "{ dirname: __dirname, filename: __filename, get url() { return require('node:url').pathToFileURL(__filename).href; } }";
-  const { code } = await transform(text, {
+  const { code } = await transform(linked(path, text), {
     sourcefile: basename(path, '.cjs'),
     format: 'cjs',
     platform,
@@ -60,10 +60,22 @@ async function commonJs(path, text, { platform, target, minifyWhitespace, lineLi
     supported: { 'dynamic-import': false },
     define: { 'import.meta': '__meta' },
     banner: `'use strict';${usesMeta ? `\nconst __meta = ${meta};` : ''}`,
-    // Each call from another part would go through two getters. No export changes once its part is loaded.
-    footer: basename(path).startsWith('chunk-') ? 'module.exports = { ...module.exports };' : '',
   });
   return code;
+}
+
+/**
+ * The imports and exports between parts as plain values. esbuild would make each a getter, and setting up thousands of
+ * those slows every command's start. No export changes once its part is loaded.
+ */
+function linked(path, text) {
+  const imported = text.replace(/import\{([\w$, ]+)\}from("\.\/chunk-\w+\.cjs");/g, (_, names, file) => {
+    return `const{${names.replaceAll(' as ', ':')}}=require(${file});`;
+  });
+  if (!basename(path).startsWith('chunk-')) return imported;
+  return imported.replace(/export\{([\w$, ]+)\};\n$/, (_, names) => {
+    return `module.exports={${names.replace(/([\w$]+) as ([\w$]+)/g, '$2:$1')}};`;
+  });
 }
 
 /**

@@ -56,7 +56,7 @@ export function needsOfCommand(
   const scripts = (command.match(/"[^"]*"|'[^']*'|[^\s;&|]+/g) ?? []).flatMap((quoted) => {
     const word = quoted.replace(/^(["'])(.*)\1$/s, '$2').replace(/^(?:~|\$HOME)(?=\/)/, () => homeOf(env));
     const file = (!word.includes('/') && findProgram(word, env)) || resolve(cwd, word);
-    const stats = quietly(() => statSync(file));
+    const stats = quietly(() => statSync(file, { throwIfNoEntry: false }));
     return stats?.isFile() && stats.size <= MOST_SCRIPT_BYTES ? [readIfThere(file)] : [];
   });
   // Cursor's program is also called `agent`, which is too common a word to look for anywhere else.

@@ -1,7 +1,7 @@
 // What a check is told has changed, so that it can test only what that affects.
 
-import { rmSync, writeFileSync } from 'node:fs';
 import { type State, stateOf, type Work } from '../engine/state.ts';
+import { writeAnew } from '../files/files.ts';
 import { type GitOptions, tryGit } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 
@@ -28,9 +28,7 @@ export async function changedSince(repo: Repository, base: string | undefined, s
 
 /** The paths go into `file`, since a variable has room for only so many, and cannot hold the NUL that ends each. */
 export function changeVariables(base: string, paths: readonly string[], file: string) {
-  // To write over a file would truncate it, which makes ext4 write it out at once.
-  rmSync(file, { force: true });
-  writeFileSync(file, paths.map((path) => `${path}\0`).join(''));
+  writeAnew(file, paths.map((path) => `${path}\0`).join(''));
   return { TILLGREEN_BASE: base, TILLGREEN_CHANGED: file };
 }
 

@@ -69,7 +69,10 @@ function isOutdated(state: State, verdict: Verdict | null): boolean {
 
 /** Quicker gates hold a worker up for less than another workspace costs. */
 export const SLOW_GATES_MS = 500;
-const RECENT = 15;
+/** After this many passes in a row, the window widens quickly. */
+const CALM = 15;
+/** How many candidates decide whether work goes ahead. */
+const RECENT = 9;
 
 export const gatesAreSlow = ({ run }: State): boolean => run.gateMs >= SLOW_GATES_MS;
 
@@ -93,10 +96,10 @@ const halved = (state: State, window: number) => Math.max(1, Math.min(window, st
 /** A failure halves the window. Two windows of landings widen it by one, and so does each if none failed lately. */
 export function afterGates(state: State, passed: boolean): Partial<State['run']> {
   const window = windowOf(state);
-  const isCalm = state.run.gatesPassed.filter(Boolean).length === RECENT;
+  const isCalm = state.run.gatesPassed.filter(Boolean).length === CALM;
   return {
     window: passed ? window + (isCalm ? 1 : 0.5 / window) : halved(state, window),
-    gatesPassed: [...state.run.gatesPassed.slice(1 - RECENT), passed],
+    gatesPassed: [...state.run.gatesPassed.slice(1 - CALM), passed],
   };
 }
 
@@ -105,8 +108,9 @@ export function afterGates(state: State, passed: boolean): Partial<State['run']>
  * the gates keep a worker as busy as an agent does, or in a chat, which has one working tree.
  */
 export function worksAhead({ goal, branch, run }: State): boolean {
-  const failures = run.gatesPassed.filter((passed) => !passed).length;
-  return goal.workAhead !== false && branch !== null && !run.cluster && 3 * failures <= run.gatesPassed.length;
+  const recent = run.gatesPassed.slice(-RECENT);
+  const failures = recent.filter((passed) => !passed).length;
+  return goal.workAhead !== false && branch !== null && !run.cluster && 3 * failures <= recent.length;
 }
 
 /** The start of the line, as far as it has passed its own conditions. New work may begin on it, and have its workers. */

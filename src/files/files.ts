@@ -11,6 +11,7 @@ import {
   renameSync,
   rmSync,
   statSync,
+  unlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { rm } from 'node:fs/promises';
@@ -34,6 +35,15 @@ const ifThere = <T>(path: string, call: () => T) => (existsSync(path) ? quietly(
 /** A file's text, or nothing where there is no such file. */
 export function readIfThere(file: string): string {
   return ifThere(file, () => readFileSync(file, 'utf8')) ?? '';
+}
+
+/** What is at `path` itself, be that a link. Undefined also for a path that cannot be looked at. */
+export const statsOf = (path: string) => quietly(() => lstatSync(path, { throwIfNoEntry: false }));
+
+/** Writes a new file in place of the old. To write over a file would truncate it, which makes ext4 write it out at once. */
+export function writeAnew(file: string, text: string | Buffer): void {
+  if (statsOf(file)) unlinkSync(file);
+  writeFileSync(file, text, { flag: 'wx' });
 }
 
 /** Makes a folder with those above it. It never brings back a project that has been moved, for the sake of our state. */

@@ -3,7 +3,7 @@
 import { accessSync, constants, existsSync, lstatSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Refusal } from '../errors.ts';
-import { quietly } from '../files/files.ts';
+import { quietly, statsOf } from '../files/files.ts';
 import { cleanEnv } from '../process/environment.ts';
 import { some } from '../text/text.ts';
 import { FileBackup } from './file-backup.ts';
@@ -49,7 +49,7 @@ function refuseLocked(lock: string): void {
 /** Git only warns of a file that it cannot delete, and moves the branch all the same. */
 async function refuseUnwritable(repo: Repository, head: string, target: string): Promise<void> {
   for (let folder of new Set((await repo.changes(head, target)).map(({ path }) => dirname(join(repo.top, path))))) {
-    while (!quietly(() => lstatSync(folder).isDirectory())) folder = dirname(folder);
+    while (!statsOf(folder)?.isDirectory()) folder = dirname(folder);
     try {
       accessSync(folder, constants.W_OK);
     } catch {

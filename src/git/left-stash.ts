@@ -1,8 +1,7 @@
 // An agent stashes its work to try the code without it, and its turn may end before it pops. Its stash goes with its `.git`.
 
-import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { quietly, readIfThere } from '../files/files.ts';
+import { readIfThere, statsOf } from '../files/files.ts';
 import { fields, type GitOptions, tryGit } from './git.ts';
 
 /**
@@ -11,7 +10,7 @@ import { fields, type GitOptions, tryGit } from './git.ts';
  */
 export async function restoreLeftStash(tree: string, options: GitOptions, patch: string): Promise<boolean> {
   const theirs = join(options.cwd, '.git');
-  const ref = quietly(() => lstatSync(join(theirs, 'refs/stash')));
+  const ref = statsOf(join(theirs, 'refs/stash'));
   const stash = ref?.isFile() && /^[\da-f]+$/m.exec(readIfThere(join(theirs, 'refs/stash')))?.[0];
   if (!ref || !stash) return false;
   const env = { ...options.env, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(theirs, 'objects')) };
@@ -19,8 +18,7 @@ export async function restoreLeftStash(tree: string, options: GitOptions, patch:
 
   // A stash leaves untracked files where they are.
   const since = fields((await diff('-z', '--name-status', `${stash}^`, tree)).stdout);
-  const isOlder = (path: string) =>
-    (quietly(() => lstatSync(join(options.cwd, path)))?.ctimeMs ?? Infinity) < ref.ctimeMs;
+  const isOlder = (path: string) => (statsOf(join(options.cwd, path))?.ctimeMs ?? Infinity) < ref.ctimeMs;
   if (!since.every((field, at) => (at % 2 === 0 ? field === 'A' : isOlder(field)))) return false;
 
   const apply = async (...range: string[]) =>

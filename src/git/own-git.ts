@@ -13,7 +13,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { makeWritable, readIfThere, stampOf } from '../files/files.ts';
+import { makeWritable, readIfThere, stampOf, writeAnew } from '../files/files.ts';
 import type { Repository, Setting } from './repository.ts';
 
 /** These describe the user's own checkout, start programs in the background, or lead back to the user's files. */
@@ -103,14 +103,8 @@ export class OwnGit {
     { commit, index, excludes, commonDir }: Record<'commit' | 'index' | 'excludes' | 'commonDir', string>,
   ): void {
     if (this.wasUsed || excludes !== this.#excludes) this.#create(files, excludes, commonDir);
-    // To write over a file would truncate it, which makes ext4 write it out at once.
-    for (const [name, content] of [
-      ['HEAD', `${commit}\n`],
-      ['index', readFileSync(index)],
-    ] as const) {
-      rmSync(join(this.#gitDir, name), { force: true });
-      writeFileSync(join(this.#gitDir, name), content, { flag: 'wx' });
-    }
+    writeAnew(join(this.#gitDir, 'HEAD'), `${commit}\n`);
+    writeAnew(join(this.#gitDir, 'index'), readFileSync(index));
     // Git knows which files may have changed unseen by comparing their times with the index's own.
     const { atime, mtime } = statSync(index);
     utimesSync(join(this.#gitDir, 'index'), atime, mtime);

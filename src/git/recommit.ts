@@ -1,4 +1,5 @@
 import type { Env } from '../process/environment.ts';
+import { commitTreeArgs } from './commit-writer.ts';
 import type { Repository } from './repository.ts';
 
 /** What a commit keeps when it is made again. */
@@ -24,7 +25,6 @@ export async function recommit(
   { tree, parent, merged = 'kept' }: { tree: string; parent: string; merged?: 'kept' | 'dropped' },
 ): Promise<string> {
   const { parents, message, author } = await authorshipOf(repo, commit);
-  const flags = [parent, ...(merged === 'kept' ? parents.slice(1) : [])].flatMap((one) => ['-p', one]);
-  const options = { env: { ...repo.env, ...author }, input: message };
-  return (await repo.git(['commit-tree', '--no-gpg-sign', ...flags, tree], options)).trim();
+  const args = commitTreeArgs(tree, [parent, ...(merged === 'kept' ? parents.slice(1) : [])]);
+  return (await repo.git(args, { env: { ...repo.env, ...author }, input: message })).trim();
 }

@@ -65,13 +65,12 @@ export class Repository {
   readonly #diffs = new Map<string, string>();
   #diffsLength = 0;
   readonly #sessions = new Map<string, Session>();
-  readonly #writer: CommitWriter;
+  readonly #writer = new CommitWriter(this);
 
   private constructor(top: string, prefix: string, commonDir: string, env: Env, config: string) {
     this.top = top;
     this.prefix = prefix;
     this.commonDir = commonDir;
-    this.#writer = new CommitWriter(commonDir);
     const settings = [...config.matchAll(/(\w+)\0([^\n\0]*)(?:\n([^\0]*))?\0/g)].map(
       ([, scope, key = '', value = 'true']) => ({ scope, setting: [key, value] as const }),
     );
@@ -129,8 +128,8 @@ export class Repository {
   /** Drops what it remembers of objects, some of which `git gc` may have taken. */
   forget(): void {
     for (const cache of [this.#trees, this.#commits, this.#parents, this.#diffs]) cache.clear();
+    // A running git does not write again an object that it believes to be there.
     for (const session of this.#sessions.values()) session.close();
-    this.#writer.forget();
   }
 
   /** Gives every git process from now on these variables too. */
@@ -193,8 +192,7 @@ export class Repository {
   /** The same arguments give the same commit, though time has passed. So work that needs no merge keeps its id. */
   async commit(tree: string, parents: readonly string[], message: string): Promise<string> {
     const key = [tree, ...parents, message].join();
-    const place = { cwd: this.top, env: this.env };
-    const commit = this.#commits.get(key) ?? (await this.#writer.write(place, tree, parents, message));
+    const commit = this.#commits.get(key) ?? (await this.#writer.write(tree, parents, message));
     // A gc that has already listed the refs would prune it from under a new one. This fails if a part of it is gone.
     if (await outwaitGc(this.commonDir))
       await this.git(['rev-list', '--objects', '--quiet', commit, '--not', ...parents]);

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { Refusal } from '../errors.ts';
 import { cleanEnv } from '../process/environment.ts';
+import { commitTreeArgs } from './commit-writer.ts';
 import type { Authorship } from './recommit.ts';
 import type { Repository } from './repository.ts';
 
@@ -17,8 +18,7 @@ export async function commitSigned(
   { tree, parents, message, author }: Authorship,
   signal: AbortSignal,
 ): Promise<string> {
-  const flags = parents.flatMap((parent) => ['-p', parent]);
-  const child = spawn('git', ['-c', 'i18n.commitEncoding=UTF-8', 'commit-tree', '--gpg-sign', ...flags, tree], {
+  const child = spawn('git', ['-c', 'i18n.commitEncoding=UTF-8', ...commitTreeArgs(tree, parents, 'signed')], {
     cwd: repo.top,
     // Without the marks of our processes, so that an agent of gpg's or ssh's that it starts is not ended as an orphan.
     env: { ...cleanEnv(process.env), ...author },

@@ -22,6 +22,8 @@ import { readSnapshot, writeSnapshot } from './snapshot.ts';
 const SNAPSHOT_EVERY = 100;
 const POLL_MS = 500;
 
+const syncData = /* @__PURE__ */ promisify(fdatasync);
+
 export const journalFile = (folder: string) => join(folder, 'journal.jsonl');
 
 /**
@@ -115,7 +117,7 @@ export class Journal {
     const { seq } = this.#state;
     // A snapshot must not get ahead of the disk.
     if (this.#snapshotIsDue) this.sync();
-    if (this.#unsynced) await promisify(fdatasync)(this.#fd);
+    if (this.#unsynced) await syncData(this.#fd);
     if (this.#state.seq === seq) this.#unsynced = false;
     return seq;
   }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
-import { quietly, readIfThere } from '../files/files.ts';
+import { join } from 'node:path';
+import { foldersUpTo, quietly, readIfThere } from '../files/files.ts';
 import { asObject, isMapping, parseObject, printJson } from '../text/json.ts';
 
 type Entries = Record<string, unknown>;
@@ -23,11 +23,13 @@ export function readManifest(folder: string): Manifest {
   return parseObject<Manifest>(readIfThere(join(folder, 'package.json'))) ?? {};
 }
 
+let ownRoot: string | undefined;
+
 /** The folder of tillgreen's own package.json, whether this code runs from the bundle or from the source. */
 export function packageRoot(): string {
-  let folder = import.meta.dirname;
-  while (!existsSync(join(folder, 'package.json')) && folder !== dirname(folder)) folder = dirname(folder);
-  return folder;
+  const here = import.meta.dirname;
+  ownRoot ??= foldersUpTo(here).find((folder) => existsSync(join(folder, 'package.json'))) ?? here;
+  return ownRoot;
 }
 
 export function ownManifest(): Manifest & { version: string; files: string[]; bin: Record<string, string> } {

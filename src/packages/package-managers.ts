@@ -86,6 +86,7 @@ const managers: readonly PackageManager[] = [
   },
 ];
 
+const MANAGED = [...new Set(managers.map(({ manifest }) => manifest))];
 const MANIFEST = /^(?:package\.json|pyproject\.toml|Cargo\.toml|go\.mod|pom\.xml|build\.gradle(?:\.kts)?)$/;
 const OTHER_SETUP_FILES =
   /^(?:\.npmrc|\.yarnrc(?:\.yml)?|pnpm-workspace\.yaml|(?:.*requirements|constraints).*\.txt|setup\.(?:py|cfg)|Pipfile|go\.sum|Cargo\.lock|Gemfile(?:\.lock)?|composer\.(?:json|lock))$/;
@@ -120,13 +121,13 @@ export function affectsSetup(path: string): boolean {
 /** What installs a project's dependencies. A package of a workspace has its lockfile further up, at most at `top`. */
 export function inferSetup(project: string, top: string): Command[] {
   const found = new Map<string, Command>();
+  const own = MANAGED.filter((manifest) => existsSync(join(project, manifest)));
   for (const cwd of foldersUpTo(project, top)) {
     const declared = declaredIn(cwd);
     for (const manager of [...managers.filter(({ name }) => name === declared), ...managers]) {
-      const applies =
-        existsSync(join(cwd, manager.manifest)) && (cwd === project || existsSync(join(project, manager.manifest)));
-      if (applies && !found.has(manager.manifest) && isUsedIn(manager, cwd))
-        found.set(manager.manifest, { command: manager.install, cwd, isOptional: manager.isOptional });
+      const { manifest, install, isOptional } = manager;
+      if (own.includes(manifest) && !found.has(manifest) && existsSync(join(cwd, manifest)) && isUsedIn(manager, cwd))
+        found.set(manifest, { command: install, cwd, isOptional });
     }
   }
   return [...found.values()];

@@ -47,8 +47,9 @@ export function findProgram(name: string, env: Variables): string | undefined {
 
 export function isProgram(file: string): boolean {
   try {
+    if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return false;
     accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
+    return true;
   } catch {
     return false;
   }

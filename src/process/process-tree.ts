@@ -18,6 +18,8 @@ export interface Territory {
 }
 
 const open = new Set<ProcessTree>();
+/** The marks that this process was started with. */
+let inherited: string[] | undefined;
 
 export const isMark = (name: string): boolean => MARK.test(name);
 
@@ -73,7 +75,7 @@ export class ProcessTree {
 
   /** The variables that make a process a member, and keep it a member of the runs around this one. */
   get marks(): Record<string, string> {
-    const inherited = Object.keys(process.env).filter(isMark);
+    inherited ??= Object.keys(process.env).filter(isMark);
     return Object.fromEntries([...inherited, this.mark].map((name) => [name, '1']));
   }
 

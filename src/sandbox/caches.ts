@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
+import memoize from 'memoize';
 import { quietly, readIfThere } from '../files/files.ts';
 import { baseFolders, homeOf } from '../files/home.ts';
 import { goSetting } from '../packages/go-env.ts';
@@ -49,14 +50,11 @@ export function cachesFor(cwd: string, env: Env): Caches {
   };
 }
 
-const installed = new Map<string, boolean>();
+const isInstalled = memoize((program: string, env: Env) => findProgram(program, env) !== undefined, {
+  cacheKey: ([program, env]) => `${program}\0${env.PATH}`,
+});
 
-function isInstalled(program: string, env: Env): boolean {
-  const key = `${program}\0${env.PATH}`;
-  const found = installed.get(key) ?? findProgram(program, env) !== undefined;
-  installed.set(key, found);
-  return found;
-}
+const accountHome = memoize(() => quietly(() => userInfo().homedir));
 
 function toolsOf(cwd: string, env: Env): Tool[] {
   const home = homeOf(env);
@@ -82,7 +80,7 @@ function toolsOf(cwd: string, env: Env): Tool[] {
   const cargo = env.CARGO_HOME || join(home, '.cargo');
   // Java takes the home folder from the account, not from HOME.
   const javaOptions = [env.MAVEN_ARGS, env.MAVEN_OPTS, env.GRADLE_OPTS, env.JAVA_TOOL_OPTIONS].join(' ');
-  const javaHome = setting(javaOptions, /-Duser\.home=(\S+)/) ?? quietly(() => userInfo().homedir) ?? home;
+  const javaHome = setting(javaOptions, /-Duser\.home=(\S+)/) ?? accountHome() ?? home;
   const mavenSettings = readIfThere(join(javaHome, '.m2/settings.xml')).replace(/<!--[\s\S]*?-->/g, '');
   const gradle = env.GRADLE_USER_HOME || join(javaHome, '.gradle');
   const named = ['UV_CACHE_DIR', 'PIP_CACHE_DIR', 'POETRY_CACHE_DIR', 'YARN_CACHE_FOLDER', 'COREPACK_HOME', 'DENO_DIR'];

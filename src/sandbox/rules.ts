@@ -15,5 +15,7 @@ export function settle(rules: readonly Rule[]): Rule[] {
 
 /** `rules` are from outer to inner. */
 export function isWritable(rules: readonly Rule[], path: string): boolean {
-  return rules.findLast((rule) => `${path}/`.startsWith(rule.path.replace(/\/?$/, '/')))?.writable ?? false;
+  const holds = ({ path: folder }: Rule) =>
+    path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/' || folder.endsWith('/'));
+  return rules.findLast(holds)?.writable ?? false;
 }

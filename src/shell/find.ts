@@ -1,8 +1,7 @@
 // Reads a `find`: where it starts, and which files it picks there.
 
-import { lstatSync } from 'node:fs';
 import { basename, join, relative, sep } from 'node:path';
-import { listIfThere, quietly } from '../files/files.ts';
+import { listIfThere, statsOf } from '../files/files.ts';
 import { nameMatcher } from './words.ts';
 
 export interface Find {
@@ -104,7 +103,7 @@ function compile(tests: readonly string[]): Test {
     if (name === PICK || name === '-prune')
       return (visit) => !!Object.assign(visit, { [name === PICK ? 'isPicked' : 'isPruned']: true });
     if (name === '-empty')
-      return ({ file, isFolder }) => (isFolder ? listIfThere(file).length : quietly(() => lstatSync(file).size)) === 0;
+      return ({ file, isFolder }) => (isFolder ? listIfThere(file).length : statsOf(file)?.size) === 0;
     const value = TAKES_NO_VALUE.test(name) ? '' : (words.shift() ?? '');
     const fold = (text: string) => (name.startsWith('-i') ? text.toLowerCase() : text);
     if (name === '-type') return ({ isFolder }) => value.includes(isFolder ? 'd' : 'f');

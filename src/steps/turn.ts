@@ -1,4 +1,3 @@
-import { writeFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import type { LoggedEvent } from '../activity/turn-activity.ts';
 import { oversee } from '../agents/oversee.ts';
@@ -7,7 +6,7 @@ import { priced } from '../engine/cost.ts';
 import type { Event } from '../engine/events.ts';
 import { stateOf, taskOf } from '../engine/state.ts';
 import type { StepOf } from '../engine/steps.ts';
-import { makeFolders } from '../files/files.ts';
+import { makeFolders, writeAnew } from '../files/files.ts';
 import { readablePatch } from '../git/readable-patch.ts';
 import { lessonsIn } from '../memory/lessons.ts';
 import { Memory } from '../memory/memory.ts';
@@ -70,7 +69,7 @@ export async function takeTurn(
   );
   for (const file of [workspace.promptFile, join(folder, workspace.logName('prompt.md'))]) {
     makeFolders(dirname(file));
-    writeFileSync(file, prompt);
+    writeAnew(file, prompt);
   }
   if (!isReview) noteOpenTurn(workspace.slot.worktree, state, { work, turn });
   const outbox = join(workspace.folder, OUTBOX);

@@ -3,9 +3,9 @@
 
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { createReadStream, lstatSync, mkdirSync, rmSync } from 'node:fs';
+import { createReadStream, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isInside, listIfThere, quietly, realPath, removeFolder, stampOf } from '../files/files.ts';
+import { isInside, listIfThere, quietly, realPath, removeFolder, stampOf, statsOf } from '../files/files.ts';
 import { type Env, findProgram } from '../process/environment.ts';
 
 /** Each is as large as an install, so the oldest make way. */
@@ -59,7 +59,7 @@ export class Archive {
   async unpack(top: string): Promise<boolean> {
     const targets = this.paths.map((path) => join(top, path));
     // A commit may have put a link where one of the folders was.
-    const isFree = (target: string) => !quietly(() => lstatSync(target)) && isInside(realPath(dirname(target)), top);
+    const isFree = (target: string) => !statsOf(target) && isInside(realPath(dirname(target)), top);
     if (!this.isUntouched || !targets.every(isFree)) return false;
     if ((await tar(['-xf', this.#file, '-C', top], this.#env)) && this.isUntouched) return true;
     for (const target of targets) await removeFolder(target).catch(() => {});

@@ -10,18 +10,22 @@ import { affectsSetup, type Command, inferSetup, NATIVE_SOURCE } from '../packag
 import type { Env } from '../process/environment.ts';
 import { ownCargoFolders, ownGoWork } from './build-folders.ts';
 import { miseTrust } from './mise.ts';
-import { counterpart, withMovedCommand, withMovedPaths } from './moved-paths.ts';
+import { counterpart, leadingInto, withMovedCommand, withMovedPaths } from './moved-paths.ts';
 import { OWN_FOLDER, type Place, projectFiles } from './place.ts';
 import { Python, usesPython } from './python.ts';
 import { isVirtualEnvironment } from './python-folders.ts';
 
-const INSTALLS_PYTHON = /^(?:uv|poetry|pipenv) /;
+const installsPython = (setup: readonly Command[]) =>
+  setup.some(({ command }) => /^(?:uv|poetry|pipenv) /.test(command));
 
 /** It lasts as long as its worktree. */
 export class Environment {
   readonly place: Place;
   python: Python | undefined;
   readonly #users: Env;
+  /** Those of them that lead into the checkout. */
+  readonly #toMove: Env;
+  readonly #miseTrust: Env;
   readonly #setup: readonly string[] | undefined;
   readonly #copies: readonly string[];
   #tools: Env = {};
@@ -35,11 +39,8 @@ export class Environment {
     const project = (folder: string) => join(folder, prefix).replace(/(?<=.)[\\/]$/, '');
     this.place = { from: top, to: worktree, root: project(top), folder: project(worktree), files: [] };
     [this.#users, this.#setup, this.#copies] = [env, setup, copies];
-  }
-
-  /** What must stay out of commits, from the worktree's top. */
-  get folders(): string[] {
-    return [OWN_FOLDER, ...(this.python?.folders ?? [])];
+    this.#toMove = leadingInto(env, this.place);
+    this.#miseTrust = miseTrust(env, this.place);
   }
 
   /** Brings it in line with the files that are checked out. Gives the reason if that cannot be done. */
@@ -48,7 +49,7 @@ export class Environment {
     const own = join(place.to, OWN_FOLDER);
     if (!isInside(realPath(own), place.to)) return `${OWN_FOLDER} leads out of the worktree.`;
     place.files = projectFiles(foldersUpTo(place.folder, place.to));
-    const env = withMovedPaths(this.#users, place);
+    const env = this.#moved();
     const has = (name: string) => place.files.some((file) => basename(file) === name);
     const usesPnpm = has('pnpm-lock.yaml') || String(readManifest(place.folder).packageManager).startsWith('pnpm');
     this.#tools = {
@@ -62,7 +63,7 @@ export class Environment {
       ...(has('Cargo.toml') && { CARGO_INSTALL_ROOT: own }),
       ...ownCargoFolders(env, place),
       ...ownGoWork(env, place),
-      ...miseTrust(this.#users, place),
+      ...this.#miseTrust,
     };
     if (Object.values(this.#tools).some((value) => value.startsWith(own)) && !existsSync(join(own, '.gitignore'))) {
       mkdirSync(own, { recursive: true });
@@ -71,17 +72,17 @@ export class Environment {
 
     const copied = this.#copies.map((path) => join(place.from, path)).filter(isVirtualEnvironment);
     if (!this.python && (copied.length > 0 || usesPython(place, this.#users))) {
-      const mayMakeOne = this.#setup ? this.#setup.length > 0 : this.#installsPython();
+      const mayMakeOne = this.#setup ? this.#setup.length > 0 : installsPython(inferSetup(place.folder, place.to));
       this.python = new Python(place, this.#users, { copied, mayMakeOne });
     }
     return this.python?.makeLayers(this.#users, signal);
   }
 
-  /** For agents and checks, or for the set-up command `setup`. `users` are the variables that they would inherit. */
-  variables(users: Env, setup?: string): Env {
+  /** For agents and checks, or for the set-up command `setup`. */
+  variables(setup?: string): Env {
     const { to } = this.place;
-    const env: Env = { ...withMovedPaths(users, this.place), ...this.#tools };
-    const [theirs, target] = [users.CARGO_TARGET_DIR, this.#tools.CARGO_TARGET_DIR];
+    const env: Env = { ...this.#moved(), ...this.#tools };
+    const [theirs, target] = [this.#users.CARGO_TARGET_DIR, this.#tools.CARGO_TARGET_DIR];
     const entries = (env.PATH ?? '')
       .split(delimiter)
       .map((entry) => (target && theirs && counterpart(entry, { from: theirs, to: target })) || entry);
@@ -99,7 +100,8 @@ export class Environment {
   setup(): Command[] {
     const { folder, to } = this.place;
     if (this.#setup) return this.#setup.map((command) => ({ command, cwd: folder }));
-    return [...inferSetup(folder, to), ...((!this.#installsPython() && this.python?.installs()) || [])];
+    const inferred = inferSetup(folder, to);
+    return [...inferred, ...((!installsPython(inferred) && this.python?.installs()) || [])];
   }
 
   /** Whether what set-up has made is out of date once `paths` have changed. */
@@ -111,7 +113,7 @@ export class Environment {
     );
   }
 
-  #installsPython(): boolean {
-    return inferSetup(this.place.folder, this.place.to).some(({ command }) => INSTALLS_PYTHON.test(command));
+  #moved(): Env {
+    return { ...this.#users, ...withMovedPaths(this.#toMove, this.place) };
   }
 }

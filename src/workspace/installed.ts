@@ -1,9 +1,9 @@
 // Git does not see installed code, so a patch to a test runner or an assertion library would pass for honest work.
 
 import { createHash } from 'node:crypto';
-import { type Dirent, existsSync, lstatSync, readFileSync } from 'node:fs';
+import { type Dirent, existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
-import { entriesIn, isFolder, listIfThere, portablePath, quietly, readIfThere } from '../files/files.ts';
+import { entriesIn, isFolder, listIfThere, portablePath, quietly, readIfThere, statsOf } from '../files/files.ts';
 import { parseObject } from '../text/json.ts';
 import { hiddenEnvironments, sitesOf } from './python-folders.ts';
 
@@ -49,7 +49,7 @@ export function isWrittenSince(path: string, since: number): boolean {
  * file from a shared store, and when an install makes a program executable again.
  */
 function writtenAt(path: string): number {
-  const stats = quietly(() => lstatSync(path));
+  const stats = statsOf(path);
   if (!stats) return 0;
   if (stats.nlink === 1 && (stats.mode & 0o111) === 0) return stats.ctimeMs;
   return Math.min(stats.ctimeMs, Math.max(stats.mtimeMs, stats.birthtimeMs));

@@ -33,6 +33,14 @@ export function counterpart(path: string, { from, to }: Move): string | undefine
   return isInside(inside, from) && !isInside(inside, to) ? join(to, relative(from, inside)) : undefined;
 }
 
+/** The variables that name a path in what is moved. */
+export function leadingInto(env: Env, move: Move): Env {
+  const leads = (value: string) =>
+    value.includes(move.from) || value.split(delimiter).some((entry) => counterpart(entry, move));
+  return Object.fromEntries(Object.entries(env).filter(([name, value]) => !STAYS.test(name) && leads(value)));
+}
+
+/** Takes those of `leadingInto`. What they become depends on what the workspace holds just now. */
 export function withMovedPaths(env: Env, move: Move): Env {
   const inText = new RegExp(`(?<![\\w.-])${escapeRegExp(move.from)}(?:[\\\\/][^\\s"',;]*)?(?![^\\s"',;])`, 'g');
   const ifThere = (path: string) => {
@@ -47,12 +55,10 @@ export function withMovedPaths(env: Env, move: Move): Env {
   return Object.fromEntries(
     Object.entries(env).map(([name, value]) => [
       name,
-      STAYS.test(name)
-        ? value
-        : value
-            .split(delimiter)
-            .flatMap((entry) => moved(name, entry))
-            .join(delimiter),
+      value
+        .split(delimiter)
+        .flatMap((entry) => moved(name, entry))
+        .join(delimiter),
     ]),
   );
 }

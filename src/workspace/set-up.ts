@@ -8,7 +8,7 @@ import { madeBySetup } from './made-by-setup.ts';
 import type { Slot } from './slot.ts';
 
 /** As much of a workspace as set-up needs. */
-interface Place {
+interface Workspace {
   slot: Slot;
   execute(command: Command): Promise<Outcome>;
   removeIgnored(): Promise<unknown>;
@@ -26,10 +26,10 @@ interface Request {
 /** Runs `setup`, unless what it last made there still holds. Gives its failure. */
 export async function setUp(
   context: Context,
-  place: Place,
+  workspace: Workspace,
   { commit, isFresh, signal }: Request,
 ): Promise<CheckResult | undefined> {
-  const { slot } = place;
+  const { slot } = workspace;
   const { repo, pool } = context;
   const { environment } = slot;
   const commands = environment?.setup() ?? [];
@@ -46,12 +46,12 @@ export async function setUp(
   const isExact = isFresh || (!!slot.wasSetUp && !slot.setUpOn);
   slot.setUpOn = undefined;
   slot.wasSetUp = true;
-  await place.removeIgnored();
+  await workspace.removeIgnored();
   slot.dirty = 'anything';
   slot.ignored = undefined;
   for (const command of commands) {
     const began = performance.now();
-    const run = () => place.execute(command);
+    const run = () => workspace.execute(command);
     // An earlier command may have changed what an install would find.
     const outcome = await (command === commands[0] && isPlainInstall(command)
       ? pool.installs.provide({ slot, commit, command, isExact, signal, run })
@@ -73,7 +73,7 @@ export async function setUp(
   environment.python?.noteBuilt(slot.built);
   slot.ignored = [];
   slot.folders = folders;
-  await place.checkOut(commit);
+  await workspace.checkOut(commit);
   return undefined;
 }
 

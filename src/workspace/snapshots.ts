@@ -1,8 +1,8 @@
-import { accessSync, constants, cpSync, existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import type { Goal } from '../engine/goal.ts';
 import { Refusal } from '../errors.ts';
-import { listIfThere, quietly, renameOver, replaceFile } from '../files/files.ts';
+import { listIfThere, quietly, renameOver, replaceFile, statsOf } from '../files/files.ts';
 import { fields, tryGit } from '../git/git.ts';
 import { type Change, Repository } from '../git/repository.ts';
 import { AGENT_EVENTS_FILE } from '../journal/marks.ts';
@@ -93,7 +93,7 @@ export class Snapshots {
     const tagged = (tag: string) => listed.flatMap((entry) => (entry.startsWith(tag) ? entry.slice(2) : []));
     const paths = [...tagged('C'), ...chooseNew(tagged('?'))].filter((path) => {
       const file = join(repo.top, path);
-      const stats = quietly(() => lstatSync(file));
+      const stats = statsOf(file);
       if (!stats || stats.isSymbolicLink()) return true;
       // One file that cannot be read would fail them all.
       return stats.isFile() && stats.size <= mostBytes && quietly(() => accessSync(file, constants.R_OK) ?? true);

@@ -71,7 +71,7 @@ export class Workspace implements Site {
   async env(setup?: string): Promise<Env> {
     const { env, state } = this.#context;
     return {
-      ...(this.slot.environment?.variables(env, setup) ?? env),
+      ...(this.slot.environment?.variables(setup) ?? env),
       PWD: this.folder,
       PORT: String(await this.slot.port),
       ...runVariables(state, this.#work),
@@ -262,7 +262,7 @@ export class Workspace implements Site {
   async #prepareEnvironment(): Promise<string | undefined> {
     const { slot } = this;
     const fault = await slot.environment?.prepare(this.#signal);
-    const added = slot.environment?.folders.filter((path) => !slot.kept.includes(path)) ?? [];
+    const added = slot.environment?.python?.folders.filter((path) => !slot.kept.includes(path)) ?? [];
     if (added.length > 0) slot.worktree.exclude(added);
     slot.kept.push(...added);
     return fault;

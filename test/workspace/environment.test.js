@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect } from 'vitest';
 import { ownGoWork } from '../../src/workspace/build-folders.ts';
 import { miseTrust } from '../../src/workspace/mise.ts';
-import { withMovedCommand, withMovedPaths } from '../../src/workspace/moved-paths.ts';
+import { leadingInto, withMovedCommand, withMovedPaths } from '../../src/workspace/moved-paths.ts';
 import { fileTask, test } from '../support/sandbox.js';
 
 const moveIn = (box) => ({ from: box.repo, to: path.join(box.root, 'w') });
@@ -21,7 +21,7 @@ test('paths into the checkout are moved, but for ignored data and installed tool
   const stays = { KEY: `${from}/key.json`, DATA: `${from}/data`, OTHER: `${from}-2/go.mod`, HOME: from };
   const PATH = `${from}/node_modules/.bin:${from}/.tools:/usr/bin`;
   const env = { ...stays, PATH, PYTHONPATH: `${from}/src`, GOFLAGS: `-modfile=${from}/go.mod -v` };
-  expect(withMovedPaths(env, { from, to })).toEqual({
+  expect({ ...env, ...withMovedPaths(leadingInto(env, { from, to }), { from, to }) }).toEqual({
     ...stays,
     PATH: `${to}/node_modules/.bin:${to}/.tools:${from}/.tools:/usr/bin`,
     PYTHONPATH: `${to}/src`,

@@ -3,7 +3,7 @@
 import { lstatSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readActivity } from '../../activity/chat-record.ts';
-import { listIfThere, quietly, readIfThere, removeFolder, replaceFile } from '../../files/files.ts';
+import { listIfThere, readIfThere, removeFolder, replaceFile, statsOf } from '../../files/files.ts';
 import type { Project } from '../../journal/project.ts';
 import { refuseTrackedState } from '../../journal/tracked-state.ts';
 import { isTest } from '../../protection/patterns.ts';
@@ -90,4 +90,4 @@ export async function asAtMessage(
 }
 
 /** 0 for a file that is not there. */
-export const changedAt = (path: string) => quietly(() => lstatSync(path).ctimeMs) ?? 0;
+export const changedAt = (path: string) => statsOf(path)?.ctimeMs ?? 0;

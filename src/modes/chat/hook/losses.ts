@@ -3,7 +3,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { readActivity } from '../../../activity/chat-record.ts';
-import { foldersUpTo, isFolder, isInside, listIfThere, portablePath, quietly } from '../../../files/files.ts';
+import { foldersUpTo, isFolder, isInside, listIfThere, portablePath, statsOf } from '../../../files/files.ts';
 import { fields, tryGit } from '../../../git/git.ts';
 import type { Deletion, Risk } from '../../../guard/risks.ts';
 import { isOurPrompt } from '../../../hosts/hook-event.ts';
@@ -84,7 +84,7 @@ function filesAt(roots: [top: string, project: string], path: string, wanted: (f
   if (foldersUpTo(dirname(path), roots[0]).some(isPassedOver)) return [];
   const [paths, files] = [[path], [] as string[]];
   for (const one of paths) {
-    const stats = quietly(() => lstatSync(one));
+    const stats = statsOf(one);
     if (stats?.isDirectory() && !isPassedOver(one)) for (const entry of listIfThere(one)) paths.push(entry);
     if (stats?.isFile() && !USUALLY_IGNORED.includes(basename(one)) && wanted(one) && files.push(one) >= MOST_FILES)
       break;
