@@ -17,7 +17,7 @@ export interface Move {
 const SEARCH_PATH =
   /^(?:PATH|PYTHONPATH|MYPYPATH|NODE_PATH|CLASSPATH|RUBYLIB|PERL5LIB|CPATH|(?:DY)?LD_LIBRARY_PATH|LIBRARY_PATH)$/;
 /** These name the user's places or ours, wherever they lie. */
-const STAYS = /^(?:HOME|USERPROFILE|OLDPWD|_|TMPDIR|TE?MP|(?:XDG|GIT|TILLGREEN|DIRENV|_*MISE)_\w+)$/;
+const STAYS = /^(?:HOME|USERPROFILE|(?:OLD)?PWD|_|TMPDIR|TE?MP|(?:XDG|GIT|TILLGREEN|DIRENV|_*MISE)_\w+)$/;
 /** A hidden folder holds tools, as .direnv and .hermit do, unless a build writes it. */
 const INSTALLED = /(?:^|\/)(?:\.(?!build|output|bin|gobin)[^/]+|node_modules|site-packages|venv)(?:\/|$)/;
 const PLACEHOLDER = /^\.|^readme/i;
