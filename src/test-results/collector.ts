@@ -78,7 +78,7 @@ export class Collector {
   /** Whether a command that failed shows that our variables made it fail. */
   hasDisturbed(): boolean {
     const output = this.#output();
-    return RUNNERS.some(({ disturbed }) => disturbed?.test(output));
+    return RUNNERS.some((runner) => runner.isDisturbed?.(output, this.#launch));
   }
 
   /** `ran` is undefined if no runner reported. Then `tallied` is how many tests the output says ran. */

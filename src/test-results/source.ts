@@ -40,8 +40,8 @@ export interface Runner {
   variables?(launch: Launch): Env;
   /** Makes it run `only` some tests, and gives what else to set. Undefined if those are not its own, or it cannot. */
   narrow?(launch: Launch, only: readonly Wanted[]): Env | undefined;
-  /** Matches the output of a command that failed only because of those variables. */
-  disturbed?: RegExp;
+  /** Whether a command that failed with this output may have done so only because of those variables. */
+  isDisturbed?(output: string, launch: Launch): boolean;
   /** Whether it needs stdout and stderr in the order in which they were written. */
   needsOnePipe?(launch: Launch): boolean;
   /** Called before the command runs. What it returns is called afterwards, with the output as plain text. */

@@ -323,6 +323,21 @@ describe.concurrent('narrowing', () => {
     await expectNarrowing(context, run, 'go vet ./... && go build ./... && go test ./...');
   });
 
+  test('Go builds only the files that the tests need, and gives no answer where that breaks the command', async (context) => {
+    const file = (name, code) => `package ${name}\nimport "testing"\n${code}\n`;
+    const { run } = needing('go', context, {
+      'go.mod': 'module shop\ngo 1.20\n',
+      'a/a_test.go': file('a', 'func TestA(t *testing.T) { help(t) }'),
+      'a/help_test.go': file('a', 'func help(t *testing.T) { t.Log(ready) }'),
+      'a/ready_test.go': file('a', 'var ready = testing.Short'),
+      'a/other_test.go': file('a', 'func TestOther(t *testing.T) { missing() }'),
+      'b/b_test.go': file('b', 'func TestB(t *testing.T) { missing() }'),
+    });
+    const only = wantedByIds(['shop/a > TestA']);
+    context.expect(await run('go test ./...', { only })).toMatchObject({ ok: true, ids: ['shop/a > TestA'] });
+    context.expect(await run('go test ./a ./b', { only })).toMatchObject({ narrowed: true, cause: { type: 'unmet' } });
+  });
+
   test('cargo, with and without arguments for the tests', async (context) => {
     const { run } = needing('cargo', context, {
       'Cargo.toml': '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',

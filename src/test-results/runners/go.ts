@@ -1,7 +1,10 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { goSetting } from '../../packages/go-env.ts';
 import { parseObject } from '../../text/json.ts';
 import { namesFor } from '../narrowing.ts';
-import type { Result, Runner } from '../source.ts';
+import type { Launch, Result, Runner } from '../source.ts';
+import { unneededFiles } from './go-files.ts';
 
 const PACKAGE = /^(ok {2}|FAIL|\? {3})\t(\S+)(.*)$/;
 const TURN = /=== (?:RUN|CONT|NAME) +(\S*)$/;
@@ -11,17 +14,37 @@ const STATUSES = { PASS: 'passed', FAIL: 'failed', SKIP: 'skipped' } as const;
 export const go: Runner = {
   // Only `go test` knows this spelling of -v, so `go build` and `go vet` ignore it. Cached results stay valid.
   variables: ({ env }) => ({ GOFLAGS: `${goSetting('GOFLAGS', env) ?? ''} -test.v`.trim() }),
-  narrow({ env: { GOFLAGS = '' } }, only) {
+  narrow(launch, only) {
+    const { GOFLAGS = '' } = launch.env;
     const isOthers = only.some(({ place }) => /\.(?:[cm]?[jt]sx?|py|rs|java)$/.test(place));
     const names = isOthers ? undefined : namesFor(only, /^(?:Test|Example|Fuzz)[\p{L}\p{N}_]*/u);
     if (!names || /-(?:test\.)?run\b/.test(GOFLAGS)) return undefined;
     // To vet a package takes about as long as to compile it, and says nothing of these tests.
-    return { GOFLAGS: `${GOFLAGS} -vet=off -test.run=^(${names.join('|')})$` };
+    return { GOFLAGS: `${GOFLAGS} -vet=off -test.run=^(${names.join('|')})$${hideOtherFiles(launch, names)}` };
   },
-  // A script that passes $GOFLAGS on as arguments.
-  disturbed: /flag provided but not defined: -test\.v$/m,
+  isDisturbed: (output, launch) =>
+    // A script that passes $GOFLAGS on as arguments.
+    /flag provided but not defined: -test\.v$/m.test(output) ||
+    // Only a failure of the tests themselves is not for want of the hidden files.
+    (existsSync(overlayOf(launch)) && (output.includes('[setup failed]') || !readGo(output)?.some(isFailure))),
   watch: () => readGo,
 };
+
+const overlayOf = ({ folder }: Launch) => join(folder, 'go-overlay.json');
+const isFailure = ({ status }: Result) => status === 'failed' || status === 'broken';
+
+/** The flag that hides from Go the files which the tests with these `names` do not need, or nothing. */
+function hideOtherFiles(launch: Launch, names: readonly string[]): string {
+  const { command, cwd, env } = launch;
+  const file = overlayOf(launch);
+  // A linter would take the helpers of the hidden tests for unused. A script may run one.
+  if (!/\bgo test\b/.test(command) || /lint|staticcheck|-overlay/.test(`${command} ${env.GOFLAGS}`) || /\s/.test(file))
+    return '';
+  const hidden = unneededFiles(cwd, names);
+  if (hidden.length === 0) return '';
+  writeFileSync(file, JSON.stringify({ Replace: Object.fromEntries(hidden.map((path) => [path, ''])) }));
+  return ` -overlay=${file}`;
+}
 
 export function readGo(printed: string): Result[] | undefined {
   const output = printed.includes('{"Time":') ? withoutJson(printed) : printed;

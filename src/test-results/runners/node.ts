@@ -5,6 +5,10 @@ import { packageRoot } from '../../packages/manifest.ts';
 import { leaveFiles } from '../narrowing.ts';
 import type { Runner } from '../source.ts';
 
+/** A process that may not read the preload: under Node's permission model, in a container, or as another user. */
+const CANNOT_PRELOAD =
+  /(?:Cannot find module|resource:|EACCES).*reporters[\\/]+node[\\/]|ERR_ACCESS_DENIED[\s\S]{0,2000}[pP]reloadModules/;
+
 /** Vitest, Jest, Mocha and node:test. */
 export const node: Runner = {
   variables({ env }): Record<string, string> {
@@ -13,7 +17,5 @@ export const node: Runner = {
     return { NODE_OPTIONS: `${env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(preload)}` };
   },
   narrow: (launch, only) => leaveFiles('only-node.json', SCRIPT, launch, only),
-  // A process that may not read the preload: under Node's permission model, in a container, or as another user.
-  disturbed:
-    /(?:Cannot find module|resource:|EACCES).*reporters[\\/]+node[\\/]|ERR_ACCESS_DENIED[\s\S]{0,2000}[pP]reloadModules/,
+  isDisturbed: (output) => CANNOT_PRELOAD.test(output),
 };
