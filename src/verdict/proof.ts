@@ -26,6 +26,7 @@ import {
   newInlineTests,
   type ReadChange,
   readChanges,
+  type SplitChange,
   splitChange,
   withInlineTests,
 } from './new-tests.ts';
@@ -67,7 +68,8 @@ export async function prove(passing: Passing): Promise<Partial<Verdict>> {
 
 async function findProof(passing: Passing): Promise<Finding> {
   const { state, repo, results } = passing;
-  const { tests, withTests, product } = splitChange(passing);
+  const split = splitChange(passing);
+  const { tests, withTests, product } = split;
   if (product.length === 0) return tests.length > 0 ? 'onlyTests' : 'noTest';
   const gates = swayable(gateChecks(state), results).filter(
     ({ key }) => !state.redGates.includes(key) || redTestsOf(state, key).length > 0,
@@ -78,23 +80,8 @@ async function findProof(passing: Passing): Promise<Finding> {
 
   const code = await readChanges(repo, tests.filter(isTestCode));
   const why = tests.length === 0 ? 'noTest' : (await assertNothing(code)) ? 'noAssertion' : 'passesWithout';
-  if (why === 'passesWithout') {
-    const files = withTests.map(({ path, before }) => ({ path: repo.inProject(path), before }));
-    const concerned = narrowedTo(passing, gates, await concernedBy(repo, passing.candidate, files, gates));
-    const beneath = await untilTestsFail(passing, filesOf(withTests), concerned, testGates);
-    const failures = gateFailures(beneath);
-    // A type checker fails for want of the new names too, but would pass whatever they did.
-    const failed = failures.find((failure) => checkOf(failure, testGates)) ?? failures[0];
-    const again = concerned
-      .filter((gate) => (failed ? isSameCheck(gate, failed) : checkOf(gate, testGates)))
-      .slice(0, 1);
-    const emptied = again.length > 0 && (await emptiedIfNamed(passing, code, product));
-    const tried = emptied ? await checkBeneathWith(passing, emptied, hurried(passing, again, beneath)) : undefined;
-    if (failed) return tried && failuresOf(tried).length === 0 ? 'passesEmptied' : failed;
-    // What was compiled from a new file can outlive that file, as a build's output does, and let its test pass without it.
-    const isOwn = ({ id }: Failing) => code.some(({ path }) => id.includes(posix.parse(path).name));
-    if (tried) return gateFailures(tried).find(({ failing }) => failing?.some(isOwn)) ?? why;
-  }
+  const found = why === 'passesWithout' && (await proofByFiles(passing, split, code, { gates, testGates }));
+  if (found) return found;
 
   // Tests inside a product file cannot be applied without it, so what its functions do is taken out instead.
   const inline = testGates.length > 0 ? await withInlineTests(passing, product) : [];
@@ -104,6 +91,37 @@ async function findProof(passing: Passing): Promise<Finding> {
   const concerned = narrowedTo(passing, testGates, tests.length > 0 ? undefined : await newInlineTests(repo, inline));
   const tried = await checkBeneathWith(passing, files, hurried(passing, concerned));
   return gateFailures(tried).find(failsATest) ?? (emptied ? 'passesEmptied' : 'passesWithout');
+}
+
+/** What the files of tests show, whose `code` asserts something. Undefined if they pass with all that was tried. */
+async function proofByFiles(
+  passing: Passing,
+  { withTests, product }: SplitChange,
+  code: readonly ReadChange[],
+  { gates, testGates }: Record<'gates' | 'testGates', readonly Check[]>,
+): Promise<Finding | undefined> {
+  const { repo, candidate } = passing;
+  const files = withTests.map(({ path, before }) => ({ path: repo.inProject(path), before }));
+  const concerned = narrowedTo(passing, gates, await concernedBy(repo, candidate, files, gates));
+  const emptied = concerned.length > 0 && (await emptiedIfNamed(passing, code, product));
+  const tryEmptied = async (gate: Check | undefined) =>
+    emptied && gate ? checkBeneathWith(passing, emptied, hurried(passing, [gate])) : undefined;
+  const isOwn = ({ id }: Failing) => code.some(({ path }) => id.includes(posix.parse(path).name));
+  const failsOwnTest = (result: CheckResult) => failsTest(result) && result.failing?.some(isOwn);
+
+  // Tests that fail where the new functions do nothing would fail where those are missing, which spares that run.
+  const first = concerned.find((gate) => checkOf(gate, testGates));
+  const hollow = await tryEmptied(first);
+  const proof = gateFailures(hollow ?? []).find(failsOwnTest);
+  if (proof) return proof;
+
+  const failures = gateFailures(await untilTestsFail(passing, filesOf(withTests), concerned, testGates));
+  // A type checker fails for want of the new names too, but would pass whatever they did.
+  const failed = failures.find((failure) => checkOf(failure, testGates)) ?? failures[0];
+  if (!failed) return hollow && 'passesWithout';
+  const gate = checkOf(failed, concerned);
+  const tried = gate === first ? hollow : await tryEmptied(gate);
+  return tried && failuresOf(tried).length === 0 ? 'passesEmptied' : failed;
 }
 
 /** Runs gates in their order until one of `testGates` fails. Of the linters only a type checker can prove anything, so it comes last. */
@@ -171,9 +189,9 @@ function emptiedIfNamed(passing: Passing, tests: readonly ReadChange[], product:
 }
 
 /** A test may wait for ever on a function that does nothing. */
-function hurried({ site, results }: Passing, gates: readonly Check[], more: readonly CheckResult[] = []): Check[] {
+function hurried({ site, results }: Passing, gates: readonly Check[]): Check[] {
   return gates.map((gate) => {
-    const times = [...results, ...more].flatMap((result) => (isSameCheck(gate, result) ? result.ms : []));
+    const times = results.flatMap((result) => (isSameCheck(gate, result) ? result.ms : []));
     // A copy may have to build everything first.
     const timeoutMs = site.showsCopies ? undefined : 3 * Math.max(0, ...times) + 30_000;
     return { ...gate, condition: { ...gate.condition, timeoutMs } };

@@ -29,7 +29,7 @@ test.for([
   ['only sees a function', "assert.equal(typeof less, 'function');", 'checked', 0],
   ['asserts something else', "less(9); assert.equal(require('../src/sum').sum(1, 1), 2);", 'checked', 2],
   ['holds whatever the function gives', 'assert.notEqual(less(9), 9);', 'checked', 2],
-  ['asserts what the function gives', 'assert.equal(less(9), 4);', 'proven', 2],
+  ['asserts what the function gives', 'assert.equal(less(9), 4);', 'proven', 1],
 ])('a new test that %s', ([, body, wanted, runs], { box }) => {
   setUp(box, { A: adding('A', body) });
   box.run(0);
