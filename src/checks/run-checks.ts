@@ -26,6 +26,13 @@ export interface CheckOptions {
   outcomes?: KnownOutcomes;
 }
 
+const keyOf = (commands: readonly string[], timeoutMs: number | undefined) => [...commands, timeoutMs].join();
+
+/** What a gate gave by itself, if that is among `outcomes`. */
+export async function knownOutcome(site: Site, { condition }: Check, outcomes: Outcomes | undefined) {
+  return outcomes?.get(keyOf([commandId(site, condition.run ?? '')], condition.timeoutMs))?.catch(() => undefined);
+}
+
 /** Runs checks on the commit that `site` shows. A command runs once, unless it would find other files the second time. */
 export async function runChecks(
   site: Site,
@@ -53,7 +60,7 @@ export async function runChecks(
       changed: () => changed(task),
       async run(command, timeoutMs) {
         const id = idOf(nameOf(command), task);
-        const [afterOthers, alone] = [[...ranHere, id, timeoutMs].join(), [id, timeoutMs].join()];
+        const [afterOthers, alone] = [keyOf([...ranHere, id], timeoutMs), keyOf([id], timeoutMs)];
         // Earlier commands that left only ignored files may still have mended a failure, so then only a pass is shared.
         const sharesPass = ranHere.length > 0 && !(await site.hasExtraFiles());
         // Another step's run of it may have been cancelled.

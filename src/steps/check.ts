@@ -20,7 +20,7 @@ export async function check(context: Context, step: StepOf<'check'>, signal: Abo
   const { work, candidate, onto } = step;
   const { task } = work;
   const phase = work.phase.name === 'queued' ? work.phase : undefined;
-  const keyOf = async (commit: string) => `${onto} ${await repo.treeOf(commit)}`;
+  const keyOf = async (commit: string) => `${await repo.treeOf(onto)} ${await repo.treeOf(commit)}`;
   const last = pool.lastChecked.get(task);
   // Only a pass outlives a turn: the agent may have mended what lies outside the tree.
   const isKnown = last?.key === (await keyOf(candidate)) && (last.hasPassed || last.queued === phase?.seq);
@@ -39,7 +39,7 @@ export async function check(context: Context, step: StepOf<'check'>, signal: Abo
     site,
     folder,
     outcomes,
-    beneath: pool.outcomesOn(onto),
+    beneath: () => pool.outcomesOn(onto),
     isTicked: true,
     gates: groupOf(work)?.results ?? [],
     failed: failedGates(context, work, candidate),

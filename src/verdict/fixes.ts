@@ -52,7 +52,7 @@ async function rewritesOf(
     const [before] =
       !check || changes.every(({ path }) => own.has(path))
         ? []
-        : await checkCommit(site, onto, [once(check)], { outcomes: beneath });
+        : await checkCommit(site, onto, [once(check)], { outcomes: beneath?.() });
     const usual = await pathsBetween(onto, before?.rewrote);
     for (const { path, after } of changes)
       if (after && !rewrites.has(path) && (own.has(path) || (check && !usual.has(path)))) rewrites.set(path, after);

@@ -18,8 +18,8 @@ export interface Judging extends Pick<StepOf<'check'>, 'work' | 'candidate' | 'o
   folder: string;
   /** It receives what the commands gave on the candidate as it stands. */
   outcomes: Outcomes;
-  /** What commands are known to give on `onto`. */
-  beneath?: Outcomes;
+  /** What commands are known, by now, to give on `onto`. */
+  beneath?(): Outcomes;
   /** What the gates gave for the candidate's group. */
   gates?: readonly CheckResult[];
   /** The gates that are known to fail on it. */

@@ -1,4 +1,5 @@
 import type { Check } from '../checks/check.ts';
+import { knownOutcome } from '../checks/run-checks.ts';
 import { type CheckResult, isSameCheck } from '../engine/results.ts';
 import { stateOf } from '../engine/state.ts';
 import { matches } from '../files/globs.ts';
@@ -50,16 +51,11 @@ export async function lostTests(
       const seemsWhole = list
         ? list.every(({ id }) => ids.has(id))
         : edits.open.length === 0 && now.length >= (earlier?.tests?.ran ?? 0);
-      // The tip may not be what is beneath, and a runner may leave out what is up to date. So a seeming loss is confirmed.
-      if (
-        !seemsWhole &&
-        list &&
-        state.branch &&
-        passing.onto === state.tip &&
-        (await isAccountedFor(passing, edits, list, now))
-      )
-        before = list;
-      else if (!seemsWhole) before = testsIn(folder, await beneath());
+      // A runner may leave out what is up to date, so a seeming loss is confirmed unless the diff shows it.
+      if (!seemsWhole) {
+        const known = state.branch && passing.onto === state.tip ? list : await listBeneath(passing, check);
+        before = known && (await isAccountedFor(passing, edits, known, now)) ? known : testsIn(folder, await beneath());
+      }
     } else {
       // A condition that failed is also passed by keeping its failing test from running.
       if (
@@ -83,6 +79,12 @@ export async function lostTests(
   }
   const distinct = (tests: RanTest[]) => [...new Map(tests.map((test) => [test.id, test])).values()];
   return { takenAway: distinct(lost.takenAway), silenced: distinct(lost.silenced) };
+}
+
+/** The tests that a gate ran on the candidate ahead, if that has passed by now. */
+async function listBeneath({ site, folder, beneath }: Passing, gate: Check): Promise<RanTest[] | undefined> {
+  const { ok, tests } = (await knownOutcome(site, gate, beneath?.())) ?? {};
+  return ok && tests?.list ? readTestList(folder, tests.list) : undefined;
 }
 
 /** Whether the diff itself shows what became of each test that no longer runs. */
