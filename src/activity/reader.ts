@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import type { Goal } from '../engine/goal.ts';
 import { describeCheck } from '../engine/results.ts';
 import { quietly } from '../files/files.ts';
-import { Journal, journalFile, readEvents } from '../journal/journal.ts';
+import { journalFile, readEvents } from '../journal/journal.ts';
 import type { Project } from '../journal/project.ts';
 import { oneLine, shorten } from '../text/text.ts';
 import { type ActivityItem, type ActivitySource, byTime } from '../views/activity.ts';
@@ -26,11 +26,10 @@ export class ActivityReader {
     this.#project = project;
   }
 
-  /** Every goal and the latest chats, the one that was written to last first. `goalIn` may leave goals out. */
-  sources(mostChats = 20, goalIn = (folder: string): Goal | undefined => Journal.read(folder).goal): ActivitySource[] {
+  /** These goals and the latest chats, the one that was written to last first. */
+  sources(given: readonly { folder: string; goal: Goal }[], mostChats: number): ActivitySource[] {
     const project = this.#project;
-    const goals = project.goalFolders().map((folder): ActivitySource => {
-      const { id = '', title } = goalIn(folder) ?? {};
+    const goals = given.map(({ folder, goal: { id, title } }): ActivitySource => {
       return { type: 'goal', id, title: title || id, at: changedAt(journalFile(folder)) };
     });
     const chats = recordedChats(chatsFolder(project))
@@ -41,7 +40,7 @@ export class ActivityReader {
         const at = parts.map(changedAt).sort().at(-1) ?? '';
         return { type: 'chat', id, title: shorten(oneLine(firstPrompt(parts[0] ?? file)) || id, TITLE_LENGTH), at };
       });
-    return [...goals, ...chats].filter(({ id }) => id !== '').sort((a, b) => byTime(b, a));
+    return [...goals, ...chats].sort((a, b) => byTime(b, a));
   }
 
   /** Oldest first. Nothing, for a goal or chat that is unknown. */

@@ -1,11 +1,12 @@
 /** Windows keeps these names for devices. */
-const RESERVED = /^(?:con|prn|aux|nul|com\d|lpt\d)$/i;
-const UNSAFE = String.raw`[^\p{L}\p{M}\p{N}_.-]|^[.-]|\.(?=\.|$|lock$)|^.(?<=^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)).)`;
+const RESERVED = 'con|prn|aux|nul|com\\d|lpt\\d';
+const USUAL = new RegExp(String.raw`^(?!(?:${RESERVED})$)\w[\w-]{0,99}$`, 'i');
+const UNSAFE = String.raw`[^\p{L}\p{M}\p{N}_.-]|^[.-]|\.(?=\.|$|lock$)|^.(?<=^(?=(?:${RESERVED})(?:\.|$)).)`;
 
 /** An id as one part of a ref or a path, on any system. Different ids give different names. */
 export function safeName(id: string): string {
   // The pattern below takes milliseconds to compile, which the hook cannot spare for a usual id.
-  if (id.length <= 100 && /^\w[\w-]*$/.test(id) && !(id.length < 5 && RESERVED.test(id))) return id;
+  if (USUAL.test(id)) return id;
   // As a literal it would be checked, against Unicode's tables, whenever this file loads.
   const unsafe = new RegExp(UNSAFE, 'giu');
   const name = id.replace(unsafe, (character) =>

@@ -46,15 +46,19 @@ export async function concernedBy(
   if (changed.length === 0 || !changed.every(holdsTests)) return undefined;
   const tree = await Tree.of(repo, commit);
   const sharesProcess = await sharingIn(tree, repo, checks);
+  /** A file whose snapshot alone has changed is as it was. */
+  const textBefore = async (place: string, now: string) => {
+    const file = files.find(({ path }) => path === place);
+    return file ? file.before && textOf(repo, file.before) : now;
+  };
   const concerned: Concerned[] = [];
   for (let places = changed; places.length > 0; ) {
     const isUser = places !== changed;
     const texts = await tree.read(places.map((place) => repo.inRepository(place)));
     for (const [at, place] of places.entries()) {
-      const [text = '', file] = [texts[at], files.find(({ path }) => path === place)];
+      const text = texts[at] ?? '';
       // All that a user does may now turn out otherwise, as if it were new.
-      const old = isUser ? null : file ? file.before && (await textOf(repo, file.before)) : text;
-      const reach = await reachOf(place, old, text);
+      const reach = await reachOf(place, isUser ? null : await textBefore(place, text), text);
       if (!reach) return undefined;
       concerned.push({ ...reach, place, sharesProcess: sharesProcess(place), isUser });
     }

@@ -103,7 +103,7 @@ async function summarize(
   const known = isOn ? readMark(project, 'canvas-cache') : undefined;
   const kept: Record<string, ActivityData> = {};
   const summaries = reader
-    .sources(MOST_CHATS, (folder) => (folder === goal?.folder ? goal.state.goal : undefined))
+    .sources(goal ? [{ folder: goal.folder, goal: goal.state.goal }] : [], MOST_CHATS)
     .map(async (source) => {
       if (goal && source.type === 'goal') return activityData(source, await reader.goal(goal.folder, goal.history));
       const key = digestOf(`${source.id} ${source.at} ${template}`);

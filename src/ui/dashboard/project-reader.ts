@@ -98,7 +98,14 @@ export class ProjectReader {
   sources(): ActivitySource[] {
     const known = (folder: string) =>
       [...this.#readers.values()].find((each) => each.folder === folder && each.isCurrent());
-    return this.#activity.sources(MOST_CHATS, (folder) => (known(folder)?.state ?? Journal.read(folder)).goal);
+    const goals = this.project
+      .goalFolders()
+      .map((folder) => ({ folder, goal: (known(folder)?.state ?? Journal.read(folder)).goal }));
+    // A journal that was only just made has no goal yet.
+    return this.#activity.sources(
+      goals.filter(({ goal }) => goal.id !== ''),
+      MOST_CHATS,
+    );
   }
 
   /** Of a goal, or of the chat with that id. */
