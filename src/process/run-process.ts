@@ -9,7 +9,6 @@ import { quietly } from '../files/files.ts';
 import { Timeout } from './awake.ts';
 import { type Argv, type Confinement, confinementAt, type Needs } from './confinement.ts';
 import { type Env, findProgram } from './environment.ts';
-import { table } from './identity.ts';
 import { record } from './ledger.ts';
 import { ProcessTree } from './process-tree.ts';
 import { withStdio } from './stdio.ts';
@@ -46,7 +45,7 @@ export type ProcessEnd =
 const FLUSH_MS = 100;
 /** For the pipes to close once the tree is gone. Only a process that escaped the tree keeps them open. */
 const DRAIN_MS = 500;
-/** Where listing processes is slow, that is skipped after a command this quick. `supervised` ends its leftovers later. */
+/** Listing processes would add much to a command this quick. `supervised` ends its leftovers later. */
 const QUICK_MS = 1000;
 /** How a sandbox says that it did not start its command. */
 const SANDBOX_ERROR = /^(?:bwrap|sandbox-exec): /;
@@ -146,7 +145,7 @@ async function run(options: ProcessOptions): Promise<ProcessEnd> {
   try {
     const closedInTime = end.how === 'exited' && (await within(FLUSH_MS, closed));
     const quick = Date.now() - spawnedAt < QUICK_MS;
-    if (table.slow && forget && closedInTime && quick && isEmptyGroup(pid)) tree.release();
+    if (forget && closedInTime && quick && isEmptyGroup(pid)) tree.release();
     else await tree.end();
     if (!closedInTime) await within(DRAIN_MS, closed);
   } finally {
