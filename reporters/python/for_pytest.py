@@ -1,5 +1,6 @@
-# Run by watch.py, which provides `claim`, `narrowing` and `quietly`.
+# Run by watch.py, which provides `claim`, `narrowing`, `quietly` and `wanted_files`.
 import os
+import re
 
 
 class Plugin:
@@ -12,6 +13,8 @@ class Plugin:
         self.root = str(getattr(session.config, "rootpath", None) or session.config.rootdir)
         if not session.config.getoption("collectonly", False):
             self.report = quietly(claim)
+        if self.report and session.config.pluginmanager.hasplugin("dsession"):
+            quietly(narrow_workers, session.config)
 
     def pytest_collection_modifyitems(self, items):
         # Every file has loaded by now, so what they set up for each other is there.
@@ -48,6 +51,18 @@ class Plugin:
             titles[-1] += bracket + parameters
         file = os.path.join(self.root, path)
         self.report(status=status, file=file, titles=titles, name="".join(titles[-1:]), message=message or "")
+
+
+def narrow_workers(config):
+    """The workers of xdist collect for themselves, without this plugin, but with the arguments that it got."""
+    from dataclasses import replace
+
+    names, given = sorted(map(os.path.basename, wanted_files())), config.invocation_params
+    if "--" in given.args or not all(re.fullmatch(r"[\w.]+", name) for name in names):
+        return
+    keywords = [config.option.keyword, " or ".join(names)]
+    expression = " and ".join("(%s)" % one for one in keywords if one)
+    config.invocation_params = replace(given, args=(*given.args, "-k", expression))
 
 
 def explain(report):

@@ -38,12 +38,17 @@ def claim():
     return lambda **result: write(file, (dumps(result) + "\n").encode())
 
 
-def narrowing():
-    """Where only some test files are to run, a function that says whether a file is one."""
+def wanted_files():
+    """The real paths of the test files that are to run. It raises unless those are only some."""
     import json
 
     with open(os.path.join(HERE, "only-python.json"), "rb") as source:
-        files = set(json.loads(source.read().decode("utf-8")))
+        return set(json.loads(source.read().decode("utf-8")))
+
+
+def narrowing():
+    """Where only some test files are to run, a function that says whether a file is one."""
+    files = wanted_files()
     return lambda file: os.path.realpath(file) in files
 
 
@@ -56,7 +61,8 @@ def quietly(action, *args):
 
 
 def attach(module):
-    load(REPORTERS.pop(module.__name__), claim=claim, narrowing=narrowing, quietly=quietly)["attach"](module)
+    helpers = dict(claim=claim, narrowing=narrowing, quietly=quietly, wanted_files=wanted_files)
+    load(REPORTERS.pop(module.__name__), **helpers)["attach"](module)
 
 
 class Watcher:

@@ -308,11 +308,14 @@ describe.concurrent('narrowing', () => {
     await expectNarrowing(context, run, 'npm test');
   });
 
-  test.for(['pytest -q', 'python -m unittest'])('%s', async (command, context) => {
-    const file = (name, body) => `import unittest\nclass T(unittest.TestCase):\n  def test_${name}(self): ${body}\n`;
-    const { run } = withPython(context, { 'test_a.py': file('good', 'pass'), 'test_b.py': file('bad', 'assert 0') });
-    await expectNarrowing(context, run, command);
-  });
+  test.for(['pytest -q', 'pytest -n 2 -k "good or bad"', 'pytest -n 2', 'python -m unittest'])(
+    '%s',
+    async (command, context) => {
+      const file = (name, body) => `import unittest\nclass T(unittest.TestCase):\n  def test_${name}(self): ${body}\n`;
+      const { run } = withPython(context, { 'test_a.py': file('good', 'pass'), 'test_b.py': file('bad', 'assert 0') });
+      await expectNarrowing(context, run, command);
+    },
+  );
 
   test('Go, where other commands ignore the flags', async (context) => {
     const { run } = needing('go', context, {
