@@ -72,7 +72,13 @@ function cappedAndRedacted({ root }: Project, key: string, value: unknown): unkn
 /** All that is kept of a chat, archived parts included, oldest first. Broken lines are skipped. */
 export function readActivity(project: Project, chat: string): RecordedEntry[] {
   const file = activityFile(project, chat);
-  return [...partsOf(file), file].flatMap((part) => readIfThere(part).split('\n').flatMap(parseEntry));
+  const entriesIn = (part: string) => readIfThere(part).split('\n').flatMap(parseEntry);
+  const began = ([first]: RecordedEntry[]) => Date.parse(first?.at ?? '') || 0;
+  // A hook that was held up may give a later part an earlier name.
+  const archived = partsOf(file)
+    .map(entriesIn)
+    .sort((a, b) => began(a) - began(b));
+  return [...archived, entriesIn(file)].flat();
 }
 
 export function parseEntry(line: string): RecordedEntry[] {

@@ -53,6 +53,17 @@ Other chats: earlier/../chat
   expect(box.cli(2, ['log', '--chat', 'nope']).stderr).toMatch(/Name one of these: c1/);
 });
 
+test('the parts of a record are read in the order in which they began, whatever their names', ({ box }) => {
+  const prompt = (day) =>
+    `${JSON.stringify({ at: `2020-01-0${day}T00:00:00.000Z`, kind: 'prompt', text: `${day}` })}\n`;
+  box.write({
+    '.tillgreen/chats/archive/c1/100-7.jsonl': prompt(2),
+    '.tillgreen/chats/archive/c1/101-8.jsonl': prompt(1),
+    '.tillgreen/chats/c1.jsonl': prompt(3),
+  });
+  expect(activity(box).map(({ text }) => text)).toEqual(['1', '2', '3']);
+});
+
 test('50 hooks at once lose nothing, even while a record of 100,000 events is rotated', async ({ box }) => {
   const old = `${JSON.stringify({ at: '2020-01-01T00:00:00.000Z', host: 'claude', kind: 'tool', tool: 'Read' })}\n`;
   box.write({
