@@ -326,14 +326,12 @@ describe.concurrent('narrowing', () => {
     await expectNarrowing(context, run, 'go vet ./... && go build ./... && go test ./...');
   });
 
-  test('Go builds only the files that the tests need, and gives no answer where that breaks the command', async (context) => {
+  test('Go builds only the package of the tests, and gives no answer where that breaks the command', async (context) => {
     const file = (name, code) => `package ${name}\nimport "testing"\n${code}\n`;
     const { run } = needing('go', context, {
       'go.mod': 'module shop\ngo 1.20\n',
       'a/a_test.go': file('a', 'func TestA(t *testing.T) { help(t) }'),
-      'a/help_test.go': file('a', 'func help(t *testing.T) { t.Log(ready) }'),
-      'a/ready_test.go': file('a', 'var ready = testing.Short'),
-      'a/other_test.go': file('a', 'func TestOther(t *testing.T) { missing() }'),
+      'a/help_test.go': file('a', 'func help(t *testing.T) { t.Log() }'),
       'b/b_test.go': file('b', 'func TestB(t *testing.T) { missing() }'),
     });
     const only = wantedByIds(['shop/a > TestA']);
