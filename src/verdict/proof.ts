@@ -104,8 +104,13 @@ async function proofByFiles(
   const files = withTests.map(({ path, before }) => ({ path: repo.inProject(path), before }));
   const concerned = narrowedTo(passing, gates, await concernedBy(repo, candidate, files, gates));
   const emptied = concerned.length > 0 && (await emptiedIfNamed(passing, code, product));
-  const tryEmptied = async (gate: Check | undefined) =>
-    emptied && gate ? checkBeneathWith(passing, emptied, hurried(passing, [gate])) : undefined;
+  const tryEmptied = async (gate: Check | undefined) => {
+    if (!emptied || !gate) return undefined;
+    // A gate before it may build what it tests.
+    const earlier = concerned.slice(0, concerned.indexOf(gate)).filter(({ key }) => !onlyLints(key));
+    const results = await checkBeneathWith(passing, emptied, hurried(passing, [...earlier, gate]));
+    return results.filter((result) => !checkOf(result, earlier));
+  };
   const isOwn = ({ id }: Failing) => code.some(({ path }) => id.includes(posix.parse(path).name));
   const failsOwnTest = (result: CheckResult) => failsTest(result) && result.failing?.some(isOwn);
 

@@ -36,6 +36,18 @@ test.for([
   expect([evidence(box).A, extraRuns(box)]).toEqual([wanted, runs]);
 });
 
+test.for([
+  ['assert.equal(less(9), 4);', 'proven'],
+  ['assert.notEqual(less(9), 9);', 'checked'],
+])('where one gate builds what the next one tests, %s', ([body, wanted], { box }) => {
+  const work = adding('A', body);
+  work['test/A.test.js'] = work['test/A.test.js'].replace('../src/', '../dist/');
+  box.commit({ '.gitignore': 'dist\n' });
+  setUp(box, { A: work }, { gates: ['rm -rf dist; cp -R src dist', GATE] });
+  box.run(0);
+  expect(evidence(box).A).toBe(wanted);
+});
+
 const fix = 'exports.sum = (a, b) => a + b;\nexports.unused = () => 1;\n';
 const testOfFix = "assert.equal(require('../src/sum').sum(1, -1), 0);";
 
