@@ -50,7 +50,10 @@ const QUICK_MS = 1000;
 /** How a sandbox says that it did not start its command. */
 const SANDBOX_ERROR = /^(?:bwrap|sandbox-exec): /;
 
-/** Runs a command. When this resolves, its output has been delivered and every process that it started is gone. */
+/**
+ * Runs a command. When this resolves, its output has been delivered and every process that it started is gone. Only a
+ * daemon of a quick command lasts longer: until the work around it ends, where that is `supervised`.
+ */
 export async function runProcess(given: ProcessOptions): Promise<ProcessEnd> {
   const confinement = confinementAt(given.cwd);
   if (!confinement || !(await confinement.isOn())) return given.onlyInSandbox ? { how: 'aborted' } : run(given);

@@ -81,7 +81,7 @@ export async function lostTests(
   return { takenAway: distinct(lost.takenAway), silenced: distinct(lost.silenced) };
 }
 
-/** The tests that a gate ran on the candidate ahead, if that has passed by now. */
+/** The tests that a gate ran on the candidate ahead, if it has been run there and passes. */
 async function listBeneath({ site, folder, beneath }: Passing, gate: Check): Promise<RanTest[] | undefined> {
   const { ok, tests } = (await knownOutcome(site, gate, beneath?.())) ?? {};
   return ok && tests?.list ? readTestList(folder, tests.list) : undefined;
