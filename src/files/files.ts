@@ -196,8 +196,10 @@ export function filesNear(
   const folders = new Map(starts.map((start) => [start, 0]));
   const files: string[] = [];
   for (const [folder, depth] of folders) {
+    // For thousands of files, `join` would take longer than the listing.
+    const start = join(folder, sep);
     for (const entry of entriesIn(folder)) {
-      const path = join(folder, entry.name);
+      const path = start + entry.name;
       const hasRoom = depth < bounds.deepest && folders.size < bounds.mostFolders;
       if (!entry.isDirectory()) files.push(path);
       else if (hasRoom && !bounds.not.test(entry.name) && !folders.has(path)) folders.set(path, depth + 1);

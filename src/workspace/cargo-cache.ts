@@ -27,8 +27,8 @@ export class CargoCache {
   }
 
   /** For a worktree in which no agent has run. `env` is what its checks get, and `ours` what our own programs do. */
-  async keep({ folder, to, files }: Place, commit: string, env: Env, ours: Env): Promise<void> {
-    if (!files.some((file) => basename(file) === 'Cargo.toml')) return;
+  async keep({ folder, to, names }: Place, commit: string, env: Env, ours: Env): Promise<void> {
+    if (!names.has('Cargo.toml')) return;
     // A library's lockfile is written by its first build.
     for (const lockfile of projectFiles(foldersUpTo(folder, to)).filter((file) => basename(file) === 'Cargo.lock')) {
       const project = dirname(lockfile);

@@ -1,7 +1,7 @@
 // What makes a workspace run its own code, and never the checkout's or a neighbour's.
 
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { basename, delimiter, join } from 'node:path';
+import { delimiter, join, sep } from 'node:path';
 import { digestOf, foldersUpTo, isInside, realPath } from '../files/files.ts';
 import { homeOf } from '../files/home.ts';
 import type { Repository } from '../git/repository.ts';
@@ -37,7 +37,14 @@ export class Environment {
     { env, setup, copies = [] }: { env: Env; setup?: readonly string[]; copies?: readonly string[] },
   ) {
     const project = (folder: string) => join(folder, prefix).replace(/(?<=.)[\\/]$/, '');
-    this.place = { from: top, to: worktree, root: project(top), folder: project(worktree), files: [] };
+    this.place = {
+      from: top,
+      to: worktree,
+      root: project(top),
+      folder: project(worktree),
+      files: [],
+      names: new Set(),
+    };
     [this.#users, this.#setup, this.#copies] = [env, setup, copies];
     this.#toMove = leadingInto(env, this.place);
     this.#miseTrust = miseTrust(env, this.place);
@@ -49,8 +56,9 @@ export class Environment {
     const own = join(place.to, OWN_FOLDER);
     if (!isInside(realPath(own), place.to)) return `${OWN_FOLDER} leads out of the worktree.`;
     place.files = projectFiles(foldersUpTo(place.folder, place.to));
+    place.names = new Set(place.files.map((file) => file.slice(file.lastIndexOf(sep) + 1)));
     const env = this.#moved();
-    const has = (name: string) => place.files.some((file) => basename(file) === name);
+    const has = (name: string) => place.names.has(name);
     const usesPnpm = has('pnpm-lock.yaml') || String(readManifest(place.folder).packageManager).startsWith('pnpm');
     this.#tools = {
       COMPOSE_PROJECT_NAME: `tillgreen-${digestOf(place.to, 12)}`,
@@ -106,7 +114,7 @@ export class Environment {
 
   /** Whether what set-up has made is out of date once `paths` have changed. */
   isOutdatedBy(paths: readonly string[]): boolean {
-    const compiles = this.python?.compiles || this.place.files.some((file) => basename(file) === 'binding.gyp');
+    const compiles = this.python?.compiles || this.place.names.has('binding.gyp');
     return (
       paths.some((path) => affectsSetup(path) || (compiles && NATIVE_SOURCE.test(path))) ||
       (paths.length > 0 && !!this.python?.holdsCopyOfProject)

@@ -1,7 +1,7 @@
 // Ignored files that a fresh checkout would lack. A check that sees them is not checking the commit.
 
 import { lstatSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { isInside, listIfThere, portablePath, realPath, removeFolder } from '../files/files.ts';
 import { PROGRAM } from '../git/readable-patch.ts';
 import type { Change } from '../git/repository.ts';
@@ -35,7 +35,7 @@ export async function removeStaleBuilds(
     ? (await worktree.ignored()).filter((path) => /(?:^|\/)__pycache__\/$/.test(path))
     : [];
   // Maven keeps a class whose source is gone.
-  if (environment?.place.files.some((file) => basename(file) === 'pom.xml')) {
+  if (environment?.place.names.has('pom.xml')) {
     const modules = (await changes()).flatMap(({ path, after }) => (after ? [] : (jvmModuleOf(path) ?? [])));
     for (const module of new Set(modules)) stale.push(`${module}target/classes`, `${module}target/test-classes`);
   }

@@ -17,8 +17,8 @@ const NOT_SEARCHED = /^\.|^(?:_*fixtures?_*|testdata|te?mp|target|dist|build|out
 export function changedInstalledFiles(folder: string, since: number): string[] {
   const search = (at: string, depth: number): string[] =>
     entriesIn(at).flatMap((entry) => {
-      const path = join(at, entry.name);
       if (entry.isFile()) return [];
+      const path = join(at, entry.name);
       if (entry.name === 'node_modules')
         return depth === 0 || existsSync(join(at, 'package.json')) ? changedModules(path, folder, since) : [];
       if (existsSync(join(path, 'pyvenv.cfg'))) return changedInEnvironment(path, since);

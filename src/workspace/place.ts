@@ -13,6 +13,8 @@ export interface Place extends Move {
   folder: string;
   /** The workspace's files nearest to the project's root and to the top, which tell what it is written in. */
   files: readonly string[];
+  /** Their names, without their folders. */
+  names: ReadonlySet<string>;
 }
 
 /** The files that tell what the projects at or under `starts` are written in. */

@@ -44,9 +44,8 @@ const interpreterOf = (folder: string) =>
   ['python3', 'python'].map((name) => findProgram(name, { PATH: join(folder, BIN) })).find(Boolean);
 
 /** A project with no manifest yet is taken for Python if the user has a virtual environment active. */
-export function usesPython({ files }: Place, env: Env): boolean {
-  const has = (test: (name: string) => boolean) => files.some((file) => test(basename(file)));
-  return has((name) => PYTHON_FILE.test(name)) || (!!env.VIRTUAL_ENV && !has(isManifest));
+export function usesPython({ names }: Place, env: Env): boolean {
+  return [...names].some((name) => PYTHON_FILE.test(name)) || (!!env.VIRTUAL_ENV && ![...names].some(isManifest));
 }
 
 /** The folders of the workspace that hold a Python project. */
