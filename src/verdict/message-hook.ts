@@ -1,6 +1,5 @@
 // Holds a commit's message to the project's commit-msg hook, and rewords it until the hook takes it.
 
-import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { wantedBy } from '../branch/message/convention.ts';
 import { type Draft, draftOf, mergeDraft, mergeMessage, type Tasks, workMessage } from '../branch/message/message.ts';
@@ -9,7 +8,7 @@ import type { Program } from '../conditions/command.ts';
 import { wordingOf } from '../engine/reduce/wording.ts';
 import { type State, taskOf } from '../engine/state.ts';
 import type { Convention, Wording } from '../engine/wording.ts';
-import { readIfThere, statsOf } from '../files/files.ts';
+import { readIfThere, statsOf, writeAnew } from '../files/files.ts';
 import { currentBranch } from '../git/checkout.ts';
 import type { Repository } from '../git/repository.ts';
 import { isNotStarted } from '../process/not-found.ts';
@@ -175,8 +174,7 @@ async function run(hook: Program, { site, candidate, onto }: Place, message: str
   await site.show(candidate);
   site.stageOn(onto);
   const file = join(site.slot.worktree.folder, MESSAGE_FILE);
-  rmSync(file, { force: true });
-  writeFileSync(file, message, { flag: 'wx' });
+  writeAnew(file, message);
   const { ok, cause, output } = await site.run(hook, {});
   if (ok) return { added: statsOf(file)?.isFile() ? addedTrailers(message, readIfThere(file)) : [] };
   const said = shorten(output.replace(message.trim(), message.split('\n', 1)[0] ?? '').trim(), 1200);
