@@ -1,3 +1,5 @@
+import { isWithin } from '../files/globs.ts';
+
 /** Holds for a real path and all under it, but for what has a rule of its own. With no rule, nothing is writable. */
 export interface Rule {
   path: string;
@@ -15,7 +17,5 @@ export function settle(rules: readonly Rule[]): Rule[] {
 
 /** `rules` are from outer to inner. */
 export function isWritable(rules: readonly Rule[], path: string): boolean {
-  const holds = ({ path: folder }: Rule) =>
-    path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/' || folder.endsWith('/'));
-  return rules.findLast(holds)?.writable ?? false;
+  return rules.findLast((rule) => isWithin(path, rule.path))?.writable ?? false;
 }
