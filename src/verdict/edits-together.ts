@@ -8,9 +8,12 @@ import type { Landing } from '../engine/events.ts';
 import { type CheckResult, failuresOf, type ProtectedEdit } from '../engine/results.ts';
 import type { State } from '../engine/state.ts';
 import type { Repository } from '../git/repository.ts';
+import { textOf } from '../git/tree.ts';
 import { withoutEdits } from '../protection/edits.ts';
+import { readInlineTests } from '../test-code/inline.ts';
 import { concernedBy, concernedByEdits, isPlainEdit } from './concerned-tests.ts';
-import { failsOldTest, type TestEdits } from './put-back.ts';
+import { changesBesidePlan } from './judging.ts';
+import { failsOldTest, type TestEdits, testEditsOf } from './put-back.ts';
 
 /** A landing that changed a protected file, and that no person has been asked about. */
 export interface Suspect {
@@ -28,36 +31,88 @@ export async function tryTogether(
   suspects: readonly Suspect[],
   checks: readonly Check[],
 ): Promise<Map<Suspect, 'cleared' | 'contained'>> {
-  const notNeeded = async (some: readonly Suspect[], extent: 'whole' | 'their tests'): Promise<Suspect[]> => {
+  const found = new Map<Suspect, 'cleared' | 'contained'>();
+  const failuresAt = async (commit: string, wanted: readonly Check[]) => {
+    await site.renew();
+    return failuresOf(await checkCommit(site, commit, wanted.map(once)));
+  };
+  const reach = new Map<Suspect, string[] | undefined>();
+  for (const one of suspects.filter(isOfTests)) reach.set(one, await filesReached(repo, one, checks));
+  /** Taking out an earlier edit may take out the very test that a later one loosens. */
+  const mayHide = (earlier: Suspect, later: Suspect) =>
+    reach.get(earlier)?.some((path) => reach.get(later)?.includes(path) ?? true) ?? true;
+  const unhidden = (some: readonly Suspect[]) =>
+    some.filter((one, at) => !some.slice(0, at).some((earlier) => mayHide(earlier, one)));
+
+  const notNeeded = async (some: readonly Suspect[]): Promise<Suspect[]> => {
     const { commit, undone } = await undoing(repo, state.tip, some);
     if (undone.length === 0) return [];
-    const edits = undone.flatMap(({ edits }) => edits.open);
-    await site.renew();
-    const wanted = extent === 'whole' ? checks : await narrowedGates(state, repo, state.tip, edits, checks);
-    const failures = failuresOf(await checkCommit(site, commit, wanted.map(once)));
+    const edits = unhidden(undone).flatMap(({ edits }) => edits.open);
+    const areContained = undone.every((one) => found.has(one));
+    const failures = await failuresAt(
+      commit,
+      areContained ? await narrowedGates(state, repo, state.tip, edits, checks) : checks,
+    );
     if (failures.length === 0) return undone;
     if (!failures.some(failsOldTest)) return undone.filter(({ onlyGrew }) => onlyGrew);
     const others = undone.filter((one) => !isNamedIn(failures, one));
-    return others.length > 1 && others.length < undone.length ? notNeeded(others, extent) : [];
+    return others.length > 1 && others.length < undone.length ? notNeeded(others) : [];
   };
-  const plain = suspects.filter(({ onlyGrew, edits }) => onlyGrew || edits.open.every(isPlainEdit));
-  const contained = await notNeeded(plain, 'whole');
 
-  // Taking out an earlier edit to the same file, or to a helper, may take out the very test that a later one loosens.
-  const toHelpers: Suspect[] = [];
-  for (const one of contained.slice(0, -1)) {
-    const concerned = await concernedBy(repo, one.landing.tip, one.edits.open, checks);
-    if (!concerned || concerned.some(({ isUser }) => isUser)) toHelpers.push(one);
+  // Each round clears those that no earlier one hides.
+  const putOff: Suspect[] = [];
+  for (let open = [...reach.keys()]; open.length > 0; ) {
+    const passed = await notNeeded(open);
+    const cleared = unhidden(passed);
+    for (const one of passed) found.set(one, cleared.includes(one) ? 'cleared' : 'contained');
+    const hidden = passed.filter((one) => !cleared.includes(one));
+    putOff.push(...hidden.filter((one, at) => one.onlyGrew && hidden.slice(at + 1).some((next) => mayHide(one, next))));
+    open = hidden.filter((one) => !putOff.includes(one));
   }
-  const mayHide = (earlier: Suspect, one: Suspect) =>
-    toHelpers.includes(earlier) ||
-    earlier.edits.open.some(({ path }) => one.edits.open.some((edit) => edit.path === path));
-  const later = contained.filter((one, at) => contained.slice(0, at).some((earlier) => mayHide(earlier, one)));
-  const last = later.filter((one, at) => !later.slice(at + 1).some((next) => mayHide(one, next)));
-  const cleared = await notNeeded(last, 'their tests');
-  const isCleared = (one: Suspect) =>
-    !later.includes(one) || cleared.includes(one) || (one.onlyGrew && cleared.some((next) => mayHide(one, next)));
-  return new Map(contained.map((one) => [one, isCleared(one) ? 'cleared' : 'contained']));
+  // Of many additions to the same tests, only the last has a round of its own.
+  for (const one of putOff.toReversed()) {
+    const later = [...found].filter(([next]) => suspects.indexOf(next) > suspects.indexOf(one));
+    if (later.some(([next, shown]) => shown === 'cleared' && mayHide(one, next))) found.set(one, 'cleared');
+  }
+
+  // Any other edit may sway every test, so all those before it stay in.
+  for (const [at, one] of suspects.entries()) {
+    if (reach.has(one)) continue;
+    const { commit, undone } = await undoing(repo, state.tip, suspects.slice(at));
+    if (undone.length < suspects.length - at) continue;
+    const older = await withoutLaterTests(state, repo, one.landing, commit);
+    if ((await failuresAt(older, checks)).length === 0) found.set(one, 'cleared');
+  }
+  return found;
+}
+
+/** It has edited nothing but tests, and what those read. */
+function isOfTests({ onlyGrew, edits }: Suspect): boolean {
+  return onlyGrew || edits.open.every((edit) => isPlainEdit(edit) || (edit.inline && edit.kind === 'test'));
+}
+
+/** The files whose tests its edits bear on. Undefined where that may be any. */
+async function filesReached(repo: Repository, { landing, edits }: Suspect, checks: readonly Check[]) {
+  const inline = edits.open.filter((edit) => edit.inline);
+  for (const { path, before } of inline) {
+    // Only Rust's can be used from another file.
+    const { support } = await readInlineTests(path, await textOf(repo, before));
+    if (support.some(({ text }) => /\bpub\b/.test(text))) return undefined;
+  }
+  const files = edits.open.filter((edit) => !edit.inline);
+  const concerned = files.length > 0 ? await concernedBy(repo, landing.tip, files, checks) : [];
+  return concerned && [...inline.map(({ path }) => path), ...concerned.map(({ place }) => place)];
+}
+
+/** `commit` less the files of tests that have been added since `landing`. */
+export async function withoutLaterTests(state: State, repo: Repository, landing: Landing, commit: string) {
+  const changes = await changesBesidePlan(state, repo, landing.tip, state.tip);
+  const { added } = await testEditsOf(repo, state.goal, changes, []);
+  return repo.commitWith(
+    commit,
+    added.map((path) => [path, null]),
+    'With the tests of an earlier landing\n',
+  );
 }
 
 function isNamedIn(failures: readonly CheckResult[], { edits }: Suspect): boolean {

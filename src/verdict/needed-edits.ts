@@ -12,7 +12,7 @@ import { textOf } from '../git/tree.ts';
 import { protectedEdits, withoutEdits } from '../protection/edits.ts';
 import { some } from '../text/text.ts';
 import { changedTests, showEdits, withFailing } from './describe-edits.ts';
-import { narrowedGates, type Suspect, tryTogether } from './edits-together.ts';
+import { narrowedGates, type Suspect, tryTogether, withoutLaterTests } from './edits-together.ts';
 import { changesBesidePlan, mayChangeOf } from './judging.ts';
 import { checkPutBack, failsOldTest, testEditsOf } from './put-back.ts';
 
@@ -108,15 +108,9 @@ async function failuresWithout(
   const changes = await changesBesidePlan(state, repo, landing.tip, state.tip);
   const allowances = { mayChange: [], approved: [] };
   const later = await protectedEdits(repo, state.goal, { approved: landing.tip, changes, allowances });
-  const { added } = await testEditsOf(repo, state.goal, changes, []);
   const toItsFiles = later.filter(({ path }) => edits.open.some((edit) => edit.path === path));
   const undone = undo === 'all later edits' ? later : toItsFiles;
-  const putBack = await withoutEdits(repo, state.tip, undone);
-  const after = await repo.commitWith(
-    putBack,
-    added.map((path) => [path, null]),
-    'With the tests of an earlier landing\n',
-  );
+  const after = await withoutLaterTests(state, repo, landing, await withoutEdits(repo, state.tip, undone));
   // The edited files have run here, and may have left ignored ones that do their work for them.
   await site.renew();
   const failures = failuresOf(await checkPutBack(place, after, edits, checks.map(once)));
