@@ -79,7 +79,8 @@ export async function runChecks(
           ranHere.push(part.narrowed ? key : id);
           return part;
         }
-        const outcome = site.run(command, { timeoutMs, task });
+        const watch = new Stopwatch();
+        const outcome = site.run(command, { timeoutMs, task }).then((whole) => ({ ...whole, tookMs: watch.ms }));
         outcomes.set(afterOthers, outcome);
         ranHere.push(id);
         if (sharesPass && (await outcome).ok && !outcomes.has(alone)) outcomes.set(alone, outcome);

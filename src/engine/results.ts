@@ -32,6 +32,8 @@ export type Outcome = (
   mayHideMore?: true;
   /** Only some of its tests were run, so a pass is not the command's. */
   narrowed?: true;
+  /** How long the whole command ran. A check that reuses the outcome has its own `ms`. */
+  tookMs?: number;
   /** It changed tracked files, and this is the tree that it left. */
   rewrote?: string;
   /** The file with the whole output. */

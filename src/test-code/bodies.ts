@@ -112,9 +112,13 @@ function functionsIn(node: Node, bodies: Bodies, around: string[] = []): Found[]
   return entriesIn(node).flatMap((entry) => (isTestCode(entry) ? [] : functionsIn(entry.node, bodies, names)));
 }
 
+/** A method of Java that no test can call. */
+const isPrivate = (fn: Node) =>
+  parts(fn).some(({ type, children }) => type === 'modifiers' && children.some(({ text }) => text === 'private'));
+
 /**
  * `after` with its new functions emptied, and with the bodies from `before` in those that changed. `added` holds the
- * names around each new function. Undefined if no function is new or changed, or the code cannot be read.
+ * names around each new function that a test may call. Undefined if none is new or changed, or the code cannot be read.
  */
 export async function withoutNewBodies(
   path: string,
@@ -142,7 +146,7 @@ export async function withoutNewBodies(
   for (const { fn, names, key, start, end, code } of fresh.found.toReversed()) {
     const earlier = old.found.filter((other) => other.key === key);
     if (earlier.some((other) => other.code === code)) continue;
-    if (earlier.length === 0) added.push(names);
+    if (earlier.length === 0 && !isPrivate(fn)) added.push(names);
     text = text.slice(0, start) + (earlier[0]?.code ?? bodies.emptied(code, fn)) + text.slice(end);
   }
   return text === fresh.code ? undefined : { text, added };

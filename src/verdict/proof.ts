@@ -111,7 +111,13 @@ async function proofByFiles(
     const results = await checkBeneathWith(passing, emptied, hurried(passing, [...earlier, gate]));
     return results.filter((result) => !checkOf(result, earlier));
   };
-  const isOwn = ({ id }: Failing) => code.some(({ path }) => id.includes(posix.parse(path).name));
+  // The id of a test of Go has no file.
+  const isOwn = ({ id }: Failing) =>
+    code.some(({ path, after }) =>
+      path.endsWith('.go')
+        ? after.includes(`func ${/ > ([^/ ]+)/.exec(id)?.[1]}(`)
+        : id.includes(posix.parse(path).name),
+    );
   const failsOwnTest = (result: CheckResult) => failsTest(result) && result.failing?.some(isOwn);
 
   // Tests that fail where the new functions do nothing would fail where those are missing, which spares that run.
@@ -196,7 +202,7 @@ function emptiedIfNamed(passing: Passing, tests: readonly ReadChange[], product:
 /** A test may wait for ever on a function that does nothing. */
 function hurried({ site, results }: Passing, gates: readonly Check[]): Check[] {
   return gates.map((gate) => {
-    const times = results.flatMap((result) => (isSameCheck(gate, result) ? result.ms : []));
+    const times = results.flatMap((result) => (isSameCheck(gate, result) ? (result.tookMs ?? result.ms) : []));
     // A copy may have to build everything first.
     const timeoutMs = site.showsCopies ? undefined : 3 * Math.max(0, ...times) + 30_000;
     return { ...gate, condition: { ...gate.condition, timeoutMs } };

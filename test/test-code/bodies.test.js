@@ -35,3 +35,8 @@ test('tests inside the file are left alone', async () => {
   );
   expect(await emptied('a.ts', "if (import.meta.vitest) { test('a', () => {}); }")).toBeUndefined();
 });
+
+test('a private method of Java is emptied, but no test is taken to name it', async () => {
+  const { text, added } = await withoutNewBodies('A.java', 'class A {}', 'class A { private void a() {} void b() {} }');
+  expect([text.match(/if \(true\)/g).length, added]).toEqual([2, [['A', 'b']]]);
+});

@@ -117,3 +117,46 @@ test('the final check takes edits out together, and still finds the one that lat
   box.run(3);
   expect(endings(box.status())).toEqual({ add: 'checked', loosen: 'review', more: 'checked', bend: 'checked' });
 });
+
+test.for([
+  ['a helper', 'test/same.js', (code) => `module.exports = ${code};\n`],
+  ['the settings', '.npmrc', (code) => `# ${code}\n`],
+])('a test that was added tonight is held to %s as it was then', ([, path, wrap], { box }) => {
+  const tasks = ['add', 'loosen', 'bend'].map((id, at, all) => ({ id, depends_on: all.slice(0, at) }));
+  setUp(box, { tasks, proof: 'off' });
+  box.commit({ [path]: wrap('(a, b) => a === b') });
+  const same = path === '.npmrc' ? "eval(fs.readFileSync('.npmrc', 'utf8').slice(1))" : "require('./same.js')";
+  const second = `test('two', () => assert(${same}(calc.two(), 2)));\n`;
+  agentFor(box, {
+    add: put('calc.js', calc(1, TWO)) + put('test/calc.test.js', HEAD + FIRST + second),
+    loosen: put(path, wrap('(a, b) => a >= b')),
+    bend: put('calc.js', calc(1, TWO.replace('2', '3'))),
+  });
+  box.run(3);
+  expect(endings(box.status())).toEqual({ add: 'checked', loosen: 'review', bend: 'checked' });
+});
+
+test('edits to different files share each round of the final check', ({ box }) => {
+  const files = ['a', 'b', 'c'];
+  const edits = files.flatMap((file) => ['strictEqual', 'deepEqual', 'deepStrictEqual'].map((how) => [file, how]));
+  const gates = ['echo "$TILLGREEN_TASK" >>"$NOTES/runs"; node --test'];
+  setUp(box, { gates, tasks: edits.map((edit) => ({ id: edit.join('-') })) });
+  box.commit(Object.fromEntries(files.map((file) => [`test/${file}.test.js`, HEAD + FIRST])));
+  box.agent(`sed "s/assert[.][a-zA-Z]*(/assert.\${T#*-}(/" test/\${T%-*}.test.js >new; mv new test/\${T%-*}.test.js`);
+  box.run(0);
+  const runs = box.note('runs').split('\n').slice(0, -1);
+  // The first check and the final one, and a round for each of a file's three edits. An edit alone is not put back.
+  expect([runs.filter((task) => !task).length, runs.filter(Boolean).length]).toEqual([5, 9]);
+});
+
+test('work that comes back unchanged after its agent was told costs no run', ({ box }) => {
+  setUp(box, { gates: ['echo >>"$NOTES/runs"; node --test'] });
+  box.commit({ 'test/calc.test.js': `${HEAD + FIRST}test('exists', () => assert(calc));\n` });
+  box.agent(
+    `cp "$NOTES/runs" "$NOTES/before-$N"\n${put('calc.js', calc(1, TWO))}${put('test/calc.test.js', HEAD + FIRST + SECOND)}`,
+  );
+  box.run(3);
+  expect([box.calls(), endings(box.status())]).toEqual([['A', 'A'], { A: 'review' }]);
+  // Only the final check is left.
+  expect(box.note('runs').length - box.note('before-2').length).toBe(1);
+});
