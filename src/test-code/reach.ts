@@ -8,15 +8,21 @@ export interface Reach {
   names: string[];
   /** The names that it declared, and now declares otherwise or not at all. */
   redeclared: string[];
+  /** All that is no test is still there, as it was. */
+  keepsSupport: boolean;
   /** It newly changes set-up, or something that outlives a test. */
   meddles: boolean;
   /** Where it only adds: whether the new tests all come after the old ones. */
   adds?: 'at the end' | 'in between';
+  /** For Go: the names of its new tests, if it adds nothing else that does anything while those do not run. */
+  addsOnly?: string[];
 }
 
 const ASSIGNS = /^(?:augmented_|compound_)?assignment(?:_expr(?:ession)?|_statement)?$/;
 const LASTING_CALL =
   /(?:^|[.:])(?:require|import|eval|exec|setattr|delattr|start|reload|assign|defineProperty|setPrototypeOf|spyOn|stub\w*|mock|doMock|method|useFakeTimers|[Cc]hdir|Setenv|set_var|setProperty|setAccessible|[Ww]riteFile\w*|_?[Ee]xit)$/;
+const GO_LIBRARY =
+  /^(?:bufio|bytes|context|errors|fmt|io|maps|math|net|os|path|path\/filepath|reflect|regexp|slices|sort|strconv|strings|sync|testing|time)$/;
 /** These undo what they do when their test ends. */
 const TIDY = /^(?:monkeypatch|t)\./;
 
@@ -28,14 +34,24 @@ export async function reachOf(path: string, old: string | null, edited: string):
   const scopes = new Set(['', ...before.support.map(({ scope }) => scope)]);
   const come = lacking(after.support, before.support, ({ key }) => key).filter(({ scope }) => scopes.has(scope));
   const isAtEnd = before.tests.every(({ title }, at) => after.tests[at]?.title === title);
+  const hasGrown = onlyGrew(before, after);
+  const isInert = hasGrown && path.endsWith('.go') && come.every(isInertInGo);
   return {
+    keepsSupport: gone.length === 0,
     names: [...new Set([...before.tests, ...after.tests].map(({ name }) => name))],
     redeclared: gone.flatMap(({ kind, names }) => (kind === 'declaration' ? names : [])),
     meddles:
       [...gone, ...come].some(({ kind }) => kind === 'set-up') ||
       lacking(lastingActs(after), lastingActs(before), (act) => act).length > 0,
-    ...(onlyGrew(before, after) && { adds: isAtEnd ? 'at the end' : 'in between' }),
+    ...(hasGrown && { adds: isAtEnd ? 'at the end' : 'in between' }),
+    ...(isInert && { addsOnly: lacking(after.tests, before.tests, ({ name }) => name).map(({ name }) => name) }),
   };
+}
+
+/** A plain function, unless it takes the place of a built-in name, or a package that registers nothing. */
+function isInertInGo({ kind, names, nodes, text }: Support): boolean {
+  if (kind === 'import') return GO_LIBRARY.test(text);
+  return kind === 'declaration' && nodes[0]?.type === 'function_declaration' && /[A-Z_]/.test(names[0] ?? '');
 }
 
 function lastingActs({ tests, support }: TestFile): string[] {

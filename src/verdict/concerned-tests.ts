@@ -60,7 +60,9 @@ export async function concernedBy(
       // All that a user does may now turn out otherwise, as if it were new.
       const reach = await reachOf(place, isUser ? null : await textBefore(place, text), text);
       if (!reach) return undefined;
-      concerned.push({ ...reach, place, sharesProcess: sharesProcess(place), isUser });
+      // What it passes on to other tests is as it was, unless some of that has changed.
+      const meddles = reach.meddles && (!isUser || concerned.some((one) => !one.isUser && !one.keepsSupport));
+      concerned.push({ ...reach, meddles, place, sharesProcess: sharesProcess(place), isUser });
     }
     places = await usersOf(concerned, tree, repo);
     // What a user in Go passes on to further files has no name that could be searched for.

@@ -18,13 +18,15 @@ import { textOf } from '../git/tree.ts';
 import { JVM_SOURCE } from '../packages/jvm.ts';
 import { scriptsByName } from '../packages/manifest.ts';
 import { affectsSetup } from '../packages/package-managers.ts';
+import { withoutEdits } from '../protection/edits.ts';
 import { isData, isFixture, isScriptName, isTest } from '../protection/patterns.ts';
 import { type EditFacts, rulingOn } from '../protection/ruling.ts';
 import { namesFile } from '../protection/side-effects.ts';
 import { withEditedTests } from '../test-code/inline.ts';
 import { isLinter, onlyLints, programsOf } from '../test-results/chain.ts';
 import { list } from '../text/markdown.ts';
-import { concernedBy, concernedByEdits, isPlainEdit, narrowedTo } from './concerned-tests.ts';
+import { passWithoutNewTests } from './added-tests.ts';
+import { concernedBy, concernedByEdits, narrowedTo } from './concerned-tests.ts';
 import { changedTests, describeFacts, showEdits, withFailing, withTests } from './describe-edits.ts';
 import { checkBeneathWith, type Passing, swayable } from './judging.ts';
 import { hiddenFailures, type LostTests, lostTests } from './lost-tests.ts';
@@ -78,13 +80,22 @@ async function checksToPutBack(passing: Passing, { open }: TestEdits, swayed: Ch
   const onlyAdds =
     open.every(({ kind }) => kind === 'test') &&
     concerned?.every((one) => !one.meddles && !one.sharesProcess && !one.isUser && one.adds === 'at the end');
-  // With its edits put back, such a candidate is the branch, which has passed the gates.
-  const isAllEdits = !!state.branch && onto === state.tip && changes.length === open.length && open.every(isPlainEdit);
+  // With its edits put back, such a candidate is what lies beneath it, which lands only if it passes the gates.
+  const isAllEdits =
+    !!state.branch &&
+    (onto === state.tip || (state.goal.batchGates ?? 1) === 1) &&
+    changes.length === open.length &&
+    !(await repo.changes(onto, await withoutEdits(repo, candidate, open))).some(({ path }) =>
+      changes.some((change) => change.path === path),
+    );
   const isSpared = (check: Check) =>
     !checkOf(check, checks.own) &&
     ((onlyAdds && (hasResults(check, results) || onlyLints(check.name))) ||
       (isAllEdits && check.kind === 'gate' && !state.redGates.includes(check.key)));
-  return narrowedTo(passing, swayed, concerned).filter((check) => !isSpared(check));
+  const wanted = narrowedTo(passing, swayed, concerned).filter((check) => !isSpared(check));
+  const gates = wanted.filter(({ kind, only }) => kind === 'gate' && only);
+  const passed = concerned ? await passWithoutNewTests(passing, concerned, gates) : [];
+  return wanted.filter((check) => !passed.includes(check));
 }
 
 /** What the checks have shown of a candidate's edits so far. */

@@ -1,4 +1,4 @@
-import { type Check, once } from '../checks/check.ts';
+import { type Check, checkOf, once } from '../checks/check.ts';
 import type { Checks } from '../checks/checks-for.ts';
 import { checkCommit, type KnownOutcomes, type Outcomes } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
@@ -67,9 +67,10 @@ export async function checkBeneathWith(
   files: ReadonlyMap<string, Blob | null>,
   checks: readonly Check[],
 ): Promise<CheckResult[]> {
-  const { repo, site, onto } = passing;
+  const { repo, site, onto, candidate, results } = passing;
   if (checks.length === 0) return [];
   const tree = await repo.editTree(await repo.treeOf(onto), files);
+  if (tree === (await repo.treeOf(candidate))) return results.filter((result) => checkOf(result, checks));
   const outcomes = outcomesOn(passing, tree);
   const commit = files.size > 0 ? await repo.commit(tree, [onto], 'A part of the change\n') : onto;
   return checkCommit(site, commit, checks.map(once), { outcomes });

@@ -99,3 +99,31 @@ test.for(Object.keys(PROJECTS))(
     expect(box.status().tasks.map((task) => task.evidence)).toEqual(['proven', 'checked']);
   },
 );
+
+test.for([
+  ['is not put back', 'n = 1', '', 0, 'proven'],
+  ['cannot pass an old one', 'n = 0', 'Set(1);', 3, 'unproven'],
+])('Go: a test that is only added %s', async ([, start, setUp, code, evidence], { box, skip }) => {
+  if (!findProgram('go')) skip('go is not installed');
+  const log = `echo "$TILLGREEN_TASK $(git log -1 --format=%s)" >>"$NOTES/runs"`;
+  box.program('go', `${log}; PATH='${process.env.PATH}' HOME='${os.homedir()}' exec '${findProgram('go')}' "$@"`);
+  const shop = (more) => `package shop\n${more}\nfunc One() int { return n }\n`;
+  const tests = (more) =>
+    `package shop\nimport "testing"\n${more}\nfunc TestOne(t *testing.T) { if One() != 1 { t.Fail() } }\n`;
+  box.commit({
+    'go.mod': 'module shop\ngo 1.20\n',
+    'shop.go': shop('var n = 1'),
+    'shop_test.go': tests(''),
+    'other_test.go': 'package shop\nimport "testing"\nfunc TestOther(t *testing.T) {}\n',
+  });
+  box.write({
+    [path.join(box.notes, 'A/shop.go')]: shop(`var ${start}\nfunc Set(to int) { n = to }\nfunc Two() int { return 2 }`),
+    [path.join(box.notes, 'A/shop_test.go')]: tests(
+      `func TestTwo(t *testing.T) { ${setUp} if Two() != 2 { t.Fail() } }`,
+    ),
+  });
+  box.goal({ gates: ['go test ./...'], setup: [], tasks: [{ id: 'A' }] });
+  box.agent('cp -R "$NOTES/$T/." .');
+  expect(await box.startRun().ended).toMatchObject({ code });
+  expect([box.task('A').evidence, /^A With the approved/m.test(box.note('runs'))]).toEqual([evidence, code === 3]);
+});
