@@ -49,7 +49,10 @@ export class Collector {
     const onePipe = isPosix && RUNNERS.some((runner) => runner.needsOnePipe?.(launch));
     const isOursToSet = mayBeSet(launch);
     const variables = RUNNERS.flatMap((runner) => Object.entries(runner.variables?.(launch) ?? {}));
-    this.command = onePipe ? `exec 2>&1; ${launch.command}` : launch.command;
+    const [shorter] = (isPosix && only.length > 0 ? RUNNERS : []).flatMap(
+      (runner) => runner.narrowCommand?.(launch, only) ?? [],
+    );
+    this.command = `${onePipe ? 'exec 2>&1; ' : ''}${shorter ?? launch.command}`;
     const { TILLGREEN_NARROWED: _, ...inherited } = launch.env;
     const env = {
       ...inherited,
@@ -59,7 +62,7 @@ export class Collector {
     const narrowings = (only.length > 0 ? RUNNERS : [])
       .map((runner) => runner.narrow?.({ ...launch, env }, only))
       .filter((more) => more && Object.keys(more).every(isOursToSet));
-    this.isNarrowed = narrowings.length > 0;
+    this.isNarrowed = narrowings.length > 0 || shorter !== undefined;
     this.env = Object.assign(env, ...narrowings, this.isNarrowed && { TILLGREEN_NARROWED: '1' });
     this.#launch = launch;
     this.#reads = RUNNERS.flatMap((runner) => runner.watch?.(launch) ?? []);

@@ -40,6 +40,8 @@ export interface Runner {
   variables?(launch: Launch): Env;
   /** Makes it run `only` some tests, and gives what else to set. Undefined if those are not its own, or it cannot. */
   narrow?(launch: Launch, only: readonly Wanted[]): Env | undefined;
+  /** The same for a runner that heeds no variable: gives the command to run, in a POSIX shell. */
+  narrowCommand?(launch: Launch, only: readonly Wanted[]): string | undefined;
   /** Whether a command that failed with this output may have done so only because of those variables. */
   isDisturbed?(output: string, launch: Launch): boolean;
   /** Whether it needs stdout and stderr in the order in which they were written. */

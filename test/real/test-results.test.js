@@ -339,6 +339,18 @@ describe.concurrent('narrowing', () => {
     context.expect(await run('go test ./a ./b', { only })).toMatchObject({ narrowed: true, cause: { type: 'unmet' } });
   });
 
+  test("Go compiles no other test of a file's package, and keeps all that is around those", async (context) => {
+    const { run } = needing('go', context, {
+      'go.mod': 'module shop\ngo 1.20\n',
+      'a_test.go': 'package a\nimport "testing"\nfunc TestA(t *testing.T) { if !ready { t.Fail() } }\n',
+      'b_test.go': `package a\nimport ("fmt"; "testing")\nvar ready bool\nfunc init() { ready = true }
+func TestB(t *testing.T) { fmt.Println() }\n`,
+    });
+    const only = [{ place: 'a_test.go', names: ['TestA'] }];
+    const command = 'go test -list . >listed && ! grep TestB listed && go test ./...';
+    context.expect(await run(command, { only })).toMatchObject({ ok: true, narrowed: true, ids: ['shop > TestA'] });
+  });
+
   test('cargo, with and without arguments for the tests', async (context) => {
     const { run } = needing('cargo', context, {
       'Cargo.toml': '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',
@@ -349,13 +361,27 @@ describe.concurrent('narrowing', () => {
     await expectNarrowing(context, run, 'cargo build && cargo test -- --test-threads 1');
   });
 
+  const javaTest = (name, body) =>
+    `package shop; public class ${name} { @org.junit.Test public void it() { ${body} } }`;
+
   test('Maven', async (context) => {
-    const file = (name, body) => `package shop; public class ${name} { @org.junit.Test public void it() { ${body} } }`;
     const { run } = needing('mvn', context, {
-      'src/test/java/shop/GoodTest.java': file('GoodTest', ''),
-      'src/test/java/shop/BadTest.java': file('BadTest', 'throw new Error();'),
+      'src/test/java/shop/GoodTest.java': javaTest('GoodTest', ''),
+      'src/test/java/shop/BadTest.java': javaTest('BadTest', 'throw new Error();'),
       'pom.xml': POM,
     });
     await expectNarrowing(context, run, 'mvn -B -q test');
+  });
+
+  test('Gradle, where one of its projects has none of the tests', async (context) => {
+    const { run } = needing('gradle', context, {
+      'a/src/test/java/shop/GoodTest.java': javaTest('GoodTest', ''),
+      'b/src/test/java/shop/BadTest.java': javaTest('BadTest', 'throw new Error();'),
+      'settings.gradle': "include 'a', 'b'",
+      'build.gradle': `subprojects { apply plugin: 'java'
+        repositories { mavenCentral() }
+        dependencies { testImplementation 'junit:junit:4.13.2' } }`,
+    });
+    await expectNarrowing(context, run, 'gradle check --continue --no-daemon --console=plain');
   });
 });

@@ -1,16 +1,13 @@
-import { existsSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { filesNear, readIfThere } from '../../files/files.ts';
 import { goSetting } from '../../packages/go-env.ts';
 import { parseObject } from '../../text/json.ts';
 import { namesFor } from '../narrowing.ts';
-import type { Launch, Result, Runner } from '../source.ts';
+import type { Result, Runner } from '../source.ts';
+import { hasOverlay, overlayFlag } from './go-overlay.ts';
 
 const PACKAGE = /^(ok {2}|FAIL|\? {3})\t(\S+)(.*)$/;
 const TURN = /=== (?:RUN|CONT|NAME) +(\S*)$/;
 const END = /--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$/;
 const STATUSES = { PASS: 'passed', FAIL: 'failed', SKIP: 'skipped' } as const;
-const SEARCH = { deepest: 12, mostFolders: 5000, not: /^[._]|^(?:vendor|testdata|node_modules)$/ };
 
 export const go: Runner = {
   // Only `go test` knows this spelling of -v, so `go build` and `go vet` ignore it. Cached results stay valid.
@@ -21,37 +18,17 @@ export const go: Runner = {
     const names = isOthers ? undefined : namesFor(only, /^(?:Test|Example|Fuzz)[\p{L}\p{N}_]*/u);
     if (!names || /-(?:test\.)?run\b/.test(GOFLAGS)) return undefined;
     // To vet a package takes about as long as to compile it, and says nothing of these tests.
-    return { GOFLAGS: `${GOFLAGS} -vet=off -test.run=^(${names.join('|')})$${hideOtherPackages(launch, names)}` };
+    return { GOFLAGS: `${GOFLAGS} -vet=off -test.run=^(${names.join('|')})$${overlayFlag(launch, only, names)}` };
   },
   isDisturbed: (output, launch) =>
     // A script that passes $GOFLAGS on as arguments.
     /flag provided but not defined: -test\.v$/m.test(output) ||
     // Only a failure of the tests themselves is not for want of the hidden files.
-    (existsSync(overlayOf(launch)) && (output.includes('[setup failed]') || !readGo(output)?.some(isFailure))),
+    (hasOverlay(launch) && (output.includes('[setup failed]') || !readGo(output)?.some(isFailure))),
   watch: () => readGo,
 };
 
-const overlayOf = ({ folder }: Launch) => join(folder, 'go-overlay.json');
 const isFailure = ({ status }: Result) => status === 'failed' || status === 'broken';
-
-/**
- * Go links the tests of every package, also where it then runs none. This gives the flag that hides those of the packages
- * which have none of these `names`, or nothing. Within a package, any file may act on the tests of another.
- */
-function hideOtherPackages(launch: Launch, names: readonly string[]): string {
-  const { command, cwd, env } = launch;
-  const file = overlayOf(launch);
-  // A linter would take what only the hidden tests call for unused. A script may run one.
-  if (!/\bgo test\b/.test(command) || /lint|staticcheck|-overlay/.test(`${command} ${env.GOFLAGS}`) || /\s/.test(file))
-    return '';
-  const tests = filesNear([cwd], SEARCH).filter((path) => path.endsWith('_test.go'));
-  const named = new RegExp(names.join('|'));
-  const wanted = new Set(tests.filter((path) => named.test(readIfThere(path))).map((path) => dirname(path)));
-  const hidden = tests.filter((path) => !wanted.has(dirname(path)));
-  if (hidden.length === 0 || wanted.size === 0) return '';
-  writeFileSync(file, JSON.stringify({ Replace: Object.fromEntries(hidden.map((path) => [path, ''])) }));
-  return ` -overlay=${file}`;
-}
 
 export function readGo(printed: string): Result[] | undefined {
   const output = printed.includes('{"Time":') ? withoutJson(printed) : printed;

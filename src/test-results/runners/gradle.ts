@@ -1,12 +1,26 @@
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { listIfThere, readIfThere } from '../../files/files.ts';
 import type { Result, Runner } from '../source.ts';
-import { type Report, readReport, watchReports } from './junit.ts';
+import { classesOf, type Report, readReport, watchReports } from './junit.ts';
 
 const MANIFESTS = ['build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts'];
+/** The program, where a command begins with it or has it after `&&` or `;`. */
+const PROGRAM = /(?<=^|&&|;)\s*(?:[\w./-]*\/)?gradlew?(?=\s)/g;
 
 export const gradle: Runner = {
+  narrowCommand({ command, folder }, only) {
+    const classes = classesOf(only);
+    // Gradle takes only a pattern that begins with a capital for a simple name.
+    if (!classes.every((name) => /^[A-Z]/.test(name ?? '')) || /--tests|['`]|-c\s/.test(command)) return undefined;
+    const shorter = command.replace(PROGRAM, '$& --init-script "$$TILLGREEN_RESULTS/only.gradle"');
+    if (shorter === command) return undefined;
+    const patterns = classes.flatMap((name) => [`'${name}'`, `'${name}$*'`]);
+    // This is what `--tests` sets, but for every task: the build's own filters still hold.
+    const settings = `it.setTestNameIncludePatterns([${patterns}]); it.filter.failOnNoMatchingTests = false`;
+    writeFileSync(join(folder, 'only.gradle'), `allprojects { tasks.withType(Test).configureEach { ${settings} } }\n`);
+    return shorter;
+  },
   watch({ command, cwd }) {
     if (!/\bgradle/.test(command) && !MANIFESTS.some((name) => existsSync(join(cwd, name)))) return () => undefined;
     const list = watchReports(cwd, (module) => listIfThere(join(module, 'build', 'test-results')).sort());

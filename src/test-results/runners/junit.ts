@@ -2,7 +2,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { entriesIn, listIfThere, readIfThere } from '../../files/files.ts';
-import type { Result } from '../source.ts';
+import type { Result, Wanted } from '../source.ts';
 
 const DEEPEST = 5;
 const NO_MODULE = /^(?:\..*|src|target|build|node_modules)$/;
@@ -18,6 +18,10 @@ export interface Report {
   /** It was written while the command ran. */
   isNew: boolean;
 }
+
+/** The simple name of each one's class, where it has one. */
+export const classesOf = (only: readonly Wanted[]): (string | undefined)[] =>
+  only.map(({ place }) => /^(?:.*[./])?(\w+)(?:\$.*)?$/.exec(place.replace(/\.(?:java|kt|groovy)$/, ''))?.[1]);
 
 /** Notes the reports that earlier runs left, and returns a function that lists those there are then. */
 export function watchReports(cwd: string, foldersOf: (module: string) => string[]): () => Report[] {

@@ -2,13 +2,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfThere } from '../../files/files.ts';
 import type { Result, Runner } from '../source.ts';
-import { readReport, watchReports } from './junit.ts';
+import { classesOf, readReport, watchReports } from './junit.ts';
 
 export const maven: Runner = {
   narrow({ cwd, env: { MAVEN_OPTS = '' } }, only) {
-    const classes = only.map(
-      ({ place }) => /^(?:.*[./])?(\w+)(?:\$.*)?$/.exec(place.replace(/\.(?:java|kt|groovy)$/, ''))?.[1],
-    );
+    const classes = classesOf(only);
     const pom = readIfThere(join(cwd, 'pom.xml'));
     // A class that is asked for by name runs whatever the includes say: in every execution, and also if it is Failsafe's.
     const isSurefires = classes.every(
