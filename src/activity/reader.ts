@@ -38,7 +38,7 @@ export class ActivityReader {
         const file = activityFile(project, id);
         const parts = [...partsOf(file), file];
         const at = parts.map(changedAt).sort().at(-1) ?? '';
-        return { type: 'chat', id, title: shorten(oneLine(firstPrompt(parts[0] ?? file)) || id, TITLE_LENGTH), at };
+        return { type: 'chat', id, title: shorten(oneLine(firstPrompt(parts)) || id, TITLE_LENGTH), at };
       });
     return [...goals, ...chats].sort((a, b) => byTime(b, a));
   }
@@ -87,12 +87,17 @@ function checksIn({ verdicts }: History): ActivityItem[] {
 
 const changedAt = (file: string) => statSync(file, { throwIfNoEntry: false })?.mtime.toISOString() ?? '';
 
-function firstPrompt(file: string): string {
+/** A hook that was held up may have given a later part an earlier name. */
+function firstPrompt(parts: readonly string[]): string {
+  return parts.flatMap((part) => promptsAtHead(part).slice(0, 1)).sort(byTime)[0]?.text ?? '';
+}
+
+function promptsAtHead(file: string): { at: string; text: string }[] {
   // It may have been archived this instant.
   const descriptor = quietly(() => openSync(file, 'r'));
-  if (descriptor === undefined) return '';
+  if (descriptor === undefined) return [];
   const head = Buffer.alloc(HEAD_BYTES);
   const lines = head.toString('utf8', 0, quietly(() => readSync(descriptor, head)) ?? 0).split('\n');
   closeSync(descriptor);
-  return lines.flatMap(parseEntry).flatMap((entry) => (entry.kind === 'prompt' ? entry.text : []))[0] ?? '';
+  return lines.flatMap(parseEntry).flatMap((entry) => (entry.kind === 'prompt' ? entry : []));
 }

@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import { expect } from 'vitest';
+import { ActivityReader } from '../../src/activity/reader.ts';
+import { Project } from '../../src/journal/project.ts';
 import { redacted } from '../../src/secrets/hide.ts';
 import { activity, claude, cursor, hookFile, send } from '../modes/chat/hook-support.js';
 import { fileTask, test } from '../support/sandbox.js';
@@ -104,6 +106,16 @@ test('old chats are archived and still shown, and very old ones are deleted', ({
   age('.tillgreen/chats/archive/old', 91);
   begin('newer');
   expect(activity(box, 'old')).toEqual([]);
+});
+
+test("a chat's title is its first prompt, whichever archived part has that", ({ box }) => {
+  const prompt = (text, day) => `${JSON.stringify({ kind: 'prompt', text, at: `2026-01-0${day}T00:00:00.000Z` })}\n`;
+  box.write({
+    '.tillgreen/chats/archive/c/1-1.jsonl': prompt('second', 2),
+    '.tillgreen/chats/archive/c/2-1.jsonl': prompt('first', 1),
+    '.tillgreen/chats/c.jsonl': prompt('third', 3),
+  });
+  expect(new ActivityReader(new Project(box.repo)).sources([], 5)).toMatchObject([{ id: 'c', title: 'first' }]);
 });
 
 test('secrets are redacted, and other text is kept', () => {
