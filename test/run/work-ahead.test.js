@@ -87,6 +87,26 @@ describe.concurrent('work ahead', () => {
     expect(box.states()).toEqual({ a: 'done', b: 'blocked' });
   });
 
+  test('the tests that ran on the candidate beneath are not run again to see which are gone', async ({ box }) => {
+    const testOf = (name) => `require('node:test')('${name}', () => require('node:assert').ok('${name}'));\n`;
+    box.commit({ 'test/old.test.js': testOf('kept') + testOf('gone') });
+    box.write({ [`${box.notes}/shorter.js`]: testOf('kept') });
+    const counts = `[ -n "$TILLGREEN_NARROWED" ] || echo >>"$NOTES/whole-$TILLGREEN_TASK"`;
+    const gate = `${counts}; node --test && case "$TILLGREEN_TASK" in z) ${awaitNote('go')} ;; esac`;
+    // A command that names the task is not shared between tasks.
+    box.write({ [`${box.notes}/gate`]: gate });
+    const tasks = [fileTask('z'), fileTask('a', { depends_on: ['z'] }), chain[1]];
+    box.goal({ jobs: 3, check_jobs: 3, max_retries_per_task: 0, gates: ['sh "$NOTES/gate"'], tasks });
+    box.agent('touch $T.txt; [ $T != b ] || { await checked; cp "$NOTES/shorter.js" test/old.test.js; }');
+    const running = run(box, 3);
+    await recorded(box, 'checked', 'a');
+    box.signal('checked');
+    await recorded(box, 'checked', 'b');
+    box.signal('go');
+    await running;
+    expect([box.states(), lines(box, 'whole-b').length]).toEqual([{ z: 'done', a: 'done', b: 'review' }, 1]);
+  });
+
   test('the first look is taken while the gates run on the tip, and no turn begins if they fail', async ({ box }) => {
     const tasks = [{ id: 'a', done_when: [{ command_passes: 'touch "$NOTES/looked"; false' }] }];
     box.goal({ gates: [`${awaitNote('looked')}; false`], tasks });
