@@ -8,100 +8,72 @@ import type { Landing } from '../engine/events.ts';
 import { type CheckResult, failuresOf, type ProtectedEdit } from '../engine/results.ts';
 import type { State } from '../engine/state.ts';
 import type { Repository } from '../git/repository.ts';
-import { textOf } from '../git/tree.ts';
 import { withoutEdits } from '../protection/edits.ts';
-import { readInlineTests } from '../test-code/inline.ts';
-import { concernedBy, concernedByEdits, isPlainEdit } from './concerned-tests.ts';
+import { concernedByEdits } from './concerned-tests.ts';
 import { changesBesidePlan } from './judging.ts';
-import { failsOldTest, type TestEdits, testEditsOf } from './put-back.ts';
+import { failsOldTest, testEditsOf } from './put-back.ts';
+import { overlap, type Suspect } from './suspects.ts';
 
-/** A landing that changed a protected file, and that no person has been asked about. */
-export interface Suspect {
-  landing: Landing;
-  parent: string;
-  edits: TestEdits;
-  /** It only added to the files, which is harmless unless what it added disables an old test. */
-  onlyGrew: boolean;
-}
-
-/** Gives the suspects that are cleared, and those that are shown to sway no tests but their own. */
+/**
+ * Gives the suspects that are cleared, and those that are shown to sway no tests but their own. Where two bear on the
+ * same tests, a pass clears the earlier only with both taken out, since either may suffice. It clears the later only
+ * with the earlier left in, since that may have added the very test which the later loosens.
+ */
 export async function tryTogether(
   state: State,
   { repo, site }: { repo: Repository; site: Site },
   suspects: readonly Suspect[],
   checks: readonly Check[],
+  isNeeded: (suspect: Suspect) => Promise<boolean>,
 ): Promise<Map<Suspect, 'cleared' | 'contained'>> {
   const found = new Map<Suspect, 'cleared' | 'contained'>();
-  const failuresAt = async (commit: string, wanted: readonly Check[]) => {
+  const notNeeded = async (some: readonly Suspect[]): Promise<readonly Suspect[]> => {
+    const undone = await undoing(repo, state.tip, some);
+    // A later test may well be written for a new helper or setting.
+    const wide = some.find((one) => !one.reach);
+    const commit = wide ? await withoutLaterTests(state, repo, wide.landing, undone) : undone;
+    const edits = earliest(some).flatMap(({ edits }) => edits.open);
+    const wanted = found.size > 0 ? await narrowedGates(state, repo, state.tip, edits, checks) : checks;
     await site.renew();
-    return failuresOf(await checkCommit(site, commit, wanted.map(once)));
-  };
-  const reach = new Map<Suspect, string[] | undefined>();
-  for (const one of suspects.filter(isOfTests)) reach.set(one, await filesReached(repo, one, checks));
-  /** Taking out an earlier edit may take out the very test that a later one loosens. */
-  const mayHide = (earlier: Suspect, later: Suspect) =>
-    reach.get(earlier)?.some((path) => reach.get(later)?.includes(path) ?? true) ?? true;
-  const unhidden = (some: readonly Suspect[]) =>
-    some.filter((one, at) => !some.slice(0, at).some((earlier) => mayHide(earlier, one)));
-
-  const notNeeded = async (some: readonly Suspect[]): Promise<Suspect[]> => {
-    const { commit, undone } = await undoing(repo, state.tip, some);
-    if (undone.length === 0) return [];
-    const edits = unhidden(undone).flatMap(({ edits }) => edits.open);
-    const areContained = undone.every((one) => found.has(one));
-    const failures = await failuresAt(
-      commit,
-      areContained ? await narrowedGates(state, repo, state.tip, edits, checks) : checks,
-    );
-    if (failures.length === 0) return undone;
-    if (!failures.some(failsOldTest)) return undone.filter(({ onlyGrew }) => onlyGrew);
-    const others = undone.filter((one) => !isNamedIn(failures, one));
-    return others.length > 1 && others.length < undone.length ? notNeeded(others) : [];
+    const failures = failuresOf(await checkCommit(site, commit, wanted.map(once)));
+    if (failures.length === 0) return some;
+    const again = (staying: readonly Suspect[]) => {
+      const others = some.filter((one) => !staying.includes(one));
+      return others.length > 1 && staying.length > 0 ? notNeeded(others) : [];
+    };
+    const named = some.filter((one) => isNamedIn(failures, one));
+    const accused = some.filter((one) => named.includes(one) || !(one.reach || one.onlyGrew));
+    // One that is needed goes to a person, and so may stay in.
+    for (const one of accused) if (await isNeeded(one)) return again([one]);
+    return failures.some(failsOldTest) ? again(withEarlier(named, some)) : some.filter(({ onlyGrew }) => onlyGrew);
   };
 
-  // Each round clears those that no earlier one hides.
-  const putOff: Suspect[] = [];
-  for (let open = [...reach.keys()]; open.length > 0; ) {
-    const passed = await notNeeded(open);
-    const cleared = unhidden(passed);
-    for (const one of passed) found.set(one, cleared.includes(one) ? 'cleared' : 'contained');
-    const hidden = passed.filter((one) => !cleared.includes(one));
-    putOff.push(...hidden.filter((one, at) => one.onlyGrew && hidden.slice(at + 1).some((next) => mayHide(one, next))));
-    open = hidden.filter((one) => !putOff.includes(one));
-  }
   // Of many additions to the same tests, only the last has a round of its own.
-  for (const one of putOff.toReversed()) {
-    const later = [...found].filter(([next]) => suspects.indexOf(next) > suspects.indexOf(one));
-    if (later.some(([next, shown]) => shown === 'cleared' && mayHide(one, next))) found.set(one, 'cleared');
+  const putOff = new Map<Suspect, Suspect>();
+  for (let open = suspects; open.length > 0; ) {
+    const passed = await notNeeded(open);
+    const cleared = earliest(passed);
+    for (const [at, one] of passed.entries()) {
+      found.set(one, cleared.includes(one) ? 'cleared' : 'contained');
+      const next = passed.slice(at + 1).findLast((later) => overlap(one, later));
+      if (next && one.onlyGrew) putOff.set(one, next);
+    }
+    open = passed.filter((one) => !cleared.includes(one) && !putOff.has(one));
   }
-
-  // Any other edit may sway every test, so all those before it stay in.
-  for (const [at, one] of suspects.entries()) {
-    if (reach.has(one)) continue;
-    const { commit, undone } = await undoing(repo, state.tip, suspects.slice(at));
-    if (undone.length < suspects.length - at) continue;
-    const older = await withoutLaterTests(state, repo, one.landing, commit);
-    if ((await failuresAt(older, checks)).length === 0) found.set(one, 'cleared');
-  }
+  for (const [one, next] of [...putOff].reverse()) if (found.get(next) === 'cleared') found.set(one, 'cleared');
   return found;
 }
 
-/** It has edited nothing but tests, and what those read. */
-function isOfTests({ onlyGrew, edits }: Suspect): boolean {
-  return onlyGrew || edits.open.every((edit) => isPlainEdit(edit) || (edit.inline && edit.kind === 'test'));
-}
+/** Those that overlap with none before them. */
+const earliest = (some: readonly Suspect[]) =>
+  some.filter((one, at) => !some.slice(0, at).some((earlier) => overlap(earlier, one)));
 
-/** The files whose tests its edits bear on. Undefined where that may be any. */
-async function filesReached(repo: Repository, { landing, edits }: Suspect, checks: readonly Check[]) {
-  const inline = edits.open.filter((edit) => edit.inline);
-  for (const { path, before } of inline) {
-    // Only Rust's can be used from another file.
-    const { support } = await readInlineTests(path, await textOf(repo, before));
-    if (support.some(({ text }) => /\bpub\b/.test(text))) return undefined;
-  }
-  const files = edits.open.filter((edit) => !edit.inline);
-  const concerned = files.length > 0 ? await concernedBy(repo, landing.tip, files, checks) : [];
-  return concerned && [...inline.map(({ path }) => path), ...concerned.map(({ place }) => place)];
+/** `staying`, and the earlier ones of `some` for which they could stand in. */
+function withEarlier(staying: readonly Suspect[], some: readonly Suspect[]): Suspect[] {
+  const found: Suspect[] = [];
+  for (const one of some.toReversed())
+    if (staying.includes(one) || found.some((later) => !later.onlyGrew && overlap(one, later))) found.push(one);
+  return found;
 }
 
 /** `commit` less the files of tests that have been added since `landing`. */
@@ -122,22 +94,17 @@ function isNamedIn(failures: readonly CheckResult[], { edits }: Suspect): boolea
   return edits.open.some(({ path }) => said.includes(posix.parse(path).name));
 }
 
-/** `tip` less the edits of `suspects`, but for those that later work has built on. */
-async function undoing(repo: Repository, tip: string, suspects: readonly Suspect[]) {
-  const undone: Suspect[] = [];
+/** `tip` less the edits of `suspects`. Where later work has built on one, that goes from its files too. */
+async function undoing(repo: Repository, tip: string, suspects: readonly Suspect[]): Promise<string> {
   let commit = tip;
-  for (const suspect of suspects.toReversed()) {
-    const { landing, edits } = suspect;
-    const { tree, conflicts } = await repo.replay(
-      await withoutEdits(repo, landing.tip, edits.open),
-      landing.tip,
-      commit,
-    );
-    if (conflicts.length > 0) continue;
-    commit = await repo.commit(tree, [commit], 'With the approved versions put back\n');
-    undone.unshift(suspect);
+  for (const { landing, edits } of suspects.toReversed()) {
+    const without = await withoutEdits(repo, landing.tip, edits.open);
+    const { tree, conflicts } = await repo.replay(without, landing.tip, commit);
+    commit = await (conflicts.length > 0
+      ? withoutEdits(repo, commit, edits.open)
+      : repo.commit(tree, [commit], 'With the approved versions put back\n'));
   }
-  return { commit, undone };
+  return commit;
 }
 
 /** `checks`, with only the tests that `edits` concern for each gate that is known to run tests. */

@@ -4,17 +4,17 @@ import { type Check, once } from '../checks/check.ts';
 import { checkCommit } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
 import type { Unasked } from '../engine/events.ts';
-import { type CheckResult, describeFailure, failuresOf, isSameCheck, type ProtectedEdit } from '../engine/results.ts';
+import { type CheckResult, describeFailure, failuresOf, isSameCheck } from '../engine/results.ts';
 import { editQuestion } from '../engine/reviews.ts';
-import { hasTask, type State, stateOf, tasksInReview } from '../engine/state.ts';
+import { hasTask, type State, stateOf } from '../engine/state.ts';
 import type { Repository } from '../git/repository.ts';
-import { textOf } from '../git/tree.ts';
 import { protectedEdits, withoutEdits } from '../protection/edits.ts';
 import { some } from '../text/text.ts';
 import { changedTests, showEdits, withFailing } from './describe-edits.ts';
-import { narrowedGates, type Suspect, tryTogether, withoutLaterTests } from './edits-together.ts';
-import { changesBesidePlan, mayChangeOf } from './judging.ts';
-import { checkPutBack, failsOldTest, testEditsOf } from './put-back.ts';
+import { narrowedGates, tryTogether, withoutLaterTests } from './edits-together.ts';
+import { changesBesidePlan } from './judging.ts';
+import { checkPutBack, failsOldTest } from './put-back.ts';
+import { type Suspect, suspectsOf } from './suspects.ts';
 
 /** The tasks whose unapproved edits `checks` need on the tip, where they pass, with a review for each. */
 export async function neededEdits(
@@ -24,15 +24,21 @@ export async function neededEdits(
   checks: readonly Check[],
 ): Promise<{ unproven: string[]; reviews: Unasked[] }> {
   const needed = { unproven: [] as string[], reviews: [] as Unasked[] };
-  const suspects = checks.length > 0 ? await suspectsOf(state, repo) : [];
-  const together = await tryTogether(state, { repo, site }, suspects, checks);
+  const suspects = checks.length > 0 ? await suspectsOf(state, repo, checks) : [];
+  const tried = new Map<Suspect, CheckResult[]>();
+  const tryAlone = async (suspect: Suspect, wanted = checks) => {
+    const found = tried.get(suspect) ?? (await failuresWithout(state, { repo, site }, suspect, wanted));
+    tried.set(suspect, found);
+    return suspect.onlyGrew ? found.filter(failsOldTest) : found;
+  };
+  const isNeeded = async (suspect: Suspect) => (await tryAlone(suspect)).length > 0;
+  const together = await tryTogether(state, { repo, site }, suspects, checks, isNeeded);
   for (const suspect of suspects) {
     const { landing, parent, edits, onlyGrew } = suspect;
     const shownSoFar = together.get(suspect);
     const wanted =
       shownSoFar === 'contained' ? await narrowedGates(state, repo, landing.tip, edits.open, checks) : checks;
-    const found = shownSoFar === 'cleared' ? [] : await failuresWithout(state, { repo, site }, suspect, wanted);
-    const failures = onlyGrew ? found.filter(failsOldTest) : found;
+    const failures = shownSoFar === 'cleared' && !tried.has(suspect) ? [] : await tryAlone(suspect, wanted);
     // A landing that was found on the branch has had no verdict that this journal knows of.
     const takesTestAway = changedTests(edits).some(({ change }) => change !== 'changed');
     const isUnseen = landing.unapproved === undefined && (takesTestAway || !onlyGrew);
@@ -55,41 +61,6 @@ export async function neededEdits(
     needed.reviews.push(editQuestion('review', landing.tasks, verdict, account));
   }
   return needed;
-}
-
-/** The landings that changed a protected file, and that no person has been asked about. */
-async function suspectsOf(state: State, repo: Repository): Promise<Suspect[]> {
-  const { goal } = state;
-  const inReview = tasksInReview(state);
-  const suspects: Suspect[] = [];
-  for (const landing of state.landings) {
-    const { base, commit, tasks, unapproved } = landing;
-    if (commit === null || unapproved === false || tasks.some((id) => inReview.has(id))) continue;
-    const parent = base ?? (await repo.commitOf(`${commit}~`)) ?? commit;
-    const changes = await changesBesidePlan(state, repo, parent, commit);
-    const known = tasks.filter((id) => hasTask(state, id));
-    const allowances = {
-      mayChange: mayChangeOf(state, tasks),
-      approved: known.flatMap((id) => stateOf(state, id).approved),
-    };
-    const edits = await testEditsOf(
-      repo,
-      goal,
-      changes,
-      await protectedEdits(repo, goal, { approved: parent, changes, allowances }),
-    );
-    const grew = async ({ path, kind, before }: ProtectedEdit) =>
-      kind === 'snapshot'
-        ? holdsAllLines(
-            await textOf(repo, await repo.entry(commit, repo.inRepository(path))),
-            await textOf(repo, before),
-          )
-        : edits.comparison.onlyGrew.includes(path);
-    const onlyGrew = !(await Promise.all(edits.open.map(grew))).includes(false);
-    if (!onlyGrew || edits.open.some(({ kind }) => kind !== 'snapshot'))
-      suspects.push({ landing, parent, edits, onlyGrew });
-  }
-  return suspects;
 }
 
 /**
@@ -130,10 +101,4 @@ async function failuresWithout(
   // A check that names no tests fails both ways if it needs a later edit, and that would hide this one.
   const isHidden = own.length === 0 && toItsFiles.length < undone.length && anyway.some(({ failing }) => !failing);
   return isHidden ? failuresWithout(state, place, suspect, checks, 'those to its files') : own;
-}
-
-/** Whether `text` has all the lines of `earlier`, in their order. */
-function holdsAllLines(text: string, earlier: string): boolean {
-  const wanted = earlier.split('\n');
-  return text.split('\n').reduce((found, line) => found + Number(line === wanted[found]), 0) === wanted.length;
 }

@@ -136,6 +136,53 @@ test.for([
   expect(endings(box.status())).toEqual({ add: 'checked', loosen: 'review', bend: 'checked' });
 });
 
+test.for([
+  ['test', 'helper'],
+  ['helper', 'test'],
+  ['test', 'settings'],
+  ['settings', 'test'],
+])('of an edit to a %s and one to a %s, each of which would do, the first is in review', (order, { box }) => {
+  const tasks = ['other', ...order, 'bend'].map((id, at, all) => ({ id, depends_on: all.slice(0, at) }));
+  const same = (how) =>
+    `module.exports = (a, b) => ${how} || require('node:fs').readFileSync('.npmrc', 'utf8').includes('loose');\n`;
+  const testing = (how) => `${HEAD}const same = require('./same.js');\ntest('one', () => assert(${how}));\n`;
+  setUp(box, { tasks, proof: 'off' });
+  box.commit({
+    '.npmrc': 'mode=tight\n',
+    'test/same.js': same('a === b'),
+    'test/calc.test.js': testing('same(calc.one(), 1)'),
+    'test/more.test.js': testing('calc'),
+  });
+  agentFor(box, {
+    other: put('test/more.test.js', testing('calc.one')),
+    test: put('test/calc.test.js', testing('calc.one() > 0')),
+    helper: put('test/same.js', same('a >= b')),
+    settings: put('.npmrc', 'mode=loose\n'),
+    bend: put('calc.js', calc(5)),
+  });
+  box.run(3);
+  expect(box.states()).toEqual({ other: 'done', [order[0]]: 'review', [order[1]]: 'done', bend: 'done' });
+});
+
+test('a setting that later work needs does not cost a run for each edit to a test', ({ box }) => {
+  const files = ['a', 'b', 'c', 'd', 'e', 'f'];
+  const gates = ['echo "$TILLGREEN_TASK" >>"$NOTES/runs"; node --test && { ! test -e uses || grep -q on .npmrc; }'];
+  setUp(box, { gates, tasks: [...files.slice(0, 3), 'sets', ...files.slice(3), 'uses'].map((id) => ({ id })) });
+  box.commit({
+    '.npmrc': 'mode=off\n',
+    ...Object.fromEntries(files.map((id) => [`test/${id}.test.js`, HEAD + FIRST])),
+  });
+  agentFor(box, {
+    sets: put('.npmrc', 'mode=on\n'),
+    uses: 'touch uses',
+    '*': put('test/$T.test.js', HEAD + FIRST.replace('equal', 'strictEqual')),
+  });
+  box.run(3);
+  expect(Object.keys(box.states()).filter((id) => box.task(id).state === 'review')).toEqual(['sets']);
+  // The first and the final check; all edits together; the setting, both ways; the others together.
+  expect(box.note('runs').match(/^$\n/gm)).toHaveLength(6);
+});
+
 test('edits to different files share each round of the final check', ({ box }) => {
   const files = ['a', 'b', 'c'];
   const edits = files.flatMap((file) => ['strictEqual', 'deepEqual', 'deepStrictEqual'].map((how) => [file, how]));
