@@ -99,7 +99,7 @@ function functionsIn(node: Node, bodies: Bodies, around: string[] = []): Found[]
   const names = [...around, ...labels.flatMap((label) => field(node, label)?.text.match(/[\w$]+/g) ?? [])];
   const body = field(node, 'body');
   if (body && bodies.functions.test(node.type)) {
-    const key = [...names, shape(node, (part) => part === body)].join(' ');
+    const key = [...names, shape(node, (part) => part === body || part.type === 'modifiers')].join(' ');
     return [{ fn: node, names, key, work: bodies.work?.(body) ?? [body] }];
   }
   if (/^if\s*\(\s*import\.meta\.vitest/.test(node.text)) return [];
@@ -112,13 +112,9 @@ function functionsIn(node: Node, bodies: Bodies, around: string[] = []): Found[]
   return entriesIn(node).flatMap((entry) => (isTestCode(entry) ? [] : functionsIn(entry.node, bodies, names)));
 }
 
-/** A method of Java that no test can call. */
-const isPrivate = (fn: Node) =>
-  parts(fn).some(({ type, children }) => type === 'modifiers' && children.some(({ text }) => text === 'private'));
-
 /**
  * `after` with its new functions emptied, and with the bodies from `before` in those that changed. `added` holds the
- * names around each new function that a test may call. Undefined if none is new or changed, or the code cannot be read.
+ * names around each new function. Undefined if no function is new or changed, or the code cannot be read.
  */
 export async function withoutNewBodies(
   path: string,
@@ -146,7 +142,7 @@ export async function withoutNewBodies(
   for (const { fn, names, key, start, end, code } of fresh.found.toReversed()) {
     const earlier = old.found.filter((other) => other.key === key);
     if (earlier.some((other) => other.code === code)) continue;
-    if (earlier.length === 0 && !isPrivate(fn)) added.push(names);
+    if (earlier.length === 0) added.push(names);
     text = text.slice(0, start) + (earlier[0]?.code ?? bodies.emptied(code, fn)) + text.slice(end);
   }
   return text === fresh.code ? undefined : { text, added };

@@ -1,15 +1,7 @@
 import { posix } from 'node:path';
 import { type Check, checkOf, gateChecks } from '../checks/check.ts';
 import { needsProof } from '../engine/goal.ts';
-import {
-  brokenRule,
-  type CheckResult,
-  type Failing,
-  failsTest,
-  failuresOf,
-  isSameCheck,
-  type Verdict,
-} from '../engine/results.ts';
+import { brokenRule, type CheckResult, failsTest, failuresOf, isSameCheck, type Verdict } from '../engine/results.ts';
 import { redTestsOf, stateOf, taskOf } from '../engine/state.ts';
 import type { Blob, Change } from '../git/repository.ts';
 import { withoutNewBodies } from '../test-code/bodies.ts';
@@ -93,7 +85,7 @@ async function findProof(passing: Passing): Promise<Finding> {
   return gateFailures(tried).find(failsATest) ?? (emptied ? 'passesEmptied' : 'passesWithout');
 }
 
-/** What the files of tests show, whose `code` asserts something. Undefined if they pass with all that was tried. */
+/** What the files of tests show, whose `code` asserts something. Undefined if they pass without the change. */
 async function proofByFiles(
   passing: Passing,
   { withTests, product }: SplitChange,
@@ -103,36 +95,16 @@ async function proofByFiles(
   const { repo, candidate } = passing;
   const files = withTests.map(({ path, before }) => ({ path: repo.inProject(path), before }));
   const concerned = narrowedTo(passing, gates, await concernedBy(repo, candidate, files, gates));
-  const emptied = concerned.length > 0 && (await emptiedIfNamed(passing, code, product));
-  const tryEmptied = async (gate: Check | undefined) => {
-    if (!emptied || !gate) return undefined;
-    // A gate before it may build what it tests.
-    const earlier = concerned.slice(0, concerned.indexOf(gate)).filter(({ key }) => !onlyLints(key));
-    const results = await checkBeneathWith(passing, emptied, hurried(passing, [...earlier, gate]));
-    return results.filter((result) => !checkOf(result, earlier));
-  };
-  // The id of a test of Go has no file.
-  const isOwn = ({ id }: Failing) =>
-    code.some(({ path, after }) =>
-      path.endsWith('.go')
-        ? after.includes(`func ${/ > ([^/ ]+)/.exec(id)?.[1]}(`)
-        : id.includes(posix.parse(path).name),
-    );
-  const failsOwnTest = (result: CheckResult) => failsTest(result) && result.failing?.some(isOwn);
-
-  // Tests that fail where the new functions do nothing would fail where those are missing, which spares that run.
-  const first = concerned.find((gate) => checkOf(gate, testGates));
-  const hollow = await tryEmptied(first);
-  const proof = gateFailures(hollow ?? []).find(failsOwnTest);
-  if (proof) return proof;
-
   const failures = gateFailures(await untilTestsFail(passing, filesOf(withTests), concerned, testGates));
   // A type checker fails for want of the new names too, but would pass whatever they did.
   const failed = failures.find((failure) => checkOf(failure, testGates)) ?? failures[0];
-  if (!failed) return hollow && 'passesWithout';
-  const gate = checkOf(failed, concerned);
-  const tried = gate === first ? hollow : await tryEmptied(gate);
-  return tried && failuresOf(tried).length === 0 ? 'passesEmptied' : failed;
+  const gate = failed && checkOf(failed, concerned);
+  const emptied = gate && (await emptiedIfNamed(passing, code, product));
+  if (!emptied) return failed;
+  // A gate before it may build what it tests.
+  const earlier = concerned.slice(0, concerned.indexOf(gate)).filter(({ key }) => !onlyLints(key));
+  const tried = await checkBeneathWith(passing, emptied, hurried(passing, [...earlier, gate]));
+  return failuresOf(tried).every((result) => checkOf(result, earlier)) ? 'passesEmptied' : failed;
 }
 
 /** Runs gates in their order until one of `testGates` fails. Of the linters only a type checker can prove anything, so it comes last. */

@@ -36,7 +36,7 @@ test('tests inside the file are left alone', async () => {
   expect(await emptied('a.ts', "if (import.meta.vitest) { test('a', () => {}); }")).toBeUndefined();
 });
 
-test('a private method of Java is emptied, but no test is taken to name it', async () => {
-  const { text, added } = await withoutNewBodies('A.java', 'class A {}', 'class A { private void a() {} void b() {} }');
-  expect([text.match(/if \(true\)/g).length, added]).toEqual([2, [['A', 'b']]]);
+test('a method of Java with other modifiers is the same method', async () => {
+  const [before, after] = ['class A { static int a() { return 1; } }', 'class A { private int a() { return 2; } }'];
+  expect(await withoutNewBodies('A.java', before, after)).toEqual({ text: after.replace('2', '1'), added: [] });
 });

@@ -29,7 +29,7 @@ test.for([
   ['only sees a function', "assert.equal(typeof less, 'function');", 'checked', 0],
   ['asserts something else', "less(9); assert.equal(require('../src/sum').sum(1, 1), 2);", 'checked', 2],
   ['holds whatever the function gives', 'assert.notEqual(less(9), 9);', 'checked', 2],
-  ['asserts what the function gives', 'assert.equal(less(9), 4);', 'proven', 1],
+  ['asserts what the function gives', 'assert.equal(less(9), 4);', 'proven', 2],
 ])('a new test that %s', ([, body, wanted, runs], { box }) => {
   setUp(box, { A: adding('A', body) });
   box.run(0);
@@ -55,6 +55,14 @@ test('a test that names nothing new needs no run with emptied functions', ({ box
   setUp(box, { A: { 'src/sum.js': fix, 'test/minus.test.js': nodeTest(testOfFix) } });
   box.run(0);
   expect([evidence(box).A, extraRuns(box)]).toEqual(['proven', 1]);
+});
+
+test('a function whose parameter is only renamed is not proven by a test that passed before', ({ box }) => {
+  const renamed = 'exports.sum = (first, b) => first + Math.abs(b);\n';
+  const more = nodeTest("assert.equal(require('../src/sum').sum(2, 2), 4);");
+  setUp(box, { A: { 'src/sum.js': renamed, 'test/more.test.js': more } });
+  box.run(0);
+  expect(evidence(box).A).toBe('checked');
 });
 
 test('a test of a mended function proves, though a new one beside it is only loaded', ({ box }) => {
