@@ -21,6 +21,7 @@ export interface Reach {
 const ASSIGNS = /^(?:augmented_|compound_)?assignment(?:_expr(?:ession)?|_statement)?$/;
 const LASTING_CALL =
   /(?:^|[.:])(?:require|import|eval|exec|setattr|delattr|start|reload|assign|defineProperty|setPrototypeOf|spyOn|stub\w*|mock|doMock|method|useFakeTimers|[Cc]hdir|Setenv|set_var|setProperty|setAccessible|[Ww]riteFile\w*|_?[Ee]xit)$/;
+/** To import one of these does nothing. */
 const GO_LIBRARY =
   /^(?:bufio|bytes|context|errors|fmt|io|maps|math|net|os|path|path\/filepath|reflect|regexp|slices|sort|strconv|strings|sync|testing|time)$/;
 /** These undo what they do when their test ends. */
@@ -35,7 +36,8 @@ export async function reachOf(path: string, old: string | null, edited: string):
   const come = lacking(after.support, before.support, ({ key }) => key).filter(({ scope }) => scopes.has(scope));
   const isAtEnd = before.tests.every(({ title }, at) => after.tests[at]?.title === title);
   const hasGrown = onlyGrew(before, after);
-  const isInert = hasGrown && path.endsWith('.go') && come.every(isInertInGo);
+  const isInert =
+    hasGrown && path.endsWith('.go') && come.every(({ kind, text }) => kind === 'import' && GO_LIBRARY.test(text));
   return {
     keepsSupport: gone.length === 0,
     names: [...new Set([...before.tests, ...after.tests].map(({ name }) => name))],
@@ -46,12 +48,6 @@ export async function reachOf(path: string, old: string | null, edited: string):
     ...(hasGrown && { adds: isAtEnd ? 'at the end' : 'in between' }),
     ...(isInert && { addsOnly: lacking(after.tests, before.tests, ({ name }) => name).map(({ name }) => name) }),
   };
-}
-
-/** A plain function, unless it takes the place of a built-in name, or a package that registers nothing. */
-function isInertInGo({ kind, names, nodes, text }: Support): boolean {
-  if (kind === 'import') return GO_LIBRARY.test(text);
-  return kind === 'declaration' && nodes[0]?.type === 'function_declaration' && /[A-Z_]/.test(names[0] ?? '');
 }
 
 function lastingActs({ tests, support }: TestFile): string[] {

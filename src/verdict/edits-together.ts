@@ -4,11 +4,10 @@ import { posix } from 'node:path';
 import { type Check, once } from '../checks/check.ts';
 import { checkCommit } from '../checks/run-checks.ts';
 import type { Site } from '../checks/site.ts';
-import type { Landing } from '../engine/events.ts';
 import { type CheckResult, failuresOf, type ProtectedEdit } from '../engine/results.ts';
 import type { State } from '../engine/state.ts';
 import type { Repository } from '../git/repository.ts';
-import { withoutEdits } from '../protection/edits.ts';
+import { protectedEdits, withoutEdits } from '../protection/edits.ts';
 import { concernedByEdits } from './concerned-tests.ts';
 import { changesBesidePlan } from './judging.ts';
 import { failsOldTest, testEditsOf } from './put-back.ts';
@@ -27,25 +26,42 @@ export async function tryTogether(
   isNeeded: (suspect: Suspect) => Promise<boolean>,
 ): Promise<Map<Suspect, 'cleared' | 'contained'>> {
   const found = new Map<Suspect, 'cleared' | 'contained'>();
+  const failuresAt = async (commit: string, wanted: readonly Check[]) => {
+    await site.renew();
+    return failuresOf(await checkCommit(site, commit, wanted.map(once)));
+  };
   const notNeeded = async (some: readonly Suspect[]): Promise<readonly Suspect[]> => {
-    const undone = await undoing(repo, state.tip, some);
-    // A later test may well be written for a new helper or setting.
-    const wide = some.find((one) => !one.reach);
-    const commit = wide ? await withoutLaterTests(state, repo, wide.landing, undone) : undone;
+    const { commit, conflicted } = await undoing(repo, state.tip, some);
     const edits = earliest(some).flatMap(({ edits }) => edits.open);
     const wanted = found.size > 0 ? await narrowedGates(state, repo, state.tip, edits, checks) : checks;
-    await site.renew();
-    const failures = failuresOf(await checkCommit(site, commit, wanted.map(once)));
+    let failures = await failuresAt(commit, wanted);
+    if (failures.length > 0 && some[0]) {
+      // A new file may well be written for an edited helper or setting, or declare a moved test a second time.
+      const reached = some.flatMap(({ reach = [] }) => reach);
+      const fresh = (await newTestFiles(state, repo, some[0].parent, commit)).filter(
+        (path) => !reached.includes(repo.inProject(path)),
+      );
+      if (fresh.length > 0 && (isNamedIn(failures, fresh) || failures.some(({ failing }) => !failing)))
+        failures = await failuresAt(await withoutFiles(repo, commit, fresh), wanted);
+    }
     if (failures.length === 0) return some;
     const again = (staying: readonly Suspect[]) => {
       const others = some.filter((one) => !staying.includes(one));
       return others.length > 1 && staying.length > 0 ? notNeeded(others) : [];
     };
-    const named = some.filter((one) => isNamedIn(failures, one));
+    const named = some.filter(
+      (one) =>
+        conflicted.includes(one) ||
+        isNamedIn(
+          failures,
+          one.edits.open.map(({ path }) => path),
+        ),
+    );
     const accused = some.filter((one) => named.includes(one) || !(one.reach || one.onlyGrew));
     // One that is needed goes to a person, and so may stay in.
     for (const one of accused) if (await isNeeded(one)) return again([one]);
-    return failures.some(failsOldTest) ? again(withEarlier(named, some)) : some.filter(({ onlyGrew }) => onlyGrew);
+    if (!failures.some(failsOldTest)) return some.filter(({ onlyGrew }) => onlyGrew);
+    return again(withEarlier(named.length > 0 ? named : accused, some));
   };
 
   // Of many additions to the same tests, only the last has a round of its own.
@@ -76,35 +92,47 @@ function withEarlier(staying: readonly Suspect[], some: readonly Suspect[]): Sus
   return found;
 }
 
-/** `commit` less the files of tests that have been added since `landing`. */
-export async function withoutLaterTests(state: State, repo: Repository, landing: Landing, commit: string) {
-  const changes = await changesBesidePlan(state, repo, landing.tip, state.tip);
-  const { added } = await testEditsOf(repo, state.goal, changes, []);
+/** The files of tests that `commit` has and `since` lacks, but for those into which older tests may have moved. */
+export async function newTestFiles(state: State, repo: Repository, since: string, commit: string): Promise<string[]> {
+  const changes = await changesBesidePlan(state, repo, since, commit);
+  const allowances = { mayChange: [], approved: [] };
+  const edits = await protectedEdits(repo, state.goal, { approved: since, changes, allowances });
+  const { added, comparison } = await testEditsOf(repo, state.goal, changes, edits);
+  const isGone = ({ path, change }: ProtectedEdit) =>
+    change !== 'modified' && change !== 'added' && comparison.unread.includes(path);
+  if (edits.some(isGone)) return [];
+  return added.filter((path) => !comparison.tests.some(({ to }) => to?.path === repo.inProject(path)));
+}
+
+export function withoutFiles(repo: Repository, commit: string, paths: readonly string[]): Promise<string> {
   return repo.commitWith(
     commit,
-    added.map((path) => [path, null]),
+    paths.map((path) => [path, null]),
     'With the tests of an earlier landing\n',
   );
 }
 
-function isNamedIn(failures: readonly CheckResult[], { edits }: Suspect): boolean {
+function isNamedIn(failures: readonly CheckResult[], paths: readonly string[]): boolean {
   const said = failures
     .flatMap(({ failing = [] }) => failing.flatMap(({ id, message = '' }) => [id, message]))
     .join('\n');
-  return edits.open.some(({ path }) => said.includes(posix.parse(path).name));
+  return paths.some((path) => said.includes(posix.parse(path).name));
 }
 
-/** `tip` less the edits of `suspects`. Where later work has built on one, that goes from its files too. */
-async function undoing(repo: Repository, tip: string, suspects: readonly Suspect[]): Promise<string> {
+/** `tip` less the edits of `suspects`. From the files of those that have `conflicted`, later work goes too. */
+export async function undoing(repo: Repository, tip: string, suspects: readonly Suspect[]) {
+  const conflicted: Suspect[] = [];
   let commit = tip;
-  for (const { landing, edits } of suspects.toReversed()) {
+  for (const suspect of suspects.toReversed()) {
+    const { landing, edits } = suspect;
     const without = await withoutEdits(repo, landing.tip, edits.open);
     const { tree, conflicts } = await repo.replay(without, landing.tip, commit);
+    if (conflicts.length > 0) conflicted.push(suspect);
     commit = await (conflicts.length > 0
       ? withoutEdits(repo, commit, edits.open)
       : repo.commit(tree, [commit], 'With the approved versions put back\n'));
   }
-  return commit;
+  return { commit, conflicted };
 }
 
 /** `checks`, with only the tests that `edits` concern for each gate that is known to run tests. */

@@ -1,20 +1,18 @@
 // An edit that passed both ways when it landed may be needed by the end: one task loosens a test, and another breaks it.
 
-import { type Check, once } from '../checks/check.ts';
-import { checkCommit } from '../checks/run-checks.ts';
+import type { Check } from '../checks/check.ts';
 import type { Site } from '../checks/site.ts';
 import type { Unasked } from '../engine/events.ts';
-import { type CheckResult, describeFailure, failuresOf, isSameCheck } from '../engine/results.ts';
+import { type CheckResult, describeFailure } from '../engine/results.ts';
 import { editQuestion } from '../engine/reviews.ts';
 import { hasTask, type State, stateOf } from '../engine/state.ts';
 import type { Repository } from '../git/repository.ts';
-import { protectedEdits, withoutEdits } from '../protection/edits.ts';
 import { some } from '../text/text.ts';
 import { changedTests, showEdits, withFailing } from './describe-edits.ts';
-import { narrowedGates, tryTogether, withoutLaterTests } from './edits-together.ts';
-import { changesBesidePlan } from './judging.ts';
-import { checkPutBack, failsOldTest } from './put-back.ts';
-import { type Suspect, suspectsOf } from './suspects.ts';
+import { failuresWithout } from './edit-alone.ts';
+import { narrowedGates, tryTogether } from './edits-together.ts';
+import { failsOldTest } from './put-back.ts';
+import { overlap, type Suspect, suspectsOf } from './suspects.ts';
 
 /** The tasks whose unapproved edits `checks` need on the tip, where they pass, with a review for each. */
 export async function neededEdits(
@@ -26,8 +24,10 @@ export async function neededEdits(
   const needed = { unproven: [] as string[], reviews: [] as Unasked[] };
   const suspects = checks.length > 0 ? await suspectsOf(state, repo, checks) : [];
   const tried = new Map<Suspect, CheckResult[]>();
-  const tryAlone = async (suspect: Suspect, wanted = checks) => {
-    const found = tried.get(suspect) ?? (await failuresWithout(state, { repo, site }, suspect, wanted));
+  const tryAlone = async (suspect: Suspect, wanted = checks): Promise<CheckResult[]> => {
+    const later = suspects.slice(suspects.indexOf(suspect) + 1).filter((one) => overlap(suspect, one));
+    const found =
+      tried.get(suspect) ?? (await failuresWithout(state, { repo, site }, suspect, wanted, { later, isNeeded }));
     tried.set(suspect, found);
     return suspect.onlyGrew ? found.filter(failsOldTest) : found;
   };
@@ -61,44 +61,4 @@ export async function neededEdits(
     needed.reviews.push(editQuestion('review', landing.tasks, verdict, account));
   }
   return needed;
-}
-
-/**
- * Tries the tip's code with the tests as they were just before the landing, and as they were just after it. Later tasks'
- * tests are in neither, so what only the first fails is that landing's doing, and no other's.
- */
-async function failuresWithout(
-  state: State,
-  place: { repo: Repository; site: Site },
-  suspect: Suspect,
-  checks: readonly Check[],
-  undo: 'all later edits' | 'those to its files' = 'all later edits',
-): Promise<CheckResult[]> {
-  const { repo, site } = place;
-  const { landing, edits } = suspect;
-  const changes = await changesBesidePlan(state, repo, landing.tip, state.tip);
-  const allowances = { mayChange: [], approved: [] };
-  const later = await protectedEdits(repo, state.goal, { approved: landing.tip, changes, allowances });
-  const toItsFiles = later.filter(({ path }) => edits.open.some((edit) => edit.path === path));
-  const undone = undo === 'all later edits' ? later : toItsFiles;
-  const after = await withoutLaterTests(state, repo, landing, await withoutEdits(repo, state.tip, undone));
-  // The edited files have run here, and may have left ignored ones that do their work for them.
-  await site.renew();
-  const failures = failuresOf(await checkPutBack(place, after, edits, checks.map(once)));
-  if (failures.length === 0 || (await repo.treeOf(after)) === (await repo.treeOf(state.tip))) return failures;
-  const again = checks.map(once).flatMap((check) => {
-    const failure = failures.find((one) => one.kind === 'setup' || isSameCheck(check, one));
-    // The two runs are compared, so they must have the same tests.
-    return failure ? { ...check, only: failure.narrowed && check.only } : [];
-  });
-  const anyway = failuresOf(await checkCommit(site, after, again));
-  const own = failures.filter((failure) => {
-    const same = anyway.find((other) => other.kind === 'setup' || isSameCheck(other, failure));
-    return (
-      !same || (same.failing && failure.failing?.some(({ id }) => !same.failing?.some((other) => other.id === id)))
-    );
-  });
-  // A check that names no tests fails both ways if it needs a later edit, and that would hide this one.
-  const isHidden = own.length === 0 && toItsFiles.length < undone.length && anyway.some(({ failing }) => !failing);
-  return isHidden ? failuresWithout(state, place, suspect, checks, 'those to its files') : own;
 }

@@ -41,11 +41,11 @@ test('a file that uses a changed one passes nothing new on, while only the tests
 });
 
 test.for([
-  ['a test, a helper and a plain package', 'import "strings"\n', 'func newOne() {}\n', ['TestB']],
+  ['a test and a plain package', 'import "strings"\n', '', ['TestB']],
   ['a package that may register something', 'import _ "image/png"\n', '', undefined],
   ['a variable', '', 'var ready = setUp()\n', undefined],
   ['a method', '', 'func (c Cart) String() string { return "" }\n', undefined],
-  ['a function with a built-in name', '', 'func max(a, b int) int { return a }\n', undefined],
+  ['a function, which any file may call', '', 'func Size() {}\n', undefined],
 ])('what is left of an addition to a file of Go while its tests do not run: %s', async ([, imports, more, names]) => {
   const [head, first] = ['package a\nimport "testing"\n', 'func TestA(t *testing.T) {}\n'];
   const reach = await reachOf(
