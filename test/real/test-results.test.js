@@ -374,7 +374,7 @@ func TestB(t *testing.T) { fmt.Println() }\n`,
   });
 
   test('Gradle, where one of its projects has none of the tests', async (context) => {
-    const { run } = needing('gradle', context, {
+    const { run, write } = needing('gradle', context, {
       'a/src/test/java/shop/GoodTest.java': javaTest('GoodTest', ''),
       'b/src/test/java/shop/BadTest.java': javaTest('BadTest', 'throw new Error();'),
       'settings.gradle': "include 'a', 'b'",
@@ -383,5 +383,10 @@ func TestB(t *testing.T) { fmt.Println() }\n`,
         dependencies { testImplementation 'junit:junit:4.13.2' } }`,
     });
     await expectNarrowing(context, run, 'gradle check --continue --no-daemon --console=plain');
+    const place = 'a/src/test/java/shop/GoodTest.java';
+    const second = 'public static class Inner { @org.junit.Test public void it() {} }';
+    write({ [place]: `${javaTest('GoodTest', '')}\nclass MoreTest { ${second} }` });
+    const { ids } = await run('gradle --no-daemon test', { only: [{ place, names: ['it'] }] });
+    context.expect(ids.toSorted()).toEqual(['shop.GoodTest > it', 'shop.MoreTest$Inner > it']);
   });
 });

@@ -9,8 +9,8 @@ const MANIFESTS = ['build.gradle', 'build.gradle.kts', 'settings.gradle', 'setti
 const PROGRAM = /(?<=^|&&|;)\s*(?:[\w./-]*\/)?gradlew?(?=\s)/g;
 
 export const gradle: Runner = {
-  narrowCommand({ command, folder }, only) {
-    const classes = classesOf(only);
+  narrowCommand({ command, cwd, folder }, only) {
+    const classes = classesOf(cwd, only);
     // Gradle takes only a pattern that begins with a capital for a simple name.
     if (!classes.every((name) => /^[A-Z]/.test(name ?? '')) || /--tests|['`]|-c\s/.test(command)) return undefined;
     const shorter = command.replace(PROGRAM, '$& --init-script "$$TILLGREEN_RESULTS/only.gradle"');

@@ -5,6 +5,7 @@ import { entriesIn, listIfThere, readIfThere } from '../../files/files.ts';
 import type { Result, Wanted } from '../source.ts';
 
 const DEEPEST = 5;
+const SOURCE = /\.(?:java|kt|groovy)$/;
 const NO_MODULE = /^(?:\..*|src|target|build|node_modules)$/;
 const ENTITIES: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
 const ATTRIBUTES = String.raw`((?:\s+[\w:.-]+="[^"]*")*)\s*`;
@@ -19,9 +20,14 @@ export interface Report {
   isNew: boolean;
 }
 
-/** The simple name of each one's class, where it has one. */
-export const classesOf = (only: readonly Wanted[]): (string | undefined)[] =>
-  only.map(({ place }) => /^(?:.*[./])?(\w+)(?:\$.*)?$/.exec(place.replace(/\.(?:java|kt|groovy)$/, ''))?.[1]);
+/** The simple name of each one's class, where it has one, and those of the other classes in its file. */
+export function classesOf(cwd: string, only: readonly Wanted[]): (string | undefined)[] {
+  const names = only.flatMap(({ place }) => [
+    /^(?:.*[./])?(\w+)(?:\$.*)?$/.exec(place.replace(SOURCE, ''))?.[1],
+    ...((SOURCE.test(place) && readIfThere(join(cwd, place)).match(/(?<=^(?:\w+ )*class )\w+/gm)) || []),
+  ]);
+  return [...new Set(names)];
+}
 
 /** Notes the reports that earlier runs left, and returns a function that lists those there are then. */
 export function watchReports(cwd: string, foldersOf: (module: string) => string[]): () => Report[] {

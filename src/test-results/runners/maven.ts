@@ -6,7 +6,7 @@ import { classesOf, readReport, watchReports } from './junit.ts';
 
 export const maven: Runner = {
   narrow({ cwd, env: { MAVEN_OPTS = '' } }, only) {
-    const classes = classesOf(only);
+    const classes = classesOf(cwd, only);
     const pom = readIfThere(join(cwd, 'pom.xml'));
     // A class that is asked for by name runs whatever the includes say: in every execution, and also if it is Failsafe's.
     const isSurefires = classes.every(
