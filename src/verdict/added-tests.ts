@@ -2,10 +2,9 @@
 
 import { type Check, once } from '../checks/check.ts';
 import { checkCommit } from '../checks/run-checks.ts';
-import { isSameCheck } from '../engine/results.ts';
 import { testsIn } from '../test-results/list.ts';
 import { wantedByIds } from '../test-results/narrowing.ts';
-import type { Concerned } from './concerned-tests.ts';
+import { type Concerned, testsRunBy } from './concerned-tests.ts';
 import type { Passing } from './judging.ts';
 
 /** Those of `gates` whose old tests in `concerned` pass on the candidate, while none of its new ones runs. */
@@ -20,10 +19,7 @@ export async function passWithoutNewTests(
   const topOf = ({ name }: { name: string }) => name.split('/')[0] ?? '';
   const passed: Check[] = [];
   for (const gate of gates) {
-    const ran = testsIn(
-      folder,
-      results.find((result) => isSameCheck(gate, result)),
-    );
+    const ran = testsRunBy(gate, { folder, results });
     const only = wantedByIds(ran.flatMap(({ id, name }) => (old.has(name) ? id : [])));
     if (only.length === 0) continue;
     const [result] = await checkCommit(site, candidate, [once({ ...gate, only })]);

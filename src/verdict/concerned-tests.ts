@@ -8,7 +8,7 @@ import type { Blob, Repository } from '../git/repository.ts';
 import { Tree, textOf } from '../git/tree.ts';
 import { isFixture, isTest } from '../protection/patterns.ts';
 import { type Reach, reachOf } from '../test-code/reach.ts';
-import { testsIn } from '../test-results/list.ts';
+import { type RanTest, testsIn } from '../test-results/list.ts';
 import { isAmong } from '../test-results/narrowing.ts';
 import type { Wanted } from '../test-results/source.ts';
 import { escapeRegExp } from '../text/text.ts';
@@ -99,21 +99,26 @@ export function isPlainEdit({ kind, change, inline }: ProtectedEdit): boolean {
   return (kind === 'test' || kind === 'snapshot') && change === 'modified' && !inline;
 }
 
+interface Checked {
+  folder: string;
+  results: readonly (CheckIdentity & Pick<CheckResult, 'tests'>)[];
+}
+
+export function testsRunBy(check: Check, { folder, results }: Checked): RanTest[] {
+  return testsIn(
+    folder,
+    results.find((result) => isSameCheck(check, result)),
+  );
+}
+
 /**
  * `checks`, each with only those of `wanted` that it ran in `results`, and without the gates that ran none but other
  * tests. If no check ran one of them, nothing is left out.
  */
-export function narrowedTo(
-  { folder, results }: { folder: string; results: readonly (CheckIdentity & Pick<CheckResult, 'tests'>)[] },
-  checks: readonly Check[],
-  wanted: readonly Wanted[] | undefined,
-): Check[] {
+export function narrowedTo(checked: Checked, checks: readonly Check[], wanted: readonly Wanted[] | undefined): Check[] {
   if (!wanted) return [...checks];
   const found = checks.map((check) => {
-    const ran = testsIn(
-      folder,
-      results.find((result) => isSameCheck(check, result)),
-    );
+    const ran = testsRunBy(check, checked);
     const only = wanted.flatMap(({ place, names }) =>
       ran.some((test) => isAmong(test, { place, names })) ? { place, names } : [],
     );

@@ -6,11 +6,10 @@ import type { Site } from '../checks/site.ts';
 import { type CheckResult, type Failing, failuresOf, isSameCheck } from '../engine/results.ts';
 import type { State } from '../engine/state.ts';
 import type { Repository } from '../git/repository.ts';
-import { protectedEdits, withoutEdits } from '../protection/edits.ts';
-import { newTestFiles, undoing, withoutFiles } from './edits-together.ts';
-import { changesBesidePlan } from './judging.ts';
+import { withoutEdits } from '../protection/edits.ts';
 import { checkPutBack } from './put-back.ts';
-import type { Suspect } from './suspects.ts';
+import { editsBetween, type Suspect } from './suspects.ts';
+import { newTestFiles, undoing, withoutLaterTests } from './undoing.ts';
 
 /** The suspects after it that could stand in for it. */
 interface Others {
@@ -33,7 +32,7 @@ export async function failuresWithout(
   const { landing, edits } = suspect;
   const seen = new Set<string>();
   for await (const commit of withFewerUndone(state, repo, suspect, others)) {
-    const after = await withoutFiles(repo, commit, await newTestFiles(state, repo, landing.tip, commit));
+    const after = await withoutLaterTests(repo, commit, await newTestFiles(state, repo, landing.tip, commit));
     const tree = await repo.treeOf(after);
     if (seen.has(tree)) continue;
     seen.add(tree);
@@ -65,9 +64,7 @@ async function* withFewerUndone(
   { landing, edits }: Suspect,
   { later, isNeeded }: Others,
 ) {
-  const changes = await changesBesidePlan(state, repo, landing.tip, state.tip);
-  const allowances = { mayChange: [], approved: [] };
-  const all = await protectedEdits(repo, state.goal, { approved: landing.tip, changes, allowances });
+  const { edits: all } = await editsBetween(state, repo, landing.tip, state.tip);
   const toItsFiles = all.filter(({ path }) => edits.open.some((edit) => edit.path === path));
   const without = async (some: readonly Suspect[]) =>
     withoutEdits(repo, (await undoing(repo, state.tip, some)).commit, toItsFiles);

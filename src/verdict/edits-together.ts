@@ -7,11 +7,10 @@ import type { Site } from '../checks/site.ts';
 import { type CheckResult, failuresOf, type ProtectedEdit } from '../engine/results.ts';
 import type { State } from '../engine/state.ts';
 import type { Repository } from '../git/repository.ts';
-import { protectedEdits, withoutEdits } from '../protection/edits.ts';
 import { concernedByEdits } from './concerned-tests.ts';
-import { changesBesidePlan } from './judging.ts';
-import { failsOldTest, testEditsOf } from './put-back.ts';
+import { failsOldTest } from './put-back.ts';
 import { overlap, type Suspect } from './suspects.ts';
+import { newTestFiles, undoing, withoutLaterTests } from './undoing.ts';
 
 /**
  * Gives the suspects that are cleared, and those that are shown to sway no tests but their own. Where two bear on the
@@ -42,7 +41,7 @@ export async function tryTogether(
         (path) => !reached.includes(repo.inProject(path)),
       );
       if (fresh.length > 0 && (isNamedIn(failures, fresh) || failures.some(({ failing }) => !failing)))
-        failures = await failuresAt(await withoutFiles(repo, commit, fresh), wanted);
+        failures = await failuresAt(await withoutLaterTests(repo, commit, fresh), wanted);
     }
     if (failures.length === 0) return some;
     const again = (staying: readonly Suspect[]) => {
@@ -92,47 +91,11 @@ function withEarlier(staying: readonly Suspect[], some: readonly Suspect[]): Sus
   return found;
 }
 
-/** The files of tests that `commit` has and `since` lacks, but for those into which older tests may have moved. */
-export async function newTestFiles(state: State, repo: Repository, since: string, commit: string): Promise<string[]> {
-  const changes = await changesBesidePlan(state, repo, since, commit);
-  const allowances = { mayChange: [], approved: [] };
-  const edits = await protectedEdits(repo, state.goal, { approved: since, changes, allowances });
-  const { added, comparison } = await testEditsOf(repo, state.goal, changes, edits);
-  const isGone = ({ path, change }: ProtectedEdit) =>
-    change !== 'modified' && change !== 'added' && comparison.unread.includes(path);
-  if (edits.some(isGone)) return [];
-  return added.filter((path) => !comparison.tests.some(({ to }) => to?.path === repo.inProject(path)));
-}
-
-export function withoutFiles(repo: Repository, commit: string, paths: readonly string[]): Promise<string> {
-  return repo.commitWith(
-    commit,
-    paths.map((path) => [path, null]),
-    'With the tests of an earlier landing\n',
-  );
-}
-
 function isNamedIn(failures: readonly CheckResult[], paths: readonly string[]): boolean {
   const said = failures
     .flatMap(({ failing = [] }) => failing.flatMap(({ id, message = '' }) => [id, message]))
     .join('\n');
   return paths.some((path) => said.includes(posix.parse(path).name));
-}
-
-/** `tip` less the edits of `suspects`. From the files of those that have `conflicted`, later work goes too. */
-export async function undoing(repo: Repository, tip: string, suspects: readonly Suspect[]) {
-  const conflicted: Suspect[] = [];
-  let commit = tip;
-  for (const suspect of suspects.toReversed()) {
-    const { landing, edits } = suspect;
-    const without = await withoutEdits(repo, landing.tip, edits.open);
-    const { tree, conflicts } = await repo.replay(without, landing.tip, commit);
-    if (conflicts.length > 0) conflicted.push(suspect);
-    commit = await (conflicts.length > 0
-      ? withoutEdits(repo, commit, edits.open)
-      : repo.commit(tree, [commit], 'With the approved versions put back\n'));
-  }
-  return { commit, conflicted };
 }
 
 /** `checks`, with only the tests that `edits` concern for each gate that is known to run tests. */

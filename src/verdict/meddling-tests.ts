@@ -17,6 +17,7 @@ import { sharingIn } from './concerned-tests.ts';
 import { showEdits, withFailing } from './describe-edits.ts';
 import { mayChangeOf } from './judging.ts';
 import { failInAnyCopy } from './leftovers.ts';
+import { withoutFiles } from './put-back.ts';
 
 /**
  * The tasks whose new test files the other tests need on the tip, with a review for each. Unless there is one, this
@@ -38,11 +39,8 @@ export async function meddlingTests(
 
   const failuresWithout = async (gone: readonly Change[], some = wanted) => {
     if (gone.length === 0) return [];
-    const commit = await repo.commitWith(
-      state.tip,
-      gone.map(({ path }) => [path, null]),
-      'Without the new test files\n',
-    );
+    const paths = gone.map(({ path }) => path);
+    const commit = await withoutFiles(repo, state.tip, paths, 'Without the new test files\n');
     // What merely does not load or compile without them has shown no fault of the product's.
     const failures = failuresOf(await checkCommit(site, commit, some)).filter(({ failing }) =>
       failing?.some(({ id }) => id.includes(' > ')),

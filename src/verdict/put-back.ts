@@ -91,11 +91,7 @@ export async function checkPutBack(
   let failures = failuresOf(results);
   if (failures.length > 0 && added.length > 0) {
     // A new file may need an edited helper, or declare a moved test a second time. The old tests alone have neither fault.
-    const oldTests = await repo.commitWith(
-      putBack,
-      added.map((path) => [path, null]),
-      'With only the old tests\n',
-    );
+    const oldTests = await withoutFiles(repo, putBack, added, 'With only the old tests\n');
     failures = failuresOf(await checkAt(oldTests, checksOf(failures)));
   }
 
@@ -108,6 +104,14 @@ export async function checkPutBack(
   }
   const failed = checksOf(failuresOf(results));
   return [...results.filter((result) => !checkOf(result, failed) && result.kind !== 'setup'), ...failures];
+}
+
+export function withoutFiles(repo: Repository, commit: string, paths: readonly string[], message: string) {
+  return repo.commitWith(
+    commit,
+    paths.map((path) => [path, null]),
+    message,
+  );
 }
 
 /** Without its new tests, a check may fail for want of them, or of their coverage. */

@@ -6,7 +6,7 @@ import type { ProtectedEdit } from '../engine/results.ts';
 import { hasTask, type State, stateOf, tasksInReview } from '../engine/state.ts';
 import type { Repository } from '../git/repository.ts';
 import { textOf } from '../git/tree.ts';
-import { protectedEdits } from '../protection/edits.ts';
+import { type Allowances, protectedEdits } from '../protection/edits.ts';
 import { readInlineTests } from '../test-code/inline.ts';
 import { concernedBy, isPlainEdit } from './concerned-tests.ts';
 import { changesBesidePlan, mayChangeOf } from './judging.ts';
@@ -26,6 +26,18 @@ export interface Suspect {
 export const overlap = (one: Suspect, other: Suspect): boolean =>
   one.reach?.some((path) => other.reach?.includes(path) ?? true) ?? true;
 
+/** What changed from one commit to another, and the protected edits among that. */
+export async function editsBetween(
+  state: State,
+  repo: Repository,
+  from: string,
+  to: string,
+  allowances: Allowances = { mayChange: [], approved: [] },
+) {
+  const changes = await changesBesidePlan(state, repo, from, to);
+  return { changes, edits: await protectedEdits(repo, state.goal, { approved: from, changes, allowances }) };
+}
+
 /** In the order of their landing. */
 export async function suspectsOf(state: State, repo: Repository, checks: readonly Check[]): Promise<Suspect[]> {
   const { goal } = state;
@@ -35,18 +47,13 @@ export async function suspectsOf(state: State, repo: Repository, checks: readonl
     const { base, commit, tasks, unapproved } = landing;
     if (commit === null || unapproved === false || tasks.some((id) => inReview.has(id))) continue;
     const parent = base ?? (await repo.commitOf(`${commit}~`)) ?? commit;
-    const changes = await changesBesidePlan(state, repo, parent, commit);
     const known = tasks.filter((id) => hasTask(state, id));
     const allowances = {
       mayChange: mayChangeOf(state, tasks),
       approved: known.flatMap((id) => stateOf(state, id).approved),
     };
-    const edits = await testEditsOf(
-      repo,
-      goal,
-      changes,
-      await protectedEdits(repo, goal, { approved: parent, changes, allowances }),
-    );
+    const found = await editsBetween(state, repo, parent, commit, allowances);
+    const edits = await testEditsOf(repo, goal, found.changes, found.edits);
     const grew = async ({ path, kind, before }: ProtectedEdit) =>
       kind === 'snapshot'
         ? holdsAllLines(
